@@ -1,0 +1,14 @@
+export default {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  extensionsToTreatAsEsm: ['.ts', '.tsx'],
+  transform: {
+    '\\.tsx?$': [
+      '@swc/jest',
+      { jsc: { target: 'es2022', transform: { react: { runtime: 'automatic', importSource: 'preact' } } } },
+    ],
+  },
+  // Generous, because tests wait for real servers on machines of any speed.
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};
