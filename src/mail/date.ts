@@ -1,0 +1,58 @@
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+
+// prettier-ignore
+const ZONE_HOURS = new Map(Object.entries({
+  edt: -4, est: -5, cdt: -5, cst: -6, mdt: -6, mst: -7, pdt: -7, pst: -8, akst: -9, akdt: -8, hst: -10,
+  bst: 1, west: 1, cet: 1, met: 1, mez: 1, cest: 2, mest: 2, mesz: 2, eet: 2, eest: 3, idt: 3, msk: 3, msd: 4,
+  hkt: 8, sgt: 8, jst: 9, kst: 9, aest: 10, aedt: 11, nzst: 12, nzdt: 13,
+}));
+
+const TIME = /(\d{1,2}):(\d{1,2})(?::(\d{1,2})(?:\.\d+)?)?(?: ?([ap])m\b)?/;
+const OFFSET = /([+-])(\d{1,2}):?(\d\d)?(?!\d)/;
+
+function zoneMinutes(afterTime: string): number {
+  const offset = OFFSET.exec(afterTime);
+  if (offset) {
+    return (offset[1] === '-' ? -1 : 1) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0));
+  }
+  const names: string[] = afterTime.match(/[a-z]+/g) ?? [];
+  const hours = names.map((name) => ZONE_HOURS.get(name)).find((found) => found !== undefined);
+  return ((hours ?? 0) + (names.includes('dst') ? 1 : 0)) * 60;
+}
+
+function calendarDay(text: string): [year: number, month: number, day: number] | null {
+  const iso = /(\d{4})-(\d\d)-(\d\d)/.exec(text);
+  if (iso) return [Number(iso[1]), Number(iso[2]) - 1, Number(iso[3])];
+  const month = (text.match(/[a-z]{3,}/g) ?? [])
+    .map((word) => MONTHS.indexOf(word.slice(0, 3)))
+    .findLast((index) => index >= 0);
+  const [day, year] = (text.match(/\d+/g) ?? []).map(Number);
+  if (month === undefined || day === undefined || year === undefined) return null;
+  return [year < 50 ? year + 2000 : year < 1000 ? year + 1900 : year, month, day];
+}
+
+/**
+ * Reads a Date header. `Date.parse` will not do: it takes a missing zone from the process and
+ * refuses names such as CEST. A missing or unknown zone counts as UTC, as RFC 5322 advises.
+ */
+export function parseMailDate(value: string): Date | null {
+  const text = value
+    .slice(0, 200)
+    .toLowerCase()
+    .replace(/\([^()]*\)/g, ' ');
+  const time = TIME.exec(text);
+  const afterTime = time ? text.slice(time.index + time[0].length) : '';
+  const calendar = calendarDay(`${text.slice(0, time?.index)} ${afterTime.replace(OFFSET, '')}`);
+  if (!calendar) return null;
+
+  const [year, month, day] = calendar;
+  const [clockHour = 0, minute = 0, second = 0] = [1, 2, 3].map((at) => Number(time?.[at] ?? 0));
+  const hour = time?.[4] ? (clockHour % 12) + (time[4] === 'p' ? 12 : 0) : clockHour;
+  const midnight = new Date(Date.UTC(year, month, day));
+  const dayExists = midnight.getUTCMonth() === month && midnight.getUTCDate() === day;
+  if (!dayExists || year < 1970 || year > 9998 || hour > 23 || minute > 59 || second > 60) {
+    return null;
+  }
+  const minutes = hour * 60 + minute - zoneMinutes(afterTime);
+  return new Date(midnight.getTime() + (minutes * 60 + second) * 1000);
+}

@@ -1,0 +1,73 @@
+import { parseMailDate } from './date.ts';
+import { Header } from './header.ts';
+import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from './limits.ts';
+import { derivedId, readMessageId, readReferences } from './message-id.ts';
+import { readParts, withUnixLineEnds, type Part } from './parts.ts';
+import { readSender, type Person } from './person.ts';
+import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
+import { isPlainText, readHtml, readText, type Text } from './text.ts';
+
+/** Marks a mail that was rebuilt from an archive's web page. */
+export const PAGE_TEXT_FIELD = 'X-Patchtrail-Page-Text';
+
+export interface Mail {
+  header: Header;
+  messageId: string;
+  references: string[];
+  subject: string | null;
+  from: Person;
+  date: Date | null;
+  /** It went through a web archive, which drops "Re:" and spells out the @ of addresses. */
+  fromWebArchive: boolean;
+  /** The body and the readable attachments, in order. */
+  texts: Text[];
+  attachments: Part[];
+  scrubbed: ScrubbedAttachment[];
+}
+
+const KNOWN_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD];
+
+export function isAttachment(part: Part): boolean {
+  return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
+}
+
+async function readTexts(parts: Part[]): Promise<Text[]> {
+  const texts = parts.filter(isPlainText).map(readText);
+  const hasBody = texts.some(({ part, lines }) => !isAttachment(part) && lines.some(Boolean));
+  const html = parts.find((part) => part.type === 'text/html');
+  return html && !hasBody ? [await readHtml(html), ...texts] : texts;
+}
+
+/** Leaves out what transport changes, so that each copy of a mail gets the same id. */
+function idFromContent(header: Header, texts: Text[]): string {
+  const fields = ['from', 'date', 'subject'].map((name) => header.text(name));
+  return derivedId([...fields, ...texts.map(({ lines }) => lines.join('\n').trim())].join('\n'));
+}
+
+export async function readMail(raw: Buffer): Promise<Mail> {
+  if (raw.length > MAX_MAIL_BYTES) throw new UnreadableMail(describeOversize(raw.length));
+  const bytes = withUnixLineEnds(raw);
+  const header = new Header(bytes);
+  if (!KNOWN_FIELDS.some((name) => header.value(name))) {
+    throw new UnreadableMail('it has no From, Date, Subject or Message-ID header');
+  }
+  const parts = await readParts(bytes, header);
+  const texts = await readTexts(parts);
+  const messageId = readMessageId(header) ?? idFromContent(header, texts);
+  return {
+    header,
+    messageId,
+    references: readReferences(header, messageId),
+    subject: header.text('subject').replaceAll('\0', '') || null,
+    from: readSender(header),
+    date: parseMailDate(header.value('date')),
+    fromWebArchive: /^\S+ at \S+(?: \(|$)/.test(header.value('from')) || !!header.value(PAGE_TEXT_FIELD),
+    texts,
+    attachments: parts.filter(isAttachment),
+    scrubbed: texts.flatMap(({ bytes, lines }) =>
+      bytes.includes('- next part -') || bytes.includes(' was scrubbed...')
+        ? takeScrubbedAttachments(lines)
+        : [],
+    ),
+  };
+}

@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto';
+import type { Header } from './header.ts';
+
+/** Longer ids do not fit a database index key or a URL. */
+const MAX_ID_LENGTH = 500;
+/** The first and the latest references place a mail; the middle of a long chain adds nothing. */
+const MAX_REFERENCES = 32;
+
+/** Drops comments and quoted phrases, which can hold addresses that look like ids. */
+function bracketedIds(value: string): string[] {
+  const ids: string[] = [];
+  let commentDepth = 0;
+  for (const [token, id] of value.matchAll(/<([^<>]*)>|"[^"<]*"|[()]/g)) {
+    if (token === '(') commentDepth++;
+    else if (token === ')') commentDepth = Math.max(0, commentDepth - 1);
+    else if (id !== undefined && commentDepth === 0) ids.push(cleanId(id));
+  }
+  return ids.filter(Boolean);
+}
+
+function cleanId(id: string): string {
+  const compact = id.replace(/[\s\p{Cc}]+/gu, '');
+  return compact.length > MAX_ID_LENGTH ? derivedId(compact) : compact;
+}
+
+function idsIn(value: string): string[] {
+  const ids = bracketedIds(value);
+  if (ids.length > 0) return ids;
+  const bare = value
+    .replace(/\([^()]*\)/g, '')
+    .replace(/[<>]/g, '')
+    .trim();
+  return bare !== '' && !/\s/.test(bare) ? [cleanId(bare)].filter(Boolean) : [];
+}
+
+export function derivedId(content: string): string {
+  return `${createHash('sha1').update(content).digest('hex')}@patchtrail.invalid`;
+}
+
+export function readMessageId(header: Header): string | null {
+  return idsIn(header.value('message-id'))[0] ?? null;
+}
+
+/** A mail's ancestors, oldest first and its parent last. */
+export function readReferences(header: Header, ownId: string): string[] {
+  const references = header.values('references').flatMap(idsIn);
+  const replyTargets = idsIn(header.value('in-reply-to'));
+  // Old mailers write "Message from X <address> of DATE <id>", with the id last.
+  const parent = replyTargets.findLast((id) => references.includes(id)) ?? replyTargets.at(-1);
+  const ancestors = new Set(references);
+  if (parent !== undefined) {
+    ancestors.delete(parent);
+    ancestors.add(parent);
+  }
+  ancestors.delete(ownId);
+  const chain = [...ancestors];
+  chain.splice(1, Math.max(0, chain.length - MAX_REFERENCES));
+  return chain;
+}
+
+/** Accepts an id as people paste it: with angle brackets or space around it. */
+export function normaliseMessageId(typed: string): string {
+  return typed.trim().replace(/^<(.*)>$/s, '$1');
+}

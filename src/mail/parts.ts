@@ -1,0 +1,78 @@
+import { Splitter, type MimeNode, type SplitterChunk } from '@zone-eu/mailsplit';
+import libbase64 from 'libbase64';
+import libqp from 'libqp';
+import type { Header } from './header.ts';
+import { MAX_HEADER_BYTES, MAX_MIME_DEPTH, MAX_MIME_PARTS, UnreadableMail } from './limits.ts';
+
+/** A leaf of the MIME tree, with its transfer encoding undone and nothing else changed. */
+export interface Part {
+  type: string;
+  name: string | null;
+  charset: string | undefined;
+  attached: boolean;
+  flowed: { deleteSpace: boolean } | null;
+  bytes: Buffer;
+}
+
+type Node = InstanceType<typeof MimeNode>;
+
+export function crlfToLf(bytes: Buffer): Buffer {
+  return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+}
+
+/**
+ * Undoes the CRLF of transport, which shows in the header. A mail with an LF header keeps its
+ * CRs: they belong to a patched file.
+ */
+export function withUnixLineEnds(raw: Buffer): Buffer {
+  return raw[raw.indexOf('\n') - 1] === 0x0d ? crlfToLf(raw) : raw;
+}
+
+function decodeTransfer(encoding: string | false, body: Buffer): Buffer {
+  if (encoding === 'base64') return libbase64.decode(body.toString('latin1'));
+  return encoding === 'quoted-printable' ? libqp.decode(body) : body;
+}
+
+function toPart(node: Node, body: Buffer): Part {
+  return {
+    type: node.contentType && node.contentType.includes('/') ? node.contentType : 'text/plain',
+    name: node.filename || null,
+    charset: node.charset || undefined,
+    attached: node.disposition === 'attachment',
+    flowed: node.flowed ? { deleteSpace: node.delSp } : null,
+    bytes: decodeTransfer(node.encoding, body),
+  };
+}
+
+function depthOf(node: Node): number {
+  return node.parentNode ? depthOf(node.parentNode) + 1 : 0;
+}
+
+async function splitMultipart(raw: Buffer): Promise<Part[]> {
+  const splitter = new Splitter({
+    ignoreEmbedded: true,
+    maxHeadSize: MAX_HEADER_BYTES,
+    maxChildNodes: MAX_MIME_PARTS,
+  });
+  splitter.end(raw);
+  const leaves: { node: Node; chunks: Buffer[] }[] = [];
+  for await (const chunk of splitter as AsyncIterable<SplitterChunk>) {
+    if (chunk.type === 'body') leaves.at(-1)?.chunks.push(chunk.value);
+    if (chunk.type !== 'node') continue;
+    const node = chunk as Node;
+    if (depthOf(node) > MAX_MIME_DEPTH) {
+      throw new UnreadableMail(`MIME parts are nested over the limit of ${MAX_MIME_DEPTH} levels`);
+    }
+    if (!node.multipart) leaves.push({ node, chunks: [] });
+  }
+  return leaves.map(({ node, chunks }) => toPart(node, Buffer.concat(chunks)));
+}
+
+export async function readParts(raw: Buffer, header: Header): Promise<Part[]> {
+  // Nearly all list mail has one part, and needs no stream.
+  const parts = header.node.multipart ? await splitMultipart(raw) : [];
+  if (parts.length > 0) return parts;
+  // A multipart whose boundary never occurs still has text worth reading.
+  const whole = toPart(header.node, raw.subarray(header.length));
+  return [header.node.multipart ? { ...whole, type: 'text/plain' } : whole];
+}

@@ -1,0 +1,61 @@
+import libmime from 'libmime';
+import { decode } from 'libmime/lib/charset';
+import { simpleParser } from 'mailparser';
+import { footerStart } from './footer.ts';
+import { crlfToLf, type Part } from './parts.ts';
+
+/** A readable part as lines, without the list's footer. */
+export interface Text {
+  part: Part;
+  /** The bytes that `lines` were decoded from, line for line. */
+  bytes: Buffer;
+  lines: string[];
+}
+
+/** Converting HTML costs far more than reading text, so only its start is made searchable. */
+const MAX_HTML_BYTES = 512 * 1024;
+const TEXT_TYPE = /^text\/(?!html)|^message\/rfc822|patch|diff|mbox/;
+const UNTYPED = /^application\/(?:octet-stream|text|unknown|x-unknown)/;
+
+export function isPlainText(part: Part): boolean {
+  if (TEXT_TYPE.test(part.type)) return true;
+  const mayBePatch = UNTYPED.test(part.type) || /\.(?:patch|diff)$/i.test(part.name ?? '');
+  return mayBePatch && !part.bytes.includes(0);
+}
+
+/**
+ * A list that re-encodes a body can seal transport CRLF inside base64. No diff tool ends its own
+ * header lines with CR, which tells that apart from a patch to a CRLF file.
+ */
+function hasSealedCrlf(bytes: Buffer): boolean {
+  if (!bytes.includes('\r')) return false;
+  const diffHeader = bytes.indexOf('\n+++ ');
+  return bytes[bytes.indexOf('\n', diffHeader + 1) - 1] === 0x0d;
+}
+
+function toText(part: Part, bytes: Buffer): Text {
+  const lines = decode(bytes, part.charset).replaceAll('\0', '\ufffd').split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  lines.length = footerStart(lines);
+  return { part, bytes, lines };
+}
+
+export function readText(part: Part): Text {
+  return toText(part, hasSealedCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes);
+}
+
+/** The text as its `format=flowed` label asks; the label is often untrue of a pasted patch. */
+export function unflow({ part, bytes }: Text): Text {
+  const joined = libmime.decodeFlowed(bytes.toString('latin1'), part.flowed?.deleteSpace);
+  return toText(part, Buffer.from(joined, 'latin1'));
+}
+
+export async function readHtml(part: Part): Promise<Text> {
+  const html = decode(part.bytes.subarray(0, MAX_HTML_BYTES), part.charset);
+  const { text = '' } = await simpleParser(`Content-Type: text/html; charset=utf-8\n\n${html}`, {
+    skipImageLinks: true,
+    skipTextLinks: true,
+    skipTextToHtml: true,
+  });
+  return toText({ ...part, charset: 'utf-8' }, Buffer.from(text));
+}

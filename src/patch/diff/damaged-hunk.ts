@@ -1,0 +1,86 @@
+import type { Damage, Hunk, Read } from './model.ts';
+
+interface Surroundings {
+  /** Everything up to the next hunk belongs to this one, whatever the counts say. */
+  hunkFollows: boolean;
+  diffEnds: boolean;
+}
+
+interface Reading extends Read<Hunk> {
+  oldLeft: number;
+  newLeft: number;
+}
+
+/** No mailer wraps narrower than this. */
+const NARROWEST_WRAP = 60;
+const SIGNED = /^[ +\\-]/;
+
+/** A line can only be the tail of the one before if its first word would not have fitted there. */
+function couldContinue(previous: string, line: string): boolean {
+  if (line === '' || line.startsWith('\t') || SIGNED.test(line)) return false;
+  const tabs = previous.split('\t').length - 1;
+  return previous.length + tabs * 7 + 1 + (line.split(' ', 1)[0]?.length ?? 0) > NARROWEST_WRAP;
+}
+
+function read(lines: string[], counts: Hunk, around: Surroundings, joinWrapped: boolean): Reading {
+  const hunk: Hunk = { ...counts, lines: [] };
+  const damage = new Set<Damage>();
+  let { oldCount: oldLeft, newCount: newLeft } = counts;
+  let end = 1;
+  for (; end < lines.length; end++) {
+    const written = lines[end] ?? '';
+    let line = written.replaceAll('\u00a0', ' ');
+    if (joinWrapped && couldContinue(lines[end - 1] ?? '', line)) {
+      const head = hunk.lines.pop();
+      if (head === undefined) hunk.heading = `${hunk.heading.trimEnd()} ${line}`.trim();
+      else hunk.lines.push(/\s$/.test(lines[end - 1] ?? '') ? head + line : `${head} ${line}`);
+      damage.add('wrapped');
+      continue;
+    }
+    const isComplete = oldLeft <= 0 && newLeft <= 0;
+    const isSignature = /^-- ?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
+    const isRest = isComplete && !line.startsWith('\\') && !around.hunkFollows;
+    if (isSignature || isRest) break;
+    if (isComplete && line === '') continue;
+
+    if (line !== written) damage.add('nbsp');
+    if (!SIGNED.test(line)) {
+      if (line !== '') damage.add('whitespace');
+      line = ` ${line}`;
+    }
+    if (line[0] === ' ' || line[0] === '-') oldLeft--;
+    if (line[0] === ' ' || line[0] === '+') newLeft--;
+    hunk.lines.push(line);
+  }
+  return { value: hunk, end, damage: [...damage], oldLeft, newLeft };
+}
+
+function miscount({ oldLeft, newLeft }: Reading): number {
+  return Math.abs(oldLeft) + Math.abs(newLeft);
+}
+
+/** Names what the counts show beyond the damage that is visible in the lines. */
+function countDamage(reading: Reading, around: Surroundings): Damage[] {
+  const { oldLeft, newLeft, damage } = reading;
+  if (miscount(reading) === 0) return damage.length === 0 ? ['malformed'] : [];
+  const lacksOnlyContext = oldLeft === newLeft && oldLeft > 0;
+  // Where indentation was lost, blank lines were too.
+  if (lacksOnlyContext && (damage.includes('whitespace') || !around.diffEnds)) return ['whitespace'];
+  if (around.diffEnds && oldLeft >= 0 && newLeft >= 0) return ['truncated'];
+  return damage.length === 0 ? ['malformed'] : [];
+}
+
+/**
+ * Recovers a hunk whose lines do not match its counts. A line with no sign is either context that
+ * lost its leading space or the tail of a wrapped line; the counts decide between the two readings.
+ * `lines` runs from the hunk's header to the next header of any kind.
+ */
+export function recoverHunkLines(lines: string[], counts: Hunk, around: Surroundings): Read<Hunk> {
+  const joined = read(lines, counts, around, true);
+  const apart = read(lines, counts, around, false);
+  const keepsContextSpace = lines.some((line) => /^[ \u00a0]./.test(line));
+  const isWrapped = miscount(joined) === 0 || (keepsContextSpace && miscount(apart) > 0);
+  const reading = isWrapped ? joined : apart;
+  const damage = [...new Set([...reading.damage, ...countDamage(reading, around)])];
+  return { value: reading.value, end: reading.end, damage };
+}

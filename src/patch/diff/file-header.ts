@@ -1,0 +1,142 @@
+import type { Damage, FileHeader, Read } from './model.ts';
+import {
+  NO_FILE,
+  pathOnGitLine,
+  pathOnMarkerLine,
+  projectPath,
+  unquotePath,
+  withoutTopFolder,
+} from './paths.ts';
+
+const GIT_FIELD =
+  /^(old mode|new mode|deleted file mode|new file mode|copy from|copy to|rename from|rename to|rename old|rename new|similarity index|dissimilarity index|index) (.*)/;
+/** What Subversion, CVS, quilt, Mercurial and diff itself write above `---`. */
+const LEAD_IN = /^(?:Index: |={20}|RCS file: |retrieving revision |diff -|diff \S+ \S+$)/;
+const MAX_LEAD_IN_LINES = 8;
+const BINARY_DATA = /^(?:(?:literal|delta) \d+|[A-Za-z][!-~]{5,65})\r?$/;
+
+function isMarkerPair(lines: string[], at: number): boolean {
+  const line = lines[at] ?? '';
+  return (
+    (line.startsWith('--- ') && !!lines[at + 1]?.startsWith('+++ ')) ||
+    (line.startsWith('*** ') && !!lines[at + 1]?.startsWith('--- ') && !!lines[at + 2]?.startsWith('*****'))
+  );
+}
+
+/** Reads `---` and `+++`, either of which a mailer may have wrapped on to a second line. */
+function readMarkers(lines: string[], start: number): Read<[string, string]> | null {
+  if (isMarkerPair(lines, start) && /^(?:@@|\*{5})/.test(lines[start + 2] ?? '')) {
+    return { value: [lines[start] ?? '', lines[start + 1] ?? ''], end: start + 2, damage: [] };
+  }
+  if (!/^---(?: |$)/.test(lines[start] ?? '')) return null;
+  const nearby = lines.slice(start, start + 7);
+  const plus = nearby.findIndex((line) => /^\+\+\+(?: |$)/.test(line));
+  const hunk = nearby.findIndex((line) => line.startsWith('@@ -'));
+  const isOwnLine = (line: string, at: number) => at > 0 && /^(?:--- |diff |Index: )/.test(line);
+  if (plus < 1 || hunk <= plus || nearby.slice(0, hunk).some(isOwnLine)) return null;
+  return {
+    value: [nearby.slice(0, plus).join(' '), nearby.slice(plus, hunk).join(' ')],
+    end: start + hunk,
+    damage: ['wrapped'],
+  };
+}
+
+function skipBinaryData(lines: string[], start: number): number {
+  let end = start;
+  // Each of the two blocks, forward and reverse, ends with a blank line.
+  while (/^(?:literal|delta) \d/.test(lines[end] ?? '')) {
+    while (BINARY_DATA.test(lines[end] ?? '')) end++;
+    if (lines[end] !== '') break;
+    end++;
+  }
+  return end;
+}
+
+function readGitHeader(lines: string[], start: number): Read<FileHeader> | null {
+  const damage: Damage[] = [];
+  const isField = (at: number) => GIT_FIELD.test(lines[at] ?? '') || !!lines[at]?.startsWith('--- ');
+  const opening = [0, 1, 2].find((extra) => isField(start + 1 + extra));
+  if (
+    opening === undefined ||
+    lines.slice(start + 1, start + 1 + opening).some((line) => line.startsWith('diff '))
+  )
+    return null;
+  if (opening > 0) damage.push('wrapped');
+  let end = start + 1 + opening;
+  const gitHeader = [
+    lines
+      .slice(start, end)
+      .map((line) => line.trim())
+      .join(' '),
+  ];
+
+  const fields = new Map<string, string>();
+  for (let field; (field = GIT_FIELD.exec(lines[end] ?? '')); end++) {
+    fields.set(field[1] ?? '', field[2] ?? '');
+    gitHeader.push(field[0]);
+  }
+  const markers = readMarkers(lines, end);
+  const binary = /^(?:GIT binary patch|Binary files )/.test(lines[end] ?? '');
+  if (binary) end = skipBinaryData(lines, end + 1);
+  if (markers) {
+    gitHeader.push(...markers.value);
+    damage.push(...markers.damage);
+    end = markers.end;
+  }
+
+  const named = pathOnGitLine(gitHeader[0] ?? '');
+  const [oldMarked, newMarked] = markers?.value.map(pathOnMarkerLine) ?? [];
+  const marked = newMarked === NO_FILE ? oldMarked : newMarked;
+  const source = fields.get('rename from') ?? fields.get('rename old') ?? fields.get('copy from');
+  const target = fields.get('rename to') ?? fields.get('rename new') ?? fields.get('copy to');
+  const [, oldBlob = null, newBlob = null] =
+    /^([0-9a-f]+)\.\.([0-9a-f]+)/.exec(fields.get('index') ?? '') ?? [];
+
+  let change: FileHeader['change'] = 'modified';
+  if (source !== undefined) change = fields.has('copy from') ? 'copied' : 'renamed';
+  if (fields.has('new file mode') || oldMarked === NO_FILE) change = 'added';
+  if (fields.has('deleted file mode') || newMarked === NO_FILE) change = 'deleted';
+  // A changed blob, or a marker line, promises hunks that never came.
+  const losesHunks = change === 'modified' && (oldBlob !== null || fields.size === 0);
+  if (!markers && !binary && losesHunks) damage.push('truncated');
+
+  const markedPath = marked && named.prefixed ? withoutTopFolder(marked) : marked;
+  const path = target === undefined ? markedPath || named.path : unquotePath(target);
+  const oldPath = source === undefined ? null : unquotePath(source);
+  return { value: { path, oldPath, change, binary, oldBlob, newBlob, gitHeader }, end, damage };
+}
+
+function readPlainHeader(lines: string[], start: number): Read<FileHeader> | null {
+  let at = start;
+  let indexPath: string | null = null;
+  for (; at < start + MAX_LEAD_IN_LINES && LEAD_IN.test(lines[at] ?? ''); at++) {
+    const line = lines[at] ?? '';
+    if (line.startsWith('diff --git ')) return null;
+    if (!line.startsWith('Index: ')) continue;
+    if (indexPath !== null) return null;
+    indexPath = line.slice('Index: '.length).trim();
+  }
+  const header = { oldPath: null, binary: false, oldBlob: null, newBlob: null, gitHeader: null };
+  if (indexPath !== null && lines[at]?.startsWith('Cannot display: file marked as a binary')) {
+    const end = at + (lines[at + 1]?.startsWith('svn:mime-type') ? 2 : 1);
+    return { value: { ...header, path: indexPath, change: 'modified', binary: true }, end, damage: [] };
+  }
+  const markers = readMarkers(lines, at);
+  if (!markers) return null;
+
+  const [oldLine, newLine] = markers.value;
+  const isAbsent = (line: string) =>
+    /^... \/dev\/null|\((?:revision 0|nonexistent)\)|\s19(?:70-01-01|69-12-31) /.test(line);
+  const change = isAbsent(oldLine) ? 'added' : isAbsent(newLine) ? 'deleted' : 'modified';
+  const path = projectPath(pathOnMarkerLine(oldLine), pathOnMarkerLine(newLine), indexPath);
+  // Older CVS gives the folder on the Index line alone.
+  const isCvs = lines.slice(start, at).some((line) => line.startsWith('RCS file: '));
+  return { ...markers, value: { ...header, path: (isCvs && indexPath) || path, change } };
+}
+
+/** Reads the header of one file's diff, if one starts at this line. */
+export function readFileHeader(lines: string[], start: number): Read<FileHeader> | null {
+  const line = lines[start] ?? '';
+  if (line.startsWith('diff --git')) return readGitHeader(lines, start);
+  return /^(?:---|\*\*\* |diff |Index: |=====)/.test(line) ? readPlainHeader(lines, start) : null;
+}

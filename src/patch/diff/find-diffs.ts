@@ -1,0 +1,41 @@
+import { readContextHunk } from './context-hunk.ts';
+import { readFileHeader } from './file-header.ts';
+import type { FileDiff } from './model.ts';
+import { readUnifiedHunk } from './unified-hunk.ts';
+
+function readFileDiff(lines: string[], start: number): FileDiff | null {
+  const header = readFileHeader(lines, start);
+  if (!header) return null;
+  const file: FileDiff = {
+    ...header.value,
+    hunks: [],
+    added: 0,
+    removed: 0,
+    damage: [],
+    start,
+    end: header.end,
+  };
+  const damage = new Set(header.damage);
+  for (let hunk; (hunk = readUnifiedHunk(lines, file.end) ?? readContextHunk(lines, file.end));) {
+    file.hunks.push(hunk.value);
+    file.end = hunk.end;
+    for (const kind of hunk.damage) damage.add(kind);
+    for (const line of hunk.value.lines) {
+      if (line[0] === '+') file.added++;
+      else if (line[0] === '-') file.removed++;
+    }
+  }
+  file.damage = [...damage];
+  return file.hunks.length > 0 || file.gitHeader || file.binary ? file : null;
+}
+
+/** Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. */
+export function findDiffs(lines: string[]): FileDiff[] {
+  const files: FileDiff[] = [];
+  for (let at = 0; at < lines.length;) {
+    const file = readFileDiff(lines, at);
+    if (file) files.push(file);
+    at = file?.end ?? at + 1;
+  }
+  return files;
+}

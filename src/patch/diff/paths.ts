@@ -1,0 +1,62 @@
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
+const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
+const TIMESTAMP =
+  / (?:\d{4}[-/]\d\d[-/]\d\d |(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z]|\d\d? [A-Z][a-z]{2} \d{4} |\((?:revision|working copy|nonexistent|\.\.\.))/;
+export const MAX_PATH_LINE = 8192;
+export const NO_FILE = '/dev/null';
+
+/** Undoes git's C-style quoting, whose octal escapes are UTF-8 bytes. */
+export function unquotePath(text: string): string {
+  const quoted = QUOTED.exec(text)?.[1];
+  if (quoted === undefined) return text;
+  return quoted.replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/g, (_, octal?: string, escaped: string = '') =>
+    octal
+      ? Buffer.from(
+          octal
+            .slice(1)
+            .split('\\')
+            .map((digits) => Number.parseInt(digits, 8)),
+        ).toString()
+      : (ESCAPES[escaped] ?? escaped),
+  );
+}
+
+/** The path on a `---`, `+++` or `***` line, without the date or revision after it. */
+export function pathOnMarkerLine(line: string): string {
+  const text = line.slice(4, MAX_PATH_LINE).trim();
+  if (text.startsWith('"')) return unquotePath(text);
+  return (text.split('\t')[0]?.split(TIMESTAMP)[0] ?? '').trim();
+}
+
+export function withoutTopFolder(path: string): string {
+  return path.slice(path.indexOf('/') + 1);
+}
+
+/** The path on a `diff --git` line that names one file twice, which settles where spaces belong. */
+export function pathOnGitLine(line: string): { path: string; prefixed: boolean } {
+  const pair = line.slice('diff --git '.length, MAX_PATH_LINE).trim();
+  const middle = pair.length >> 1;
+  const gap = pair[middle] === ' ' ? middle : pair.lastIndexOf(' ');
+  const before = unquotePath(pair.slice(0, gap));
+  const after = unquotePath(pair.slice(gap + 1));
+  const prefixed = before !== after;
+  return { path: prefixed ? withoutTopFolder(after) : after, prefixed };
+}
+
+/**
+ * The path inside the project for a plain diff. Its top folder is dropped when it names a copy of
+ * the tree (`a/` and `b/`, `linux.orig/` and `linux/`), as `patch -p1` would drop it.
+ */
+export function projectPath(oldPath: string, newPath: string, indexPath: string | null): string {
+  const top = (path: string) => path.slice(0, path.indexOf('/') + 1);
+  const named = (newPath === NO_FILE ? oldPath : newPath).replace(/^\.\//, '');
+  const other = (newPath === NO_FILE ? newPath : oldPath).replace(/^\.\//, '');
+  // An editor's backup as the new side still names the real file on the old side.
+  const path = named.startsWith(other) && /^[.~_-]/.test(named.slice(other.length)) ? other : named;
+  if (other === NO_FILE) {
+    const namesTree = /^[ab]\/|^[^/]*\d\.\d[^/]*\//.test(path) || indexPath === null;
+    return namesTree ? withoutTopFolder(path) : path;
+  }
+  const namesTree = top(other) !== '' && (top(other) !== top(named) || /^[ab]\/$/.test(top(other)));
+  return namesTree ? withoutTopFolder(path) : path;
+}

@@ -1,0 +1,69 @@
+import { recoverHunkLines } from './damaged-hunk.ts';
+import { readFileHeader } from './file-header.ts';
+import type { Hunk, Read } from './model.ts';
+
+const HUNK_HEADER = /^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)/;
+/** More text than this between two hunks is prose, not the remains of a hunk. */
+const MAX_STRAY_LINES = 3;
+
+export function isHunkHeader(line: string | undefined): boolean {
+  return line !== undefined && line.startsWith('@@ -') && HUNK_HEADER.test(line);
+}
+
+/** Reads by the header's counts, as git does. Null when the lines do not add up. */
+function readSoundLines(lines: string[], start: number, hunk: Hunk): string[] | null {
+  const body: string[] = [];
+  let oldLeft = hunk.oldCount;
+  let newLeft = hunk.newCount;
+  for (let at = start; oldLeft > 0 || newLeft > 0 || lines[at]?.startsWith('\\ '); at++) {
+    // Mailers strip the lone space from a blank context line, and git allows that.
+    const line = lines[at] === '' ? ' ' : lines[at];
+    const sign = line?.[0];
+    if (line === undefined || !(sign === ' ' || sign === '+' || sign === '-' || sign === '\\')) return null;
+    if (sign === ' ' || sign === '-') oldLeft--;
+    if (sign === ' ' || sign === '+') newLeft--;
+    if (oldLeft < 0 || newLeft < 0) return null;
+    body.push(line);
+  }
+  return body;
+}
+
+function nextBoundary(lines: string[], start: number): number {
+  let at = start;
+  while (at < lines.length && !isHunkHeader(lines[at]) && !readFileHeader(lines, at)) at++;
+  return at;
+}
+
+/** Lines left over before the next hunk make git refuse the patch. */
+function hasLeftovers(lines: string[], end: number): boolean {
+  const boundary = nextBoundary(lines, end);
+  if (boundary === end || !isHunkHeader(lines[boundary])) return false;
+  return (
+    boundary - end <= MAX_STRAY_LINES || lines.slice(end, boundary).every((line) => /^(?:[ +-]|$)/.test(line))
+  );
+}
+
+export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | null {
+  const header = HUNK_HEADER.exec(lines[start] ?? '');
+  if (!header) return null;
+  const hunk: Hunk = {
+    oldStart: Number(header[1]),
+    oldCount: Number(header[2] ?? 1),
+    newStart: Number(header[3]),
+    newCount: Number(header[4] ?? 1),
+    heading: header[5] ?? '',
+    lines: [],
+  };
+  const sound = readSoundLines(lines, start + 1, hunk);
+  if (sound && !hasLeftovers(lines, start + 1 + sound.length)) {
+    hunk.lines = sound;
+    return { value: hunk, end: start + 1 + sound.length, damage: [] };
+  }
+
+  const boundary = nextBoundary(lines, start + 1);
+  const recovered = recoverHunkLines(lines.slice(start, boundary), hunk, {
+    hunkFollows: isHunkHeader(lines[boundary]),
+    diffEnds: boundary === lines.length,
+  });
+  return { ...recovered, end: start + recovered.end };
+}

@@ -1,0 +1,84 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { hasRedactedAddress, restoreAddresses } from '../mail/person.ts';
+import { unflow, type Text } from '../mail/text.ts';
+import { findDiffs } from './diff/find-diffs.ts';
+import type { FileDiff } from './diff/model.ts';
+
+/** One readable part of a mail, with the diffs in it. */
+export interface Section extends Text {
+  files: FileDiff[];
+}
+
+/** A device tree node such as `can@300 {`, as pipermail spells it. */
+const SPELLED_NODE = /(\w) at ([0-9a-f][0-9a-f,]* \{)/;
+
+function toSection(text: Text): Section {
+  return { ...text, files: findDiffs(text.lines) };
+}
+
+/** Mailers label a body flowed whether or not they flowed the patch, so take the sounder reading. */
+function readFlowed(text: Text): Section {
+  const unflowed = toSection(unflow(text));
+  const asSent = toSection(text);
+  const soundFiles = ({ files }: Section) => files.filter(({ damage }) => damage.length === 0).length;
+  const asSentIsBetter =
+    soundFiles(asSent) > soundFiles(unflowed) ||
+    asSent.files.length > unflowed.files.length ||
+    // Prose reads better with the sender's line breaks, and its trailers stay on lines of their own.
+    unflowed.files.length === 0 ||
+    hasUnstuffedContext(asSent);
+  return asSentIsBetter ? asSent : unflowed;
+}
+
+/** A mailer that flows text doubles each leading space, so a lone one shows that it did not. */
+function hasUnstuffedContext({ files }: Section): boolean {
+  return files.some(
+    ({ hunks, damage }) =>
+      damage.length === 0 && hunks.some(({ lines }) => lines.some((line) => /^ [^ ]/.test(line))),
+  );
+}
+
+function restoreSpelledLines(file: FileDiff): void {
+  let isObfuscated = false;
+  for (const hunk of file.hunks) {
+    hunk.lines = hunk.lines.map((line) => {
+      const restored = restoreAddresses(line).replace(SPELLED_NODE, '$1@$2');
+      isObfuscated ||= restored !== line || hasRedactedAddress(line);
+      return restored;
+    });
+  }
+  if (isObfuscated) file.damage.push('obfuscated');
+}
+
+export function readSection(text: Text, fromWebArchive: boolean): Section {
+  const section = text.part.flowed ? readFlowed(text) : toSection(text);
+  if (fromWebArchive) section.files.forEach(restoreSpelledLines);
+  return section;
+}
+
+/** Whether encoding the lines as UTF-8 gives back the bytes that were sent. */
+export function isSentAsUtf8({ bytes, part }: Section): boolean {
+  return isAscii(bytes) || (/^(?:utf-?8|(?:us-)?ascii)$/i.test(part.charset ?? 'utf-8') && isUtf8(bytes));
+}
+
+/** The section read byte for byte, since git never converts a diff's charset. */
+export function asLatin1({ part, bytes, lines }: Section): Section {
+  return toSection({ part, bytes, lines: bytes.toString('latin1').split('\n', lines.length) });
+}
+
+export function diffText({ lines, files }: Section): string {
+  if (files.length === 0) return '';
+  return `${lines.slice(files[0]?.start, files.at(-1)?.end).join('\n')}\n`;
+}
+
+export function diffBytes(section: Section): Buffer {
+  return isSentAsUtf8(section)
+    ? Buffer.from(diffText(section))
+    : Buffer.from(diffText(asLatin1(section)), 'latin1');
+}
+
+/** The lines that are no part of a diff. */
+export function proseLines({ lines, files }: Section): string[] {
+  const starts = [0, ...files.map(({ end }) => end)];
+  return starts.flatMap((start, at) => lines.slice(start, files[at]?.start));
+}

@@ -1,0 +1,98 @@
+export interface Subject {
+  title: string;
+  /** It starts with Re: or the like. */
+  isReply: boolean;
+  /** It has a PATCH or RFC tag. */
+  isTagged: boolean;
+  isPull: boolean;
+  version: number | null;
+  index: number | null;
+  total: number | null;
+  prefixes: string[];
+}
+
+/** Tags further in than this are part of the title, which keeps the work on a subject bounded. */
+const MAX_TAGS = 20;
+const REPLY_PREFIX =
+  /^(?:re|aw|sv|vs|antw|antwort|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신) ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
+const FORWARD_PREFIX = /^(?:fwd?|wg|tr|转发) ?[:：]\s*/i;
+const TAG = /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\))[\s:-]*/i;
+/** "PATCH: title", "PATCH 1/2] title" and "[PATCH 1/2 title". */
+const BROKEN_TAG =
+  /^(?:((?:patch|rfc)\b[^[\]]{0,40})\]|((?:patch|rfc)(?: ?v\d+)?(?: \d+\/\d+)?) ?:|\[(patch(?: v\d+)?(?: \d+\/\d+)?) )\s*/i;
+const BARE_POSITION = /^\(?(\d{1,3} ?\/ ?\d{1,3})\)?[\s:]+/;
+const POSITION = /(?<![\d.])(\d{1,4}) ?(?:\/|of) ?(\d{1,4}|[nx]\b)(?![\d.])/i;
+const VERSION = /^(?:v|ver\.?|version|rev|take|try)#?(\d{1,3}(?:\.\d{1,2})?)[a-z]?$/i;
+const MARKER = /\b(?:patch|rfc|resend|pull)|\d ?\/ ?\d|\bv\d+\b/i;
+/** Words that describe a patch even in brackets of their own before PATCH, where list tags go. */
+const KNOWN_PREFIX =
+  /^(?:trivial|resen[dt]|repost|rft|wip|draft|committed|stable|(?:\S+-)?(?:next|rc)|net|for-\S+)$/i;
+
+function splitTags(subject: string): { tags: string[]; title: string; isReply: boolean } {
+  const tags: string[] = [];
+  let title = subject.replace(/\s+/g, ' ').trim();
+  let isReply = false;
+  for (let count = 0; count < MAX_TAGS; count++) {
+    const reply = REPLY_PREFIX.exec(title);
+    const tag =
+      TAG.exec(title) ??
+      BROKEN_TAG.exec(title) ??
+      (tags.some((seen) => /patch/i.test(seen)) && !tags.some((seen) => POSITION.test(seen))
+        ? BARE_POSITION.exec(title)
+        : null);
+    const taken = reply ?? tag ?? FORWARD_PREFIX.exec(title);
+    if (!taken) break;
+    // "[PATCH] ref: count users" names a subsystem, not a reply.
+    if (reply && !/^re\b/i.test(title) && tags.some((seen) => MARKER.test(seen))) break;
+    if (reply) isReply = true;
+    else if (tag) tags.push(tag.slice(1).join(''));
+    title = title.slice(taken[0].length);
+  }
+  return { tags, title, isReply };
+}
+
+function wordsOf(tag: string): string[] {
+  return tag
+    .replace(/\b(patch(?:es|set)?|rfc)(?:[-_/]|(?=v?\d))/gi, '$1 ')
+    .replace(/[-_/](patch\b|v\d{1,2}$)/gi, ' $1')
+    .replace(/\b(v|ver\.?|version|rev|take|try) (#?\d+)(?![\d/])/gi, '$1$2')
+    .split(/[\s,:;]+/)
+    .filter((word) => /[\p{L}\p{N}]/u.test(word));
+}
+
+/** "v5.1" is a second go at v5, but after "for" or beside a plain version it names a release. */
+function takeVersion(words: string[]): number | null {
+  const versions = words.flatMap((word, at) => {
+    const number = VERSION.exec(word)?.[1];
+    return number === undefined || words[at - 1]?.toLowerCase() === 'for' ? [] : [{ at, number }];
+  });
+  const chosen = versions.find(({ number }) => !number.includes('.')) ?? versions[0];
+  if (!chosen) return null;
+  words.splice(chosen.at, 1);
+  return Number(chosen.number);
+}
+
+export function parseSubject(subject: string): Subject {
+  const { tags, title, isReply } = splitTags(subject);
+  // A list puts its tag first, so plain brackets before the first patch marker are the list's.
+  const firstMarked = tags.findIndex((tag) => MARKER.test(tag) || KNOWN_PREFIX.test(tag));
+  const own = firstMarked < 0 ? [] : tags.slice(firstMarked);
+
+  const position = own.map((tag) => POSITION.exec(tag)).find(Boolean);
+  const words = own.flatMap((tag) => wordsOf(position ? tag.replace(position[0], ' ') : tag));
+  const isPull = words.some((word) => /^pull$/i.test(word));
+  const isTagged = words.some((word) => /^(?:patch(?:es|set)?|rfc)$/i.test(word));
+  const version = takeVersion(words);
+  const isNoise = (word: string) =>
+    /^patch(?:es|set)?$/i.test(word) || (isPull && /^(?:git|pull|request)$/i.test(word));
+  return {
+    title,
+    isReply,
+    isTagged,
+    isPull,
+    version,
+    index: position ? Number(position[1]) : null,
+    total: Number(position?.[2]) || null,
+    prefixes: [...new Set(words.filter((word) => !isNoise(word)))],
+  };
+}

@@ -1,0 +1,56 @@
+import { parseTypedPerson, type Person } from '../mail/person.ts';
+
+export interface Trailer extends Person {
+  key: string;
+  value: string;
+}
+
+const TRAILER =
+  /^([ \t\u00a0]{0,8})([a-z][a-z-]{0,40}-by|signed[ -]off[ -]by|cc|fixes|link|closes|change-id|message-id) ?:[ \t\u00a0]*(\S.*)/i;
+const REVIEW_KEYS = new Set(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by']);
+const SPELLINGS = new Map([
+  ['change-id', 'Change-Id'],
+  ['message-id', 'Message-Id'],
+  ['naked-by', 'Nacked-by'],
+  ['nak-by', 'Nacked-by'],
+  ['nack-by', 'Nacked-by'],
+]);
+
+export const SIGN_OFF = 'Signed-off-by';
+
+function canonicalKey(written: string): string {
+  const key = written.toLowerCase().replaceAll(' ', '-');
+  return SPELLINGS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1);
+}
+
+export function isReview({ key }: { key: string }): boolean {
+  return REVIEW_KEYS.has(key);
+}
+
+export function isSignOff({ key }: { key: string }): boolean {
+  return key === SIGN_OFF;
+}
+
+/** Mailers wrap a long trailer before its address, and a Fixes line inside its title. */
+function continuesOn(key: string, value: string, next: string): boolean {
+  if (key === 'Fixes') return value.includes('("') && !value.includes('")') && next.includes('")');
+  return key.endsWith('-by') && !/[<@]/.test(value) && /^\s*<[^<>]+>\s*$/.test(next);
+}
+
+/**
+ * Finds trailers on any line, since people put them amid prose. Lines indented by more than
+ * `maxIndent` are a pasted commit, whose trailers belong to that commit.
+ */
+export function parseTrailers(lines: string[], maxIndent = 0): Trailer[] {
+  const trailers: Trailer[] = [];
+  lines.forEach((line, at) => {
+    const [, indent = '', writtenKey, written = ''] = TRAILER.exec(line) ?? [];
+    if (writtenKey === undefined || indent.length > maxIndent) return;
+    const key = canonicalKey(writtenKey);
+    const next = lines[at + 1] ?? '';
+    const value = continuesOn(key, written, next) ? `${written.trim()} ${next.trim()}` : written.trim();
+    const namesPerson = key === 'Cc' || key.endsWith('-by');
+    trailers.push({ key, value, ...(namesPerson ? parseTypedPerson(value) : { name: null, email: null }) });
+  });
+  return trailers;
+}
