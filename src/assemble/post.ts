@@ -1,0 +1,104 @@
+import { identityOf, type Person } from '../mail/person.ts';
+import type { Analysis, Kind } from '../patch/analyse.ts';
+import { isReview } from '../patch/trailers.ts';
+import { sketchOf, type Sketch } from './similarity.ts';
+
+export interface GivenReview extends Person {
+  key: string;
+  value: string;
+}
+
+/** What threads, series and lists of mail need to know of one mail. */
+export interface PostFacts {
+  messageId: string;
+  references: string[];
+  subject: string | null;
+  from: Person;
+  date: number | null;
+  kind: Kind;
+  /** Present for a patch or a cover. */
+  proposal?: Proposal;
+  reviews?: GivenReview[];
+}
+
+export interface Proposal {
+  title: string;
+  version: number | null;
+  index: number | null;
+  total: number | null;
+  prefixes: string[];
+  sentAsReply: boolean;
+  author: Person;
+  changeId: string | null;
+  files: string[];
+  added: number;
+  removed: number;
+  sketch: Sketch;
+}
+
+export interface Post extends PostFacts {
+  id: number;
+}
+
+export type ProposalPost = Post & { proposal: Proposal };
+
+const MAX_FILES = 40;
+const MAX_TEXT = 1000;
+
+export function isProposal(post: Post): post is ProposalPost {
+  return post.proposal !== undefined;
+}
+
+/** A total order that does not depend on arrival. */
+export function byDate(a: Pick<Post, 'date' | 'messageId'>, b: Pick<Post, 'date' | 'messageId'>): number {
+  return (
+    (a.date ?? 0) - (b.date ?? 0) || Number(a.messageId > b.messageId) - Number(a.messageId < b.messageId)
+  );
+}
+
+/** A mail with no sender at all shares one with no other mail. */
+export function senderOf(post: PostFacts): string {
+  return identityOf(post.from) ?? `<${post.messageId}>`;
+}
+
+/** The id that b4 gives a whole series stands under the diffstat; Gerrit's is a trailer. */
+function changeIdOf({ sections, trailers, subject }: Analysis): string | null {
+  const ofSeries = sections[0]?.lines.slice(-20).find((line) => line.startsWith('change-id: '));
+  const ofPatch = (subject.total ?? 1) === 1 ? trailers.find(({ key }) => key === 'Change-Id') : undefined;
+  return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT) ?? null;
+}
+
+function proposalOf(analysis: Analysis): Proposal {
+  const { subject, patch, mail } = analysis;
+  const files = patch?.files ?? [];
+  return {
+    title: subject.title.slice(0, MAX_TEXT),
+    version: subject.version,
+    index: subject.index,
+    total: subject.total,
+    prefixes: subject.prefixes,
+    sentAsReply: subject.isReply,
+    author: patch?.author ?? mail.from,
+    changeId: changeIdOf(analysis),
+    files: files.slice(0, MAX_FILES).map(({ path }) => path),
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
+    sketch: sketchOf(files),
+  };
+}
+
+export function toPostFacts(analysis: Analysis): PostFacts {
+  const { mail, kind, trailers } = analysis;
+  const reviews =
+    kind === 'reply' ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
+  return {
+    messageId: mail.messageId,
+    references: mail.references,
+    subject: (mail.subject ?? analysis.subject.title).slice(0, MAX_TEXT) || null,
+    from: mail.from,
+    date: mail.date?.getTime() ?? null,
+    kind,
+    ...(kind === 'patch' || kind === 'cover' ? { proposal: proposalOf(analysis) } : {}),
+    ...(reviews.length > 0 ? { reviews } : {}),
+  };
+}

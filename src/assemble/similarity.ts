@@ -1,0 +1,63 @@
+import type { FileDiff } from '../patch/diff/model.ts';
+
+/** The smallest hashes of a change's lines: a sample that two similar changes mostly share. */
+export type Sketch = number[];
+
+const SKETCH_SIZE = 24;
+/** Braces and blank lines occur in every patch. */
+const SHORTEST_TELLING_LINE = 4;
+
+/** FNV-1a of a line without its white space, cut to 24 bits to keep stored sketches short. */
+function hashLine(line: string): number | null {
+  let hash = 0x811c9dc5;
+  let length = 0;
+  for (let at = 0; at < line.length; at++) {
+    const code = line.charCodeAt(at);
+    if (code <= 0x20) continue;
+    hash = Math.imul(hash ^ code, 0x01000193);
+    length++;
+  }
+  return length > SHORTEST_TELLING_LINE ? Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 8 : null;
+}
+
+export function mergeSketches(sketches: Sketch[]): Sketch {
+  return [...Uint32Array.from(new Set(sketches.flat())).sort().subarray(0, SKETCH_SIZE)];
+}
+
+export function sketchOf(files: FileDiff[]): Sketch {
+  const hashes: number[] = [];
+  for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
+    for (const line of lines) {
+      const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
+      if (hash !== null) hashes.push(hash);
+    }
+  }
+  return mergeSketches([hashes]);
+}
+
+/** Estimates the share of changed lines that two changes have in common, from 0 to 1. */
+export function changeSimilarity(a: Sketch, b: Sketch): number {
+  const sample = mergeSketches([a, b]);
+  return sample.filter((hash) => a.includes(hash) && b.includes(hash)).length / (sample.length || 1);
+}
+
+export function countShared<T>(a: T[], b: T[]): number {
+  const inB = new Set(b);
+  return new Set(a.filter((item) => inB.has(item))).size;
+}
+
+/** A title without case and punctuation. */
+export function plainTitle(title: string): string {
+  return (
+    title
+      .toLowerCase()
+      .match(/[\p{L}\p{N}_]+/gu)
+      ?.join(' ') ?? ''
+  );
+}
+
+/** The share of words that two plain titles have in common, from 0 to 1. */
+export function titleSimilarity(a: string, b: string): number {
+  const [wordsA, wordsB] = [a.split(' '), b.split(' ')];
+  return a === '' ? 0 : countShared(wordsA, wordsB) / new Set([...wordsA, ...wordsB]).size;
+}
