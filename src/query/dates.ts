@@ -1,0 +1,45 @@
+const DAY_MS = 86_400_000;
+const UNIT_MS = new Map(
+  Object.entries({
+    second: 1000,
+    minute: 60_000,
+    hour: 3_600_000,
+    day: DAY_MS,
+    week: 7 * DAY_MS,
+    month: 30 * DAY_MS,
+    year: 365 * DAY_MS,
+  }),
+);
+const CALENDAR = /^(\d{4})(?:[-/]?(\d\d)(?:[-/]?(\d\d)(?:[t .]?(\d\d):?(\d\d)(?::?(\d\d))?z?)?)?)?$/;
+
+/** The time that a typed date stands for, in UTC: all of 2019, all of a day, or one second. */
+export interface Period {
+  start: number;
+  end: number;
+}
+
+function calendarPeriod(text: string): Period | null {
+  const given = CALENDAR.exec(text)?.slice(1).filter(Boolean).map(Number);
+  if (!given) return null;
+  const toTime = ([year = 0, month = 1, day = 1, hour = 0, minute = 0, second = 0]: number[]) =>
+    Date.UTC(year, month - 1, day, hour, minute, second);
+  const start = toTime(given);
+  const actual = new Date(start).toISOString().split(/\D/).map(Number);
+  if (given.some((number, at) => number !== actual[at])) return null;
+  return { start, end: toTime(given.with(-1, (given.at(-1) ?? 0) + 1)) };
+}
+
+export function parsePeriod(typed: string, now: number): Period | null {
+  const text = typed.trim().toLowerCase();
+  const instant = (time: number) => ({ start: time, end: time + 1000 });
+  const today = now - (now % DAY_MS);
+  if (text === 'now') return instant(now);
+  if (text === 'today') return { start: today, end: today + DAY_MS };
+  if (text === 'yesterday') return { start: today - DAY_MS, end: today };
+  if (/^@?\d{9,10}$/.test(text)) return instant(Number(text.replace('@', '')) * 1000);
+
+  const relative = /^(\d{1,5}|last)[. ]([a-z]+?)s?(?:[. ]ago)?$/.exec(text);
+  const unit = UNIT_MS.get(relative?.[2] ?? '');
+  if (relative && unit) return instant(now - (relative[1] === 'last' ? 1 : Number(relative[1])) * unit);
+  return calendarPeriod(text);
+}

@@ -1,0 +1,94 @@
+/** The parts of a mail that are indexed as text. */
+export const TEXT_FIELDS = [
+  'subject',
+  'sender',
+  'recipients',
+  'copied',
+  'mid',
+  'listid',
+  'body',
+  'quoted',
+  'attachment',
+  'file',
+  'added',
+  'removed',
+  'context',
+  'func',
+  'oldblob',
+  'newblob',
+  'fixes',
+] as const;
+export type TextField = (typeof TEXT_FIELDS)[number];
+export type SearchText = Record<TextField, string>;
+
+export const STATES = [
+  'new',
+  'under-review',
+  'changes-requested',
+  'accepted',
+  'rejected',
+  'superseded',
+  'not-applicable',
+] as const;
+export type State = (typeof STATES)[number];
+
+export const IS_FLAGS = [
+  'patch',
+  'cover',
+  'pull',
+  'reply',
+  'other',
+  'damaged',
+  'unreviewed',
+  'unsigned',
+  'complete',
+] as const;
+export const HAS_FLAGS = ['diff', 'attachment'] as const;
+export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number];
+
+/** Words that must stand together. With `prefix`, the last may go on. */
+export interface Phrase {
+  words: string[];
+  prefix: boolean;
+}
+
+export interface TextTerm extends Phrase {
+  type: 'text';
+  fields: readonly TextField[];
+}
+
+export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'person';
+
+export type Query =
+  | { type: 'and'; parts: Query[] }
+  | { type: 'or'; parts: Query[] }
+  | { type: 'not'; part: Query }
+  | TextTerm
+  | ({ type: 'credit'; role: string } & Phrase)
+  | { type: 'exact'; field: ExactField; value: string }
+  /** From `from` up to, but not including, `to`. */
+  | { type: 'range'; field: 'date' | 'received' | 'version'; from: number | null; to: number | null }
+  | { type: 'flag'; flag: Flag };
+
+export const EVERYTHING: Query = { type: 'and', parts: [] };
+
+export function allOf(...parts: Query[]): Query {
+  return { type: 'and', parts };
+}
+
+/** The text that a matching mail holds, as opposed to text that it must lack. */
+export function wantedText(query: Query): TextTerm[] {
+  if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(wantedText);
+  if (query.type === 'credit') return [{ ...query, type: 'text', fields: ['body'] }];
+  return query.type === 'text' ? [query] : [];
+}
+
+export class QueryError extends Error {
+  /** `position` counts characters from 0. */
+  constructor(
+    readonly reason: string,
+    readonly position: number,
+  ) {
+    super(`${reason} (at character ${position + 1} of the query)`);
+  }
+}

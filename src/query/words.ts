@@ -1,0 +1,37 @@
+const NON_ASCII_RUN = /[^\0-\x7f]+/g;
+/** Letters that Unicode does not decompose into a base and an accent. */
+const PLAIN_LETTERS = new Map(Object.entries({ ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i' }));
+/** Longer runs are encoded data, which no one types. */
+export const MAX_WORD_LENGTH = 200;
+
+function foldRun(run: string): string {
+  return (
+    run
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/\p{M}/gu, '')
+      .replace(/[ßøłđæœı]/g, (letter) => PLAIN_LETTERS.get(letter) ?? letter)
+      .replace(/[^\p{L}\p{N}]/gu, ' ')
+      // These scripts put no space between words, so each character is one and a word is a phrase.
+      .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ')
+  );
+}
+
+/** Drops accents and non-ASCII punctuation, which leaves only ASCII rules for an index to apply. */
+export function foldAccents(text: string): string {
+  return text.replace(NON_ASCII_RUN, foldRun);
+}
+
+/** The words of a text, as they are indexed. An underscore is part of a word, as in code. */
+export function wordsOf(text: string): string[] {
+  return (
+    foldAccents(text)
+      .toLowerCase()
+      .match(/[\w\u0080-\uffff]+/g) ?? []
+  );
+}
+
+/** Makes a word of each slash, so that `opensm/` finds the folder and not `opensm.h`. */
+export function markFolders(path: string): string {
+  return path.replaceAll('/', ' _ ');
+}
