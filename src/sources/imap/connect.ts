@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { ImapFlow } from 'imapflow';
+
+export interface Mailbox {
+  /** Its URL without a password, which names it in the archive and in logs. */
+  name: string;
+  host: string;
+  port: number;
+  user: string;
+  path: string;
+  security: 'tls' | 'starttls' | 'plaintext';
+  caFile: string | undefined;
+  credential: { password: string } | { passwordFile: string } | { tokenFile: string };
+  /** How often to ask for new mail when the server has not announced any. */
+  pollSeconds: number | undefined;
+}
+
+/** Servers drop an IDLE after half an hour, and routers a silent connection sooner. */
+const IDLE_RENEWAL_MS = 4 * 60_000;
+
+async function readSecret(path: string): Promise<string> {
+  return new TextDecoder().decode(await readFile(path)).replace(/[\r\n]+$/, '');
+}
+
+/** Files are read at each connect, so that another program can renew a token. */
+async function readCredential({ credential }: Mailbox) {
+  if ('tokenFile' in credential) return { accessToken: (await readSecret(credential.tokenFile)).trim() };
+  return { pass: 'password' in credential ? credential.password : await readSecret(credential.passwordFile) };
+}
+
+export async function createClient(mailbox: Mailbox): Promise<ImapFlow> {
+  return new ImapFlow({
+    host: mailbox.host,
+    port: mailbox.port,
+    secure: mailbox.security === 'tls',
+    // Left unset, imapflow would fall back to clear text.
+    doSTARTTLS: mailbox.security === 'tls' ? undefined : mailbox.security === 'starttls',
+    tls: mailbox.caFile === undefined ? undefined : { ca: await readFile(mailbox.caFile) },
+    auth: { user: mailbox.user, ...(await readCredential(mailbox)) },
+    logger: false,
+    disableAutoIdle: true,
+    // Compressing costs more than it saves where there is no network to speak of.
+    disableCompression: mailbox.security === 'plaintext',
+    maxIdleTime: IDLE_RENEWAL_MS,
+    connectionTimeout: 30_000,
+  });
+}
+
+/** imapflow says only "Command failed", and keeps the server's own words in a property. */
+export function describeImapError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const said = 'responseText' in error && typeof error.responseText === 'string' ? error.responseText : '';
+  const code = 'code' in error && typeof error.code === 'string' ? error.code : '';
+  return said ? `the server said: ${said}` : error.message || code;
+}
