@@ -1,0 +1,95 @@
+import { insertRows } from '../store/chunks.ts';
+import type { Store } from '../store/dialect/dialect.ts';
+import { loadBatch, setAside, takePending } from '../store/ledger.ts';
+import { dropMessages, findMessages, moveCopies, saveCopies, toFactsJson } from '../store/messages.ts';
+import type { Database } from '../store/schema.ts';
+import {
+  EXTRACTOR_VERSION,
+  reasonOf,
+  type Extract,
+  type Extractor,
+  type StoredMail,
+  type Unreadable,
+} from './extract.ts';
+import { reassemble } from './reassemble.ts';
+
+/** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
+async function chooseShownCopies(db: Database, extracts: Extract[]) {
+  const stored = await findMessages(
+    db,
+    extracts.map(({ facts }) => facts.messageId),
+  );
+  const shownIds = new Map(stored.map(({ message_id, id }) => [message_id, id]));
+  for (const { id, facts } of extracts)
+    shownIds.set(facts.messageId, Math.min(id, shownIds.get(facts.messageId) ?? id));
+  const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
+  const shownNow = new Set(shown.map(({ facts }) => facts.messageId));
+  return { shownIds, shown, displaced: stored.filter(({ message_id }) => shownNow.has(message_id)) };
+}
+
+async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
+  const taken = await takePending(
+    db,
+    results.map(({ id }) => id),
+  );
+  const own = results.filter(({ id }) => taken.has(id));
+  await setAside(
+    db,
+    own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
+  );
+
+  const extracts = own.filter((result) => 'facts' in result);
+  const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
+  await dropMessages(
+    db,
+    store,
+    displaced.map(({ id }) => id),
+  );
+  for (const { id, message_id } of displaced) await moveCopies(db, id, shownIds.get(message_id) ?? id);
+  await saveCopies(
+    db,
+    extracts.map(({ id, facts, substance }) => ({
+      raw: id,
+      message: shownIds.get(facts.messageId) ?? id,
+      substance,
+    })),
+  );
+
+  await insertRows(
+    db,
+    'facts',
+    shown.map(({ id, facts }) => ({ id, extractor: EXTRACTOR_VERSION, json: toFactsJson(facts) })),
+  );
+  await insertRows(
+    db,
+    'credits',
+    shown.flatMap(({ credits }) => credits),
+  );
+  await reassemble(db, shown, displaced);
+  await store.fullText.add(db, shown);
+}
+
+async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
+  try {
+    const results = await extractor(mails);
+    await store.write((db) => commit(db, store, results));
+  } catch (error) {
+    const [first] = mails;
+    if (store.isOutage(error) || !first) throw error;
+    if (mails.length === 1) {
+      return store.write((db) =>
+        commit(db, store, [{ id: first.id, reason: `indexing failed: ${reasonOf(error)}` }]),
+      );
+    }
+    // Halving finds the one mail at fault in a few steps, and indexes the rest.
+    await indexMails(store, extractor, mails.slice(0, mails.length >> 1));
+    await indexMails(store, extractor, mails.slice(mails.length >> 1));
+  }
+}
+
+/** Makes a batch searchable in one commit. Running it twice, even at once, does no harm. */
+export async function indexBatch(store: Store, extractor: Extractor, batch: number): Promise<number> {
+  const mails = await loadBatch(store.read, batch);
+  if (mails.length > 0) await indexMails(store, extractor, mails);
+  return mails.length;
+}

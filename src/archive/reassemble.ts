@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from 'node:util';
+import { assemble, type Placement } from '../assemble/assemble.ts';
+import type { Post } from '../assemble/post.ts';
+import { insertRows } from '../store/chunks.ts';
+import { updateMessage } from '../store/messages.ts';
+import { updateAwaited } from '../store/neighbours.ts';
+import { loadReviews, replaceReviews } from '../store/reviews.ts';
+import { bit, type Database, type MessageRow, type ReviewRow } from '../store/schema.ts';
+import { loadAffected } from './affected.ts';
+import { toCredit, type Extract } from './extract.ts';
+import { saveSeries } from './link-revisions.ts';
+import { refreshStates } from './states.ts';
+
+function placementColumns({ root, series, position, replaced, post }: Placement) {
+  const isReplacement = series !== null && series.positions.get(position ?? 0) !== post;
+  return {
+    thread: root.id,
+    series: series?.key.id ?? null,
+    position,
+    version: series && ((isReplacement ? post.proposal?.version : null) ?? series.version ?? 1),
+    replaced: bit(replaced),
+  };
+}
+
+async function saveReviews(db: Database, placements: Placement[]): Promise<void> {
+  const reviewable = placements.filter(({ post }) => post.proposal);
+  const stored = await loadReviews(
+    db,
+    reviewable.map(({ post }) => post.id),
+  );
+  const changed = new Map<number, ReviewRow[]>();
+  for (const { post, reviews } of reviewable) {
+    const rows = reviews.map((review, rank) => ({
+      ...toCredit(post.id, review.key, review),
+      rank,
+      value: review.value,
+      source: review.source.id,
+      from_sender: bit(review.fromSender),
+    }));
+    if (!isDeepStrictEqual(rows, stored.get(post.id) ?? [])) changed.set(post.id, rows);
+  }
+  await replaceReviews(db, changed);
+}
+
+/** Notes the ancestors that are missing, so that a late one finds the threads that wait for it. */
+function saveAwaited(db: Database, arrived: Post[], all: Post[], someLeft: boolean): Promise<void> {
+  const present = new Set(all.map(({ messageId }) => messageId));
+  const absent = (someLeft ? all : arrived).flatMap(({ id, references }) =>
+    references
+      .filter((reference) => !present.has(reference))
+      .map((message_id) => ({ message_id, referrer: id })),
+  );
+  return updateAwaited(
+    db,
+    arrived.map(({ messageId }) => messageId),
+    absent,
+  );
+}
+
+/** Recomputes threads, series and reviews around mail that came or went, and writes the difference. */
+export async function reassemble(db: Database, arrived: Extract[], gone: MessageRow[]): Promise<void> {
+  const newPosts = arrived.map(({ id, facts }) => ({ ...facts, id }));
+  const affected = await loadAffected(db, newPosts, gone);
+  const posts = [...affected.map(({ post }) => post), ...newPosts];
+  const { placements, series } = assemble(posts);
+
+  const storedRows = new Map(affected.map(({ row }) => [row.id, row]));
+  const ownColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
+  const newRows: MessageRow[] = [];
+  const touchedSeries = new Set<number>();
+  for (const placement of placements) {
+    const columns = placementColumns(placement);
+    const [stored, own] = [storedRows.get(placement.post.id), ownColumns.get(placement.post.id)];
+    const hasState = columns.series !== null || placement.post.kind === 'pull';
+    if (own) newRows.push({ ...own, ...columns, state: hasState ? 'new' : null });
+    else if (!stored || isDeepStrictEqual(stored, { ...stored, ...columns })) continue;
+    else await updateMessage(db, stored.id, hasState ? columns : { ...columns, state: null });
+    if (columns.series !== null) touchedSeries.add(columns.series);
+  }
+  await insertRows(
+    db,
+    'messages',
+    newRows.sort((a, b) => a.id - b.id),
+  );
+  await saveAwaited(db, newPosts, posts, gone.length > 0);
+  await saveReviews(db, placements);
+
+  const formerSeries = [...storedRows.values(), ...gone].flatMap((row) => row.series ?? []);
+  const relinked = await saveSeries(db, series, new Set(formerSeries));
+  await refreshStates(db, new Set([...touchedSeries, ...relinked]));
+}

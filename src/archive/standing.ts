@@ -1,0 +1,81 @@
+import type { Person } from '../mail/person.ts';
+import type { State } from '../query/tree.ts';
+import { groupBy } from '../store/chunks.ts';
+import { loadCopies, loadLists, loadMessageIds } from '../store/messages.ts';
+import { loadReviews } from '../store/reviews.ts';
+import type { Database, MessageRow } from '../store/schema.ts';
+import { loadPrevious, loadSeries } from '../store/series.ts';
+
+export interface ReviewRecord extends Person {
+  key: string;
+  value: string;
+  source: string;
+  /** False when the address is not that of the reply's sender. */
+  fromSender: boolean;
+}
+
+export interface SeriesPlace {
+  key: string;
+  complete: boolean;
+  previous: string | null;
+  version: number;
+  position: number;
+  total: number | null;
+}
+
+/** What only the archive knows of a mail. */
+export interface Standing {
+  lists: string[];
+  thread: string;
+  series: SeriesPlace | null;
+  reviews: ReviewRecord[];
+  state: State | null;
+  landed: { commit: string; evidence: string }[];
+  /** How many other mails claim this Message-ID with different content. */
+  conflicts: number;
+}
+
+/** Loads what is needed for a set of mails at once, and returns a way to describe each. */
+export async function loadStandings(
+  db: Database,
+  rows: MessageRow[],
+): Promise<(row: MessageRow) => Standing> {
+  const ids = rows.map(({ id }) => id);
+  const seriesIds = new Set(rows.flatMap(({ series }) => series ?? []));
+  const lists = groupBy(await loadLists(db, ids), ({ message }) => message);
+  const copies = groupBy(await loadCopies(db, ids), ({ message }) => message);
+  const reviews = await loadReviews(db, ids);
+  const allSeries = new Map((await loadSeries(db, seriesIds)).map((series) => [series.id, series]));
+  const previous = await loadPrevious(db, seriesIds);
+  const sources = [...reviews.values()].flat().map(({ source }) => source);
+  const messageIds = await loadMessageIds(db, [
+    ...rows.map(({ thread }) => thread),
+    ...seriesIds,
+    ...sources,
+  ]);
+
+  return (row) => {
+    const named = (id: number) => messageIds.get(id) ?? row.message_id;
+    const series = allSeries.get(row.series ?? 0);
+    return {
+      lists: (lists.get(row.id) ?? []).map(({ list }) => list),
+      thread: named(row.thread),
+      series: series
+        ? {
+            key: named(series.id),
+            complete: series.complete === 1,
+            previous: previous.get(series.id)?.message_id ?? null,
+            version: series.version,
+            position: row.position ?? 1,
+            total: series.total,
+          }
+        : null,
+      reviews: (reviews.get(row.id) ?? []).map(({ role, name, email, value, source, from_sender }) => {
+        return { key: role, name, email, value, source: named(source), fromSender: from_sender === 1 };
+      }),
+      state: row.state,
+      landed: [],
+      conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),
+    };
+  };
+}

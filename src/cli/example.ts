@@ -1,0 +1,35 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { extract } from '../archive/extract.ts';
+import { importMail } from '../archive/import.ts';
+import { readStoreLocation } from '../settings/settings.ts';
+import { Inputs } from '../sources/inputs.ts';
+import { openStore } from '../store/open.ts';
+
+const EXAMPLE_MBOX = fileURLToPath(new URL('../../../examples/fabric-dev.mbox', import.meta.url));
+
+export async function createExampleArchive() {
+  const folder = await mkdtemp(join(tmpdir(), 'patchtrail-example-'));
+  const location = readStoreLocation({ PATCHTRAIL_DATA: folder });
+  const store = await openStore(location);
+  await importMail(store, extract, await Inputs.find([EXAMPLE_MBOX]), { list: 'fabric-dev', notify: false });
+  await store.close();
+  return { location, remove: () => rm(folder, { recursive: true, force: true }) };
+}
+
+export function introduceExample(url: string): string[] {
+  return [
+    '',
+    'No mailbox is set and there is no archive yet, so this is an example list in a temporary folder:',
+    '',
+    `  ${url}/`,
+    `  ${url}/api/v1/search?q=removed:tbl_size`,
+    '',
+    'To follow a real mailbox:',
+    '',
+    '  IMAP_URL=imaps://user@mail.example.org/INBOX IMAP_PASSWORD=... PATCHTRAIL_LIST=linux-rdma npm start',
+    '',
+  ];
+}

@@ -1,0 +1,48 @@
+import { readRaw } from '../archive/read-mail.ts';
+import { streamRecords } from '../archive/records.ts';
+import { queryOf } from '../archive/search.ts';
+import { SettingError } from '../settings/error.ts';
+import { mboxEntry } from '../sources/mbox.ts';
+import { findOtherCopies } from '../store/raw-mails.ts';
+import { findAll } from '../store/search.ts';
+import { listNames } from '../store/lists.ts';
+import { counted, printBytes, printJson, warn } from './terminal.ts';
+import { withStore } from './with-store.ts';
+
+interface ExportOptions {
+  list?: string;
+  query?: string;
+  format: 'jsonl' | 'mbox';
+  allCopies?: boolean;
+}
+
+export default async function exportArchive({
+  list,
+  query,
+  format,
+  allCopies,
+}: ExportOptions): Promise<void> {
+  if (allCopies && format !== 'mbox') throw new SettingError('--all-copies', 'it needs --format mbox');
+  const wanted = queryOf(query ?? '', list);
+  await withStore(async (store) => {
+    const lists = await listNames(store.read);
+    if (list !== undefined && !lists.includes(list))
+      throw new SettingError(
+        '--list',
+        `the archive has no list "${list}"; it has: ${lists.join(', ') || 'none'}`,
+      );
+    const ids = await findAll(store, wanted);
+    if (format === 'jsonl') {
+      for await (const record of streamRecords(store.read, ids)) await printJson(record);
+      return;
+    }
+    const others = await findOtherCopies(store.read, ids, query === undefined ? { list } : null);
+    // The shown copy goes first, so that an import of this file shows it too.
+    for (const id of allCopies ? [...ids, ...others] : ids)
+      await printBytes(mboxEntry(await readRaw(store.read, id)));
+    if (!allCopies && others.length > 0)
+      warn(
+        `left out ${counted(others.length, 'mail')} that repeat a Message-ID or were set aside; --all-copies includes them`,
+      );
+  });
+}

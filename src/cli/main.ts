@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { QueryError } from '../query/tree.ts';
+import { SettingError } from '../settings/error.ts';
+import { defineCommands } from './commands.ts';
+import { warn } from './terminal.ts';
+
+const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
+const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+const program = new Command('patchtrail')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError('(--help shows the usage)');
+defineCommands(program);
+
+// A reader such as `head` may leave early, which is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') warn(`cannot write the output: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? 0 : 1);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    warn(error instanceof Error ? error.message : String(error));
+    process.exitCode = error instanceof SettingError || error instanceof QueryError ? 2 : 1;
+  }
+}

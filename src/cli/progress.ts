@@ -1,0 +1,31 @@
+import { counted } from './terminal.ts';
+
+const TERMINAL_INTERVAL_MS = 200;
+const LOG_INTERVAL_MS = 2000;
+
+/** A line on stderr that rewrites itself on a terminal, and repeats now and then in a log. */
+export class Progress {
+  private readonly started = performance.now();
+  private shownAt = this.started;
+
+  get seconds(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+
+  show(mails: number, share: number | null): void {
+    const { isTTY } = process.stderr;
+    if (performance.now() - this.shownAt < (isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
+    this.shownAt = performance.now();
+    const left = share
+      ? `, ${Math.floor(share * 100)}%, ${Math.ceil((this.seconds * (1 - share)) / share)} s left`
+      : '';
+    this.clear();
+    process.stderr.write(
+      `${counted(mails, 'mail')}, ${Math.round(mails / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
+    );
+  }
+
+  clear(): void {
+    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  }
+}

@@ -1,0 +1,25 @@
+import { readStatus, type Status } from '../archive/status.ts';
+import { counted, printJson, printLines } from './terminal.ts';
+import { withStore } from './with-store.ts';
+
+function describe({ messages, series, backlog, setAside, mailboxes }: Status): string[] {
+  return [
+    `Archive:   ${counted(messages, 'mail')}, ${series.toLocaleString('en')} series`,
+    `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
+    `Set aside: ${counted(setAside.count, 'mail')}`,
+    ...setAside.latest.map(({ origin, reason }) => `  ${origin}: ${reason}`),
+    ...mailboxes.flatMap(({ name, uid, lastSync, lagSeconds, error, skipped }) => [
+      `Mailbox:   ${name}`,
+      `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
+      ...Object.entries(skipped).map(([reason, count]) => `  skipped ${counted(count, 'mail')}: ${reason}`),
+      ...(error ? [`  error: ${error}`] : []),
+    ]),
+  ];
+}
+
+export default async function status(options: { json?: boolean }): Promise<void> {
+  await withStore(async (store) => {
+    const current = await readStatus(store.read);
+    await (options.json ? printJson(current) : printLines(...describe(current)));
+  });
+}

@@ -1,0 +1,29 @@
+import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { Reads } from '../archive/reads.ts';
+import type { Dispatcher } from '../queue/jobs.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { Store } from '../store/dialect/dialect.ts';
+
+/** What routes work with. */
+export interface Context {
+  store: Store;
+  reads: Reads;
+  dispatcher: Dispatcher;
+  settings: Settings;
+  log: FastifyBaseLogger;
+}
+
+export type Server = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  TypeBoxTypeProvider
+>;

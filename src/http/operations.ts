@@ -1,0 +1,48 @@
+import { Gauge, Registry } from 'prom-client';
+import { readStatus } from '../archive/status.ts';
+import { readMeta } from '../store/open.ts';
+import type { Context, Server } from './context.ts';
+
+async function renderMetrics({ store }: Context): Promise<Registry> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, labelNames: string[] = []) =>
+    new Gauge({ name: `patchtrail_${name}`, help, labelNames, registers: [registry] });
+  const status = await readStatus(store.read);
+  gauge('messages', 'Mails that are searchable').set(status.messages);
+  gauge('backlog', 'Mails that wait to be indexed').set(status.backlog);
+  gauge('set_aside', 'Mails that could not be read').set(status.setAside.count);
+  const lag = gauge('mailbox_lag_seconds', 'Time since the mailbox was last in sync', ['mailbox']);
+  const failing = gauge('mailbox_failing', '1 while the mailbox cannot be read', ['mailbox']);
+  const skipped = gauge('mailbox_skipped', 'Mails left out of the archive', ['mailbox', 'reason']);
+  // A mailbox's name holds its login, which a public route must not give away.
+  for (const [at, each] of status.mailboxes.entries()) {
+    const mailbox = String(at + 1);
+    if (each.lagSeconds !== null) lag.set({ mailbox }, each.lagSeconds);
+    failing.set({ mailbox }, each.error ? 1 : 0);
+    for (const [reason, count] of Object.entries(each.skipped)) skipped.set({ mailbox, reason }, count);
+  }
+  return registry;
+}
+
+export function operationRoutes(server: Server, context: Context): void {
+  const probe = { logLevel: 'warn', schema: { hide: true }, config: { rateLimit: false } } as const;
+  server.get('/healthz', probe, () => ({ status: 'ok' }));
+
+  server.get('/readyz', probe, async (_, reply) => {
+    const [database, queue] = await Promise.allSettled([
+      readMeta(context.store.read, 'format'),
+      context.dispatcher.check(),
+    ]);
+    const failing = Object.entries({ database, queue }).flatMap(([name, { status }]) =>
+      status === 'rejected' ? [name] : [],
+    );
+    return reply
+      .code(failing.length > 0 ? 503 : 200)
+      .send({ status: failing.length > 0 ? 'failing' : 'ok', failing });
+  });
+
+  server.get('/metrics', { ...probe, config: {} }, async (_, reply) => {
+    const registry = await renderMetrics(context);
+    return reply.type(registry.contentType).send(await registry.metrics());
+  });
+}

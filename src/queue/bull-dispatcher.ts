@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue, Worker } from 'bullmq';
+import { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import { RETRY_DELAY_MS, type Dispatcher, type JobSource } from './jobs.ts';
+import { startSweeper } from './sweeper.ts';
+
+export interface BullOptions {
+  url: string;
+  /** Keeps archives that share a Redis apart. */
+  archiveId: string;
+  /** False for a process that only hands out jobs. */
+  works: boolean;
+}
+
+const SWEEP_INTERVAL_MS = 500;
+const REDIS_TIMEOUT_MS = 3000;
+/** A killed worker's job is handed out again once its lock runs out. */
+const LOCK_MS = 6000;
+const STALL_CHECK_MS = 2000;
+
+function withTimeout<T>(work: Promise<T>): Promise<T> {
+  const timeout = sleep(REDIS_TIMEOUT_MS, undefined, { ref: false }).then(() => {
+    throw new Error('Redis does not answer');
+  });
+  return Promise.race([work, timeout]);
+}
+
+/** Hands out jobs through BullMQ. No job is kept once it ends: the database knows what is left. */
+export function startBullDispatcher(
+  sources: JobSource[],
+  { url, archiveId, works }: BullOptions,
+  log: Logger,
+): Dispatcher {
+  let isReported = false;
+  const report = (error: unknown) => {
+    if (!isReported)
+      log.error({ reason: String(error) }, 'cannot dispatch through Redis; work waits in the archive');
+    isReported = true;
+  };
+  const retryStrategy = (attempt: number) => Math.min(attempt * 100, 1000);
+  const producer = new Redis(url, { enableOfflineQueue: false, retryStrategy }).on('error', report);
+  const consumer = works
+    ? new Redis(url, { maxRetriesPerRequest: null, retryStrategy }).on('error', report)
+    : null;
+  const prefix = `patchtrail-${archiveId}`;
+  const running = new Set<Promise<void>>();
+
+  async function runJob(source: JobSource, id: string): Promise<void> {
+    const job = source.run(id).catch(async (err: unknown) => {
+      log.error({ err, job: `${source.name}-${id}` }, 'a job failed and will run again');
+      await sleep(RETRY_DELAY_MS);
+    });
+    running.add(job);
+    await job;
+    running.delete(job);
+  }
+
+  const lanes = sources.map((source) => {
+    const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
+    const queue = new Queue<{ id: string }>(source.name, {
+      connection: producer,
+      prefix,
+      defaultJobOptions,
+    }).on('error', report);
+    const worker =
+      consumer &&
+      new Worker<{ id: string }>(source.name, ({ data }) => runJob(source, data.id), {
+        connection: consumer,
+        prefix,
+        concurrency: source.concurrency,
+        lockDuration: LOCK_MS,
+        stalledInterval: STALL_CHECK_MS,
+        runRetryDelay: RETRY_DELAY_MS,
+      })
+        .on('error', report)
+        .on('completed', () => sweeper.wake());
+    return { source, queue, worker };
+  });
+
+  async function sweep(): Promise<void> {
+    if (producer.status !== 'ready') return;
+    for (const { source, queue } of lanes) {
+      // BullMQ ignores an id that it holds already, so adding all that is due is safe.
+      const jobs = (await source.due()).map((id) => ({
+        name: source.name,
+        data: { id },
+        opts: { jobId: `${source.name}-${id}` },
+      }));
+      if (jobs.length > 0) await withTimeout(queue.addBulk(jobs));
+    }
+    if (isReported) log.info('dispatching through Redis again');
+    isReported = false;
+  }
+
+  const sweeper = startSweeper(sweep, SWEEP_INTERVAL_MS, report);
+  producer.on('ready', sweeper.wake);
+  return {
+    wake: sweeper.wake,
+    async check() {
+      if (producer.status !== 'ready') throw new Error('Redis is not connected');
+      await withTimeout(producer.ping());
+    },
+    async stop() {
+      await sweeper.stop();
+      const closing = Promise.all(lanes.flatMap(({ worker }) => worker?.close() ?? []));
+      await Promise.all(running);
+      // With Redis down, BullMQ would wait for it for ever.
+      await withTimeout(closing.then(() => Promise.all(lanes.map(({ queue }) => queue.close())))).catch(
+        report,
+      );
+      producer.disconnect();
+      consumer?.disconnect();
+    },
+  };
+}

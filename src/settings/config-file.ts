@@ -1,0 +1,101 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { parse, TomlError } from 'smol-toml';
+import Type from 'typebox';
+import Value from 'typebox/value';
+import { defineList, type ListIdentity } from '../mail/list-identity.ts';
+import { SettingError } from './error.ts';
+import { toMailbox } from './mailbox.ts';
+import type { FollowedMailbox } from './settings.ts';
+import { emailAddress, listName, readableFile } from './values.ts';
+
+const CLOSED = { additionalProperties: false };
+const text = Type.Optional(Type.String());
+const texts = Type.Optional(Type.Array(Type.String()));
+const ConfigFile = Type.Object(
+  {
+    lists: Type.Optional(
+      Type.Array(Type.Object({ name: Type.String(), ids: texts, addresses: texts }, CLOSED)),
+    ),
+    mailboxes: Type.Optional(
+      Type.Array(
+        Type.Object(
+          {
+            url: Type.String(),
+            password: text,
+            password_file: text,
+            token_file: text,
+            ca_file: text,
+            allow_plaintext: Type.Optional(Type.Boolean()),
+            poll_seconds: Type.Optional(Type.Number({ minimum: 0.05, maximum: 1500 })),
+            lists: texts,
+          },
+          CLOSED,
+        ),
+      ),
+    ),
+  },
+  CLOSED,
+);
+
+function parseFile(path: string): Type.Static<typeof ConfigFile> {
+  let content: unknown;
+  try {
+    content = parse(legacyHookDecode(readFileSync(path), 'utf-8'));
+  } catch (error) {
+    // The library's message goes on to quote the line, which may hold a password.
+    const reason = error instanceof Error ? error.message.split('\n')[0] : String(error);
+    throw new SettingError(
+      `PATCHTRAIL_CONFIG (${path}${error instanceof TomlError ? `, line ${error.line}` : ''})`,
+      reason ?? '',
+    );
+  }
+  if (Value.Check(ConfigFile, content)) return content;
+  const [problem] = Value.Errors(ConfigFile, content);
+  const key = problem?.instancePath
+    .slice(1)
+    .replace(/\/(\d+)/g, '[$1]')
+    .replaceAll('/', '.');
+  const isUnknown = problem?.schemaPath.endsWith('additionalProperties');
+  throw new SettingError(
+    `${key || 'the top level'} in ${path}`,
+    isUnknown ? 'there is no such setting' : (problem?.message ?? 'it is wrong'),
+  );
+}
+
+export function readConfigFile(
+  path: string,
+  defaultList: ListIdentity,
+): { lists: ListIdentity[]; mailboxes: FollowedMailbox[] } {
+  const config = parseFile(readableFile('PATCHTRAIL_CONFIG', path));
+  const lists = (config.lists ?? []).map(({ name, ids = [], addresses = [] }, at) =>
+    defineList(
+      listName(`lists[${at}].name in ${path}`, name),
+      ids.map((id) => id.trim().replace(/^.*<(.*)>$/, '$1')),
+      addresses.map((address) => emailAddress(`lists[${at}].addresses in ${path}`, address.trim())),
+    ),
+  );
+  const besideConfig = (file: string | undefined) => file && resolve(dirname(path), file);
+
+  const mailboxes = (config.mailboxes ?? []).map((fields, at) => {
+    const named = (field: string) => `mailboxes[${at}].${field} in ${path}`;
+    const files = {
+      password_file: besideConfig(fields.password_file),
+      token_file: besideConfig(fields.token_file),
+      ca_file: besideConfig(fields.ca_file),
+    };
+    const chosen = fields.lists?.map((typed) => {
+      const name = listName(named('lists'), typed);
+      const defined = lists.find((list) => list.name === name);
+      if (!defined && lists.length > 0)
+        throw new SettingError(named('lists'), `no [[lists]] entry has the name "${name}"`);
+      return defined ?? defineList(name);
+    });
+    return {
+      ...toMailbox({ ...fields, ...files }, named),
+      lists: chosen ?? (lists.length > 0 ? lists : [defaultList]),
+    };
+  });
+  return { lists, mailboxes };
+}

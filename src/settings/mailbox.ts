@@ -1,0 +1,68 @@
+import type { Mailbox } from '../sources/imap/connect.ts';
+import { SettingError } from './error.ts';
+import { readableFile, url } from './values.ts';
+
+export interface MailboxFields {
+  url: string;
+  password?: string;
+  password_file?: string;
+  token_file?: string;
+  ca_file?: string;
+  allow_plaintext?: boolean;
+  poll_seconds?: number;
+}
+
+/** Gives a field the name that the user knows it by. */
+type Naming = (field: keyof MailboxFields) => string;
+
+function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || /^127(?:\.\d+){3}$/.test(host);
+}
+
+function credentialOf(fields: MailboxFields, inUrl: string, named: Naming): Mailbox['credential'] {
+  const password = fields.password ?? (inUrl || undefined);
+  const given = [
+    password !== undefined && { password },
+    fields.password_file !== undefined && {
+      passwordFile: readableFile(named('password_file'), fields.password_file),
+    },
+    fields.token_file !== undefined && { tokenFile: readableFile(named('token_file'), fields.token_file) },
+  ].filter((credential) => credential !== false);
+  if (!given[0] || given.length > 1) {
+    throw new SettingError(
+      named('password'),
+      `set exactly one of this, ${named('password_file')} and ${named('token_file')}`,
+    );
+  }
+  return given[0];
+}
+
+export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
+  const example = 'imaps://user@mail.example.org/INBOX';
+  const parsed = url(named('url'), fields.url, ['imaps', 'imap'], example);
+  if (!parsed.username || !parsed.hostname)
+    throw new SettingError(named('url'), `it needs a user and a host, as in ${example}`);
+  if (parsed.hash || parsed.search) throw new SettingError(named('url'), 'write "#" as %23 and "?" as %3F');
+  const decoded = (text: string) => {
+    try {
+      return decodeURIComponent(text);
+    } catch {
+      throw new SettingError(named('url'), 'write "%" as %25');
+    }
+  };
+
+  const host = parsed.hostname.replace(/^\[(.*)\]$/, '$1').toLowerCase();
+  const isTls = parsed.protocol === 'imaps:';
+  const path = parsed.pathname.replace(/^\/|\/$/g, '') || 'INBOX';
+  return {
+    name: `${parsed.protocol}//${parsed.username}@${parsed.host}/${path}`,
+    host,
+    port: Number(parsed.port) || (isTls ? 993 : 143),
+    user: decoded(parsed.username),
+    path: decoded(path),
+    security: isTls ? 'tls' : (fields.allow_plaintext ?? isLoopback(host)) ? 'plaintext' : 'starttls',
+    caFile: fields.ca_file === undefined ? undefined : readableFile(named('ca_file'), fields.ca_file),
+    credential: credentialOf(fields, decoded(parsed.password), named),
+    pollSeconds: fields.poll_seconds,
+  };
+}

@@ -1,0 +1,93 @@
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { defineList, type ListIdentity } from '../mail/list-identity.ts';
+import type { Mailbox } from '../sources/imap/connect.ts';
+import type { StoreLocation } from '../store/open.ts';
+import { SettingError } from './error.ts';
+import { toMailbox } from './mailbox.ts';
+import { emailAddress, listName, oneOf, url, wholeNumber, yesOrNo } from './values.ts';
+
+export type Environment = Record<string, string | undefined>;
+export type FollowedMailbox = Mailbox & { lists: ListIdentity[] };
+
+export interface Settings {
+  store: StoreLocation;
+  host: string;
+  port: number;
+  redisUrl: string | undefined;
+  logLevel: string;
+  mailboxes: FollowedMailbox[];
+}
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
+/** Compose files and shells leave an unset variable empty, and Windows editors leave a CR on it. */
+function reader(env: Environment) {
+  return (name: string) => env[name]?.trim() || undefined;
+}
+
+export function readStoreLocation(env: Environment): StoreLocation {
+  const folder = reader(env)('PATCHTRAIL_DATA') ?? envPaths('patchtrail', { suffix: '' }).data;
+  return { file: join(resolve(folder), 'archive.sqlite') };
+}
+
+function readMailbox(env: Environment, imapUrl: string): Mailbox {
+  const read = reader(env);
+  const plaintext = read('IMAP_ALLOW_PLAINTEXT');
+  const pollSeconds = read('IMAP_POLL_SECONDS');
+  if (pollSeconds && !(Number(pollSeconds) >= 0.05 && Number(pollSeconds) <= 1500)) {
+    throw new SettingError('IMAP_POLL_SECONDS', `"${pollSeconds}" is no number from 0.05 to 1500`);
+  }
+  return toMailbox(
+    {
+      url: imapUrl,
+      password: env.IMAP_PASSWORD?.replace(/\r$/, '') || undefined,
+      password_file: read('IMAP_PASSWORD_FILE'),
+      token_file: read('IMAP_TOKEN_FILE'),
+      ca_file: read('IMAP_CA_FILE'),
+      allow_plaintext: plaintext === undefined ? undefined : yesOrNo('IMAP_ALLOW_PLAINTEXT', plaintext),
+      poll_seconds: pollSeconds ? Number(pollSeconds) : undefined,
+    },
+    (field) => `IMAP_${field.toUpperCase()}`,
+  );
+}
+
+async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
+  const read = reader(env);
+  const items = (name: string) =>
+    read(name)
+      ?.split(/[\s,]+/)
+      .filter(Boolean) ?? [];
+  const list = defineList(
+    listName('PATCHTRAIL_LIST', read('PATCHTRAIL_LIST') ?? 'openib-general'),
+    items('PATCHTRAIL_LIST_IDS'),
+    items('PATCHTRAIL_LIST_ADDRESSES').map((address) => emailAddress('PATCHTRAIL_LIST_ADDRESSES', address)),
+  );
+  const [configPath, imapUrl] = [read('PATCHTRAIL_CONFIG'), read('IMAP_URL')];
+  const config = configPath
+    ? (await import('./config-file.ts')).readConfigFile(configPath, list)
+    : { lists: [], mailboxes: [] };
+  const lists = [list, ...config.lists.filter(({ name }) => name === list.name)];
+  const mailboxes = [...(imapUrl ? [{ ...readMailbox(env, imapUrl), lists }] : []), ...config.mailboxes];
+
+  const repeated = mailboxes.find(({ name }, at) => mailboxes.findIndex((other) => other.name === name) < at);
+  if (repeated)
+    throw new SettingError(
+      'PATCHTRAIL_CONFIG',
+      `the mailbox ${repeated.name} is set twice; give one entry all its lists`,
+    );
+  return mailboxes;
+}
+
+export async function readSettings(env: Environment): Promise<Settings> {
+  const read = reader(env);
+  const redisUrl = read('REDIS_URL');
+  return {
+    store: readStoreLocation(env),
+    host: read('PATCHTRAIL_HOST') ?? '127.0.0.1',
+    port: wholeNumber('PATCHTRAIL_PORT', read('PATCHTRAIL_PORT') ?? '7480', 0, 65_535),
+    redisUrl: redisUrl && url('REDIS_URL', redisUrl, ['redis', 'rediss'], 'redis://127.0.0.1:6379').href,
+    logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
+    mailboxes: await readMailboxes(env),
+  };
+}

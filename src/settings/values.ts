@@ -1,0 +1,60 @@
+import { accessSync, constants } from 'node:fs';
+import { SettingError } from './error.ts';
+
+/** These are the first segments of other routes. */
+const RESERVED_LIST_NAMES = new Set(['all', 'api', 'healthz', 'readyz', 'metrics', 'static']);
+
+export function listName(setting: string, typed: string): string {
+  const name = typed.trim().toLowerCase();
+  if (!/^[a-z0-9][a-z0-9._+-]{0,99}$/.test(name)) {
+    throw new SettingError(
+      setting,
+      `"${typed}" is no list name; use letters, digits, dots and dashes, as in linux-rdma`,
+    );
+  }
+  if (RESERVED_LIST_NAMES.has(name))
+    throw new SettingError(setting, `"${name}" is taken by a route; choose another name`);
+  return name;
+}
+
+export function wholeNumber(setting: string, typed: string, min: number, max: number): number {
+  const number = /^\d+$/.test(typed) ? Number(typed) : Number.NaN;
+  if (!(number >= min && number <= max))
+    throw new SettingError(setting, `"${typed}" is no whole number from ${min} to ${max}`);
+  return number;
+}
+
+export function oneOf<T extends string>(setting: string, typed: string, choices: readonly T[]): T {
+  const choice = choices.find((each) => each === typed.toLowerCase());
+  if (choice === undefined) throw new SettingError(setting, `"${typed}" is none of ${choices.join(', ')}`);
+  return choice;
+}
+
+export function yesOrNo(setting: string, typed = 'no'): boolean {
+  return ['1', 'true', 'yes', 'on'].includes(
+    oneOf(setting, typed, ['true', 'false', '1', '0', 'yes', 'no', 'on', 'off']),
+  );
+}
+
+/** The message never repeats the value, since a URL may hold a password. */
+export function url(setting: string, typed: string, schemes: string[], example: string): URL {
+  const parsed = URL.parse(typed);
+  if (!parsed || !schemes.includes(parsed.protocol.slice(0, -1))) {
+    throw new SettingError(setting, `this is no ${schemes.join(' or ')} URL; write it as ${example}`);
+  }
+  return parsed;
+}
+
+export function readableFile(setting: string, path: string): string {
+  try {
+    accessSync(path, constants.R_OK);
+    return path;
+  } catch {
+    throw new SettingError(setting, `cannot read the file ${path}`);
+  }
+}
+
+export function emailAddress(setting: string, typed: string): string {
+  if (!/^[^\s@<>]+@[^\s@<>]+$/.test(typed)) throw new SettingError(setting, `"${typed}" is no mail address`);
+  return typed;
+}

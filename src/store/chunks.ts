@@ -1,0 +1,46 @@
+import type { Insertable } from 'kysely';
+import type { Database, Schema } from './schema.ts';
+
+/** Keeps a statement well under either database's limit on parameters. */
+const VALUES_PER_STATEMENT = 8000;
+
+/** Runs a statement for as many values at a time as it can take, and joins the rows. */
+export async function inChunks<Value, Row>(
+  values: Iterable<Value>,
+  statement: (chunk: Value[]) => { execute(): Promise<Row[]> },
+  size = VALUES_PER_STATEMENT,
+): Promise<Row[]> {
+  const all = [...values];
+  const rows: Row[][] = [];
+  for (let at = 0; at < all.length; at += size)
+    rows.push(await statement(all.slice(at, at + size)).execute());
+  return rows.flat();
+}
+
+/** Inserts rows, leaving any that is there already as it is. */
+export async function insertRows<Table extends keyof Schema>(
+  db: Database,
+  table: Table,
+  rows: Insertable<Schema[Table]>[],
+): Promise<void> {
+  const size = Math.floor(VALUES_PER_STATEMENT / Object.keys(rows[0] ?? [0]).length);
+  await inChunks(
+    rows,
+    (chunk) =>
+      db
+        .insertInto(table)
+        .values(chunk as never)
+        .onConflict((conflict) => conflict.doNothing()),
+    size,
+  );
+}
+
+export function groupBy<Row, Key>(rows: Iterable<Row>, keyOf: (row: Row) => Key): Map<Key, Row[]> {
+  const groups = new Map<Key, Row[]>();
+  for (const row of rows) {
+    const group = groups.get(keyOf(row));
+    if (group) group.push(row);
+    else groups.set(keyOf(row), [row]);
+  }
+  return groups;
+}

@@ -1,0 +1,118 @@
+import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
+import type { ExactField, Flag, Phrase, Query } from '../query/tree.ts';
+import type { FullText, TextQuery } from './dialect/dialect.ts';
+import type { Schema } from './schema.ts';
+
+type Condition = Expression<SqlBool>;
+
+const eb = expressionBuilder<Schema, 'messages'>();
+const APPROVALS = ['Reviewed-by', 'Acked-by'];
+const CREDIT_TABLES = ['credits', 'reviews'] as const;
+
+function isTextOnly(query: Query): query is Query & TextQuery {
+  if (query.type === 'and' || query.type === 'or')
+    return query.parts.length > 0 && query.parts.every(isTextOnly);
+  return query.type === 'text';
+}
+
+/** A person can be named in the patch itself, or in a reply to it. */
+function credited(where: Condition): Condition {
+  return eb.or(
+    CREDIT_TABLES.map((table) =>
+      eb('messages.id', 'in', eb.selectFrom(table).select('message').where(where)),
+    ),
+  );
+}
+
+function creditCondition(role: string, { words, prefix }: Phrase): Condition {
+  const pattern = `% ${words.join(' ').replaceAll('_', '!_')}${prefix ? '' : ' '}%`;
+  return credited(sql<SqlBool>`role = ${role} and words like ${pattern} escape '!'`);
+}
+
+/** A comparison with NULL is neither true nor false, and NOT would lose the mail. */
+function known(column: 'state' | 'patch_id' | 'version' | 'series', condition: Condition): Condition {
+  return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
+}
+
+function exactCondition(field: ExactField, value: string): Condition {
+  switch (field) {
+    case 'mid':
+      return eb('messages.message_id', '=', value);
+    case 'patchid':
+      return known('patch_id', eb('messages.patch_id', '=', value));
+    case 'state':
+      return known('state', sql<SqlBool>`messages.state = ${value}`);
+    case 'list':
+      return eb.exists(
+        eb
+          .selectFrom('message_lists')
+          .select('list')
+          .whereRef('message', '=', 'messages.id')
+          .where('list', '=', value),
+      );
+    case 'person':
+      return eb.or([eb('messages.sender', '=', value), credited(sql<SqlBool>`email = ${value}`)]);
+  }
+}
+
+function flagCondition(flag: Flag): Condition {
+  switch (flag) {
+    case 'diff':
+    case 'attachment':
+      return eb(`messages.has_${flag}`, '=', 1);
+    case 'damaged':
+    case 'unsigned':
+      return eb(`messages.${flag}`, '=', 1);
+    case 'complete':
+      return known(
+        'series',
+        eb('messages.series', 'in', eb.selectFrom('series').select('series.id').where('complete', '=', 1)),
+      );
+    case 'unreviewed':
+      return eb.and([
+        eb('messages.kind', '=', 'patch'),
+        eb.not(credited(sql<SqlBool>`role in (${sql.join(APPROVALS)})`)),
+      ]);
+    default:
+      return eb('messages.kind', '=', flag);
+  }
+}
+
+function rangeCondition({ field, from, to }: Query & { type: 'range' }): Condition {
+  const column = `messages.${field}` as const;
+  return eb.and([
+    // A mail with no date lies in no range.
+    field === 'date' ? eb(column, '<>', 0) : eb(column, 'is not', null),
+    ...(from === null ? [] : [eb(column, '>=', from)]),
+    ...(to === null ? [] : [eb(column, '<', to)]),
+  ]);
+}
+
+/** A query as a condition on the `messages` table. Every value in it is a bound parameter. */
+export function toCondition(query: Query, fullText: FullText): Condition {
+  const matches = (text: TextQuery) => sql<SqlBool>`messages.id in ${fullText.matching(text)}`;
+  switch (query.type) {
+    case 'text':
+      return matches(query);
+    case 'and':
+    case 'or': {
+      const parts = query.parts.flatMap((part) => (part.type === query.type ? part.parts : [part]));
+      const text = parts.filter(isTextOnly);
+      const others = parts.filter((part) => !isTextOnly(part)).map((part) => toCondition(part, fullText));
+      return eb[query.type]([
+        ...(text.length > 0 ? [matches({ type: query.type, parts: text })] : []),
+        ...others,
+      ]);
+    }
+    case 'not':
+      return sql<SqlBool>`not (${toCondition(query.part, fullText)})`;
+    case 'credit':
+      return creditCondition(query.role, query);
+    case 'exact':
+      return exactCondition(query.field, query.value);
+    case 'flag':
+      return flagCondition(query.flag);
+    case 'range':
+      return rangeCondition(query);
+  }
+}

@@ -1,0 +1,38 @@
+import type { ColumnDataType, Expression, RawBuilder } from 'kysely';
+import type { SearchText, TextTerm } from '../../query/tree.ts';
+import type { Database } from '../schema.ts';
+
+/** A query of text alone, which a full-text index answers in one step. */
+export type TextQuery = TextTerm | { type: 'and' | 'or'; parts: TextQuery[] };
+
+export interface FullText {
+  create(db: Database): Promise<void>;
+  add(db: Database, documents: { id: number; text: SearchText }[]): Promise<void>;
+  remove(db: Database, ids: number[]): Promise<void>;
+  /** A subquery of the ids of matching mail. */
+  matching(query: TextQuery): RawBuilder<number>;
+}
+
+export interface ColumnTypes {
+  /** A whole number of up to 53 bits. */
+  integer: ColumnDataType;
+  bytes: ColumnDataType;
+  /** A primary key that counts up and never uses a number twice. */
+  serialKey: Expression<unknown>;
+  /** Ends the definition of a table that is all primary key. */
+  keyOnlyTable: Expression<unknown>;
+}
+
+/** An open archive. All that differs between databases lies behind this. */
+export interface Store {
+  /** Sees only committed work, and never waits for a writer. */
+  read: Database;
+  /** Runs work in a transaction, with no other writer in any process. */
+  write<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
+  fullText: FullText;
+  columnTypes: ColumnTypes;
+  hasTable(db: Database, name: string): Promise<boolean>;
+  /** Whether an error is the database's own trouble, such as a full disk, and not the data's. */
+  isOutage(error: unknown): boolean;
+  close(): Promise<void>;
+}

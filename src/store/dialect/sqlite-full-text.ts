@@ -1,0 +1,40 @@
+import { CompiledQuery, sql } from 'kysely';
+import { TEXT_FIELDS } from '../../query/tree.ts';
+import { inChunks } from '../chunks.ts';
+import type { FullText, TextQuery } from './dialect.ts';
+
+const COLUMNS = TEXT_FIELDS.join(', ');
+const INSERT = `insert into search (rowid, ${COLUMNS}) values (?${', ?'.repeat(TEXT_FIELDS.length)})`;
+
+function toMatch(query: TextQuery): string {
+  if (query.type !== 'text')
+    return `(${query.parts.map(toMatch).join(query.type === 'and' ? ' AND ' : ' OR ')})`;
+  const phrase = query.words.join(' ').replaceAll('"', '""');
+  return `{${query.fields.join(' ')}} : "${phrase}"${query.prefix ? ' *' : ''}`;
+}
+
+/** An FTS5 table that stores no text: the raw mail has it. */
+export const sqliteFullText: FullText = {
+  async create(db) {
+    await sql
+      .raw(
+        `create virtual table search using fts5(${COLUMNS}, content='', contentless_delete=1, tokenize="ascii tokenchars '_'")`,
+      )
+      .execute(db);
+    // One batch then becomes one segment, which leaves less to merge.
+    await sql`insert into search (search, rank) values ('hashsize', 16777216), ('automerge', 8)`.execute(db);
+  },
+  async add(db, documents) {
+    // FTS5 writes a new segment whenever an id is lower than the one before.
+    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) {
+      await db.executeQuery(CompiledQuery.raw(INSERT, [id, ...TEXT_FIELDS.map((field) => text[field])]));
+    }
+  },
+  async remove(db, ids) {
+    await inChunks(ids, (chunk) => ({
+      execute: async () =>
+        (await sql`delete from search where rowid in (${sql.join(chunk)})`.execute(db)).rows,
+    }));
+  },
+  matching: (query) => sql<number>`(select rowid from search where search match ${toMatch(query)})`,
+};

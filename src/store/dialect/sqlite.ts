@@ -1,0 +1,78 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { CompiledQuery, Kysely, sql, SqliteDialect, SqliteDriver, type DatabaseConnection } from 'kysely';
+import type { Schema } from '../schema.ts';
+import type { Store } from './dialect.ts';
+import { sqliteFullText } from './sqlite-full-text.ts';
+
+const LOCK_WAIT_MS = 60_000;
+const LOCK_RETRY_MS = 5;
+const OUTAGE = /^SQLITE_(?:BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOMEM|NOTADB|PROTOCOL)/;
+
+function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+/** SQLite's own wait for a lock would block the event loop, and with it every request. */
+async function whenUnlocked(attempt: () => unknown): Promise<void> {
+  const deadline = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      await attempt();
+      return;
+    } catch (error) {
+      if (!codeOf(error).startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
+      await sleep(LOCK_RETRY_MS);
+    }
+  }
+}
+
+/** A plain BEGIN takes the write lock late, and fails if another process wrote in between. */
+class WritingDriver extends SqliteDriver {
+  override beginTransaction(connection: DatabaseConnection): Promise<void> {
+    return whenUnlocked(() => connection.executeQuery(CompiledQuery.raw('begin immediate')));
+  }
+}
+
+export async function openSqlite(file: string): Promise<Store> {
+  mkdirSync(dirname(file), { recursive: true });
+  const writing = new Sqlite(file, { timeout: 0 });
+  await whenUnlocked(() => {
+    writing.pragma('page_size = 16384');
+    writing.pragma('journal_mode = wal');
+    // The archive may hold the only copy of a mail, so a commit must survive a power cut.
+    writing.pragma('synchronous = full');
+    writing.pragma('cache_size = -65536');
+    writing.pragma('wal_autocheckpoint = 2000');
+    writing.pragma('journal_size_limit = 67108864');
+    writing.pragma('temp_store = memory');
+  });
+  const reading = new Sqlite(file, { readonly: true });
+  reading.pragma('temp_store = memory');
+
+  const dialect = new SqliteDialect({ database: writing });
+  dialect.createDriver = () => new WritingDriver({ database: writing });
+  const writer = new Kysely<Schema>({ dialect });
+  const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reading }) });
+  return {
+    read,
+    write: (work) => writer.transaction().execute(work),
+    fullText: sqliteFullText,
+    columnTypes: {
+      integer: 'integer',
+      bytes: 'blob',
+      serialKey: sql`integer primary key autoincrement`,
+      keyOnlyTable: sql`without rowid`,
+    },
+    hasTable: async (db, name) =>
+      (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
+    isOutage: (error) => OUTAGE.test(codeOf(error)),
+    async close() {
+      // The writer goes last, since the last connection folds the log back into the file.
+      reading.close();
+      writing.close();
+    },
+  };
+}

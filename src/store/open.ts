@@ -1,0 +1,51 @@
+import type { Store } from './dialect/dialect.ts';
+import { openSqlite } from './dialect/sqlite.ts';
+import { createFormat1 } from './migrations/format-1.ts';
+import type { Database } from './schema.ts';
+
+export type StoreLocation = { file: string };
+
+/** The step at index N takes an archive from format N to N + 1. A released step never changes. */
+const MIGRATIONS = [createFormat1];
+
+export async function readMeta(db: Database, key: string): Promise<string | undefined> {
+  return (await db.selectFrom('meta').select('value').where('key', '=', key).executeTakeFirst())?.value;
+}
+
+async function formatOf(store: Store, db: Database): Promise<number> {
+  const format = (await store.hasTable(db, 'meta')) ? Number(await readMeta(db, 'format')) : 0;
+  if (format > MIGRATIONS.length) {
+    throw new Error(
+      `the archive has format ${format}, and this release reads up to ${MIGRATIONS.length}; upgrade patchtrail`,
+    );
+  }
+  return format;
+}
+
+async function migrate(store: Store): Promise<void> {
+  if ((await formatOf(store, store.read)) === MIGRATIONS.length) return;
+  await store.write(async (db) => {
+    // Read again under the lock: another process may have been first.
+    for (const step of MIGRATIONS.slice(await formatOf(store, db))) await step(db, store);
+    const value = String(MIGRATIONS.length);
+    await db
+      .insertInto('meta')
+      .values({ key: 'format', value })
+      .onConflict((conflict) => conflict.column('key').doUpdateSet({ value }))
+      .execute();
+  });
+}
+
+/** Opens an archive, creating or migrating it as needed. */
+export async function openStore(location: StoreLocation): Promise<Store> {
+  let store: Store | undefined;
+  try {
+    store = await openSqlite(location.file);
+    await migrate(store);
+    return store;
+  } catch (error) {
+    await store?.close();
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new Error(`cannot open the archive ${location.file}: ${reason}`, { cause: error });
+  }
+}

@@ -1,0 +1,65 @@
+import { inChunks, insertRows } from './chunks.ts';
+import type { Database, Schema } from './schema.ts';
+
+export interface PackedMail {
+  sha256: Buffer;
+  size: number;
+  deflated: Buffer;
+}
+
+/** The ids of stored mails, by their hash in hex. */
+export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<string, number>> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db.selectFrom('raw_mails').select(['id', 'sha256']).where('sha256', 'in', chunk),
+  );
+  return new Map(rows.map(({ id, sha256 }) => [sha256.toString('hex'), id]));
+}
+
+export function insertRawMails(db: Database, mails: PackedMail[], received: number): Promise<void> {
+  return insertRows(
+    db,
+    'raw_mails',
+    mails.map(({ sha256, size, deflated }) => ({ sha256, size, received, deflated })),
+  );
+}
+
+/** Returns the ids of the mails that reached a list for the first time. */
+export async function addDeliveries(db: Database, deliveries: Schema['deliveries'][]): Promise<Set<number>> {
+  const added = await inChunks(
+    deliveries,
+    (chunk) =>
+      db
+        .insertInto('deliveries')
+        .values(chunk)
+        .onConflict((conflict) => conflict.doNothing())
+        .returning('raw'),
+    2000,
+  );
+  return new Set(added.map(({ raw }) => raw));
+}
+
+export async function loadDeflated(db: Database, id: number): Promise<Buffer | undefined> {
+  return (await db.selectFrom('raw_mails').select('deflated').where('id', '=', id).executeTakeFirst())
+    ?.deflated;
+}
+
+/** The other copies of these messages and, when asked for, the mail set aside for a list or for all. */
+export async function findOtherCopies(
+  db: Database,
+  messages: number[],
+  setAside: { list: string | undefined } | null,
+): Promise<number[]> {
+  const copies = await inChunks(messages, (chunk) =>
+    db.selectFrom('copies').select('raw').where('message', 'in', chunk).whereRef('raw', '<>', 'message'),
+  );
+  const aside = setAside
+    ? await db
+        .selectFrom('set_aside')
+        .innerJoin('deliveries', 'deliveries.raw', 'set_aside.raw')
+        .select('set_aside.raw')
+        .distinct()
+        .$if(setAside.list !== undefined, (query) => query.where('list', '=', setAside.list ?? ''))
+        .execute()
+    : [];
+  return [...copies, ...aside].map(({ raw }) => raw).sort((a, b) => a - b);
+}

@@ -1,0 +1,106 @@
+import type { Generated, Kysely } from 'kysely';
+import type { RevisionEvidence } from '../assemble/revisions.ts';
+import type { Kind } from '../patch/analyse.ts';
+import type { State } from '../query/tree.ts';
+
+/** SQLite has no boolean type, so neither database uses one. Times are milliseconds since 1970. */
+export type Bit = 0 | 1;
+
+export function bit(value: unknown): Bit {
+  return value ? 1 : 0;
+}
+
+export interface MessageRow {
+  /** The id of the raw mail that is shown. */
+  id: number;
+  message_id: string;
+  /** 0 when the mail has no date. */
+  date: number;
+  received: number;
+  kind: Kind;
+  sender: string;
+  total: number | null;
+  patch_id: string | null;
+  has_diff: Bit;
+  has_attachment: Bit;
+  damaged: Bit;
+  unsigned: Bit;
+  thread: number;
+  series: number | null;
+  position: number | null;
+  version: number | null;
+  replaced: Bit;
+  state: State | null;
+}
+
+export interface CreditRow {
+  message: number;
+  role: string;
+  name: string | null;
+  /** In lower case. */
+  email: string | null;
+  /** The words of name and address, with a space before and after each. */
+  words: string;
+}
+
+export interface ReviewRow extends CreditRow {
+  value: string;
+  source: number;
+  from_sender: Bit;
+  /** Its place among the reviews of its patch. */
+  rank: number;
+}
+
+export interface SeriesRow {
+  /** The id of its key mail. */
+  id: number;
+  total: number | null;
+  version: number;
+  present: number;
+  complete: Bit;
+  profile: string;
+}
+
+export interface RevisionRow {
+  later: number;
+  earlier: number;
+  evidence: RevisionEvidence;
+  /** A JSON list of the earlier patches that it supersedes; null for all. */
+  patches: string | null;
+}
+
+export interface MailboxRow {
+  name: string;
+  uid_validity: number | null;
+  uid: number;
+  /** Mail up to this UID was there before the first sync, and is announced to no one. */
+  quiet_until: number;
+  synced_at: number | null;
+  error: string | null;
+}
+
+/** docs/architecture.md says what each table holds and how long it lives. */
+export interface Schema {
+  meta: { key: string; value: string };
+
+  raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
+  deliveries: { raw: number; list: string; origin: string };
+  pending: { raw: number; batch: number; notify: Bit };
+  set_aside: { raw: number; reason: string };
+
+  copies: { raw: number; message: number; substance: string };
+  messages: MessageRow;
+  facts: { id: number; extractor: number; json: string };
+  message_lists: { list: string; message: number };
+  awaited: { message_id: string; referrer: number };
+  credits: CreditRow;
+  reviews: ReviewRow;
+  series: SeriesRow;
+  series_keys: { key: number; series: number };
+  revisions: RevisionRow;
+
+  mailboxes: MailboxRow;
+  skipped: { mailbox: string; reason: string; count: number };
+}
+
+export type Database = Kysely<Schema>;

@@ -1,0 +1,39 @@
+import type { Logger } from 'pino';
+import { Piscina } from 'piscina';
+import { readsThrough } from '../src/archive/reads.ts';
+import { createServer } from '../src/http/server.ts';
+import type { Dispatcher } from '../src/queue/jobs.ts';
+import type { Settings } from '../src/settings/settings.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
+
+/** More than one, so that a slow query leaves a thread for the quick ones. */
+const SEARCH_THREADS = 3;
+const MAX_WAITING_SEARCHES = 500;
+
+export async function startApi(store: Store, dispatcher: Dispatcher, settings: Settings, log: Logger) {
+  const pool = new Piscina({
+    filename: new URL('searcher.js', import.meta.url).href,
+    workerData: settings.store,
+    minThreads: 1,
+    maxThreads: SEARCH_THREADS,
+    maxQueue: MAX_WAITING_SEARCHES,
+    idleTimeout: 600_000,
+    // With atomics, an idle thread would sleep through its own database callbacks.
+    atomics: 'disabled',
+  });
+  const reads = readsThrough((request, signal) => pool.run(request, { signal }));
+  const server = await createServer({ store, reads, dispatcher, settings, log });
+  const stop = async () => {
+    await server.close();
+    await pool.destroy();
+  };
+  try {
+    return { url: await server.listen({ host: settings.host, port: settings.port }), stop };
+  } catch (error) {
+    await stop();
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new Error(
+      `cannot listen at PATCHTRAIL_HOST and PATCHTRAIL_PORT (${settings.host}:${settings.port}): ${reason}`,
+    );
+  }
+}

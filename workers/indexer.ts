@@ -1,0 +1,20 @@
+import type { Logger } from 'pino';
+import type { Extractor } from '../src/archive/extract.ts';
+import { indexBatch } from '../src/archive/index-batch.ts';
+import type { JobSource } from '../src/queue/jobs.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
+import { dueBatches } from '../src/store/ledger.ts';
+import { PARSING_THREADS } from './extractor-pool.ts';
+
+export function indexJobs(store: Store, extract: Extractor, log: Logger): JobSource {
+  return {
+    name: 'index',
+    // One batch commits while the others are parsed.
+    concurrency: PARSING_THREADS + 1,
+    due: async () => (await dueBatches(store.read)).map(String),
+    async run(batch) {
+      const mails = await indexBatch(store, extract, Number(batch));
+      if (mails > 0) log.info({ mails }, 'indexed mail');
+    },
+  };
+}
