@@ -1,0 +1,40 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { extract } from '../../src/archive/extract.ts';
+import { importMail } from '../../src/archive/import.ts';
+import { streamRecords } from '../../src/archive/records.ts';
+import { search } from '../../src/archive/search.ts';
+import { EVERYTHING } from '../../src/query/tree.ts';
+import { readStoreLocation } from '../../src/settings/settings.ts';
+import { openStore } from '../../src/store/open.ts';
+import { findAll } from '../../src/store/search.ts';
+
+/** A real archive in a temporary folder, driven in this process. Close it when done. */
+export async function openArchive() {
+  const folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
+  const store = await openStore(readStoreLocation({ PATCHTRAIL_DATA: folder }));
+  return {
+    folder,
+    store,
+    add: (mails, list = 'dev') =>
+      importMail(
+        store,
+        extract,
+        mails.map((raw) => ({ raw, size: raw.length, origin: 'test' })),
+        { list, notify: false },
+      ),
+    find: async (q) =>
+      (await search(store, { q, limit: 1000, snippets: false })).items.map(({ messageId }) => messageId),
+    async records() {
+      const records = [];
+      for await (const record of streamRecords(store.read, await findAll(store, EVERYTHING)))
+        records.push(record);
+      return records;
+    },
+    async close() {
+      await store.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { mboxEntry } from '../../src/sources/mbox.ts';
+
+/** A small mail. Any header can be added through `headers`, or left out by giving null. */
+export function mail({
+  id,
+  subject = 'Hello',
+  from = 'Ada Lovelace <ada@example.org>',
+  date = 'Mon, 2 Mar 2020 10:00:00 +0000',
+  parents = [],
+  headers = {},
+  body = 'Text.\n',
+}: any) {
+  const fields = {
+    From: from,
+    Date: date,
+    Subject: subject,
+    'Message-ID': id && `<${id}>`,
+    'In-Reply-To': parents.length > 0 ? `<${parents.at(-1)}>` : null,
+    References: parents.map((parent) => `<${parent}>`).join(' '),
+    ...headers,
+  };
+  const lines = Object.entries(fields).flatMap(([name, value]) =>
+    value ? [`${name}: ${String(value)}`] : [],
+  );
+  return Buffer.from(`${lines.join('\n')}\n\n${body}`);
+}
+
+/** A git diff that replaces one line of a file. */
+export function diff(path = 'src/port.c', before = 'int tbl_size;', after = 'int num_ports;') {
+  return [
+    `diff --git a/${path} b/${path}`,
+    'index 1111111..2222222 100644',
+    `--- a/${path}`,
+    `+++ b/${path}`,
+    '@@ -1,3 +1,3 @@ struct port',
+    ' {',
+    `-${before}`,
+    `+${after}`,
+    ' }',
+    '',
+  ].join('\n');
+}
+
+export function patchBody(change = diff(), signer = 'Ada Lovelace <ada@example.org>') {
+  return `Explain the change.\n\nSigned-off-by: ${signer}\n---\n${change}`;
+}
+
+export function mbox(mails) {
+  return Buffer.concat(mails.map(mboxEntry));
+}
