@@ -5,7 +5,16 @@ import type { Mailbox } from '../sources/imap/connect.ts';
 import type { StoreLocation } from '../store/open.ts';
 import { SettingError } from './error.ts';
 import { toMailbox } from './mailbox.ts';
-import { emailAddress, listName, oneOf, url, wholeNumber, yesOrNo } from './values.ts';
+import {
+  emailAddress,
+  listName,
+  networkAddress,
+  oneOf,
+  origin,
+  url,
+  wholeNumber,
+  yesOrNo,
+} from './values.ts';
 
 export type Environment = Record<string, string | undefined>;
 export type FollowedMailbox = Mailbox & { lists: ListIdentity[] };
@@ -14,6 +23,11 @@ export interface Settings {
   store: StoreLocation;
   host: string;
   port: number;
+  /** The address that people reach the server at, without a final slash. */
+  publicUrl: string | undefined;
+  /** Requests a minute from one client; 0 for no limit. */
+  rateLimit: number;
+  trustedProxies: string[];
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
@@ -82,10 +96,18 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
 export async function readSettings(env: Environment): Promise<Settings> {
   const read = reader(env);
   const redisUrl = read('REDIS_URL');
+  const publicUrl = read('PATCHTRAIL_PUBLIC_URL');
+  const proxies =
+    read('PATCHTRAIL_TRUST_PROXY')
+      ?.split(/[\s,]+/)
+      .filter(Boolean) ?? [];
   return {
     store: readStoreLocation(env),
     host: read('PATCHTRAIL_HOST') ?? '127.0.0.1',
     port: wholeNumber('PATCHTRAIL_PORT', read('PATCHTRAIL_PORT') ?? '7480', 0, 65_535),
+    publicUrl: publicUrl && origin('PATCHTRAIL_PUBLIC_URL', publicUrl),
+    rateLimit: wholeNumber('PATCHTRAIL_RATE_LIMIT', read('PATCHTRAIL_RATE_LIMIT') ?? '600', 0, 1e9),
+    trustedProxies: proxies.map((proxy) => networkAddress('PATCHTRAIL_TRUST_PROXY', proxy)),
     redisUrl: redisUrl && url('REDIS_URL', redisUrl, ['redis', 'rediss'], 'redis://127.0.0.1:6379').href,
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),

@@ -1,4 +1,5 @@
 import { accessSync, constants } from 'node:fs';
+import { isIP } from 'node:net';
 import { SettingError } from './error.ts';
 
 /** These are the first segments of other routes. */
@@ -56,5 +57,20 @@ export function readableFile(setting: string, path: string): string {
 
 export function emailAddress(setting: string, typed: string): string {
   if (!/^[^\s@<>]+@[^\s@<>]+$/.test(typed)) throw new SettingError(setting, `"${typed}" is no mail address`);
+  return typed;
+}
+
+/** Pages link from the root, so the archive needs a host of its own. */
+export function origin(setting: string, typed: string): string {
+  const parsed = url(setting, typed, ['https', 'http'], 'https://patches.example.org');
+  if (parsed.href !== `${parsed.origin}/`)
+    throw new SettingError(setting, 'give only the scheme, host and port');
+  return parsed.origin;
+}
+
+export function networkAddress(setting: string, typed: string): string {
+  if (!isIP(typed.replace(/\/\d{1,3}$/, ''))) {
+    throw new SettingError(setting, `"${typed}" is no IP address or range, such as 127.0.0.1 or 10.0.0.0/8`);
+  }
   return typed;
 }
