@@ -1,0 +1,49 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { patchtrail, startDaemon } from './cli.ts';
+import { SECRET, startDovecot } from './dovecot.ts';
+import { mail } from './mail.ts';
+import { startRedis } from './redis.ts';
+
+/** A mail that came through the list `dev`. */
+export function listMail(id, { headers = {}, ...fields }: any = {}) {
+  return mail({ id, ...fields, headers: { 'List-Id': 'Developers <dev.example.org>', ...headers } });
+}
+
+export const following = (url) => ({ IMAP_URL: url, IMAP_PASSWORD: SECRET, PATCHTRAIL_LIST: 'dev' });
+
+/** Gives each test of a file an archive of its own, and stops whatever the test starts through it. */
+export function useScene() {
+  let folder;
+  let cleanups;
+  beforeEach(() => {
+    folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
+    cleanups = [() => rmSync(folder, { recursive: true, force: true })];
+  });
+  afterEach(async () => {
+    for (const cleanup of cleanups.toReversed()) await cleanup();
+  });
+
+  async function keep(starting, stop) {
+    const started = await starting;
+    cleanups.push(() => stop(started));
+    return started;
+  }
+  const withData = (env) => ({ PATCHTRAIL_DATA: join(folder, 'data'), ...env });
+  const scene = {
+    keep,
+    path: (name) => join(folder, name),
+    file(name, content) {
+      writeFileSync(join(folder, name), content);
+      return join(folder, name);
+    },
+    dovecot: (options = {}) => keep(startDovecot(options), (dovecot) => dovecot.close()),
+    redis: (options = {}) => keep(startRedis(options), (redis) => redis.stop()),
+    daemon: (env = {}, args = ['run']) =>
+      keep(startDaemon(withData(env), args), (daemon) => daemon.stop('SIGKILL')),
+    run: (args, env = {}) => patchtrail(args, { env: withData(env) }),
+    status: async () => JSON.parse((await scene.run(['status', '--json'])).stdout),
+  };
+  return scene;
+}
