@@ -1,11 +1,16 @@
 import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { findAll } from '../store/search.ts';
+import { listOverview, monthlyActivity } from './activity.ts';
+import { describePerson } from './people.ts';
 import { decodeCursor, queryOf, search, type SearchOptions } from './search.ts';
 
 /** The reads whose cost the asker chooses. The server runs them on other threads. */
 const READS = {
   search,
+  activity: monthlyActivity,
+  lists: listOverview,
+  person: describePerson,
   findAll: (store: Store, { q, list, threads }: Pick<SearchOptions, 'q' | 'list'> & { threads?: boolean }) =>
     findAll(store, queryOf(q, list), threads),
 };

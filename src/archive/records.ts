@@ -1,6 +1,7 @@
 import type { Person } from '../mail/person.ts';
 import type { Kind } from '../patch/analyse.ts';
 import { toRecord, type MailRecord } from '../patch/record.ts';
+import { emptyTally, loadTallies, type Tally } from '../store/credits.ts';
 import { loadPosts, type StoredPost } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { readAnalysis } from './read-mail.ts';
@@ -20,6 +21,8 @@ export interface Summary extends Standing {
   added: number | null;
   removed: number | null;
   damaged: boolean;
+  /** Trailers in the patch and in replies to it, each person once. */
+  tally: Tally;
 }
 
 const MAILS_PER_LOAD = 200;
@@ -47,6 +50,10 @@ export async function summarise(db: Database, stored: StoredPost[]): Promise<Sum
     db,
     stored.map(({ row }) => row),
   );
+  const tallies = await loadTallies(
+    db,
+    stored.flatMap(({ row }) => (row.kind === 'patch' ? row.id : [])),
+  );
   return stored.map(({ row, post }) => {
     const diff = post.kind === 'patch' ? post.proposal : undefined;
     return {
@@ -59,6 +66,7 @@ export async function summarise(db: Database, stored: StoredPost[]): Promise<Sum
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,
+      tally: tallies.get(row.id) ?? emptyTally(),
       ...standingOf(row),
     };
   });

@@ -19,6 +19,8 @@ export interface SearchOptions {
   limit: number;
   cursor?: string;
   snippets?: boolean;
+  /** Gives the key mail of each series that holds a match, in place of the matches. */
+  bySeries?: boolean;
 }
 
 export interface SearchPage {
@@ -74,7 +76,8 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
   const { limit, order = 'date', snippets = true } = options;
   const after = options.cursor ? decodeCursor(options.cursor) : null;
   const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
-  const query = queryOf(options.q, options.list, now);
+  const matches = queryOf(options.q, options.list, now);
+  const query: Query = options.bySeries ? { type: 'series', part: matches } : matches;
 
   const found = await findHits(store, { query, order, limit: limit + 1, after, newestId });
   const hasMore = found.length > limit;

@@ -1,38 +1,55 @@
+import etag from '@fastify/etag';
+import rateLimit from '@fastify/rate-limit';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
-import fastify from 'fastify';
-import Type from 'typebox';
-import { findMessage, NotFound } from '../archive/read-mail.ts';
-import { readRecord } from '../archive/records.ts';
-import { QueryError } from '../query/tree.ts';
+import fastify, { LogController } from 'fastify';
+import { NotFound } from '../archive/read-mail.ts';
+import { MAX_QUERY_BYTES } from '../query/parse.ts';
+import { apiRoutes } from './api/routes.ts';
 import type { Context, Server } from './context.ts';
-import '@fastify/swagger';
-import '@fastify/rate-limit';
+import { sendError } from './errors.ts';
+import { loreRoutes } from './lore/routes.ts';
 import { operationRoutes } from './operations.ts';
+import { pageRoutes } from './pages/routes.ts';
+
+const SECURITY_HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'same-origin',
+};
+const LOOPBACK = /^(?:127\.|::1$|::ffff:127\.)/;
 
 export async function createServer(context: Context): Promise<Server> {
+  const { settings } = context;
   const server = fastify({
     loggerInstance: context.log,
+    logController: new LogController({ disableRequestLogging: true }),
+    trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
+    // Room for the longest query with every byte percent-encoded, so that its own limit is what a client meets.
+    http: { maxHeaderSize: 4 * MAX_QUERY_BYTES },
     routerOptions: { maxParamLength: 2000 },
+    bodyLimit: 64 * 1024,
+    forceCloseConnections: true,
+    frameworkErrors: (error, request, reply) => sendError(error, request, reply.headers(SECURITY_HEADERS)),
   }).withTypeProvider<TypeBoxTypeProvider>();
-  server.setErrorHandler((error: Error & { statusCode?: number }, _, reply) => {
-    const status =
-      error instanceof NotFound ? 404 : error instanceof QueryError ? 400 : (error.statusCode ?? 500);
-    return reply.code(status).send({ error: { status, message: error.message } });
-  });
+
+  server.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
+  server.setErrorHandler(sendError);
+  server.setNotFoundHandler((request, reply) =>
+    sendError(new NotFound('there is nothing at this address'), request, reply),
+  );
+  await server.register(etag, { weak: true });
+  if (settings.rateLimit > 0) {
+    await server.register(rateLimit, {
+      max: settings.rateLimit,
+      timeWindow: 60_000,
+      allowList: ({ ip }) => LOOPBACK.test(ip),
+    });
+  }
+
+  await apiRoutes(server, context);
   operationRoutes(server, context);
-  const querystring = Type.Object({
-    q: Type.Optional(Type.String()),
-    limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000 })),
-    cursor: Type.Optional(Type.String()),
-  });
-  server.get('/api/v1/search', { schema: { querystring } }, ({ query }) =>
-    context.reads('search', { q: query.q ?? '', limit: query.limit ?? 25, cursor: query.cursor }),
-  );
-  server.get(
-    '/api/v1/messages/:messageId',
-    { schema: { params: Type.Object({ messageId: Type.String() }) } },
-    async ({ params }) =>
-      readRecord(context.store.read, await findMessage(context.store.read, params.messageId)),
-  );
+  pageRoutes(server, context);
+  await server.register(async (scope: Server) => loreRoutes(scope, context));
   return server;
 }

@@ -31,6 +31,7 @@ export const STATES = [
   'not-applicable',
 ] as const;
 export type State = (typeof STATES)[number];
+export const OPEN_STATES: State[] = ['new', 'under-review', 'changes-requested'];
 
 export const IS_FLAGS = [
   'patch',
@@ -42,6 +43,8 @@ export const IS_FLAGS = [
   'unreviewed',
   'unsigned',
   'complete',
+  'series',
+  'open',
 ] as const;
 export const HAS_FLAGS = ['diff', 'attachment'] as const;
 export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number];
@@ -63,6 +66,8 @@ export type Query =
   | { type: 'and'; parts: Query[] }
   | { type: 'or'; parts: Query[] }
   | { type: 'not'; part: Query }
+  /** The key mails of the series that hold a matching mail. */
+  | { type: 'series'; part: Query }
   | TextTerm
   | ({ type: 'credit'; role: string } & Phrase)
   | { type: 'exact'; field: ExactField; value: string }

@@ -1,5 +1,5 @@
 import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
-import type { ExactField, Flag, Phrase, Query } from '../query/tree.ts';
+import { OPEN_STATES, type ExactField, type Flag, type Phrase, type Query } from '../query/tree.ts';
 import type { FullText, TextQuery } from './dialect/dialect.ts';
 import type { Schema } from './schema.ts';
 
@@ -68,6 +68,24 @@ function flagCondition(flag: Flag): Condition {
         'series',
         eb('messages.series', 'in', eb.selectFrom('series').select('series.id').where('complete', '=', 1)),
       );
+    case 'series':
+      return known('series', eb('messages.series', '=', eb.ref('messages.id')));
+    case 'open':
+      // The key mail stands for its series, which is open for as long as one of its patches is.
+      return eb.exists(
+        eb
+          .selectFrom('messages as member')
+          .select('member.id')
+          .whereRef('member.series', '=', 'messages.series')
+          .where('member.kind', '=', 'patch')
+          .where('member.state', 'in', OPEN_STATES)
+          .where((inner) =>
+            inner.or([
+              inner('member.id', '=', inner.ref('messages.id')),
+              inner('messages.series', '=', inner.ref('messages.id')),
+            ]),
+          ),
+      );
     case 'unreviewed':
       return eb.and([
         eb('messages.kind', '=', 'patch'),
@@ -106,6 +124,16 @@ export function toCondition(query: Query, fullText: FullText): Condition {
     }
     case 'not':
       return sql<SqlBool>`not (${toCondition(query.part, fullText)})`;
+    case 'series':
+      return eb(
+        'messages.id',
+        'in',
+        eb
+          .selectFrom('messages')
+          .select('series')
+          .where(known('series', toCondition(query.part, fullText)))
+          .$castTo<{ series: number }>(),
+      );
     case 'credit':
       return creditCondition(query.role, query);
     case 'exact':

@@ -15,3 +15,19 @@ export async function listNames(db: Database): Promise<string[]> {
     names.push(next.list);
   }
 }
+
+export function countByList(db: Database) {
+  return db
+    .selectFrom('message_lists')
+    .innerJoin('messages', 'messages.id', 'message_lists.message')
+    .select((eb) => [
+      'list as name',
+      eb.fn.countAll<number>().as('messages'),
+      eb.fn.countAll<number>().filterWhere('kind', '=', 'patch').as('patches'),
+      eb.fn.min<number | null>('date').filterWhere('date', '>', 0).as('first'),
+      eb.fn.max<number | null>('date').filterWhere('date', '>', 0).as('last'),
+    ])
+    .groupBy('list')
+    .orderBy('list')
+    .execute();
+}

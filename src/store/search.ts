@@ -3,6 +3,8 @@ import { wantedText, type Query, type TextField } from '../query/tree.ts';
 import { toCondition } from './conditions.ts';
 import type { Store } from './dialect/dialect.ts';
 
+import type { Database } from './schema.ts';
+
 export const ORDERS = ['date', 'relevance'] as const;
 export type Order = (typeof ORDERS)[number];
 
@@ -91,5 +93,30 @@ export async function findAll(store: Store, query: Query, wholeThreads = false):
     ? store.read.selectFrom('messages').where('thread', 'in', matching.select('thread'))
     : matching;
   const rows = await chosen.select('id').orderBy('date').orderBy('position').orderBy('message_id').execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Counts by day, since the two databases share no way to name a month. */
+export function countByDay(store: Store, query: Query) {
+  return selectMatching(store, query)
+    .where(sql`date + 0`, '>', 0)
+    .select((eb) => [
+      sql<number>`date / 86400000`.as('day'),
+      eb.fn.countAll<number>().as('messages'),
+      eb.fn.countAll<number>().filterWhere('kind', '=', 'patch').as('patches'),
+    ])
+    .groupBy('day')
+    .orderBy('day')
+    .execute();
+}
+
+export async function threadIds(db: Database, thread: number): Promise<number[]> {
+  const rows = await db
+    .selectFrom('messages')
+    .select('id')
+    .where('thread', '=', thread)
+    .orderBy('date')
+    .orderBy('position')
+    .execute();
   return rows.map(({ id }) => id);
 }

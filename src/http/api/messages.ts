@@ -1,0 +1,58 @@
+import Type from 'typebox';
+import { findMessage } from '../../archive/read-mail.ts';
+import { readRecord } from '../../archive/records.ts';
+import { readThread } from '../../archive/thread.ts';
+import type { Context, Server } from '../context.ts';
+import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
+import { answers, byMessageId, download, Message, Thread } from './schemas.ts';
+
+export function messageRoutes(api: Server, { store: { read: db } }: Context): void {
+  const about = { tags: ['messages'], params: byMessageId };
+
+  api.get(
+    '/messages/:messageId',
+    { schema: { ...about, summary: "A mail's record", response: answers(Message) } },
+    async ({ params }) => readRecord(db, await findMessage(db, params.messageId)),
+  );
+
+  api.get(
+    '/messages/:messageId/raw',
+    { schema: { ...about, summary: 'The bytes that were received', response: download('text/plain') } },
+    async ({ params }, reply) => sendRaw(reply, db, await findMessage(db, params.messageId)),
+  );
+
+  api.get(
+    '/messages/:messageId/diff',
+    { schema: { ...about, summary: "A mail's diff", response: download('text/plain') } },
+    async ({ params }, reply) => sendDiff(reply, db, await findMessage(db, params.messageId)),
+  );
+
+  const byIndex = Type.Object({
+    ...byMessageId.properties,
+    index: Type.Integer({ minimum: 0, description: 'Its place in `attachments`' }),
+  });
+  api.get(
+    '/messages/:messageId/attachments/:index',
+    {
+      schema: {
+        ...about,
+        params: byIndex,
+        summary: 'An attachment',
+        response: download('application/octet-stream'),
+      },
+    },
+    async ({ params }, reply) =>
+      sendAttachment(reply, db, await findMessage(db, params.messageId), params.index),
+  );
+
+  api.get(
+    '/threads/:messageId',
+    { schema: { ...about, summary: 'The thread of a mail, in reading order', response: answers(Thread) } },
+    async ({ params }) => {
+      const items = (await readThread(db, await findMessage(db, params.messageId))).map(
+        ({ summary }) => summary,
+      );
+      return { thread: items[0]?.thread ?? params.messageId, items };
+    },
+  );
+}

@@ -1,0 +1,42 @@
+import swagger from '@fastify/swagger';
+import swaggerUi from '@fastify/swagger-ui';
+import type { Context, Server } from '../context.ts';
+import { messageRoutes } from './messages.ts';
+import { searchRoutes } from './search.ts';
+import { seriesRoutes } from './series.ts';
+
+const PREFIX = '/api/v1';
+/** The browsable page is the only one with scripts, and it shows no mail as markup. */
+const DOCS_POLICY =
+  "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
+
+export async function apiRoutes(server: Server, context: Context): Promise<void> {
+  await server.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: {
+        title: 'patchtrail',
+        version: '1',
+        description: 'A mailing-list archive that understands patches.',
+      },
+    },
+    transform: ({ schema, url }) => ({
+      schema: { ...schema, hide: schema?.hide ?? !url.startsWith(PREFIX) },
+      url,
+    }),
+  });
+  await server.register(swaggerUi, {
+    routePrefix: `${PREFIX}/docs`,
+    staticCSP: DOCS_POLICY,
+    theme: { title: 'patchtrail API' },
+    uiConfig: { layout: 'BaseLayout' },
+  });
+  await server.register(
+    async (api: Server) => {
+      api.get('/openapi.json', { schema: { hide: true } }, () => server.swagger());
+      api.get('/', { schema: { hide: true } }, (_, reply) => reply.redirect(`${PREFIX}/docs`));
+      for (const addRoutes of [searchRoutes, messageRoutes, seriesRoutes]) addRoutes(api, context);
+    },
+    { prefix: PREFIX },
+  );
+}

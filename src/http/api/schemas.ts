@@ -1,0 +1,201 @@
+import Type, { type TSchema } from 'typebox';
+import { KINDS } from '../../patch/analyse.ts';
+import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
+import { STATES } from '../../query/tree.ts';
+
+export const nullable = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
+const text = Type.String();
+const maybeText = nullable(text);
+const count = Type.Integer();
+const flag = Type.Boolean();
+export const time = nullable(Type.String({ description: 'ISO 8601, in UTC' }));
+
+const person = { name: maybeText, email: maybeText };
+const Person = Type.Object(person);
+const State = Type.Enum([...STATES]);
+const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
+
+const identity = {
+  messageId: text,
+  subject: maybeText,
+  from: Person,
+  date: time,
+  kind: Type.Enum([...KINDS]),
+};
+
+const standing = {
+  lists: Type.Array(text),
+  thread: Type.String({ description: 'The Message-ID of the first mail of its thread' }),
+  series: nullable(
+    Type.Object({
+      key: text,
+      complete: flag,
+      previous: maybeText,
+      version: Type.Number(),
+      position: count,
+      total: nullable(count),
+    }),
+  ),
+  reviews: Type.Array(Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag })),
+  state: nullable(State),
+  landed: Type.Array(Type.Object({ commit: text, evidence: text })),
+  conflicts: Type.Integer({ description: 'How many other mails have this Message-ID and different content' }),
+};
+
+const heading = {
+  title: text,
+  version: nullable(Type.Number()),
+  index: nullable(count),
+  total: nullable(count),
+  prefixes: Type.Array(text),
+};
+
+const Patch = Type.Object({
+  ...heading,
+  author: Person,
+  authorDate: time,
+  message: text,
+  notes: text,
+  signedOffByAuthor: flag,
+  diff: text,
+  patchId: maybeText,
+  damage: Type.Array(Type.Enum([...DAMAGE_KINDS])),
+  files: Type.Array(
+    Type.Object({ path: text, oldPath: maybeText, added: count, removed: count, change: text, binary: flag }),
+  ),
+});
+
+export const Message = Type.Object({
+  ...identity,
+  to: Type.Array(Person),
+  cc: Type.Array(Person),
+  inReplyTo: maybeText,
+  trailers: Type.Array(Type.Object({ key: text, value: text, ...person })),
+  patch: nullable(Patch),
+  cover: nullable(Type.Object(heading)),
+  pull: nullable(Type.Object({ url: text, ref: maybeText })),
+  attachments: Type.Array(
+    Type.Object({ name: maybeText, type: maybeText, size: nullable(count), url: maybeText, scrubbed: flag }),
+  ),
+  ...standing,
+});
+
+const summary = {
+  ...identity,
+  title: maybeText,
+  added: nullable(count),
+  removed: nullable(count),
+  damaged: flag,
+  tally: Tally,
+  ...standing,
+};
+const Summary = Type.Object(summary);
+
+const Snippet = Type.Object({
+  text,
+  highlights: Type.Array(Type.Object({ start: count, end: count }), {
+    description: 'Spans of the text, in UTF-16 code units',
+  }),
+});
+
+const paging = { total: count, next: nullable(Type.String({ description: 'The cursor of the next page' })) };
+
+export const SearchPage = Type.Object({
+  items: Type.Array(Type.Object({ ...summary, snippet: nullable(Snippet) })),
+  ...paging,
+});
+
+export const Thread = Type.Object({
+  thread: text,
+  items: Type.Array(Type.Object({ ...summary, parent: maybeText, depth: count })),
+});
+
+const series = {
+  key: text,
+  title: text,
+  from: Person,
+  date: time,
+  version: Type.Number(),
+  total: nullable(count),
+  complete: flag,
+  missing: Type.Array(count),
+  previous: maybeText,
+  state: State,
+  tally: Tally,
+  cover: nullable(Summary),
+  patches: Type.Array(Summary),
+  replaced: Type.Array(Summary),
+};
+
+export const SeriesPage = Type.Object({ items: Type.Array(Type.Object(series)), ...paging });
+
+export const Series = Type.Object({
+  ...series,
+  revisions: Type.Array(Type.Object({ key: text, title: text, version: Type.Number(), date: time })),
+});
+
+export const Comparison = Type.Object({
+  from: text,
+  to: text,
+  items: Type.Array(
+    Type.Object({
+      change: Type.Enum(['unchanged', 'changed', 'added', 'dropped']),
+      title: text,
+      before: maybeText,
+      after: maybeText,
+      interdiff: text,
+    }),
+  ),
+});
+
+export const PersonRecord = Type.Object({
+  email: text,
+  name: maybeText,
+  sent: count,
+  authored: count,
+  signedOff: count,
+  reviewed: count,
+  acked: count,
+  tested: count,
+});
+
+export const Lists = Type.Object({
+  items: Type.Array(Type.Object({ name: text, messages: count, patches: count, first: time, last: time })),
+});
+
+export const Activity = Type.Object({
+  items: Type.Array(Type.Object({ month: text, messages: count, patches: count })),
+});
+
+const Failure = Type.Object(
+  {
+    error: Type.Object({
+      status: count,
+      code: text,
+      message: text,
+      position: Type.Optional(Type.Integer({ description: 'Where a query goes wrong, counted from 0' })),
+    }),
+  },
+  { description: 'An error' },
+);
+
+export const answers = <T extends TSchema>(schema: T) => ({ 200: schema, default: Failure });
+
+export const download = (type: string) => ({
+  200: { description: 'The file', content: { [type]: { schema: Type.Any() } } },
+  default: Failure,
+});
+
+export const byMessageId = Type.Object({
+  messageId: Type.String({ description: 'Percent-encoded, without angle brackets' }),
+});
+
+export const filterParameters = {
+  q: Type.Optional(Type.String({ description: 'A query; empty matches everything' })),
+  list: Type.Optional(Type.String({ description: 'Only this list' })),
+};
+
+export const pageParameters = {
+  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, default: 25 })),
+  cursor: Type.Optional(Type.String({ description: '`next` of the page before' })),
+};

@@ -1,0 +1,96 @@
+import Type from 'typebox';
+import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/people.ts';
+import { NotFound } from '../../archive/read-mail.ts';
+import { ORDERS } from '../../store/search.ts';
+import type { Context, Server } from '../context.ts';
+import { ALL_LISTS } from '../links.ts';
+import { scopeOf } from '../scope.ts';
+import {
+  Activity,
+  answers,
+  filterParameters,
+  Lists,
+  pageParameters,
+  PersonRecord,
+  SearchPage,
+} from './schemas.ts';
+
+export function searchRoutes(api: Server, context: Context): void {
+  const { reads } = context;
+  const filterOf = async (list = ALL_LISTS) => (await scopeOf(context, list)).filter;
+  const tags = ['search'];
+
+  const searchParameters = Type.Object({
+    ...filterParameters,
+    ...pageParameters,
+    sort: Type.Optional(Type.Enum([...ORDERS])),
+    snippets: Type.Optional(Type.Boolean({ default: true })),
+  });
+  api.get(
+    '/search',
+    {
+      schema: { tags, summary: 'Search mail', querystring: searchParameters, response: answers(SearchPage) },
+    },
+    async ({ query }) => {
+      const { q = '', limit = 25, cursor, sort, snippets } = query;
+      return reads('search', { q, limit, cursor, order: sort, snippets, list: await filterOf(query.list) });
+    },
+  );
+
+  api.get('/lists', { schema: { tags, summary: 'The lists', response: answers(Lists) } }, async () => ({
+    items: await reads('lists', {}),
+  }));
+
+  api.get(
+    '/activity',
+    {
+      schema: {
+        tags,
+        summary: 'Matching mail by month',
+        querystring: Type.Object(filterParameters),
+        response: answers(Activity),
+      },
+    },
+    async ({ query }) => ({
+      items: await reads('activity', { q: query.q ?? '', list: await filterOf(query.list) }),
+    }),
+  );
+
+  const byEmail = { email: Type.String() };
+  api.get(
+    '/people/:email',
+    {
+      schema: {
+        tags: ['people'],
+        summary: 'How much a person has done',
+        params: Type.Object(byEmail),
+        response: answers(PersonRecord),
+      },
+    },
+    async ({ params }) => {
+      const person = await reads('person', { email: params.email });
+      if (!person) throw new NotFound(`no mail names ${params.email}`);
+      return person;
+    },
+  );
+
+  const byRole = Type.Object({ ...byEmail, role: Type.Enum(Object.keys(PERSON_ROLES)) });
+  api.get(
+    '/people/:email/:role',
+    {
+      schema: {
+        tags: ['people'],
+        summary: "A person's patches in one role",
+        params: byRole,
+        querystring: Type.Object(pageParameters),
+        response: answers(SearchPage),
+      },
+    },
+    ({ params, query }) =>
+      reads('search', {
+        q: personQuery(params.email, params.role as PersonRole),
+        limit: query.limit ?? 25,
+        cursor: query.cursor,
+      }),
+  );
+}

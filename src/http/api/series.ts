@@ -1,0 +1,105 @@
+import Type from 'typebox';
+import { compareSeries } from '../../archive/compare-series.ts';
+import { findMessage, NotFound } from '../../archive/read-mail.ts';
+import { readManySeries, readRevisions, readSeries } from '../../archive/series-record.ts';
+import type { Context, Server } from '../context.ts';
+import { sendSeriesMbox } from '../downloads.ts';
+import { ALL_LISTS } from '../links.ts';
+import { scopeOf } from '../scope.ts';
+import {
+  answers,
+  byMessageId,
+  Comparison,
+  download,
+  filterParameters,
+  pageParameters,
+  Series,
+  SeriesPage,
+} from './schemas.ts';
+
+export function seriesRoutes(api: Server, context: Context): void {
+  const db = context.store.read;
+  const about = { tags: ['series'], params: byMessageId };
+
+  api.get(
+    '/series',
+    {
+      schema: {
+        tags: about.tags,
+        summary: 'The series that hold a matching mail',
+        querystring: Type.Object({ ...filterParameters, ...pageParameters }),
+        response: answers(SeriesPage),
+      },
+    },
+    async ({ query }) => {
+      const { filter } = await scopeOf(context, query.list ?? ALL_LISTS);
+      const page = await context.reads('search', {
+        q: query.q ?? '',
+        list: filter,
+        limit: query.limit ?? 25,
+        cursor: query.cursor,
+        snippets: false,
+        bySeries: true,
+      });
+      return {
+        ...page,
+        items: await readManySeries(
+          db,
+          page.items.map(({ messageId }) => messageId),
+        ),
+      };
+    },
+  );
+
+  api.get(
+    '/series/:messageId',
+    {
+      schema: {
+        ...about,
+        summary: 'The series of a patch or cover, with its revisions',
+        response: answers(Series),
+      },
+    },
+    async ({ params }) => {
+      const row = await findMessage(db, params.messageId);
+      return { ...(await readSeries(db, row)), revisions: await readRevisions(db, row.series ?? row.id) };
+    },
+  );
+
+  api.get(
+    '/series/:messageId/mbox',
+    {
+      schema: {
+        ...about,
+        summary: 'The series with its reviews, for git am',
+        response: download('application/mbox'),
+      },
+    },
+    async ({ params }, reply) => sendSeriesMbox(reply, db, await findMessage(db, params.messageId)),
+  );
+
+  const querystring = Type.Object({
+    from: Type.Optional(
+      Type.String({ description: 'A Message-ID in the earlier series; the previous revision by default' }),
+    ),
+  });
+  api.get(
+    '/series/:messageId/diff',
+    {
+      schema: {
+        ...about,
+        querystring,
+        summary: 'What changed since another revision',
+        response: answers(Comparison),
+      },
+    },
+    async ({ params, query }) => {
+      const row = await findMessage(db, params.messageId);
+      const series = await readSeries(db, row);
+      const from = query.from ?? series.previous;
+      if (from === null)
+        throw new NotFound(`the series <${series.key}> has no earlier revision; name one with ?from=`);
+      return { from, to: series.key, items: await compareSeries(db, await findMessage(db, from), row) };
+    },
+  );
+}

@@ -1,0 +1,51 @@
+import type { FastifyReply } from 'fastify';
+import { h } from 'preact';
+import { render } from 'preact-render-to-string';
+import type { SearchPage } from '../../archive/search.ts';
+import type { Links } from '../links.ts';
+import { visible } from '../pages/send.ts';
+
+export const FEED_LENGTH = 50;
+const NO_DATE = new Date(0).toISOString();
+
+export function sendFeed(
+  reply: FastifyReply,
+  { items }: SearchPage,
+  q: string,
+  links: Links,
+  origin: string,
+): FastifyReply {
+  const page = origin + (q ? links.search({ q }) : links.root);
+  const entries = items.map(({ messageId, subject, from, date, snippet }) =>
+    h(
+      'entry',
+      null,
+      h('id', null, `mid:${encodeURIComponent(messageId)}`),
+      h('title', null, subject ?? '(no subject)'),
+      h('updated', null, date ?? NO_DATE),
+      h(
+        'author',
+        null,
+        h('name', null, from.name ?? from.email ?? 'unknown'),
+        from.email && h('email', null, from.email),
+      ),
+      h('link', { href: origin + links.mail(messageId) }),
+      h('summary', null, snippet?.text),
+    ),
+  );
+  const feed = h(
+    'feed',
+    { xmlns: 'http://www.w3.org/2005/Atom' },
+    h('id', null, page),
+    h('title', null, q ? `${links.list}: ${q}` : links.list),
+    h('updated', null, items[0]?.date ?? NO_DATE),
+    h('link', { href: page }),
+    h('link', { rel: 'self', href: origin + (q ? links.search({ q, x: 'A' }) : links.feed) }),
+    entries,
+  );
+  // XML forbids ">" after "]]", which the renderer leaves alone as HTML allows it.
+  const xml = visible(render(feed)).replaceAll(']]>', ']]&gt;');
+  return reply
+    .type('application/atom+xml; charset=utf-8')
+    .send(`<?xml version="1.0" encoding="utf-8"?>\n${xml}`);
+}

@@ -1,0 +1,48 @@
+import Type from 'typebox';
+import { findMessage } from '../../archive/read-mail.ts';
+import { threadIds } from '../../store/search.ts';
+import type { Context, Server } from '../context.ts';
+import { sendGzippedMbox, sendRaw, sendSeriesMbox } from '../downloads.ts';
+import { ALL_LISTS, linksOf, originOf } from '../links.ts';
+import { byList, byListAndId, findInScope, isList, scopeOf } from '../scope.ts';
+import { sendMatchingFeed, sendMatchingMbox } from './search-results.ts';
+
+/** The routes of public-inbox that b4, lei and feed readers use. */
+export function loreRoutes(server: Server, context: Context): void {
+  const db = context.store.read;
+  const onList = { schema: { params: byList } };
+  const onMail = { schema: { params: byListAndId } };
+  const find = async (params: { list: string; id: string }) => (await findInScope(context, params)).row;
+
+  // Clients post an empty body or "x=m", under any type. The query string says it all.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, _body, done) => done(null));
+  const querystring = Type.Object({ q: Type.Optional(Type.String()), t: Type.Optional(Type.String()) });
+  server.post('/:list/', { schema: { params: byList, querystring } }, async ({ params, query }, reply) =>
+    sendMatchingMbox(reply, context, await scopeOf(context, params.list), query),
+  );
+
+  server.get('/:list/new.atom', onList, async (request, reply) =>
+    sendMatchingFeed(request, reply, context, await scopeOf(context, request.params.list), ''),
+  );
+  server.get('/:list/:id/raw', onMail, async ({ params }, reply) => sendRaw(reply, db, await find(params)));
+  server.get('/:list/:id/series.mbox', onMail, async ({ params }, reply) =>
+    sendSeriesMbox(reply, db, await find(params)),
+  );
+  server.get('/:list/:id/t.mbox.gz', onMail, async ({ params }, reply) =>
+    sendGzippedMbox(reply, db, await threadIds(db, (await find(params)).thread), 'thread.mbox.gz'),
+  );
+
+  server.get('/:list/:id', onMail, async (request, reply) => {
+    const { message_id } = await find(request.params);
+    return reply.redirect(originOf(request, context) + linksOf(request.params.list).mail(message_id));
+  });
+  server.get('/:list', onList, async (request, reply) => {
+    const { list: name } = request.params;
+    const query = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';
+    const path = (await isList(context, name))
+      ? linksOf(name).root + query
+      : linksOf(ALL_LISTS).mail((await findMessage(db, name)).message_id);
+    return reply.redirect(originOf(request, context) + path);
+  });
+}

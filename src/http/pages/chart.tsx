@@ -1,0 +1,81 @@
+import type { Month } from '../../archive/activity.ts';
+import type { Links } from '../links.ts';
+import { counted } from './bits.tsx';
+
+const MAX_MONTHS = 120;
+const MIN_MONTHS = 12;
+const HEIGHT = 100;
+/** A few mails with a wrong clock must not squeeze the real years out of the chart. */
+const STRAY_SHARE = 0.002;
+
+function monthNumber(month: string): number {
+  return Number(month.slice(0, -3)) * 12 + Number(month.slice(-2)) - 1;
+}
+
+function chartedMonths(months: Month[]): Month[] {
+  const total = months.reduce((sum, { messages }) => sum + messages, 0);
+  const edge = (ordered: Month[]) => {
+    let passed = 0;
+    return monthNumber(
+      ordered.find(({ messages }) => (passed += messages) > total * STRAY_SHARE)?.month ?? '',
+    );
+  };
+  const last = edge(months.toReversed());
+  const length = Math.min(MAX_MONTHS, Math.max(MIN_MONTHS, last - edge(months) + 1));
+  const byNumber = new Map(months.map((month) => [monthNumber(month.month), month]));
+  return Array.from({ length }, (_, at) => {
+    const number = last - length + 1 + at;
+    return (
+      byNumber.get(number) ?? {
+        month: `${Math.floor(number / 12)}-${String((number % 12) + 1).padStart(2, '0')}`,
+        messages: 0,
+        patches: 0,
+      }
+    );
+  });
+}
+
+/** Mail by month. Each bar leads to its month's mail. */
+export function ActivityChart({ months, links, q = '' }: { months: Month[]; links: Links; q?: string }) {
+  if (months.length === 0) return null;
+  const charted = chartedMonths(months);
+  const peak = Math.max(...charted.map(({ messages }) => messages));
+  const bar = (name: string, at: number, count: number) => (
+    <rect
+      class={name}
+      x={at * 10 + 1}
+      width={8}
+      y={HEIGHT * (1 - count / peak)}
+      height={(HEIGHT * count) / peak}
+    />
+  );
+  return (
+    <figure class="chart">
+      <svg
+        viewBox={`0 0 ${charted.length * 10} ${HEIGHT}`}
+        preserveAspectRatio="none"
+        role="group"
+        aria-label="Mail by month"
+      >
+        {charted.map(
+          ({ month, messages, patches }, at) =>
+            messages > 0 && (
+              <a href={links.search({ q: `${q} d:${month}`.trim() })} tabindex={-1}>
+                <title>{`${month}: ${counted(messages, 'mail')}, ${counted(patches, 'patch', 'patches')}`}</title>
+                {bar('mails', at, messages)}
+                {bar('patches', at, patches)}
+              </a>
+            ),
+        )}
+      </svg>
+      <figcaption>
+        <span>{charted[0]?.month}</span>
+        <span>
+          <i class="patches" /> patches <i class="mails" /> other mail · peak {peak.toLocaleString('en')} a
+          month
+        </span>
+        <span>{charted.at(-1)?.month}</span>
+      </figcaption>
+    </figure>
+  );
+}

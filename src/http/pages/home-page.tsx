@@ -1,0 +1,43 @@
+import type { listOverview } from '../../archive/activity.ts';
+import { ALL_LISTS, linksOf } from '../links.ts';
+import { counted, When } from './bits.tsx';
+import { Layout } from './layout.tsx';
+
+export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {
+  return (
+    <Layout title="Lists" links={linksOf(ALL_LISTS)}>
+      <h1>Lists</h1>
+      {lists.length === 0 && (
+        <>
+          <p>The archive is empty. Import old mail, or restart the daemon with a mailbox to follow:</p>
+          <pre class="command">
+            {
+              'patchtrail import --list NAME archive.mbox.gz\nIMAP_URL=imaps://user@mail.example.org/INBOX IMAP_PASSWORD=... PATCHTRAIL_LIST=NAME patchtrail run'
+            }
+          </pre>
+          <p>
+            If a mailbox is set already, <code>patchtrail status</code> shows what was skipped and why.
+          </p>
+        </>
+      )}
+      <ol class="rows">
+        {lists.map(({ name, messages, patches, first, last }) => (
+          <li>
+            <a class="title" href={linksOf(name).root}>
+              {name}
+            </a>
+            <span class="byline">
+              {counted(messages, 'mail')}, {counted(patches, 'patch', 'patches')}
+              {first && (
+                <>
+                  {' '}
+                  · <When date={first} /> to <When date={last} />
+                </>
+              )}
+            </span>
+          </li>
+        ))}
+      </ol>
+    </Layout>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ComponentChildren } from 'preact';
+import { ALL_LISTS, type Links } from '../links.ts';
+
+interface LayoutProps {
+  title: string;
+  links: Links;
+  q?: string;
+  children: ComponentChildren;
+}
+
+export function Layout({ title, links, q = '', children }: LayoutProps) {
+  const listName = links.list === ALL_LISTS ? 'all lists' : links.list;
+  return (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`${title} · patchtrail`}</title>
+        <link rel="stylesheet" href="/static/style.css" />
+        <link rel="icon" href="/static/icon.svg" />
+        <link
+          rel="alternate"
+          type="application/atom+xml"
+          href={q ? links.search({ q, x: 'A' }) : links.feed}
+        />
+      </head>
+      <body>
+        <header class="site">
+          <nav>
+            <a class="brand" href="/">
+              patchtrail
+            </a>
+            <a href={links.root}>{listName}</a>
+          </nav>
+          <form action={links.root} role="search">
+            <input
+              type="search"
+              name="q"
+              value={q}
+              placeholder={`Search ${listName}`}
+              aria-label="Search"
+              autocapitalize="off"
+              spellcheck={false}
+            />
+            <button>Search</button>
+            <a href={links.help}>Syntax</a>
+          </form>
+        </header>
+        <main>{children}</main>
+        <footer class="site">
+          Times are in UTC · <a href={links.feed}>Atom feed</a> · <a href="/api/v1/docs">API</a>
+        </footer>
+      </body>
+    </html>
+  );
+}

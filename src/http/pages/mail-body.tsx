@@ -1,0 +1,84 @@
+import type { Analysis } from '../../patch/analyse.ts';
+import type { Section } from '../../patch/section.ts';
+import type { Links } from '../links.ts';
+import { counted } from './bits.tsx';
+import { Diffstat, FileView, lineCount } from './diff-view.tsx';
+import { Prose } from './prose.tsx';
+
+/** The mail's own diffstat, which the page draws afresh. */
+const DIFFSTAT_LINE =
+  /^ \S.{0,300}\| +(?:\d+(?: [+-]+)?|Bin\b.*) *$|^ \d+ files? changed|^ (?:create|delete) mode \d|^ rename .{0,300}%\)$/;
+/** The version of git, under the diff. */
+const TOOL_SIGNATURE = /^\s*-- ?\n\d[\w.() -]*\s*$/;
+const MAX_LINE_LENGTH = 5000;
+
+interface BodyProps {
+  analysis: Analysis;
+  links: Links;
+  /** Keeps anchors apart when a page has several mails. */
+  prefix?: string;
+  maxLines: number;
+}
+
+function leadIn({ lines, files }: Section): string[] {
+  const kept = lines.slice(0, files[0]?.start).filter((line) => !DIFFSTAT_LINE.test(line));
+  while (kept.at(-1)?.trim() === '' || kept.at(-1) === '---') kept.pop();
+  return kept;
+}
+
+function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>) {
+  if (mail.attachments.length + mail.scrubbed.length === 0) return null;
+  return (
+    <ul class="attachments">
+      {mail.attachments.map(({ name, type, bytes }, at) => (
+        <li>
+          <a href={`${links.api(mail.messageId)}/attachments/${at}`}>{name ?? 'attachment'}</a> {type},{' '}
+          {counted(bytes.length, 'byte')}
+        </li>
+      ))}
+      {mail.scrubbed.map(({ name, url }) => (
+        <li>
+          {name ?? 'An attachment'} was removed by the list's web archive{url && `, which kept it at ${url}`}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) {
+  let linesLeft = maxLines;
+  const prose = (lines: string[]) => {
+    const shown = lines
+      .slice(0, Math.max(linesLeft, 20))
+      .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
+    linesLeft -= shown.length;
+    const cut = lines.length - shown.length;
+    return [
+      <Prose lines={shown} />,
+      cut > 0 && <p class="cut">{counted(cut, 'more line')} are in the raw mail.</p>,
+    ];
+  };
+  return (
+    <div class="body">
+      {analysis.sections.map((section, part) => {
+        const { lines, files } = section;
+        const anchor = (file: number) => `${prefix}${part > 0 ? `p${part}` : ''}f${file + 1}`;
+        if (files.length === 0) return prose(lines);
+        return [
+          prose(leadIn(section)),
+          <Diffstat files={files} anchor={anchor} />,
+          files.map((file, at) => {
+            const isShown = lineCount(file) <= linesLeft;
+            if (isShown) linesLeft -= lineCount(file);
+            const after = lines.slice(file.end, files[at + 1]?.start);
+            return [
+              <FileView file={file} id={anchor(at)} isShown={isShown} />,
+              !TOOL_SIGNATURE.test(after.slice(0, 6).join('\n')) && prose(after),
+            ];
+          }),
+        ];
+      })}
+      <Attachments analysis={analysis} links={links} />
+    </div>
+  );
+}

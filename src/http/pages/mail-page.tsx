@@ -1,0 +1,177 @@
+import type { ComponentChildren } from 'preact';
+import type { ArchiveRecord } from '../../archive/records.ts';
+import type { SeriesRecord } from '../../archive/series-record.ts';
+import type { ThreadEntry } from '../../archive/thread.ts';
+import { formatPerson } from '../../mail/person.ts';
+import type { Analysis } from '../../patch/analyse.ts';
+import type { Damage } from '../../patch/diff/model.ts';
+import type { Links } from '../links.ts';
+import { Badge, counted, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Layout } from './layout.tsx';
+import { MailBody } from './mail-body.tsx';
+import { ThreadTree } from './thread-tree.tsx';
+
+const MAX_LINES = 10_000;
+const DAMAGE: Record<Damage, string> = {
+  whitespace: 'indentation or blank lines were lost',
+  wrapped: 'long lines were wrapped',
+  nbsp: 'spaces became non-breaking spaces',
+  truncated: 'the diff is cut short',
+  malformed: 'a hunk does not match its line counts',
+  obfuscated: 'a web archive rewrote addresses inside the diff',
+};
+
+interface MailProps {
+  links: Links;
+  record: ArchiveRecord;
+  analysis: Analysis;
+  series: SeriesRecord | null;
+  thread: ThreadEntry[];
+}
+
+function Fact({ name, children }: { name: string; children: ComponentChildren }) {
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+function SeriesSteps({
+  links,
+  record,
+  series,
+}: Pick<MailProps, 'links' | 'record'> & { series: SeriesRecord }) {
+  const members = [...(series.cover ? [series.cover] : []), ...series.patches];
+  const position = record.series?.position ?? 0;
+  const previous = members.findLast((mail) => (mail.series?.position ?? 0) < position);
+  const next = members.find((mail) => (mail.series?.position ?? 0) > position);
+  const place =
+    position === 0 ? 'Cover' : series.total ? `Patch ${position} of ${series.total}` : 'Single patch';
+  return (
+    <nav class="steps">
+      <span>
+        {previous && (
+          <a rel="prev" href={links.mail(previous.messageId)}>
+            ← {previous.title}
+          </a>
+        )}
+      </span>
+      <a href={links.series(series.key)}>
+        {place} · v{series.version} · series and revisions
+      </a>
+      <span>
+        {next && (
+          <a rel="next" href={links.mail(next.messageId)}>
+            {next.title} →
+          </a>
+        )}
+      </span>
+    </nav>
+  );
+}
+
+function Facts({ links, record }: Pick<MailProps, 'links' | 'record'>) {
+  const { patch, pull, from } = record;
+  const recipients = [...record.to, ...record.cc];
+  const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
+  const isListed = (review: { key: string; email: string | null }) =>
+    trailers.some(({ key, email }) => key === review.key && email?.toLowerCase() === review.email);
+  return (
+    <dl class="facts">
+      <Fact name="From">
+        <Who person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
+        <When date={record.date} withTime />
+      </Fact>
+      {patch && patch.author.email !== from.email && (
+        <Fact name="Author">
+          <Who person={patch.author} links={links} />
+        </Fact>
+      )}
+      {recipients.length > 0 && (
+        <Fact name="To">
+          <details>
+            <summary>{counted(recipients.length, 'recipient')}</summary>
+            {recipients.map(formatPerson).join(', ')}
+          </details>
+        </Fact>
+      )}
+      {record.state && (
+        <Fact name="State">
+          <Badge>{record.state}</Badge>
+        </Fact>
+      )}
+      {pull && (
+        <Fact name="Pull from">
+          <code>
+            {pull.url} {pull.ref}
+          </code>
+        </Fact>
+      )}
+      {trailers.map((trailer) => (
+        <Fact name={trailer.key}>
+          <Who person={trailer} links={links} />
+        </Fact>
+      ))}
+      {record.reviews
+        .filter((review) => !isListed(review))
+        .map((review) => (
+          <Fact name={review.key}>
+            <Who person={review} links={links} />{' '}
+            <a class="quiet" href={links.mail(review.source)}>
+              in a reply
+            </a>{' '}
+            {!review.fromSender && <Badge tone="damaged">sent from another address</Badge>}
+          </Fact>
+        ))}
+      <Fact name="Message-ID">
+        <span class="quiet">{record.messageId}</span>
+      </Fact>
+    </dl>
+  );
+}
+
+export function mailPage({ links, record, analysis, series, thread }: MailProps) {
+  const { messageId, patch } = record;
+  const title = record.subject ?? patch?.title ?? NO_SUBJECT;
+  const place = thread.findIndex(({ summary }) => summary.messageId === messageId) + 1;
+  return (
+    <Layout title={title} links={links}>
+      {series && <SeriesSteps links={links} record={record} series={series} />}
+      <h1>{title}</h1>
+      <Facts links={links} record={record} />
+      <p class="actions">
+        <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
+        <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
+        {patch && <a href={`${links.api(messageId)}/diff`}>Diff</a>}
+        {series && series.patches.length > 0 && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
+        <a href={links.api(messageId)}>JSON</a>
+      </p>
+      {patch && patch.damage.length > 0 && (
+        <p class="notice">
+          <strong>Mail damaged this patch:</strong> {patch.damage.map((kind) => DAMAGE[kind]).join('; ')}. It
+          may not apply as it is. The diff below shows what could be recovered.
+        </p>
+      )}
+      {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
+        <p class="notice">This patch has no Signed-off-by from its author.</p>
+      )}
+      {record.conflicts > 0 && (
+        <p class="notice">
+          A later mail has the same Message-ID and different content. This is the one that came first.
+        </p>
+      )}
+      <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} />
+      {thread.length > 1 && [
+        <h2>Thread</h2>,
+        <ThreadTree
+          entries={thread}
+          current={messageId}
+          links={links}
+          hrefOf={({ summary }) => links.mail(summary.messageId)}
+        />,
+      ]}
+    </Layout>
+  );
+}

@@ -1,0 +1,42 @@
+import type { Month } from '../../archive/activity.ts';
+import { personQuery, type PersonRecord, type PersonRole } from '../../archive/people.ts';
+import type { SearchPage } from '../../archive/search.ts';
+import { ALL_LISTS, linksOf, type Links } from '../links.ts';
+import { More } from './bits.tsx';
+import { ActivityChart } from './chart.tsx';
+import { Layout } from './layout.tsx';
+import { Results } from './results.tsx';
+
+const ROLES: [PersonRole, string][] = [
+  ['authored', 'authored'],
+  ['signedOff', 'signed off'],
+  ['reviewed', 'reviewed'],
+  ['acked', 'acked'],
+  ['tested', 'tested'],
+];
+
+/** A person is the same on every list, so the page covers them all. */
+export function personPage(links: Links, person: PersonRecord, months: Month[], recent: SearchPage) {
+  const everywhere = linksOf(ALL_LISTS);
+  const q = personQuery(person.email);
+  const figure = (count: number, label: string, query: string) => (
+    <a href={everywhere.search({ q: query })}>
+      <strong>{count.toLocaleString('en')}</strong> {label}
+    </a>
+  );
+  return (
+    <Layout title={person.name ?? person.email} links={links}>
+      <h1>
+        <bdi>{person.name ?? person.email}</bdi> {person.name && <small>{person.email}</small>}
+      </h1>
+      <nav class="figures">
+        {ROLES.map(([role, label]) => figure(person[role], label, personQuery(person.email, role)))}
+        {figure(person.sent, 'mails sent', `${q} from:"${person.email.replaceAll('"', '')}"`)}
+      </nav>
+      <ActivityChart months={months} links={everywhere} q={q} />
+      <h2>Latest mail and patches, on all lists</h2>
+      <Results items={recent.items} links={everywhere} />
+      <More href={recent.next && everywhere.search({ q, cursor: recent.next })} />
+    </Layout>
+  );
+}

@@ -1,0 +1,37 @@
+import type { SearchPage } from '../../archive/search.ts';
+import { highlight } from '../../query/snippet.ts';
+import type { Phrase } from '../../query/tree.ts';
+import { ALL_LISTS, type Links } from '../links.ts';
+import { Highlighted, Marks, NO_SUBJECT, When, Who } from './bits.tsx';
+
+export function Results({
+  items,
+  links,
+  phrases = [],
+}: {
+  items: SearchPage['items'];
+  links: Links;
+  phrases?: Phrase[];
+}) {
+  return (
+    <ol class="rows">
+      {items.map((mail) => (
+        <li>
+          <a class="title" href={links.mail(mail.messageId)}>
+            <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, phrases)} />
+          </a>
+          <Marks mail={mail} />
+          <span class="byline">
+            <Who person={mail.from} links={links} /> · <When date={mail.date} />
+            {links.list === ALL_LISTS && ` · ${mail.lists.join(', ')}`}
+          </span>
+          {mail.snippet?.text && (
+            <span class="snippet">
+              <Highlighted snippet={mail.snippet} />
+            </span>
+          )}
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,102 @@
+import type { SearchPage } from '../../archive/search.ts';
+import { parseQuery } from '../../query/parse.ts';
+import { wantedText, type QueryError } from '../../query/tree.ts';
+import type { Order } from '../../store/search.ts';
+import { ALL_LISTS, linksOf, type Links } from '../links.ts';
+import { counted, More } from './bits.tsx';
+import { SyntaxHelp } from './help.tsx';
+import { Layout } from './layout.tsx';
+import { Results } from './results.tsx';
+
+const FILTERS = [
+  ['Patches', 'is:patch'],
+  ['Covers', 'is:cover'],
+  ['Replies', 'is:reply'],
+  ['Pull requests', 'is:pull'],
+  ['Open', 'is:open'],
+  ['Unreviewed', 'is:unreviewed'],
+  ['Damaged', 'is:damaged'],
+] as const;
+
+/** The query with a filter taken out or put in. Brackets keep an OR from swallowing the filter. */
+function toggle(q: string, filter: string): { q: string; isOn: boolean } {
+  const words = q.split(' ');
+  if (words.some((word, at) => word === filter && words[at - 1] !== 'NOT'))
+    return { q: words.filter((word) => word !== filter).join(' '), isOn: true };
+  return { q: `${words.includes('OR') ? `(${q})` : q} ${filter}`.trim(), isOn: false };
+}
+
+export function searchPage(links: Links, q: string, sort: Order, { items, total, next }: SearchPage) {
+  const phrases = wantedText(parseQuery(q, 0)).filter(({ fields }) => fields.includes('subject'));
+  return (
+    <Layout title={q || 'All mail'} links={links} q={q}>
+      <nav class="chips" aria-label="Filters">
+        {FILTERS.map(([label, filter]) => {
+          const toggled = toggle(q, filter);
+          return (
+            <a
+              href={links.search({ q: toggled.q, sort })}
+              aria-current={toggled.isOn || undefined}
+              rel="nofollow"
+            >
+              {label}
+            </a>
+          );
+        })}
+      </nav>
+      {total === 0 ? (
+        <>
+          <h1>No mail matches</h1>
+          <p>
+            Words match whole, so try fewer of them or a prefix such as <code>redir*</code>.
+            {links.list !== ALL_LISTS && (
+              <>
+                {' '}
+                You can also <a href={linksOf(ALL_LISTS).search({ q })}>search all lists</a>.
+              </>
+            )}
+          </p>
+          <SyntaxHelp links={links} />
+        </>
+      ) : (
+        <>
+          <p class="meta">
+            <strong>{counted(total, 'mail')}</strong> ·{' '}
+            {sort === 'date' ? (
+              <>
+                newest first, or <a href={links.search({ q, sort: 'relevance' })}>by relevance</a>
+              </>
+            ) : (
+              <>
+                by relevance, or <a href={links.search({ q })}>newest first</a>
+              </>
+            )}{' '}
+            · <a href={links.search({ q, x: 'A' })}>Atom</a> ·{' '}
+            <a href={links.search({ q, x: 'm' })} rel="nofollow">
+              mbox.gz
+            </a>
+          </p>
+          <Results items={items} links={links} phrases={phrases} />
+          <More href={next && links.search({ q, sort, cursor: next })} />
+        </>
+      )}
+    </Layout>
+  );
+}
+
+export function badQueryPage(links: Links, q: string, { reason, position }: QueryError) {
+  return (
+    <Layout title="The query has a mistake" links={links} q={q}>
+      <h1>The query has a mistake</h1>
+      <p class="notice">
+        At character {position + 1}: {reason}.
+      </p>
+      <pre class="command">
+        {q.slice(0, position)}
+        <mark>{q.charAt(position)}</mark>
+        {q.slice(position + 1, position + 500)}
+      </pre>
+      <SyntaxHelp links={links} />
+    </Layout>
+  );
+}

@@ -1,0 +1,94 @@
+import type { PatchComparison } from '../../archive/compare-series.ts';
+import type { RevisionEntry, SeriesRecord } from '../../archive/series-record.ts';
+import type { Analysis } from '../../patch/analyse.ts';
+import type { Links } from '../links.ts';
+import { Badge, counted, Marks, NO_SUBJECT, Tabs, When, Who } from './bits.tsx';
+import { SignedLines } from './diff-view.tsx';
+import { Layout } from './layout.tsx';
+import { MailBody } from './mail-body.tsx';
+
+const COVER_LINES = 300;
+
+interface SeriesProps {
+  links: Links;
+  origin: string;
+  series: SeriesRecord;
+  revisions: RevisionEntry[];
+  changes: PatchComparison[];
+  cover: Analysis | null;
+}
+
+function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
+  return (
+    <>
+      {changes.map(({ change, title, before, after, interdiff }) => {
+        const heading = (
+          <>
+            <Badge>{change}</Badge> <a href={links.mail(after ?? before ?? '')}>{title}</a>
+          </>
+        );
+        return interdiff ? (
+          <details class="change" open={changes.length <= 5}>
+            <summary>{heading}</summary>
+            <SignedLines text={interdiff} />
+          </details>
+        ) : (
+          <div class="change">{heading}</div>
+        );
+      })}
+    </>
+  );
+}
+
+export function seriesPage({ links, origin, series, revisions, changes, cover }: SeriesProps) {
+  const title = series.title || NO_SUBJECT;
+  const previous = revisions.find(({ key }) => key === series.previous);
+  return (
+    <Layout title={title} links={links}>
+      <h1>{title}</h1>
+      <p class="meta">
+        <Badge>{series.state}</Badge> v{series.version} · {counted(series.patches.length, 'patch', 'patches')}{' '}
+        · <Who person={series.from} links={links} /> · <When date={series.date} withTime /> ·{' '}
+        <a href={links.thread(series.key)}>Thread</a>
+      </p>
+      {revisions.length > 1 && (
+        <Tabs
+          tabs={revisions.map(({ key, version, date }) => ({
+            label: `v${version} · ${date?.slice(0, 10) ?? 'no date'}`,
+            href: links.series(key),
+            current: key === series.key,
+          }))}
+        />
+      )}
+      {series.missing.length > 0 && (
+        <p class="notice">
+          This series is incomplete: the archive lacks patch {series.missing.join(', ')} of {series.total}.
+        </p>
+      )}
+      <ol class="rows compact">
+        {[...series.patches, ...series.replaced].map((patch) => (
+          <li>
+            <span class="position">{patch.series?.position}</span>
+            <a class="title" href={links.mail(patch.messageId)}>
+              {patch.title || NO_SUBJECT}
+            </a>
+            <Marks mail={patch} />
+          </li>
+        ))}
+      </ol>
+      {series.patches.length > 0 && [
+        <h2>Apply it</h2>,
+        <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>,
+        <p class="quiet">
+          The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
+          replies.
+        </p>,
+      ]}
+      {changes.length > 0 && [
+        <h2>Changes since {previous ? `v${previous.version}` : 'the previous revision'}</h2>,
+        <Changes links={links} changes={changes} />,
+      ]}
+      {cover && [<h2>Cover letter</h2>, <MailBody analysis={cover} links={links} maxLines={COVER_LINES} />]}
+    </Layout>
+  );
+}

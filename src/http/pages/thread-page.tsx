@@ -1,0 +1,52 @@
+import type { ThreadEntry } from '../../archive/thread.ts';
+import type { Analysis } from '../../patch/analyse.ts';
+import type { Links } from '../links.ts';
+import { counted, Marks, More, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Layout } from './layout.tsx';
+import { MailBody } from './mail-body.tsx';
+import { DEEPEST_INDENT, ThreadTree } from './thread-tree.tsx';
+
+export const MAILS_PER_PAGE = 100;
+const LINES_PER_MAIL = 600;
+
+interface ThreadProps {
+  links: Links;
+  entries: ThreadEntry[];
+  current: string;
+  /** The index of this page's first mail, and the mails from there on. */
+  first: number;
+  analyses: Analysis[];
+}
+
+export function threadPage({ links, entries, current, first, analyses }: ThreadProps) {
+  const title = entries[0]?.summary.subject ?? NO_SUBJECT;
+  const hrefOf = ({ summary }: ThreadEntry, at: number) =>
+    `${at >= first && at < first + analyses.length ? '' : links.thread(summary.messageId)}#m${at + 1}`;
+  const next = entries[first + analyses.length];
+  return (
+    <Layout title={title} links={links}>
+      <h1>{title}</h1>
+      <p class="meta">
+        {counted(entries.length, 'mail')} · <a href={`${links.mail(current)}t.mbox.gz`}>mbox.gz</a>
+      </p>
+      <ThreadTree entries={entries} current={current} links={links} hrefOf={hrefOf} />
+      {entries.slice(first, first + analyses.length).map(({ summary: mail }, offset) => {
+        const [analysis, id] = [analyses[offset], `m${first + offset + 1}`];
+        return (
+          <article id={id} class={`mail d${Math.min(mail.depth, DEEPEST_INDENT)}`}>
+            <header>
+              <Who person={mail.from} links={links} />
+              <a class="subject" href={links.mail(mail.messageId)}>
+                {mail.subject ?? NO_SUBJECT}
+              </a>
+              {mail.kind === 'patch' && <Marks mail={mail} />}
+              <When date={mail.date} withTime />
+            </header>
+            {analysis && <MailBody analysis={analysis} links={links} prefix={id} maxLines={LINES_PER_MAIL} />}
+          </article>
+        );
+      })}
+      <More href={next ? links.thread(next.summary.messageId) : null} />
+    </Layout>
+  );
+}

@@ -1,0 +1,61 @@
+import type { ThreadEntry } from '../../archive/thread.ts';
+import type { Links } from '../links.ts';
+import { counted, Marks, NO_SUBJECT, When, Who } from './bits.tsx';
+
+export const DEEPEST_INDENT = 10;
+const MAX_ROWS = 300;
+
+interface TreeProps {
+  entries: ThreadEntry[];
+  current: string;
+  links: Links;
+  hrefOf: (entry: ThreadEntry, at: number) => string;
+}
+
+/** An outline of a thread, or of the part of a huge one around the current mail. */
+export function ThreadTree({ entries, current, links, hrefOf }: TreeProps) {
+  const subjects = new Map(
+    entries.map(({ summary }) => [
+      summary.messageId,
+      summary.title ?? summary.subject?.replace(/^(?:re: *|\[[^\]]*\] *)+/i, ''),
+    ]),
+  );
+  const first = Math.max(
+    0,
+    Math.min(
+      entries.findIndex(({ summary }) => summary.messageId === current) - MAX_ROWS / 2,
+      entries.length - MAX_ROWS,
+    ),
+  );
+  return (
+    <ol class="tree">
+      {entries.slice(first, first + MAX_ROWS).map((entry, offset) => {
+        const mail = entry.summary;
+        const repeatsSubject =
+          mail.kind === 'reply' && subjects.get(mail.parent ?? '') === subjects.get(mail.messageId);
+        return (
+          <li
+            class={`d${Math.min(mail.depth, DEEPEST_INDENT)}`}
+            aria-current={mail.messageId === current || undefined}
+          >
+            <span class="line">
+              <a href={hrefOf(entry, first + offset)}>
+                {repeatsSubject
+                  ? `↳ ${mail.from.name ?? mail.from.email ?? 'reply'}`
+                  : (mail.subject ?? NO_SUBJECT)}
+              </a>{' '}
+              {!repeatsSubject && <Who person={mail.from} links={links} />}
+            </span>
+            {mail.kind === 'patch' && <Marks mail={mail} />}
+            <When date={mail.date} withTime />
+          </li>
+        );
+      })}
+      {entries.length > MAX_ROWS && (
+        <li class="cut">
+          Mails {first + 1} to {first + MAX_ROWS} of {counted(entries.length, 'mail')}
+        </li>
+      )}
+    </ol>
+  );
+}
