@@ -2,7 +2,7 @@ const MAX_FOOTER_LINES = 14;
 const MAX_STACKED_FOOTERS = 5;
 const RULE = /^(?:_{20,}|--? ?)\r?$/;
 const FOOTER_OPENING =
-  /^(?:\S.{0,80} mailing list(?: -- .*)?\s*$|Mailing list info: |To unsubscribe\b|You received this message because)/;
+  /^(?:\S.{0,80} mailing list(?: -- |\s*$)|Mailing list info: |To unsubscribe\b|You received this message because)/;
 
 /** The index of the first line that a list added to the end of a body, or the body's length. */
 export function footerStart(lines: string[]): number {

@@ -41,7 +41,13 @@ async function readTexts(parts: Part[]): Promise<Text[]> {
 /** Leaves out what transport changes, so that each copy of a mail gets the same id. */
 function idFromContent(header: Header, texts: Text[]): string {
   const fields = ['from', 'date', 'subject'].map((name) => header.text(name));
-  return derivedId([...fields, ...texts.map(({ lines }) => lines.join('\n').trim())].join('\n'));
+  const bodies = texts.map(({ lines }) =>
+    lines
+      .map((line) => line.trimEnd())
+      .join('\n')
+      .trim(),
+  );
+  return derivedId([...fields, ...bodies].join('\n'));
 }
 
 export async function readMail(raw: Buffer): Promise<Mail> {

@@ -52,16 +52,21 @@ async function splitMultipart(raw: Buffer): Promise<Part[]> {
   const splitter = new Splitter({
     ignoreEmbedded: true,
     maxHeadSize: MAX_HEADER_BYTES,
-    maxChildNodes: MAX_MIME_PARTS,
+    // Counted below, where the reason can name the limit.
+    maxChildNodes: Infinity,
   });
   splitter.end(raw);
   const leaves: { node: Node; chunks: Buffer[] }[] = [];
+  let parts = 0;
   for await (const chunk of splitter as AsyncIterable<SplitterChunk>) {
     if (chunk.type === 'body') leaves.at(-1)?.chunks.push(chunk.value);
     if (chunk.type !== 'node') continue;
     const node = chunk as Node;
     if (depthOf(node) > MAX_MIME_DEPTH) {
       throw new UnreadableMail(`MIME parts are nested over the limit of ${MAX_MIME_DEPTH} levels`);
+    }
+    if (node.parentNode && ++parts > MAX_MIME_PARTS) {
+      throw new UnreadableMail(`it has more MIME parts than the limit of ${MAX_MIME_PARTS}`);
     }
     if (!node.multipart) leaves.push({ node, chunks: [] });
   }

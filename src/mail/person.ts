@@ -10,7 +10,9 @@ const MAX_PERSON_LENGTH = 500;
 const REDACTION = /\[e-?mail[\s_]+(?:protected|blocked|removed|hidden)\]|<(?:hidden|redacted)>/gi;
 /** What web archives and pipermail leave in place of an address. */
 const MASKED_ADDRESS = /@(?:x{3,}|\.{3}|…)|\.{3}@|^bogus@does\.not\.exist\.com$/i;
-const SPELLED_ADDRESS = /(?<![\w.+=%-])([\w.+=%-]+) (?:at|AT|\[at\]|\(at\)) ([\w-]+(?:\.[\w-]+)+)/g;
+/** The host must end like a domain, which tells it from "look at main.c" and "fixed at 2.6.31". */
+const SPELLED_ADDRESS =
+  /(?<![\w.+=%-])([\w.+=%-]+) (?:at|AT|\[at\]|\(at\)) ((?:[\w-]+\.)+[A-Za-z]{2,})(?![\w(-]|\.\w)/g;
 
 /** Turns pipermail's `user at host.org` back into an address. */
 export function restoreAddresses(text: string): string {

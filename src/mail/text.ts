@@ -1,6 +1,7 @@
 import libmime from 'libmime';
 import { decode } from 'libmime/lib/charset';
 import { simpleParser } from 'mailparser';
+import { withoutClearSignature } from './clear-signed.ts';
 import { footerStart } from './footer.ts';
 import { crlfToLf, type Part } from './parts.ts';
 
@@ -41,7 +42,7 @@ function toText(part: Part, bytes: Buffer): Text {
 }
 
 export function readText(part: Part): Text {
-  return toText(part, hasSealedCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes);
+  return toText(part, withoutClearSignature(hasSealedCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes));
 }
 
 /** The text as its `format=flowed` label asks; the label is often untrue of a pasted patch. */

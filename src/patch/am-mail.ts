@@ -1,7 +1,7 @@
-import { identityOf, type Person } from '../mail/person.ts';
+import { identityOf, restoreAddresses, type Person } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
+import { applicableDiff } from './applicable-diff.ts';
 import type { Patch } from './patch.ts';
-import { diffBytes } from './section.ts';
 import { parseTrailers, type Trailer } from './trailers.ts';
 
 /** The separator that `git format-patch` writes, which tells `git am` to unescape nothing. */
@@ -28,7 +28,9 @@ function authorLine({ author, trailers }: Patch): string {
 
 function messageLines(patch: Patch, reviews: Trailer[]): string[] {
   const keyOf = (trailer: Trailer) => `${trailer.key} ${identityOf(trailer) ?? trailer.value}`;
-  const lines = patch.message.map((line) => (BREAKS_MESSAGE.test(line) ? ` ${line}` : line));
+  const withAddress = (line: string) =>
+    parseTrailers([line])[0]?.email && !line.includes('@') ? restoreAddresses(line) : line;
+  const lines = patch.message.map((line) => (BREAKS_MESSAGE.test(line) ? ` ${line}` : withAddress(line)));
   // Senders of old repeated the subject as the first line.
   if (lines[0]?.trim() === patch.subject.title) lines.splice(0, lines[1]?.trim() === '' ? 2 : 1);
 
@@ -57,7 +59,7 @@ export function toAmMail(
   const message = messageLines(patch, reviews);
   const body = Buffer.concat([
     Buffer.from([...message, '---', '', ''].join('\n')),
-    ...sections.map(diffBytes),
+    ...sections.map(applicableDiff),
     Buffer.from('\n'),
   ]);
   // `git am` strips the CR of a CRLF file, and splits at "From ", unless the body is encoded.

@@ -1,7 +1,8 @@
 import { isAttachment, PAGE_TEXT_FIELD, readMail, type Mail } from '../mail/mail.ts';
+import { isSamePerson } from '../mail/person.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
-import { isQuoted, unmarkedQuoteStart } from './quotes.ts';
+import { isQuoted, unmarkedQuoteStart, withoutQuotes } from './quotes.ts';
 import { proseLines, readSection, type Section } from './section.ts';
 import { parseSubject, type Subject } from './subject.ts';
 import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
@@ -23,39 +24,54 @@ export interface Analysis {
 
 /** Reviewers indent a tag by a space or a tab; `git log` indents by four. */
 const MAX_REVIEW_INDENT = 3;
+const LOG_ENTRY = /^commit [0-9a-f]{40}(?: \(|$)/;
 
 /** What the sender wrote in the body, without diffs and quotes. */
 function ownLines(sections: Section[]): string[] {
   return sections
     .filter(({ part }, at) => at === 0 || !isAttachment(part))
     .map(proseLines)
-    .flatMap((lines) => lines.slice(0, unmarkedQuoteStart(lines)))
-    .filter((line) => !isQuoted(line));
+    .flatMap(withoutQuotes);
 }
 
-/** Web archives drop "Re:", so there a mail that has a parent and quotes it is a reply. */
-function answersAnother(mail: Mail, subject: Subject, sections: Section[]): boolean {
-  if (subject.isReply) return true;
-  if (!mail.fromWebArchive || mail.references.length === 0) return false;
-  const lines = sections[0]?.lines ?? [];
+function quotesAnother(sections: Section[]): boolean {
+  const lines = sections[0] ? proseLines(sections[0]) : [];
   return (
     lines.some((line) => isQuoted(line) && !line.startsWith('>From ')) ||
     unmarkedQuoteStart(lines) < lines.length
   );
 }
 
-/** The diff of a reply is a patch when it is signed off, and not just in a copy of the parent. */
-function isOwnPatch(patch: Patch, sections: Section[]): boolean {
-  const isInQuote = ({ lines, files }: Section) => (files[0]?.start ?? Infinity) >= unmarkedQuoteStart(lines);
-  return patch.trailers.some(isSignOff) && !sections.every(isInQuote);
+/** Web archives drop "Re:", so there a mail that has a parent and quotes it is a reply. */
+function answersAnother(mail: Mail, subject: Subject, sections: Section[]): boolean {
+  return subject.isReply || (mail.fromWebArchive && mail.references.length > 0 && quotesAnother(sections));
 }
 
-function classify(mail: Mail, subject: Subject, patch: Patch | null, pull: PullRequest | null): Kind {
-  if (subject.index === 0 && (subject.total !== 0 || !patch)) return 'cover';
+/**
+ * The diff of a reply is a patch when it is signed off, unless it stands in a copy of the parent
+ * or is another person's commit, pasted from `git show` to be talked about.
+ */
+function isOwnPatch(mail: Mail, patch: Patch, sections: Section[]): boolean {
+  const isInQuote = ({ lines, files }: Section) => (files[0]?.start ?? Infinity) >= unmarkedQuoteStart(lines);
+  const isPasted = sections.some(({ lines }) => lines.some((line) => LOG_ENTRY.test(line)));
+  const signers = patch.trailers.filter(isSignOff);
+  return signers.some((signer) => !isPasted || isSamePerson(signer, mail.from)) && !sections.every(isInQuote);
+}
+
+/** A reply with no "Re:" keeps its parent's position, which alone would make it part of the series. */
+function isUnmarkedReply(mail: Mail, subject: Subject, sections: Section[]): boolean {
+  if (mail.references.length === 0) return false;
+  return (
+    subject.index === null || (mail.fromWebArchive ? mail.scrubbed.length === 0 : quotesAnother(sections))
+  );
+}
+
+function kindByContent(subject: Subject, patch: Patch | null, pull: PullRequest | null): Kind | null {
+  // "[PATCH 0/0]" on a diff is a miscount, not a cover.
+  if (subject.index === 0 && (subject.total !== null || !patch)) return 'cover';
   if (pull && (subject.isPull || !patch || !subject.isTagged)) return 'pull';
   if (patch) return 'patch';
-  if (subject.isPull) return 'pull';
-  return mail.references.length > 0 && subject.index === null ? 'reply' : 'other';
+  return subject.isPull ? 'pull' : null;
 }
 
 /** A page saved with no subject line has only its first line to go by. */
@@ -74,16 +90,12 @@ export async function analyse(raw: Buffer): Promise<Analysis> {
   const own = ownLines(sections);
   const pull = isReply ? null : parsePullRequest(own.join('\n'));
 
-  let kind = classify(mail, subject, proposed, pull);
-  if (isReply) kind = proposed && isOwnPatch(proposed, sections) ? 'patch' : 'reply';
-  // Pipermail leaves a reply's subject the same as its parent's, position and all.
-  else if (
-    kind === 'other' &&
-    mail.fromWebArchive &&
-    mail.references.length > 0 &&
-    mail.scrubbed.length === 0
-  )
-    kind = 'reply';
+  let kind: Kind;
+  if (isReply) kind = proposed && isOwnPatch(mail, proposed, sections) ? 'patch' : 'reply';
+  else
+    kind =
+      kindByContent(subject, proposed, pull) ??
+      (isUnmarkedReply(mail, subject, sections) ? 'reply' : 'other');
 
   const patch = kind === 'patch' || kind === 'pull' ? proposed : null;
   const trailers = patch?.trailers ?? parseTrailers(own, MAX_REVIEW_INDENT);

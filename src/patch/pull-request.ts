@@ -4,16 +4,12 @@ export interface PullRequest {
 }
 
 const INVITATION =
-  /available\s+(?:in|at|from)\s+(?:the\s+)?git\s+repository(?:\s+at)?:?|\bpull\b[^\n]{0,60}\sfrom:?(?=\s)/i;
+  /available\s+(?:in|at|from)\s+(?:(?:the|my|our)\s+)?git\s+repository(?:\s+at)?:?|\bpull\b[^\n]{0,60}\sfrom:?(?=\s)/gi;
 const LOCATION = /^(?:(?:git|https?|ssh|git\+ssh|rsync):\/\/\S+|[\w.@-]+\.[a-z]+:\/?[\w~]\S*)$/i;
 const REF = /^[\w+][\w./+:@-]*$/;
 const SEARCHED_CHARACTERS = 600;
 
-/** Reads the location that `git request-pull`, or a person imitating it, asks to pull from. */
-export function parsePullRequest(ownText: string): PullRequest | null {
-  const invitation = INVITATION.exec(ownText);
-  if (!invitation) return null;
-  const start = invitation.index + invitation[0].length;
+function locationAt(ownText: string, start: number): PullRequest | null {
   const paragraph = ownText
     .slice(start, start + SEARCHED_CHARACTERS)
     .trim()
@@ -23,4 +19,14 @@ export function parsePullRequest(ownText: string): PullRequest | null {
   // The ref may be wrapped on to the next line, but prose after the URL is no ref.
   const onSameLine = paragraph?.split('\n')[0]?.trim() !== url;
   return { url, ref: ref !== undefined && REF.test(ref) && (onSameLine || rest.length === 0) ? ref : null };
+}
+
+/** Reads the location that `git request-pull`, or a person imitating it, asks to pull from. */
+export function parsePullRequest(ownText: string): PullRequest | null {
+  // A greeting such as "please pull these fixes from Ada" can come before the real invitation.
+  for (const invitation of ownText.matchAll(INVITATION)) {
+    const location = locationAt(ownText, invitation.index + invitation[0].length);
+    if (location) return location;
+  }
+  return null;
 }

@@ -19,3 +19,12 @@ export function unmarkedQuoteStart(lines: string[]): number {
   // When the copy is marked after all, the unmarked lines amid it are the sender's answers.
   return firstBodyLine !== undefined && isQuoted(firstBodyLine) ? lines.length : start;
 }
+
+/** What the sender wrote: no quoted line, and no copy of an earlier mail or of its header. */
+export function withoutQuotes(lines: string[]): string[] {
+  let inCopiedHeader = false;
+  return lines.slice(0, unmarkedQuoteStart(lines)).filter((line, at) => {
+    inCopiedHeader = inCopiedHeader ? line.trim() !== '' : opensUnmarkedQuote(lines, at);
+    return !inCopiedHeader && !isQuoted(line);
+  });
+}

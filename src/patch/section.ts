@@ -56,8 +56,10 @@ export function readSection(text: Text, fromWebArchive: boolean): Section {
   return section;
 }
 
-/** Whether encoding the lines as UTF-8 gives back the bytes that were sent. */
+/** Whether the lines, encoded as UTF-8, are the bytes that git should get. */
 export function isSentAsUtf8({ bytes, part }: Section): boolean {
+  // The lines hold no NUL. git cannot read UTF-16, which is full of them, so that stays decoded.
+  if (bytes.includes(0)) return /^utf-?16/i.test(part.charset ?? '');
   return isAscii(bytes) || (/^(?:utf-?8|(?:us-)?ascii)$/i.test(part.charset ?? 'utf-8') && isUtf8(bytes));
 }
 

@@ -14,13 +14,18 @@ export interface Subject {
 /** Tags further in than this are part of the title, which keeps the work on a subject bounded. */
 const MAX_TAGS = 20;
 const REPLY_PREFIX =
-  /^(?:re|aw|sv|vs|antw|antwort|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신) ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
-const FORWARD_PREFIX = /^(?:fwd?|wg|tr|转发) ?[:：]\s*/i;
-const TAG = /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\))[\s:-]*/i;
-/** "PATCH: title", "PATCH 1/2] title" and "[PATCH 1/2 title". */
+  /^(?:re|aw|sv|vs|antw|antwort|ang|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신) ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
+/** Also the name of the field, which people paste along with its value. */
+const FORWARD_PREFIX = /^(?:fwd?|wg|tr|转发|subject) ?[:：]\s*/i;
+const TAG =
+  /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\)|\{([^{}]{1,40})\}(?= ?\[))(?:[\s:]|-+(?= |$))*/i;
+/** "PATCH 1/2] title", "PATCH: title", "PATCH 1 of 2 - title" and "[PATCH 1/2 title". */
 const BROKEN_TAG =
-  /^(?:((?:patch|rfc)\b[^[\]]{0,40})\]|((?:patch|rfc)(?: ?v\d+)?(?: \d+\/\d+)?) ?:|\[(patch(?: v\d+)?(?: \d+\/\d+)?) )\s*/i;
-const BARE_POSITION = /^\(?(\d{1,3} ?\/ ?\d{1,3})\)?[\s:]+/;
+  /^(?:(patch\b[^[\]]{0,40}|rfc\b[^[\]]{0,40})\]|(patch(?: ?v\d+)?(?: \d+(?:\/| of )\d+)?)(?: ?:| -+(?= |$)|(?<=\d)(?= |$))|\[(patch(?: v\d+)?(?: \d+\/\d+)?) )\s*/i;
+/** In capitals these are never the first word of a title, unless a number follows, as in "RFC 822". */
+const BARE_MARKER = /^((?:RFC|RESEND)(?: ?v\d+)?(?: \d+\/\d+)?)(?: ?:| -+ | (?!\d)|(?=\[))\s*/;
+/** Without brackets a large total is more likely part of the title, as in "10/100 Ethernet". */
+const BARE_POSITION = /^(?:\((\d{1,3} ?\/ ?\d{1,3})\)|(\d\d? ?\/ ?[012]?\d))[\s:]+/;
 const POSITION = /(?<![\d.])(\d{1,4}) ?(?:\/|of) ?(\d{1,4}|[nx]\b)(?![\d.])/i;
 const VERSION = /^(?:v|ver\.?|version|rev|take|try)#?(\d{1,3}(?:\.\d{1,2})?)[a-z]?$/i;
 const MARKER = /\b(?:patch|rfc|resend|pull)|\d ?\/ ?\d|\bv\d+\b/i;
@@ -28,22 +33,24 @@ const MARKER = /\b(?:patch|rfc|resend|pull)|\d ?\/ ?\d|\bv\d+\b/i;
 const KNOWN_PREFIX =
   /^(?:trivial|resen[dt]|repost|rft|wip|draft|committed|stable|(?:\S+-)?(?:next|rc)|net|for-\S+)$/i;
 
+function nextTag(rest: string, tags: string[]): RegExpExecArray | null {
+  const tag = TAG.exec(rest) ?? BARE_MARKER.exec(rest);
+  if (tag) return tag;
+  if (!tags.some((seen) => /patch/i.test(seen))) return BROKEN_TAG.exec(rest);
+  return tags.some((seen) => POSITION.test(seen)) ? null : BARE_POSITION.exec(rest);
+}
+
 function splitTags(subject: string): { tags: string[]; title: string; isReply: boolean } {
   const tags: string[] = [];
   let title = subject.replace(/\s+/g, ' ').trim();
   let isReply = false;
   for (let count = 0; count < MAX_TAGS; count++) {
     const reply = REPLY_PREFIX.exec(title);
-    const tag =
-      TAG.exec(title) ??
-      BROKEN_TAG.exec(title) ??
-      (tags.some((seen) => /patch/i.test(seen)) && !tags.some((seen) => POSITION.test(seen))
-        ? BARE_POSITION.exec(title)
-        : null);
+    const tag = nextTag(title, tags);
     const taken = reply ?? tag ?? FORWARD_PREFIX.exec(title);
     if (!taken) break;
-    // "[PATCH] ref: count users" names a subsystem, not a reply.
-    if (reply && !/^re\b/i.test(title) && tags.some((seen) => MARKER.test(seen))) break;
+    // "[PATCH] ref: count users" and "[PATCH] fw: load early" name subsystems.
+    if (!tag && !/^(?:re|fwd|subject)\b/i.test(title) && tags.some((seen) => MARKER.test(seen))) break;
     if (reply) isReply = true;
     else if (tag) tags.push(tag.slice(1).join(''));
     title = title.slice(taken[0].length);

@@ -11,6 +11,7 @@ const REVIEW_KEYS = new Set(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by'
 const SPELLINGS = new Map([
   ['change-id', 'Change-Id'],
   ['message-id', 'Message-Id'],
+  ['ack-by', 'Acked-by'],
   ['naked-by', 'Nacked-by'],
   ['nak-by', 'Nacked-by'],
   ['nack-by', 'Nacked-by'],

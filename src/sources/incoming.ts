@@ -12,7 +12,7 @@ export interface IncomingMail {
 export interface SkippedFile {
   origin: string;
   skipped: string;
-  /** The file broke off, so mail in it may be missing. */
+  /** The file broke off or could not be opened, so mail in it may be missing. */
   failed?: boolean;
 }
 

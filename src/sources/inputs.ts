@@ -18,8 +18,8 @@ interface Input {
 const CHUNK_BYTES = 1024 * 1024;
 const TYPICAL_MAIL_BYTES = 8192;
 
-function failure(name: string, reason: string): Input {
-  return { name, weight: 0, read: () => [{ origin: name, skipped: reason }] };
+function skipped(name: string, reason: string, failed = false): Input {
+  return { name, weight: 0, read: () => [{ origin: name, skipped: reason, failed }] };
 }
 
 function reasonOf(error: unknown): string {
@@ -54,7 +54,7 @@ function fileInput(path: string, size: number): Input {
 
 async function epochInput(gitDir: string): Promise<Input> {
   const blobs = await listEpoch(gitDir);
-  if (blobs.length === 0) return failure(gitDir, 'it is a git repository but no public-inbox v2 epoch');
+  if (blobs.length === 0) return skipped(gitDir, 'it is a git repository but no public-inbox v2 epoch');
   return {
     name: gitDir,
     weight: blobs.length * TYPICAL_MAIL_BYTES,
@@ -67,10 +67,15 @@ async function epochInput(gitDir: string): Promise<Input> {
   };
 }
 
-async function* inputsUnder(path: string, visited: Set<string>): AsyncGenerator<Input> {
+async function* inputsUnder(path: string, visited: Set<string>, isNamed = false): AsyncGenerator<Input> {
   try {
     const stats = statSync(path);
-    if (!stats.isDirectory()) return yield fileInput(path, stats.size);
+    if (!stats.isDirectory()) {
+      // A pipe that merely lies in a folder would be waited on for ever.
+      return yield isNamed || stats.isFile()
+        ? fileInput(path, stats.size)
+        : skipped(path, 'it is no regular file');
+    }
     // A link can lead back up the tree.
     if (visited.has(realpathSync(path))) return;
     visited.add(realpathSync(path));
@@ -81,12 +86,13 @@ async function* inputsUnder(path: string, visited: Set<string>): AsyncGenerator<
       return yield await epochInput(join(path, '.git'));
     const isMaildir = names.includes('cur') && names.includes('new');
     for (const name of names) {
-      const isServerFile = isMaildir && (name === 'tmp' || !statSync(join(path, name)).isDirectory());
+      const isServerFile =
+        isMaildir && (name === 'tmp' || statSync(join(path, name), { throwIfNoEntry: false })?.isFile());
       if (!isServerFile && name !== '.git' && name !== '.notmuch')
         yield* inputsUnder(join(path, name), visited);
     }
   } catch (error) {
-    yield failure(path, reasonOf(error));
+    yield skipped(path, reasonOf(error), true);
   }
 }
 
@@ -109,8 +115,8 @@ export class Inputs {
       const before = inputs.length;
       if (path === '-')
         inputs.push({ name: 'stdin', weight: 0, read: () => readMailFile(process.stdin, 'stdin') });
-      else for await (const input of inputsUnder(path, visited)) inputs.push(input);
-      if (inputs.length === before) inputs.push(failure(path, 'the folder holds no more files'));
+      else for await (const input of inputsUnder(path, visited, true)) inputs.push(input);
+      if (inputs.length === before) inputs.push(skipped(path, 'the folder has no files, or was named twice'));
     }
     return new Inputs(inputs);
   }

@@ -62,10 +62,9 @@ export async function* readMailFile(
   if (size > MAX_MAIL_BYTES)
     return yield { origin: name, skipped: `it is no mbox, and ${describeOversize(size)}` };
   const page = mailFromPageText(raw);
-  yield page
-    ? incomingMail(page, page.length, name)
-    : {
-        origin: name,
-        skipped: 'it is no mbox, mail or archive page (it has no mail header, author line or diff)',
-      };
+  if (page) return yield incomingMail(page, page.length, name);
+  const skipped = raw.includes(0)
+    ? 'it holds NUL bytes, so it is no text (of compressed files, only gzip is read)'
+    : 'it is no mbox, mail or archive page (it has no mail header, tagged subject or diff)';
+  yield { origin: name, skipped };
 }

@@ -21,7 +21,9 @@ export function mailFromPageText(bytes: Buffer): Buffer | null {
   };
   const first = lines[0]?.trim() ?? '';
   const author = AUTHOR_LINE.exec(lines[nextWritten(0)]?.trim() ?? '')?.[1];
-  if (author === undefined && !lines.some((line) => PATCH_LINE.test(line))) return null;
+  // A bracketed second line proves too little: a settings file has one, and the archive is public.
+  const hasHeading = author !== undefined && (SUBJECT_TAG.test(first) || /^re:/i.test(first));
+  if (!hasHeading && !lines.some((line) => PATCH_LINE.test(line))) return null;
 
   const hasSubject = author !== undefined || SUBJECT_TAG.test(first);
   const bodyStart = hasSubject ? nextWritten(author === undefined ? 0 : nextWritten(0)) : 0;

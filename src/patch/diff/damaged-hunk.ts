@@ -14,15 +14,20 @@ interface Reading extends Read<Hunk> {
 /** No mailer wraps narrower than this. */
 const NARROWEST_WRAP = 60;
 const SIGNED = /^[ +\\-]/;
+/** What a wrap can bring to the start of a line and make look signed: a long option, an operator. */
+const SIGN_LIKE_WORD = /^(?:--[a-z]|[+-] \S)/;
+
+type Joining = 'none' | 'unsigned' | 'sign-like';
 
 /** A line can only be the tail of the one before if its first word would not have fitted there. */
-function couldContinue(previous: string, line: string): boolean {
-  if (line === '' || line.startsWith('\t') || SIGNED.test(line)) return false;
+function couldContinue(previous: string, line: string, joining: Joining): boolean {
+  if (joining === 'none' || line === '' || line.startsWith('\t')) return false;
+  if (SIGNED.test(line) && !(joining === 'sign-like' && SIGN_LIKE_WORD.test(line))) return false;
   const tabs = previous.split('\t').length - 1;
   return previous.length + tabs * 7 + 1 + (line.split(' ', 1)[0]?.length ?? 0) > NARROWEST_WRAP;
 }
 
-function read(lines: string[], counts: Hunk, around: Surroundings, joinWrapped: boolean): Reading {
+function read(lines: string[], counts: Hunk, around: Surroundings, joining: Joining): Reading {
   const hunk: Hunk = { ...counts, lines: [] };
   const damage = new Set<Damage>();
   let { oldCount: oldLeft, newCount: newLeft } = counts;
@@ -30,7 +35,7 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joinWrapped: 
   for (; end < lines.length; end++) {
     const written = lines[end] ?? '';
     let line = written.replaceAll('\u00a0', ' ');
-    if (joinWrapped && couldContinue(lines[end - 1] ?? '', line)) {
+    if (couldContinue(lines[end - 1] ?? '', line, joining)) {
       const head = hunk.lines.pop();
       if (head === undefined) hunk.heading = `${hunk.heading.trimEnd()} ${line}`.trim();
       else hunk.lines.push(/\s$/.test(lines[end - 1] ?? '') ? head + line : `${head} ${line}`);
@@ -38,7 +43,7 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joinWrapped: 
       continue;
     }
     const isComplete = oldLeft <= 0 && newLeft <= 0;
-    const isSignature = /^-- ?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
+    const isSignature = /^--[ -]?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
     const isRest = isComplete && !line.startsWith('\\') && !around.hunkFollows;
     if (isSignature || isRest) break;
     if (isComplete && line === '') continue;
@@ -71,13 +76,28 @@ function countDamage(reading: Reading, around: Surroundings): Damage[] {
 }
 
 /**
+ * People cut a hunk short and write on. Where each line so far kept its sign, one with none after a
+ * blank line is neither a wrapped tail nor context.
+ */
+function withoutProse(lines: string[]): string[] {
+  const prose = lines.findIndex((line, at) => at > 0 && line !== '' && !SIGNED.test(line));
+  if (prose < 0 || lines[prose - 1] !== '' || !/^\p{L}/u.test(lines[prose] ?? '')) return lines;
+  const written = lines.slice(0, lines.slice(0, prose).findLastIndex(Boolean) + 1);
+  const keepsContextSpace = written.some((line) => /^ [^ ]/.test(line));
+  return keepsContextSpace && !lines.slice(prose).some((line) => line.startsWith('+')) ? written : lines;
+}
+
+/**
  * Recovers a hunk whose lines do not match its counts. A line with no sign is either context that
  * lost its leading space or the tail of a wrapped line; the counts decide between the two readings.
- * `lines` runs from the hunk's header to the next header of any kind.
+ * `text` runs from the hunk's header to the next header of any kind.
  */
-export function recoverHunkLines(lines: string[], counts: Hunk, around: Surroundings): Read<Hunk> {
-  const joined = read(lines, counts, around, true);
-  const apart = read(lines, counts, around, false);
+export function recoverHunkLines(text: string[], counts: Hunk, around: Surroundings): Read<Hunk> {
+  const lines = around.diffEnds ? withoutProse(text) : text;
+  const unsigned = read(lines, counts, around, 'unsigned');
+  const signLike = read(lines, counts, around, 'sign-like');
+  const joined = miscount(unsigned) > 0 && miscount(signLike) === 0 ? signLike : unsigned;
+  const apart = read(lines, counts, around, 'none');
   const keepsContextSpace = lines.some((line) => /^[ \u00a0]./.test(line));
   const isWrapped = miscount(joined) === 0 || (keepsContextSpace && miscount(apart) > 0);
   const reading = isWrapped ? joined : apart;

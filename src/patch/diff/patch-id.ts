@@ -34,7 +34,9 @@ export function patchId(files: FileDiff[], encoding: 'utf8' | 'latin1' = 'utf8')
   const sum = Buffer.alloc(20);
   let hashed: string[] = [];
   const addToSum = () => {
-    const bytes = withoutWhiteSpace(Buffer.from(hashed.join(''), encoding));
+    // git reads a line only as far as a NUL, which decoded text never holds.
+    const lines = encoding === 'utf8' ? hashed : hashed.map((line) => line.split('\0', 1)[0]);
+    const bytes = withoutWhiteSpace(Buffer.from(lines.join(''), encoding));
     let carry = 0;
     createHash('sha1')
       .update(bytes)

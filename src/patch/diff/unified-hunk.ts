@@ -43,6 +43,13 @@ function hasLeftovers(lines: string[], end: number): boolean {
   );
 }
 
+/** A hunk that is a line short can make up its counts with the next file's `---` and `+++`. */
+function endsInFileHeader(lines: string[], end: number): boolean {
+  return (
+    !!lines[end - 2]?.startsWith('--- ') && !!lines[end - 1]?.startsWith('+++ ') && isHunkHeader(lines[end])
+  );
+}
+
 export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | null {
   const header = HUNK_HEADER.exec(lines[start] ?? '');
   if (!header) return null;
@@ -55,9 +62,10 @@ export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | nu
     lines: [],
   };
   const sound = readSoundLines(lines, start + 1, hunk);
-  if (sound && !hasLeftovers(lines, start + 1 + sound.length)) {
+  const end = start + 1 + (sound?.length ?? 0);
+  if (sound && !hasLeftovers(lines, end) && !endsInFileHeader(lines, end)) {
     hunk.lines = sound;
-    return { value: hunk, end: start + 1 + sound.length, damage: [] };
+    return { value: hunk, end, damage: [] };
   }
 
   const boundary = nextBoundary(lines, start + 1);
