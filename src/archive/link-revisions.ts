@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Assembly } from '../assemble/assemble.ts';
 import { lookupKeys, type Profile } from '../assemble/profile.ts';
-import { findRevision, isLater, MAX_REVISION_GAP_MS } from '../assemble/revisions.ts';
-import { groupBy, insertRows } from '../store/chunks.ts';
+import { findRevision, isLater } from '../assemble/revisions.ts';
+import { Shelves } from '../assemble/shelves.ts';
+import { insertRows } from '../store/chunks.ts';
 import { bit, type Database, type RevisionRow, type SeriesRow } from '../store/schema.ts';
-import { dropSeries, loadSeries, seriesWithKeys } from '../store/series.ts';
+import { dropRevisions, dropSeries, linkedByCircumstance, loadSeries, seriesWithKeys } from '../store/series.ts';
 
 interface Profiled {
   id: number;
@@ -12,22 +13,24 @@ interface Profiled {
   keys: number[];
 }
 
-/** Compares each series with those that share a key, in both directions of time. */
-async function findLinks(db: Database, changed: Profiled[]): Promise<RevisionRow[]> {
-  const byKey = groupBy(
-    await seriesWithKeys(db, new Set(changed.flatMap(({ keys }) => keys))),
-    ({ key }) => key,
+function toProfiled(row: SeriesRow): Profiled {
+  const profile = JSON.parse(row.profile) as Profile;
+  return { id: row.id, profile, keys: lookupKeys(profile) };
+}
+
+async function loadShelves(db: Database, series: Profiled[]): Promise<Shelves> {
+  return new Shelves(await seriesWithKeys(db, new Set(series.flatMap(({ keys }) => keys))));
+}
+
+/** Compares each series with its neighbours under each key, in both directions of time. */
+async function findLinks(db: Database, series: Profiled[], shelves: Shelves): Promise<RevisionRow[]> {
+  const profiles = new Map(series.map(({ id, profile }) => [id, profile]));
+  const pairs = series.flatMap(({ id, profile, keys }) =>
+    [...shelves.around(profile, keys)]
+      // Two of these series find each other, and are compared once.
+      .filter((other) => !profiles.has(other) || other < id)
+      .map((other) => [id, other] as const),
   );
-  const profiles = new Map(changed.map(({ id, profile }) => [id, profile]));
-  const pairs = changed.flatMap(({ id, profile, keys }) => {
-    const isNear = (date: number) => Math.abs(date - (profile.date ?? 0)) <= MAX_REVISION_GAP_MS;
-    const others = keys.flatMap((key) => byKey.get(key) ?? []).filter(({ date }) => isNear(date));
-    // Two changed series find each other, and are compared once.
-    const unique = [...new Set(others.map(({ series }) => series))].filter(
-      (other) => !profiles.has(other) || other < id,
-    );
-    return unique.map((other) => [id, other] as const);
-  });
   for (const { id, profile } of await loadSeries(
     db,
     new Set(pairs.map(([, other]) => other).filter((id) => !profiles.has(id))),
@@ -49,6 +52,25 @@ async function findLinks(db: Database, changed: Profiled[]): Promise<RevisionRow
       patches: revision.patches && JSON.stringify(revision.patches),
     };
   });
+}
+
+/** Links anew what came, went or was shifted, and returns the series whose successors may differ. */
+async function relink(db: Database, added: Profiled[], dropped: Profiled[]): Promise<number[]> {
+  const moved = [...added, ...dropped];
+  const shelves = await loadShelves(db, moved);
+  const shiftedIds = new Set(moved.flatMap(({ profile, keys }) => shelves.shiftedBy(profile, keys)));
+  for (const { id } of added) shiftedIds.delete(id);
+  const shifted = (await loadSeries(db, shiftedIds)).map(toProfiled);
+
+  const unlinked = await dropRevisions(db, [...dropped.map(({ id }) => id), ...shiftedIds]);
+  const linked = [
+    ...(await findLinks(db, added, shelves)),
+    ...(await findLinks(db, shifted, await loadShelves(db, shifted))),
+  ];
+  await insertRows(db, 'revisions', linked);
+  const links = [...unlinked, ...linked];
+  const rivals = await linkedByCircumstance(db, new Set(links.map(({ later }) => later)));
+  return [...links.map(({ earlier }) => earlier), ...rivals];
 }
 
 /**
@@ -75,7 +97,7 @@ export async function saveSeries(
     else changed.push({ id: row.id, row, profile, keys: lookupKeys(profile) });
   }
 
-  const unlinked = await dropSeries(db, [...outdated.keys()]);
+  await dropSeries(db, [...outdated.keys()]);
   await insertRows(
     db,
     'series',
@@ -86,7 +108,6 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const links = await findLinks(db, changed);
-  await insertRows(db, 'revisions', links);
-  return [...unlinked, ...links.map(({ earlier }) => earlier), ...changed.map(({ id }) => id)];
+  const revised = await relink(db, changed, [...outdated.values()].map(toProfiled));
+  return [...revised, ...changed.map(({ id }) => id)];
 }

@@ -24,7 +24,6 @@ export interface Assembly {
 export function assemble(posts: Post[]): Assembly {
   const nodes = buildThreads(posts);
   const allSeries = groupSeries(nodes);
-  const reviews = collectReviews(nodes, allSeries);
 
   const memberships = new Map<Post, Pick<Placement, 'series' | 'position' | 'replaced'>>();
   for (const series of allSeries) {
@@ -34,8 +33,8 @@ export function assemble(posts: Post[]): Assembly {
       memberships.set(post, { series, position, replaced: current.get(position) !== post });
     }
   }
-  const answeredBy = (series: Series) =>
-    (series.answers && memberships.get(series.answers)?.series) ?? undefined;
+  const seriesOf = (post: Post | null) => (post && memberships.get(post)?.series) ?? undefined;
+  const reviews = collectReviews(nodes, seriesOf);
   return {
     placements: nodes.map(({ post, root }) => ({
       post,
@@ -43,6 +42,6 @@ export function assemble(posts: Post[]): Assembly {
       ...(memberships.get(post) ?? { series: null, position: null, replaced: false }),
       reviews: reviews.get(post) ?? [],
     })),
-    series: allSeries.map((series) => ({ series, profile: profileOf(series, answeredBy(series)) })),
+    series: allSeries.map((series) => ({ series, profile: profileOf(series, seriesOf(series.answers)) })),
   };
 }

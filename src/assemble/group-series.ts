@@ -10,29 +10,34 @@ const ONE_SENDING_MS = 30 * 60_000;
 /** Bounds the work when thousands of series answer one mail. */
 const MAX_CANDIDATES = 16;
 
-function isNumbered({ proposal }: ProposalPost): boolean {
-  return proposal.index !== null && !proposal.sentAsReply;
+/** Pipermail drops "Re:", so a reply that quotes nothing looks like the mail that it answers. */
+function echoesParent({ post, parent }: ThreadNode): boolean {
+  return parent?.post.subject === post.subject && senderOf(parent.post) !== senderOf(post);
 }
 
-/** Pipermail drops "Re:", so a reply that quotes nothing looks like the cover that it answers. */
-function echoesParent({ post, parent }: ThreadNode): boolean {
-  return (
-    post.kind === 'cover' && parent?.post.subject === post.subject && senderOf(parent.post) !== senderOf(post)
-  );
+function isInSending(series: Series, { date }: ProposalPost): boolean {
+  return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= ONE_SENDING_MS;
 }
 
 function hasRoomFor(series: Series, post: ProposalPost): boolean {
-  if (
-    !isNumbered(series.first) ||
-    series.sender !== senderOf(post) ||
-    series.positions.has(positionOf(post))
-  ) {
+  if (!series.isNumbered || series.sender !== senderOf(post) || series.positions.has(positionOf(post)))
     return false;
-  }
-  const agrees =
-    (series.version ?? 1) === (post.proposal.version ?? 1) && series.total === post.proposal.total;
-  const distance = Math.max(series.start - (post.date ?? 0), (post.date ?? 0) - series.end);
-  return agrees || distance <= ONE_SENDING_MS;
+  const { version, total } = post.proposal;
+  return ((series.version ?? 1) === (version ?? 1) && series.total === total) || isInSending(series, post);
+}
+
+/** Parents first. A stray "1/1" under a cover of 16 must not take the place of "01/16". */
+function inJoiningOrder(nodes: ThreadNode[]): ThreadNode[] {
+  const strays = ({ post, parent }: ThreadNode) => Number(post.proposal?.total !== parent?.post.proposal?.total);
+  const position = ({ post }: ThreadNode) => post.proposal?.index ?? 0;
+  return nodes.toSorted(
+    (a, b) =>
+      a.depth - b.depth ||
+      strays(a) - strays(b) ||
+      (a.post.date ?? 0) - (b.post.date ?? 0) ||
+      position(a) - position(b) ||
+      byDate(a.post, b.post),
+  );
 }
 
 /** Groups by thread: a numbered mail joins the series of the mail above it, or of a sibling. */
@@ -41,36 +46,30 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
   const seriesOf = new Map<ProposalPost, Series>();
   const proposalAbove = new Map<ThreadNode, ProposalPost | null>();
   const bySiblings = new Map<string, Series[]>();
-  const position = ({ post }: ThreadNode) => post.proposal?.index ?? 0;
-  const inOrder = nodes.toSorted(
-    (a, b) =>
-      a.depth - b.depth ||
-      (a.post.date ?? 0) - (b.post.date ?? 0) ||
-      position(a) - position(b) ||
-      byDate(a.post, b.post),
-  );
 
-  for (const node of inOrder) {
+  for (const node of inJoiningOrder(nodes)) {
     const { post, parent } = node;
     const above = (parent && proposalAbove.get(parent)) ?? null;
-    const isMember = isProposal(post) && !echoesParent(node);
+    const isMember = isProposal(post) && !(post.kind === 'cover' && echoesParent(node));
     proposalAbove.set(node, isMember ? post : above);
     if (!isMember) continue;
 
+    const { version, index, total, sentAsReply } = post.proposal;
+    const borrowsSubject = sentAsReply || echoesParent(node);
     const siblingKey = `${senderOf(post)} ${post.references.at(-1) ?? post.messageId}`;
     const siblings = bySiblings.get(siblingKey) ?? [];
     const opensAnew = above && (post.kind === 'cover' || positionOf(post) <= positionOf(above));
     const parentSeries = above && !opensAnew ? seriesOf.get(above) : undefined;
     const candidates = [parentSeries, ...siblings.slice(-MAX_CANDIDATES).reverse()].filter(
-      (series) => series && isNumbered(post) && hasRoomFor(series, post),
+      (series) => series && index !== null && !borrowsSubject && hasRoomFor(series, post),
     );
-    const { version, total } = post.proposal;
     let series =
       candidates.find((each) => each?.version === version && each.total === total) ??
-      candidates.find((each) => each?.total === total || each === parentSeries);
-    if (series) series.add(post);
+      candidates.find((each) => each?.total === total) ??
+      candidates.find((each) => each === parentSeries);
+    if (series) series.add(post, positionOf(post));
     else {
-      series = new Series(post, above);
+      series = new Series(post, above, borrowsSubject);
       all.push(series);
       siblings.push(series);
       bySiblings.set(siblingKey, siblings);
@@ -90,24 +89,29 @@ function continues(open: Series, next: Series, gap: number): boolean {
   );
 }
 
-/** Joins the pieces of a series that was sent without threading, or with broken threading. */
+/**
+ * Joins the pieces of a series that was sent without threading, or with broken threading. It goes by
+ * the sender, total and date of each piece's first mail, which is how the store finds the pieces.
+ */
 function joinUnthreaded(pieces: Series[]): Series[] {
   const joined: Series[] = [];
   const bySenderAndTotal = new Map<string, Series[]>();
   const lastPieceAt = new Map<Series, number>();
+  const sentAt = ({ first }: Series) => first.date ?? 0;
   const inOrder = pieces.toSorted(
-    (a, b) => a.start - b.start || positionOf(a.key) - positionOf(b.key) || byDate(a.first, b.first),
+    (a, b) => sentAt(a) - sentAt(b) || positionOf(a.key) - positionOf(b.key) || byDate(a.first, b.first),
   );
   for (const piece of inOrder) {
-    const isOpen = isNumbered(piece.first) && piece.total !== null && piece.first.date !== null;
-    const key = `${piece.sender} ${piece.total}`;
+    const { date, proposal } = piece.first;
+    const isOpen = piece.isNumbered && proposal.total !== null && date !== null;
+    const key = `${piece.sender} ${proposal.total}`;
     const earlier = bySenderAndTotal.get(key) ?? [];
-    const gapTo = (series: Series) => piece.start - (lastPieceAt.get(series) ?? 0);
+    const gapTo = (series: Series) => sentAt(piece) - (lastPieceAt.get(series) ?? 0);
     const open =
       isOpen && earlier.slice(-MAX_CANDIDATES).findLast((series) => continues(series, piece, gapTo(series)));
-    lastPieceAt.set(open || piece, piece.start);
+    lastPieceAt.set(open || piece, sentAt(piece));
     if (open) {
-      for (const post of piece.positions.values()) open.add(post);
+      for (const [position, post] of piece.positions) open.add(post, position);
       continue;
     }
     joined.push(piece);
@@ -117,6 +121,19 @@ function joinUnthreaded(pieces: Series[]): Series[] {
   return joined;
 }
 
+/** A patch with no number, sent along with a cover, fills the one gap in its series. */
+function adoptUnnumbered(all: Series[]): Series[] {
+  const coveredBy = new Map(all.map((series) => [series.cover, series]));
+  return all.filter(({ first, answers, sender, borrowsSubject }) => {
+    const series = answers && first.proposal.index === null && !borrowsSubject && coveredBy.get(answers);
+    if (!series || series.sender !== sender || !isInSending(series, first)) return true;
+    const [gap, secondGap] = series.missing;
+    if (gap === undefined || secondGap !== undefined) return true;
+    series.add(first, gap);
+    return false;
+  });
+}
+
 export function groupSeries(nodes: ThreadNode[]): Series[] {
-  return absorbReplacements(joinUnthreaded(groupThreaded(nodes)));
+  return absorbReplacements(adoptUnnumbered(joinUnthreaded(groupThreaded(nodes))));
 }

@@ -65,7 +65,7 @@ export function senderOf(post: PostFacts): string {
 function changeIdOf({ sections, trailers, subject }: Analysis): string | null {
   const ofSeries = sections[0]?.lines.slice(-20).find((line) => line.startsWith('change-id: '));
   const ofPatch = (subject.total ?? 1) === 1 ? trailers.find(({ key }) => key === 'Change-Id') : undefined;
-  return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT) ?? null;
+  return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT) || null;
 }
 
 function proposalOf(analysis: Analysis): Proposal {
@@ -89,8 +89,9 @@ function proposalOf(analysis: Analysis): Proposal {
 
 export function toPostFacts(analysis: Analysis): PostFacts {
   const { mail, kind, trailers } = analysis;
-  const reviews =
-    kind === 'reply' ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
+  // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
+  const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
+  const reviews = mayBeReply ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
   return {
     messageId: mail.messageId,
     references: mail.references,

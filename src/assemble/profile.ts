@@ -16,6 +16,10 @@ export interface Profile {
   changeId: string | null;
   /** The key of the series that this one was sent in reply to. */
   answers: string | null;
+  /** It is a reply under its parent's title, which says nothing of its own change. */
+  borrowsTitle: boolean;
+  /** It is some patches of a series, with no cover. */
+  isFragment: boolean;
   title: string;
   patches: { id: number; title: string }[];
   files: string[];
@@ -26,11 +30,17 @@ const BRANCH =
   /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
 const MAX_FILES = 60;
 const MAX_FILE_KEYS = 12;
+const MAX_FILE_KEYS_BY_ADDRESS = 2;
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
 
 export function profileOf(series: Series, answers: Series | undefined): Profile {
   const { key } = series;
   const patches = [...series.current().values()].filter(({ kind }) => kind === 'patch');
   const author = patches[0]?.proposal.author;
+  const title = plainTitle(key.proposal.title);
   return {
     messageId: key.messageId,
     date: key.date,
@@ -43,7 +53,9 @@ export function profileOf(series: Series, answers: Series | undefined): Profile 
       .toLowerCase(),
     changeId: key.proposal.changeId,
     answers: answers?.key.messageId ?? null,
-    title: plainTitle(key.proposal.title),
+    borrowsTitle: series.borrowsSubject && title === plainTitle(series.answers?.proposal.title ?? ''),
+    isFragment: !series.cover && !series.isComplete,
+    title,
     patches: patches.map(({ id, proposal }) => ({ id, title: plainTitle(proposal.title) })),
     files: [...new Set(patches.flatMap(({ proposal }) => proposal.files))].sort().slice(0, MAX_FILES),
     sketch: mergeSketches(patches.map(({ proposal }) => proposal.sketch)),
@@ -52,13 +64,14 @@ export function profileOf(series: Series, answers: Series | undefined): Profile 
 
 /** Only series that share one of these are compared, so no search is over all pairs. */
 export function lookupKeys(profile: Profile): number[] {
-  const sender = profile.people[0]?.name ?? profile.people[0]?.email;
-  const baseNames = profile.files
-    .slice(0, MAX_FILE_KEYS)
-    .map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const { name, email } = profile.people[0] ?? {};
+  const fileKeys = (sender: string | null | undefined, count: number) =>
+    profile.files.slice(0, count).map((path) => sender && `file ${sender.toLowerCase()} ${baseName(path)}`);
   const keys = [
     ...[profile, ...profile.patches].map(({ title }) => title && `title ${title}`),
-    ...baseNames.map((name) => sender && `file ${sender.toLowerCase()} ${name}`),
+    // People change their address between versions, and less often their name.
+    ...fileKeys(name ?? email, MAX_FILE_KEYS),
+    ...fileKeys(email, MAX_FILE_KEYS_BY_ADDRESS),
     ...[profile.messageId, profile.answers].map((id) => id && `series ${id}`),
     profile.changeId && `change ${profile.changeId}`,
   ];

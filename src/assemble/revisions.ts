@@ -1,9 +1,10 @@
 import { isSamePerson } from '../mail/person.ts';
 import { byDate } from './post.ts';
-import type { Profile } from './profile.ts';
+import { baseName, type Profile } from './profile.ts';
 import { changeSimilarity, countShared, titleSimilarity } from './similarity.ts';
 
-export type RevisionEvidence = 'change-id' | 'title' | 'reply' | 'similarity';
+/** A link by `circumstance` counts only for want of a better one. */
+export type RevisionEvidence = 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance';
 
 export interface Revision {
   evidence: RevisionEvidence;
@@ -16,11 +17,12 @@ const DAY_MS = 86_400_000;
 export const MAX_REVISION_GAP_MS = 400 * DAY_MS;
 const MAX_DAYS_BY_SIMILARITY = 120;
 const MAX_DAYS_BY_WEAK_SIMILARITY = 30;
+const MAX_DAYS_BY_FILES_ALONE = 7;
 /** A title this long is not one that two patches get by chance. */
 const DISTINCTIVE_WORDS = 5;
 
 function compare(later: Profile, earlier: Profile) {
-  const baseNames = ({ files }: Profile) => files.map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const baseNames = ({ files }: Profile) => files.map(baseName);
   const laterTitles = new Set([later, ...later.patches].map(({ title }) => title));
   const sharedFiles = countShared(later.files, earlier.files);
   return {
@@ -43,6 +45,9 @@ type Comparison = ReturnType<typeof compare>;
 
 function matchesByTitle(later: Profile, earlier: Profile, pair: Comparison): boolean {
   if (!pair.sameTitle && pair.resent.length === 0) return false;
+  // A fix on top of a patch has that patch's title and few of its lines.
+  if (later.borrowsTitle && !pair.rises) return pair.samePerson && pair.changes >= 0.3;
+  if (earlier.borrowsTitle && pair.changes < 0.2) return false;
   const isDistinctive = [...(pair.sameTitle ? [earlier] : []), ...pair.resent].some(
     ({ title }) => title.split(' ').length >= DISTINCTIVE_WORDS,
   );
@@ -72,10 +77,17 @@ function matchesBySimilarity(later: Profile, earlier: Profile, pair: Comparison)
       pair.titles >= 0.3
     );
   }
-  if (pair.changes >= 0.35) return true;
-  const isNext = Math.floor(later.version) <= Math.floor(earlier.version) + 1;
-  if (!isRecent || !isNext) return false;
-  return pair.titles >= 0.6 || (pair.files >= 0.5 && (pair.changes >= 0.15 || pair.titles >= 0.4));
+  return pair.changes >= 0.35;
+}
+
+/** The next version, soon after and in the same files, though rewritten and renamed. */
+function matchesByCircumstance(later: Profile, earlier: Profile, pair: Comparison): boolean {
+  const isNext = pair.rises && Math.floor(later.version) <= Math.floor(earlier.version) + 1;
+  if (!isNext || !pair.touchesSameFile || earlier.borrowsTitle) return false;
+  if (pair.days > MAX_DAYS_BY_WEAK_SIMILARITY) return pair.days <= MAX_DAYS_BY_SIMILARITY && pair.titles >= 0.7;
+  if (pair.titles >= 0.6 || pair.changes >= 0.15) return true;
+  const isSoonAfter = pair.days <= MAX_DAYS_BY_FILES_ALONE && later.version > earlier.version;
+  return pair.files >= 0.5 && (pair.titles >= 0.4 || (isSoonAfter && pair.titles >= 0.1));
 }
 
 function evidenceFor(later: Profile, earlier: Profile, pair: Comparison): RevisionEvidence | null {
@@ -84,7 +96,29 @@ function evidenceFor(later: Profile, earlier: Profile, pair: Comparison): Revisi
   if (!pair.samePerson) return null;
   if (later.answers === earlier.messageId && pair.rises && (pair.touchesSameFile || pair.titles >= 0.4))
     return 'reply';
-  return matchesBySimilarity(later, earlier, pair) ? 'similarity' : null;
+  if (matchesBySimilarity(later, earlier, pair)) return 'similarity';
+  return matchesByCircumstance(later, earlier, pair) ? 'circumstance' : null;
+}
+
+function replacesWhole(later: Profile, earlier: Profile, pair: Comparison): boolean {
+  const count = earlier.patches.length;
+  if (count <= 1 || pair.resent.length === count) return true;
+  if (later.isFragment && !earlier.isFragment) return false;
+  const hasCover = ({ title, patches }: Profile) => title !== patches[0]?.title;
+  return (
+    pair.resent.length * 2 > count ||
+    (pair.sameTitle && hasCover(earlier) && !later.borrowsTitle) ||
+    (pair.rises && later.patches.length > 1 && (later.patches.length * 2 >= count || pair.changes >= 0.5))
+  );
+}
+
+/** The patches that were sent again or, when one patch came back under a new title, the likeliest. */
+function resentPatches(later: Profile, earlier: Profile, pair: Comparison): number[] {
+  if (pair.resent.length > 0) return pair.resent.map(({ id }) => id);
+  const [likeliest] = earlier.patches
+    .map(({ id, title }) => ({ id, likeness: titleSimilarity(later.title, title) }))
+    .sort((a, b) => b.likeness - a.likeness);
+  return likeliest && likeliest.likeness >= 0.4 ? [likeliest.id] : [];
 }
 
 /** Puts two series in the order in which one could revise the other. */
@@ -100,14 +134,6 @@ export function findRevision(later: Profile, earlier: Profile): Revision | null 
   const pair = compare(later, earlier);
   const evidence = evidenceFor(later, earlier, pair);
   if (evidence === null) return null;
-
-  const count = earlier.patches.length;
-  const titleIsFirstPatch = earlier.title === earlier.patches[0]?.title;
-  const isWhole =
-    evidence === 'change-id' ||
-    count <= 1 ||
-    pair.resent.length * 2 > count ||
-    (pair.sameTitle && !titleIsFirstPatch) ||
-    (pair.rises && later.patches.length > 1 && later.patches.length * 2 >= count);
-  return { evidence, patches: isWhole ? null : pair.resent.map(({ id }) => id) };
+  const isWhole = evidence === 'change-id' || replacesWhole(later, earlier, pair);
+  return { evidence, patches: isWhole ? null : resentPatches(later, earlier, pair) };
 }

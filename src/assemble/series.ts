@@ -7,29 +7,45 @@ export class Series {
   /** Later versions of single patches, with the position that each takes over. */
   readonly replacements: { position: number; post: ProposalPost }[] = [];
   readonly sender: string;
-  readonly total: number | null;
   version: number | null = null;
   start = Infinity;
   end = -Infinity;
+  private keyPosition = Infinity;
+  private readonly patchTotals = new Set<number | null>();
 
-  /** `answers` is the nearest patch or cover above the first mail. */
+  /**
+   * @param answers The nearest patch or cover above the first mail.
+   * @param borrowsSubject The first mail is a reply, so the numbers in its subject are another mail's.
+   */
   constructor(
     readonly first: ProposalPost,
     readonly answers: ProposalPost | null,
+    readonly borrowsSubject: boolean,
   ) {
     this.sender = senderOf(first);
-    this.total = first.proposal.total;
-    this.add(first);
+    this.add(first, borrowsSubject ? 1 : positionOf(first));
+    if (borrowsSubject && this.version === answers?.proposal.version) this.version = null;
   }
 
-  add(post: ProposalPost): void {
-    this.positions.set(positionOf(post), post);
-    this.version =
-      post.kind === 'cover'
-        ? (post.proposal.version ?? this.version)
-        : (this.version ?? post.proposal.version);
+  add(post: ProposalPost, position: number): void {
+    const { version, total } = post.proposal;
+    this.positions.set(position, post);
+    this.keyPosition = Math.min(this.keyPosition, position);
+    this.version = position === 0 ? (version ?? this.version) : (this.version ?? version);
+    if (position > 0) this.patchTotals.add(total);
     this.start = Math.min(this.start, post.date ?? 0);
     this.end = Math.max(this.end, post.date ?? 0);
+  }
+
+  get isNumbered(): boolean {
+    return this.first.proposal.index !== null && !this.borrowsSubject;
+  }
+
+  /** A cover is often kept from the last version, so patches that agree know better. */
+  get total(): number | null {
+    if (this.borrowsSubject) return null;
+    const [agreed] = this.patchTotals.size === 1 ? this.patchTotals : [];
+    return agreed ?? this.first.proposal.total;
   }
 
   get cover(): ProposalPost | undefined {
@@ -38,14 +54,16 @@ export class Series {
 
   /** The cover, else the first patch. It never moves to a replacement. */
   get key(): ProposalPost {
-    return this.positions.get(Math.min(...this.positions.keys())) ?? this.first;
+    return this.positions.get(this.keyPosition) ?? this.first;
+  }
+
+  /** The positions up to the total that no mail fills. A "[PATCH 3/2]" does not make up for 1/2. */
+  get missing(): number[] {
+    return Array.from({ length: this.total ?? 0 }, (_, at) => at + 1).filter((at) => !this.positions.has(at));
   }
 
   get isComplete(): boolean {
-    if (this.total === null) return this.positions.size > (this.cover ? 1 : 0);
-    // A lone "[PATCH 3/2]" does not make up for a missing 1/2.
-    const total = this.total;
-    return [...this.positions.keys()].filter((at) => at >= 1 && at <= total).length === total;
+    return this.positions.size > (this.cover ? 1 : 0) && this.missing.length === 0;
   }
 
   /** The mail that stands at each position now, in order. */

@@ -1,9 +1,11 @@
 import type { FileDiff } from '../patch/diff/model.ts';
 
-/** The smallest hashes of a change's lines: a sample that two similar changes mostly share. */
+/** The smallest hashes of a change's lines, ascending: a sample that two similar changes mostly share. */
 export type Sketch = number[];
 
 const SKETCH_SIZE = 24;
+/** Larger than any hash. */
+const PAST_THE_END = 2 ** 24;
 /** Braces and blank lines occur in every patch. */
 const SHORTEST_TELLING_LINE = 4;
 
@@ -20,25 +22,42 @@ function hashLine(line: string): number | null {
   return length > SHORTEST_TELLING_LINE ? Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 8 : null;
 }
 
+function mergeTwo(a: Sketch, b: Sketch): Sketch {
+  const merged: Sketch = [];
+  for (let inA = 0, inB = 0; merged.length < SKETCH_SIZE && (inA < a.length || inB < b.length);) {
+    const hash = Math.min(a[inA] ?? PAST_THE_END, b[inB] ?? PAST_THE_END);
+    if (a[inA] === hash) inA++;
+    if (b[inB] === hash) inB++;
+    merged.push(hash);
+  }
+  return merged;
+}
+
 export function mergeSketches(sketches: Sketch[]): Sketch {
-  return [...Uint32Array.from(new Set(sketches.flat())).sort().subarray(0, SKETCH_SIZE)];
+  return sketches.reduce(mergeTwo, []);
 }
 
 export function sketchOf(files: FileDiff[]): Sketch {
-  const hashes: number[] = [];
+  let sketch: Sketch = [];
   for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
     for (const line of lines) {
       const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
-      if (hash !== null) hashes.push(hash);
+      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? PAST_THE_END)) sketch = mergeTwo(sketch, [hash]);
     }
   }
-  return mergeSketches([hashes]);
+  return sketch;
 }
 
 /** Estimates the share of changed lines that two changes have in common, from 0 to 1. */
 export function changeSimilarity(a: Sketch, b: Sketch): number {
-  const sample = mergeSketches([a, b]);
-  return sample.filter((hash) => a.includes(hash) && b.includes(hash)).length / (sample.length || 1);
+  let [sampled, shared] = [0, 0];
+  for (let inA = 0, inB = 0; sampled < SKETCH_SIZE && (inA < a.length || inB < b.length); sampled++) {
+    const order = (a[inA] ?? PAST_THE_END) - (b[inB] ?? PAST_THE_END);
+    if (order <= 0) inA++;
+    if (order >= 0) inB++;
+    if (order === 0) shared++;
+  }
+  return shared / (sampled || 1);
 }
 
 export function countShared<T>(a: T[], b: T[]): number {
