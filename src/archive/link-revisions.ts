@@ -5,7 +5,13 @@ import { findRevision, isLater } from '../assemble/revisions.ts';
 import { Shelves } from '../assemble/shelves.ts';
 import { insertRows } from '../store/chunks.ts';
 import { bit, type Database, type RevisionRow, type SeriesRow } from '../store/schema.ts';
-import { dropRevisions, dropSeries, linkedByCircumstance, loadSeries, seriesWithKeys } from '../store/series.ts';
+import {
+  dropRevisions,
+  dropSeries,
+  linkedByCircumstance,
+  loadSeries,
+  seriesWithKeys,
+} from '../store/series.ts';
 
 interface Profiled {
   id: number;

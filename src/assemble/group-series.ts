@@ -28,7 +28,8 @@ function hasRoomFor(series: Series, post: ProposalPost): boolean {
 
 /** Parents first. A stray "1/1" under a cover of 16 must not take the place of "01/16". */
 function inJoiningOrder(nodes: ThreadNode[]): ThreadNode[] {
-  const strays = ({ post, parent }: ThreadNode) => Number(post.proposal?.total !== parent?.post.proposal?.total);
+  const strays = ({ post, parent }: ThreadNode) =>
+    Number(post.proposal?.total !== parent?.post.proposal?.total);
   const position = ({ post }: ThreadNode) => post.proposal?.index ?? 0;
   return nodes.toSorted(
     (a, b) =>

@@ -11,7 +11,8 @@ function replacedPosition(series: Series, post: ProposalPost, piece: Series): nu
   const isLater = (version ?? 1) > (series.version ?? 1);
   const isSimilar = (old: ProposalPost) => changeSimilarity(sketch, old.proposal.sketch) >= SIMILAR_CHANGE;
   const isOwn = (old: ProposalPost) =>
-    series.sender === piece.sender || [old.from, old.proposal.author].some((each) => isSamePerson(each, post.from));
+    series.sender === piece.sender ||
+    [old.from, old.proposal.author].some((each) => isSamePerson(each, post.from));
   const patches = [...series.positions].filter(
     ([at, old]) => at > 0 && (old.date ?? 0) <= (post.date ?? 0) && isOwn(old),
   );
@@ -21,7 +22,8 @@ function replacedPosition(series: Series, post: ProposalPost, piece: Series): nu
   return (
     // Under "Re:" the title is the parent's, even when the diff is only a fix on top of it.
     findPatch(
-      (old) => plainTitle(old.proposal.title) === plainTitle(title) && (!piece.borrowsSubject || isSimilar(old)),
+      (old) =>
+        plainTitle(old.proposal.title) === plainTitle(title) && (!piece.borrowsSubject || isSimilar(old)),
     ) ??
     findPatch((old, at) => {
       if (piece.borrowsSubject || countShared(files, old.proposal.files) === 0) return false;

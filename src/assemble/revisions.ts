@@ -84,7 +84,8 @@ function matchesBySimilarity(later: Profile, earlier: Profile, pair: Comparison)
 function matchesByCircumstance(later: Profile, earlier: Profile, pair: Comparison): boolean {
   const isNext = pair.rises && Math.floor(later.version) <= Math.floor(earlier.version) + 1;
   if (!isNext || !pair.touchesSameFile || earlier.borrowsTitle) return false;
-  if (pair.days > MAX_DAYS_BY_WEAK_SIMILARITY) return pair.days <= MAX_DAYS_BY_SIMILARITY && pair.titles >= 0.7;
+  if (pair.days > MAX_DAYS_BY_WEAK_SIMILARITY)
+    return pair.days <= MAX_DAYS_BY_SIMILARITY && pair.titles >= 0.7;
   if (pair.titles >= 0.6 || pair.changes >= 0.15) return true;
   const isSoonAfter = pair.days <= MAX_DAYS_BY_FILES_ALONE && later.version > earlier.version;
   return pair.files >= 0.5 && (pair.titles >= 0.4 || (isSoonAfter && pair.titles >= 0.1));

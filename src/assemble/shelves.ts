@@ -32,7 +32,8 @@ export class Shelves {
     const ids = new Set<number>();
     for (const key of keys) {
       const { shelf, at } = this.locate(series, key);
-      for (const other of shelf.slice(Math.max(0, at - REACH), at + REACH + 1)) if (isNear(other)) ids.add(other.id);
+      for (const other of shelf.slice(Math.max(0, at - REACH), at + REACH + 1))
+        if (isNear(other)) ids.add(other.id);
     }
     return ids;
   }

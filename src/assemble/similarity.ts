@@ -42,7 +42,8 @@ export function sketchOf(files: FileDiff[]): Sketch {
   for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
     for (const line of lines) {
       const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
-      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? PAST_THE_END)) sketch = mergeTwo(sketch, [hash]);
+      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? PAST_THE_END))
+        sketch = mergeTwo(sketch, [hash]);
     }
   }
   return sketch;

@@ -31,7 +31,11 @@ export function seriesWithKeys(db: Database, keys: Iterable<number>) {
 /** The series that these are linked to by circumstance, which any other link of theirs can outrank. */
 export async function linkedByCircumstance(db: Database, later: Iterable<number>): Promise<number[]> {
   const links = await inChunks(later, (chunk) =>
-    db.selectFrom('revisions').select('earlier').where('later', 'in', chunk).where('evidence', '=', 'circumstance'),
+    db
+      .selectFrom('revisions')
+      .select('earlier')
+      .where('later', 'in', chunk)
+      .where('evidence', '=', 'circumstance'),
   );
   return links.map(({ earlier }) => earlier);
 }
