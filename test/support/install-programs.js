@@ -9,6 +9,7 @@ const PACKAGES = {
   chromium: 'chromium',
   b4: 'b4',
   lei: 'lei',
+  curl: 'curl',
 };
 
 const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'ignore' }).status === 0;

@@ -1,0 +1,25 @@
+import { register } from 'node:module';
+import { availableParallelism, cpus } from 'node:os';
+import { Command } from 'commander';
+
+register('./support/typescript-hook.mjs', import.meta.url);
+
+const program = new Command('npm run bench --').hook('preAction', () => {
+  console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, Node ${process.version}\n`);
+});
+const benchmark = (usage, description, settings) =>
+  program
+    .command(usage, settings)
+    .description(description)
+    .action(async (...args) => (await import(`./${usage.split(' ')[0]}.mjs`)).default?.(...args));
+const keep = ['--keep <folder>', "keep public-inbox's index here, and use it again"];
+
+benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true })
+  .argument('[mbox]', 'the mail', '../shared/corpus/lists/linux-rdma-2019.mbox.gz')
+  .option('--runs <n>', 'how often patchtrail is timed', Number, 3);
+benchmark('search <mail...>', 'time the first page of searches beside public-inbox-httpd').option(...keep);
+benchmark('results <mail...>', "compare search results with public-inbox's").option(...keep);
+benchmark('parsers', 'show that parsing time is linear on awkward text');
+benchmark('threads', 'show that assembling time is near-linear in large threads');
+
+await program.parseAsync();

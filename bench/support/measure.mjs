@@ -1,0 +1,41 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { table } from '../../dist/src/cli/terminal.js';
+import { Inputs } from '../../dist/src/sources/inputs.js';
+import { patchtrail } from '../../test/support/cli.ts';
+
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export async function secondsOf(work) {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+export function percentile(values, percent) {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1];
+}
+
+export function printTable(rows) {
+  const cell = (value) =>
+    typeof value === 'number' && !Number.isInteger(value) ? value.toFixed(2) : `${value}`;
+  console.log(table(rows.map((row) => row.map(cell))).join('\n'));
+}
+
+export async function readMails(paths) {
+  const mails = [];
+  for await (const found of await Inputs.find(paths)) if (found.raw) mails.push(found.raw);
+  return mails;
+}
+
+/** Runs a command of patchtrail that must succeed, and gives its output. */
+export async function run(env, ...args) {
+  const { status, stdout, stderr } = await patchtrail(args, { env });
+  if (status !== 0) throw new Error(`patchtrail ${args[0]} failed: ${stderr}`);
+  return stdout;
+}

@@ -1,0 +1,112 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { diff, mail, patchBody } from '../support/mail.ts';
+import { startProcess } from '../support/processes.ts';
+import { createRepository } from '../support/repository.ts';
+import { useSite } from '../support/site.ts';
+
+const revision = (version, day) => {
+  const [date, cover] = [`${day} Mar 2020 10:00:00 +0000`, `v${version}/0@example.org`];
+  const part = (at, path) =>
+    mail({
+      id: `v${version}/${at}@example.org`,
+      subject: `[PATCH v${version} ${at}/2] ${path}: count ports`,
+      date,
+      parents: [cover],
+      body: patchBody(diff(path, 'int size;', `int ports_v${version};`)),
+    });
+  const body = 'From here on, ports are counted.\n';
+  return [
+    mail({ id: cover, subject: `[PATCH v${version} 0/2] Count ports`, date, body }),
+    part(1, 'a.c'),
+    part(2, 'b.c'),
+  ];
+};
+const review = mail({
+  id: 'review@example.org',
+  subject: 'Re: [PATCH v1 1/2] a.c: count ports',
+  from: 'Bo Reviewer <bo@example.org>',
+  parents: ['v1/0@example.org', 'v1/1@example.org'],
+  body: 'Reviewed-by: Bo Reviewer <bo@example.org>\n',
+});
+const site = useSite(() => [...revision(1, 2), review, ...revision(2, 9)]);
+
+/** A checkout whose b4 knows only the server under test. */
+function checkout(name) {
+  const repository = createRepository(join(site.folder, name));
+  repository.commit('Start', { 'a.c': '{\nint size;\n}\n', 'b.c': '{\nint size;\n}\n' });
+  const settings = {
+    'user.name': 'Max Maintainer',
+    'user.email': 'max@example.org',
+    'b4.midmask': `${site.url}/all/%s`,
+    'b4.linkmask': `${site.url}/all/%s`,
+    'b4.searchmask': `${site.url}/all/?x=m&t=1&q=%s`,
+    'b4.attestation-policy': 'off',
+  };
+  for (const setting of Object.entries(settings)) repository.git(['config', ...setting]);
+  async function run(command, ...args) {
+    const env = { ...repository.env, XDG_RUNTIME_DIR: repository.folder };
+    const program = startProcess(command, args, { cwd: repository.folder, env });
+    program.child.stdin.end();
+    if ((await program.ended) !== 0) throw new Error(program.stderr());
+    return program.stdout().toString();
+  }
+  return { ...repository, run };
+}
+
+test('git am applies what b4 am fetched, with its reviews', async () => {
+  const { run, git } = checkout('am');
+  git(['am'], { input: await run('b4', 'am', '-o', '-', 'v1/2@example.org') });
+  expect(git(['show', 'HEAD:b.c'])).toContain('ports_v1');
+  expect(git(['log', '-1', 'HEAD~'])).toContain('Reviewed-by: Bo Reviewer');
+});
+
+test('b4 am -c finds the newer revision in another thread', async () => {
+  const { run, git } = checkout('newer');
+  git(['am'], { input: await run('b4', 'am', '-c', '-o', '-', 'v1/0@example.org') });
+  expect(git(['show', 'HEAD:a.c'])).toContain('ports_v2');
+});
+
+test('b4 mbox fetches a whole thread', async () => {
+  const thread = await checkout('mbox').run('b4', 'mbox', '-o', '-', 'review@example.org');
+  expect(thread.match(/^Message-ID:/gim)).toHaveLength(4);
+});
+
+test('lei q saves the matches of a remote search, or their threads', async () => {
+  const { run, folder } = checkout('lei');
+  const saved = async (name, ...args) => {
+    mkdirSync(join(folder, name));
+    await run('lei', 'q', '--no-save', '--no-import-remote', '-O', `${site.url}/dev/`, '-o', name, ...args);
+    return readdirSync(join(folder, name, 'cur')).map((file) =>
+      readFileSync(join(folder, name, 'cur', file), 'utf8'),
+    );
+  };
+  try {
+    expect(await saved('one', 'dfn:a.c', 'dfb:ports_v2')).toEqual([
+      expect.stringContaining('<v2/1@example.org>'),
+    ]);
+    expect(await saved('thread', '-t', 'dfb:ports_v2')).toHaveLength(3);
+    expect(await saved('none', 'nosuchword')).toEqual([]);
+  } finally {
+    await run('lei', 'daemon-kill');
+  }
+});
+
+test.each(['/v1%2F1@example.org', '/v1%2F1@example.org/', '/all/v1%2F1%40example.org'])(
+  '%s redirects to the absolute address of the page',
+  async (path) => {
+    const { headers } = await site.get(path, { method: 'HEAD', redirect: 'manual' });
+    expect(headers.get('location')).toBe(`${site.url}/all/v1%2F1@example.org/`);
+  },
+);
+
+test('an mbox is a gzipped file in mboxrd form, and no match is 404', async () => {
+  const response = await site.get('/dev/?x=m&q=mid:v1/0@example.org', { method: 'POST' });
+  expect(response.headers.get('content-type')).toBe('application/gzip');
+  expect(response.headers.has('content-encoding')).toBe(false);
+  expect(gunzipSync(await response.arrayBuffer()).toString()).toMatch(
+    /^From mboxrd@z Thu Jan {2}1 00:00:00 1970\n.*^>From here on/ms,
+  );
+  expect((await site.get('/dev/?x=m&q=nosuchword', { method: 'POST' })).status).toBe(404);
+});

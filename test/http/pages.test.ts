@@ -1,0 +1,113 @@
+import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+import { HOSTILE_MAILS, ODD_ID } from '../support/hostile.ts';
+import { mail } from '../support/mail.ts';
+import { useSite } from '../support/site.ts';
+
+const quote = Array.from({ length: 30 }, (_, at) => `> line ${at}\n`).join('');
+const quoting = mail({ id: 'quoting@example.org', date: '1 Jan 2020 10:00 +0000', body: `${quote}Yes.\n` });
+const site = useSite(() => [...HOSTILE_MAILS, quoting]);
+const HOSTILE = `/dev/${encodeURIComponent(ODD_ID)}/`;
+let browser;
+
+beforeAll(async () => {
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  browser = await chromium.launch({ executablePath });
+});
+afterAll(() => browser.close());
+
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+
+async function visit(path, options: any = { javaScriptEnabled: false }) {
+  const page = await browser.newPage(options);
+  await page.goto(site.url + path);
+  return page;
+}
+
+test('without JavaScript, a search leads to a patch, its reviews and a line of its diff', async () => {
+  const page = await visit('/');
+  await page.getByRole('link', { name: 'fabric-dev' }).first().click();
+  await page.getByRole('searchbox').fill('removed:tbl_size');
+  await page.getByRole('searchbox').press('Enter');
+  expect(await page.locator('.snippet mark').first().innerText()).toBe('tbl_size');
+  await page.locator('.rows .title').click();
+  expect(await page.locator('.facts').innerText()).toMatch(/Signed-off-by\s+Chen Wei\s+Acked-by\s+Farah/);
+  await page.locator('tr.del a').first().click();
+  expect(await page.locator('tr:target').innerText()).toContain('tbl_size');
+});
+
+test('the front page lists open series, and leads to revisions and on through the patches', async () => {
+  const page = await visit('/fabric-dev/');
+  const row = page.locator('table.series tr', { hasText: 'Survive lost replies' });
+  expect(await row.innerText()).toMatch(/v2\s+3\/3.*new/s);
+  expect(await page.locator('td.lacking').innerText()).toBe('2/3');
+  await row.getByRole('link', { name: 'Survive' }).click();
+  expect(await page.locator('.command').innerText()).toBe(
+    `curl -fsS ${site.url}/fabric-dev/retry-v2-0@example.org/series.mbox | git am`,
+  );
+  expect(await page.getByRole('heading', { name: 'Changes since v1' }).count()).toBe(1);
+  await page.locator('.rows .title').first().click();
+  await page.locator('a[rel=next]').click();
+  expect(await page.locator('h1').innerText()).toContain('[PATCH v2 2/3]');
+});
+
+test('a thread shows every mail, and folds long quotes', async () => {
+  const page = await visit('/fabric-dev/retry-backoff@example.org/T/');
+  expect(await page.locator('article').count()).toBeGreaterThanOrEqual(7);
+  const quoting = await visit('/dev/quoting@example.org/T/');
+  expect(await quoting.locator('blockquote').innerText()).toMatch(/^24 quoted lines\s+> line 24\n/);
+});
+
+test.each([
+  ['/fabric-dev/config-leak@example.org/', /Mail damaged this patch/],
+  ['/fabric-dev/_/people/ada@example.org', /Ada Okafor/],
+  ['/fabric-dev/?q=nosuchword', /No mail matches/],
+  ['/fabric-dev/?q=a+(b', /never closed/],
+  ['/fabric-dev/none@example.org/', /no mail with the Message-ID/],
+])('%s says what the reader needs', async (path, text) => {
+  expect(await (await visit(path)).locator('main').innerText()).toMatch(text);
+});
+
+const EVERY_PAGE = [
+  '/',
+  '/dev/',
+  '/dev/?q=hostile',
+  `/dev/?q=${encodeURIComponent('"><script>document.title="taken"</script>')}`,
+  '/dev/_/help',
+  HOSTILE,
+  `${HOSTILE}T/`,
+  `${HOSTILE}series/`,
+  '/dev/html@example.org/',
+  '/dev/_/people/eve@example.org',
+  '/dev/%3Cimg%20src=x%3E/',
+];
+
+test.each(EVERY_PAGE)('hostile mail stays text, and fits a phone: %s', async (path) => {
+  // The policy is a second defence, so the markup must be sound without it.
+  const page = await visit(path, { bypassCSP: true, viewport: { width: 360, height: 700 } });
+  expect(
+    await page.locator('script, img, b, i:not([class]), u, [onmouseover], a[href^="javascript"]').count(),
+  ).toBe(0);
+  expect(await page.title()).not.toBe('taken');
+  expect(await page.content()).not.toMatch(/[\x1b\u202e]/);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  expect((await site.get(path)).headers.get('content-security-policy')).toMatch(/^default-src 'none'/);
+});
+
+test.each(['/dev/new.atom', '/all/?q=hostile&x=A'])('%s is a sound feed', async (path) => {
+  const page = await visit('/', {});
+  const titles = await page.evaluate(
+    (xml) =>
+      [
+        ...new DOMParser().parseFromString(xml, 'text/xml').querySelectorAll('parsererror, entry > title'),
+      ].map(({ textContent }) => textContent),
+    await (await site.get(path)).text(),
+  );
+  expect(titles.slice(0, 2)).toEqual(['hostile HTML', expect.stringContaining('hostile ]]> <script>')]);
+});
+
+test('the page of the API lists its routes', async () => {
+  const page = await visit('/api/v1/docs', {});
+  await page.getByText('Search mail').waitFor();
+  expect(await page.locator('.opblock').count()).toBeGreaterThan(10);
+});

@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { FIELDS } from '../../src/query/fields.ts';
+import { MAX_QUERY_BYTES, MAX_QUERY_DEPTH, parseQuery } from '../../src/query/parse.ts';
+import { highlight } from '../../src/query/snippet.ts';
+import { QueryError } from '../../src/query/tree.ts';
+
+const NOW = Date.UTC(2020, 5, 15, 12);
+const parse = (text) => parseQuery(text, NOW);
+
+function refusal(text) {
+  try {
+    parse(text);
+  } catch (error) {
+    if (error instanceof QueryError) return error;
+    throw error;
+  }
+  return null;
+}
+
+test('NOT binds tighter than AND, and AND than OR', () => {
+  expect(parse('a OR NOT b c')).toEqual(parse('a OR ((NOT b) AND c)'));
+  expect(parse('-b')).toEqual(parse('NOT b'));
+});
+
+test('a prefix reaches into a group', () => {
+  expect(parse('s:(leak OR race)')).toEqual(parse('subject:leak OR subject:race'));
+});
+
+test.each([
+  'opensm: fix [foo] (bar)',
+  '[PATCH v2 1/3] net: free(a, b) once',
+  'Re: IB/core: use -EINVAL',
+  'https://example.org/a?b=c',
+  'std::vector<int>',
+])('pasted text is no syntax error: %s', (text) => {
+  expect(refusal(text)).toBeNull();
+});
+
+test.each([
+  ['d:20190301..20190302', Date.UTC(2019, 2, 1), Date.UTC(2019, 2, 3)],
+  ['d:2019-03', Date.UTC(2019, 2), Date.UTC(2019, 3)],
+  ['d:..2019', null, Date.UTC(2020, 0)],
+  ['dt:20190301102030..', Date.UTC(2019, 2, 1, 10, 20, 30), null],
+  ['d:2.weeks.ago..', NOW - 14 * 86_400_000, null],
+  ['before:2019-03-01', null, Date.UTC(2019, 2, 1)],
+])('%s is a range of time', (text, from, to) => {
+  expect(parse(text)).toEqual({ type: 'range', field: 'date', from, to });
+});
+
+test.each([
+  ['leak "open', 5, /never closed/],
+  ['a (b', 2, /never closed/],
+  ['a) b', 1, /closes nothing/],
+  ['a OR', 2, /must follow "OR"/],
+  ['x d:2019-13-01', 4, /is no date/],
+  ['is:green', 3, /none of patch/],
+  ['version:two', 8, /no version/],
+])('%s is refused with the place and the cause', (text, position, reason) => {
+  expect(refusal(text)).toMatchObject({ position, reason: expect.stringMatching(reason) });
+});
+
+test('length and depth have limits', () => {
+  expect(refusal('a'.repeat(MAX_QUERY_BYTES + 1)).reason).toMatch(/longer than 16 KB/);
+  const nested = (depth) => `${'('.repeat(depth)}a${')'.repeat(depth)}`;
+  expect(refusal(nested(MAX_QUERY_DEPTH))).toBeNull();
+  expect(refusal(nested(5000)).reason).toMatch(/nests deeper/);
+  expect(refusal('NOT '.repeat(3000) + 'a').reason).toMatch(/nests deeper/);
+});
+
+test('any text is a query or is refused at a place inside it', () => {
+  const piece = fc.oneof(
+    fc.constantFrom('(', ')', '"', '-', '*', ' ', ' OR ', ' AND ', 'NOT ', '..'),
+    fc.constantFrom(...FIELDS.keys()).map((name) => `${name}:`),
+    fc.string({ unit: 'binary', maxLength: 4 }),
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+      const text = pieces.join('');
+      expect(refusal(text)?.position ?? 0).toBeLessThanOrEqual(text.length);
+    }),
+    { seed: 4, numRuns: 2000 },
+  );
+});
+
+test('a highlight covers the phrase as the mail spells it', () => {
+  const { text, highlights } = highlight('Thanks, José: port->State is stale', [
+    { words: ['jose'], prefix: false },
+    { words: ['port', 'sta'], prefix: true },
+  ]);
+  expect(highlights.map(({ start, end }) => text.slice(start, end))).toEqual(['José', 'port->State']);
+});
