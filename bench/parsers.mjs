@@ -60,6 +60,7 @@ const SHAPES = {
     ['many files', '', FILE + HUNK, ''],
     ['many hunks', FILE, HUNK, ''],
     ['headers alone', '', 'diff --git a/f b/f\n', ''],
+    ['refilled headers', '', 'diff --git a/f\nb/f --- a/f +++ b/f @@ -1 +1 @@\n-a\n', ''],
     ['marker lines', '', '--- a\n', ''],
     ['Index lines', '', 'Index: f\n', ''],
     ['hunks with huge counts', FILE, '@@ -1,99999999 +1,99999999 @@\n-a\n', ''],

@@ -1,6 +1,6 @@
 import { parseMailDate } from '../mail/date.ts';
 import { decodeHeaderText } from '../mail/header.ts';
-import { parseMailbox, type Person } from '../mail/person.ts';
+import { parseMailbox, parseTypedPerson, type Person } from '../mail/person.ts';
 
 /** What stands before a diff, divided as `git am --scissors` divides it. */
 export interface Preamble {
@@ -72,6 +72,12 @@ function takeInBodyHeader(lines: string[]): { fields: Map<string, string>; rest:
   return { fields, rest };
 }
 
+/** git writes an in-body name unquoted, so "(Company)" is part of it and no comment. */
+function parseAuthor(value: string): Person {
+  const isAsGitWrites = value.trimEnd().endsWith('>') && !value.includes('"');
+  return isAsGitWrites ? parseTypedPerson(decodeHeaderText(value)) : parseMailbox(value);
+}
+
 export function parsePreamble(lines: string[]): Preamble {
   const { fields, rest } = takeInBodyHeader(trimBlankLines(lines.slice(patchStart(lines))));
   const rule = rest.findIndex(isRule);
@@ -80,7 +86,7 @@ export function parsePreamble(lines: string[]): Preamble {
     rule >= 0 ? rule : rest.findLastIndex((line) => line.trim() !== '' && !DIFFSTAT.test(line)) + 1;
   const author = fields.get('from') ?? fields.get('author');
   return {
-    author: author ? parseMailbox(author) : null,
+    author: author ? parseAuthor(author) : null,
     subject: decodeHeaderText(fields.get('subject') ?? '') || null,
     date: parseMailDate(fields.get('date') ?? ''),
     message: trimBlankLines(rest.slice(0, messageEnd)),

@@ -6,8 +6,6 @@ import { listEpoch, readEpoch } from './public-inbox.ts';
 
 export type Found = IncomingMail | SkippedFile;
 
-export class MissingInput extends Error {}
-
 interface Input {
   name: string;
   /** Its share of the work, in bytes. */
@@ -108,7 +106,7 @@ export class Inputs {
   /** `-` is standard input. A mistyped path stops everything before any mail is read. */
   static async find(paths: string[]): Promise<Inputs> {
     const missing = paths.find((path) => path !== '-' && !existsSync(path));
-    if (missing !== undefined) throw new MissingInput(`${missing}: no such file or folder`);
+    if (missing !== undefined) throw new Error(`${missing}: no such file or folder`);
     const inputs: Input[] = [];
     const visited = new Set<string>();
     for (const path of paths) {

@@ -36,6 +36,17 @@ test('a patch that was only wrapped keeps its patch id, and a truncated one has 
   expect((await patchOf(SOUND.slice(0, SOUND.indexOf(' }')))).patchId).toBeNull();
 });
 
+test('recovers files whose git headers were filled like paragraphs', async () => {
+  const sound = diff('a.c') + diff('b.c');
+  const refilled = sound.replace(/\n(?=index|---|\+\+\+|@@)/g, ' ').replace(/ (?=b\/)/g, '\n');
+  const { files, patchId } = await patchOf(sound);
+  expect(await patchOf(refilled)).toMatchObject({ damage: ['wrapped'], diff: refilled, files, patchId });
+});
+
+test('a hunk that lost a blank line before a signature is not called truncated', async () => {
+  expect((await patchOf(`${SOUND.replace('\n \n', '\n')}--\n2.6.2\n`)).damage).toEqual(['whitespace']);
+});
+
 test('a damaged file does not hide the next one', async () => {
   const patch = await patchOf(SOUND.replace(' {\n', '') + SOUND.replaceAll('port.c', 'next.c'));
   expect(counts(patch)).toEqual(['port.c +2 -1', 'next.c +2 -1']);

@@ -9,6 +9,7 @@ interface Surroundings {
 interface Reading extends Read<Hunk> {
   oldLeft: number;
   newLeft: number;
+  reachesSignature: boolean;
 }
 
 /** No mailer wraps narrower than this. */
@@ -31,6 +32,7 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joining: Join
   const hunk: Hunk = { ...counts, lines: [] };
   const damage = new Set<Damage>();
   let { oldCount: oldLeft, newCount: newLeft } = counts;
+  let reachesSignature = false;
   let end = 1;
   for (; end < lines.length; end++) {
     const written = lines[end] ?? '';
@@ -43,9 +45,9 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joining: Join
       continue;
     }
     const isComplete = oldLeft <= 0 && newLeft <= 0;
-    const isSignature = /^--[ -]?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
+    reachesSignature = /^--[ -]?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
     const isRest = isComplete && !line.startsWith('\\') && !around.hunkFollows;
-    if (isSignature || isRest) break;
+    if (reachesSignature || isRest) break;
     if (isComplete && line === '') continue;
 
     if (line !== written) damage.add('nbsp');
@@ -57,7 +59,7 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joining: Join
     if (line[0] === ' ' || line[0] === '+') newLeft--;
     hunk.lines.push(line);
   }
-  return { value: hunk, end, damage: [...damage], oldLeft, newLeft };
+  return { value: hunk, end, damage: [...damage], oldLeft, newLeft, reachesSignature };
 }
 
 function miscount({ oldLeft, newLeft }: Reading): number {
@@ -69,8 +71,9 @@ function countDamage(reading: Reading, around: Surroundings): Damage[] {
   const { oldLeft, newLeft, damage } = reading;
   if (miscount(reading) === 0) return damage.length === 0 ? ['malformed'] : [];
   const lacksOnlyContext = oldLeft === newLeft && oldLeft > 0;
-  // Where indentation was lost, blank lines were too.
-  if (lacksOnlyContext && (damage.includes('whitespace') || !around.diffEnds)) return ['whitespace'];
+  // Where indentation was lost, blank lines were too. A mail that goes on was not cut off.
+  const goesOn = !around.diffEnds || reading.reachesSignature;
+  if (lacksOnlyContext && (damage.includes('whitespace') || goesOn)) return ['whitespace'];
   if (around.diffEnds && oldLeft >= 0 && newLeft >= 0) return ['truncated'];
   return damage.length === 0 ? ['malformed'] : [];
 }

@@ -1,6 +1,7 @@
 import { readContextHunk } from './context-hunk.ts';
 import { readFileHeader } from './file-header.ts';
 import type { FileDiff } from './model.ts';
+import { rebuildRefilledHeader } from './refilled-header.ts';
 import { readUnifiedHunk } from './unified-hunk.ts';
 
 function readFileDiff(lines: string[], start: number): FileDiff | null {
@@ -29,11 +30,25 @@ function readFileDiff(lines: string[], start: number): FileDiff | null {
   return file.hunks.length > 0 || file.gitHeader || file.binary ? file : null;
 }
 
+function readRefilledDiff(lines: string[], start: number): FileDiff | null {
+  const header = rebuildRefilledHeader(lines, start);
+  if (!header) return null;
+  let next = header.end;
+  while (next < lines.length && !lines[next]?.startsWith('diff --git')) next++;
+  const file = readFileDiff([...header.value, ...lines.slice(header.end, next)], 0);
+  if (!file?.hunks.length) return null;
+  // The lines were cut at the next file, which must not look like the end of the mail.
+  const damage = file.damage.filter((kind) => kind !== 'wrapped' && (kind !== 'truncated' || next === lines.length));
+  const end = header.end + file.end - header.value.length;
+  return { ...file, start, end, damage: [...header.damage, ...damage] };
+}
+
 /** Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. */
 export function findDiffs(lines: string[]): FileDiff[] {
   const files: FileDiff[] = [];
   for (let at = 0; at < lines.length;) {
-    const file = readFileDiff(lines, at);
+    let file = readFileDiff(lines, at);
+    if (!file || (file.hunks.length === 0 && file.damage.length > 0)) file = readRefilledDiff(lines, at) ?? file;
     if (file) files.push(file);
     at = file?.end ?? at + 1;
   }
