@@ -1,15 +1,7 @@
 import { MAX_HEADER_BYTES, MAX_MIME_DEPTH, MAX_MIME_PARTS } from '../../src/mail/limits.ts';
 import { readMail } from '../../src/mail/mail.ts';
-import { multipart } from '../patch/parse.ts';
+import { multipart, nested } from '../patch/parse.ts';
 import { mail } from '../support/mail.ts';
-
-function nested(depth) {
-  let part = '\nDeep.';
-  for (let level = 0; level < depth; level++) {
-    part = `Content-Type: multipart/mixed; boundary=b${level}x\n\n--b${level}x\n${part}\n--b${level}x--`;
-  }
-  return Buffer.from(`Subject: nested\n${part}\n`);
-}
 
 test('reads parts nested up to the limit', async () => {
   expect((await readMail(nested(MAX_MIME_DEPTH))).texts).toMatchObject([{ lines: ['Deep.'] }]);

@@ -29,3 +29,12 @@ Content-Transfer-Encoding: base64
 
 ${Buffer.from(content).toString('base64')}`;
 }
+
+/** A mail whose only text lies under so many levels of multipart. */
+export function nested(depth) {
+  let part = '\nDeep.';
+  for (let level = 0; level < depth; level++) {
+    part = `Content-Type: multipart/mixed; boundary=b${level}x\n\n--b${level}x\n${part}\n--b${level}x--`;
+  }
+  return Buffer.from(`Subject: nested\n${part}\n`);
+}

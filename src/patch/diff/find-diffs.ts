@@ -38,7 +38,9 @@ function readRefilledDiff(lines: string[], start: number): FileDiff | null {
   const file = readFileDiff([...header.value, ...lines.slice(header.end, next)], 0);
   if (!file?.hunks.length) return null;
   // The lines were cut at the next file, which must not look like the end of the mail.
-  const damage = file.damage.filter((kind) => kind !== 'wrapped' && (kind !== 'truncated' || next === lines.length));
+  const damage = file.damage.filter(
+    (kind) => kind !== 'wrapped' && (kind !== 'truncated' || next === lines.length),
+  );
   const end = header.end + file.end - header.value.length;
   return { ...file, start, end, damage: [...header.damage, ...damage] };
 }
@@ -48,7 +50,8 @@ export function findDiffs(lines: string[]): FileDiff[] {
   const files: FileDiff[] = [];
   for (let at = 0; at < lines.length;) {
     let file = readFileDiff(lines, at);
-    if (!file || (file.hunks.length === 0 && file.damage.length > 0)) file = readRefilledDiff(lines, at) ?? file;
+    if (!file || (file.hunks.length === 0 && file.damage.length > 0))
+      file = readRefilledDiff(lines, at) ?? file;
     if (file) files.push(file);
     at = file?.end ?? at + 1;
   }
