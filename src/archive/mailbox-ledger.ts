@@ -45,9 +45,9 @@ export function mailboxLedger(
       return 0;
     },
 
-    async accept(from, { mails, lastUid }) {
+    async accept(from, { mails, withheld, lastUid }) {
       const deliveries: Delivery[] = [];
-      const skipped: string[] = [];
+      const skipped = Array.from({ length: withheld }, () => 'not-sent-by-server');
       for (const mail of mails) {
         const found = listsOf(mail.raw, lists);
         if (typeof found === 'string') skipped.push(found);

@@ -14,10 +14,10 @@ async function createLog(level: string): Promise<Logger> {
   return pino({ level }, destination);
 }
 
-/** A second signal finds no handler, and ends the process at once. */
+/** Later signals are ignored, because under npm one Ctrl-C arrives twice. */
 function nextStopSignal(): Promise<string> {
   return new Promise((resolve) => {
-    for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, resolve);
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, resolve);
   });
 }
 

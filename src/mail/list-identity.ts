@@ -20,21 +20,22 @@ const BUILT_IN: ListIdentity[] = [
   },
 ];
 
+function bareListId(value: string): string {
+  return (/<([^<>]*)>/.exec(value)?.[1] ?? value).trim().toLowerCase();
+}
+
 /** A list is always known by its own name, and by any built-in identity. */
 export function defineList(name: string, ids: string[] = [], addresses: string[] = []): ListIdentity {
   const builtIn = BUILT_IN.find((list) => list.name === name);
-  const lowered = (values: string[]) => values.map((value) => value.toLowerCase());
   return {
     name,
-    ids: lowered([name, ...ids, ...(builtIn?.ids ?? [])]),
-    addresses: lowered([...addresses, ...(builtIn?.addresses ?? [])]),
+    ids: [name, ...ids, ...(builtIn?.ids ?? [])].map(bareListId),
+    addresses: [...addresses, ...(builtIn?.addresses ?? [])].map((address) => address.toLowerCase()),
   };
 }
 
 export function readListIds(header: Header): string[] {
-  return header
-    .values('list-id')
-    .map((value) => (/<([^<>]*)>/.exec(value)?.[1] ?? value).trim().toLowerCase());
+  return header.values('list-id').map(bareListId);
 }
 
 function addressesIn(header: Header, fields: string[]): string[] {
@@ -49,7 +50,10 @@ function isNotice(header: Header): boolean {
   return (
     /^yes/i.test(header.value('x-list-administrivia')) ||
     /^(?:mailman(?:-owner)?|majordomo(?:-owner)?|.+-(?:request|bounces|confirm)(?:\+.*)?)@/i.test(sender) ||
-    (/-(?:owner|admin)@/i.test(sender) && /mailing list memberships reminder/i.test(header.text('subject')))
+    // An owner's own post has List-Post. A notice in the owner's name, which may quote held mail, has none.
+    (/-(?:owner|admin)@/i.test(sender) &&
+      ((header.value('x-mailman-version') !== '' && header.value('list-post') === '') ||
+        /mailing list memberships reminder/i.test(header.text('subject'))))
   );
 }
 
@@ -75,5 +79,5 @@ export function identifyLists(header: Header, lists: ListIdentity[]): string[] |
 
   if (isNotice(header)) return 'list-notice';
   const names = lists.filter((list) => isStamped(list) || isAddressed(list)).map(({ name }) => name);
-  return names.length > 0 ? names : 'not-list-mail';
+  return names.length > 0 ? [...new Set(names)] : 'not-list-mail';
 }

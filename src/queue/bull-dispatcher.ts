@@ -45,8 +45,11 @@ export function startBullDispatcher(
     : null;
   const prefix = `patchtrail-${archiveId}`;
   const running = new Set<Promise<void>>();
+  let isStopped = false;
 
   async function runJob(source: JobSource, id: string): Promise<void> {
+    // A worker that is closing may still be handed a job, which the next sweep will find again.
+    if (isStopped) return;
     const job = source.run(id).catch(async (err: unknown) => {
       log.error({ err, job: `${source.name}-${id}` }, 'a job failed and will run again');
       await sleep(RETRY_DELAY_MS);
@@ -102,6 +105,7 @@ export function startBullDispatcher(
       await withTimeout(producer.ping());
     },
     async stop() {
+      isStopped = true;
       await sweeper.stop();
       const closing = Promise.all(lanes.flatMap(({ worker }) => worker?.close() ?? []));
       await Promise.all(running);

@@ -29,7 +29,7 @@ const ConfigFile = Type.Object(
             ca_file: text,
             allow_plaintext: Type.Optional(Type.Boolean()),
             poll_seconds: Type.Optional(Type.Number({ minimum: 0.05, maximum: 1500 })),
-            lists: texts,
+            lists: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
           },
           CLOSED,
         ),
@@ -72,10 +72,14 @@ export function readConfigFile(
   const lists = (config.lists ?? []).map(({ name, ids = [], addresses = [] }, at) =>
     defineList(
       listName(`lists[${at}].name in ${path}`, name),
-      ids.map((id) => id.trim().replace(/^.*<(.*)>$/, '$1')),
+      ids,
       addresses.map((address) => emailAddress(`lists[${at}].addresses in ${path}`, address.trim())),
     ),
   );
+  for (const [at, { name }] of lists.entries()) {
+    if (lists.findIndex((other) => other.name === name) < at)
+      throw new SettingError(`lists[${at}].name in ${path}`, `"${name}" is defined twice`);
+  }
   const besideConfig = (file: string | undefined) => file && resolve(dirname(path), file);
 
   const mailboxes = (config.mailboxes ?? []).map((fields, at) => {

@@ -15,6 +15,9 @@ export interface MailboxFields {
 /** Gives a field the name that the user knows it by. */
 type Naming = (field: keyof MailboxFields) => string;
 
+/** Dovecot holds an IDLE notice back for half a second, and asking a server on this host costs little. */
+const LOOPBACK_POLL_SECONDS = 0.2;
+
 function isLoopback(host: string): boolean {
   return host === 'localhost' || host === '::1' || /^127(?:\.\d+){3}$/.test(host);
 }
@@ -40,8 +43,7 @@ function credentialOf(fields: MailboxFields, inUrl: string, named: Naming): Mail
 export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
   const example = 'imaps://user@mail.example.org/INBOX';
   const parsed = url(named('url'), fields.url, ['imaps', 'imap'], example);
-  if (!parsed.username || !parsed.hostname)
-    throw new SettingError(named('url'), `it needs a user and a host, as in ${example}`);
+  if (!parsed.username) throw new SettingError(named('url'), `it needs a user, as in ${example}`);
   if (parsed.hash || parsed.search) throw new SettingError(named('url'), 'write "#" as %23 and "?" as %3F');
   const decoded = (text: string) => {
     try {
@@ -53,6 +55,7 @@ export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
 
   const host = parsed.hostname.replace(/^\[(.*)\]$/, '$1').toLowerCase();
   const isTls = parsed.protocol === 'imaps:';
+  const isPlaintext = fields.allow_plaintext ?? (isLoopback(host) && fields.ca_file === undefined);
   const path = parsed.pathname.replace(/^\/|\/$/g, '') || 'INBOX';
   return {
     name: `${parsed.protocol}//${parsed.username}@${parsed.host}/${path}`,
@@ -60,9 +63,9 @@ export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
     port: Number(parsed.port) || (isTls ? 993 : 143),
     user: decoded(parsed.username),
     path: decoded(path),
-    security: isTls ? 'tls' : (fields.allow_plaintext ?? isLoopback(host)) ? 'plaintext' : 'starttls',
+    security: isTls ? 'tls' : isPlaintext ? 'plaintext' : 'starttls',
     caFile: fields.ca_file === undefined ? undefined : readableFile(named('ca_file'), fields.ca_file),
     credential: credentialOf(fields, decoded(parsed.password), named),
-    pollSeconds: fields.poll_seconds,
+    pollSeconds: fields.poll_seconds ?? (isLoopback(host) ? LOOPBACK_POLL_SECONDS : undefined),
   };
 }

@@ -40,7 +40,13 @@ function reader(env: Environment) {
   return (name: string) => env[name]?.trim() || undefined;
 }
 
+function itemsOf(typed = ''): string[] {
+  return typed.split(/[\s,]+/).filter(Boolean);
+}
+
 export function readStoreLocation(env: Environment): StoreLocation {
+  if (reader(env)('DATABASE_URL'))
+    throw new SettingError('DATABASE_URL', 'this release keeps the archive only in SQLite; unset it');
   const folder = reader(env)('PATCHTRAIL_DATA') ?? envPaths('patchtrail', { suffix: '' }).data;
   return { file: join(resolve(folder), 'archive.sqlite') };
 }
@@ -68,14 +74,12 @@ function readMailbox(env: Environment, imapUrl: string): Mailbox {
 
 async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
   const read = reader(env);
-  const items = (name: string) =>
-    read(name)
-      ?.split(/[\s,]+/)
-      .filter(Boolean) ?? [];
   const list = defineList(
     listName('PATCHTRAIL_LIST', read('PATCHTRAIL_LIST') ?? 'openib-general'),
-    items('PATCHTRAIL_LIST_IDS'),
-    items('PATCHTRAIL_LIST_ADDRESSES').map((address) => emailAddress('PATCHTRAIL_LIST_ADDRESSES', address)),
+    itemsOf(read('PATCHTRAIL_LIST_IDS')),
+    itemsOf(read('PATCHTRAIL_LIST_ADDRESSES')).map((address) =>
+      emailAddress('PATCHTRAIL_LIST_ADDRESSES', address),
+    ),
   );
   const [configPath, imapUrl] = [read('PATCHTRAIL_CONFIG'), read('IMAP_URL')];
   const config = configPath
@@ -97,10 +101,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
   const read = reader(env);
   const redisUrl = read('REDIS_URL');
   const publicUrl = read('PATCHTRAIL_PUBLIC_URL');
-  const proxies =
-    read('PATCHTRAIL_TRUST_PROXY')
-      ?.split(/[\s,]+/)
-      .filter(Boolean) ?? [];
+  const proxies = itemsOf(read('PATCHTRAIL_TRUST_PROXY'));
   return {
     store: readStoreLocation(env),
     host: read('PATCHTRAIL_HOST') ?? '127.0.0.1',

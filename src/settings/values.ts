@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { SettingError } from './error.ts';
 
@@ -40,7 +40,7 @@ export function yesOrNo(setting: string, typed = 'no'): boolean {
 /** The message never repeats the value, since a URL may hold a password. */
 export function url(setting: string, typed: string, schemes: string[], example: string): URL {
   const parsed = URL.parse(typed);
-  if (!parsed || !schemes.includes(parsed.protocol.slice(0, -1))) {
+  if (!parsed?.hostname || !schemes.includes(parsed.protocol.slice(0, -1))) {
     throw new SettingError(setting, `this is no ${schemes.join(' or ')} URL; write it as ${example}`);
   }
   return parsed;
@@ -49,10 +49,12 @@ export function url(setting: string, typed: string, schemes: string[], example: 
 export function readableFile(setting: string, path: string): string {
   try {
     accessSync(path, constants.R_OK);
-    return path;
   } catch {
     throw new SettingError(setting, `cannot read the file ${path}`);
   }
+  // Docker mounts a folder in place of a file that does not exist.
+  if (statSync(path).isDirectory()) throw new SettingError(setting, `${path} is a folder, not a file`);
+  return path;
 }
 
 export function emailAddress(setting: string, typed: string): string {
@@ -69,7 +71,9 @@ export function origin(setting: string, typed: string): string {
 }
 
 export function networkAddress(setting: string, typed: string): string {
-  if (!isIP(typed.replace(/\/\d{1,3}$/, ''))) {
+  const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(typed) ?? [];
+  const version = isIP(address);
+  if (!version || Number(bits) < 1 || Number(bits) > (version === 4 ? 32 : 128)) {
     throw new SettingError(setting, `"${typed}" is no IP address or range, such as 127.0.0.1 or 10.0.0.0/8`);
   }
   return typed;

@@ -5,6 +5,8 @@ import { incomingMail, type IncomingMail } from '../incoming.ts';
 
 export interface FetchedBatch {
   mails: (IncomingMail & { uid: number })[];
+  /** How many mails the server listed and then did not send, as when they were deleted meanwhile. */
+  withheld: number;
   lastUid: number;
 }
 
@@ -49,6 +51,6 @@ export async function* fetchAfter(
         ? [{ uid, ...incomingMail(source, oversize?.size ?? source.length, `${name}, UID ${uid}`) }]
         : [],
     );
-    yield { mails, lastUid: Math.max(...uids) };
+    yield { mails, withheld: Math.max(0, uids.length - mails.length), lastUid: Math.max(...uids) };
   }
 }
