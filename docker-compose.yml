@@ -1,0 +1,66 @@
+# Settings without a value here come from the shell or from .env; see docs/settings.md.
+x-role: &role
+  build: .
+  restart: unless-stopped
+  init: true
+  stop_grace_period: 30s
+  depends_on:
+    redis:
+      condition: service_healthy
+  volumes:
+    - data:/data
+
+x-environment: &environment
+  REDIS_URL: redis://redis:6379
+  PATCHTRAIL_LOG_LEVEL:
+
+services:
+  poller:
+    <<: *role
+    command: [run, --role, poller]
+    environment:
+      <<: *environment
+      IMAP_URL:
+      IMAP_PASSWORD:
+      IMAP_PASSWORD_FILE:
+      IMAP_TOKEN_FILE:
+      IMAP_CA_FILE:
+      IMAP_ALLOW_PLAINTEXT:
+      IMAP_POLL_SECONDS:
+      PATCHTRAIL_CONFIG:
+      PATCHTRAIL_LIST:
+      PATCHTRAIL_LIST_IDS:
+      PATCHTRAIL_LIST_ADDRESSES:
+    # The image's check asks the API, which only that role serves.
+    healthcheck:
+      disable: true
+
+  worker:
+    <<: *role
+    command: [run, --role, worker]
+    environment: *environment
+    healthcheck:
+      disable: true
+
+  api:
+    <<: *role
+    command: [run, --role, api]
+    environment:
+      <<: *environment
+      PATCHTRAIL_PUBLIC_URL:
+      PATCHTRAIL_RATE_LIMIT:
+      PATCHTRAIL_TRUST_PROXY:
+    ports:
+      - 127.0.0.1:7480:7480
+
+  redis:
+    image: redis:7-alpine
+    # Nothing is saved, because the archive knows what is left to do.
+    command: [redis-server, --maxmemory-policy, noeviction, --save, '']
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+volumes:
+  data:
