@@ -45,7 +45,7 @@ export default async function run(options: { role?: Role[]; exampleIfEmpty?: boo
     log.info('stopped');
   } finally {
     await example?.remove();
+    // A Redis client that still tries to reconnect would hold the process open. An error is printed first.
+    setImmediate(() => process.exit());
   }
-  // A Redis client that is still trying to reconnect would hold the process open.
-  process.exit();
 }

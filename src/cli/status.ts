@@ -19,7 +19,8 @@ function describe({ messages, series, backlog, setAside, mailboxes }: Status): s
 
 export default async function status(options: { json?: boolean }): Promise<void> {
   await withStore(async (store) => {
-    const current = await readStatus(store.read);
+    // In one transaction, so that the figures are of one moment even while the daemon writes.
+    const current = await store.read.transaction().execute(readStatus);
     await (options.json ? printJson(current) : printLines(...describe(current)));
   });
 }

@@ -11,7 +11,7 @@ import {
   networkAddress,
   oneOf,
   origin,
-  url,
+  redisAddress,
   wholeNumber,
   yesOrNo,
 } from './values.ts';
@@ -109,7 +109,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
     publicUrl: publicUrl && origin('PATCHTRAIL_PUBLIC_URL', publicUrl),
     rateLimit: wholeNumber('PATCHTRAIL_RATE_LIMIT', read('PATCHTRAIL_RATE_LIMIT') ?? '600', 0, 1e9),
     trustedProxies: proxies.map((proxy) => networkAddress('PATCHTRAIL_TRUST_PROXY', proxy)),
-    redisUrl: redisUrl && url('REDIS_URL', redisUrl, ['redis', 'rediss'], 'redis://127.0.0.1:6379').href,
+    redisUrl: redisUrl && redisAddress('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),
   };

@@ -70,6 +70,13 @@ export function origin(setting: string, typed: string): string {
   return parsed.origin;
 }
 
+export function redisAddress(setting: string, typed: string): string {
+  const parsed = url(setting, typed, ['redis', 'rediss'], 'redis://127.0.0.1:6379');
+  if (!/^\/?\d*$/.test(parsed.pathname))
+    throw new SettingError(setting, 'its path must be the number of a database, as in /0');
+  return parsed.href;
+}
+
 export function networkAddress(setting: string, typed: string): string {
   const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(typed) ?? [];
   const version = isIP(address);

@@ -7,10 +7,12 @@ import { following, useScene } from '../support/scene.ts';
 const MBOX = resolve(process.env.PATCHTRAIL_SHARED ?? '../shared', 'corpus/lists/linux-rdma-2019.mbox.gz');
 const PATIENCE_MS = 300_000;
 const list = 'linux-rdma';
-const isPresent = existsSync(MBOX);
-if (!isPresent) process.stderr.write(`Skipping real mail over IMAP: no ${MBOX}; set PATCHTRAIL_SHARED.\n`);
+const obstacle = !existsSync(MBOX)
+  ? `no ${MBOX}; set PATCHTRAIL_SHARED`
+  : !process.env.PATCHTRAIL_SLOW_TESTS && 'it takes minutes; set PATCHTRAIL_SLOW_TESTS=1';
+if (obstacle) process.stderr.write(`Skipping real mail over IMAP: ${obstacle}.\n`);
 
-(isPresent ? describe : describe.skip)('a year of linux-rdma in Dovecot', () => {
+(obstacle ? describe.skip : describe)('a year of linux-rdma in Dovecot', () => {
   const scene = useScene();
   let mails;
   let ids;
@@ -28,8 +30,9 @@ if (!isPresent) process.stderr.write(`Skipping real mail over IMAP: no ${MBOX}; 
 
   test.each([
     ['with', 'undisturbed'],
-    ['without', 'undisturbed'],
     ['with', 'through failures'],
+    ['without', 'undisturbed'],
+    ['without', 'through failures'],
   ])(
     'is found whole %s Redis, %s',
     async (mode, course) => {

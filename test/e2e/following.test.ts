@@ -1,5 +1,5 @@
 import { SECRET } from '../support/dovecot.ts';
-import { mail, patchBody } from '../support/mail.ts';
+import { mail, patchBody, TOO_DEEP } from '../support/mail.ts';
 import { eventually } from '../support/processes.ts';
 import { following, listMail, useScene } from '../support/scene.ts';
 
@@ -98,14 +98,10 @@ test('private mail and notices are skipped and counted, and a rescan applies cor
 
 test('oversize and unreadable mail is set aside, and the mail around it is indexed', async () => {
   const dovecot = await scene.dovecot();
-  const nested = Array.from({ length: 40 }, (_, at) => `Content-Type: multipart/mixed; boundary=b${at + 1}x`);
   dovecot.fill([
     listMail('before@example.org'),
     listMail('huge@example.org', { body: `${'x'.repeat(1023)}\n`.repeat(51 * 1024) }),
-    listMail('deep@example.org', {
-      headers: { 'Content-Type': 'multipart/mixed; boundary=b0x' },
-      body: nested.map((type, at) => `--b${at}x\n${type}\n\n`).join(''),
-    }),
+    listMail('deep@example.org', TOO_DEEP),
     listMail('later@example.org'),
   ]);
   const daemon = await scene.daemon(following(dovecot.url()));

@@ -5,6 +5,8 @@ set -euo pipefail
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+# Unoptimised, SQLite compiles several times faster.
+export CFLAGS=-O0 CXXFLAGS=-O0
 
 cat >"$work/patch.eml" <<'MAIL'
 From: Ada Lovelace <ada@example.org>

@@ -25,6 +25,15 @@ export function mail({
   return Buffer.from(`${lines.join('\n')}\n\n${body}`);
 }
 
+/** The header and body of a mail whose MIME parts nest too deep to be read. */
+export const TOO_DEEP = {
+  headers: { 'Content-Type': 'multipart/mixed; boundary=b0x' },
+  body: Array.from(
+    { length: 40 },
+    (_, at) => `--b${at}x\nContent-Type: multipart/mixed; boundary=b${at + 1}x\n\n`,
+  ).join(''),
+};
+
 /** A git diff that replaces one line of a file. */
 export function diff(path = 'src/port.c', before = 'int tbl_size;', after = 'int num_ports;') {
   return [

@@ -1,12 +1,6 @@
 import { eventually } from './processes.ts';
 import { following } from './scene.ts';
 
-/** Reads metrics, since starting a command for each look would be too slow to catch the daemon midway. */
-async function gauge(daemon, name) {
-  const metrics = await (await daemon.get('/metrics')).text();
-  return Number(new RegExp(`^patchtrail_${name} (\\d+)$`, 'm').exec(metrics)[1]);
-}
-
 /** Waits until the mailbox is read to its end and nothing waits to be indexed. */
 export function settled(scene, mails, patienceMs?) {
   return eventually(
@@ -39,7 +33,7 @@ export async function followThroughFailures(scene, { dovecot, redis, list, mails
   const failures = [kill, restartDovecot, wipeRedis, kill, changeUidValidity, kill];
   for (const [at, fail] of failures.entries()) {
     const share = (at / failures.length) * mails * 0.6;
-    await eventually(async () => expect(await gauge(daemon, 'messages')).toBeGreaterThan(share), patienceMs);
+    await eventually(async () => expect((await scene.status()).messages).toBeGreaterThan(share), patienceMs);
     await fail();
   }
   await settled(scene, mails, patienceMs);

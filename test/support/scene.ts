@@ -1,6 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readStatus } from '../../src/archive/status.ts';
+import { readStoreLocation } from '../../src/settings/settings.ts';
+import { openStore } from '../../src/store/open.ts';
 import { patchtrail, startDaemon } from './cli.ts';
 import { SECRET, startDovecot } from './dovecot.ts';
 import { mail } from './mail.ts';
@@ -43,7 +46,14 @@ export function useScene() {
     daemon: (env = {}, args = ['run']) =>
       keep(startDaemon(withData(env), args), (daemon) => daemon.stop('SIGKILL')),
     run: (args, env = {}) => patchtrail(args, { env: withData(env) }),
-    status: async () => JSON.parse((await scene.run(['status', '--json'])).stdout),
+    /** Read in this process, since tests ask often and a command for each look would starve the daemon. */
+    async status() {
+      const store = await openStore(readStoreLocation(withData({})));
+      return store.read
+        .transaction()
+        .execute(readStatus)
+        .finally(() => store.close());
+    },
   };
   return scene;
 }

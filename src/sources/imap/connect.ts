@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { ImapFlow } from 'imapflow';
 
 export interface Mailbox {
@@ -19,7 +20,7 @@ export interface Mailbox {
 const IDLE_RENEWAL_MS = 4 * 60_000;
 
 async function readSecret(path: string): Promise<string> {
-  return new TextDecoder().decode(await readFile(path)).replace(/[\r\n]+$/, '');
+  return legacyHookDecode(await readFile(path), 'utf-8').replace(/[\r\n]+$/, '');
 }
 
 /** Files are read at each connect, so that another program can renew a token. */
