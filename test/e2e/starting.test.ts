@@ -31,7 +31,7 @@ test('npm start serves an example list, and Ctrl-C leaves nothing behind', async
   const env = environment({ PATCHTRAIL_DATA: scene.path('data'), TMPDIR: temporary });
   // Without the step that builds, which would pull the build from under other tests.
   const npm = startProcess('npm', ['start', '--ignore-scripts'], { env, detached: true });
-  const signalGroup = (signal) => process.kill(-npm.child.pid, signal);
+  const signalGroup = (signal) => process.kill(-Number(npm.child.pid), signal);
   await scene.keep(npm, () => npm.isRunning() && signalGroup('SIGKILL'));
   const daemon = await asDaemon(npm);
   await eventually(() => expect(npm.stdout().toString()).toContain('IMAP_URL='));

@@ -55,7 +55,7 @@ describe.each([
     const dispatcher = await dispatch(source);
     await eventually(() => expect(source.started).toEqual(['1', '2']));
     const stopping = dispatcher.stop();
-    setImmediate(release);
+    setImmediate(() => release());
     await stopping;
     expect([source.started, [...source.waiting]]).toEqual([['1', '2'], ['3']]);
   });
