@@ -1,5 +1,5 @@
 import { groupBy } from '../store/chunks.ts';
-import { loadCreditsOf, loadSentBy } from '../store/credits.ts';
+import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../store/credits.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { loadPosts } from '../store/messages.ts';
 
@@ -16,6 +16,7 @@ export type PersonRole = keyof typeof PERSON_ROLES;
 export interface PersonRecord extends Record<PersonRole | 'sent', number> {
   email: string;
   name: string | null;
+  otherAddresses: string[];
 }
 
 /** Null when no mail names the address. */
@@ -37,9 +38,11 @@ export async function describePerson(
   const count = (role: PersonRole) =>
     new Set(credits.filter((credit) => credit.role === PERSON_ROLES[role]).map(({ message }) => message))
       .size;
+  const name = spellings.sort((a, b) => b.length - a.length)[0]?.[0] ?? latest?.post.from.name ?? null;
   return {
     email: address,
-    name: spellings.sort((a, b) => b.length - a.length)[0]?.[0] ?? latest?.post.from.name ?? null,
+    name,
+    otherAddresses: name === null ? [] : await loadOtherAddresses(db, address, name),
     sent: sent.count,
     authored: count('authored'),
     signedOff: count('signedOff'),

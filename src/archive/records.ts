@@ -18,6 +18,8 @@ export interface Summary extends Standing {
   kind: Kind;
   /** The subject of a patch or cover without its tags. */
   title: string | null;
+  /** Such as RFC and for-next. */
+  prefixes: string[];
   added: number | null;
   removed: number | null;
   damaged: boolean;
@@ -63,6 +65,7 @@ export async function summarise(db: Database, stored: StoredPost[]): Promise<Sum
       date: post.date === null ? null : new Date(post.date).toISOString(),
       kind: post.kind,
       title: post.proposal?.title ?? null,
+      prefixes: post.proposal?.prefixes ?? [],
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,

@@ -11,6 +11,7 @@ import { loadSeriesPosts, missingPositions } from './series-mbox.ts';
 export interface SeriesRecord {
   key: string;
   title: string;
+  prefixes: string[];
   from: Person;
   date: string | null;
   version: number;
@@ -54,6 +55,7 @@ function toSeriesRecord(members: StoredPost[], summaryOf: Map<string, Summary>):
   return {
     key: key.messageId,
     title: key.title ?? '',
+    prefixes: key.prefixes,
     from: key.from,
     date: key.date,
     version,

@@ -51,3 +51,18 @@ export function loadSentBy(db: Database, sender: string) {
     .where('sender', '=', sender)
     .executeTakeFirstOrThrow();
 }
+
+/** Many people send from one address and sign with another. */
+export async function loadOtherAddresses(db: Database, sender: string, name: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom('messages')
+    .innerJoin('credits', 'credits.message', 'messages.id')
+    .select('email')
+    .distinct()
+    .where('sender', '=', sender)
+    .where('name', '=', name)
+    .where('email', '<>', sender)
+    .orderBy('email')
+    .execute();
+  return rows.flatMap(({ email }) => email ?? []);
+}

@@ -83,6 +83,7 @@ export const Message = Type.Object({
 const summary = {
   ...identity,
   title: maybeText,
+  prefixes: Type.Array(text),
   added: nullable(count),
   removed: nullable(count),
   damaged: flag,
@@ -113,6 +114,7 @@ export const Thread = Type.Object({
 const series = {
   key: text,
   title: text,
+  prefixes: Type.Array(text),
   from: Person,
   date: time,
   version: Type.Number(),
@@ -151,6 +153,7 @@ export const Comparison = Type.Object({
 export const PersonRecord = Type.Object({
   email: text,
   name: maybeText,
+  otherAddresses: Type.Array(text, { description: 'Those that their own patches give under the same name' }),
   sent: count,
   authored: count,
   signedOff: count,

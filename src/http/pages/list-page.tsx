@@ -27,7 +27,8 @@ function SeriesRow({ series, links }: { series: SeriesRecord; links: Links }) {
       <td class="title">
         <a href={isSingle ? links.mail(series.key) : links.series(series.key)}>
           {series.title || NO_SUBJECT}
-        </a>
+        </a>{' '}
+        <small class="quiet">{series.prefixes.join(' ')}</small>
       </td>
       <td class="quiet">v{series.version}</td>
       <td class={series.complete ? 'quiet' : 'lacking'} title={series.complete ? 'complete' : 'incomplete'}>

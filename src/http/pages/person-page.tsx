@@ -29,6 +29,16 @@ export function personPage(links: Links, person: PersonRecord, months: Month[], 
       <h1>
         <bdi>{person.name ?? person.email}</bdi> {person.name && <small>{person.email}</small>}
       </h1>
+      {person.otherAddresses.length > 0 && (
+        <p class="meta">
+          Also signs as{' '}
+          {person.otherAddresses.map((email, at) => [
+            at > 0 && ', ',
+            <a href={links.person(email)}>{email}</a>,
+          ])}
+          , which is counted apart.
+        </p>
+      )}
       <nav class="figures">
         {ROLES.map(([role, label]) => figure(person[role], label, personQuery(person.email, role)))}
         {figure(person.sent, 'mails sent', `${q} from:"${person.email.replaceAll('"', '')}"`)}
