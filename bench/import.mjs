@@ -1,6 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startDaemon } from '../test/support/cli.ts';
+import { startDovecot } from '../test/support/dovecot.ts';
+import { startRedis } from '../test/support/redis.ts';
+import { following } from '../test/support/scene.ts';
 import { percentile, printTable, readMails, run, scratchFolder, secondsOf } from './support/measure.mjs';
 
 function writeMaildir(mails) {
@@ -20,7 +25,22 @@ function timeNotmuch(maildir) {
   );
 }
 
-export default async function importBenchmark(mbox, { runs }) {
+/** From the daemon's start until its API has every mail that the import found. */
+async function timeFollowing(dovecot, list, messages) {
+  const redis = await startRedis();
+  const settings = { ...following(dovecot.url()), PATCHTRAIL_LIST: list, REDIS_URL: redis.url };
+  let daemon;
+  const seconds = await secondsOf(async () => {
+    daemon = await startDaemon({ ...settings, PATCHTRAIL_DATA: scratchFolder() });
+    while (!(await (await daemon.get('/metrics')).text()).includes(`patchtrail_messages ${messages}\n`))
+      await sleep(100);
+  });
+  await daemon.stop();
+  await redis.stop();
+  return seconds;
+}
+
+export default async function importBenchmark(mbox, { runs, list }) {
   const mails = await readMails([mbox]);
   const maildir = writeMaildir(mails);
   const rows = [['notmuch new', [await timeNotmuch(maildir)]]];
@@ -35,6 +55,12 @@ export default async function importBenchmark(mbox, { runs }) {
     folder = scratchFolder();
     return secondsOf(() => run({ PATCHTRAIL_DATA: folder }, 'import', '--list', 'list', maildir));
   });
+
+  const { messages } = JSON.parse(await run({ PATCHTRAIL_DATA: folder }, 'status', '--json'));
+  const dovecot = await startDovecot();
+  dovecot.fill(mails);
+  await repeat('Dovecot, BullMQ, SQLite', () => timeFollowing(dovecot, list, messages));
+  await dovecot.close();
 
   printTable([
     [`${mails.length} mails`, 'Median s', 'Mails/s', "Times notmuch's rate", 'Each run'],

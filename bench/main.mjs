@@ -16,9 +16,11 @@ const keep = ['--keep <folder>', "keep public-inbox's index here, and use it aga
 
 benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true })
   .argument('[mbox]', 'the mail', '../shared/corpus/lists/linux-rdma-2019.mbox.gz')
+  .option('--list <name>', 'the list that every mail names in its header', 'linux-rdma')
   .option('--runs <n>', 'how often patchtrail is timed', Number, 3);
 benchmark('search <mail...>', 'time the first page of searches beside public-inbox-httpd').option(...keep);
 benchmark('results <mail...>', "compare search results with public-inbox's").option(...keep);
+benchmark('latency', 'time single mails from their IMAP append');
 benchmark('parsers', 'show that parsing time is linear on awkward text');
 benchmark('threads', 'show that assembling time is near-linear in large threads');
 

@@ -1,5 +1,4 @@
 // Times each parser on hostile input of size N and 4N. Linear work grows about 4 times, quadratic 16.
-// Usage: node bench/parsers.mjs [N]
 import { analyse } from '../dist/src/patch/analyse.js';
 import { findDiffs } from '../dist/src/patch/diff/find-diffs.js';
 import { toRecord } from '../dist/src/patch/record.js';
@@ -7,7 +6,7 @@ import { parseSubject } from '../dist/src/patch/subject.js';
 import { parseTrailers } from '../dist/src/patch/trailers.js';
 import { readMailFile } from '../dist/src/sources/mail-file.js';
 
-const SIZE = Number(process.argv[2] ?? 200_000);
+const SIZE = 200_000;
 const RUNS = 3;
 const MAX_GROWTH = 10;
 /** Below this, the ratio shows the timer and the garbage collector rather than the parser. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { table } from '../../dist/src/cli/terminal.js';
@@ -9,6 +9,12 @@ export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+export function scratchFile(content) {
+  const file = join(scratchFolder(), 'file');
+  writeFileSync(file, content);
+  return file;
 }
 
 export async function secondsOf(work) {

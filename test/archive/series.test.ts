@@ -38,7 +38,7 @@ describe('grouping', () => {
   });
 
   test('unthreaded series stay apart by sender, by version and by time', async () => {
-    const pair = (name, tag, at, from = undefined) => [
+    const pair = (name, tag, at, from?) => [
       patch(`${name}1`, `[${tag} 1/2] First of ${name}`, { at, from }),
       patch(`${name}2`, `[${tag} 2/2] Second of ${name}`, { at: at + 5, from }),
     ];

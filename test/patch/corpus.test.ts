@@ -23,6 +23,7 @@ const pull = (scheme, ref) => ({
 const patch = (...files) => ({ kind: 'patch', patch: { files } });
 const changed = (added, removed) => ({ added, removed });
 const RENAMED = { change: 'renamed', oldPath: expect.any(String) };
+const NO_MARKUP = expect.stringMatching(/^(?![^]*<br>)/);
 const NON_ASCII = expect.stringMatching(/^[^\ufffd]*ł[^\ufffd]*$/);
 
 const NAMED_MAILS = {
@@ -48,7 +49,7 @@ const NAMED_MAILS = {
   '0015-with-invalid-utf8-headers': patch(changed(3, 1)),
   '0016-no-subject': { ...patch(RENAMED, RENAMED), subject: null },
   '0017-git-pull-request-git-2-14-3': pull('git', null),
-  '0019-multipart-patch': { patch: { files: [changed(3, 1)], diff: expect.not.stringContaining('<br>') } },
+  '0019-multipart-patch': { patch: { files: [changed(3, 1)], diff: NO_MARKUP } },
   '0020-multipart-comment': { kind: 'reply', patch: null },
   '0021-git-empty-new-file': patch({ change: 'added', ...changed(0, 0) }),
   '0022-git-mode-change': patch({ change: 'modified', ...changed(0, 0) }),

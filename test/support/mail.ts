@@ -19,8 +19,8 @@ export function mail({
     References: parents.map((parent) => `<${parent}>`).join(' '),
     ...headers,
   };
-  const lines = Object.entries(fields).flatMap(([name, value]) =>
-    value ? [`${name}: ${String(value)}`] : [],
+  const lines = Object.entries<string>(fields).flatMap(([name, value]) =>
+    value ? [`${name}: ${value}`] : [],
   );
   return Buffer.from(`${lines.join('\n')}\n\n${body}`);
 }

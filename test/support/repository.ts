@@ -12,7 +12,7 @@ export function createRepository(folder) {
     GIT_COMMITTER_NAME: 'Max Maintainer',
     GIT_COMMITTER_EMAIL: 'max@example.org',
   };
-  const git = (args, { input = undefined, ...more }: any = {}) =>
+  const git = (args, { input, ...more }: any = {}) =>
     execFileSync('git', args, {
       cwd: folder,
       env: { ...env, ...more },

@@ -1,4 +1,3 @@
-import type { ComponentChildren } from 'preact';
 import type { Summary } from '../../archive/records.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Snippet } from '../../query/snippet.ts';
@@ -31,8 +30,8 @@ export function Who({ person: { name, email }, links }: { person: Person; links:
   );
 }
 
-export function Badge({ tone, children }: { tone?: string; children: ComponentChildren }) {
-  return <span class={`badge ${tone ?? children?.toString()}`}>{children}</span>;
+export function Badge({ tone, children }: { tone?: string; children: string }) {
+  return <span class={`badge ${tone ?? children}`}>{children}</span>;
 }
 
 export function Tallies({ tally }: { tally: Tally }) {
