@@ -37,7 +37,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
   try {
     const store = await openStore(settings.store);
     stops.push(() => store.close());
-    const pool = startExtractorPool();
+    const pool = startExtractorPool(roles.includes('worker'));
     stops.push(() => pool.close());
     const dispatcher = await startDispatcher(
       store,

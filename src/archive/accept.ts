@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash as hashOf } from 'node:crypto';
 import type { IncomingMail } from '../sources/incoming.ts';
 import { addPending } from '../store/ledger.ts';
 import { addDeliveries, findByHash, insertRawMails, type PackedMail } from '../store/raw-mails.ts';
@@ -20,7 +20,7 @@ export interface PreparedMail extends Omit<Delivery, 'raw'> {
 export async function prepare(db: Database, deliveries: Delivery[]): Promise<PreparedMail[]> {
   const hashed = deliveries.map((delivery) => ({
     ...delivery,
-    sha256: createHash('sha256').update(delivery.raw).digest(),
+    sha256: hashOf('sha256', delivery.raw, 'buffer'),
   }));
   const stored = await findByHash(
     db,

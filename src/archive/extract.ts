@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { senderOf, toPostFacts, type PostFacts } from '../assemble/post.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../mail/limits.ts';
 import { formatPerson, identityOf, type Person } from '../mail/person.ts';
@@ -49,20 +49,16 @@ export function toCredit(message: number, role: string, person: Person): CreditR
 }
 
 function substanceOf({ mail, subject }: Analysis): string {
-  const hash = createHash('sha1').update(
-    JSON.stringify([subject.title, subject.version, subject.index, identityOf(mail.from)]),
-  );
-  for (const { lines } of mail.texts)
-    hash.update(
-      lines
-        .map((line) => line.trimEnd())
-        .join('\n')
-        .trim(),
-    );
+  const pieces = [JSON.stringify([subject.title, subject.version, subject.index, identityOf(mail.from)])];
+  for (const { lines } of mail.texts) {
+    let text = '';
+    for (const line of lines) text += `${line.trimEnd()}\n`;
+    pieces.push(text.trim());
+  }
   // Lists strip or break signatures.
   for (const part of mail.attachments)
-    if (!isPlainText(part) && !part.type.includes('signature')) hash.update(part.bytes);
-  return hash.digest('base64').slice(0, 16);
+    if (!isPlainText(part) && !part.type.includes('signature')) pieces.push(hash('sha1', part.bytes));
+  return hash('sha1', pieces.join(''), 'base64').slice(0, 16);
 }
 
 async function extractOne({ id, size, received, deflated }: StoredMail): Promise<Extract> {

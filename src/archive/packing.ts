@@ -1,13 +1,16 @@
 import { promisify } from 'node:util';
-import { deflateRaw, inflateRawSync } from 'node:zlib';
+import { deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
 
 const deflate = promisify(deflateRaw);
+/** Below this, handing a mail to another thread costs more than compressing it. */
+const LARGE_MAIL_BYTES = 256 * 1024;
 
 /** Level 3 takes a quarter less time than the default, for 4% more bytes. */
-export function pack(raw: Buffer): Promise<Buffer> {
-  return deflate(raw, { level: 3, chunkSize: Math.max(1024, Math.min(raw.length, 1024 * 1024)) });
+export async function pack(raw: Buffer): Promise<Buffer> {
+  const options = { level: 3, chunkSize: Math.max(1024, Math.min(raw.length, LARGE_MAIL_BYTES)) };
+  return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
 }
 
 export function unpack(deflated: Uint8Array): Buffer {
-  return inflateRawSync(deflated);
+  return inflateRawSync(deflated, { chunkSize: Math.max(1024, 4 * deflated.length) });
 }

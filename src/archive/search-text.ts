@@ -7,8 +7,6 @@ import { proseLines } from '../patch/section.ts';
 import { TEXT_FIELDS, type SearchText, type TextField } from '../query/tree.ts';
 import { foldAccents, markFolders } from '../query/words.ts';
 
-const FIELD_OF_SIGN: Record<string, TextField | undefined> = { '+': 'added', '-': 'removed', ' ': 'context' };
-
 /** The lines of a mail, sorted into the fields that a query can name. */
 export function searchLines({ mail, subject, sections, trailers }: Analysis): Record<TextField, string[]> {
   const lines: Record<TextField, string[]> = {
@@ -30,7 +28,8 @@ export function searchLines({ mail, subject, sections, trailers }: Analysis): Re
     oldblob: [],
     newblob: [],
   };
-  for (const line of sections.flatMap(proseLines)) (isQuoted(line) ? lines.quoted : lines.body).push(line);
+  for (const section of sections)
+    for (const line of proseLines(section)) (isQuoted(line) ? lines.quoted : lines.body).push(line);
   // Whoever searches for a signer types the address with its @.
   if (mail.fromWebArchive) for (const { email } of trailers) lines.body.push(email ?? '');
 
@@ -43,8 +42,9 @@ export function searchLines({ mail, subject, sections, trailers }: Analysis): Re
     for (const hunk of file.hunks) {
       lines.func.push(hunk.heading);
       for (const line of hunk.lines) {
-        const field = FIELD_OF_SIGN[line.charAt(0)];
-        if (field) lines[field].push(line);
+        if (line[0] === ' ') lines.context.push(line);
+        else if (line[0] === '+') lines.added.push(line);
+        else if (line[0] === '-') lines.removed.push(line);
       }
     }
   }
@@ -53,7 +53,5 @@ export function searchLines({ mail, subject, sections, trailers }: Analysis): Re
 
 export function searchText(analysis: Analysis): SearchText {
   const lines = searchLines(analysis);
-  return Object.fromEntries(
-    TEXT_FIELDS.map((field) => [field, foldAccents(lines[field].join('\n'))]),
-  ) as SearchText;
+  return TEXT_FIELDS.map((field) => foldAccents(lines[field].join('\n')));
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Person } from '../mail/person.ts';
 import type { Series } from './series.ts';
 import { mergeSketches, plainTitle, type Sketch } from './similarity.ts';
@@ -75,8 +75,7 @@ export function lookupKeys(profile: Profile): number[] {
     ...[profile.messageId, profile.answers].map((id) => id && `series ${id}`),
     profile.changeId && `change ${profile.changeId}`,
   ];
-  const hashes = keys.flatMap((key) =>
-    key ? [createHash('sha1').update(key).digest().readUIntBE(0, 6)] : [],
+  return [...new Set(keys)].flatMap((key) =>
+    key ? Number.parseInt(hash('sha1', key).slice(0, 12), 16) : [],
   );
-  return [...new Set(hashes)];
 }

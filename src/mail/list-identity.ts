@@ -1,4 +1,4 @@
-import type { Header } from './header.ts';
+import type { FieldName, Header } from './header.ts';
 import { parseMailbox, parseMailboxes } from './person.ts';
 
 /** The ways in which a list shows in a mail's header. */
@@ -38,7 +38,7 @@ export function readListIds(header: Header): string[] {
   return header.values('list-id').map(bareListId);
 }
 
-function addressesIn(header: Header, fields: string[]): string[] {
+function addressesIn(header: Header, fields: FieldName[]): string[] {
   return fields
     .flatMap((field) => header.values(field))
     .flatMap((value) => value.toLowerCase().split(/[\s<>,;:?"()]+/))

@@ -1,14 +1,11 @@
 import { parseMailDate } from './date.ts';
-import { Header } from './header.ts';
+import { Header, PAGE_TEXT_FIELD } from './header.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from './limits.ts';
 import { derivedId, readMessageId, readReferences } from './message-id.ts';
 import { readParts, withUnixLineEnds, type Part } from './parts.ts';
 import { readSender, type Person } from './person.ts';
 import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
 import { isPlainText, readHtml, readText, type Text } from './text.ts';
-
-/** Marks a mail that was rebuilt from an archive's web page. */
-export const PAGE_TEXT_FIELD = 'X-Patchtrail-Page-Text';
 
 export interface Mail {
   header: Header;
@@ -25,7 +22,7 @@ export interface Mail {
   scrubbed: ScrubbedAttachment[];
 }
 
-const KNOWN_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD];
+const KNOWN_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD] as const;
 
 export function isAttachment(part: Part): boolean {
   return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
@@ -40,7 +37,7 @@ async function readTexts(parts: Part[]): Promise<Text[]> {
 
 /** Leaves out what transport changes, so that each copy of a mail gets the same id. */
 function idFromContent(header: Header, texts: Text[]): string {
-  const fields = ['from', 'date', 'subject'].map((name) => header.text(name));
+  const fields = (['from', 'date', 'subject'] as const).map((name) => header.text(name));
   const bodies = texts.map(({ lines }) =>
     lines
       .map((line) => line.trimEnd())

@@ -75,9 +75,10 @@ async function splitMultipart(raw: Buffer): Promise<Part[]> {
 
 export async function readParts(raw: Buffer, header: Header): Promise<Part[]> {
   // Nearly all list mail has one part, and needs no stream.
-  const parts = header.node.multipart ? await splitMultipart(raw) : [];
+  const { node } = header;
+  const parts = node.multipart ? await splitMultipart(raw) : [];
   if (parts.length > 0) return parts;
   // A multipart whose boundary never occurs still has text worth reading.
-  const whole = toPart(header.node, raw.subarray(header.length));
-  return [header.node.multipart ? { ...whole, type: 'text/plain' } : whole];
+  const whole = toPart(node, raw.subarray(header.length));
+  return [node.multipart ? { ...whole, type: 'text/plain' } : whole];
 }

@@ -1,5 +1,6 @@
 import { parseAddressHeader } from 'mailparser';
-import { decodeHeaderText, type Header } from './header.ts';
+import { decodeHeaderText, type FieldName, type Header } from './header.ts';
+import { remembered } from './remembered.ts';
 
 export interface Person {
   name: string | null;
@@ -40,7 +41,7 @@ function unmask(text: string): string {
 }
 
 /** Reads the first mailbox of an address header. */
-export function parseMailbox(value: string): Person {
+export const parseMailbox = remembered((value): Person => {
   const text = unmask(value);
   // The old form, whose name may hold brackets and commas that a list parser would split on.
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
@@ -50,15 +51,15 @@ export function parseMailbox(value: string): Person {
   // An unquoted "Last, First <address>" parses as two mailboxes.
   const names = mailboxes.slice(0, addressed + 1 || undefined).map(({ name }) => name);
   return person(names.filter(Boolean).join(', '), mailboxes[addressed]?.address ?? '');
-}
+});
 
 /** Reads a person as typed in a body, where text after the address is a comment. */
-export function parseTypedPerson(value: string): Person {
+export const parseTypedPerson = remembered((value): Person => {
   const text = unmask(value).replace(/<mailto:[^<>]*>/g, '');
   const match = /<\s*([^<>\s]*)\s*>/.exec(text) ?? /([^\s<>()[\],;]+@[^\s<>()[\],;]+)/.exec(text);
   if (!match) return person(text.replace(/[#<[].*/, ''), '');
   return person(text.slice(0, match.index).replace(/[<([]$/, ''), match[1] ?? '');
-}
+});
 
 export function parseMailboxes(values: string[]): Person[] {
   return parseAddressHeader(values, { flatten: true }).value.map(({ name, address }) =>
@@ -72,7 +73,7 @@ export function readSender(header: Header): Person {
   const name = /^'?(.+?)'? via \S/.exec(from.name ?? '')?.[1];
   if (name === undefined) return from;
 
-  const others = (field: string) =>
+  const others = (field: FieldName) =>
     parseMailboxes(header.values(field)).filter(({ email }) => email && email !== from.email);
   const original =
     others('x-original-from')[0] ??

@@ -1,9 +1,10 @@
-import { isAttachment, PAGE_TEXT_FIELD, readMail, type Mail } from '../mail/mail.ts';
+import { PAGE_TEXT_FIELD } from '../mail/header.ts';
+import { isAttachment, readMail, type Mail } from '../mail/mail.ts';
 import { isSamePerson } from '../mail/person.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
 import { isQuoted, unmarkedQuoteStart, withoutQuotes } from './quotes.ts';
-import { proseLines, readSection, type Section } from './section.ts';
+import { joinLines, proseLines, readSection, type Section } from './section.ts';
 import { parseSubject, type Subject } from './subject.ts';
 import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
 
@@ -28,10 +29,8 @@ const LOG_ENTRY = /^commit [0-9a-f]{40}(?: \(|$)/;
 
 /** What the sender wrote in the body, without diffs and quotes. */
 function ownLines(sections: Section[]): string[] {
-  return sections
-    .filter(({ part }, at) => at === 0 || !isAttachment(part))
-    .map(proseLines)
-    .flatMap(withoutQuotes);
+  const inline = sections.filter(({ part }, at) => at === 0 || !isAttachment(part));
+  return joinLines(inline.map((section) => withoutQuotes(proseLines(section))));
 }
 
 function quotesAnother(sections: Section[]): boolean {

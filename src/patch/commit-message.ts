@@ -85,10 +85,11 @@ export function parsePreamble(lines: string[]): Preamble {
   const messageEnd =
     rule >= 0 ? rule : rest.findLastIndex((line) => line.trim() !== '' && !DIFFSTAT.test(line)) + 1;
   const author = fields.get('from') ?? fields.get('author');
+  const date = fields.get('date');
   return {
     author: author ? parseAuthor(author) : null,
     subject: decodeHeaderText(fields.get('subject') ?? '') || null,
-    date: parseMailDate(fields.get('date') ?? ''),
+    date: date ? parseMailDate(date) : null,
     message: trimBlankLines(rest.slice(0, messageEnd)),
     notes: trimBlankLines(rest.slice(rule >= 0 ? rule + 1 : messageEnd)),
   };

@@ -79,8 +79,16 @@ export function diffBytes(section: Section): Buffer {
     : Buffer.from(diffText(asLatin1(section)), 'latin1');
 }
 
+/** `flat` does the same, at ten times the cost for each line. */
+export function joinLines(runs: string[][]): string[] {
+  const lines: string[] = [];
+  for (const run of runs) for (const line of run) lines.push(line);
+  return lines;
+}
+
 /** The lines that are no part of a diff. */
 export function proseLines({ lines, files }: Section): string[] {
+  if (files.length === 0) return lines;
   const starts = [0, ...files.map(({ end }) => end)];
-  return starts.flatMap((start, at) => lines.slice(start, files[at]?.start));
+  return joinLines(starts.map((start, at) => lines.slice(start, files[at]?.start)));
 }

@@ -1,3 +1,5 @@
+import { remembered } from '../mail/remembered.ts';
+
 export interface Subject {
   title: string;
   /** It starts with Re: or the like. */
@@ -79,7 +81,7 @@ function takeVersion(words: string[]): number | null {
   return Number(chosen.number);
 }
 
-export function parseSubject(subject: string): Subject {
+export const parseSubject = remembered((subject): Subject => {
   const { tags, title, isReply } = splitTags(subject);
   // A list puts its tag first, so plain brackets before the first patch marker are the list's.
   const firstMarked = tags.findIndex((tag) => MARKER.test(tag) || KNOWN_PREFIX.test(tag));
@@ -102,4 +104,4 @@ export function parseSubject(subject: string): Subject {
     total: Number(position?.[2]) || null,
     prefixes: [...new Set(words.filter((word) => !isNoise(word)))],
   };
-}
+});

@@ -19,7 +19,8 @@ export const TEXT_FIELDS = [
   'fixes',
 ] as const;
 export type TextField = (typeof TEXT_FIELDS)[number];
-export type SearchText = Record<TextField, string>;
+/** A mail's text for each of these fields, in their order. */
+export type SearchText = string[];
 
 export const STATES = [
   'new',

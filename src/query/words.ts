@@ -19,7 +19,8 @@ function foldRun(run: string): string {
 
 /** Drops accents and non-ASCII punctuation, which leaves only ASCII rules for an index to apply. */
 export function foldAccents(text: string): string {
-  return text.replace(NON_ASCII_RUN, foldRun);
+  const isAscii = Buffer.byteLength(text) === text.length;
+  return isAscii ? text : text.replace(NON_ASCII_RUN, foldRun);
 }
 
 /** The words of a text, as they are indexed. An underscore is part of a word, as in code. */

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { IncomingMail, SkippedFile } from './incoming.ts';
+import { incomingMail, type IncomingMail, type SkippedFile } from './incoming.ts';
 import { collectMail, readMailFile } from './mail-file.ts';
 import { listEpoch, readEpoch } from './public-inbox.ts';
 
@@ -24,11 +24,24 @@ function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Whatever lies in a Maildir is a mail, to be set aside if it cannot be read. */
+function isMaildirPart(folder: string): boolean {
+  return /^(?:cur|new)$/.test(basename(folder)) && existsSync(join(folder, '../cur'));
+}
+
 function fileInput(path: string, size: number): Input {
-  const folder = dirname(path);
-  // Whatever lies in a Maildir is a mail, to be set aside if it cannot be read.
-  const inMaildir =
-    /^(?:cur|new)$/.test(basename(folder)) && existsSync(join(folder, '../cur')) && !path.endsWith('.gz');
+  const inMaildir = isMaildirPart(dirname(path)) && !path.endsWith('.gz');
+  if (inMaildir && size > 0 && size < CHUNK_BYTES) {
+    return {
+      name: path,
+      weight: size,
+      read(advance) {
+        const raw = readFileSync(path);
+        advance(size);
+        return [incomingMail(raw, raw.length, path)];
+      },
+    };
+  }
   return {
     name: path,
     weight: size,

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { PAGE_TEXT_FIELD } from '../mail/mail.ts';
+import { PAGE_TEXT_FIELD } from '../mail/header.ts';
 
 const AUTHOR_LINE = /^\[([^[\]]{1,200})\]$/;
 const PATCH_LINE = /^(?:@@ -\d+(?:,\d+)? \+\d|diff --git |\*{15}$|signed-off-by:)/i;

@@ -4,6 +4,9 @@ import type { Database, Schema } from './schema.ts';
 /** Keeps a statement well under either database's limit on parameters. */
 const VALUES_PER_STATEMENT = 8000;
 
+/** Few enough that the same statement recurs, and can be reused. */
+const ROWS_PER_INSERT = 100;
+
 /** Runs a statement for as many values at a time as it can take, and joins the rows. */
 export async function inChunks<Value, Row>(
   values: Iterable<Value>,
@@ -23,7 +26,6 @@ export async function insertRows<Table extends keyof Schema>(
   table: Table,
   rows: Insertable<Schema[Table]>[],
 ): Promise<void> {
-  const size = Math.floor(VALUES_PER_STATEMENT / Object.keys(rows[0] ?? [0]).length);
   await inChunks(
     rows,
     (chunk) =>
@@ -31,7 +33,7 @@ export async function insertRows<Table extends keyof Schema>(
         .insertInto(table)
         .values(chunk as never)
         .onConflict((conflict) => conflict.doNothing()),
-    size,
+    ROWS_PER_INSERT,
   );
 }
 

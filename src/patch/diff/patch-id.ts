@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { FileDiff } from './model.ts';
 import { NO_FILE } from './paths.ts';
 
@@ -38,14 +38,11 @@ export function patchId(files: FileDiff[], encoding: 'utf8' | 'latin1' = 'utf8')
     const lines = encoding === 'utf8' ? hashed : hashed.map((line) => line.split('\0', 1)[0]);
     const bytes = withoutWhiteSpace(Buffer.from(lines.join(''), encoding));
     let carry = 0;
-    createHash('sha1')
-      .update(bytes)
-      .digest()
-      .forEach((byte, at) => {
-        carry += (sum[at] ?? 0) + byte;
-        sum[at] = carry & 0xff;
-        carry >>= 8;
-      });
+    hash('sha1', bytes, 'buffer').forEach((byte, at) => {
+      carry += (sum[at] ?? 0) + byte;
+      sum[at] = carry & 0xff;
+      carry >>= 8;
+    });
     hashed = [];
   };
 

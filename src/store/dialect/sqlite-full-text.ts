@@ -1,4 +1,5 @@
-import { CompiledQuery, sql } from 'kysely';
+import type Sqlite from 'better-sqlite3';
+import { sql } from 'kysely';
 import { TEXT_FIELDS } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
 import type { FullText, TextQuery } from './dialect.ts';
@@ -14,7 +15,7 @@ function toMatch(query: TextQuery): string {
 }
 
 /** An FTS5 table that stores no text: the raw mail has it. */
-export const sqliteFullText: FullText = {
+export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
   async create(db) {
     await sql
       .raw(
@@ -24,11 +25,10 @@ export const sqliteFullText: FullText = {
     // One batch then becomes one segment, which leaves less to merge.
     await sql`insert into search (search, rank) values ('hashsize', 16777216), ('automerge', 8)`.execute(db);
   },
-  async add(db, documents) {
-    // FTS5 writes a new segment whenever an id is lower than the one before.
-    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) {
-      await db.executeQuery(CompiledQuery.raw(INSERT, [id, ...TEXT_FIELDS.map((field) => text[field])]));
-    }
+  async add(_db, documents) {
+    // FTS5 writes a new segment for each statement of many rows, and whenever an id is lower than the last.
+    const insert = writing.prepare(INSERT);
+    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) insert.run(id, text);
   },
   async remove(db, ids) {
     await inChunks(ids, (chunk) => ({
@@ -37,4 +37,4 @@ export const sqliteFullText: FullText = {
     }));
   },
   matching: (query) => sql<number>`(select rowid from search where search match ${toMatch(query)})`,
-};
+});

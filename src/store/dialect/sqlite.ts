@@ -2,7 +2,16 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { CompiledQuery, Kysely, sql, SqliteDialect, SqliteDriver, type DatabaseConnection } from 'kysely';
+import {
+  CompiledQuery,
+  Kysely,
+  sql,
+  SqliteDialect,
+  SqliteDriver,
+  type DatabaseConnection,
+  type SqliteDatabase,
+} from 'kysely';
+import { LRUCache } from 'lru-cache';
 import type { Schema } from '../schema.ts';
 import type { Store } from './dialect.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
@@ -36,6 +45,15 @@ class WritingDriver extends SqliteDriver {
   }
 }
 
+/** Kysely prepares each statement anew, which takes longer than running most of them. */
+function reusingStatements(database: Sqlite.Database): SqliteDatabase {
+  const statements = new LRUCache<string, Sqlite.Statement>({
+    max: 200,
+    memoMethod: (text) => database.prepare(text),
+  });
+  return { prepare: (text) => statements.memo(text), close: () => database.close() };
+}
+
 export async function openSqlite(file: string): Promise<Store> {
   mkdirSync(dirname(file), { recursive: true });
   const writing = new Sqlite(file, { timeout: 0 });
@@ -53,13 +71,13 @@ export async function openSqlite(file: string): Promise<Store> {
   reading.pragma('temp_store = memory');
 
   const dialect = new SqliteDialect({ database: writing });
-  dialect.createDriver = () => new WritingDriver({ database: writing });
+  dialect.createDriver = () => new WritingDriver({ database: reusingStatements(writing) });
   const writer = new Kysely<Schema>({ dialect });
-  const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reading }) });
+  const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reusingStatements(reading) }) });
   return {
     read,
     write: (work) => writer.transaction().execute(work),
-    fullText: sqliteFullText,
+    fullText: sqliteFullText(writing),
     columnTypes: {
       integer: 'integer',
       bytes: 'blob',
