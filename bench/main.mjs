@@ -23,5 +23,9 @@ benchmark('results <mail...>', "compare search results with public-inbox's").opt
 benchmark('latency', 'time single mails from their IMAP append');
 benchmark('parsers', 'show that parsing time is linear on awkward text');
 benchmark('threads', 'show that assembling time is near-linear in large threads');
+benchmark(
+  'revisions <mail...>',
+  'print random revision links and unlinked later versions, to be judged',
+).option('--seed <n>', 'which sample', Number, 1);
 
 await program.parseAsync();
