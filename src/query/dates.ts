@@ -10,7 +10,10 @@ const UNIT_MS = new Map(
     year: 365 * DAY_MS,
   }),
 );
-const CALENDAR = /^(\d{4})(?:[-/]?(\d\d)(?:[-/]?(\d\d)(?:[t .]?(\d\d):?(\d\d)(?::?(\d\d))?z?)?)?)?$/;
+const CALENDAR = /^(\d{4})(?:[-/]?(\d\d)(?:[-/]?(\d\d)(?:[t .]?(\d\d):?(\d\d)(?::?(\d\d))?)?)?)?$/;
+/** What ISO 8601 allows after a time of day: a fraction of a second, and a zone. */
+const TIME_SUFFIX =
+  /(?<=[t .]\d\d:?\d\d(?::?\d\d)?|^\d{12}|^\d{14})(?:\.\d{1,9})? ?(?:z|([+-])([01]\d):?([0-5]\d))$/;
 
 /** The time that a typed date stands for, in UTC: all of 2019, all of a day, or one second. */
 export interface Period {
@@ -19,14 +22,16 @@ export interface Period {
 }
 
 function calendarPeriod(text: string): Period | null {
-  const given = CALENDAR.exec(text)?.slice(1).filter(Boolean).map(Number);
+  const [, sign, hours = 0, minutes = 0] = TIME_SUFFIX.exec(text) ?? [];
+  const offset = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  const given = CALENDAR.exec(text.replace(TIME_SUFFIX, ''))?.slice(1).filter(Boolean).map(Number);
   if (!given) return null;
   const toTime = ([year = 0, month = 1, day = 1, hour = 0, minute = 0, second = 0]: number[]) =>
     Date.UTC(year, month - 1, day, hour, minute, second);
   const start = toTime(given);
   const actual = new Date(start).toISOString().split(/\D/).map(Number);
   if (given.some((number, at) => number !== actual[at])) return null;
-  return { start, end: toTime(given.with(-1, (given.at(-1) ?? 0) + 1)) };
+  return { start: start - offset, end: toTime(given.with(-1, (given.at(-1) ?? 0) + 1)) - offset };
 }
 
 export function parsePeriod(typed: string, now: number): Period | null {
