@@ -1,4 +1,5 @@
 import { FIELDS } from './fields.ts';
+import { isPastedSubject, isSignedCode } from './pasted.ts';
 import { QueryError } from './tree.ts';
 
 export interface Token {
@@ -14,15 +15,24 @@ const QUOTED = /["“”]([^"“”]*)["“”](\*?)/y;
 /** Splits a query. Brackets that open inside a word, as in `free(a, b)`, are part of the text. */
 export function tokenise(query: string): Token[] {
   const tokens: Token[] = [];
+  const isSubject = isPastedSubject(query);
   let bracketsInText = 0;
   let at = 0;
   const take = (type: Token['type'], length: number, text = query.slice(at, at + length)) => {
     tokens.push({ type, text, position: at });
     at += length;
   };
-  const matchHere = (pattern: RegExp) => {
-    pattern.lastIndex = at;
+  const matchHere = (pattern: RegExp, offset = 0) => {
+    pattern.lastIndex = at + offset;
     return pattern.exec(query);
+  };
+  const fieldHere = (offset = 0) => {
+    const name = matchHere(FIELD, offset)?.[1]?.toLowerCase();
+    return name !== undefined && FIELDS.has(name) ? name : null;
+  };
+  const isNegation = () => {
+    const word = matchHere(/-[\p{L}\p{N}_"“(]\S*/uy)?.[0];
+    return word !== undefined && (fieldHere(1) !== null || !(isSubject || isSignedCode(word)));
   };
   const wordLength = () => {
     let end = at;
@@ -38,19 +48,33 @@ export function tokenise(query: string): Token[] {
   while (at < query.length) {
     const character = query.charAt(at);
     const followsField = tokens.at(-1)?.type === 'field';
-    const field = followsField ? null : matchHere(FIELD);
+    const field = followsField ? null : fieldHere();
     const operator = followsField ? undefined : matchHere(/(?:AND|OR|NOT)(?=[\s(]|$)/y)?.[0];
     if (/\s/.test(character)) at++;
     else if (character === '(' || (character === ')' && bracketsInText === 0)) take(character, 1);
-    else if (!followsField && matchHere(/-[\p{L}\p{N}_"“(]/uy)) take('-', 1);
+    else if (!followsField && isNegation()) take('-', 1);
+    else if (operator === 'NOT' && isSubject && fieldHere(operator.length + 1) === null)
+      take('value', operator.length);
     else if (operator === 'AND' || operator === 'OR' || operator === 'NOT') take(operator, operator.length);
-    else if (field?.[1] && FIELDS.has(field[1].toLowerCase()))
-      take('field', field[0].length, field[1].toLowerCase());
+    else if (field) take('field', field.length + 1, field);
     else if (/["“”]/.test(character)) {
       const quoted = matchHere(QUOTED);
-      if (!quoted) throw new QueryError('this quotation mark is never closed', at);
-      take('value', quoted[0].length, `${quoted[1]}${quoted[2]}`);
+      if (quoted) take('value', quoted[0].length, `${quoted[1]}${quoted[2]}`);
+      else if (isSubject && !followsField) at++;
+      else throw new QueryError('this quotation mark is never closed', at);
     } else take('value', wordLength());
   }
-  return tokens;
+  return isSubject ? withoutLoneBrackets(tokens) : tokens;
+}
+
+/** A subject may hold a smiley, or be cut short. */
+function withoutLoneBrackets(tokens: Token[]): Token[] {
+  const open: Token[] = [];
+  const stray: Token[] = [];
+  for (const token of tokens) {
+    if (token.type === '(') open.push(token);
+    else if (token.type === ')' && !open.pop()) stray.push(token);
+  }
+  const lone = new Set([...open, ...stray]);
+  return tokens.filter((token) => !lone.has(token));
 }

@@ -37,6 +37,24 @@ test.each([
 });
 
 test.each([
+  ['[PATCH -next] port: remove a variable', 'patch next port remove a variable'],
+  ['Re: port: do NOT free it ;-)', 're port do not free it'],
+  ['port: support -v (see the 19" rack', 'port support v see the 19 rack'],
+  ['return -EINVAL', 'return einval'],
+  ['x = -1;', 'x 1'],
+  ['fix -Wtype-limits', 'fix "wtype limits"'],
+])('signs in a pasted subject or in code exclude nothing: %s', (text, words) => {
+  expect(parse(text)).toEqual(parse(words));
+});
+
+test('a pasted subject can be narrowed by prefixes', () => {
+  expect(parse('port: fix -from:ada NOT is:reply')).toEqual(parse('port fix NOT from:ada -is:reply'));
+});
+
+test.each([
+  ['after:2019-03-01T10:20:30.000Z', Date.UTC(2019, 2, 1, 10, 20, 30), null],
+  ['after:2019-03-01T10:20:30+02:00', Date.UTC(2019, 2, 1, 8, 20, 30), null],
+  ['after:"2019-03-01 10:20:30 -0130"', Date.UTC(2019, 2, 1, 11, 50, 30), null],
   ['d:20190301..20190302', Date.UTC(2019, 2, 1), Date.UTC(2019, 2, 3)],
   ['d:2019-03', Date.UTC(2019, 2), Date.UTC(2019, 3)],
   ['d:..2019', null, Date.UTC(2020, 0)],
