@@ -1,4 +1,4 @@
-import { byDate, isProposal, senderOf, type ProposalPost } from './post.ts';
+import { byDate, isProposal, senderOf, type Post, type ProposalPost } from './post.ts';
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
@@ -15,7 +15,7 @@ function echoesParent({ post, parent }: ThreadNode): boolean {
   return parent?.post.subject === post.subject && senderOf(parent.post) !== senderOf(post);
 }
 
-function isInSending(series: Series, { date }: ProposalPost): boolean {
+export function isInSending(series: Series, { date }: Post): boolean {
   return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= ONE_SENDING_MS;
 }
 

@@ -34,6 +34,15 @@ test('a review of the cover reaches patches in other threads', async () => {
   expect(sources((await inAnyOrder([...unthreaded, reply('r', 'c', REVIEWED)])).p)).toEqual(['r']);
 });
 
+test.each([
+  ['its sender', ADA, ['r']],
+  ['someone else', CAROL, []],
+])('a review of a bare mail that %s sent above a series', async (_, from, expected) => {
+  const bare = note('s0', 'rework the ports', { from });
+  const outcome = await inAnyOrder([bare, ...sent.slice(1), reply('r', 's0', REVIEWED)]);
+  expect([sources(outcome.s1), sources(outcome.s2)]).toEqual([expected, expected]);
+});
+
 test("a trailer in another's name is marked, until that person gives it", async () => {
   const reported = [...sent, reply('r', 's1', `Tested-by: ${CAROL}`)];
   expect((await inAnyOrder(reported)).s1.reviews).toMatchObject([{ source: 'r', fromSender: false }]);
