@@ -12,11 +12,13 @@ function seriesIn(records) {
   const all = new Map();
   for (const { messageId, date, from, subject, series } of records) {
     if (series?.key !== messageId) continue;
-    const title = plainTitle(subject.replace(/\[.*?\]/g, ''));
-    all.set(messageId, { ...series, date: date ?? '', from, subject, title, files: new Set() });
+    all.set(messageId, { ...series, date: date ?? '', from, subject, titles: [], files: new Set() });
   }
-  for (const { series, patch } of records)
-    for (const { path } of patch?.files ?? []) all.get(series?.key)?.files.add(path);
+  for (const { series, subject, patch } of records) {
+    const own = all.get(series?.key);
+    own?.titles.push(plainTitle((subject ?? '').replace(/\[.*?\]/g, '')));
+    for (const { path } of patch?.files ?? []) own?.files.add(path);
+  }
   return all;
 }
 
@@ -37,16 +39,20 @@ function print(label, { date, from, subject, files }) {
   );
 }
 
-/** Where a missed version would be: the author's last series, last in the same files, and likest titles. */
+/** Where a missed version would be: the author's last series, the last in the same files, the likest titles. */
 function printCandidates(series, all) {
   const earlier = all.filter((other) => other !== series && other.date <= series.date).reverse();
   const own = earlier.filter(({ from }) => isSamePerson(from, series.from));
-  const likeness = ({ title }) => titleSimilarity(series.title, title);
+  const likeness = ({ titles }) =>
+    Math.max(...titles.flatMap((title) => series.titles.map((mine) => titleSimilarity(mine, title))));
   const likest = (among) => among.toSorted((a, b) => likeness(b) - likeness(a))[0];
+  const sharedFiles = ({ files }) =>
+    [...files].filter((path) => series.files.has(path)).length / Math.max(files.size, series.files.size);
   const shown = new Set([undefined]);
   for (const [label, other] of [
     ...own.slice(0, NEAREST_SHOWN).map((other) => ['nearest', other]),
-    ['files', own.find(({ files }) => [...files].some((path) => series.files.has(path)))],
+    ['files', own.find((other) => sharedFiles(other) > 0)],
+    ['anyone', earlier.find((other) => sharedFiles(other) >= 0.5)],
     ['title', likest(own.filter((other) => likeness(other) >= 0.2))],
     ['anyone', likest(earlier.filter((other) => likeness(other) >= 0.5))],
   ]) {
