@@ -72,6 +72,8 @@ export function lookupKeys(profile: Profile): number[] {
     // People change their address between versions, and less often their name.
     ...fileKeys(name ?? email, MAX_FILE_KEYS),
     ...fileKeys(email, MAX_FILE_KEYS_BY_ADDRESS),
+    // Finds a change that another person sends again under a new title.
+    profile.sketch.length > 0 && `line ${profile.sketch[0]} ${baseName(profile.files[0] ?? '')}`,
     ...[profile.messageId, profile.answers].map((id) => id && `series ${id}`),
     profile.changeId && `change ${profile.changeId}`,
   ];
