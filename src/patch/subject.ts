@@ -16,19 +16,25 @@ export interface Subject {
 /** Tags further in than this are part of the title, which keeps the work on a subject bounded. */
 const MAX_TAGS = 20;
 const REPLY_PREFIX =
-  /^(?:re|aw|sv|vs|antw|antwort|ang|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신) ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
+  /^(?:re|r|rép|vedr|balas|aw|sv|vs|antw|antwort|ang|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신)\.? ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
 /** Also the name of the field, which people paste along with its value. */
-const FORWARD_PREFIX = /^(?:fwd?|wg|tr|转发|subject) ?[:：]\s*/i;
+const FORWARD_PREFIX = /^(?:fwd?|wg|tr|rv|转发|subject) ?[:：]\s*/i;
+/** Mozilla's way to forward: "[Fwd: subject]". */
+const FORWARD_WRAPPER = /^\[fwd?: ?(.*)\]$/i;
+/** What a list's filter puts before a subject that it doubts. */
+const SPAM_MARK = /^(?:\*{1,5} ?spam ?\*{1,5}|\{spam\??\}) ?/i;
+/** A version or position after the title. Only brackets tell it from the title's last word. */
+const TRAILING_TAG = / [[(]((?:v|take |try )#?\d\d?|\d\d?\/[012]?\d)[\])]$/i;
 const TAG =
   /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\)|\{([^{}]{1,40})\}(?= ?\[))(?:[\s:]|-+(?= |$))*/i;
 /** "PATCH 1/2] title", "PATCH: title", "PATCH 1 of 2 - title" and "[PATCH 1/2 title". */
 const BROKEN_TAG =
   /^(?:(patch\b[^[\]]{0,40}|rfc\b[^[\]]{0,40})\]|(patch(?: ?v\d+)?(?: \d+(?:\/| of )\d+)?)(?: ?:| -+(?= |$)|(?<=\d)(?= |$))|\[(patch(?: v\d+)?(?: \d+\/\d+)?) )\s*/i;
 /** In capitals these are never the first word of a title, unless a number follows, as in "RFC 822". */
-const BARE_MARKER = /^((?:RFC|RESEND)(?: ?v\d+)?(?: \d+\/\d+)?)(?: ?:| -+ | (?!\d)|(?=\[))\s*/;
+const BARE_MARKER = /^((?:RFC|RESEND|GIT PULL)(?: ?v\d+)?(?: \d+\/\d+)?)(?: ?:| -+ | (?!\d)|(?=\[))\s*/;
 /** Without brackets a large total is more likely part of the title, as in "10/100 Ethernet". */
 const BARE_POSITION = /^(?:\((\d{1,3} ?\/ ?\d{1,3})\)|(\d\d? ?\/ ?[012]?\d))[\s:]+/;
-const POSITION = /(?<![\d.])(\d{1,4}) ?(?:\/|of) ?(\d{1,4}|[nx]\b)(?![\d.])/i;
+const POSITION = /(?<![\d.])(\d{1,4}) ?(?:\/|of|out of) ?(\d{1,4}|[nx]\b)(?![\d.])/i;
 const VERSION = /^(?:v|ver\.?|version|rev|take|try)#?(\d{1,3}(?:\.\d{1,2})?)[a-z]?$/i;
 const MARKER = /\b(?:patch|rfc|resend|pull)|\d ?\/ ?\d|\bv\d+\b/i;
 /** Words that describe a patch even in brackets of their own before PATCH, where list tags go. */
@@ -47,6 +53,7 @@ function splitTags(subject: string): { tags: string[]; title: string; isReply: b
   let title = subject.replace(/\s+/g, ' ').trim();
   let isReply = false;
   for (let count = 0; count < MAX_TAGS; count++) {
+    title = title.replace(SPAM_MARK, '').replace(FORWARD_WRAPPER, '$1');
     const reply = REPLY_PREFIX.exec(title);
     const tag = nextTag(title, tags);
     const taken = reply ?? tag ?? FORWARD_PREFIX.exec(title);
@@ -60,8 +67,20 @@ function splitTags(subject: string): { tags: string[]; title: string; isReply: b
   return { tags, title, isReply };
 }
 
+/** Moves "(v2)" or "[1/3]" from the end of a patch's title, unless a tag already says as much. */
+function withTrailingTag(tags: string[], title: string): { tags: string[]; title: string } {
+  const [written, tag] = TRAILING_TAG.exec(title) ?? [];
+  if (written === undefined || tag === undefined) return { tags, title };
+  const saysSame = (seen: string) =>
+    POSITION.test(tag) ? POSITION.test(seen) : wordsOf(seen).some((word) => VERSION.test(word));
+  if (!tags.some((seen) => /patch/i.test(seen)) || tags.some(saysSame)) return { tags, title };
+  return { tags: [...tags, tag], title: title.slice(0, -written.length) };
+}
+
 function wordsOf(tag: string): string[] {
   return tag
+    .replace(/[()]|(?<=v\d{1,3})[.-](?= |$)|(?<=\bgit)[-_](?=pull)|(?<=pull)[-_](?=request)/gi, ' ')
+    .replace(/\b(rfc|patch)(?=rfc|patch)/gi, '$1 ')
     .replace(/\b(patch(?:es|set)?|rfc)(?:[-_/]|(?=v?\d))/gi, '$1 ')
     .replace(/[-_/](patch\b|v\d{1,2}$)/gi, ' $1')
     .replace(/\b(v|ver\.?|version|rev|take|try) (#?\d+)(?![\d/])/gi, '$1$2')
@@ -82,7 +101,8 @@ function takeVersion(words: string[]): number | null {
 }
 
 export const parseSubject = remembered((subject): Subject => {
-  const { tags, title, isReply } = splitTags(subject);
+  const { isReply, ...leading } = splitTags(subject);
+  const { tags, title } = withTrailingTag(leading.tags, leading.title);
   // A list puts its tag first, so plain brackets before the first patch marker are the list's.
   const firstMarked = tags.findIndex((tag) => MARKER.test(tag) || KNOWN_PREFIX.test(tag));
   const own = firstMarked < 0 ? [] : tags.slice(firstMarked);

@@ -38,16 +38,40 @@ test.each([
   ['RFC: fix it', { prefixes: ['RFC'] }],
   ['Subject: [PATCH] fix it', {}],
   ['Fwd: [PATCH] fix it', {}],
+  ['[dev] [Fwd: [dev] [PATCH 1/2] fix it]', { index: 1, total: 2 }],
+  ['[dev] ***SPAM*** [PATCH 1/2] fix it', { index: 1, total: 2 }],
+  ['{Spam?} Re: [PATCH] fix it', { isReply: true }],
+  ['[PATCH(v2)] fix it', { isTagged: true, version: 2 }],
+  ['[PATCHv2-1/3] fix it', { version: 2, index: 1, total: 3 }],
+  ['[PATCH 1 out of 2] fix it', { index: 1, total: 2 }],
+  ['[RFCPATCH] fix it', { isTagged: true, prefixes: ['RFC'] }],
+  ['[GIT-PULL] fix it', { isPull: true }],
+  ['GIT PULL: fix it', { isPull: true }],
+  ['[PATCH] fix it (v2)', { version: 2 }],
+  ['[PATCH] fix it [1/3]', { index: 1, total: 3 }],
+  ['[PATCH v3] fix it (v2)', { version: 3, title: 'fix it (v2)' }],
+  ['[dev] fix it (v2)', { title: 'fix it (v2)' }],
 ])('reads %s', (subject, differences) => {
   expect(parseSubject(subject)).toMatchObject({ ...PLAIN, ...differences });
 });
 
-test.each(['Re:', 'RE:', 'Re[2]:', 'AW:', 'SV:', 'Antw:', 'Odp:', 'Réf :', 'Ответ:', '回复：', '[dev] Re:'])(
-  'takes %s for a reply',
-  (prefix) => {
-    expect(parseSubject(`${prefix} [PATCH] fix it`)).toMatchObject({ isReply: true, title: 'fix it' });
-  },
-);
+test.each([
+  'Re:',
+  'RE:',
+  'Re[2]:',
+  'AW:',
+  'SV:',
+  'Antw:',
+  'Odp.:',
+  'R:',
+  'Rép. :',
+  'Réf :',
+  'Ответ:',
+  '回复：',
+  '[dev] Re:',
+])('takes %s for a reply', (prefix) => {
+  expect(parseSubject(`${prefix} [PATCH] fix it`)).toMatchObject({ isReply: true, title: 'fix it' });
+});
 
 test.each(['ref: count users', 'fw: load early', '10/100 Ethernet', 'RFC 822 dates', 'use a[i] twice'])(
   'leaves the title "%s" whole',
