@@ -68,7 +68,7 @@ function isUnmarkedReply(mail: Mail, subject: Subject, sections: Section[]): boo
 function kindByContent(subject: Subject, patch: Patch | null, pull: PullRequest | null): Kind | null {
   // "[PATCH 0/0]" on a diff is a miscount, not a cover.
   if (subject.index === 0 && (subject.total !== null || !patch)) return 'cover';
-  if (pull && (subject.isPull || !patch || !subject.isTagged)) return 'pull';
+  if (pull && (subject.isPull || !patch || (!subject.isTagged && subject.index === null))) return 'pull';
   if (patch) return 'patch';
   return subject.isPull ? 'pull' : null;
 }

@@ -23,6 +23,11 @@ test.each([
   ["another person's pasted commit", 'reply', reply(`This one broke it:\n\n${PASTED}`)],
   ['a pipermail reply without Re:', 'reply', inPipermail('Applied, thanks.\n')],
   ['a diff suggested in pipermail', 'reply', inPipermail(`> Why?\n\nTry:\n${diff()}`)],
+  [
+    'a numbered patch that can also be pulled',
+    'patch',
+    { subject: '[for-next 1/9] ports', body: `Or pull from git://example.org/a.git b\n\n${patchBody()}` },
+  ],
   ['a cover', 'cover', { subject: '[PATCH 0/2] ports' }],
   ['a cover with an interdiff', 'cover', { subject: '[PATCH v2 00/12] ports', body: diff() }],
   ['a PATCH tag with no diff', 'other', { subject: '[PATCH] forgot to attach' }],
@@ -51,6 +56,11 @@ describe('a pull request', () => {
     ['with a wrapped ref', `are available in the Git repository at:\n\n  ${url}\ntags/v2\n\nfor`, 'tags/v2'],
     ['written freely', `Please pull these fixes from Grace.\nYou can pull them from\n ${url} rc\n`, 'rc'],
     ['with no ref', `Please pull from\n\n  ${url}\nand tell me how it went.\n`, null],
+    ['wrapped inside its URL', `Please pull from\n${url.replace('/ports', '/\nports')} next\n`, 'next'],
+    ['wrapped inside its ref', `Please pull from\n\n  ${url} tags/for-\nada\n`, 'tags/for-ada'],
+    ['with no blank line after its ref', `Please pull from\n${url}\nnext\nfor you to fetch`, 'next'],
+    ['with its URL in brackets', `Please pull:\n\n  <${url}> next\n`, 'next'],
+    ['that names its ref first', `Please pull from the next branch of\n\n  ${url}\n`, 'next'],
     ['with its diff', `Please pull from ${url} next\n\n${diff()}`, 'next'],
   ])('%s gives its URL and ref', async (_, body, ref) => {
     expect(await parse({ subject: '[GIT PULL] ports', body })).toMatchObject({
