@@ -9,19 +9,23 @@ const ZONE_HOURS = new Map(Object.entries({
 
 const TIME = /(\d{1,2}):(\d{1,2})(?::(\d{1,2})(?:\.\d+)?)?(?: ?([ap])m\b)?/;
 const OFFSET = /([+-])(\d{1,2}):?(\d\d)?(?!\d)/;
+const DOTTED_TIME = / (\d\d?)\.(\d\d)\.(\d\d)\b/;
+const COMMENT = /\([^()]*\)/g;
+const MAX_OFFSET_HOURS = 14;
 
-function zoneMinutes(afterTime: string): number {
+function zoneMinutes(afterTime: string, comments: string): number {
   const offset = OFFSET.exec(afterTime);
-  if (offset) {
+  if (offset && Number(offset[2]) <= MAX_OFFSET_HOURS) {
     return (offset[1] === '-' ? -1 : 1) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0));
   }
-  const names: string[] = afterTime.match(/[a-z]+/g) ?? [];
+  // A comment names the zone only where nothing else does.
+  const names: string[] = afterTime.match(/[a-z]+/g) ?? comments.match(/[a-z]+/g) ?? [];
   const hours = names.map((name) => ZONE_HOURS.get(name)).find((found) => found !== undefined);
   return ((hours ?? 0) + (names.includes('dst') ? 1 : 0)) * 60;
 }
 
 function calendarDay(text: string): [year: number, month: number, day: number] | null {
-  const iso = /(\d{4})-(\d\d)-(\d\d)/.exec(text);
+  const iso = /(\d{4})[-/](\d\d)[-/](\d\d)/.exec(text);
   if (iso) return [Number(iso[1]), Number(iso[2]) - 1, Number(iso[3])];
   const month = (text.match(/[a-z]{3,}/g) ?? [])
     .map((word) => MONTHS.indexOf(word.slice(0, 3)))
@@ -36,10 +40,8 @@ function calendarDay(text: string): [year: number, month: number, day: number] |
  * refuses names such as CEST. A missing or unknown zone counts as UTC, as RFC 5322 advises.
  */
 export function parseMailDate(value: string): Date | null {
-  const text = value
-    .slice(0, 200)
-    .toLowerCase()
-    .replace(/\([^()]*\)/g, ' ');
+  const written = value.slice(0, 200).toLowerCase();
+  const text = written.replace(COMMENT, ' ').replace(DOTTED_TIME, ' $1:$2:$3');
   const time = TIME.exec(text);
   const afterTime = time ? text.slice(time.index + time[0].length) : '';
   const calendar = calendarDay(`${text.slice(0, time?.index)} ${afterTime.replace(OFFSET, '')}`);
@@ -53,6 +55,6 @@ export function parseMailDate(value: string): Date | null {
   if (!dayExists || year < 1970 || year > 9998 || hour > 23 || minute > 59 || second > 60) {
     return null;
   }
-  const minutes = hour * 60 + minute - zoneMinutes(afterTime);
+  const minutes = hour * 60 + minute - zoneMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
   return new Date(midnight.getTime() + (minutes * 60 + second) * 1000);
 }

@@ -44,7 +44,8 @@ export function readMessageId(header: Header): string | null {
 /** A mail's ancestors, oldest first and its parent last. */
 export function readReferences(header: Header, ownId: string): string[] {
   const references = header.values('references').flatMap(idsIn);
-  const replyTargets = idsIn(header.value('in-reply-to'));
+  // Elm and Mutt write "<id> from SENDER", where the sender can have brackets too.
+  const replyTargets = idsIn(header.value('in-reply-to').replace(/^(<[^<>]*>);? from .*/, '$1'));
   // Old mailers write "Message from X <address> of DATE <id>", with the id last.
   const parent = replyTargets.findLast((id) => references.includes(id)) ?? replyTargets.at(-1);
   const ancestors = new Set(references);

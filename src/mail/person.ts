@@ -14,6 +14,10 @@ const MASKED_ADDRESS = /@(?:x{3,}|\.{3}|…)|\.{3}@|^bogus@does\.not\.exist\.com
 /** The host must end like a domain, which tells it from "look at main.c" and "fixed at 2.6.31". */
 const SPELLED_ADDRESS =
   /(?<![\w.+=%-])([\w.+=%-]+) (?:at|AT|\[at\]|\(at\)) ((?:[\w-]+\.)+[A-Za-z]{2,})(?![\w(-]|\.\w)/g;
+/** Alone in brackets or opening a field, it is an address whatever its host looks like. */
+const SPELLED_MAILBOX = /(?<=<)([^\s<>@]+) at (?=[^\s<>@]+>)|^([^\s<>@]+) at (?=[^\s<>@]+ \(.*\)$)/;
+/** What HTML mailers add after an address that they turn into a link. */
+const ADDED_LINK = /(?<=@[\w.-]+>?) ?<(?:mailto:|https?:\/\/)[^<>]*>/g;
 
 /** Turns pipermail's `user at host.org` back into an address. */
 export function restoreAddresses(text: string): string {
@@ -36,7 +40,7 @@ function person(name: string, address: string): Person {
 }
 
 function unmask(text: string): string {
-  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '');
+  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '').replace(SPELLED_MAILBOX, '$1$2@');
   return clipped.includes('@') ? clipped : restoreAddresses(clipped);
 }
 
@@ -55,10 +59,10 @@ export const parseMailbox = remembered((value): Person => {
 
 /** Reads a person as typed in a body, where text after the address is a comment. */
 export const parseTypedPerson = remembered((value): Person => {
-  const text = unmask(value).replace(/<mailto:[^<>]*>/g, '');
-  const match = /<\s*([^<>\s]*)\s*>/.exec(text) ?? /([^\s<>()[\],;]+@[^\s<>()[\],;]+)/.exec(text);
+  const text = unmask(value).replace(ADDED_LINK, '').replace('<mailto:', '<');
+  const match = /<\s*([^<>\s]*)\s*>/.exec(text) ?? /([^\s<>()[\],;]+@[^\s<>()[\],;#]+)/.exec(text);
   if (!match) return person(text.replace(/[#<[].*/, ''), '');
-  return person(text.slice(0, match.index).replace(/[<([]$/, ''), match[1] ?? '');
+  return person(text.slice(0, match.index).replace(/[<([]$/, ''), match[1]?.replace(/(?<=\w)\.$/, '') ?? '');
 });
 
 export function parseMailboxes(values: string[]): Person[] {

@@ -7,6 +7,8 @@ export interface Trailer extends Person {
 
 const TRAILER =
   /^([ \t\u00a0]{0,8})([a-z][a-z-]{0,40}-by|signed[ -]off[ -]by|cc|fixes|link|closes|change-id|message-id) ?:[ \t\u00a0]*(\S.*)/i;
+/** The address, after at most one word of the name. */
+const WRAPPED_TAIL = /^\s*(?:\p{Lu}[\p{L}.'-]* )?<[^<>]+>\s*$/u;
 const REVIEW_KEYS = new Set(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by']);
 const SPELLINGS = new Map([
   ['change-id', 'Change-Id'],
@@ -32,10 +34,10 @@ export function isSignOff({ key }: { key: string }): boolean {
   return key === SIGN_OFF;
 }
 
-/** Mailers wrap a long trailer before its address, and a Fixes line inside its title. */
+/** Mailers wrap a long trailer before or inside its name, and a Fixes line inside its title. */
 function continuesOn(key: string, value: string, next: string): boolean {
   if (key === 'Fixes') return value.includes('("') && !value.includes('")') && next.includes('")');
-  return key.endsWith('-by') && !/[<@]/.test(value) && /^\s*<[^<>]+>\s*$/.test(next);
+  return key.endsWith('-by') && !/[<@]/.test(value) && WRAPPED_TAIL.test(next);
 }
 
 /**
@@ -50,6 +52,8 @@ export function parseTrailers(lines: string[], maxIndent = 0): Trailer[] {
     const key = canonicalKey(writtenKey);
     const next = lines[at + 1] ?? '';
     const value = continuesOn(key, written, next) ? `${written.trim()} ${next.trim()}` : written.trim();
+    // A compiler's diagnostic, not a person.
+    if (writtenKey === 'cc' && /^(?:fatal )?(?:error|warning):/.test(value)) return;
     const namesPerson = key === 'Cc' || key.endsWith('-by');
     trailers.push({ key, value, ...(namesPerson ? parseTypedPerson(value) : { name: null, email: null }) });
   });

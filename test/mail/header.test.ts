@@ -1,5 +1,6 @@
 import { readMail } from '../../src/mail/mail.ts';
 import { mail } from '../support/mail.ts';
+import { parse } from '../patch/parse.ts';
 
 const ADA = { name: 'Ada Lovelace', email: 'ada@example.org' };
 const VIA_LIST = 'Ada Lovelace via dev <dev@example.org>';
@@ -70,5 +71,27 @@ describe('ids', () => {
     const relayed = mail({ headers: { Received: 'by relay.example.org' } }).toString();
     expect((await readMail(Buffer.from(relayed.replaceAll('\n', '\r\n')))).messageId).toBe(messageId);
     expect((await read({ body: 'Other text.\n' })).messageId).not.toBe(messageId);
+  });
+});
+
+test.each([
+  ['Tue, 26 Apr 2005 12.30.00 +0200', '10:30'],
+  ['Tue, 26 Apr 2005 12:30:00 (PDT)', '19:30'],
+  ['Tue, 26 Apr 2005 12:30:00 GMT (BST)', '12:30'],
+  ['Tue, 26 Apr 2005 12:30:00 +9999', '12:30'],
+  ['2005/04/26 12:30:00', '12:30'],
+])('%s is %s in UTC', async (date, time) => {
+  expect((await parse({ date })).date).toBe(`2005-04-26T${time}:00.000Z`);
+});
+
+test('the sender named after the id in In-Reply-To is not the parent', async () => {
+  const headers = { 'In-Reply-To': '<0@example.org> from "Grace <grace@example.org>" at Apr 26, 2005' };
+  expect((await parse({ headers })).inReplyTo).toBe('0@example.org');
+});
+
+test('a pipermail sender keeps a host that has no dot', async () => {
+  expect((await parse({ from: 'ada at localhost (Ada)' })).from).toEqual({
+    name: 'Ada',
+    email: 'ada@localhost',
   });
 });

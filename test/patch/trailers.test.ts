@@ -72,3 +72,19 @@ test('two hidden addresses are not one person', async () => {
   });
   expect(patch).toMatchObject({ author: { name: 'Ada Lovelace', email: null }, signedOffByAuthor: false });
 });
+
+test.each([
+  ['Grace Hopper grace@example.org.', GRACE],
+  ['Grace Hopper grace@example.org#4.4', GRACE],
+  ['Grace Hopper <mailto:grace@example.org>', GRACE],
+  ['Grace Hopper <grace@example.org <http://example.org>>', GRACE],
+  ['Grace Hopper <grace at example.org> # asked ada@example.org', GRACE],
+  ['Grace\nHopper <grace@example.org>', GRACE],
+  ['Grace Hopper <grace at laptop>', { ...GRACE, email: 'grace@laptop' }],
+])('finds the person in %j', async (value, expected) => {
+  expect((await parse({ body: `Acked-by: ${value}\n` })).trailers).toMatchObject([expected]);
+});
+
+test("a compiler's message is no Cc", async () => {
+  expect((await parse({ body: 'cc: error: unknown option\n' })).trailers).toEqual([]);
+});
