@@ -63,6 +63,21 @@ test('a review of a patch that never arrived does not count for its siblings', a
   expect(outcome.s1.reviews).toEqual([]);
 });
 
+test.each([
+  'Re: [PATCH v2 0/2] Rework the ports',
+  'Re: [PATCH v2 1/2] a: widen the counter',
+  'Re: [PATCH] Check the flags',
+])('%s, whose patch never arrived, does not count for the series above', async (subject) => {
+  const outcome = await inAnyOrder([...sent, reply('r', ['s0', 'lost'], REVIEWED, { subject })]);
+  expect([outcome.s1.reviews, outcome.s2.reviews]).toEqual([[], []]);
+});
+
+test('a review of a cover that never arrived counts for its patches', async () => {
+  const subject = 'Re: [PATCH 0/2] Rework the ports';
+  const outcome = await inAnyOrder([...sent.slice(1), reply('r', 's0', REVIEWED, { subject })]);
+  expect([sources(outcome.s1), sources(outcome.s2)]).toEqual([['r'], ['r']]);
+});
+
 test('a replacement gets only the reviews sent after it', async () => {
   const outcome = await inAnyOrder([
     ...sent,
