@@ -1,4 +1,4 @@
-import { byDate, isProposal, senderOf, type Post, type ProposalPost } from './post.ts';
+import { branchOf, byDate, isProposal, senderOf, type Post, type ProposalPost } from './post.ts';
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
@@ -80,12 +80,22 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
   return all;
 }
 
+/** Backports to two branches are two series, and so are unversioned threads begun hours apart. */
+function isOtherWork(open: Series, next: Series, gap: number): boolean {
+  const [branch, nextBranch] = [branchOf(open.first), branchOf(next.first)];
+  if (branch && nextBranch && branch !== nextBranch) return true;
+  const hasLostCover = next.first.references.length > 0 && !next.answers;
+  const isThreadedUnderCover = open.cover && open.positions.get(1)?.references.includes(open.cover.messageId);
+  return gap > ONE_SENDING_MS && next.version === null && hasLostCover && !!isThreadedUnderCover;
+}
+
 function continues(open: Series, next: Series, gap: number): boolean {
   const versionOnCoverAlone = open.cover && next.version === null && gap <= ONE_SENDING_MS;
   const sameVersion = (open.version ?? 1) === (next.version ?? 1) || versionOnCoverAlone;
   return (
     !!sameVersion &&
     gap <= UNTHREADED_WINDOW_MS &&
+    !isOtherWork(open, next, gap) &&
     [...next.positions.keys()].every((at) => !open.positions.has(at))
   );
 }

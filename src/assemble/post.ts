@@ -42,6 +42,8 @@ export interface Post extends PostFacts {
 
 export type ProposalPost = Post & { proposal: Proposal };
 
+const BRANCH =
+  /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
 const MAX_FILES = 40;
 const MAX_TEXT = 1000;
 
@@ -59,6 +61,14 @@ export function byDate(a: Pick<Post, 'date' | 'messageId'>, b: Pick<Post, 'date'
 /** A mail with no sender at all shares one with no other mail. */
 export function senderOf(post: PostFacts): string {
   return identityOf(post.from) ?? `<${post.messageId}>`;
+}
+
+/** The stable branch that a backport is for; empty otherwise. */
+export function branchOf({ proposal }: ProposalPost): string {
+  return proposal.prefixes
+    .filter((prefix) => BRANCH.test(prefix))
+    .join(' ')
+    .toLowerCase();
 }
 
 /** The id that b4 gives a whole series stands under the diffstat; Gerrit's is a trailer. */

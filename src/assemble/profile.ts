@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Person } from '../mail/person.ts';
+import { branchOf } from './post.ts';
 import type { Series } from './series.ts';
 import { mergeSketches, plainTitle, type Sketch } from './similarity.ts';
 
@@ -26,8 +27,6 @@ export interface Profile {
   sketch: Sketch;
 }
 
-const BRANCH =
-  /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
 const MAX_FILES = 60;
 const MAX_FILE_KEYS = 12;
 const MAX_FILE_KEYS_BY_ADDRESS = 2;
@@ -47,10 +46,7 @@ export function profileOf(series: Series, answers: Series | undefined): Profile 
     people: author && author.email !== key.from.email ? [key.from, author] : [key.from],
     version: series.version ?? 1,
     isRfc: key.proposal.prefixes.some((prefix) => /^rfc$/i.test(prefix)),
-    branch: key.proposal.prefixes
-      .filter((prefix) => BRANCH.test(prefix))
-      .join(' ')
-      .toLowerCase(),
+    branch: branchOf(key),
     changeId: key.proposal.changeId,
     answers: answers?.key.messageId ?? null,
     borrowsTitle: series.borrowsSubject && title === plainTitle(series.answers?.proposal.title ?? ''),

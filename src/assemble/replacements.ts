@@ -13,9 +13,11 @@ function replacedPosition(series: Series, post: ProposalPost, piece: Series): nu
   const isOwn = (old: ProposalPost) =>
     series.sender === piece.sender ||
     [old.from, old.proposal.author].some((each) => isSamePerson(each, post.from));
-  const patches = [...series.positions].filter(
-    ([at, old]) => at > 0 && (old.date ?? 0) <= (post.date ?? 0) && isOwn(old),
-  );
+  const answered = series.replacements.findLast((each) => each.post === piece.answers);
+  const patches = [
+    ...series.positions,
+    ...(answered ? [[answered.position, answered.post] as const] : []),
+  ].filter(([at, old]) => at > 0 && (old.date ?? 0) <= (post.date ?? 0) && isOwn(old));
   const findPatch = (test: (old: ProposalPost, at: number) => boolean) =>
     patches.find(([at, old]) => test(old, at))?.[0];
 

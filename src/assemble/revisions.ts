@@ -99,7 +99,8 @@ function matchesByCircumstance(later: Profile, earlier: Profile, pair: Compariso
   if (!pair.isNext || earlier.borrowsTitle) return false;
   const isHigher = later.version > earlier.version;
   // Review can move a fix to another file.
-  if (!pair.touchesSameFile) return pair.isReply && isHigher && !later.borrowsTitle && pair.titles >= 0.1;
+  if (!pair.touchesSameFile)
+    return pair.isReply && isHigher && !later.borrowsTitle && !later.isFragment && pair.titles >= 0.1;
   if (pair.days > MAX_DAYS_BY_WEAK_SIMILARITY)
     return pair.days <= MAX_DAYS_BY_SIMILARITY && pair.titles >= 0.7;
   if (pair.titles >= 0.6 || (pair.files >= 0.5 && pair.titles >= 0.4)) return true;
@@ -161,6 +162,9 @@ function resentPatches(later: Profile, earlier: Profile, pair: Comparison): numb
 
 /** Puts two series in the order in which one could revise the other. */
 export function isLater(a: Profile, b: Profile): boolean {
+  // A higher version sent in reply is the later one, whatever its sender's clock said.
+  const [higher, lower] = a.version > b.version ? [a, b] : [b, a];
+  if (a.version !== b.version && higher.answers === lower.messageId) return higher === a;
   const isUndated = a.date === null || b.date === null || a.date === b.date;
   return ((isUndated ? a.version - b.version : 0) || byDate(a, b)) > 0;
 }

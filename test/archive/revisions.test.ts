@@ -75,6 +75,9 @@ describe('a patch is linked', () => {
     ]),
   );
 
+  test('when sent in reply from a slow clock', () =>
+    expectLinked([first, next(`[PATCH v2] ${TITLE}`, { under: 'v1', at: -60 })]));
+
   test('when an RFC becomes a patch', () =>
     expectLinked([patch('v1', `[RFC v3] ${TITLE}`, { topic: 'port' }), next(`[PATCH] ${TITLE}`)]));
 });
@@ -158,6 +161,14 @@ test('a partly seen batch supersedes only the patches that it repeats', async ()
     );
   const outcome = await inAnyOrder([...batch('a', ['x', 'y', 'z'], 0), ...batch('b', ['x', 'y'], 9 * DAY)]);
   expect(supersededOf(outcome)).toEqual(['ax', 'ay']);
+});
+
+test('a new version of a patch that never arrived supersedes none of its siblings', async () => {
+  const outcome = await inAnyOrder([
+    ...series('a', ['x', 'y']).slice(0, 2),
+    patch('n', '[PATCH v2 2/2] y: widen the counter', { topic: 'y', under: 'a0', at: DAY }),
+  ]);
+  expect(supersededOf(outcome)).toEqual([]);
 });
 
 test("a v2 with a sure v1 leaves its author's other patch to the same file alone", async () => {

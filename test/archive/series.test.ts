@@ -60,6 +60,22 @@ describe('grouping', () => {
     ]);
   });
 
+  test('backports to two branches stay apart', async () => {
+    const outcome = await inAnyOrder([
+      patch('a', '[PATCH 4.9 3/20] One'),
+      patch('b', '[PATCH 4.4 5/20] Two', { at: 1 }),
+    ]);
+    expect(seriesOf(outcome)).toEqual({ a: ['a'], b: ['b'] });
+  });
+
+  test('a patch under another cover, hours later, does not fill a gap', async () => {
+    const outcome = await inAnyOrder([
+      ...series('a', ['x', 'y']).slice(0, 2),
+      patch('b2', '[PATCH 2/2] Two', { under: 'b0', at: 300 }),
+    ]);
+    expect(seriesOf(outcome)).toEqual({ a0: ['a0', 'a1'], b2: ['b2'] });
+  });
+
   test('a cover that says v3 over unversioned patches is one v3', async () => {
     const outcome = await inAnyOrder([
       note('s0', '[PATCH v3 0/2] Ports'),
@@ -151,6 +167,16 @@ describe('mail sent in reply to a series', () => {
     ]);
     expect(outcome.n.series).toMatchObject({ key: 's0', position: 2, version: 5, complete: true });
     expect(supersededOf(outcome)).toEqual(['s2']);
+  });
+
+  test('a replacement is itself replaced under a new title', async () => {
+    const outcome = await inAnyOrder([
+      ...series('s', ['a', 'b']),
+      patch('n', '[PATCH v2 2/2] b: widen the counter', { topic: 'b', under: 's2', at: 60 }),
+      patch('m', '[PATCH v3] b: use a long', { topic: 'b', under: 'n', at: 120 }),
+    ]);
+    expect(outcome.m.series).toMatchObject({ key: 's0', position: 2 });
+    expect(supersededOf(outcome)).toEqual(['n', 's2']);
   });
 
   test('the latest of two replacements stands', async () => {
