@@ -52,6 +52,14 @@ test('a broken mailbox holds up no other, and is read once it is mended', async 
   expect(await errors()).toEqual([null, null, null]);
 });
 
+test('a slash names a subfolder on a server that parts folders with dots', async () => {
+  const dovecot = await scene.dovecot();
+  await dovecot.session('ada', (client) => client.mailboxCreate('Lists.dev'));
+  await dovecot.append([listMail('a@example.org')], 'ada', 'Lists.dev');
+  const daemon = await scene.daemon(following(dovecot.url('ada', 'Lists/dev')));
+  await eventually(async () => expect(await daemon.find()).toEqual(['a@example.org']));
+});
+
 test('the mailbox is left as it was', async () => {
   const dovecot = await scene.dovecot();
   await dovecot.session('ada', async (client) => {

@@ -29,7 +29,7 @@ test.each([
     [setting]: scene.file('secret', 'expired-secret\n'),
   });
   await complains(daemon, /Authentication failed/);
-  scene.file('secret', `\ufeff${SECRET}\r\n`);
+  scene.file('secret', `\ufeff${SECRET}\r\n  \r\n`);
   await findsTheMail(daemon);
   expect(dovecot.log()).toMatch(login);
   expect(daemon.stderr()).not.toContain('expired-secret');
@@ -48,7 +48,7 @@ describe.each([
 
   test('gives no password to an untrusted server', async () => {
     const dovecot = await serverWithMail({ tls: true });
-    await complains(await scene.daemon(settingsFor(dovecot)), /self.signed certificate/);
+    await complains(await scene.daemon(settingsFor(dovecot)), /self.signed certificate.*IMAP_CA_FILE/);
     expect(dovecot.log()).not.toContain('Login:');
   });
 
@@ -70,6 +70,19 @@ test('a server without STARTTLS is not spoken to in clear text', async () => {
     await scene.daemon({ ...following(dovecot.url()), IMAP_ALLOW_PLAINTEXT: 'no' }),
     /STARTTLS/,
   );
+  expect(dovecot.log()).not.toContain('Login:');
+});
+
+test('a wrong scheme, an empty file and a token that the server cannot take are named', async () => {
+  const dovecot = await serverWithMail();
+  const mailboxes = [
+    [dovecot.url().replace('imap:', 'imaps:'), 'password = "x"'],
+    [dovecot.url('bob'), `password_file = "${scene.file('password', '\n')}"`],
+    [dovecot.url('cy'), `token_file = "${scene.file('token', SECRET)}"`],
+  ].map(([url, secret]) => `[[mailboxes]]\nurl = "${url}"\n${secret}\n`);
+  const daemon = await scene.daemon({ PATCHTRAIL_CONFIG: scene.file('config.toml', mailboxes.join('')) });
+  for (const reason of [/does not start with TLS/, /password is empty/, /needs OAUTHBEARER/])
+    await complains(daemon, reason);
   expect(dovecot.log()).not.toContain('Login:');
 });
 

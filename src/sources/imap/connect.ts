@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { ImapFlow } from 'imapflow';
+import { ImapFlow, type MailboxObject } from 'imapflow';
 
 export interface Mailbox {
   /** Its URL without a password, which names it in the archive and in logs. */
@@ -20,7 +20,10 @@ export interface Mailbox {
 const IDLE_RENEWAL_MS = 4 * 60_000;
 
 async function readSecret(path: string): Promise<string> {
-  return legacyHookDecode(await readFile(path), 'utf-8').replace(/[\r\n]+$/, '');
+  // Spaces on the password's own line may be part of it.
+  const secret = legacyHookDecode(await readFile(path), 'utf-8').replace(/[\r\n]\s*$/, '');
+  if (secret.trim() === '') throw new Error(`${path} is empty, and should hold the password or token`);
+  return secret;
 }
 
 /** Files are read at each connect, so that another program can renew a token. */
@@ -47,10 +50,12 @@ export async function createClient(mailbox: Mailbox): Promise<ImapFlow> {
   });
 }
 
-/** imapflow says only "Command failed", and keeps the server's own words in a property. */
-export function describeImapError(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  const said = 'responseText' in error && typeof error.responseText === 'string' ? error.responseText : '';
-  const code = 'code' in error && typeof error.code === 'string' ? error.code : '';
-  return said ? `the server said: ${said}` : error.message || code;
+/** A URL parts folders with "/", and many servers with ".". The name as it is written goes first. */
+export async function openReadOnly(client: ImapFlow, path: string): Promise<MailboxObject> {
+  try {
+    return await client.mailboxOpen(path, { readOnly: true });
+  } catch (error) {
+    if (!path.includes('/') || (client.namespace?.delimiter ?? '/') === '/' || !client.usable) throw error;
+    return client.mailboxOpen(path.split('/'), { readOnly: true });
+  }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ImapFlow } from 'imapflow';
-import { createClient, describeImapError, type Mailbox } from './connect.ts';
+import { createClient, openReadOnly, type Mailbox } from './connect.ts';
+import { describeImapError } from './errors.ts';
 import { fetchAfter, type FetchedBatch } from './fetch.ts';
 
 export interface MailboxPosition {
@@ -45,7 +46,7 @@ async function readUntilClosed(
   client.on('error', (error) => (failure = error));
   client.on('exists', doorbell.ring).on('close', doorbell.ring);
   await client.connect();
-  const opened = await client.mailboxOpen(mailbox.path, { readOnly: true });
+  const opened = await openReadOnly(client, mailbox.path);
   const uidValidity = Number(opened.uidValidity);
   const canIdle = client.capabilities.has('IDLE');
   const pollSeconds = mailbox.pollSeconds ?? (canIdle ? POLL_SECONDS_WITH_IDLE : POLL_SECONDS_WITHOUT_IDLE);
