@@ -4,6 +4,7 @@ import { wantedText, type QueryError } from '../../query/tree.ts';
 import type { Order } from '../../store/search.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { counted, More } from './bits.tsx';
+import { toggleFilter } from './filters.ts';
 import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
@@ -18,21 +19,13 @@ const FILTERS = [
   ['Damaged', 'is:damaged'],
 ] as const;
 
-/** The query with a filter taken out or put in. Brackets keep an OR from swallowing the filter. */
-function toggle(q: string, filter: string): { q: string; isOn: boolean } {
-  const words = q.split(' ');
-  if (words.some((word, at) => word === filter && words[at - 1] !== 'NOT'))
-    return { q: words.filter((word) => word !== filter).join(' '), isOn: true };
-  return { q: `${words.includes('OR') ? `(${q})` : q} ${filter}`.trim(), isOn: false };
-}
-
 export function searchPage(links: Links, q: string, sort: Order, { items, total, next }: SearchPage) {
   const phrases = wantedText(parseQuery(q, 0)).filter(({ fields }) => fields.includes('subject'));
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
       <nav class="chips" aria-label="Filters">
         {FILTERS.map(([label, filter]) => {
-          const toggled = toggle(q, filter);
+          const toggled = toggleFilter(q, filter);
           return (
             <a
               href={links.search({ q: toggled.q, sort })}
