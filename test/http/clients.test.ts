@@ -101,6 +101,11 @@ test.each(['/v1%2F1@example.org', '/v1%2F1@example.org/', '/all/v1%2F1%40example
   },
 );
 
+test.each(['T', 'series'])('/%s is found without its last slash', async (view) => {
+  const { headers } = await site.get(`/dev/v1%2F1@example.org/${view}`, { redirect: 'manual' });
+  expect(headers.get('location')).toBe(`${site.url}/dev/v1%2F1@example.org/${view}/`);
+});
+
 test('an mbox is a gzipped file in mboxrd form, and no match is 404', async () => {
   const response = await site.get('/dev/?x=m&q=mid:v1/0@example.org', { method: 'POST' });
   expect(response.headers.get('content-type')).toBe('application/gzip');

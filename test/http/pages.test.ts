@@ -1,12 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 import { HOSTILE_MAILS, ODD_ID } from '../support/hostile.ts';
-import { mail } from '../support/mail.ts';
+import { diff, mail } from '../support/mail.ts';
 import { useSite } from '../support/site.ts';
 
 const quote = Array.from({ length: 30 }, (_, at) => `> line ${at}\n`).join('');
 const quoting = mail({ id: 'quoting@example.org', date: '1 Jan 2020 10:00 +0000', body: `${quote}Yes.\n` });
-const site = useSite(() => [...HOSTILE_MAILS, quoting]);
+const tabled = mail({
+  id: 'tabled@example.org',
+  subject: '[PATCH] Sweep faster',
+  date: '1 Jan 2020 10:00 +0000',
+  body: `Seconds:\n before | 90\n---\n src/port.c | 2 +-\n\n${diff()}-- \n2.43.0\n\n\n\n\n\nPS: untested.\n`,
+});
+const site = useSite(() => [...HOSTILE_MAILS, quoting, tabled]);
 const HOSTILE = `/dev/${encodeURIComponent(ODD_ID)}/`;
 let browser;
 
@@ -56,6 +62,23 @@ test('a thread shows every mail, and folds long quotes', async () => {
   expect(await page.locator('article').count()).toBeGreaterThanOrEqual(7);
   const quoting = await visit('/dev/quoting@example.org/T/');
   expect(await quoting.locator('blockquote').innerText()).toMatch(/^24 quoted lines\s+> line 24\n/);
+});
+
+test("a patch's page drops its diffstat and none of the author's words", async () => {
+  const text = await (await visit('/dev/tabled@example.org/')).locator('.body').innerText();
+  expect(text).toMatch(/before \| 90.*PS: untested/s);
+  expect(text).not.toContain('| 2 +-');
+});
+
+test('on a phone, the header of a hunk stands over its code', async () => {
+  const page = await visit('/dev/tabled@example.org/', { viewport: { width: 360, height: 700 } });
+  const left = async (row) => (await page.locator(`${row} td:last-child`).boundingBox()).x;
+  expect(await left('tr.hunk')).toBe(await left('tr.add'));
+});
+
+test('#u leads to the mail that a link to a thread names', async () => {
+  const page = await visit('/dev/html@example.org/T/#u');
+  expect(await page.locator(':target').innerText()).toContain('hostile HTML');
 });
 
 test.each([

@@ -37,6 +37,12 @@ export function loreRoutes(server: Server, context: Context): void {
     const { message_id } = await find(request.params);
     return reply.redirect(originOf(request, context) + linksOf(request.params.list).mail(message_id));
   });
+  for (const view of ['T', 't', 'series']) {
+    server.get(`/:list/:id/${view}`, onMail, async (request, reply) => {
+      const page = linksOf(request.params.list).mail((await find(request.params)).message_id);
+      return reply.redirect(`${originOf(request, context)}${page}${view}/`);
+    });
+  }
   server.get('/:list', onList, async (request, reply) => {
     const { list: name } = request.params;
     const query = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';

@@ -37,7 +37,8 @@ function HunkRows({ hunk, id }: { hunk: Hunk; id: string }) {
   return (
     <>
       <tr class="hunk">
-        <td colspan={2} />
+        <td class="number" />
+        <td class="number" />
         <td>{`@@ -${hunk.oldStart},${hunk.oldCount} +${hunk.newStart},${hunk.newCount} @@ ${hunk.heading}`}</td>
       </tr>
       {hunk.lines.map((line) => {
@@ -90,9 +91,7 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
           </table>
         </div>
       ) : (
-        <p class="cut">
-          {counted(lineCount(file), 'line')} are left out of this page. The raw mail has them.
-        </p>
+        <p class="cut">This page leaves out {counted(lineCount(file), 'line')}, which the raw mail has.</p>
       )}
     </section>
   );

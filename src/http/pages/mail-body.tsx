@@ -9,7 +9,7 @@ import { Prose } from './prose.tsx';
 const DIFFSTAT_LINE =
   /^ \S.{0,300}\| +(?:\d+(?: [+-]+)?|Bin\b.*) *$|^ \d+ files? changed|^ (?:create|delete) mode \d|^ rename .{0,300}%\)$/;
 /** The version of git, under the diff. */
-const TOOL_SIGNATURE = /^\s*-- ?\n\d[\w.() -]*\s*$/;
+const TOOL_SIGNATURE = /^-- ?\n\d+\.\d[\w.() -]{0,60}$/;
 const MAX_LINE_LENGTH = 5000;
 
 interface BodyProps {
@@ -21,9 +21,16 @@ interface BodyProps {
 }
 
 function leadIn({ lines, files }: Section): string[] {
-  const kept = lines.slice(0, files[0]?.start).filter((line) => !DIFFSTAT_LINE.test(line));
+  const text = lines.slice(0, files[0]?.start);
+  // Above the "---", a line of that shape is the author's own, such as a table of results.
+  const cut = text.lastIndexOf('---');
+  const kept = text.filter((line, at) => cut < 0 || at < cut || !DIFFSTAT_LINE.test(line));
   while (kept.at(-1)?.trim() === '' || kept.at(-1) === '---') kept.pop();
   return kept;
+}
+
+function isToolSignature(lines: string[]): boolean {
+  return TOOL_SIGNATURE.test(lines.filter((line) => line.trim() !== '').join('\n'));
 }
 
 function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>) {
@@ -55,7 +62,7 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
     const cut = lines.length - shown.length;
     return [
       <Prose lines={shown} />,
-      cut > 0 && <p class="cut">{counted(cut, 'more line')} are in the raw mail.</p>,
+      cut > 0 && <p class="cut">The raw mail has {counted(cut, 'more line')}.</p>,
     ];
   };
   return (
@@ -73,7 +80,7 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
             const after = lines.slice(file.end, files[at + 1]?.start);
             return [
               <FileView file={file} id={anchor(at)} isShown={isShown} />,
-              !TOOL_SIGNATURE.test(after.slice(0, 6).join('\n')) && prose(after),
+              !isToolSignature(after) && prose(after),
             ];
           }),
         ];

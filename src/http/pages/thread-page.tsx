@@ -34,7 +34,8 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
         const [analysis, id] = [analyses[offset], `m${first + offset + 1}`];
         return (
           <article id={id} class={`mail d${Math.min(mail.depth, DEEPEST_INDENT)}`}>
-            <header>
+            {/* Links made for public-inbox reach the current mail as #u. */}
+            <header id={mail.messageId === current ? 'u' : undefined}>
               <Who person={mail.from} links={links} />
               <a class="subject" href={links.mail(mail.messageId)}>
                 {mail.subject ?? NO_SUBJECT}
