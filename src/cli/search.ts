@@ -5,14 +5,26 @@ import { counted, printJson, printLines, table } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;
+const HEADINGS = ['DATE', 'KIND', 'STATE', 'FROM', 'SUBJECT', 'MESSAGE-ID'];
 
 function shorten(text: string, width: number): string {
-  return text.length > width ? `${text.slice(0, width - 1)}…` : text;
+  return text.length > width ? `${text.slice(0, width - 1).replace(/\p{Cs}$/u, '')}…` : text;
 }
 
 function toRow({ date, from, kind, state, subject, messageId }: Summary): string[] {
   const sender = shorten(from.name ?? from.email ?? '', 22);
-  return [date?.slice(0, 10) ?? '', kind, state ?? '', sender, shorten(subject ?? '', 90), messageId];
+  return [date?.slice(0, 10) ?? '', kind, state ?? '', sender, subject ?? '', messageId];
+}
+
+/** A table where it fits. A wrapped one cannot be read, so a narrow terminal gets a block for each mail. */
+export function layOut(rows: string[][], columns = Infinity): string[] {
+  const lines = table([HEADINGS, ...rows.map((row) => row.with(4, shorten(row[4] ?? '', 90)))]);
+  if (lines.every((line) => line.length <= columns)) return lines;
+  return rows.flatMap(([date, kind, state, sender, subject, messageId]) => [
+    subject || '(no subject)',
+    `  ${[date, sender, kind, state].filter(Boolean).join(' · ')}`,
+    `  ${messageId}`,
+  ]);
 }
 
 export default async function searchArchive(
@@ -21,7 +33,7 @@ export default async function searchArchive(
 ): Promise<void> {
   await withStore(async (store) => {
     const request = { q: words.join(' '), order: options.sort, snippets: options.json ?? false };
-    const rows = [['DATE', 'KIND', 'STATE', 'FROM', 'SUBJECT', 'MESSAGE-ID']];
+    const rows: string[][] = [];
     let cursor: string | undefined;
     let printed = 0;
     let total = 0;
@@ -38,7 +50,7 @@ export default async function searchArchive(
       cursor = page.next ?? undefined;
     } while (cursor && printed < options.limit);
 
-    if (rows.length > 1) await printLines(table(rows).join('\n'));
+    if (rows.length > 0) await printLines(layOut(rows, process.stdout.columns || Infinity).join('\n'));
     if (printed < total)
       process.stderr.write(`${printed} of ${counted(total, 'mail')}; --limit shows more\n`);
     if (total === 0 && !options.json) process.stderr.write('No mail matches.\n');
