@@ -40,8 +40,8 @@ function person(name: string, address: string): Person {
 }
 
 function unmask(text: string): string {
-  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '').replace(SPELLED_MAILBOX, '$1$2@');
-  return clipped.includes('@') ? clipped : restoreAddresses(clipped);
+  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '');
+  return (clipped.includes('@') ? clipped : restoreAddresses(clipped)).replace(SPELLED_MAILBOX, '$1$2@');
 }
 
 /** Reads the first mailbox of an address header. */

@@ -95,3 +95,8 @@ test('a pipermail sender keeps a host that has no dot', async () => {
     email: 'ada@localhost',
   });
 });
+
+test('an address that pipermail repeats for want of a name is no name', async () => {
+  const { from } = await parse({ from: 'ada at example.org (ada at example.org)' });
+  expect(from).toEqual({ name: null, email: 'ada@example.org' });
+});
