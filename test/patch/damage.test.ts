@@ -22,6 +22,10 @@ test.each([
   ['a wrapped line', SOUND.replace('settings that', 'settings\nthat'), 'wrapped'],
   ['a wrapped file header', SOUND.replace('a/port.c', 'a/port.c\t2005-04-26\n12:00:00 +0200'), 'wrapped'],
   ['non-breaking spaces', SOUND.replace(/^ /gm, '\u00a0'), 'nbsp'],
+  ['non-breaking spaces in its headers too', SOUND.replaceAll(' ', '\u00a0'), 'nbsp'],
+  ['non-breaking spaces in added lines alone', SOUND.replaceAll('+\t', '+\u00a0\u00a0 '), 'nbsp'],
+  ['a blank line after each line', SOUND.replace(/\n(?!$)/g, '\n\n'), 'whitespace'],
+  ['changes beyond the counts of the last hunk', SOUND.replace('-1,6 +1,7', '-1,3 +1,3'), 'malformed'],
   ['a lost end', SOUND.slice(0, SOUND.indexOf(' }')), 'truncated'],
   ['counts that are too low', `${SOUND.replace('-1,6 +1,7', '-1,3 +1,2')}@@ -20 +21 @@\n x\n`, 'malformed'],
 ])('names %s, and still counts the changed lines', async (_, change, damage) => {
@@ -89,4 +93,22 @@ URL: <${url}>
   });
   expect(attachments).toEqual([{ name: 'port.patch', type: 'text/x-patch', size: 512, url, scrubbed: true }]);
   expect(patch).toBeNull();
+});
+
+const NEW_FILE = 'diff --git a/n.c b/n.c\nnew file mode 100644\nindex 0000000..1111111\n';
+
+test('joins a wrapped last line, which leaves the counts right', async () => {
+  const sound = `${NEW_FILE}--- /dev/null\n+++ b/n.c\n@@ -0,0 +1 @@\n+${'word '.repeat(14)}end\n${diff()}`;
+  const { patchId } = await patchOf(sound);
+  expect(await patchOf(sound.replace(' end', '\nend'))).toMatchObject({ damage: ['wrapped'], patchId });
+});
+
+test.each([
+  ['before the content of a new file', NEW_FILE, 'n.c +0 -0'],
+  ['inside binary data', `${NEW_FILE}GIT binary patch\nliteral 500\nzcmV-;0Eqv\n`, 'n.c +0 -0'],
+  ["just above git's signature", `${diff('n.c').replace('-1,3', '-1,4')}-- \n2.20.1\n`, 'n.c +1 -1'],
+])('names a cut %s', async (_, change, count) => {
+  const patch = await patchOf(change);
+  expect(patch.damage).toEqual(['truncated']);
+  expect(counts(patch)).toEqual([count]);
 });

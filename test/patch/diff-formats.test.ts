@@ -117,3 +117,8 @@ ${HUNK}`,
   const patch = await patchOf(`${change}-- \n2.39.5\n`);
   expect(patch).toMatchObject({ files: [file], diff: change, damage: [] });
 });
+
+test('keeps the top folder when only the old side lies in a copy of the tree', async () => {
+  const { patch } = await parse({ body: '--- orig/src/a.c\n+++ src/a.c\n@@ -1 +1 @@\n-a\n+b\n' });
+  expect(counts(patch)).toEqual(['src/a.c +1 -1']);
+});

@@ -28,6 +28,11 @@ function couldContinue(previous: string, line: string, joining: Joining): boolea
   return previous.length + tabs * 7 + 1 + (line.split(' ', 1)[0]?.length ?? 0) > NARROWEST_WRAP;
 }
 
+/** Whether a mailer may have wrapped `line` off the end of `previous`. */
+export function isWrappedTail(previous: string, line: string): boolean {
+  return couldContinue(previous, line, 'unsigned');
+}
+
 function read(lines: string[], counts: Hunk, around: Surroundings, joining: Joining): Reading {
   const hunk: Hunk = { ...counts, lines: [] };
   const damage = new Set<Damage>();

@@ -12,6 +12,8 @@ const GIT_FIELD =
   /^(old mode|new mode|deleted file mode|new file mode|copy from|copy to|rename from|rename to|rename old|rename new|similarity index|dissimilarity index|index) (.*)/;
 /** What Subversion, CVS, quilt, Mercurial and diff itself write above `---`. */
 const LEAD_IN = /^(?:Index: |={20}|RCS file: |retrieving revision |diff -|diff \S+ \S+$)/;
+/** The start of an empty file's id, in SHA-1 and in SHA-256. */
+const EMPTY_BLOB = /^(?:e69d|473a)/;
 const MAX_LEAD_IN_LINES = 8;
 const BINARY_DATA = /^(?:(?:literal|delta) \d+|[A-Za-z][!-~]{5,65})\r?$/;
 
@@ -77,7 +79,12 @@ function readGitHeader(lines: string[], start: number): Read<FileHeader> | null 
   }
   const markers = readMarkers(lines, end);
   const binary = /^(?:GIT binary patch|Binary files )/.test(lines[end] ?? '');
-  if (binary) end = skipBinaryData(lines, end + 1);
+  if (binary) {
+    const dataStart = end + 1;
+    end = skipBinaryData(lines, dataStart);
+    const isCut = lines[dataStart - 1] === 'GIT binary patch' && !lines.slice(dataStart, end).includes('');
+    if (isCut) damage.push('truncated');
+  }
   if (markers) {
     gitHeader.push(...markers.value);
     damage.push(...markers.damage);
@@ -97,7 +104,8 @@ function readGitHeader(lines: string[], start: number): Read<FileHeader> | null 
   if (fields.has('new file mode') || oldMarked === NO_FILE) change = 'added';
   if (fields.has('deleted file mode') || newMarked === NO_FILE) change = 'deleted';
   // A changed blob, or a marker line, promises hunks that never came.
-  const losesHunks = change === 'modified' && (oldBlob !== null || fields.size === 0);
+  const hasNewContent = newBlob !== null && !(change === 'added' && EMPTY_BLOB.test(newBlob));
+  const losesHunks = change !== 'deleted' && (hasNewContent || fields.size === 0);
   if (!markers && !binary && losesHunks) damage.push('truncated');
 
   const markedPath = marked && named.prefixed ? withoutTopFolder(marked) : marked;
@@ -126,7 +134,9 @@ function readPlainHeader(lines: string[], start: number): Read<FileHeader> | nul
 
   const [oldLine, newLine] = markers.value;
   const isAbsent = (line: string) =>
-    /^... \/dev\/null|\((?:revision 0|nonexistent)\)|\s19(?:70-01-01|69-12-31) /.test(line);
+    /^... \/dev\/null|\((?:revision 0|nonexistent)\)|\s19(?:70-01-01|69-12-31) |Jan 01 00:00:00 1970/.test(
+      line,
+    );
   const change = isAbsent(oldLine) ? 'added' : isAbsent(newLine) ? 'deleted' : 'modified';
   const path = projectPath(pathOnMarkerLine(oldLine), pathOnMarkerLine(newLine), indexPath);
   // Older CVS gives the folder on the Index line alone.

@@ -2,6 +2,7 @@ import { readContextHunk } from './context-hunk.ts';
 import { readFileHeader } from './file-header.ts';
 import type { FileDiff } from './model.ts';
 import { rebuildRefilledHeader } from './refilled-header.ts';
+import { respace } from './respaced.ts';
 import { readUnifiedHunk } from './unified-hunk.ts';
 
 function readFileDiff(lines: string[], start: number): FileDiff | null {
@@ -45,8 +46,7 @@ function readRefilledDiff(lines: string[], start: number): FileDiff | null {
   return { ...file, start, end, damage: [...header.damage, ...damage] };
 }
 
-/** Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. */
-export function findDiffs(lines: string[]): FileDiff[] {
+function readDiffs(lines: string[]): FileDiff[] {
   const files: FileDiff[] = [];
   for (let at = 0; at < lines.length;) {
     let file = readFileDiff(lines, at);
@@ -56,4 +56,17 @@ export function findDiffs(lines: string[]): FileDiff[] {
     at = file?.end ?? at + 1;
   }
   return files;
+}
+
+/** Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. */
+export function findDiffs(lines: string[]): FileDiff[] {
+  const respaced = respace(lines);
+  if (!respaced) return readDiffs(lines);
+  const { origins, damage } = respaced;
+  return readDiffs(respaced.lines).map((file) => ({
+    ...file,
+    start: origins[file.start] ?? 0,
+    end: (origins[file.end - 1] ?? 0) + 1,
+    damage: [...new Set([...damage, ...file.damage])],
+  }));
 }

@@ -57,6 +57,8 @@ export function projectPath(oldPath: string, newPath: string, indexPath: string 
     const namesTree = /^[ab]\/|^[^/]*\d\.\d[^/]*\//.test(path) || indexPath === null;
     return namesTree ? withoutTopFolder(path) : path;
   }
+  // Only the old side is a copy, as in `orig/src/a.c` against `src/a.c`.
+  if (other.endsWith(`/${named}`)) return named;
   const namesTree = top(other) !== '' && (top(other) !== top(named) || /^[ab]\/$/.test(top(other)));
   return namesTree ? withoutTopFolder(path) : path;
 }

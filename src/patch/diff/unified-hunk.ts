@@ -1,10 +1,15 @@
-import { recoverHunkLines } from './damaged-hunk.ts';
+import { isWrappedTail, recoverHunkLines } from './damaged-hunk.ts';
 import { readFileHeader } from './file-header.ts';
 import type { Hunk, Read } from './model.ts';
 
 const HUNK_HEADER = /^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)/;
 /** More text than this between two hunks is prose, not the remains of a hunk. */
 const MAX_STRAY_LINES = 3;
+/** A changed line, as opposed to a signature's dashes, a rule or an item of a list. */
+const CHANGE = /^(?:\+(?!\+)|-(?![- ]|\r?$))/;
+/** What diff tools write between two files. */
+const TOOL_REMARK = /^(?:diff |Index: |Only in |Binary files? |Files |Common sub|Property changes|={5}|\? )/;
+const NBSP_INDENT = /^\+ ?\u00a0[\u00a0 ]/;
 
 export function isHunkHeader(line: string | undefined): boolean {
   return line !== undefined && line.startsWith('@@ -') && HUNK_HEADER.test(line);
@@ -50,6 +55,27 @@ function endsInFileHeader(lines: string[], end: number): boolean {
   );
 }
 
+/** A hunk that is a removed line short can make up its counts with the dashes of git's signature. */
+function endsInSignature(lines: string[], end: number): boolean {
+  return lines[end - 1] === '-- ' && /^\d+\.\d+\.\d/.test(lines[end] ?? '');
+}
+
+/**
+ * Where a file's last hunk really ends when changes, or the tail of a wrapped line, come after its
+ * counts are met. git drops them without a word.
+ */
+function overrunEnd(lines: string[], end: number): number {
+  const next = lines[end] ?? '';
+  if (CHANGE.test(next)) {
+    let at = end;
+    while (CHANGE.test(lines[at] ?? '') || lines[at]?.startsWith(' ')) at++;
+    return at;
+  }
+  const last = lines[end - 1] ?? '';
+  const isTail = last.startsWith('+') && !TOOL_REMARK.test(next) && isWrappedTail(last, next);
+  return isTail && (lines[end + 1] === '-- ' || readFileHeader(lines, end + 1)) ? end + 1 : end;
+}
+
 export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | null {
   const header = HUNK_HEADER.exec(lines[start] ?? '');
   if (!header) return null;
@@ -63,9 +89,21 @@ export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | nu
   };
   const sound = readSoundLines(lines, start + 1, hunk);
   const end = start + 1 + (sound?.length ?? 0);
-  if (sound && !hasLeftovers(lines, end) && !endsInFileHeader(lines, end)) {
+  if (sound && !hasLeftovers(lines, end) && !endsInFileHeader(lines, end) && !endsInSignature(lines, end)) {
+    const overrun = isHunkHeader(lines[end]) ? end : overrunEnd(lines, end);
+    if (overrun > end) {
+      const whole = recoverHunkLines(lines.slice(start, overrun), hunk, {
+        hunkFollows: true,
+        diffEnds: false,
+      });
+      return { ...whole, end: start + whole.end };
+    }
     hunk.lines = sound;
-    return { value: hunk, end, damage: [] };
+    // Added lines keep their sign, so their counts cannot show this damage.
+    const hasNbsp = sound.some(
+      (line) => (line.charCodeAt(2) === 0xa0 || line.charCodeAt(1) === 0xa0) && NBSP_INDENT.test(line),
+    );
+    return { value: hunk, end, damage: hasNbsp ? ['nbsp'] : [] };
   }
 
   const boundary = nextBoundary(lines, start + 1);
