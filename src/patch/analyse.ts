@@ -4,7 +4,7 @@ import { isSamePerson } from '../mail/person.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
 import { isQuoted, unmarkedQuoteStart, withoutQuotes } from './quotes.ts';
-import { joinLines, proseLines, readSection, type Section } from './section.ts';
+import { joinLines, proseLines, readSection, withoutRepeatedDiff, type Section } from './section.ts';
 import { parseSubject, type Subject } from './subject.ts';
 import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
 
@@ -82,7 +82,7 @@ function subjectOf(mail: Mail, sections: Section[]): Subject {
 
 export async function analyse(raw: Buffer): Promise<Analysis> {
   const mail = await readMail(raw);
-  const sections = mail.texts.map((text) => readSection(text, mail.fromWebArchive));
+  const sections = withoutRepeatedDiff(mail.texts.map((text) => readSection(text, mail.fromWebArchive)));
   const subject = subjectOf(mail, sections);
   const isReply = answersAnother(mail, subject, sections);
   const proposed = readPatch(mail, { ...subject, isReply }, sections);

@@ -14,7 +14,8 @@ export interface Preamble {
 
 const IN_BODY_FIELD =
   /^(from|author|subject|date|message-id|in-reply-to|references|to|cc|mime-version|content-[a-z-]+|x-[a-z-]+): *(.*)/i;
-const COMMIT_LINE = /^(?:>?From|commit) [0-9a-f]{40}\b/;
+const COMMIT_LINE = /^(?:>?From [0-9a-f]{40}\b|commit [0-9a-f]{40}\b|commit [0-9a-f]{7,39}$)/;
+const PATCH_SUBJECT = /^Subject: \[[^\]]{0,40}PATCH/;
 const MERCURIAL_FIELD =
   /^# (?:HG changeset patch|User (.*)|Date (\d+) -?\d+|Node ID|Parent|Branch|EXP-Topic| {4})/;
 const DIFFSTAT = /^ ?\S.{0,300}\| +(?:\d+ ?[+-]*|Bin\b.*)$|^ ?\d+ files? changed/;
@@ -30,17 +31,34 @@ function trimBlankLines(lines: string[]): string[] {
   return lines.slice(Math.max(0, lines.findIndex(isWritten)), lines.findLastIndex(isWritten) + 1);
 }
 
-/** People paste `git format-patch` output under a greeting, with no scissors. */
+/** Where the header of a patch starts that was pasted without its first line, or -1. */
+function pastedHeaderStart(lines: string[]): number {
+  let start = lines.findIndex((line) => PATCH_SUBJECT.test(line));
+  if (start < 0) return -1;
+  while (IN_BODY_FIELD.test(lines[start - 1] ?? '')) start--;
+  // Above a sign-off stands a message, which only cites the other mail.
+  return lines.slice(0, start).some((line) => /^signed-off-by:/i.test(line)) ? -1 : start;
+}
+
+/** Where the output of `git show` starts, or -1. A message that cites a commit goes on unindented. */
+function shownCommitStart(lines: string[]): number {
+  const start = lines.findLastIndex(
+    (line, at) => COMMIT_LINE.test(line) && lines[at + 1]?.startsWith('Author: '),
+  );
+  const message = start < 0 ? -1 : lines.indexOf('', start);
+  if (message < 0 || lines.slice(0, start).some((line) => /^signed-off-by:/i.test(line))) return -1;
+  return lines.slice(message).every((line) => /^(?:\s|$)/.test(line) || isRule(line)) ? start : -1;
+}
+
+/** People paste the output of `git format-patch` or `git show` under a greeting, with no scissors. */
 function patchStart(lines: string[]): number {
   const rule = lines.findIndex(isRule);
   const cut = lines.findLastIndex(
     (line, at) => isScissors(line) && (rule < 0 || at < rule || opensHeader(lines, at + 1)),
   );
   if (cut >= 0) return cut + 1;
-  return Math.max(
-    0,
-    lines.findIndex((line, at) => COMMIT_LINE.test(line) && lines[at + 1]?.startsWith('From: ')),
-  );
+  const whole = lines.findIndex((line, at) => COMMIT_LINE.test(line) && lines[at + 1]?.startsWith('From: '));
+  return whole >= 0 ? whole : Math.max(0, pastedHeaderStart(lines), shownCommitStart(lines));
 }
 
 function opensHeader(lines: string[], at: number): boolean {
@@ -69,6 +87,12 @@ function takeInBodyHeader(lines: string[]): { fields: Map<string, string>; rest:
   if (!isHeader) return { fields: new Map(), rest: lines };
   // `git show` indents the message.
   const rest = lines.slice(at).map((line) => (fields.has('author') ? line.replace(/^ {4}/, '') : line));
+  // It gives the title as the message's first paragraph.
+  const [, title, after] = lines.slice(at, at + 3);
+  if (fields.has('author') && !fields.has('subject') && /^ {4}\S/.test(title ?? '') && !after?.trim()) {
+    fields.set('subject', title ?? '');
+    return { fields, rest: rest.slice(2) };
+  }
   return { fields, rest };
 }
 

@@ -51,12 +51,20 @@ function trailersOf({ message, notes }: Preamble, followsGitLayout: boolean): Tr
   return anywhere.some(isSignOff) ? anywhere : trailers;
 }
 
+/** Some people sign under the diff, as they would a letter. */
+function trailersUnderDiff(sections: Section[]): Trailer[] {
+  const trailers = sections.flatMap(({ lines, files }) => parseTrailers(lines.slice(files.at(-1)?.end)));
+  return trailers.some(isSignOff) ? trailers : [];
+}
+
 /** An in-body Subject names the patch, but the mail's own tags still place it in its series. */
 function subjectOf(mailSubject: Subject, inBody: string | null): Subject {
   if (inBody === null) return mailSubject;
   const own = parseSubject(inBody);
   const keepsTags = !mailSubject.isReply && (mailSubject.isTagged || mailSubject.index !== null);
-  return keepsTags ? { ...mailSubject, title: own.title } : own;
+  // A reply that sends the same patch again takes that patch's place.
+  const isResent = own.title === mailSubject.title && own.index === null && own.version === null;
+  return keepsTags || (isResent && mailSubject.isTagged) ? { ...mailSubject, title: own.title } : own;
 }
 
 export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[]): Patch | null {
@@ -69,6 +77,8 @@ export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[])
   const damage = DAMAGE_KINDS.filter((kind) => files.some((file) => file.damage.includes(kind)));
   const followsGitLayout = mail.header.value('x-mailer').startsWith('git-send-email');
   const trailers = preambles.flatMap((each) => trailersOf(each, followsGitLayout));
+  if (!followsGitLayout && !mailSubject.isReply && !trailers.some(isSignOff))
+    for (const trailer of trailersUnderDiff(withDiffs)) trailers.push(trailer);
   const id = withDiffs.every(isSentAsUtf8)
     ? patchId(files)
     : patchId(

@@ -92,3 +92,22 @@ export function proseLines({ lines, files }: Section): string[] {
   const starts = [0, ...files.map(({ end }) => end)];
   return joinLines(starts.map((start, at) => lines.slice(start, files[at]?.start)));
 }
+
+/** What a section changes, in a form that wrapping and lost indentation leave alone. */
+function changesOf({ files }: Section): string {
+  const changed = ({ hunks }: FileDiff) =>
+    hunks.flatMap(({ lines }) => lines.filter((line) => /^[+-]/.test(line)));
+  return files
+    .map((file) => file.path + changed(file).join(''))
+    .join('')
+    .replace(/\s+/g, '');
+}
+
+/** People who distrust their mailer send a diff both inline and attached. The later copy is kept. */
+export function withoutRepeatedDiff(sections: Section[]): Section[] {
+  const [body, ...others] = sections;
+  if (!body?.files[0] || !others.some(({ files }) => files.length > 0)) return sections;
+  const changes = changesOf(body);
+  if (!others.some((other) => changesOf(other) === changes)) return sections;
+  return [{ ...body, lines: body.lines.slice(0, body.files[0].start), files: [] }, ...others];
+}

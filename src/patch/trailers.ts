@@ -47,6 +47,7 @@ function continuesOn(key: string, value: string, next: string): boolean {
 export function parseTrailers(lines: string[], maxIndent = 0): Trailer[] {
   const trailers: Trailer[] = [];
   lines.forEach((line, at) => {
+    if (!line.includes(':')) return;
     const [, indent = '', writtenKey, written = ''] = TRAILER.exec(line) ?? [];
     if (writtenKey === undefined || indent.length > maxIndent) return;
     const key = canonicalKey(writtenKey);

@@ -1,5 +1,5 @@
 import { diff, patchBody } from '../support/mail.ts';
-import { parse } from './parse.ts';
+import { attachment, multipart, parse } from './parse.ts';
 
 const SIGNED = 'Explain the change.\n\nSigned-off-by: Ada Lovelace <ada@example.org>';
 const DIFFSTAT = ' src/port.c | 2 +-\n 1 file changed, 1 insertion(+), 1 deletion(-)';
@@ -61,4 +61,53 @@ test('reads the header of a Mercurial changeset', async () => {
 test('finds a sign-off that an old mail put under its first ---', async () => {
   const { patch } = await parse({ body: `Hello,\n---\n${SIGNED}\n\n${diff()}` });
   expect(patch.signedOffByAuthor).toBe(true);
+});
+
+describe('a commit pasted under a greeting', () => {
+  const signOff = 'Signed-off-by: Ada Lovelace <ada@example.org>';
+  const header = 'From: Ada King <ada@example.org>\nSubject: [PATCH] port: close\n';
+  const shown = `commit ${'a'.repeat(40)}\nAuthor: Ada King <ada@example.org>\n\n    port: close\n\n    Why.\n`;
+
+  test.each([
+    ['with its header alone', `${header}\nWhy.\n\n${signOff}\n---\n`],
+    ['under a rule', `---\n${header}\nWhy.\n\n${signOff}\n---\n`],
+    ['from git show', `${shown}\n    ${signOff}\n\n`],
+  ])('%s has its own title, author and message', async (_, pasted) => {
+    const { patch } = await parse({
+      subject: 'Re: a crash',
+      body: `> Help!\n\nTry this.\n\n${pasted}${diff()}`,
+    });
+    expect(patch).toMatchObject({
+      title: 'port: close',
+      author: { name: 'Ada King' },
+      message: `Why.\n\n${signOff}`,
+    });
+  });
+
+  test('is not the patch when the message only cites it', async () => {
+    const { patch } = await parse({ body: `Undo this:\n\n${shown}\n${signOff}\n---\n${diff()}` });
+    expect(patch).toMatchObject({ title: 'port: rename', author: { name: 'Ada Lovelace' } });
+  });
+});
+
+test('a sign-off under the diff counts', async () => {
+  const { patch } = await parse({
+    body: `Why.\n\n${diff()}\nSigned-off-by: Ada Lovelace <ada@example.org>\n`,
+  });
+  expect(patch.signedOffByAuthor).toBe(true);
+});
+
+test('a diff sent both inline and attached counts once', async () => {
+  const inline = patchBody(diff().replace(/^ /gm, ''));
+  const { patch } = await parse(multipart(`\n${inline}`, attachment('port.patch', diff())));
+  expect(patch).toMatchObject({ diff: diff(), damage: [], signedOffByAuthor: true });
+});
+
+test.each([
+  ['port: rename', 2],
+  ['port: close', null],
+])('"%s", pasted in a reply to patch 2, has the position %s', async (title, index) => {
+  const body = `Like this:\n\nSubject: [PATCH] ${title}\n\n${patchBody()}`;
+  const { patch } = await parse({ subject: 'Re: [PATCH 2/4] port: rename', body });
+  expect(patch).toMatchObject({ title, index });
 });
