@@ -122,3 +122,8 @@ test('keeps the top folder when only the old side lies in a copy of the tree', a
   const { patch } = await parse({ body: '--- orig/src/a.c\n+++ src/a.c\n@@ -1 +1 @@\n-a\n+b\n' });
   expect(counts(patch)).toEqual(['src/a.c +1 -1']);
 });
+
+test('a file that quilt adds loses the top folder, as the changed ones do', async () => {
+  const header = `Index: tree/src/a.c\n${'='.repeat(67)}\n--- /dev/null\n+++ tree/src/a.c\n`;
+  expect(counts((await parse({ body: `${header}@@ -0,0 +1 @@\n+a\n` })).patch)).toEqual(['src/a.c +1 -0']);
+});

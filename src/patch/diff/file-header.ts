@@ -138,7 +138,9 @@ function readPlainHeader(lines: string[], start: number): Read<FileHeader> | nul
       line,
     );
   const change = isAbsent(oldLine) ? 'added' : isAbsent(newLine) ? 'deleted' : 'modified';
-  const path = projectPath(pathOnMarkerLine(oldLine), pathOnMarkerLine(newLine), indexPath);
+  // quilt's Index line names the copy of the tree too. Subversion adds a revision, and CVS more lines.
+  const isQuilt = at - start === 2 && !/\)\s*$/.test(newLine);
+  const path = projectPath(pathOnMarkerLine(oldLine), pathOnMarkerLine(newLine), isQuilt ? null : indexPath);
   // Older CVS gives the folder on the Index line alone.
   const isCvs = lines.slice(start, at).some((line) => line.startsWith('RCS file: '));
   return { ...markers, value: { ...header, path: (isCvs && indexPath) || path, change } };
