@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { SECRET } from '../support/dovecot.ts';
 import { mail, patchBody, TOO_DEEP } from '../support/mail.ts';
 import { eventually } from '../support/processes.ts';
@@ -58,6 +59,25 @@ test('a slash names a subfolder on a server that parts folders with dots', async
   await dovecot.append([listMail('a@example.org')], 'ada', 'Lists.dev');
   const daemon = await scene.daemon(following(dovecot.url('ada', 'Lists/dev')));
   await eventually(async () => expect(await daemon.find()).toEqual(['a@example.org']));
+});
+
+test('a mail that the server cannot read is named, and waited for', async () => {
+  const dovecot = await scene.dovecot();
+  const ids = ['a@example.org', 'b@example.org', 'c@example.org'];
+  dovecot.fill(ids.map((id) => listMail(id)));
+  // Dovecot remembers the sizes, so that only fetching the mail itself fails.
+  await dovecot.session('ada', async (client) => {
+    await client.mailboxOpen('INBOX', { readOnly: true });
+    await client.fetchAll('1:*', { size: true });
+  });
+  chmodSync(dovecot.fileOf(1), 0);
+  const daemon = await scene.daemon(following(dovecot.url()));
+  await finds(daemon, ['a@example.org']);
+  await eventually(async () =>
+    expect((await scene.status()).mailboxes[0].error).toMatch(/fetch UID 2: .*Internal error/),
+  );
+  chmodSync(dovecot.fileOf(1), 0o644);
+  await finds(daemon, ids);
 });
 
 test('the mailbox is left as it was', async () => {

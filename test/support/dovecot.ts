@@ -127,6 +127,8 @@ export async function startDovecot({ tls = false, settings = '' } = {}) {
         writeFileSync(join(maildir, 'cur', `${1e9 + at}.test:2,`), raw);
       handOver();
     },
+    /** The file of a mail that `fill` wrote. */
+    fileOf: (at, user = 'ada') => join(folder, 'mail', user, 'cur', `${1e9 + at}.test:2,`),
     setUidValidity(value, user = 'ada') {
       const update = ['mailbox', 'update', '-u', user, '--uid-validity', String(value), 'INBOX'];
       execFileSync('doveadm', ['-c', config, ...update]);

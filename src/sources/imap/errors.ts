@@ -8,6 +8,8 @@ export function describeImapError(error: unknown): string {
   const said = 'responseText' in error && typeof error.responseText === 'string' ? error.responseText : '';
   const code = 'code' in error && typeof error.code === 'string' ? error.code : '';
   if (said) return `the server said: ${said}`;
+  if ('reason' in error && code === 'NoConnection' && typeof error.reason === 'string')
+    return `the server closed the connection: ${error.reason}`;
   if (code === 'ERR_SSL_WRONG_VERSION_NUMBER' || code === 'ERR_SSL_PACKET_LENGTH_TOO_LONG')
     return 'this port does not start with TLS; check the port, or write imap:// for STARTTLS';
   if (UNTRUSTED.test(code))
@@ -15,4 +17,15 @@ export function describeImapError(error: unknown): string {
   if (error.message === 'Unsupported authentication mechanism')
     return 'the server offers no way to log in with this kind of secret; a token needs OAUTHBEARER or XOAUTH2';
   return error.message || code;
+}
+
+export class FetchFailed extends Error {
+  constructor(
+    firstUid: number,
+    readonly lastUid: number,
+    cause: unknown,
+  ) {
+    const range = firstUid === lastUid ? `UID ${lastUid}` : `UIDs ${firstUid} to ${lastUid}`;
+    super(`cannot fetch ${range}: ${describeImapError(cause)}`, { cause });
+  }
 }

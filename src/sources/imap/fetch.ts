@@ -2,6 +2,7 @@ import type { ImapFlow } from 'imapflow';
 import { MAX_HEADER_BYTES, MAX_MAIL_BYTES } from '../../mail/limits.ts';
 import { inBatches } from '../batches.ts';
 import { incomingMail, type IncomingMail } from '../incoming.ts';
+import { FetchFailed } from './errors.ts';
 
 export interface FetchedBatch {
   mails: (IncomingMail & { uid: number })[];
@@ -34,17 +35,31 @@ async function fetchRange(client: ImapFlow, uids: number[], query: Parameters<Im
   return fetched.sort((a, b) => a.uid - b.uid);
 }
 
-/** Fetches the mail after a UID in order. Sizes come first, so that each batch is bounded. */
+async function* batchesAfter(client: ImapFlow, cursor: number, singlyUntil: number) {
+  for await (const batch of inBatches(sizesAfter(client, cursor))) {
+    yield* batch.filter(({ uid }) => uid <= singlyUntil).map((mail) => [mail]);
+    const rest = batch.filter(({ uid }) => uid > singlyUntil);
+    if (rest.length > 0) yield rest;
+  }
+}
+
+/**
+ * Fetches the mail after a UID in order. Sizes come first, so that each batch is bounded.
+ * Mail up to `singlyUntil` comes one at a time, which finds the mail that made a batch fail.
+ */
 export async function* fetchAfter(
   client: ImapFlow,
   cursor: number,
   name: string,
+  singlyUntil: number,
 ): AsyncGenerator<FetchedBatch> {
-  for await (const batch of inBatches(sizesAfter(client, cursor))) {
+  for await (const batch of batchesAfter(client, cursor, singlyUntil)) {
     const oversize = batch.find(({ size }) => size > MAX_MAIL_BYTES);
     const uids = batch.map(({ uid }) => uid);
     const fetched = await fetchRange(client, uids, {
       source: oversize ? { start: 0, maxLength: MAX_HEADER_BYTES } : true,
+    }).catch((error: unknown) => {
+      throw new FetchFailed(Math.min(...uids), Math.max(...uids), error);
     });
     const mails = fetched.flatMap(({ uid, source }) =>
       source

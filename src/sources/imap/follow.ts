@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ImapFlow } from 'imapflow';
 import { createClient, openReadOnly, type Mailbox } from './connect.ts';
-import { describeImapError } from './errors.ts';
+import { describeImapError, FetchFailed } from './errors.ts';
 import { fetchAfter, type FetchedBatch } from './fetch.ts';
 
 export interface MailboxPosition {
@@ -39,6 +39,7 @@ async function readUntilClosed(
   client: ImapFlow,
   mailbox: Mailbox,
   ledger: MailboxLedger,
+  singlyUntil: number,
   signal: AbortSignal,
 ) {
   const doorbell = new Doorbell();
@@ -54,10 +55,11 @@ async function readUntilClosed(
   while (client.usable) {
     // Read afresh each time: a rescan or another poller may have moved it.
     let uid = await ledger.resume(uidValidity, opened.uidNext);
-    for await (const batch of fetchAfter(client, uid, mailbox.name)) {
+    for await (const batch of fetchAfter(client, uid, mailbox.name, singlyUntil)) {
       await ledger.accept({ uidValidity, uid }, batch);
       uid = batch.lastUid;
     }
+    singlyUntil = 0;
     await ledger.caughtUp();
     // The next command ends the IDLE, and reports any failure of the connection.
     if (canIdle) client.idle().catch(doorbell.ring);
@@ -74,6 +76,7 @@ export async function followMailbox(
   signal: AbortSignal,
 ): Promise<void> {
   let retryMs = FIRST_RETRY_MS;
+  let singlyUntil = 0;
   const watched: MailboxLedger = {
     ...ledger,
     caughtUp: () => {
@@ -88,8 +91,9 @@ export async function followMailbox(
     try {
       client = await createClient(mailbox);
       signal.throwIfAborted();
-      await readUntilClosed(client, mailbox, watched, signal);
+      await readUntilClosed(client, mailbox, watched, singlyUntil, signal);
     } catch (error) {
+      singlyUntil = error instanceof FetchFailed ? error.lastUid : 0;
       if (!signal.aborted) await ledger.failed(describeImapError(error), retryMs);
     } finally {
       signal.removeEventListener('abort', close);
