@@ -1,7 +1,9 @@
 import type { Summary } from '../archive/records.ts';
 import { search } from '../archive/search.ts';
+import { readStoreLocation } from '../settings/settings.ts';
+import { listNames } from '../store/lists.ts';
 import type { Order } from '../store/search.ts';
-import { counted, printJson, printLines, table } from './terminal.ts';
+import { counted, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;
@@ -53,6 +55,11 @@ export default async function searchArchive(
     if (rows.length > 0) await printLines(layOut(rows, process.stdout.columns || Infinity).join('\n'));
     if (printed < total)
       process.stderr.write(`${printed} of ${counted(total, 'mail')}; --limit shows more\n`);
-    if (total === 0 && !options.json) process.stderr.write('No mail matches.\n');
+    if (total > 0) return;
+    if ((await listNames(store.read)).length === 0)
+      warn(
+        `the archive ${readStoreLocation(process.env).file} is empty; import mail, or check PATCHTRAIL_DATA`,
+      );
+    else if (!options.json) process.stderr.write('No mail matches.\n');
   });
 }
