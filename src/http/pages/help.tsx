@@ -46,6 +46,7 @@ export function helpPage(links: Links, origin: string) {
       <pre class="command">
         {[
           `git config b4.midmask ${origin}${links.root}%s`,
+          `git config b4.linkmask ${origin}${links.root}%s`,
           `git config b4.searchmask '${origin}${links.root}?x=m&t=1&q=%s'`,
           `lei q -O ${origin}${links.root} 'dfn:main.c AND rt:2.weeks.ago..'`,
         ].join('\n')}
