@@ -1,16 +1,14 @@
-import type { Logger } from 'pino';
 import { Piscina } from 'piscina';
 import { readsThrough } from '../src/archive/reads.ts';
+import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
-import type { Dispatcher } from '../src/queue/jobs.ts';
-import type { Settings } from '../src/settings/settings.ts';
-import type { Store } from '../src/store/dialect/dialect.ts';
 
 /** More than one, so that a slow query leaves a thread for the quick ones. */
 const SEARCH_THREADS = 3;
 const MAX_WAITING_SEARCHES = 500;
 
-export async function startApi(store: Store, dispatcher: Dispatcher, settings: Settings, log: Logger) {
+export async function startApi(context: Omit<Context, 'reads'>) {
+  const { settings } = context;
   const pool = new Piscina({
     filename: new URL('searcher.js', import.meta.url).href,
     workerData: settings.store,
@@ -22,7 +20,7 @@ export async function startApi(store: Store, dispatcher: Dispatcher, settings: S
     atomics: 'disabled',
   });
   const reads = readsThrough((request, signal) => pool.run(request, { signal }));
-  const server = await createServer({ store, reads, dispatcher, settings, log });
+  const server = await createServer({ ...context, reads });
   const stop = async () => {
     await server.close();
     await pool.destroy();

@@ -1,11 +1,13 @@
 import type { Logger } from 'pino';
+import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobSource } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
-import type { Settings } from '../src/settings/settings.ts';
-import type { Store } from '../src/store/dialect/dialect.ts';
+import { ownOrigin, type Settings } from '../src/settings/settings.ts';
 import { openStore, readMeta } from '../src/store/open.ts';
+import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
+import { notifyJobs } from './notifier.ts';
 
 export type Role = 'poller' | 'worker' | 'api';
 
@@ -16,16 +18,13 @@ export interface Daemon {
 }
 
 async function startDispatcher(
-  store: Store,
   sources: JobSource[],
-  works: boolean,
-  { redisUrl }: Settings,
+  { url, ...options }: Omit<BullOptions, 'url'> & { url: string | undefined },
   log: Logger,
 ): Promise<Dispatcher> {
-  if (redisUrl === undefined) return startLocalDispatcher(works ? sources : [], log);
+  if (url === undefined) return startLocalDispatcher(options.works ? sources : [], log);
   const { startBullDispatcher } = await import('../src/queue/bull-dispatcher.ts');
-  const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
-  return startBullDispatcher(sources, { url: redisUrl, archiveId, works }, log);
+  return startBullDispatcher(sources, { url, ...options }, log);
 }
 
 export async function startDaemon(settings: Settings, roles: Role[], log: Logger): Promise<Daemon> {
@@ -35,28 +34,42 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     for (const step of stops.toReversed()) await step();
   };
   try {
+    const works = roles.includes('worker');
     const store = await openStore(settings.store);
     stops.push(() => store.close());
-    const pool = startExtractorPool(roles.includes('worker'));
+    const pool = startExtractorPool(works);
     stops.push(() => pool.close());
-    const dispatcher = await startDispatcher(
-      store,
-      [indexJobs(store, pool.extract, log)],
-      roles.includes('worker'),
-      settings,
-      log,
-    );
-    stops.push(() => dispatcher.stop());
+    const sender = createSender();
 
+    // The API comes first, because links in payloads need the port that it was given.
+    let dispatcher: Dispatcher | undefined;
     let url: string | undefined;
     if (roles.includes('api')) {
-      const api = await (await import('./api.ts')).startApi(store, dispatcher, settings, log);
+      const queue = {
+        wake: () => dispatcher?.wake(),
+        check: () => dispatcher?.check() ?? Promise.reject(new Error('the daemon is starting')),
+      };
+      const api = await (
+        await import('./api.ts')
+      ).startApi({ store, dispatcher: queue, sender, settings, log });
       stops.push(() => api.stop());
       url = api.url;
     }
+
+    const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
+    const origin = settings.publicUrl ?? url ?? ownOrigin(settings);
+    const sources = [
+      indexJobs(store, pool.extract, log),
+      notifyJobs(store, sender, { archiveId, origin }, log),
+    ];
+    const started = await startDispatcher(sources, { url: settings.redisUrl, archiveId, works }, log);
+    dispatcher = started;
+    // Requests are broken off, or a receiver that hangs would hold up the stop.
+    stops.push(() => Promise.all([started.stop(), sender.close()]));
+
     if (roles.includes('poller')) {
       stops.push(
-        (await import('./poller.ts')).startPoller(store, settings.mailboxes, log, () => dispatcher.wake()),
+        (await import('./poller.ts')).startPoller(store, settings.mailboxes, log, () => started.wake()),
       );
     }
     return { url, stop };

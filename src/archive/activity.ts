@@ -3,6 +3,7 @@ import type { Store } from '../store/dialect/dialect.ts';
 import { countByList } from '../store/lists.ts';
 import { countByDay } from '../store/search.ts';
 import { queryOf } from './search.ts';
+import { toIso } from './time.ts';
 
 export interface Month {
   /** Such as 2019-03, in UTC. */
@@ -27,7 +28,6 @@ export async function monthlyActivity(
 }
 
 export async function listOverview(store: Store, _options: object) {
-  const toIso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
   return (await countByList(store.read)).map((list) => ({
     ...list,
     first: toIso(list.first),

@@ -11,7 +11,9 @@ import {
   type StoredMail,
   type Unreadable,
 } from './extract.ts';
-import { reassemble } from './reassemble.ts';
+import { announceArrivals } from './events/arrivals.ts';
+import { offerCrossPosts } from './events/offer.ts';
+import { reassemble, type Reassembled } from './reassemble.ts';
 
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
 async function chooseShownCopies(db: Database, extracts: Extract[]) {
@@ -27,18 +29,7 @@ async function chooseShownCopies(db: Database, extracts: Extract[]) {
   return { shownIds, shown, displaced: stored.filter(({ message_id }) => shownNow.has(message_id)) };
 }
 
-async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
-  const taken = await takePending(
-    db,
-    results.map(({ id }) => id),
-  );
-  const own = results.filter(({ id }) => taken.has(id));
-  await setAside(
-    db,
-    own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
-  );
-
-  const extracts = own.filter((result) => 'facts' in result);
+async function saveExtracts(db: Database, store: Store, extracts: Extract[]): Promise<Reassembled> {
   const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
   await dropMessages(
     db,
@@ -65,8 +56,45 @@ async function commit(db: Database, store: Store, results: (Extract | Unreadable
     'credits',
     shown.flatMap(({ credits }) => credits),
   );
-  await reassemble(db, shown, displaced);
+  const reassembled = await reassemble(db, shown, displaced);
   await store.fullText.add(db, shown);
+  return reassembled;
+}
+
+async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
+  const taken = await takePending(
+    db,
+    results.map(({ id }) => id),
+  );
+  const own = results.filter(({ id }) => taken.has(id));
+  await setAside(
+    db,
+    own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
+  );
+
+  const extracts = own.filter((result) => 'facts' in result);
+  const live = extracts.filter(({ id }) => taken.get(id)?.notify);
+  // Old mail goes in first and by itself, so that nothing that it brings about counts as news.
+  const old = extracts.filter(({ id }) => !taken.get(id)?.notify);
+  if (old.length > 0) await saveExtracts(db, store, old);
+  if (live.length === 0) return;
+
+  const known = await findMessages(
+    db,
+    live.map(({ facts }) => facts.messageId),
+  );
+  const knownIds = new Set(known.map(({ message_id }) => message_id));
+  const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
+  const news = live.filter(({ facts }) => !knownIds.has(facts.messageId));
+  if (copies.length > 0) await saveExtracts(db, store, copies);
+  if (news.length > 0)
+    await announceArrivals(
+      db,
+      store,
+      news.map(({ id }) => id),
+      await saveExtracts(db, store, news),
+    );
+  await offerCrossPosts(db, store, knownIds);
 }
 
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {

@@ -3,9 +3,10 @@ import { analyse, type Analysis } from '../patch/analyse.ts';
 import { findMessages } from '../store/messages.ts';
 import { loadDeflated } from '../store/raw-mails.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
+import { NotFound } from './errors.ts';
 import { unpack } from './packing.ts';
 
-export class NotFound extends Error {}
+export { NotFound };
 
 export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
   const messageId = normaliseMessageId(typedId);

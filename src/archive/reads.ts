@@ -2,6 +2,7 @@ import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { findAll } from '../store/search.ts';
 import { listOverview, monthlyActivity } from './activity.ts';
+import { readEventPage } from './events/read.ts';
 import { describePerson } from './people.ts';
 import { decodeCursor, queryOf, search, type SearchOptions } from './search.ts';
 
@@ -11,6 +12,7 @@ const READS = {
   activity: monthlyActivity,
   lists: listOverview,
   person: describePerson,
+  events: readEventPage,
   findAll: (store: Store, { q, list, threads }: Pick<SearchOptions, 'q' | 'list'> & { threads?: boolean }) =>
     findAll(store, queryOf(q, list), threads),
 };

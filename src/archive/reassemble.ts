@@ -1,15 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
-import { assemble, type Placement } from '../assemble/assemble.ts';
+import { assemble, type Assembly, type Placement } from '../assemble/assemble.ts';
 import type { Post } from '../assemble/post.ts';
 import { insertRows } from '../store/chunks.ts';
 import { updateMessage } from '../store/messages.ts';
 import { updateAwaited } from '../store/neighbours.ts';
 import { loadReviews, replaceReviews } from '../store/reviews.ts';
 import { bit, type Database, type MessageRow, type ReviewRow } from '../store/schema.ts';
+import { completeAmong } from '../store/series.ts';
 import { loadAffected } from './affected.ts';
 import { toCredit, type Extract } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
-import { refreshStates } from './states.ts';
+import { refreshStates, type Restated } from './states.ts';
+
+/** What an arrival brought about. */
+export interface Reassembled extends Restated {
+  reviews: ReviewRow[];
+  /** Each with its first patch, which names it even when a late cover becomes its key. */
+  completed: { series: number; firstPatch: string }[];
+}
 
 function placementColumns({ root, series, position, replaced, post }: Placement) {
   const isReplacement = series !== null && series.positions.get(position ?? 0) !== post;
@@ -22,7 +30,8 @@ function placementColumns({ root, series, position, replaced, post }: Placement)
   };
 }
 
-async function saveReviews(db: Database, placements: Placement[]): Promise<void> {
+/** Returns the reviews that their patch did not have. */
+async function saveReviews(db: Database, placements: Placement[]): Promise<ReviewRow[]> {
   const reviewable = placements.filter(({ post }) => post.proposal);
   const stored = await loadReviews(
     db,
@@ -40,6 +49,20 @@ async function saveReviews(db: Database, placements: Placement[]): Promise<void>
     if (!isDeepStrictEqual(rows, stored.get(post.id) ?? [])) changed.set(post.id, rows);
   }
   await replaceReviews(db, changed);
+  const keyOf = ({ role, email, name }: ReviewRow) => `${role} ${email ?? name}`;
+  return [...changed].flatMap(([id, rows]) => {
+    const known = new Set(stored.get(id)?.map(keyOf));
+    return rows.filter((row) => !known.has(keyOf(row)));
+  });
+}
+
+function newlyComplete(assembled: Assembly['series'], wasInComplete: (id: number) => boolean) {
+  return assembled.flatMap(({ series }) => {
+    const first = series.positions.get(1) ?? series.key;
+    return series.isComplete && !wasInComplete(first.id)
+      ? [{ series: series.key.id, firstPatch: first.messageId }]
+      : [];
+  });
 }
 
 /** Notes the ancestors that are missing, so that a late one finds the threads that wait for it. */
@@ -58,7 +81,7 @@ function saveAwaited(db: Database, arrived: Post[], all: Post[], someLeft: boole
 }
 
 /** Recomputes threads, series and reviews around mail that came or went, and writes the difference. */
-export async function reassemble(db: Database, arrived: Extract[], gone: MessageRow[]): Promise<void> {
+export async function reassemble(db: Database, arrived: Extract[], gone: MessageRow[]): Promise<Reassembled> {
   const newPosts = arrived.map(({ id, facts }) => ({ ...facts, id }));
   const affected = await loadAffected(db, newPosts, gone);
   const posts = [...affected.map(({ post }) => post), ...newPosts];
@@ -83,9 +106,16 @@ export async function reassemble(db: Database, arrived: Extract[], gone: Message
     newRows.sort((a, b) => a.id - b.id),
   );
   await saveAwaited(db, newPosts, posts, gone.length > 0);
-  await saveReviews(db, placements);
+  const reviews = await saveReviews(db, placements);
 
-  const formerSeries = [...storedRows.values(), ...gone].flatMap((row) => row.series ?? []);
-  const relinked = await saveSeries(db, series, new Set(formerSeries));
-  await refreshStates(db, new Set([...touchedSeries, ...relinked]));
+  const formerSeries = new Set([...storedRows.values(), ...gone].flatMap((row) => row.series ?? []));
+  const wereComplete = await completeAmong(db, formerSeries);
+  const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
+  const relinked = await saveSeries(db, series, formerSeries);
+  const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
+  return {
+    reviews,
+    completed,
+    ...(await refreshStates(db, new Set([...touchedSeries, ...relinked]), pulls)),
+  };
 }

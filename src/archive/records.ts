@@ -6,6 +6,7 @@ import { loadPosts, type StoredPost } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { readAnalysis } from './read-mail.ts';
 import { loadStandings, type Standing } from './standing.ts';
+import { toIso } from './time.ts';
 
 export type ArchiveRecord = MailRecord & Standing;
 
@@ -62,7 +63,7 @@ export async function summarise(db: Database, stored: StoredPost[]): Promise<Sum
       messageId: post.messageId,
       subject: post.subject,
       from: post.from,
-      date: post.date === null ? null : new Date(post.date).toISOString(),
+      date: toIso(post.date),
       kind: post.kind,
       title: post.proposal?.title ?? null,
       prefixes: post.proposal?.prefixes ?? [],

@@ -6,11 +6,10 @@ import { lastRawId } from '../store/ledger.ts';
 import { loadDeflated } from '../store/raw-mails.ts';
 import { countMatching, findHits, type Hit, type Order } from '../store/search.ts';
 import { analyse } from '../patch/analyse.ts';
+import { BadInput } from './errors.ts';
 import { unpack } from './packing.ts';
 import { loadInOrder, summarise, type Summary } from './records.ts';
 import { searchLines } from './search-text.ts';
-
-export class BadCursor extends Error {}
 
 export interface SearchOptions {
   q: string;
@@ -46,7 +45,7 @@ function encodeCursor({ score, date, id, newestId, now }: Cursor): string {
 export function decodeCursor(cursor: string): Cursor {
   const text = Buffer.from(cursor, 'base64url').toString();
   if (!/^-?\d{1,15}(?:,-?\d{1,15}){4}$/.test(text))
-    throw new BadCursor('the cursor is not one that a search gave; start again without it');
+    throw new BadInput('the cursor is not one that a search gave; start again without it');
   const [score = 0, date = 0, id = 0, newestId = 0, now = 0] = text.split(',').map(Number);
   return { score, date, id, newestId, now };
 }

@@ -7,6 +7,7 @@ import type { Database, MessageRow } from '../store/schema.ts';
 import { loadPrevious, revisionsOf } from '../store/series.ts';
 import { loadInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesPosts, missingPositions } from './series-mbox.ts';
+import { toIso } from './time.ts';
 
 export interface SeriesRecord {
   key: string;
@@ -120,6 +121,6 @@ export async function readRevisions(db: Database, series: number): Promise<Revis
       key: row.message_id,
       title: post.proposal?.title ?? '',
       version: row.version ?? 1,
-      date: post.date === null ? null : new Date(post.date).toISOString(),
+      date: toIso(post.date),
     }));
 }

@@ -1,10 +1,12 @@
 import type { Person } from '../mail/person.ts';
 import type { State } from '../query/tree.ts';
+import { loadLatestChecks } from '../store/checks.ts';
 import { groupBy } from '../store/chunks.ts';
 import { loadCopies, loadLists, loadMessageIds } from '../store/messages.ts';
 import { loadReviews } from '../store/reviews.ts';
-import type { Database, MessageRow } from '../store/schema.ts';
+import type { Database, MessageRow, ReviewRow } from '../store/schema.ts';
 import { loadPrevious, loadSeries } from '../store/series.ts';
+import { toCheckRecord, type CheckRecord } from './check-record.ts';
 
 export interface ReviewRecord extends Person {
   key: string;
@@ -30,9 +32,18 @@ export interface Standing {
   series: SeriesPlace | null;
   reviews: ReviewRecord[];
   state: State | null;
+  /** The latest of each context. */
+  checks: CheckRecord[];
   landed: { commit: string; evidence: string }[];
   /** How many other mails claim this Message-ID with different content. */
   conflicts: number;
+}
+
+export function toReviewRecord(
+  { role, name, email, value, from_sender }: ReviewRow,
+  source: string,
+): ReviewRecord {
+  return { key: role, name, email, value, source, fromSender: from_sender === 1 };
 }
 
 /** Loads what is needed for a set of mails at once, and returns a way to describe each. */
@@ -45,6 +56,13 @@ export async function loadStandings(
   const lists = groupBy(await loadLists(db, ids), ({ message }) => message);
   const copies = groupBy(await loadCopies(db, ids), ({ message }) => message);
   const reviews = await loadReviews(db, ids);
+  const checks = groupBy(
+    await loadLatestChecks(
+      db,
+      rows.flatMap(({ state, message_id }) => (state ? message_id : [])),
+    ),
+    ({ message_id }) => message_id,
+  );
   const allSeries = new Map((await loadSeries(db, seriesIds)).map((series) => [series.id, series]));
   const previous = await loadPrevious(db, seriesIds);
   const sources = [...reviews.values()].flat().map(({ source }) => source);
@@ -70,10 +88,9 @@ export async function loadStandings(
             total: series.total,
           }
         : null,
-      reviews: (reviews.get(row.id) ?? []).map(({ role, name, email, value, source, from_sender }) => {
-        return { key: role, name, email, value, source: named(source), fromSender: from_sender === 1 };
-      }),
+      reviews: (reviews.get(row.id) ?? []).map((review) => toReviewRecord(review, named(review.source))),
       state: row.state,
+      checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       landed: [],
       conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),
     };

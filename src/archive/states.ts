@@ -1,32 +1,58 @@
 import type { State } from '../query/tree.ts';
-import { groupBy, inChunks } from '../store/chunks.ts';
+import { groupBy } from '../store/chunks.ts';
 import type { Database } from '../store/schema.ts';
-import { loadMembers, revisionsOf } from '../store/series.ts';
+import { revisionsOf } from '../store/series.ts';
+import { loadDecided, saveState } from '../store/states.ts';
 
-/** Brings the state of each mail in these series into line with what is known of it. */
-export async function refreshStates(db: Database, series: Set<number>): Promise<void> {
+export interface StateChange {
+  id: number;
+  previous: State | null;
+  state: State;
+}
+
+export interface Restated {
+  changes: StateChange[];
+  /** The series whose last patch now has a later revision, each with a series that revises it. */
+  superseded: { series: number; by: number; firstPatch: string }[];
+}
+
+/** Brings the state of each mail in these series, and of these pull requests, into line with what is known. */
+export async function refreshStates(
+  db: Database,
+  series: Set<number>,
+  pulls: number[] = [],
+): Promise<Restated> {
   const revisions = await revisionsOf(db, series);
-  const revisedWhole = new Set(
-    revisions.filter(({ patches }) => patches === null).map(({ earlier }) => earlier),
-  );
-  const revisedPatches = new Set(revisions.flatMap(({ patches }) => JSON.parse(patches ?? '[]') as number[]));
-
-  const changes = (await loadMembers(db, series)).flatMap((member) => {
-    const isSuperseded =
-      member.replaced || revisedWhole.has(member.series ?? 0) || revisedPatches.has(member.id);
-    const state: State = isSuperseded ? 'superseded' : 'new';
-    return state === member.state ? [] : [{ id: member.id, state }];
-  });
-  for (const [state, changed] of groupBy(changes, (change) => change.state)) {
-    await inChunks(changed, (chunk) =>
-      db
-        .updateTable('messages')
-        .set({ state })
-        .where(
-          'id',
-          'in',
-          chunk.map(({ id }) => id),
-        ),
-    );
+  const wholeRevisedBy = new Map<number, number>();
+  const patchRevisedBy = new Map<number, number>();
+  for (const { earlier, later, patches } of revisions) {
+    if (patches === null) wholeRevisedBy.set(earlier, Math.min(later, wholeRevisedBy.get(earlier) ?? later));
+    else for (const patch of JSON.parse(patches) as number[]) patchRevisedBy.set(patch, later);
   }
+
+  const members = await loadDecided(db, 'series', series);
+  const revisedBy = (mail: (typeof members)[number]) =>
+    wholeRevisedBy.get(mail.series ?? 0) ?? patchRevisedBy.get(mail.id);
+  const changes = [...members, ...(await loadDecided(db, 'id', pulls))].flatMap((mail): StateChange[] => {
+    const state = mail.decided ?? (mail.replaced || revisedBy(mail) ? 'superseded' : 'new');
+    return state === mail.state ? [] : [{ id: mail.id, previous: mail.state, state }];
+  });
+  for (const [state, changed] of groupBy(changes, (change) => change.state))
+    await saveState(
+      db,
+      changed.map(({ id }) => id),
+      state,
+    );
+
+  const patches = members.filter(({ kind, replaced }) => kind === 'patch' && !replaced);
+  const superseded = [...groupBy(patches, (patch) => patch.series ?? 0)].flatMap(([id, ofSeries]) => {
+    const first = ofSeries.reduce((a, b) => (b.id < a.id ? b : a));
+    const by = revisedBy(first);
+    // Under a person's state the moment cannot be seen, and the event log drops the repeats.
+    const isNews = ofSeries.some(({ state, decided }) => decided !== null || state !== 'superseded');
+    return by && isNews && ofSeries.every(revisedBy)
+      ? [{ series: id, by, firstPatch: first.message_id }]
+      : [];
+  });
+  return { changes, superseded };
 }

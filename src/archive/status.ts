@@ -2,6 +2,9 @@ import { countRows, listSetAside } from '../store/ledger.ts';
 import { listMailboxes } from '../store/mailboxes.ts';
 import type { Database } from '../store/schema.ts';
 
+import { listSubscriptions } from './subscriptions.ts';
+import { toIso } from './time.ts';
+
 const SET_ASIDE_SHOWN = 20;
 
 export async function readStatus(db: Database) {
@@ -13,11 +16,12 @@ export async function readStatus(db: Database) {
     mailboxes: (await listMailboxes(db)).map(({ name, uid, synced_at, error, skipped }) => ({
       name,
       uid,
-      lastSync: synced_at === null ? null : new Date(synced_at).toISOString(),
+      lastSync: toIso(synced_at),
       lagSeconds: synced_at === null ? null : Math.round((Date.now() - synced_at) / 1000),
       error,
       skipped,
     })),
+    webhooks: await listSubscriptions(db),
   };
 }
 

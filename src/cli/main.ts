@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { BadInput } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
-import { defineCommands } from './commands.ts';
+import { defineArchiveCommands } from './define/archive.ts';
+import { defineIntegrationCommands } from './define/integration.ts';
 import { warn } from './terminal.ts';
 
 const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
@@ -13,7 +15,8 @@ const program = new Command('patchtrail')
   .version(version)
   .exitOverride()
   .showHelpAfterError('(--help shows the usage)');
-defineCommands(program);
+defineArchiveCommands(program);
+defineIntegrationCommands(program);
 
 // A reader such as `head` may leave early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -27,6 +30,6 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     warn(error instanceof Error ? error.message : String(error));
-    process.exitCode = error instanceof SettingError || error instanceof QueryError ? 2 : 1;
+    process.exitCode = [SettingError, QueryError, BadInput].some((kind) => error instanceof kind) ? 2 : 1;
   }
 }

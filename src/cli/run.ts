@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { pino, type Logger } from 'pino';
 import { startDaemon, type Role } from '../../workers/daemon.ts';
 import { readSettings } from '../settings/settings.ts';
-import { ROLES } from './commands.ts';
+import { ROLES } from './define/archive.ts';
 import { createExampleArchive, introduceExample } from './example.ts';
 import { printLines } from './terminal.ts';
 

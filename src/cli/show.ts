@@ -19,6 +19,10 @@ function describe(record: ArchiveRecord): string[] {
     ['Lists:', record.lists.join(', ')],
     ['Kind:', record.kind],
     ['State:', record.state],
+    ...record.checks.map(({ context, state, description, url }) => [
+      'Check:',
+      [`${context}: ${state}`, description, url].filter(Boolean).join('; '),
+    ]),
     ['Series:', place],
     ['Revises:', series?.previous && `<${series.previous}>`],
     ['Damage:', patch?.damage.join(', ')],

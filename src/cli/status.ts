@@ -2,7 +2,7 @@ import { readStatus, type Status } from '../archive/status.ts';
 import { counted, printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
-function describe({ messages, series, backlog, setAside, mailboxes }: Status): string[] {
+function describe({ messages, series, backlog, setAside, mailboxes, webhooks }: Status): string[] {
   return [
     `Archive:   ${counted(messages, 'mail')}, ${series.toLocaleString('en')} series`,
     `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
@@ -13,6 +13,11 @@ function describe({ messages, series, backlog, setAside, mailboxes }: Status): s
       `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
       ...Object.entries(skipped).map(([reason, count]) => `  skipped ${counted(count, 'mail')}: ${reason}`),
       ...(error ? [`  error: ${error}`] : []),
+    ]),
+    ...webhooks.flatMap(({ id, url, status: current, pending, failed, lastError }) => [
+      `Webhook:   ${id}, ${url}`,
+      `  ${current}; ${counted(pending, 'event')} waiting, ${failed} given up on`,
+      ...(lastError ? [`  error: ${lastError}`] : []),
     ]),
   ];
 }

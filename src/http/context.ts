@@ -10,12 +10,14 @@ import type { Reads } from '../archive/reads.ts';
 import type { Dispatcher } from '../queue/jobs.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
+import type { Sender } from '../webhooks/sender.ts';
 
 /** What routes work with. */
 export interface Context {
   store: Store;
   reads: Reads;
-  dispatcher: Dispatcher;
+  dispatcher: Pick<Dispatcher, 'wake' | 'check'>;
+  sender: Sender;
   settings: Settings;
   log: FastifyBaseLogger;
 }

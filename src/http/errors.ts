@@ -1,17 +1,24 @@
 import { STATUS_CODES } from 'node:http';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { NotFound } from '../archive/read-mail.ts';
+import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
+import { BadInput, NotFound } from '../archive/errors.ts';
 import { Overloaded } from '../archive/reads.ts';
-import { BadCursor } from '../archive/search.ts';
+
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
 
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
-  if (error instanceof QueryError || error instanceof BadCursor) return 400;
+  if (error instanceof QueryError || error instanceof BadInput) return 400;
   if (error instanceof Overloaded) return 503;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
+}
+
+/** The validator's own words name neither the choices nor the stray field. */
+export function describeInvalid([problem]: FastifySchemaValidationError[], part: string): Error {
+  const named = problem?.params.allowedValues ?? problem?.params.additionalProperty;
+  const ending = named === undefined ? '' : `: ${[named].flat().map(String).join(', ')}`;
+  return new Error(`${part}${problem?.instancePath} ${problem?.message}${ending}`);
 }
 
 /** Programs get one shape of JSON, and people a page. */

@@ -25,6 +25,7 @@ export function linksOf(list: string) {
     series: (messageId: string) => `${mail(messageId)}series/`,
     seriesMbox: (messageId: string) => `${mail(messageId)}series.mbox`,
     api: (messageId: string) => `/api/v1/messages/${segment(messageId)}`,
+    seriesApi: (messageId: string) => `/api/v1/series/${segment(messageId)}`,
   };
 }
 

@@ -21,11 +21,24 @@ async function renderMetrics({ store }: Context): Promise<Registry> {
     failing.set({ mailbox }, each.error ? 1 : 0);
     for (const [reason, count] of Object.entries(each.skipped)) skipped.set({ mailbox, reason }, count);
   }
+  const pending = gauge('webhook_pending', 'Events that wait to be delivered', ['webhook']);
+  const failed = gauge('webhook_failed', 'Events that were given up on', ['webhook']);
+  const broken = gauge('webhook_failing', '1 when the last attempt failed', ['webhook']);
+  for (const each of status.webhooks) {
+    const labels = { webhook: each.id };
+    pending.set(labels, each.pending);
+    failed.set(labels, each.failed);
+    broken.set(labels, each.lastError ? 1 : 0);
+  }
   return registry;
 }
 
 export function operationRoutes(server: Server, context: Context): void {
-  const probe = { logLevel: 'warn', schema: { hide: true }, config: { rateLimit: false } } as const;
+  const probe = {
+    logLevel: 'warn',
+    schema: { hide: true },
+    config: { rateLimit: false, scope: 'none' },
+  } as const;
   server.get('/healthz', probe, () => ({ status: 'ok' }));
 
   server.get('/readyz', probe, async (_, reply) => {

@@ -4,9 +4,10 @@ import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import fastify, { LogController } from 'fastify';
 import { NotFound } from '../archive/read-mail.ts';
 import { MAX_QUERY_BYTES } from '../query/parse.ts';
+import { guardRoutes } from './access.ts';
 import { apiRoutes } from './api/routes.ts';
 import type { Context, Server } from './context.ts';
-import { sendError } from './errors.ts';
+import { describeInvalid, sendError } from './errors.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { operationRoutes } from './operations.ts';
 import { pageRoutes } from './pages/routes.ts';
@@ -29,11 +30,15 @@ export async function createServer(context: Context): Promise<Server> {
     http: { maxHeaderSize: 4 * MAX_QUERY_BYTES },
     routerOptions: { maxParamLength: 2000 },
     bodyLimit: 64 * 1024,
+    // A misspelt field of a body must be refused, and not dropped.
+    ajv: { customOptions: { removeAdditional: false } },
+    schemaErrorFormatter: describeInvalid,
     forceCloseConnections: true,
     frameworkErrors: (error, request, reply) => sendError(error, request, reply.headers(SECURITY_HEADERS)),
   }).withTypeProvider<TypeBoxTypeProvider>();
 
   server.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
+  guardRoutes(server, context);
   server.setErrorHandler(sendError);
   server.setNotFoundHandler((request, reply) =>
     sendError(new NotFound('there is nothing at this address'), request, reply),

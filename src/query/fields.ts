@@ -1,5 +1,6 @@
 import { parsePeriod, type Period } from './dates.ts';
 import {
+  CHECK_STATES,
   HAS_FLAGS,
   IS_FLAGS,
   QueryError,
@@ -155,6 +156,7 @@ const NAMED: [names: string, reader: FieldReader][] = [
   ['reported-by', creditedAs('Reported-by')],
   ['person', exactly('person')],
   ['state', (value) => ({ type: 'exact', field: 'state', value: choose(STATES, value) })],
+  ['check', (value) => ({ type: 'exact', field: 'check', value: choose(CHECK_STATES, value) })],
   ['is', (value) => ({ type: 'flag', flag: choose(IS_FLAGS, value) })],
   ['has', (value) => ({ type: 'flag', flag: choose(HAS_FLAGS, value) })],
 ];

@@ -34,6 +34,9 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 export const OPEN_STATES: State[] = ['new', 'under-review', 'changes-requested'];
 
+export const CHECK_STATES = ['pending', 'success', 'warning', 'fail'] as const;
+export type CheckState = (typeof CHECK_STATES)[number];
+
 export const IS_FLAGS = [
   'patch',
   'cover',
@@ -61,7 +64,7 @@ export interface TextTerm extends Phrase {
   fields: readonly TextField[];
 }
 
-export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'person';
+export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'check' | 'person';
 
 export type Query =
   | { type: 'and'; parts: Query[] }

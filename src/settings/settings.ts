@@ -28,6 +28,10 @@ export interface Settings {
   /** Requests a minute from one client; 0 for no limit. */
   rateLimit: number;
   trustedProxies: string[];
+  /** Every route but the health checks needs a token. */
+  isPrivate: boolean;
+  /** Whether a webhook made over HTTP may ask for a private target. */
+  allowsPrivateWebhooks: boolean;
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
@@ -97,6 +101,11 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
   return mailboxes;
 }
 
+/** Where the API would listen with these settings. */
+export function ownOrigin({ host, port }: Settings): string {
+  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
 export async function readSettings(env: Environment): Promise<Settings> {
   const read = reader(env);
   const redisUrl = read('REDIS_URL');
@@ -109,6 +118,11 @@ export async function readSettings(env: Environment): Promise<Settings> {
     publicUrl: publicUrl && origin('PATCHTRAIL_PUBLIC_URL', publicUrl),
     rateLimit: wholeNumber('PATCHTRAIL_RATE_LIMIT', read('PATCHTRAIL_RATE_LIMIT') ?? '600', 0, 1e9),
     trustedProxies: proxies.map((proxy) => networkAddress('PATCHTRAIL_TRUST_PROXY', proxy)),
+    isPrivate: yesOrNo('PATCHTRAIL_PRIVATE', read('PATCHTRAIL_PRIVATE')),
+    allowsPrivateWebhooks: yesOrNo(
+      'PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS',
+      read('PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS'),
+    ),
     redisUrl: redisUrl && redisAddress('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),

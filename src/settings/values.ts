@@ -85,3 +85,9 @@ export function networkAddress(setting: string, typed: string): string {
   }
   return typed;
 }
+
+/** A list as people type one, with commas or spaces. */
+export function someOf<T extends string>(setting: string, typed: string, choices: readonly T[]): T[] {
+  const items = typed.split(/[\s,]+/).filter(Boolean);
+  return [...new Set((items.length > 0 ? items : ['']).map((item) => oneOf(setting, item, choices)))];
+}

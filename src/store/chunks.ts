@@ -5,7 +5,7 @@ import type { Database, Schema } from './schema.ts';
 const VALUES_PER_STATEMENT = 8000;
 
 /** Few enough that the same statement recurs, and can be reused. */
-const ROWS_PER_INSERT = 100;
+export const ROWS_PER_INSERT = 100;
 
 /** Runs a statement for as many values at a time as it can take, and joins the rows. */
 export async function inChunks<Value, Row>(

@@ -42,6 +42,16 @@ function exactCondition(field: ExactField, value: string): Condition {
       return known('patch_id', eb('messages.patch_id', '=', value));
     case 'state':
       return known('state', sql<SqlBool>`messages.state = ${value}`);
+    case 'check':
+      return eb(
+        'messages.message_id',
+        'in',
+        eb
+          .selectFrom('checks')
+          .select('checks.message_id')
+          .where('is_latest', '=', 1)
+          .where(sql<SqlBool>`checks.state = ${value}`),
+      );
     case 'list':
       return eb.exists(
         eb
@@ -107,7 +117,7 @@ function rangeCondition({ field, from, to }: Query & { type: 'range' }): Conditi
 }
 
 /** A query as a condition on the `messages` table. Every value in it is a bound parameter. */
-export function toCondition(query: Query, fullText: FullText): Condition {
+export function toCondition(query: Query, fullText: Pick<FullText, 'matching'>): Condition {
   const matches = (text: TextQuery) => sql<SqlBool>`messages.id in ${fullText.matching(text)}`;
   switch (query.type) {
     case 'text':

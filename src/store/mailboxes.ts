@@ -1,5 +1,6 @@
 import { groupBy, insertRows } from './chunks.ts';
-import type { Database, MailboxRow } from './schema.ts';
+import type { MailboxRow } from './durable-schema.ts';
+import type { Database } from './schema.ts';
 
 export function loadMailbox(db: Database, name: string): Promise<MailboxRow | undefined> {
   return db.selectFrom('mailboxes').selectAll().where('name', '=', name).executeTakeFirst();

@@ -38,6 +38,16 @@ export function findMessages(db: Database, messageIds: Iterable<string>): Promis
   );
 }
 
+export function loadRows(
+  db: Database,
+  column: 'id' | 'series',
+  values: Iterable<number>,
+): Promise<MessageRow[]> {
+  return inChunks(new Set(values), (chunk) =>
+    db.selectFrom('messages').selectAll().where(column, 'in', chunk),
+  );
+}
+
 export async function loadMessageIds(db: Database, ids: Iterable<number>): Promise<Map<number, string>> {
   const rows = await inChunks(new Set(ids), (chunk) =>
     db.selectFrom('messages').select(['id', 'message_id']).where('id', 'in', chunk),

@@ -2,6 +2,7 @@ import type { Generated, Kysely } from 'kysely';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
+import type { DurableTables } from './durable-schema.ts';
 
 /** SQLite has no boolean type, so neither database uses one. Times are milliseconds since 1970. */
 export type Bit = 0 | 1;
@@ -69,18 +70,8 @@ export interface RevisionRow {
   patches: string | null;
 }
 
-export interface MailboxRow {
-  name: string;
-  uid_validity: number | null;
-  uid: number;
-  /** Mail up to this UID was there before the first sync, and is announced to no one. */
-  quiet_until: number;
-  synced_at: number | null;
-  error: string | null;
-}
-
 /** docs/architecture.md says what each table holds and how long it lives. */
-export interface Schema {
+export interface Schema extends DurableTables {
   meta: { key: string; value: string };
 
   raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
@@ -98,9 +89,6 @@ export interface Schema {
   series: SeriesRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
-
-  mailboxes: MailboxRow;
-  skipped: { mailbox: string; reason: string; count: number };
 }
 
 export type Database = Kysely<Schema>;

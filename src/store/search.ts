@@ -1,5 +1,6 @@
 import { sql, type RawBuilder } from 'kysely';
 import { wantedText, type Query, type TextField } from '../query/tree.ts';
+import { inChunks } from './chunks.ts';
 import { toCondition } from './conditions.ts';
 import type { Store } from './dialect/dialect.ts';
 
@@ -49,8 +50,26 @@ function relevance(query: Query, { fullText }: Store): RawBuilder<number> {
   return sql<number>`(${sql.join([...points, sql`case when kind = 'reply' then 0 else 3 end`], sql` + `)})`;
 }
 
-export function selectMatching(store: Store, query: Query, db = store.read) {
-  return db.selectFrom('messages').where(toCondition(query, store.fullText));
+function selectMatching(store: Store, query: Query) {
+  return store.read.selectFrom('messages').where(toCondition(query, store.fullText));
+}
+
+/** Which of a few mails match. */
+export async function filterMatching(
+  db: Database,
+  { fullText }: Store,
+  query: Query,
+  ids: Iterable<number>,
+): Promise<Set<number>> {
+  const rows = await inChunks(ids, (chunk) => {
+    const within = { first: Math.min(...chunk), last: Math.max(...chunk) };
+    return db
+      .selectFrom('messages')
+      .select('id')
+      .where('id', 'in', chunk)
+      .where(toCondition(query, { matching: (text) => fullText.matching(text, within) }));
+  });
+  return new Set(rows.map(({ id }) => id));
 }
 
 export async function countMatching(store: Store, query: Query, newestId: number): Promise<number> {

@@ -6,6 +6,13 @@ export function loadSeries(db: Database, ids: Iterable<number>): Promise<SeriesR
   return inChunks(ids, (chunk) => db.selectFrom('series').selectAll().where('id', 'in', chunk));
 }
 
+export async function completeAmong(db: Database, ids: Iterable<number>): Promise<Set<number>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('series').select('id').where('id', 'in', chunk).where('complete', '=', 1),
+  );
+  return new Set(rows.map(({ id }) => id));
+}
+
 export async function dropSeries(db: Database, ids: number[]): Promise<void> {
   await inChunks(ids, (chunk) => db.deleteFrom('series').where('id', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('series_keys').where('series', 'in', chunk));
@@ -78,13 +85,4 @@ export async function loadPrevious(db: Database, later: Iterable<number>) {
       .where('later', 'in', chunk),
   );
   return choosePrevious(links);
-}
-
-export function loadMembers(db: Database, series: Iterable<number>) {
-  return inChunks(series, (chunk) =>
-    db
-      .selectFrom('messages')
-      .select(['id', 'message_id', 'kind', 'series', 'replaced', 'state'])
-      .where('series', 'in', chunk),
-  );
 }

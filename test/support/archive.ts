@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readEventPage } from '../../src/archive/events/read.ts';
 import { extract } from '../../src/archive/extract.ts';
 import { importMail } from '../../src/archive/import.ts';
 import { streamRecords } from '../../src/archive/records.ts';
@@ -17,15 +18,16 @@ export async function openArchive() {
   return {
     folder,
     store,
-    add: (mails, list = 'dev') =>
+    add: (mails, list = 'dev', notify = false) =>
       importMail(
         store,
         extract,
         mails.map((raw) => ({ raw, size: raw.length, origin: 'test' })),
-        { list, notify: false },
+        { list, notify },
       ),
     find: async (q) =>
       (await search(store, { q, limit: 1000, snippets: false })).items.map(({ messageId }) => messageId),
+    events: async () => (await readEventPage(store, { after: 0, limit: 10_000 })).items,
     async records() {
       const records = [];
       for await (const record of streamRecords(store.read, await findAll(store, EVERYTHING)))
@@ -37,4 +39,12 @@ export async function openArchive() {
       rmSync(folder, { recursive: true, force: true });
     },
   };
+}
+
+/** Gives each test of a file an archive of its own. */
+export function useArchive() {
+  const archive: any = {};
+  beforeEach(async () => void Object.assign(archive, await openArchive()));
+  afterEach(() => archive.close());
+  return archive;
 }

@@ -57,3 +57,18 @@ export function patchBody(change = diff(), signer = 'Ada Lovelace <ada@example.o
 export function mbox(mails) {
   return Buffer.concat(mails.map(mboxEntry));
 }
+
+/** A cover and its patches, with the ids NAME-0@example.org and on. Patch N changes `src/NAME-N.c`. */
+export function series(name, { count = 2, version = 1, tags = 'PATCH', headers = {} } = {}) {
+  const id = (at) => `${name}${version > 1 ? `-v${version}` : ''}-${at}@example.org`;
+  return Array.from({ length: count + 1 }, (_, at) =>
+    mail({
+      id: id(at),
+      subject: `[${tags} v${version} ${at}/${count}] ${name}: ${at ? `rework part ${at} of the driver` : 'rework the driver'}`,
+      date: `${version} Mar 2020 10:00:${String(at).padStart(2, '0')} +0000`,
+      parents: at ? [id(0)] : [],
+      headers,
+      body: at ? patchBody(diff(`src/${name}-${at}.c`)) : 'Why.\n',
+    }),
+  );
+}

@@ -7,6 +7,7 @@ import { openStore } from '../../src/store/open.ts';
 import { patchtrail, startDaemon } from './cli.ts';
 import { SECRET, startDovecot } from './dovecot.ts';
 import { mail } from './mail.ts';
+import { startReceiver } from './receiver.ts';
 import { startRedis } from './redis.ts';
 
 /** A mail that came through the list `dev`. */
@@ -43,9 +44,16 @@ export function useScene() {
     },
     dovecot: (options = {}) => keep(startDovecot(options), (dovecot) => dovecot.close()),
     redis: (options = {}) => keep(startRedis(options), (redis) => redis.stop()),
+    receiver: (answer?) => keep(startReceiver(answer), (receiver) => receiver.close()),
     daemon: (env = {}, args = ['run']) =>
       keep(startDaemon(withData(env), args), (daemon) => daemon.stop('SIGKILL')),
     run: (args, env = {}) => patchtrail(args, { env: withData(env) }),
+    /** Runs a command that must succeed, and gives the JSON that it prints. */
+    async json(args, env = {}) {
+      const { status, stdout, stderr } = await scene.run([...args, '--json'], env);
+      if (status !== 0) throw new Error(stderr);
+      return JSON.parse(stdout);
+    },
     /** Read in this process, since tests ask often and a command for each look would starve the daemon. */
     async status() {
       const store = await openStore(readStoreLocation(withData({})));

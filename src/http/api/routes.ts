@@ -1,9 +1,12 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { Context, Server } from '../context.ts';
+import { eventRoutes } from './events.ts';
 import { messageRoutes } from './messages.ts';
 import { searchRoutes } from './search.ts';
 import { seriesRoutes } from './series.ts';
+import { trackingRoutes } from './tracking.ts';
+import { webhookRoutes } from './webhooks.ts';
 
 const PREFIX = '/api/v1';
 /** The browsable page is the only one with scripts, and it shows no mail as markup. */
@@ -19,9 +22,14 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         version: '1',
         description: 'A mailing-list archive that understands patches.',
       },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
     },
-    transform: ({ schema, url }) => ({
-      schema: { ...schema, hide: schema?.hide ?? !url.startsWith(PREFIX) },
+    transform: ({ schema, url, route: { config } }) => ({
+      schema: {
+        ...schema,
+        hide: schema?.hide ?? !url.startsWith(PREFIX),
+        security: config?.scope || context.settings.isPrivate ? [{ token: [config?.scope ?? 'read'] }] : [],
+      },
       url,
     }),
   });
@@ -35,7 +43,15 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
     async (api: Server) => {
       api.get('/openapi.json', { schema: { hide: true } }, () => server.swagger());
       api.get('/', { schema: { hide: true } }, (_, reply) => reply.redirect(`${PREFIX}/docs`));
-      for (const addRoutes of [searchRoutes, messageRoutes, seriesRoutes]) addRoutes(api, context);
+      for (const addRoutes of [
+        searchRoutes,
+        messageRoutes,
+        seriesRoutes,
+        trackingRoutes,
+        eventRoutes,
+        webhookRoutes,
+      ])
+        addRoutes(api, context);
     },
     { prefix: PREFIX },
   );

@@ -1,21 +1,31 @@
-import Type, { type TSchema } from 'typebox';
+import Type, { type TProperties, type TSchema } from 'typebox';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
-import { STATES } from '../../query/tree.ts';
+import { CHECK_STATES, STATES } from '../../query/tree.ts';
 
 export const nullable = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
-const text = Type.String();
-const maybeText = nullable(text);
-const count = Type.Integer();
-const flag = Type.Boolean();
+export const text = Type.String();
+export const maybeText = nullable(text);
+export const count = Type.Integer();
+export const flag = Type.Boolean();
 export const time = nullable(Type.String({ description: 'ISO 8601, in UTC' }));
 
 const person = { name: maybeText, email: maybeText };
-const Person = Type.Object(person);
-const State = Type.Enum([...STATES]);
+export const Person = Type.Object(person);
+export const CheckState = Type.Enum([...CHECK_STATES]);
+export const Check = Type.Object({
+  context: text,
+  state: CheckState,
+  url: maybeText,
+  description: maybeText,
+  by: text,
+  date: text,
+});
+export const Review = Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag });
+export const State = Type.Enum([...STATES]);
 const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
 
-const identity = {
+export const identity = {
   messageId: text,
   subject: maybeText,
   from: Person,
@@ -23,7 +33,7 @@ const identity = {
   kind: Type.Enum([...KINDS]),
 };
 
-const standing = {
+export const standing = {
   lists: Type.Array(text),
   thread: Type.String({ description: 'The Message-ID of the first mail of its thread' }),
   series: nullable(
@@ -36,8 +46,9 @@ const standing = {
       total: nullable(count),
     }),
   ),
-  reviews: Type.Array(Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag })),
+  reviews: Type.Array(Review),
   state: nullable(State),
+  checks: Type.Array(Check, { description: 'The latest of each context' }),
   landed: Type.Array(Type.Object({ commit: text, evidence: text })),
   conflicts: Type.Integer({ description: 'How many other mails have this Message-ID and different content' }),
 };
@@ -183,6 +194,12 @@ const Failure = Type.Object(
 );
 
 export const answers = <T extends TSchema>(schema: T) => ({ 200: schema, default: Failure });
+
+export const created = <T extends TSchema>(schema: T) => ({ 201: schema, default: Failure });
+
+/** A request body, in which an unknown field is a mistake. */
+export const closed = <T extends TProperties>(fields: T) =>
+  Type.Object(fields, { additionalProperties: false });
 
 export const download = (type: string) => ({
   200: { description: 'The file', content: { [type]: { schema: Type.Any() } } },

@@ -18,8 +18,11 @@ export function loreRoutes(server: Server, context: Context): void {
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, _body, done) => done(null));
   const querystring = Type.Object({ q: Type.Optional(Type.String()), t: Type.Optional(Type.String()) });
-  server.post('/:list/', { schema: { params: byList, querystring } }, async ({ params, query }, reply) =>
-    sendMatchingMbox(reply, context, await scopeOf(context, params.list), query),
+  server.post(
+    '/:list/',
+    { schema: { params: byList, querystring }, config: { scope: 'read' } },
+    async ({ params, query }, reply) =>
+      sendMatchingMbox(reply, context, await scopeOf(context, params.list), query),
   );
 
   server.get('/:list/new.atom', onList, async (request, reply) =>

@@ -1,3 +1,4 @@
+import { worstState, type CheckRecord } from '../../archive/check-record.ts';
 import type { Summary } from '../../archive/records.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Snippet } from '../../query/snippet.ts';
@@ -58,6 +59,12 @@ export function Counts({ added, removed }: { added: number | null; removed: numb
   );
 }
 
+export function CheckMark({ checks }: { checks: CheckRecord[] }) {
+  const state = worstState(checks);
+  const title = [...new Set(checks.map((check) => `${check.context}: ${check.state}`))].join('\n');
+  return state ? <span class={`badge ${state}`} title={title}>{`CI ${state}`}</span> : null;
+}
+
 /** What a reader wants to know of a patch at a glance. */
 export function Marks({ mail }: { mail: Summary }) {
   return (
@@ -65,6 +72,7 @@ export function Marks({ mail }: { mail: Summary }) {
       <Tallies tally={mail.tally} />
       <Counts added={mail.added} removed={mail.removed} />
       {mail.damaged && <Badge>damaged</Badge>}
+      <CheckMark checks={mail.checks} />
       {mail.state && <Badge>{mail.state}</Badge>}
     </span>
   );

@@ -4,6 +4,8 @@ import { Layout } from './layout.tsx';
 
 const NEXT_STEPS: Record<number, string | undefined> = {
   400: 'Check the address, or start again from the search box.',
+  401: 'This archive is private. Reload the page, and give a token from its operator as the password.',
+  403: 'Ask the operator of this archive for a token that can read it.',
   404: 'If the mail is new, it may not have arrived yet. You can search for part of its Message-ID with m:, or for its subject.',
   429: 'Wait a minute and try again.',
 };

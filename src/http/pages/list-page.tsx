@@ -1,7 +1,7 @@
 import type { Month } from '../../archive/activity.ts';
 import type { SeriesRecord } from '../../archive/series-record.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import { Badge, counted, More, NO_SUBJECT, Tabs, Tallies, When, Who } from './bits.tsx';
+import { Badge, CheckMark, counted, More, NO_SUBJECT, Tabs, Tallies, When, Who } from './bits.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
 
@@ -38,7 +38,7 @@ function SeriesRow({ series, links }: { series: SeriesRecord; links: Links }) {
         <Tallies tally={series.tally} />
       </td>
       <td>
-        <Badge>{series.state}</Badge>
+        <Badge>{series.state}</Badge> <CheckMark checks={series.patches.flatMap(({ checks }) => checks)} />
       </td>
       <td>
         <Who person={series.from} links={links} />

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { ArchiveRecord } from '../../archive/records.ts';
 import type { SeriesRecord } from '../../archive/series-record.ts';
 import type { ThreadEntry } from '../../archive/thread.ts';
+import type { DecisionRecord } from '../../archive/tracking.ts';
 import { formatPerson } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Damage } from '../../patch/diff/model.ts';
@@ -10,6 +11,7 @@ import { Badge, counted, NO_SUBJECT, When, Who } from './bits.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { ThreadTree } from './thread-tree.tsx';
+import { Checks, StateHistory } from './tracking.tsx';
 
 const MAX_LINES = 10_000;
 const DAMAGE: Record<Damage, string> = {
@@ -27,6 +29,7 @@ interface MailProps {
   analysis: Analysis;
   series: SeriesRecord | null;
   thread: ThreadEntry[];
+  decisions: DecisionRecord[];
 }
 
 function Fact({ name, children }: { name: string; children: ComponentChildren }) {
@@ -72,7 +75,7 @@ function SeriesSteps({
   );
 }
 
-function Facts({ links, record }: Pick<MailProps, 'links' | 'record'>) {
+function Facts({ links, record, decisions }: Pick<MailProps, 'links' | 'record' | 'decisions'>) {
   const { patch, pull, from } = record;
   const recipients = [...record.to, ...record.cc];
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
@@ -100,6 +103,12 @@ function Facts({ links, record }: Pick<MailProps, 'links' | 'record'>) {
       {record.state && (
         <Fact name="State">
           <Badge>{record.state}</Badge>
+          <StateHistory decisions={decisions} />
+        </Fact>
+      )}
+      {record.checks.length > 0 && (
+        <Fact name="Checks">
+          <Checks checks={record.checks} />
         </Fact>
       )}
       {pull && (
@@ -132,7 +141,7 @@ function Facts({ links, record }: Pick<MailProps, 'links' | 'record'>) {
   );
 }
 
-export function mailPage({ links, record, analysis, series, thread }: MailProps) {
+export function mailPage({ links, record, analysis, series, thread, decisions }: MailProps) {
   const { messageId, patch } = record;
   const title = record.subject ?? patch?.title ?? NO_SUBJECT;
   const place = thread.findIndex(({ summary }) => summary.messageId === messageId) + 1;
@@ -140,7 +149,7 @@ export function mailPage({ links, record, analysis, series, thread }: MailProps)
     <Layout title={title} links={links}>
       {series && <SeriesSteps links={links} record={record} series={series} />}
       <h1>{title}</h1>
-      <Facts links={links} record={record} />
+      <Facts links={links} record={record} decisions={decisions} />
       <p class="actions">
         <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
         <a href={`${links.mail(messageId)}raw`}>Raw mail</a>

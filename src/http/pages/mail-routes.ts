@@ -3,6 +3,7 @@ import { findMessage, readAnalysis } from '../../archive/read-mail.ts';
 import { readRevisions, readSeries } from '../../archive/series-record.ts';
 import { loadStandings } from '../../archive/standing.ts';
 import { readThread } from '../../archive/thread.ts';
+import { readDecisions } from '../../archive/tracking.ts';
 import { toRecord } from '../../patch/record.ts';
 import type { Context, Server } from '../context.ts';
 import { originOf } from '../links.ts';
@@ -21,7 +22,8 @@ export function mailRoutes(server: Server, context: Context): void {
     const analysis = await readAnalysis(db, row.id);
     const record = { ...toRecord(analysis), ...(await loadStandings(db, [row]))(row) };
     const series = row.series === null ? null : await readSeries(db, row);
-    return sendPage(reply, mailPage({ links, record, analysis, series, thread: await readThread(db, row) }));
+    const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
+    return sendPage(reply, mailPage({ links, record, analysis, series, thread, decisions }));
   });
 
   // public-inbox has a flat and a nested view, and links to both are common.

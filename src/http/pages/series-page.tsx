@@ -6,6 +6,7 @@ import { Badge, counted, Marks, NO_SUBJECT, Tabs, When, Who } from './bits.tsx';
 import { SignedLines } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
+import { Checks } from './tracking.tsx';
 
 const COVER_LINES = 300;
 
@@ -42,6 +43,10 @@ function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
 
 export function seriesPage({ links, origin, series, revisions, changes, cover }: SeriesProps) {
   const title = series.title || NO_SUBJECT;
+  // A check on the whole series stands on each of its patches, and is listed once.
+  const checks = new Map(
+    series.patches.flatMap((patch) => patch.checks).map((check) => [JSON.stringify(check), check]),
+  );
   const previous = revisions.find(({ key }) => key === series.previous);
   return (
     <Layout title={title} links={links}>
@@ -76,6 +81,7 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
           </li>
         ))}
       </ol>
+      {checks.size > 0 && [<h2>Checks</h2>, <Checks checks={[...checks.values()]} />]}
       {series.patches.length > 0 && [
         <h2>Apply it</h2>,
         <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>,

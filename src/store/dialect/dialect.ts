@@ -9,8 +9,8 @@ export interface FullText {
   create(db: Database): Promise<void>;
   add(db: Database, documents: { id: number; text: SearchText }[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
-  /** A subquery of the ids of matching mail. */
-  matching(query: TextQuery): RawBuilder<number>;
+  /** A subquery of the ids of matching mail. It may leave out those outside `within`, which saves time. */
+  matching(query: TextQuery, within?: { first: number; last: number }): RawBuilder<number>;
 }
 
 export interface ColumnTypes {

@@ -36,5 +36,9 @@ export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
         (await sql`delete from search where rowid in (${sql.join(chunk)})`.execute(db)).rows,
     }));
   },
-  matching: (query) => sql<number>`(select rowid from search where search match ${toMatch(query)})`,
+  matching(query, within) {
+    // FTS5 ignores a bound that is not an integer, and a JavaScript number is bound as a real.
+    const bounds = within ? sql`and rowid between ${BigInt(within.first)} and ${BigInt(within.last)}` : sql``;
+    return sql<number>`(select rowid from search where search match ${toMatch(query)} ${bounds})`;
+  },
 });

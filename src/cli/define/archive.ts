@@ -1,17 +1,10 @@
 import { Option, type Command } from 'commander';
-import { listName, oneOf, wholeNumber } from '../settings/values.ts';
+import { oneOf, wholeNumber } from '../../settings/values.ts';
+import { json, lazily, list } from './options.ts';
 
 export const ROLES = ['poller', 'worker', 'api'] as const;
 
-/** Loads a command's code only when it runs, so that no command pays for another's libraries. */
-function lazily<Args extends unknown[]>(load: () => Promise<{ default: (...args: Args) => Promise<void> }>) {
-  return async (...args: Args) => (await load()).default(...args);
-}
-
-const list = () => new Option('--list <name>', 'the list').argParser((typed) => listName('--list', typed));
-const json = () => new Option('--json', 'print JSON');
-
-export function defineCommands(program: Command): void {
+export function defineArchiveCommands(program: Command): void {
   program
     .command('run')
     .description('follow the mailboxes, index their mail and serve the archive')
@@ -21,21 +14,22 @@ export function defineCommands(program: Command): void {
       (typed, roles?: string[]) => [...(roles ?? []), oneOf('--role', typed, ROLES)],
     )
     .option('--example-if-empty', 'with no mailbox and no archive, serve an example list')
-    .action(lazily(() => import('./run.ts')));
+    .action(lazily(() => import('../run.ts')));
 
   program
     .command('import')
     .description('store and index mbox files, Maildirs, .eml files, public-inbox epochs and saved pages')
     .argument('<path...>', 'files or folders; - is standard input')
     .addOption(list().makeOptionMandatory())
+    .option('--notify', 'write events for this mail, and tell the webhooks')
     .addOption(json())
-    .action(lazily(() => import('./import.ts')));
+    .action(lazily(() => import('../import.ts')));
 
   program
     .command('parse')
     .description('print one JSON record for each mail, without an archive')
     .argument('<path...>', 'files or folders; - is standard input')
-    .action(lazily(() => import('./parse.ts')));
+    .action(lazily(() => import('../parse.ts')));
 
   program
     .command('search')
@@ -44,7 +38,7 @@ export function defineCommands(program: Command): void {
     .addOption(json())
     .option('--limit <n>', 'the most mails to print', (typed) => wholeNumber('--limit', typed, 1, 1e9), 50)
     .addOption(new Option('--sort <order>', 'the order').choices(['date', 'relevance']).default('date'))
-    .action(lazily(() => import('./search.ts')));
+    .action(lazily(() => import('../search.ts')));
 
   const forms = ['json', 'raw', 'diff', 'am'];
   const form = (name: string, description: string) =>
@@ -57,7 +51,7 @@ export function defineCommands(program: Command): void {
     .addOption(form('raw', 'the bytes that were received'))
     .addOption(form('diff', 'its diff'))
     .addOption(form('am', 'its whole series, with reviews, for git am'))
-    .action(lazily(() => import('./show.ts')));
+    .action(lazily(() => import('../show.ts')));
 
   program
     .command('export')
@@ -66,17 +60,17 @@ export function defineCommands(program: Command): void {
     .option('--query <query>', 'only mail that matches')
     .addOption(new Option('--format <format>', 'the format').choices(['jsonl', 'mbox']).makeOptionMandatory())
     .option('--all-copies', 'for mbox: every stored copy of each Message-ID, and mail that was set aside')
-    .action(lazily(() => import('./export.ts')));
+    .action(lazily(() => import('../export.ts')));
 
   program
     .command('status')
     .description('show the mailboxes, the backlog and mail that was set aside')
     .addOption(json())
-    .action(lazily(() => import('./status.ts')));
+    .action(lazily(() => import('../status.ts')));
 
   program
     .command('rescan')
     .description("read mailboxes again from their first mail, as after correcting a list's settings")
     .argument('[mailbox]', 'its name as status shows it; all by default')
-    .action(lazily(() => import('./rescan.ts')));
+    .action(lazily(() => import('../rescan.ts')));
 }

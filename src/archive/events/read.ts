@@ -1,0 +1,103 @@
+import { identityOf, type Person } from '../../mail/person.ts';
+import type { Kind } from '../../patch/analyse.ts';
+import { isSignOff } from '../../patch/trailers.ts';
+import { groupBy } from '../../store/chunks.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { EventType } from '../../store/durable-schema.ts';
+import { listEvents, type EventRange, type EventRow } from '../../store/events.ts';
+import { findMessages } from '../../store/messages.ts';
+import type { Database } from '../../store/schema.ts';
+import { readAnalysis } from '../read-mail.ts';
+import { toIso } from '../time.ts';
+import type { Snapshot } from './announce.ts';
+
+export interface MailFacts {
+  messageId: string;
+  subject: string | null;
+  title: string;
+  kind: Kind;
+  from: Person;
+  author: Person;
+  date: string | null;
+  signedOffBy: Person[];
+  files: { path: string; oldPath: string | null; added: number; removed: number }[];
+}
+
+export interface ArchiveEvent {
+  id: number;
+  type: EventType;
+  timestamp: string;
+  data: MailFacts & Omit<Snapshot, 'patches'> & { patches?: MailFacts[] };
+}
+
+async function readFacts(db: Database, messageId: string): Promise<MailFacts | undefined> {
+  const [row] = await findMessages(db, [messageId]);
+  if (!row) return undefined;
+  const { mail, subject, kind, patch, trailers } = await readAnalysis(db, row.id);
+  return {
+    messageId,
+    subject: mail.subject,
+    title: (patch?.subject ?? subject).title,
+    kind,
+    from: mail.from,
+    author: patch?.author ?? mail.from,
+    date: mail.date?.toISOString() ?? null,
+    signedOffBy: trailers.filter(isSignOff).map(({ name, email }) => ({ name, email })),
+    files: (patch?.files ?? []).map(({ path, oldPath, added, removed }) => ({
+      path,
+      oldPath,
+      added,
+      removed,
+    })),
+  };
+}
+
+/** The sign-offs and files of a whole series, each once. */
+function combine(patches: MailFacts[]): Pick<MailFacts, 'signedOffBy' | 'files'> {
+  const signers = new Map(
+    patches.flatMap(({ signedOffBy }) => signedOffBy).map((person) => [identityOf(person), person]),
+  );
+  const files = [
+    ...groupBy(
+      patches.flatMap((patch) => patch.files),
+      ({ path }) => path,
+    ),
+  ].map(([path, changes]) => ({
+    path,
+    oldPath: changes[0]?.oldPath ?? null,
+    added: changes.reduce((sum, { added }) => sum + added, 0),
+    removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+  }));
+  return { signedOffBy: [...signers.values()], files };
+}
+
+/** Undefined when its mail is no longer in the archive. */
+export async function readEvent(
+  db: Database,
+  { id, type, message_id, created, json }: EventRow,
+): Promise<ArchiveEvent | undefined> {
+  const { patches: patchIds, ...snapshot } = JSON.parse(json) as Snapshot;
+  const facts = await readFacts(db, message_id);
+  if (!facts) return undefined;
+  const patches: MailFacts[] = [];
+  for (const patchId of patchIds ?? []) {
+    const patch = await readFacts(db, patchId);
+    if (patch) patches.push(patch);
+  }
+  return {
+    id,
+    type,
+    timestamp: toIso(created),
+    data: { ...facts, ...snapshot, ...(patchIds && { ...combine(patches), patches }) },
+  };
+}
+
+export async function readEventPage({ read: db }: Store, range: EventRange) {
+  const rows = await listEvents(db, { ...range, limit: range.limit + 1 });
+  const items: ArchiveEvent[] = [];
+  for (const row of rows.slice(0, range.limit)) {
+    const event = await readEvent(db, row);
+    if (event) items.push(event);
+  }
+  return { items, next: rows.length > range.limit ? (rows[range.limit - 1]?.id ?? null) : null };
+}

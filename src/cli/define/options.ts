@@ -1,0 +1,14 @@
+import { Option } from 'commander';
+import { listName } from '../../settings/values.ts';
+
+/** Loads a command's code only when it runs, so that no command pays for another's libraries. */
+export function lazily<
+  Module extends Record<Name, (...args: never[]) => Promise<void>>,
+  Name extends string = 'default',
+>(load: () => Promise<Module>, name = 'default' as Name) {
+  return async (...args: unknown[]) => (await load())[name](...(args as never[]));
+}
+
+export const list = () =>
+  new Option('--list <name>', 'the list').argParser((typed) => listName('--list', typed));
+export const json = () => new Option('--json', 'print JSON');

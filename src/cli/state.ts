@@ -1,0 +1,40 @@
+import { BadInput } from '../archive/errors.ts';
+import { findMessage } from '../archive/read-mail.ts';
+import { readDecisions, setState } from '../archive/tracking.ts';
+import type { State } from '../query/tree.ts';
+import { printItems } from './listing.ts';
+import { printJson, printLines, table } from './terminal.ts';
+import { withStore } from './with-store.ts';
+
+interface StateOptions {
+  series?: boolean;
+  note?: string;
+  by: string;
+  json?: boolean;
+}
+
+async function showState(messageId: string, { json }: StateOptions): Promise<void> {
+  await withStore(async ({ read: db }) => {
+    const row = await findMessage(db, messageId);
+    if (row.state === null) throw new BadInput(`<${row.message_id}> is no patch, cover or pull request`);
+    const history = await readDecisions(db, row);
+    if (json) return printJson({ state: row.state, history });
+    await printLines(
+      row.state,
+      ...table(history.map(({ date, by, state, note }) => [` ${date}`, by, state ?? 'auto', note ?? ''])),
+    );
+  });
+}
+
+export default async function state(
+  messageId: string,
+  wanted: State | 'auto' | undefined,
+  options: StateOptions,
+): Promise<void> {
+  if (wanted === undefined) return showState(messageId, options);
+  const decision = { state: wanted === 'auto' ? null : wanted, note: options.note || null, by: options.by };
+  const mails = await withStore((store) =>
+    setState(store, { messageId, wholeSeries: options.series ?? false }, decision),
+  );
+  await printItems(mails, options, '', (mail) => ({ STATE: mail.state, 'MESSAGE-ID': mail.messageId }));
+}

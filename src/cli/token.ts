@@ -1,0 +1,31 @@
+import { createToken, listTokens, revokeToken } from '../archive/tokens.ts';
+import type { TokenScope } from '../store/durable-schema.ts';
+import { printItems } from './listing.ts';
+import { printJson, printLines } from './terminal.ts';
+import { withStore, withWriter } from './with-store.ts';
+
+export async function create(name: string, options: { scope: TokenScope[]; json?: boolean }): Promise<void> {
+  const created = await withWriter((db) => createToken(db, name.trim(), options.scope));
+  if (options.json) return printJson(created);
+  process.stderr.write('The token is shown only now:\n');
+  await printLines(created.token);
+}
+
+export async function list(output: { json?: boolean }): Promise<void> {
+  await printItems(
+    await withStore((store) => listTokens(store.read)),
+    output,
+    'There is no token.',
+    (token) => ({
+      NAME: token.name,
+      SCOPES: token.scopes.join(),
+      CREATED: token.created,
+      REVOKED: token.revoked,
+    }),
+  );
+}
+
+export async function revoke(name: string): Promise<void> {
+  await withWriter((db) => revokeToken(db, name.trim()));
+  await printLines(`Revoked the token "${name.trim()}"`);
+}

@@ -1,0 +1,141 @@
+import Type from 'typebox';
+import { BadInput } from '../../archive/errors.ts';
+import {
+  describeWebhook,
+  findWebhook,
+  listSubscriptions,
+  readAttempts,
+  replay,
+  rotateSecret,
+  setWebhookStatus,
+  subscribe,
+  toAttemptRecord,
+  unsubscribe,
+} from '../../archive/subscriptions.ts';
+import { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
+import { ATTEMPTS_KEPT } from '../../store/webhooks.ts';
+import { sendTest } from '../../webhooks/deliver.ts';
+import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
+import type { Context, Server } from '../context.ts';
+import { EventType } from './events.ts';
+import { answers, closed, count, created, flag, maybeText, nullable, text } from './schemas.ts';
+
+const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
+const Webhook = Type.Object({
+  id: count,
+  url: Type.String({ description: 'Without its login and query' }),
+  events: nullable(Type.Array(EventType)),
+  query: maybeText,
+  allowPrivate: flag,
+  status: Type.Enum([...WEBHOOK_STATUSES]),
+  created: text,
+  pending: count,
+  failed: count,
+  lastError: maybeText,
+});
+const NewWebhook = closed({
+  url: text,
+  events: Type.Optional(
+    Type.Array(EventType, { minItems: 1, uniqueItems: true, description: 'All by default' }),
+  ),
+  query: Type.Optional(text),
+  allowPrivate: Type.Optional(flag),
+});
+const Attempt = Type.Object({
+  date: text,
+  event: nullable(count),
+  milliseconds: count,
+  status: nullable(count),
+  error: maybeText,
+});
+
+export function webhookRoutes(api: Server, { store, sender, dispatcher, settings }: Context): void {
+  const route = <Schema extends object>(summary: string, schema: Schema) => ({
+    config: { scope: 'admin' as const },
+    schema: { tags: ['webhooks'], summary, ...schema },
+  });
+  const params = Type.Object({ id: Id });
+
+  api.get(
+    '/webhooks',
+    route('The webhooks', { response: answers(Type.Object({ items: Type.Array(Webhook) })) }),
+    async () => ({
+      items: await listSubscriptions(store.read),
+    }),
+  );
+
+  const Added = Type.Object({
+    ...Webhook.properties,
+    secret: Type.String({ description: 'Shown only here' }),
+  });
+  api.post(
+    '/webhooks',
+    route('Add a webhook', { body: NewWebhook, response: created(Added) }),
+    async ({ body }, reply) => {
+      if (body.allowPrivate && !settings.allowsPrivateWebhooks)
+        throw new BadInput('allowPrivate needs the operator to set PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS');
+      return reply.code(201).send(await store.write((db) => subscribe(db, body)));
+    },
+  );
+
+  api.get('/webhooks/:id', route('One webhook', { params, response: answers(Webhook) }), async (request) =>
+    describeWebhook(store.read, await findWebhook(store.read, request.params.id)),
+  );
+
+  api.delete('/webhooks/:id', route('Remove a webhook', { params }), async (request, reply) => {
+    await store.write((db) => unsubscribe(db, request.params.id));
+    return reply.code(204).send();
+  });
+
+  for (const [action, status, summary] of [
+    ['pause', 'paused', 'Hold its events back'],
+    ['resume', 'active', 'Deliver again, after a pause or a 410'],
+  ] as const) {
+    api.post(`/webhooks/:id/${action}`, route(summary, { params, response: answers(Webhook) }), (request) =>
+      store.write((db) => setWebhookStatus(db, request.params.id, status)),
+    );
+  }
+
+  api.post(
+    '/webhooks/:id/test',
+    route('Send a test now', { params, response: answers(Attempt) }),
+    async (request) =>
+      toAttemptRecord(await sendTest(store, sender, await findWebhook(store.read, request.params.id))),
+  );
+
+  const rotation = {
+    params,
+    querystring: Type.Object({
+      overlapHours: Type.Integer({ minimum: 0, maximum: MAX_OVERLAP_HOURS, default: DEFAULT_OVERLAP_HOURS }),
+    }),
+    response: answers(Type.Object({ id: count, secret: text, oldSecretUntil: text })),
+  };
+  api.post('/webhooks/:id/rotate', route('Make a new secret', rotation), (request) =>
+    store.write((db) => rotateSecret(db, request.params.id, request.query.overlapHours)),
+  );
+
+  const Attempts = Type.Object({
+    items: Type.Array(Attempt),
+    failed: Type.Array(count, { description: 'The events that were given up on' }),
+  });
+  api.get(
+    '/webhooks/:id/attempts',
+    route('Recent attempts, newest first', { params, response: answers(Attempts) }),
+    (request) => readAttempts(store.read, request.params.id, ATTEMPTS_KEPT),
+  );
+
+  const replaying = {
+    params,
+    body: closed({ event: Type.Optional(Id), since: Type.Optional(text), failed: Type.Optional(flag) }),
+    response: answers(Type.Object({ scheduled: count })),
+  };
+  api.post(
+    '/webhooks/:id/replay',
+    route('Send again one event, all since a time, or all that failed', replaying),
+    async (request) => {
+      const scheduled = await replay(store, request.params.id, request.body);
+      dispatcher.wake();
+      return { scheduled };
+    },
+  );
+}

@@ -1,0 +1,111 @@
+// The tables that cannot be rebuilt from the mail. They name mail by Message-ID, which outlives any row id.
+import type { Generated, Selectable } from 'kysely';
+import type { CheckState, State } from '../query/tree.ts';
+
+export const EVENT_TYPES = [
+  'message.received',
+  'patch.received',
+  'series.completed',
+  'series.superseded',
+  'review.added',
+  'patch.state_changed',
+  'check.added',
+  'patch.landed',
+] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+export const SCOPES = ['read', 'checks', 'state', 'admin'] as const;
+export type TokenScope = (typeof SCOPES)[number];
+
+export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;
+export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
+
+export interface MailboxRow {
+  name: string;
+  uid_validity: number | null;
+  uid: number;
+  /** Mail up to this UID was there before the first sync, and is announced to no one. */
+  quiet_until: number;
+  synced_at: number | null;
+  error: string | null;
+}
+
+export interface DurableTables {
+  mailboxes: MailboxRow;
+  skipped: { mailbox: string; reason: string; count: number };
+
+  decisions: {
+    id: Generated<number>;
+    message_id: string;
+    /** Null hands the state back to the archive. */
+    state: State | null;
+    actor: string;
+    note: string | null;
+    created: number;
+  };
+  checks: {
+    id: Generated<number>;
+    message_id: string;
+    context: string;
+    state: CheckState;
+    url: string | null;
+    description: string | null;
+    actor: string;
+    created: number;
+    is_latest: 0 | 1;
+  };
+  tokens: {
+    id: Generated<number>;
+    name: string;
+    sha256: string;
+    /** Joined with commas. */
+    scopes: string;
+    created: number;
+    revoked: number | null;
+  };
+
+  events: {
+    id: Generated<number>;
+    type: EventType;
+    message_id: string;
+    /** Names what must not be reported twice. */
+    once: string | null;
+    created: number;
+    json: string;
+  };
+  webhooks: {
+    id: Generated<number>;
+    url: string;
+    /** Joined with commas; null for all. */
+    events: string | null;
+    query: string | null;
+    allow_private: 0 | 1;
+    status: WebhookStatus;
+    secret: string;
+    old_secret: string | null;
+    old_secret_until: number;
+    /** The receiver asked to be left alone until then. */
+    held_until: number;
+    created: number;
+  };
+  outbox: {
+    webhook: number;
+    event: number;
+    status: 'pending' | 'delivered' | 'failed';
+    tries: number;
+    due: number;
+  };
+  attempts: {
+    id: Generated<number>;
+    webhook: number;
+    /** Null for a test. */
+    event: number | null;
+    started: number;
+    milliseconds: number;
+    status: number | null;
+    /** Null for a success. */
+    error: string | null;
+  };
+}
+
+export type Row<Table extends keyof DurableTables> = Selectable<DurableTables[Table]>;

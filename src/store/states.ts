@@ -1,0 +1,31 @@
+import type { State } from '../query/tree.ts';
+import { inChunks } from './chunks.ts';
+import type { Row } from './durable-schema.ts';
+import type { Database } from './schema.ts';
+
+/** Mails, each with the state that a person last gave it, if any. */
+export function loadDecided(db: Database, column: 'id' | 'series', values: Iterable<number>) {
+  return inChunks(values, (chunk) =>
+    db
+      .selectFrom('messages')
+      .select(['id', 'message_id', 'kind', 'series', 'replaced', 'state'])
+      .select((eb) =>
+        eb
+          .selectFrom('decisions')
+          .select('decisions.state')
+          .whereRef('decisions.message_id', '=', 'messages.message_id')
+          .orderBy('decisions.id', 'desc')
+          .limit(1)
+          .as('decided'),
+      )
+      .where(column, 'in', chunk),
+  );
+}
+
+export async function saveState(db: Database, ids: number[], state: State): Promise<void> {
+  await inChunks(ids, (chunk) => db.updateTable('messages').set({ state }).where('id', 'in', chunk));
+}
+
+export function loadDecisions(db: Database, messageId: string): Promise<Row<'decisions'>[]> {
+  return db.selectFrom('decisions').selectAll().where('message_id', '=', messageId).orderBy('id').execute();
+}

@@ -1,0 +1,43 @@
+import { lookup, type LookupAddress } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import { promisify } from 'node:util';
+import ipaddr from 'ipaddr.js';
+
+export type Resolver = (host: string) => Promise<LookupAddress[]>;
+
+export const systemResolver: Resolver = (host) => promisify(lookup)(host, { all: true });
+
+export function isPublicAddress(address: string): boolean {
+  return ipaddr.process(address).range() === 'unicast';
+}
+
+/** Whether the host of a URL is private on its face. Other names are judged each time that they are resolved. */
+export function isPrivateHost(hostname: string): boolean {
+  const host = hostname.replace(/^\[(.*)\]$/, '$1');
+  return isIP(host) ? !isPublicAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
+}
+
+export function refusal(host: string): Error {
+  return new Error(`refused: ${host} is a loopback, private or link-local address`);
+}
+
+/** The socket connects to the very addresses that were judged, so a name cannot change in between. */
+export function guardedLookup(resolve: Resolver, isAllowed: (address: string) => boolean): LookupFunction {
+  return (host, { all }, done) => {
+    resolve(host).then(
+      (found) => {
+        const allowed = found.filter(({ address }) => isAllowed(address));
+        if (!allowed[0]) done(refusal(host), '');
+        else if (all) done(null, allowed);
+        else done(null, allowed[0].address, allowed[0].family);
+      },
+      (error: Error) => done(error, ''),
+    );
+  };
+}
+
+/** Receivers take their keys in the login or the query of a URL. */
+export function withoutSecrets(url: string): string {
+  const { protocol, username, password, host, pathname, search } = new URL(url);
+  return `${protocol}//${username || password ? '***@' : ''}${host}${pathname}${search && '?***'}`;
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import type { Store } from '../store/dialect/dialect.ts';
+import { loadEvents, type EventRow } from '../store/events.ts';
+import { loadDue, settle, type OutboxRow } from '../store/outbox.ts';
+import type { Database } from '../store/schema.ts';
+import {
+  loadWebhook,
+  saveAttempts,
+  updateWebhook,
+  type Attempt,
+  type WebhookRow,
+} from '../store/webhooks.ts';
+import { MAX_TRIES, retryDelay } from './schedule.ts';
+import type { Outcome, Sender } from './sender.ts';
+import type { Message } from './sign.ts';
+
+const EVENTS_PER_TURN = 100;
+/** A turn is recorded in one commit, so this is also how much a kill makes a receiver see twice. */
+const TURN_MS = 250;
+const GONE = 410;
+
+/** Undefined when there is nothing left to say, as after the mail was removed. */
+export type Composer = (event: EventRow) => Promise<Message | undefined>;
+
+interface Try {
+  entry: OutboxRow;
+  outcome: Outcome | undefined;
+}
+
+function toAttempt(event: number | null, { started, milliseconds, status, error }: Outcome): Attempt {
+  return { event, started, milliseconds, status, error };
+}
+
+function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
+  const tries = entry.tries + 1;
+  if (!outcome?.error) return { tries, status: 'delivered' };
+  if (tries >= MAX_TRIES) return { tries, status: 'failed' };
+  return { tries, due: outcome.started + outcome.milliseconds + retryDelay(tries, Math.random()) };
+}
+
+async function record(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
+  if (!(await loadWebhook(db, id))) return;
+  for (const each of tries) await settle(db, each.entry, nextStep(each));
+  if (attempts.length > 0) await saveAttempts(db, id, attempts);
+  const last = tries.at(-1)?.outcome;
+  if (last?.status === GONE) await updateWebhook(db, id, { status: 'disabled' });
+  else if (last?.heldUntil) await updateWebhook(db, id, { held_until: last.heldUntil });
+}
+
+/** Gives one webhook a turn: sends what is due, oldest first and one at a time. Returns the attempts. */
+export async function deliverDue(
+  store: Store,
+  sender: Sender,
+  compose: Composer,
+  id: number,
+): Promise<Attempt[]> {
+  const started = Date.now();
+  const webhook = await loadWebhook(store.read, id);
+  if (webhook?.status !== 'active' || webhook.held_until > started) return [];
+
+  const tries: Try[] = [];
+  for (const entry of await loadDue(store.read, id, started, EVENTS_PER_TURN)) {
+    const [event] = await loadEvents(store.read, [entry.event]);
+    const message = event && (await compose(event));
+    const outcome = message && (await sender.send(webhook, message));
+    tries.push({ entry, outcome });
+    if (outcome?.status === GONE || outcome?.heldUntil || Date.now() - started > TURN_MS) break;
+  }
+  const attempts = tries.flatMap(({ entry, outcome }) => (outcome ? toAttempt(entry.event, outcome) : []));
+  if (tries.length > 0) await store.write((db) => record(db, id, tries, attempts));
+  return attempts;
+}
+
+/** Sends at once, and only once, whatever the webhook's status. */
+export async function sendTest(store: Store, sender: Sender, webhook: WebhookRow): Promise<Attempt> {
+  const body = JSON.stringify({
+    type: 'webhook.test',
+    timestamp: new Date().toISOString(),
+    data: { webhook: webhook.id },
+  });
+  const attempt = toAttempt(null, await sender.send(webhook, { id: `test_${randomUUID()}`, body }));
+  await store.write((db) => record(db, webhook.id, [], [attempt]));
+  return attempt;
+}

@@ -1,0 +1,25 @@
+const HOUR_MS = 3_600_000;
+const FIRST_DELAY_MS = 2000;
+const GROWTH = 1.5;
+const LONGEST_DELAY_MS = 6 * HOUR_MS;
+const LONGEST_HOLD_MS = 24 * HOUR_MS;
+/** The delays between this many tries add up to about three days. */
+export const MAX_TRIES = 34;
+
+/** How long an old secret goes on signing beside the new one. */
+export const DEFAULT_OVERLAP_HOURS = 24;
+export const MAX_OVERLAP_HOURS = 720;
+
+/** The wait after a number of failed tries. `random` lies from 0 to 1, and spreads it by a fifth each way. */
+export function retryDelay(tries: number, random: number): number {
+  return Math.round(
+    Math.min(FIRST_DELAY_MS * GROWTH ** (tries - 1), LONGEST_DELAY_MS) * (0.8 + 0.4 * random),
+  );
+}
+
+/** The time that a Retry-After header names, in seconds or as a date; 0 when it names none. */
+export function retryAfter(header: string | undefined, now: number): number {
+  const typed = header?.trim() ?? '';
+  const time = /^\d+$/.test(typed) ? now + 1000 * Number(typed) : Date.parse(typed);
+  return time > now ? Math.min(time, now + LONGEST_HOLD_MS) : 0;
+}

@@ -1,0 +1,27 @@
+import { randomBytes } from 'node:crypto';
+import { Webhook } from 'standardwebhooks';
+import type { WebhookRow } from '../store/webhooks.ts';
+
+export interface Message {
+  /** The same on every try, so that a receiver can drop repeats. */
+  id: string;
+  body: string;
+}
+
+export function createSecret(): string {
+  return `whsec_${randomBytes(32).toString('base64')}`;
+}
+
+/** The headers of the Standard Webhooks specification. */
+export function sign(
+  { secret, old_secret, old_secret_until }: WebhookRow,
+  { id, body }: Message,
+  now: number,
+) {
+  const secrets = old_secret && now < old_secret_until ? [secret, old_secret] : [secret];
+  return {
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now / 1000)),
+    'webhook-signature': secrets.map((each) => new Webhook(each).sign(id, new Date(now), body)).join(' '),
+  };
+}

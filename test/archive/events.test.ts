@@ -1,0 +1,201 @@
+import fc from 'fast-check';
+import { accept, prepare } from '../../src/archive/accept.ts';
+import { extract } from '../../src/archive/extract.ts';
+import { drainLedger } from '../../src/archive/import.ts';
+import { replay, subscribe } from '../../src/archive/subscriptions.ts';
+import { loadDue } from '../../src/store/outbox.ts';
+import { openArchive, useArchive } from '../support/archive.ts';
+import { diff, mail, patchBody, series } from '../support/mail.ts';
+
+const archive = useArchive();
+const live = (mails, list = 'dev') => archive.add(mails, list, true);
+const label = ({ type, data }) => `${type} ${data.messageId.split('@')[0]}`;
+const log = async (pattern = /./) => (await archive.events()).map(label).filter((line) => pattern.test(line));
+const review = (id, parent) =>
+  mail({
+    id,
+    subject: 'Re: it',
+    from: 'Bo <bo@example.org>',
+    parents: [parent],
+    body: 'Reviewed-by: Bo <bo@example.org>\n',
+  });
+
+async function subscribed(fields) {
+  const { id } = await archive.store.write((db) =>
+    subscribe(db, { url: 'https://ci.example.org/', ...fields }),
+  );
+  const waiting = async () => {
+    const due = (await loadDue(archive.store.read, id, Number.MAX_SAFE_INTEGER, 1000)).map(
+      ({ event }) => event,
+    );
+    return (await archive.events()).filter((event) => due.includes(event.id)).map(label);
+  };
+  return { id, waiting };
+}
+
+test('a series is reported with all that CI needs', async () => {
+  await live(series('port'));
+  expect(await log()).toEqual([
+    'message.received port-0',
+    'message.received port-1',
+    'patch.received port-1',
+    'message.received port-2',
+    'patch.received port-2',
+    'series.completed port-0',
+  ]);
+  const ada = { name: 'Ada Lovelace', email: 'ada@example.org' };
+  expect((await archive.events()).at(-1).data).toMatchObject({
+    title: 'port: rework the driver',
+    author: ada,
+    signedOffBy: [ada],
+    files: [{ path: 'src/port-1.c', added: 1, removed: 1 }, { path: 'src/port-2.c' }],
+    series: { key: 'port-0@example.org', complete: true, total: 2 },
+    patches: [{ messageId: 'port-1@example.org' }, { messageId: 'port-2@example.org' }],
+  });
+});
+
+test('a series completes once and each mail is received once, however the parts arrive or repeat', async () => {
+  const mails = series('port', { count: 3 });
+  const copies = series('port', { count: 3, headers: { Received: 'by another path' } });
+  const arrivals = fc.shuffledSubarray([...mails, ...copies, ...mails], { minLength: 12 });
+  await fc.assert(
+    fc.asyncProperty(arrivals, fc.integer({ min: 1, max: 4 }), async (order, size) => {
+      const fresh = await openArchive();
+      for (let at = 0; at < order.length; at += size)
+        await fresh.add(order.slice(at, at + size), `list${at % 3}`, true);
+      const types = (await fresh.events()).map(({ type }) => type).sort();
+      await fresh.close();
+      expect(types).toEqual([
+        ...Array(4).fill('message.received'),
+        ...Array(3).fill('patch.received'),
+        'series.completed',
+      ]);
+    }),
+    { seed: 5, numRuns: 15 },
+  );
+});
+
+test('an import is silent, and so are live copies of what it brought', async () => {
+  const [cover, ...patches] = series('port');
+  await archive.add([...patches, review('r@example.org', 'port-1@example.org')]);
+  await live(series('port', { headers: { Received: 'again' } }).slice(1));
+  await live(patches, 'other');
+  expect(await log()).toEqual([]);
+  await live([cover]);
+  expect(await log()).toEqual(['message.received port-0']);
+});
+
+test('old mail in a batch with new mail stays silent', async () => {
+  const deliveries = [
+    ...series('port'),
+    ...series('port', { version: 2 }),
+    mail({ id: 'new@example.org' }),
+  ].map((raw, at) => ({
+    raw,
+    size: raw.length,
+    origin: 'test',
+    lists: ['dev'],
+    notify: at === 6,
+  }));
+  const prepared = await prepare(archive.store.read, deliveries);
+  await archive.store.write((db) => accept(db, prepared));
+  await drainLedger(archive.store, extract);
+  expect(await log()).toEqual(['message.received new']);
+});
+
+test('a live patch completes a series that an import began', async () => {
+  const mails = series('port');
+  await archive.add(mails.slice(0, 2));
+  await live(mails.slice(2));
+  expect(await log(/series/)).toEqual(['series.completed port-0']);
+});
+
+test('a revision supersedes its series once, and changes the state of each patch', async () => {
+  await archive.add(series('port'));
+  for (const version of [2, 3]) for (const each of series('port', { version })) await live([each]);
+  expect(await log(/superseded|state/)).toEqual([
+    'patch.state_changed port-1',
+    'patch.state_changed port-2',
+    'series.superseded port-0',
+    'patch.state_changed port-v2-1',
+    'patch.state_changed port-v2-2',
+    'series.superseded port-v2-0',
+  ]);
+  const first = async (type) => (await archive.events()).find((event) => event.type === type).data;
+  expect(await first('series.superseded')).toMatchObject({ supersededBy: 'port-v2-0@example.org' });
+  expect(await first('patch.state_changed')).toMatchObject({
+    state: 'superseded',
+    previousState: 'new',
+    by: null,
+  });
+});
+
+test('a review of the cover is added to each patch once', async () => {
+  await archive.add(series('port'));
+  await live([review('r1@example.org', 'port-0@example.org')]);
+  await live([review('r2@example.org', 'port-1@example.org')]);
+  expect(await log(/review/)).toEqual(['review.added port-1', 'review.added port-2']);
+  expect((await archive.events())[1].data.review).toMatchObject({
+    key: 'Reviewed-by',
+    source: 'r1@example.org',
+  });
+});
+
+test('a change that is rolled back leaves no event', async () => {
+  const failing = {
+    ...archive.store,
+    isOutage: () => true,
+    write: (work) =>
+      archive.store.write(async (db) => {
+        await work(db);
+        throw new Error('the disk is full');
+      }),
+  };
+  const prepared = await prepare(
+    archive.store.read,
+    series('port').map((raw) => ({ raw, size: raw.length, origin: 'test', lists: ['dev'], notify: true })),
+  );
+  await archive.store.write((db) => accept(db, prepared));
+  await expect(drainLedger(failing, extract)).rejects.toThrow('the disk is full');
+  expect(await log()).toEqual([]);
+  await drainLedger(archive.store, extract);
+  expect(await log()).toHaveLength(6);
+});
+
+test('a subscription gets its types, and a series when one of its mails matches', async () => {
+  const { waiting } = await subscribed({
+    events: ['patch.received', 'series.completed'],
+    query: 'file:port-2.c AND NOT subject:RFC',
+  });
+  const draft = mail({
+    id: 'draft@example.org',
+    subject: '[RFC PATCH] try it',
+    body: patchBody(diff('src/port-2.c', 'a', 'b')),
+  });
+  await live([...series('port'), ...series('other'), draft]);
+  expect(await waiting()).toEqual(['patch.received port-2', 'series.completed port-0']);
+});
+
+test('a subscription to the second list of a cross-post gets it when it arrives there', async () => {
+  const { waiting } = await subscribed({ events: ['series.completed'], query: 'list:second' });
+  await live(series('port'), 'first');
+  expect(await waiting()).toEqual([]);
+  await live(series('port', { headers: { 'List-Id': '<second.example.org>' } }), 'second');
+  expect(await waiting()).toEqual(['series.completed port-0']);
+});
+
+test('a replay schedules what came before the subscription', async () => {
+  await live(series('port'));
+  const { id, waiting } = await subscribed({ events: ['patch.received'] });
+  expect(await replay(archive.store, id, { since: '2999-01-01T00:00:00+02:00' })).toBe(0);
+  expect(await replay(archive.store, id, { since: '2020' })).toBe(2);
+  expect(await replay(archive.store, id, { event: 1 })).toBe(1);
+  expect(await waiting()).toEqual([
+    'message.received port-0',
+    'patch.received port-1',
+    'patch.received port-2',
+  ]);
+  await expect(replay(archive.store, id, { since: 'soon' })).rejects.toThrow('"soon" is no time');
+  await expect(replay(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
+  await expect(replay(archive.store, id, {})).rejects.toThrow('exactly one');
+});

@@ -1,0 +1,77 @@
+import { findMessage } from '../../src/archive/read-mail.ts';
+import { addCheck, readChecks, readDecisions, setState } from '../../src/archive/tracking.ts';
+import { useArchive } from '../support/archive.ts';
+import { mail, series } from '../support/mail.ts';
+
+const archive = useArchive();
+const target = (name, wholeSeries = false) => ({ messageId: `${name}@example.org`, wholeSeries });
+const set = (to, state, by = 'max') => setState(archive.store, to, { state, by, note: null });
+const names = async (q) => (await archive.find(q)).map((id) => id.split('@')[0]).sort();
+const row = (name) => findMessage(archive.store.read, `${name}@example.org`);
+beforeEach(() => archive.add(series('port')));
+
+test("a person's state outranks a computed one until it is handed back", async () => {
+  await set(target('port-1'), 'accepted');
+  await archive.add(series('port', { version: 2 }));
+  expect(await names('state:accepted')).toEqual(['port-1']);
+  expect(await names('state:superseded')).toEqual(['port-0', 'port-2']);
+
+  expect(await set(target('port-1'), null, 'ada')).toEqual([
+    { messageId: 'port-1@example.org', state: 'superseded' },
+  ]);
+  expect(await readDecisions(archive.store.read, await row('port-1'))).toMatchObject([
+    { state: 'accepted', by: 'max', date: expect.stringMatching(/Z$/) },
+    { state: null, by: 'ada' },
+  ]);
+});
+
+test('a state is set on a whole series, and only changes are reported', async () => {
+  await set(target('port-1'), 'rejected');
+  await set(target('port-2', true), 'rejected');
+  expect(await names('state:rejected')).toEqual(['port-0', 'port-1', 'port-2']);
+  expect(await archive.events()).toMatchObject([
+    {
+      type: 'patch.state_changed',
+      data: { messageId: 'port-1@example.org', state: 'rejected', previousState: 'new', by: 'max' },
+    },
+    { type: 'patch.state_changed', data: { messageId: 'port-2@example.org' } },
+  ]);
+});
+
+test('the states of a patch and a pull request survive being indexed again', async () => {
+  const pull = mail({
+    id: 'pull@example.org',
+    subject: '[GIT PULL] fixes',
+    body: 'The following changes are available in the Git repository at:\n\n  https://git.example.org/fabric.git tags/fixes\n',
+  });
+  await archive.add([pull]);
+  for (const name of ['pull', 'port-2']) await set(target(name), 'under-review');
+  await archive.add([pull, ...series('port')], 'other');
+  expect(await names('state:under-review')).toEqual(['port-2', 'pull']);
+});
+
+test('the latest check of each context counts', async () => {
+  await addCheck(archive.store, target('port-0'), { context: 'build', state: 'fail' }, 'ci');
+  await addCheck(archive.store, target('port-1'), { context: 'build', state: 'success' }, 'ci');
+  await addCheck(archive.store, target('port-1'), { context: 'style', state: 'warning' }, 'ci');
+  expect(await names('check:fail')).toEqual(['port-0', 'port-2']);
+  expect(await names('check:warning check:success NOT check:fail')).toEqual(['port-1']);
+  expect(await readChecks(archive.store.read, await row('port-1'))).toHaveLength(3);
+  expect((await archive.events()).at(-1)).toMatchObject({
+    type: 'check.added',
+    data: { check: { context: 'style', by: 'ci' } },
+  });
+});
+
+test('a reply has no state, and a check links only to the web', async () => {
+  await archive.add([mail({ id: 'talk@example.org' })]);
+  await expect(set(target('talk'), 'accepted')).rejects.toThrow('is no patch');
+  await expect(
+    addCheck(
+      archive.store,
+      target('port-1'),
+      { context: 'a', state: 'fail', url: 'javascript:alert(1)' },
+      'ci',
+    ),
+  ).rejects.toThrow('http or https');
+});

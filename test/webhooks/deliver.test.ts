@@ -1,0 +1,214 @@
+import { Webhook } from 'standardwebhooks';
+import {
+  describeWebhook,
+  findWebhook,
+  readAttempts,
+  replay,
+  rotateSecret,
+  setWebhookStatus,
+  subscribe,
+} from '../../src/archive/subscriptions.ts';
+import { dueWebhooks } from '../../src/store/outbox.ts';
+import { isPublicAddress } from '../../src/webhooks/address.ts';
+import { deliverDue } from '../../src/webhooks/deliver.ts';
+import { MAX_TRIES, retryAfter, retryDelay } from '../../src/webhooks/schedule.ts';
+import { createSender } from '../../src/webhooks/sender.ts';
+import { useArchive } from '../support/archive.ts';
+import { mail } from '../support/mail.ts';
+import { useScene } from '../support/scene.ts';
+
+const archive = useArchive();
+const scene = useScene();
+const compose = async ({ id }) => ({ id: `evt_${id}`, body: JSON.stringify({ id }) });
+const answering =
+  (status, headers = {}) =>
+  (response) =>
+    response.writeHead(status, headers).end();
+
+/** A webhook with two events waiting. Every name resolves to the receiver, so nothing leaves loopback. */
+async function hook(
+  answer?,
+  { url = (port) => `http://ci.example.org:${port}/`, allowPrivate = true, timeoutMs = 60_000 } = {},
+) {
+  const { store } = archive;
+  const receiver = await scene.receiver(answer);
+  const resolve = async () => [{ address: '127.0.0.1', family: 4 }];
+  const sender = await scene.keep(createSender({ resolve, timeoutMs }), (each) => each.close());
+  const { id, secret } = await store.write((db) => subscribe(db, { url: url(receiver.port), allowPrivate }));
+  await archive.add([mail({ id: `a${id}@example.org` }), mail({ id: `b${id}@example.org` })], 'dev', true);
+  return {
+    id,
+    secret,
+    sender,
+    calls: receiver.calls,
+    deliver: async () => {
+      const attempts = [];
+      for (let turn = 0; turn < 2 && attempts.length < 2; turn++)
+        attempts.push(...(await deliverDue(store, sender, compose, id)));
+      return attempts;
+    },
+    skipWait: () => store.write((db) => db.updateTable('outbox').set({ due: 0 }).execute()),
+    describe: async () => describeWebhook(store.read, await findWebhook(store.read, id)),
+  };
+}
+
+test('events go out signed and in order, and once', async () => {
+  const { deliver, calls, secret, describe } = await hook();
+  await deliver();
+  await deliver();
+  expect(calls.map(({ body, headers }) => new Webhook(secret).verify(body, headers))).toEqual([
+    { id: 1 },
+    { id: 2 },
+  ]);
+  expect(await describe()).toMatchObject({ pending: 0, failed: 0, lastError: null });
+});
+
+test('what fails is tried under one id until it is given up on, stays visible, and can be replayed', async () => {
+  let status = 500;
+  const { id, deliver, skipWait, calls, describe } = await hook((response) =>
+    response.writeHead(status).end(),
+  );
+  while ((await describe()).pending > 0) {
+    await skipWait();
+    await deliver();
+  }
+  expect(calls.filter(({ headers }) => headers['webhook-id'] === 'evt_1')).toHaveLength(MAX_TRIES);
+  expect(await readAttempts(archive.store.read, id, 1)).toMatchObject({
+    failed: [1, 2],
+    items: [{ status: 500 }],
+  });
+
+  status = 200;
+  expect(await replay(archive.store, id, { failed: true })).toBe(2);
+  await deliver();
+  expect(await describe()).toMatchObject({ pending: 0, failed: 0 });
+});
+
+test('the first retry is within five seconds, and the last after about three days', () => {
+  expect(retryDelay(1, 1)).toBeLessThan(5000);
+  expect(retryDelay(5, 0)).toBeLessThan(retryDelay(5, 1));
+  const days =
+    Array.from({ length: MAX_TRIES - 1 }, (_, at) => retryDelay(at + 1, 0.5)).reduce((a, b) => a + b) /
+    86_400_000;
+  expect(days).toBeCloseTo(3, 0);
+});
+
+test('Retry-After holds back the whole webhook', async () => {
+  const { deliver, calls } = await hook(answering(429, { 'retry-after': '3600' }));
+  await deliver();
+  expect(calls).toHaveLength(1);
+  expect(await dueWebhooks(archive.store.read, Date.now() + 3_000_000)).toEqual([]);
+  expect(await dueWebhooks(archive.store.read, Date.now() + 3_600_001)).toEqual([1]);
+});
+
+test.each([
+  ['120', 120_000],
+  ['Thu, 01 Jan 1970 00:10:00 GMT', 600_000],
+  ['99999999999999999999', 86_400_000],
+  ['soon', 0],
+  [undefined, 0],
+])('Retry-After %s', (header, time) => expect(retryAfter(header, 0)).toBe(time));
+
+test('410 disables the webhook, and resuming sends what was waiting', async () => {
+  const { id, deliver, skipWait, calls, describe } = await hook((response, call) =>
+    response.writeHead(call === 1 ? 410 : 200).end(),
+  );
+  await deliver();
+  await archive.add([mail({ id: 'later@example.org' })], 'dev', true);
+  expect(await describe()).toMatchObject({ status: 'disabled', pending: 2 });
+  await archive.store.write((db) => setWebhookStatus(db, id, 'active'));
+  await skipWait();
+  await deliver();
+  expect(calls.map(({ event }) => event.id)).toEqual([1, 1, 2]);
+});
+
+test('a paused webhook keeps its events', async () => {
+  const { id, deliver, describe } = await hook();
+  await archive.store.write((db) => setWebhookStatus(db, id, 'paused'));
+  await archive.add([mail({ id: 'later@example.org' })], 'dev', true);
+  expect(await deliver()).toEqual([]);
+  expect(await describe()).toMatchObject({ pending: 3 });
+});
+
+test.each([
+  [24, 'accepts'],
+  [0, 'refuses'],
+])('with an overlap of %d hours the old secret %s', async (hours, outcome) => {
+  const { id, secret, deliver, calls } = await hook();
+  const rotated = await archive.store.write((db) => rotateSecret(db, id, hours));
+  await deliver();
+  const verify = async (key) => new Webhook(key).verify(calls[0].body, calls[0].headers);
+  expect(await verify(rotated.secret)).toEqual({ id: 1 });
+  expect(
+    await verify(secret).then(
+      () => 'accepts',
+      () => 'refuses',
+    ),
+  ).toBe(outcome);
+});
+
+test('a redirect is not followed', async () => {
+  const { deliver, calls } = await hook(answering(307, { location: '/elsewhere' }));
+  expect((await deliver())[0].error).toContain('redirects are not followed');
+  expect(calls.map(({ path }) => path)).toEqual(['/', '/']);
+});
+
+test('a receiver that never answers is given up on, and an endless answer is cut off', async () => {
+  const silent = await hook(() => {}, { timeoutMs: 50 });
+  expect((await silent.deliver())[0].error).toBe('no answer within 0.05 seconds');
+  const endless = await hook((response) => {
+    const pour = () => response.write(Buffer.alloc(65_536), (error) => error || pour());
+    pour();
+  });
+  expect(await endless.deliver()).toMatchObject([{ status: 200, error: null }, { status: 200 }]);
+});
+
+test('a login in the URL is sent, and is in no listing', async () => {
+  const { deliver, calls, describe } = await hook(undefined, {
+    url: (port) => `http://ci:p%40ss@ci.example.org:${port}/hook?key=sesame`,
+  });
+  await deliver();
+  expect(calls[0]).toMatchObject({
+    path: '/hook?key=sesame',
+    headers: { authorization: `Basic ${btoa('ci:p@ss')}` },
+  });
+  expect((await describe()).url).toMatch(/^http:\/\/\*\*\*@ci.example.org:\d+\/hook\?\*\*\*$/);
+});
+
+test('a name that resolves to loopback is refused, even after an allowed webhook has connected there', async () => {
+  const { id, sender, deliver, calls } = await hook();
+  await deliver();
+  const row = await findWebhook(archive.store.read, id);
+  for (const url of [row.url, row.url.replace('ci.example.org', '127.0.0.1')]) {
+    const { error } = await sender.send({ ...row, url, allow_private: 0 }, { id: 'x', body: '{}' });
+    expect(error).toMatch(/^refused: .* loopback/);
+  }
+  expect(calls).toHaveLength(2);
+});
+
+test.each(['127.0.0.1', '2130706433', '0x7f.1', '[::1]', '[::ffff:127.0.0.1]', 'localhost'])(
+  '%s cannot be subscribed',
+  async (host) => {
+    await expect(archive.store.write((db) => subscribe(db, { url: `http://${host}/` }))).rejects.toThrow(
+      '--allow-private',
+    );
+  },
+);
+
+test('only addresses of the open internet count as public', () => {
+  const inner = [
+    '10.1.2.3',
+    '172.16.0.1',
+    '192.168.1.1',
+    '169.254.1.1',
+    '100.64.0.1',
+    '0.0.0.0',
+    '::',
+    'fe80::1',
+    'fd00::1',
+    '::ffff:10.0.0.1',
+    '64:ff9b::a00:1',
+  ];
+  expect(inner.filter(isPublicAddress)).toEqual([]);
+  expect(['93.184.216.34', '2606:2800:220:1::1'].every(isPublicAddress)).toBe(true);
+});

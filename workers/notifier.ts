@@ -1,0 +1,47 @@
+import type { Logger } from 'pino';
+import { readEvent } from '../src/archive/events/read.ts';
+import { toPayload } from '../src/http/event-payload.ts';
+import type { JobSource } from '../src/queue/jobs.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
+import { dueWebhooks } from '../src/store/outbox.ts';
+import { deliverDue, type Composer } from '../src/webhooks/deliver.ts';
+import type { Sender } from '../src/webhooks/sender.ts';
+
+/** A webhook takes one place at a time, so this many can hang before any other waits. */
+const WEBHOOKS_AT_ONCE = 256;
+
+interface Addressing {
+  /** Keeps a receiver of two archives from taking one's event for a repeat of the other's. */
+  archiveId: string;
+  origin: string;
+}
+
+export function notifyJobs(
+  store: Store,
+  sender: Sender,
+  { archiveId, origin }: Addressing,
+  log: Logger,
+): JobSource {
+  const compose: Composer = async (row) => {
+    const event = await readEvent(store.read, row);
+    return (
+      event && {
+        id: `evt_${archiveId.slice(0, 8)}_${event.id}`,
+        body: JSON.stringify(toPayload(event, origin)),
+      }
+    );
+  };
+  return {
+    name: 'notify',
+    concurrency: WEBHOOKS_AT_ONCE,
+    due: async () => (await dueWebhooks(store.read, Date.now())).map(String),
+    async run(id) {
+      const attempts = await deliverDue(store, sender, compose, Number(id));
+      const failures = attempts.filter(({ error }) => error);
+      const counts = { webhook: Number(id), delivered: attempts.length - failures.length };
+      if (failures.length > 0)
+        log.warn({ ...counts, failed: failures.length, reason: failures.at(-1)?.error }, 'a webhook failed');
+      else if (attempts.length > 0) log.info(counts, 'delivered events');
+    },
+  };
+}
