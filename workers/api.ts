@@ -1,5 +1,5 @@
 import { Piscina } from 'piscina';
-import { readsThrough } from '../src/archive/reads.ts';
+import { readsThrough } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
 

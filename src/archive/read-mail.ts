@@ -6,8 +6,6 @@ import type { Database, MessageRow } from '../store/schema.ts';
 import { NotFound } from './errors.ts';
 import { unpack } from './packing.ts';
 
-export { NotFound };
-
 export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
   const messageId = normaliseMessageId(typedId);
   const [row] = messageId.includes('\0') ? [] : await findMessages(db, [messageId]);

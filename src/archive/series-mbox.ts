@@ -1,7 +1,8 @@
 import { toAmMail } from '../patch/am-mail.ts';
 import { loadPosts, type StoredPost } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
-import { NotFound, readAnalysis } from './read-mail.ts';
+import { NotFound } from './errors.ts';
+import { readAnalysis } from './read-mail.ts';
 import { loadStandings } from './standing.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */

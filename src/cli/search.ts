@@ -56,10 +56,14 @@ export default async function searchArchive(
     if (printed < total)
       process.stderr.write(`${printed} of ${counted(total, 'mail')}; --limit shows more\n`);
     if (total > 0) return;
-    if ((await listNames(store.read)).length === 0)
+    const lists = await listNames(store.read);
+    if (lists.length === 0)
       warn(
         `the archive ${readStoreLocation(process.env).file} is empty; import mail, or check PATCHTRAIL_DATA`,
       );
-    else if (!options.json) process.stderr.write('No mail matches.\n');
+    else if (!options.json)
+      process.stderr.write(
+        `No mail matches.${/\blist:/.test(request.q) ? ` The lists are: ${lists.join(', ')}` : ''}\n`,
+      );
   });
 }

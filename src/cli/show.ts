@@ -1,4 +1,5 @@
-import { findMessage, NotFound, readAnalysis, readRaw } from '../archive/read-mail.ts';
+import { NotFound } from '../archive/errors.ts';
+import { findMessage, readAnalysis, readRaw } from '../archive/read-mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/records.ts';
 import { isCurrentPatch, loadSeriesPosts, missingPositions, seriesMbox } from '../archive/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';

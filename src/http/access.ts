@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { identify } from '../archive/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
+import { HttpError } from './errors.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -14,15 +15,6 @@ declare module 'fastify' {
   }
   interface FastifyInstance {
     routeTable: { method: string; url: string; scope: TokenScope | 'none' }[];
-  }
-}
-
-class Refused extends Error {
-  constructor(
-    readonly statusCode: 401 | 403,
-    message: string,
-  ) {
-    super(message);
   }
 }
 
@@ -48,10 +40,13 @@ async function admit(
   if (!token) {
     reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
     const wanted = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
-    throw new Refused(401, given === undefined ? `this needs ${wanted}` : 'the token is unknown or revoked');
+    throw new HttpError(
+      401,
+      given === undefined ? `this needs ${wanted}` : 'the token is unknown or revoked',
+    );
   }
   if (!token.scopes.includes(scope) && !token.scopes.includes('admin'))
-    throw new Refused(403, `the token lacks the scope "${scope}"`);
+    throw new HttpError(403, `the token lacks the scope "${scope}"`);
   request.actor = token.name;
 }
 

@@ -6,11 +6,12 @@ import type {
   RawRequestDefaultExpression,
   RawServerDefault,
 } from 'fastify';
-import type { Reads } from '../archive/reads.ts';
+
 import type { Dispatcher } from '../queue/jobs.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { Sender } from '../webhooks/sender.ts';
+import type { Reads } from './reads.ts';
 
 /** What routes work with. */
 export interface Context {

@@ -1,7 +1,8 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
-import { NotFound, readAnalysis, readRaw } from '../archive/read-mail.ts';
+import { NotFound } from '../archive/errors.ts';
+import { readAnalysis, readRaw } from '../archive/read-mail.ts';
 import { isCurrentPatch, loadSeriesPosts, seriesMbox } from '../archive/series-mbox.ts';
 import { withUnixLineEnds } from '../mail/parts.ts';
 import { diffBytes } from '../patch/section.ts';

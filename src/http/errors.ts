@@ -1,16 +1,24 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
 import { BadInput, NotFound } from '../archive/errors.ts';
-import { Overloaded } from '../archive/reads.ts';
 
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
 
+export class HttpError extends Error {
+  constructor(
+    readonly statusCode: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
-  if (error instanceof Overloaded) return 503;
+
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
 }
 

@@ -1,5 +1,6 @@
 import Type from 'typebox';
-import { findMessage, NotFound } from '../archive/read-mail.ts';
+import { NotFound } from '../archive/errors.ts';
+import { findMessage } from '../archive/read-mail.ts';
 import { listNames } from '../store/lists.ts';
 import type { Context } from './context.ts';
 import { ALL_LISTS, linksOf, type Links } from './links.ts';

@@ -2,7 +2,7 @@ import etag from '@fastify/etag';
 import rateLimit from '@fastify/rate-limit';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import fastify, { LogController } from 'fastify';
-import { NotFound } from '../archive/read-mail.ts';
+import { NotFound } from '../archive/errors.ts';
 import { MAX_QUERY_BYTES } from '../query/parse.ts';
 import { guardRoutes } from './access.ts';
 import { apiRoutes } from './api/routes.ts';

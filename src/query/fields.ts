@@ -78,31 +78,45 @@ function periodOf(value: Value, text = value.text): Period {
   return period;
 }
 
+function range(
+  field: 'date' | 'received' | 'version',
+  from: number | null,
+  to: number | null,
+  { text, position }: Value,
+): Query {
+  if (from !== null && to !== null && from >= to)
+    throw new QueryError(`"${text}" ends before it starts`, position);
+  return { type: 'range', field, from, to };
+}
+
 function between(field: 'date' | 'received'): FieldReader {
   return (value) => {
     const gap = value.text.indexOf('..');
     const [from, to] =
       gap < 0 ? [value.text, value.text] : [value.text.slice(0, gap), value.text.slice(gap + 2)];
-    return {
-      type: 'range',
+    return range(
       field,
-      from: from ? periodOf(value, from).start : null,
-      to: to ? periodOf(value, to).end : null,
-    };
+      from ? periodOf(value, from).start : null,
+      to ? periodOf(value, to).end : null,
+      value,
+    );
   };
 }
 
-const version: FieldReader = ({ text, position }) => {
+const version: FieldReader = (value) => {
+  const { text, position } = value;
   const [typed, from, dots, to] = /^v?(\d{1,3})?(\.\.)?v?(\d{1,3})?$/i.exec(text) ?? [];
   const last = dots ? to : from;
   if (!typed || (!from && !to) || (!dots && to))
     throw new QueryError(`"${text}" is no version; write 2, 2..4 or 3..`, position);
-  return {
-    type: 'range',
-    field: 'version',
-    from: from ? Number(from) : null,
-    to: last ? Number(last) + 1 : null,
-  };
+  return range('version', from ? Number(from) : null, last ? Number(last) + 1 : null, value);
+};
+
+/** A star inside a path stands for anything, so `mlx5/*.c` asks for both of its ends. */
+const file: FieldReader = (value) => {
+  const pieces = value.text.replace(/^\.?\//, '').split(/(?<=[^/*]\*)(?!$)|(?<=\/)\*+\/?/);
+  const parts = pieces.flatMap((piece) => inText('file')({ ...value, text: markFolders(piece) }) ?? []);
+  return parts.length > 1 ? { type: 'and', parts } : (parts[0] ?? null);
 };
 
 export const anyText = inText('mid', 'subject', 'sender', 'attachment', ...BODY);
@@ -129,10 +143,7 @@ const NAMED: [names: string, reader: FieldReader][] = [
   ['q', inText('quoted')],
   ['bs', inText('subject', ...BODY)],
   ['n', inText('attachment')],
-  [
-    'dfn file',
-    (value) => inText('file')({ ...value, text: markFolders(value.text.replace(/^\.?\/|(?<=\/)\*+$/g, '')) }),
-  ],
+  ['dfn file', file],
   ['dfa removed', inText('removed')],
   ['dfb added', inText('added')],
   ['dfhh func', inText('func')],

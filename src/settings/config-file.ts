@@ -69,6 +69,8 @@ export function readConfigFile(
   defaultList: ListIdentity,
 ): { lists: ListIdentity[]; mailboxes: FollowedMailbox[] } {
   const config = parseFile(readableFile('PATCHTRAIL_CONFIG', path));
+  if (!config.lists && !config.mailboxes)
+    throw new SettingError('PATCHTRAIL_CONFIG', `${path} has no [[lists]] or [[mailboxes]] entry`);
   const lists = (config.lists ?? []).map(({ name, ids = [], addresses = [] }, at) =>
     defineList(
       listName(`lists[${at}].name in ${path}`, name),

@@ -1,6 +1,6 @@
 import type { Mailbox } from '../sources/imap/connect.ts';
 import { SettingError } from './error.ts';
-import { readableFile, url } from './values.ts';
+import { certificateFile, readableFile, url } from './values.ts';
 
 export interface MailboxFields {
   url: string;
@@ -64,7 +64,7 @@ export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
     user: decoded(parsed.username),
     path: decoded(path),
     security: isTls ? 'tls' : isPlaintext ? 'plaintext' : 'starttls',
-    caFile: fields.ca_file === undefined ? undefined : readableFile(named('ca_file'), fields.ca_file),
+    caFile: fields.ca_file === undefined ? undefined : certificateFile(named('ca_file'), fields.ca_file),
     credential: credentialOf(fields, decoded(parsed.password), named),
     pollSeconds: fields.poll_seconds ?? (isLoopback(host) ? LOOPBACK_POLL_SECONDS : undefined),
   };

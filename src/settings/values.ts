@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { SettingError } from './error.ts';
 
@@ -54,6 +54,12 @@ export function readableFile(setting: string, path: string): string {
   }
   // Docker mounts a folder in place of a file that does not exist.
   if (statSync(path).isDirectory()) throw new SettingError(setting, `${path} is a folder, not a file`);
+  return path;
+}
+
+export function certificateFile(setting: string, path: string): string {
+  if (!readFileSync(readableFile(setting, path)).includes('CERTIFICATE-----'))
+    throw new SettingError(setting, `${path} holds no certificate in PEM form`);
   return path;
 }
 

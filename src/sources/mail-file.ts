@@ -64,7 +64,7 @@ export async function* readMailFile(
   const page = mailFromPageText(raw);
   if (page) return yield incomingMail(page, page.length, name);
   const skipped = raw.includes(0)
-    ? 'it holds NUL bytes, so it is no text (of compressed files, only gzip is read)'
+    ? 'it holds NUL bytes, so it is no text (a gzipped mail file is read; unpack a tar, zip or other archive first)'
     : 'it is no mbox, mail or archive page (it has no mail header, tagged subject or diff)';
   yield { origin: name, skipped };
 }

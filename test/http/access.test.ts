@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { readsThrough, runRead } from '../../src/archive/reads.ts';
+import { readsThrough, runRead } from '../../src/http/reads.ts';
 import { createToken, revokeToken } from '../../src/archive/tokens.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';

@@ -128,3 +128,10 @@ test('escape sequences never reach the terminal', async () => {
     expect(stdout).not.toMatch(/[\x07\x1b\u009b\u202e]/);
   }
 });
+
+test('a misspelt parameter is refused, and does not list the whole archive', async () => {
+  expect((await site.json('/search?query=leak')).error).toMatchObject({
+    status: 400,
+    message: expect.stringContaining('query'),
+  });
+});

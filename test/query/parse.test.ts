@@ -71,6 +71,7 @@ test.each([
   ['a) b', 1, /closes nothing/],
   ['a OR', 2, /must follow "OR"/],
   ['x d:2019-13-01', 4, /is no date/],
+  ['d:2019-03..2019-01', 2, /ends before it starts/],
   ['is:green', 3, /none of patch/],
   ['version:two', 8, /no version/],
 ])('%s is refused with the place and the cause', (text, position, reason) => {

@@ -60,6 +60,7 @@ describe('the environment', () => {
     ['IMAP_PASSWORD_FILE', 'package.json'],
     ['IMAP_TOKEN_FILE', 'absent'],
     ['IMAP_CA_FILE', 'src'],
+    ['IMAP_CA_FILE', 'package.json'],
     ['IMAP_POLL_SECONDS', '5s'],
     ['IMAP_ALLOW_PLAINTEXT', 'maybe'],
     ['PATCHTRAIL_LIST', 'dev@example.org'],

@@ -56,7 +56,7 @@ test.each([
   ['Milk\nBread\n', /no mbox, mail or archive page/],
   ['# Settings\n[server]\nport = 1\n', /no mbox, mail or archive page/],
   ['\n', /empty/],
-  ['PK\x03\x04\0\0', /only gzip/],
+  ['PK\x03\x04\0\0', /unpack a tar, zip/],
 ])('skips the file %j with its name and the reason', async (content, reason) => {
   const folder = folderOf({ 'a.txt': content, 'b.eml': B });
   expect(await read(folder)).toEqual([

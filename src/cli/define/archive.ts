@@ -38,6 +38,7 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(json())
     .option('--limit <n>', 'the most mails to print', (typed) => wholeNumber('--limit', typed, 1, 1e9), 50)
     .addOption(new Option('--sort <order>', 'the order').choices(['date', 'relevance']).default('date'))
+    .showHelpAfterError('(quote the whole query, and put -- before one that starts with a minus sign)')
     .action(lazily(() => import('../search.ts')));
 
   const forms = ['json', 'raw', 'diff', 'am'];

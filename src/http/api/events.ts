@@ -6,6 +6,7 @@ import { originOf } from '../links.ts';
 import {
   answers,
   Check,
+  closed,
   count,
   identity,
   maybeText,
@@ -54,7 +55,7 @@ export function eventRoutes(api: Server, context: Context): void {
   const schema = {
     tags: ['events'],
     summary: 'The event log, oldest first',
-    querystring: Type.Object({
+    querystring: closed({
       after: Type.Optional(
         Type.Integer({
           minimum: 0,

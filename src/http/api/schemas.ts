@@ -197,7 +197,7 @@ export const answers = <T extends TSchema>(schema: T) => ({ 200: schema, default
 
 export const created = <T extends TSchema>(schema: T) => ({ 201: schema, default: Failure });
 
-/** A request body, in which an unknown field is a mistake. */
+/** A request's body or query, in which an unknown field is a mistake. */
 export const closed = <T extends TProperties>(fields: T) =>
   Type.Object(fields, { additionalProperties: false });
 

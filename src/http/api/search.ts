@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/people.ts';
-import { NotFound } from '../../archive/read-mail.ts';
+import { NotFound } from '../../archive/errors.ts';
 import { ORDERS } from '../../store/search.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS } from '../links.ts';
@@ -8,6 +8,7 @@ import { scopeOf } from '../scope.ts';
 import {
   Activity,
   answers,
+  closed,
   filterParameters,
   Lists,
   pageParameters,
@@ -20,7 +21,7 @@ export function searchRoutes(api: Server, context: Context): void {
   const filterOf = async (list = ALL_LISTS) => (await scopeOf(context, list)).filter;
   const tags = ['search'];
 
-  const searchParameters = Type.Object({
+  const searchParameters = closed({
     ...filterParameters,
     ...pageParameters,
     sort: Type.Optional(Type.Enum([...ORDERS])),
@@ -47,7 +48,7 @@ export function searchRoutes(api: Server, context: Context): void {
       schema: {
         tags,
         summary: 'Matching mail by month',
-        querystring: Type.Object(filterParameters),
+        querystring: closed(filterParameters),
         response: answers(Activity),
       },
     },
@@ -82,7 +83,7 @@ export function searchRoutes(api: Server, context: Context): void {
         tags: ['people'],
         summary: "A person's patches in one role",
         params: byRole,
-        querystring: Type.Object(pageParameters),
+        querystring: closed(pageParameters),
         response: answers(SearchPage),
       },
     },

@@ -1,6 +1,7 @@
 import Type from 'typebox';
-import { compareSeries } from '../../archive/compare-series.ts';
-import { findMessage, NotFound } from '../../archive/read-mail.ts';
+
+import { NotFound } from '../../archive/errors.ts';
+import { findMessage } from '../../archive/read-mail.ts';
 import { readManySeries, readRevisions, readSeries } from '../../archive/series-record.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
@@ -9,6 +10,7 @@ import { scopeOf } from '../scope.ts';
 import {
   answers,
   byMessageId,
+  closed,
   Comparison,
   download,
   filterParameters,
@@ -27,7 +29,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       schema: {
         tags: about.tags,
         summary: 'The series that hold a matching mail',
-        querystring: Type.Object({ ...filterParameters, ...pageParameters }),
+        querystring: closed({ ...filterParameters, ...pageParameters }),
         response: answers(SeriesPage),
       },
     },
@@ -78,7 +80,7 @@ export function seriesRoutes(api: Server, context: Context): void {
     async ({ params }, reply) => sendSeriesMbox(reply, db, await findMessage(db, params.messageId)),
   );
 
-  const querystring = Type.Object({
+  const querystring = closed({
     from: Type.Optional(
       Type.String({ description: 'A Message-ID in the earlier series; the previous revision by default' }),
     ),
@@ -99,7 +101,11 @@ export function seriesRoutes(api: Server, context: Context): void {
       const from = query.from ?? series.previous;
       if (from === null)
         throw new NotFound(`the series <${series.key}> has no earlier revision; name one with ?from=`);
-      return { from, to: series.key, items: await compareSeries(db, await findMessage(db, from), row) };
+      return {
+        from,
+        to: series.key,
+        items: await context.reads('compare', { from: await findMessage(db, from), to: row }),
+      };
     },
   );
 }

@@ -105,7 +105,7 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
 
   const rotation = {
     params,
-    querystring: Type.Object({
+    querystring: closed({
       overlapHours: Type.Integer({ minimum: 0, maximum: MAX_OVERLAP_HOURS, default: DEFAULT_OVERLAP_HOURS }),
     }),
     response: answers(Type.Object({ id: count, secret: text, oldSecretUntil: text })),

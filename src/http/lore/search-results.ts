@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { NotFound } from '../../archive/read-mail.ts';
+import { NotFound } from '../../archive/errors.ts';
 import type { Context } from '../context.ts';
 import { sendGzippedMbox } from '../downloads.ts';
 import { originOf } from '../links.ts';

@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { personQuery } from '../../archive/people.ts';
-import { findMessage, NotFound } from '../../archive/read-mail.ts';
+import { NotFound } from '../../archive/errors.ts';
+import { findMessage } from '../../archive/read-mail.ts';
 import { readManySeries } from '../../archive/series-record.ts';
 import { QueryError } from '../../query/tree.ts';
 import { ORDERS } from '../../store/search.ts';

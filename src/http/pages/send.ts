@@ -7,6 +7,10 @@ export function visible(markup: string): string {
   return markup.replace(/[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu, '\ufffd');
 }
 
-export function sendPage(reply: FastifyReply, page: VNode): FastifyReply {
-  return reply.type('text/html; charset=utf-8').send(`<!doctype html>${visible(render(page))}`);
+export function toHtml(page: VNode): string {
+  return `<!doctype html>${visible(render(page))}`;
+}
+
+export function sendPage(reply: FastifyReply, page: VNode | string): FastifyReply {
+  return reply.type('text/html; charset=utf-8').send(typeof page === 'string' ? page : toHtml(page));
 }

@@ -1,0 +1,48 @@
+// The pages that parse mail. A long thread takes too long to make on the thread that answers requests.
+import { compareSeries } from '../../archive/compare-series.ts';
+import { findMessage, readAnalysis } from '../../archive/read-mail.ts';
+import { readRevisions, readSeries } from '../../archive/series-record.ts';
+import { loadStandings } from '../../archive/standing.ts';
+import { readThread } from '../../archive/thread.ts';
+import { readDecisions } from '../../archive/tracking.ts';
+import { toRecord } from '../../patch/record.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { MessageRow } from '../../store/schema.ts';
+import { linksOf } from '../links.ts';
+import { mailPage } from './mail-page.tsx';
+import { toHtml } from './send.ts';
+import { seriesPage } from './series-page.tsx';
+import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
+
+interface PageRequest {
+  list: string;
+  origin: string;
+  row: MessageRow;
+}
+
+export async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
+  const analysis = await readAnalysis(db, row.id);
+  const record = { ...toRecord(analysis), ...(await loadStandings(db, [row]))(row) };
+  const series = row.series === null ? null : await readSeries(db, row);
+  const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
+  return toHtml(mailPage({ links: linksOf(list), record, analysis, series, thread, decisions }));
+}
+
+export async function renderThread({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
+  const entries = await readThread(db, row);
+  const at = entries.findIndex(({ id }) => id === row.id);
+  const first = at - (at % MAILS_PER_PAGE);
+  const analyses = await Promise.all(
+    entries.slice(first, first + MAILS_PER_PAGE).map(({ id }) => readAnalysis(db, id)),
+  );
+  return toHtml(threadPage({ links: linksOf(list), entries, current: row.message_id, first, analyses }));
+}
+
+export async function renderSeries({ read: db }: Store, { list, origin, row }: PageRequest): Promise<string> {
+  const series = await readSeries(db, row);
+  const revisions = await readRevisions(db, row.series ?? row.id);
+  const changes =
+    series.previous === null ? [] : await compareSeries(db, await findMessage(db, series.previous), row);
+  const cover = series.cover && (await readAnalysis(db, row.series ?? row.id));
+  return toHtml(seriesPage({ links: linksOf(list), origin, series, revisions, changes, cover }));
+}
