@@ -13,6 +13,7 @@ const benchmark = (usage, description, settings) =>
     .description(description)
     .action(async (...args) => (await import(`./${usage.split(' ')[0]}.mjs`)).default?.(...args));
 const keep = ['--keep <folder>', "keep public-inbox's index here, and use it again"];
+const verbose = ['--verbose', 'print each failure'];
 
 benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true })
   .argument('[mbox]', 'the mail', '../shared/corpus/lists/linux-rdma-2019.mbox.gz')
@@ -20,6 +21,14 @@ benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true
   .option('--runs <n>', 'how often patchtrail is timed', Number, 3);
 benchmark('search <mail...>', 'time the first page of searches beside public-inbox-httpd').option(...keep);
 benchmark('results <mail...>', "compare search results with public-inbox's").option(...keep);
+benchmark(
+  'landing <repository> <mail> <pairs>',
+  'match a list with its repository, against known pairs',
+).option(...verbose);
+benchmark('repair <repository>', 'damage commits as mail does, and repair them')
+  .option('--count <n>', 'how many commits', Number, 500)
+  .option('--seed <n>', 'which sample', '1')
+  .option(...verbose);
 benchmark('latency', 'time single mails from their IMAP append');
 benchmark('parsers', 'show that parsing time is linear on awkward text');
 benchmark('threads', 'show that assembling time is near-linear in large threads');

@@ -7,6 +7,7 @@ import { openStore, readMeta } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
+import { matchJobs, syncJobs } from './lander.ts';
 import { notifyJobs } from './notifier.ts';
 
 export type Role = 'poller' | 'worker' | 'api';
@@ -58,14 +59,20 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
 
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
     const origin = settings.publicUrl ?? url ?? ownOrigin(settings);
+    const stopping = new AbortController();
     const sources = [
       indexJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log),
+      matchJobs(store),
+      syncJobs(store, settings.syncSeconds * 1000, stopping.signal, log),
     ];
     const started = await startDispatcher(sources, { url: settings.redisUrl, archiveId, works }, log);
     dispatcher = started;
     // Requests are broken off, or a receiver that hangs would hold up the stop.
-    stops.push(() => Promise.all([started.stop(), sender.close()]));
+    stops.push(() => {
+      stopping.abort();
+      return Promise.all([started.stop(), sender.close()]);
+    });
 
     if (roles.includes('poller')) {
       stops.push(

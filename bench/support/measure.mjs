@@ -5,10 +5,11 @@ import { table } from '../../dist/src/cli/terminal.js';
 import { Inputs } from '../../dist/src/sources/inputs.js';
 import { patchtrail } from '../../test/support/cli.ts';
 
+const scratch = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
 export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(join(scratch, 'part-'));
 }
 
 export function scratchFile(content) {

@@ -1,4 +1,4 @@
-import { changeSimilarity, countShared, plainTitle } from '../assemble/similarity.ts';
+import { pairUp } from '../assemble/pair-patches.ts';
 import { comparableLines, interdiff } from '../patch/interdiff.ts';
 import type { StoredPost } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
@@ -12,37 +12,6 @@ export interface PatchComparison {
   after: string | null;
   /** The change to the commit message and the diff. */
   interdiff: string;
-}
-
-const SAME_TITLE = 2;
-const WEAKEST_PAIRING = 0.15;
-
-function likeness({ post: { proposal: a } }: StoredPost, { post: { proposal: b } }: StoredPost): number {
-  if (!a || !b) return 0;
-  const sameFiles = countShared(a.files, b.files) / (Math.max(a.files.length, b.files.length) || 1);
-  return (
-    (plainTitle(a.title) === plainTitle(b.title) ? SAME_TITLE : 0) +
-    changeSimilarity(a.sketch, b.sketch) +
-    sameFiles / 10
-  );
-}
-
-/** Gives each later patch the earlier one that it grew from, taking the likeliest pairs first. */
-function pairUp(earlier: StoredPost[], later: StoredPost[]): Map<StoredPost, StoredPost> {
-  const isOnlyPair = earlier.length === 1 && later.length === 1;
-  const candidates = later.flatMap((after) =>
-    earlier.map((before) => ({ before, after, score: likeness(before, after) })),
-  );
-  const pairs = new Map<StoredPost, StoredPost>();
-  const taken = new Set<StoredPost>();
-  for (const { before, after } of candidates
-    .filter(({ score }) => isOnlyPair || score >= WEAKEST_PAIRING)
-    .sort((a, b) => b.score - a.score)) {
-    if (pairs.has(after) || taken.has(before)) continue;
-    pairs.set(after, before);
-    taken.add(before);
-  }
-  return pairs;
 }
 
 async function textOf(db: Database, { row }: StoredPost): Promise<string[]> {

@@ -6,6 +6,7 @@ import { loadOutcomes, dueBatches, listSetAside } from '../store/ledger.ts';
 import { accept, prepare, type Accepted } from './accept.ts';
 import type { Extractor } from './extract.ts';
 import { indexBatch } from './index-batch.ts';
+import { matchWaitingPatches } from './landing/match-patches.ts';
 
 export interface ImportCounts {
   read: number;
@@ -29,6 +30,7 @@ export async function drainLedger(store: Store, extractor: Extractor): Promise<v
   for (let due; (due = await dueBatches(store.read)).length > 0;) {
     await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
   }
+  await matchWaitingPatches(store);
 }
 
 /** Stores and indexes mail, and returns when all of it is searchable. */

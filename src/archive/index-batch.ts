@@ -1,8 +1,9 @@
 import { insertRows } from '../store/chunks.ts';
 import type { Store } from '../store/dialect/dialect.ts';
+import { markUnmatched } from '../store/fingerprints.ts';
 import { loadBatch, setAside, takePending } from '../store/ledger.ts';
 import { dropMessages, findMessages, moveCopies, saveCopies, toFactsJson } from '../store/messages.ts';
-import type { Database } from '../store/schema.ts';
+import { bit, type Database } from '../store/schema.ts';
 import {
   EXTRACTOR_VERSION,
   reasonOf,
@@ -13,6 +14,7 @@ import {
 } from './extract.ts';
 import { announceArrivals } from './events/arrivals.ts';
 import { offerCrossPosts } from './events/offer.ts';
+import { forgetPatches } from './landing/match-patches.ts';
 import { reassemble, type Reassembled } from './reassemble.ts';
 
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
@@ -29,7 +31,12 @@ async function chooseShownCopies(db: Database, extracts: Extract[]) {
   return { shownIds, shown, displaced: stored.filter(({ message_id }) => shownNow.has(message_id)) };
 }
 
-async function saveExtracts(db: Database, store: Store, extracts: Extract[]): Promise<Reassembled> {
+async function saveExtracts(
+  db: Database,
+  store: Store,
+  extracts: Extract[],
+  notify: boolean,
+): Promise<Reassembled> {
   const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
   await dropMessages(
     db,
@@ -58,6 +65,14 @@ async function saveExtracts(db: Database, store: Store, extracts: Extract[]): Pr
   );
   const reassembled = await reassemble(db, shown, displaced);
   await store.fullText.add(db, shown);
+
+  const patches = new Set(shown.flatMap(({ id, columns }) => (columns.kind === 'patch' ? id : [])));
+  await forgetPatches(
+    db,
+    store,
+    displaced.flatMap(({ id }) => (patches.has(id) ? [] : id)),
+  );
+  await markUnmatched(db, shownIds.values(), bit(notify));
   return reassembled;
 }
 
@@ -76,7 +91,7 @@ async function commit(db: Database, store: Store, results: (Extract | Unreadable
   const live = extracts.filter(({ id }) => taken.get(id)?.notify);
   // Old mail goes in first and by itself, so that nothing that it brings about counts as news.
   const old = extracts.filter(({ id }) => !taken.get(id)?.notify);
-  if (old.length > 0) await saveExtracts(db, store, old);
+  if (old.length > 0) await saveExtracts(db, store, old, false);
   if (live.length === 0) return;
 
   const known = await findMessages(
@@ -86,13 +101,13 @@ async function commit(db: Database, store: Store, results: (Extract | Unreadable
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
   const news = live.filter(({ facts }) => !knownIds.has(facts.messageId));
-  if (copies.length > 0) await saveExtracts(db, store, copies);
+  if (copies.length > 0) await saveExtracts(db, store, copies, true);
   if (news.length > 0)
     await announceArrivals(
       db,
       store,
       news.map(({ id }) => id),
-      await saveExtracts(db, store, news),
+      await saveExtracts(db, store, news, true),
     );
   await offerCrossPosts(db, store, knownIds);
 }

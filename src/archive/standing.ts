@@ -7,6 +7,7 @@ import { loadReviews } from '../store/reviews.ts';
 import type { Database, MessageRow, ReviewRow } from '../store/schema.ts';
 import { loadPrevious, loadSeries } from '../store/series.ts';
 import { toCheckRecord, type CheckRecord } from './check-record.ts';
+import { loadLandings, type LandedRevision, type Landing } from './landing/records.ts';
 
 export interface ReviewRecord extends Person {
   key: string;
@@ -34,7 +35,8 @@ export interface Standing {
   state: State | null;
   /** The latest of each context. */
   checks: CheckRecord[];
-  landed: { commit: string; evidence: string }[];
+  landed: Landing[];
+  landedRevision: LandedRevision | null;
   /** How many other mails claim this Message-ID with different content. */
   conflicts: number;
 }
@@ -65,6 +67,7 @@ export async function loadStandings(
   );
   const allSeries = new Map((await loadSeries(db, seriesIds)).map((series) => [series.id, series]));
   const previous = await loadPrevious(db, seriesIds);
+  const landingsOf = await loadLandings(db, rows);
   const sources = [...reviews.values()].flat().map(({ source }) => source);
   const messageIds = await loadMessageIds(db, [
     ...rows.map(({ thread }) => thread),
@@ -91,7 +94,7 @@ export async function loadStandings(
       reviews: (reviews.get(row.id) ?? []).map((review) => toReviewRecord(review, named(review.source))),
       state: row.state,
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
-      landed: [],
+      ...landingsOf(row),
       conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),
     };
   };

@@ -33,8 +33,18 @@ export async function refreshStates(
   const members = await loadDecided(db, 'series', series);
   const revisedBy = (mail: (typeof members)[number]) =>
     wholeRevisedBy.get(mail.series ?? 0) ?? patchRevisedBy.get(mail.id);
+  const patches = groupBy(
+    members.filter(({ kind, replaced }) => kind === 'patch' && !replaced),
+    (patch) => patch.series ?? 0,
+  );
+  const computed = (mail: (typeof members)[number]): State => {
+    const standsFor = mail.kind === 'cover' ? patches.get(mail.series ?? 0) : [mail];
+    if (standsFor?.every(({ landed }) => landed === 1)) return 'accepted';
+    const lostToAnother = standsFor?.every(({ landed }) => landed === 0);
+    return mail.replaced || revisedBy(mail) || lostToAnother ? 'superseded' : 'new';
+  };
   const changes = [...members, ...(await loadDecided(db, 'id', pulls))].flatMap((mail): StateChange[] => {
-    const state = mail.decided ?? (mail.replaced || revisedBy(mail) ? 'superseded' : 'new');
+    const state = mail.decided ?? computed(mail);
     return state === mail.state ? [] : [{ id: mail.id, previous: mail.state, state }];
   });
   for (const [state, changed] of groupBy(changes, (change) => change.state))
@@ -44,8 +54,7 @@ export async function refreshStates(
       state,
     );
 
-  const patches = members.filter(({ kind, replaced }) => kind === 'patch' && !replaced);
-  const superseded = [...groupBy(patches, (patch) => patch.series ?? 0)].flatMap(([id, ofSeries]) => {
+  const superseded = [...patches].flatMap(([id, ofSeries]) => {
     const first = ofSeries.reduce((a, b) => (b.id < a.id ? b : a));
     const by = revisedBy(first);
     // Under a person's state the moment cannot be seen, and the event log drops the repeats.

@@ -1,7 +1,7 @@
 import { countRows, listSetAside } from '../store/ledger.ts';
 import { listMailboxes } from '../store/mailboxes.ts';
 import type { Database } from '../store/schema.ts';
-
+import { listRepositories } from './landing/repositories.ts';
 import { listSubscriptions } from './subscriptions.ts';
 import { toIso } from './time.ts';
 
@@ -21,6 +21,7 @@ export async function readStatus(db: Database) {
       error,
       skipped,
     })),
+    repositories: await listRepositories(db),
     webhooks: await listSubscriptions(db),
   };
 }

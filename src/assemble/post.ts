@@ -1,7 +1,7 @@
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis, Kind } from '../patch/analyse.ts';
 import { isReview } from '../patch/trailers.ts';
-import { sketchOf, type Sketch } from './similarity.ts';
+import { sketchOf, type Sketch } from '../patch/similarity.ts';
 
 export interface GivenReview extends Person {
   key: string;

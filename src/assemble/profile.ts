@@ -1,8 +1,8 @@
-import { hash } from 'node:crypto';
 import type { Person } from '../mail/person.ts';
+import { baseName } from '../patch/diff/paths.ts';
 import { branchOf } from './post.ts';
 import type { Series } from './series.ts';
-import { mergeSketches, plainTitle, type Sketch } from './similarity.ts';
+import { mergeSketches, plainTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
 
 /** What is compared to tell whether one series is a revision of another. */
 export interface Profile {
@@ -30,10 +30,6 @@ export interface Profile {
 const MAX_FILES = 60;
 const MAX_FILE_KEYS = 12;
 const MAX_FILE_KEYS_BY_ADDRESS = 2;
-
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
 
 export function profileOf(series: Series, answers: Series | undefined): Profile {
   const { key } = series;
@@ -73,7 +69,5 @@ export function lookupKeys(profile: Profile): number[] {
     ...[profile.messageId, profile.answers].map((id) => id && `series ${id}`),
     profile.changeId && `change ${profile.changeId}`,
   ];
-  return [...new Set(keys)].flatMap((key) =>
-    key ? Number.parseInt(hash('sha1', key).slice(0, 12), 16) : [],
-  );
+  return toLookupKeys(keys);
 }

@@ -1,7 +1,7 @@
 import { isSamePerson } from '../mail/person.ts';
 import type { ProposalPost } from './post.ts';
 import type { Series } from './series.ts';
-import { changeSimilarity, countShared, plainTitle } from './similarity.ts';
+import { changeSimilarity, countShared, plainTitle } from '../patch/similarity.ts';
 
 const SIMILAR_CHANGE = 0.3;
 

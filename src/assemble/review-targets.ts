@@ -2,7 +2,7 @@ import { parseSubject } from '../patch/subject.ts';
 import { isInSending } from './group-series.ts';
 import { senderOf, type Post } from './post.ts';
 import type { Series } from './series.ts';
-import { plainTitle } from './similarity.ts';
+import { plainTitle } from '../patch/similarity.ts';
 import type { ThreadNode } from './threads.ts';
 
 export type SeriesOf = (post: Post) => Series | undefined;

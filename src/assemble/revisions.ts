@@ -1,7 +1,8 @@
 import { isSamePerson } from '../mail/person.ts';
 import { byDate } from './post.ts';
-import { baseName, type Profile } from './profile.ts';
-import { changeSimilarity, countShared, titleSimilarity } from './similarity.ts';
+import { baseName } from '../patch/diff/paths.ts';
+import type { Profile } from './profile.ts';
+import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
 
 /** A link by `circumstance` counts only for want of a better one. */
 export type RevisionEvidence = 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance';

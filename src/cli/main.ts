@@ -5,6 +5,7 @@ import { BadInput } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
 import { defineArchiveCommands } from './define/archive.ts';
+import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
 import { warn } from './terminal.ts';
 
@@ -16,6 +17,7 @@ const program = new Command('patchtrail')
   .exitOverride()
   .showHelpAfterError('(--help shows the usage)');
 defineArchiveCommands(program);
+defineGitCommands(program);
 defineIntegrationCommands(program);
 
 // A reader such as `head` may leave early, which is no failure.

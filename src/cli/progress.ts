@@ -8,11 +8,13 @@ export class Progress {
   private readonly started = performance.now();
   private shownAt = this.started;
 
+  constructor(private readonly noun = 'mail') {}
+
   get seconds(): number {
     return (performance.now() - this.started) / 1000;
   }
 
-  show(mails: number, share: number | null): void {
+  show(count: number, share: number | null): void {
     const { isTTY } = process.stderr;
     if (performance.now() - this.shownAt < (isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
     this.shownAt = performance.now();
@@ -21,7 +23,7 @@ export class Progress {
       : '';
     this.clear();
     process.stderr.write(
-      `${counted(mails, 'mail')}, ${Math.round(mails / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
+      `${counted(count, this.noun)}, ${Math.round(count / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
     );
   }
 

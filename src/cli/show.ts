@@ -1,15 +1,18 @@
 import { NotFound } from '../archive/errors.ts';
+import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
+import { describeEvidence, shortId } from '../archive/landing/wording.ts';
 import { findMessage, readAnalysis, readRaw } from '../archive/read-mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/records.ts';
 import { isCurrentPatch, loadSeriesPosts, missingPositions, seriesMbox } from '../archive/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';
 import { diffBytes } from '../patch/section.ts';
+import { findMessages } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 function describe(record: ArchiveRecord): string[] {
-  const { series, patch } = record;
+  const { series, patch, landedRevision: other } = record;
   const place =
     series && `v${series.version}, ${series.complete ? 'complete' : 'incomplete'}, <${series.key}>`;
   const rows = [
@@ -20,6 +23,15 @@ function describe(record: ArchiveRecord): string[] {
     ['Lists:', record.lists.join(', ')],
     ['Kind:', record.kind],
     ['State:', record.state],
+    ...record.landed.flatMap((landing) => [
+      ['Landed:', `${shortId(landing.commit)} on ${landing.date.slice(0, 10)}; ${describeEvidence(landing)}`],
+      ['Reverted:', landing.revertedBy && shortId(landing.revertedBy)],
+    ]),
+    [
+      'Instead:',
+      other &&
+        `${other.isLater ? 'a later' : 'an earlier'} revision landed as ${shortId(other.commit)}: <${other.messageId}>`,
+    ],
     ...record.checks.map(({ context, state, description, url }) => [
       'Check:',
       [`${context}: ${state}`, description, url].filter(Boolean).join('; '),
@@ -41,6 +53,40 @@ function describe(record: ArchiveRecord): string[] {
   return table(rows.filter((row): row is string[] => !!row[1]));
 }
 
+function describeCommit({
+  commit,
+  title,
+  author,
+  date,
+  revertedBy,
+  patch,
+  revisions,
+}: CommitRecord): string[] {
+  const landing = patch?.landed.find((each) => each.commit === commit);
+  const rows = [
+    ['Commit:', commit],
+    ['Title:', title],
+    ['Author:', formatPerson(author)],
+    ['Committed:', date],
+    ['Reverted:', revertedBy],
+    ['Patch:', patch ? `<${patch.messageId}>` : 'no mail in the archive matches it'],
+    ['Evidence:', landing && describeEvidence(landing)],
+    ['Thread:', patch && `<${patch.thread}>`],
+    ...(patch?.reviews ?? []).map(({ key, value }) => [`${key}:`, value]),
+  ];
+  const history = revisions.map(({ series, date: sent, state, subject, messageId }) => [
+    `v${series?.version ?? 1}`,
+    sent?.slice(0, 10) ?? '',
+    state ?? '',
+    subject ?? '',
+    messageId,
+  ]);
+  return [
+    ...table(rows.filter((row): row is string[] => !!row[1])),
+    ...(history.length > 0 ? ['', ...table(history)] : []),
+  ];
+}
+
 async function showSeries(db: Database, row: MessageRow): Promise<void> {
   const members = await loadSeriesPosts(db, row);
   const patches = members.filter(isCurrentPatch);
@@ -53,11 +99,17 @@ async function showSeries(db: Database, row: MessageRow): Promise<void> {
 }
 
 export default async function show(
-  messageId: string,
+  typed: string,
   form: Partial<Record<'json' | 'raw' | 'diff' | 'am', boolean>>,
 ): Promise<void> {
   await withStore(async ({ read: db }) => {
-    const row = await findMessage(db, messageId);
+    const id = typed.trim();
+    const commit =
+      COMMIT_ID.test(id) && (await findMessages(db, [id])).length === 0 ? await readCommit(db, id) : null;
+    if (commit && !(form.raw || form.diff || form.am))
+      return form.json ? printJson(commit) : printLines(...describeCommit(commit));
+    if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${id}`);
+    const row = await findMessage(db, commit?.patch?.messageId ?? typed);
     if (form.raw) return printBytes(await readRaw(db, row.id));
     if (form.am) return showSeries(db, row);
     if (form.json) return printJson(await readRecord(db, row));

@@ -2,7 +2,15 @@ import { readStatus, type Status } from '../archive/status.ts';
 import { counted, printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
-function describe({ messages, series, backlog, setAside, mailboxes, webhooks }: Status): string[] {
+function describe({
+  messages,
+  series,
+  backlog,
+  setAside,
+  mailboxes,
+  repositories,
+  webhooks,
+}: Status): string[] {
   return [
     `Archive:   ${counted(messages, 'mail')}, ${series.toLocaleString('en')} series`,
     `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
@@ -12,6 +20,11 @@ function describe({ messages, series, backlog, setAside, mailboxes, webhooks }: 
       `Mailbox:   ${name}`,
       `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
       ...Object.entries(skipped).map(([reason, count]) => `  skipped ${counted(count, 'mail')}: ${reason}`),
+      ...(error ? [`  error: ${error}`] : []),
+    ]),
+    ...repositories.flatMap(({ id, path, ref, lastSync, commits, skipped, error }) => [
+      `Git:       ${id}, ${path} at ${ref}`,
+      `  ${counted(commits, 'commit')}, ${skipped} skipped; ${lastSync ? `last in sync ${lastSync}` : 'never in sync yet'}`,
       ...(error ? [`  error: ${error}`] : []),
     ]),
     ...webhooks.flatMap(({ id, url, status: current, pending, failed, lastError }) => [

@@ -12,9 +12,10 @@ export async function* readObjects(
   gitDir: string,
   names: string[],
   maxBytes: number,
+  location = '--git-dir=.',
 ): AsyncGenerator<GitObject> {
   const input = names.map((name) => `${name}\n`);
-  const output = streamGit(gitDir, ['--git-dir=.', 'cat-file', '--batch', '--buffer'], { input });
+  const output = streamGit(gitDir, [location, 'cat-file', '--batch', '--buffer'], { input });
   let unread: Buffer = Buffer.alloc(0);
   const refill = async () => {
     const next = await output.next();

@@ -1,7 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
-import { BadInput, NotFound } from '../archive/errors.ts';
-
+import { BadInput, NotFound, Refused } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
@@ -18,7 +17,7 @@ export class HttpError extends Error {
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
-
+  if (error instanceof Refused) return 422;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
 }
 

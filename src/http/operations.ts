@@ -21,6 +21,8 @@ async function renderMetrics({ store }: Context): Promise<Registry> {
     failing.set({ mailbox }, each.error ? 1 : 0);
     for (const [reason, count] of Object.entries(each.skipped)) skipped.set({ mailbox, reason }, count);
   }
+  const stale = gauge('repository_failing', '1 when the last sync failed', ['repository']);
+  for (const { id, error } of status.repositories) stale.set({ repository: id }, error ? 1 : 0);
   const pending = gauge('webhook_pending', 'Events that wait to be delivered', ['webhook']);
   const failed = gauge('webhook_failed', 'Events that were given up on', ['webhook']);
   const broken = gauge('webhook_failing', '1 when the last attempt failed', ['webhook']);

@@ -1,6 +1,7 @@
 import { listOverview, monthlyActivity } from '../archive/activity.ts';
 import { compareSeries } from '../archive/compare-series.ts';
 import { readEventPage } from '../archive/events/read.ts';
+import { repairPatch } from '../archive/landing/repair.ts';
 import { describePerson } from '../archive/people.ts';
 import { decodeCursor, queryOf, search, type SearchOptions } from '../archive/search.ts';
 import { parseQuery } from '../query/parse.ts';
@@ -8,7 +9,7 @@ import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
 import { findAll } from '../store/search.ts';
 import { HttpError, statusOf } from './errors.ts';
-import { renderMail, renderSeries, renderThread } from './pages/render-mail.ts';
+import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 
 /** The reads whose cost the asker chooses. The server runs them on other threads. */
 const READS = {
@@ -21,7 +22,9 @@ const READS = {
     findAll(store, queryOf(q, list), threads),
   compare: (store: Store, { from, to }: Record<'from' | 'to', MessageRow>) =>
     compareSeries(store.read, from, to),
+  repair: repairPatch,
   mailPage: renderMail,
+  repairPage: renderRepair,
   threadPage: renderThread,
   seriesPage: renderSeries,
 };

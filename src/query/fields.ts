@@ -119,6 +119,12 @@ const file: FieldReader = (value) => {
   return parts.length > 1 ? { type: 'and', parts } : (parts[0] ?? null);
 };
 
+const commit: FieldReader = ({ text, position }) => {
+  if (!/^[0-9a-f]{4,64}$/i.test(text))
+    throw new QueryError(`"${text}" is no commit id; write at least 4 of its hex digits`, position);
+  return { type: 'exact', field: 'commit', value: text.toLowerCase() };
+};
+
 export const anyText = inText('mid', 'subject', 'sender', 'attachment', ...BODY);
 
 const NAMED: [names: string, reader: FieldReader][] = [
@@ -153,6 +159,7 @@ const NAMED: [names: string, reader: FieldReader][] = [
   ['dfblob', hashIn('oldblob', 'newblob')],
   ['patchid', exactly('patchid')],
   ['fixes', hashIn('fixes')],
+  ['commit', commit],
   ['d dt', between('date')],
   ['rt', between('received')],
   ['after', (value) => ({ type: 'range', field: 'date', from: periodOf(value).start, to: null })],

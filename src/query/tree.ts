@@ -49,6 +49,8 @@ export const IS_FLAGS = [
   'complete',
   'series',
   'open',
+  'landed',
+  'reverted',
 ] as const;
 export const HAS_FLAGS = ['diff', 'attachment'] as const;
 export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number];
@@ -64,7 +66,7 @@ export interface TextTerm extends Phrase {
   fields: readonly TextField[];
 }
 
-export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'check' | 'person';
+export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'check' | 'person' | 'commit';
 
 export type Query =
   | { type: 'and'; parts: Query[] }

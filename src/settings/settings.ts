@@ -32,6 +32,8 @@ export interface Settings {
   isPrivate: boolean;
   /** Whether a webhook made over HTTP may ask for a private target. */
   allowsPrivateWebhooks: boolean;
+  /** How often the daemon looks for new commits. */
+  syncSeconds: number;
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
@@ -123,6 +125,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
       'PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS',
       read('PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS'),
     ),
+    syncSeconds: wholeNumber('PATCHTRAIL_SYNC_SECONDS', read('PATCHTRAIL_SYNC_SECONDS') ?? '60', 1, 604_800),
     redisUrl: redisUrl && redisAddress('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),

@@ -1,5 +1,6 @@
 import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
 import { OPEN_STATES, type ExactField, type Flag, type Phrase, type Query } from '../query/tree.ts';
+import { withPrefix } from './commits.ts';
 import type { FullText, TextQuery } from './dialect/dialect.ts';
 import type { Schema } from './schema.ts';
 
@@ -34,6 +35,12 @@ function known(column: 'state' | 'patch_id' | 'version' | 'series', condition: C
   return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
 }
 
+function landedAs(commit?: Condition): Condition {
+  const landings = eb.selectFrom('matches').select('message').where('landed', '=', 1);
+  const commits = commit && eb.selectFrom('commits').select('commits.id').where(commit);
+  return eb('messages.id', 'in', commits ? landings.where('commit_id', 'in', commits) : landings);
+}
+
 function exactCondition(field: ExactField, value: string): Condition {
   switch (field) {
     case 'mid':
@@ -60,6 +67,8 @@ function exactCondition(field: ExactField, value: string): Condition {
           .whereRef('message', '=', 'messages.id')
           .where('list', '=', value),
       );
+    case 'commit':
+      return landedAs(withPrefix(value));
     case 'person':
       return eb.or([eb('messages.sender', '=', value), credited(sql<SqlBool>`email = ${value}`)]);
   }
@@ -96,6 +105,11 @@ function flagCondition(flag: Flag): Condition {
             ]),
           ),
       );
+    case 'landed':
+      return landedAs();
+    case 'reverted':
+      return landedAs(sql<SqlBool>`exists (select 1 from commits as revert where revert.reverts is not null
+        and substr(revert.reverts, 1, 7) = substr(commits.hash, 1, 7) and commits.hash like revert.reverts || '%')`);
     case 'unreviewed':
       return eb.and([
         eb('messages.kind', '=', 'patch'),

@@ -34,6 +34,22 @@ export interface DurableTables {
   mailboxes: MailboxRow;
   skipped: { mailbox: string; reason: string; count: number };
 
+  repositories: {
+    id: Generated<number>;
+    list: string;
+    path: string;
+    ref: string;
+    follows_links: 0 | 1;
+    /** The commit up to which all is stored; null while that is not known. */
+    tip: string | null;
+    /** Tells whether commits that were skipped are worth another try. */
+    object_stamp: string | null;
+    /** Null until the first sync has ended. */
+    synced_at: number | null;
+    tried_at: number;
+    error: string | null;
+  };
+
   decisions: {
     id: Generated<number>;
     message_id: string;

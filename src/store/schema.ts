@@ -1,5 +1,6 @@
 import type { Generated, Kysely } from 'kysely';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
+import type { Evidence } from '../git/match.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
 import type { DurableTables } from './durable-schema.ts';
@@ -70,6 +71,28 @@ export interface RevisionRow {
   patches: string | null;
 }
 
+export interface CommitRow {
+  repository: number;
+  hash: string;
+  committed: number;
+  reverts: string | null;
+  title: string;
+  /** JSON; null for a commit that was skipped because objects are missing. */
+  fingerprint: string | null;
+}
+
+export interface MatchRow {
+  commit_id: number;
+  message: number;
+  evidence: Evidence;
+  similarity: number;
+  closeness: number;
+  /** Of the patches that match the commit, this is the one that it was made from. */
+  landed: Bit;
+  /** How the commit differs from the patch; null until a sync has worked it out. */
+  edits: string | null;
+}
+
 /** docs/architecture.md says what each table holds and how long it lives. */
 export interface Schema extends DurableTables {
   meta: { key: string; value: string };
@@ -89,6 +112,13 @@ export interface Schema extends DurableTables {
   series: SeriesRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
+
+  unmatched: { message: number; notify: Bit };
+  patch_prints: { message: number; fingerprint: string };
+  patch_keys: { key: number; owner: number };
+  commits: CommitRow & { id: Generated<number> };
+  commit_keys: { key: number; owner: number };
+  matches: MatchRow;
 }
 
 export type Database = Kysely<Schema>;

@@ -3,7 +3,7 @@ import { inChunks } from './chunks.ts';
 import type { Row } from './durable-schema.ts';
 import type { Database } from './schema.ts';
 
-/** Mails, each with the state that a person last gave it, if any. */
+/** Mails, each with the state that a person last gave it. `landed` is 0 when a closer patch became its commit. */
 export function loadDecided(db: Database, column: 'id' | 'series', values: Iterable<number>) {
   return inChunks(values, (chunk) =>
     db
@@ -17,6 +17,13 @@ export function loadDecided(db: Database, column: 'id' | 'series', values: Itera
           .orderBy('decisions.id', 'desc')
           .limit(1)
           .as('decided'),
+      )
+      .select((eb) =>
+        eb
+          .selectFrom('matches')
+          .select((inner) => inner.fn.max('landed').as('landed'))
+          .whereRef('matches.message', '=', 'messages.id')
+          .as('landed'),
       )
       .where(column, 'in', chunk),
   );

@@ -1,3 +1,4 @@
+import type { Evidence } from '../../git/match.ts';
 import type { State } from '../../query/tree.ts';
 import { groupBy } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -18,6 +19,8 @@ export interface EventDetails {
   /** Null when the archive computed the change. */
   by?: string | null;
   supersededBy?: string;
+  commit?: string;
+  evidence?: Evidence;
 }
 
 export interface Happening {

@@ -46,8 +46,8 @@ export function defineArchiveCommands(program: Command): void {
     new Option(`--${name}`, description).conflicts(forms.filter((other) => other !== name));
   program
     .command('show')
-    .description('print one mail')
-    .argument('<message-id>')
+    .description('print one mail, or the mails that a commit came from')
+    .argument('<id>', 'a Message-ID, or a commit id')
     .addOption(form('json', 'its record'))
     .addOption(form('raw', 'the bytes that were received'))
     .addOption(form('diff', 'its diff'))

@@ -1,15 +1,10 @@
 import { Argument, Option, type Command } from 'commander';
 import { STATES } from '../../query/tree.ts';
-import { someOf, wholeNumber } from '../../settings/values.ts';
+import { someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/webhooks.ts';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
-import { json, lazily } from './options.ts';
-
-const numbered =
-  (what: string, min: number, max = Number.MAX_SAFE_INTEGER) =>
-  (typed: string) =>
-    wholeNumber(what, typed, min, max);
+import { json, lazily, numbered } from './options.ts';
 
 /** The option takes a list, and may also be repeated. */
 function several(flag: string, description: string, choices: readonly string[]): Option {

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { listName } from '../../settings/values.ts';
+import { listName, wholeNumber } from '../../settings/values.ts';
 
 /** Loads a command's code only when it runs, so that no command pays for another's libraries. */
 export function lazily<
@@ -12,3 +12,7 @@ export function lazily<
 export const list = () =>
   new Option('--list <name>', 'the list').argParser((typed) => listName('--list', typed));
 export const json = () => new Option('--json', 'print JSON');
+export const numbered =
+  (what: string, min: number, max = Number.MAX_SAFE_INTEGER) =>
+  (typed: string) =>
+    wholeNumber(what, typed, min, max);

@@ -8,6 +8,7 @@ import {
   Check,
   closed,
   count,
+  Evidence,
   identity,
   maybeText,
   nullable,
@@ -48,6 +49,8 @@ const Event = Type.Object({
     previousState: Type.Optional(nullable(State)),
     by: Type.Optional(maybeText),
     supersededBy: Type.Optional(text),
+    commit: Type.Optional(text),
+    evidence: Type.Optional(Evidence),
   }),
 });
 

@@ -2,6 +2,7 @@ import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { Context, Server } from '../context.ts';
 import { eventRoutes } from './events.ts';
+import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';
 import { searchRoutes } from './search.ts';
 import { seriesRoutes } from './series.ts';
@@ -47,6 +48,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         searchRoutes,
         messageRoutes,
         seriesRoutes,
+        landingRoutes,
         trackingRoutes,
         eventRoutes,
         webhookRoutes,

@@ -1,4 +1,5 @@
 import Type, { type TProperties, type TSchema } from 'typebox';
+import { EVIDENCE } from '../../git/match.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
 import { CHECK_STATES, STATES } from '../../query/tree.ts';
@@ -23,6 +24,7 @@ export const Check = Type.Object({
 });
 export const Review = Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag });
 export const State = Type.Enum([...STATES]);
+export const Evidence = Type.Enum([...EVIDENCE]);
 const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
 
 export const identity = {
@@ -49,7 +51,17 @@ export const standing = {
   reviews: Type.Array(Review),
   state: nullable(State),
   checks: Type.Array(Check, { description: 'The latest of each context' }),
-  landed: Type.Array(Type.Object({ commit: text, evidence: text })),
+  landed: Type.Array(
+    Type.Object({
+      commit: text,
+      evidence: Evidence,
+      similarity: count,
+      title: text,
+      date: text,
+      revertedBy: maybeText,
+    }),
+  ),
+  landedRevision: nullable(Type.Object({ messageId: text, commit: text, isLater: flag })),
   conflicts: Type.Integer({ description: 'How many other mails have this Message-ID and different content' }),
 };
 
@@ -101,7 +113,7 @@ const summary = {
   tally: Tally,
   ...standing,
 };
-const Summary = Type.Object(summary);
+export const Summary = Type.Object(summary);
 
 const Snippet = Type.Object({
   text,

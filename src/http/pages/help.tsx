@@ -16,6 +16,8 @@ const EXAMPLES = [
   ['after:2019-03 before:2020', 'By date; also d:2019-03-01..2019-06-30 and d:2.weeks.ago..'],
   ['is:patch is:unreviewed', 'Also is:cover, pull, reply, series, open, complete, damaged and unsigned'],
   ['state:superseded version:3..', "A patch's state and its series' version"],
+  ['is:landed commit:841991c4', 'Patches that became a commit; also is:reverted'],
+  ['is:patch NOT is:landed NOT state:superseded', 'Work that was dropped'],
   ['check:fail is:open', 'The latest result of a CI check: pending, success, warning or fail'],
   ['has:diff has:attachment', 'What a mail holds'],
   ['s:leak dfn:main.c dfa:kfree', 'The prefixes of public-inbox work too'],

@@ -1,13 +1,12 @@
 import type { ComponentChildren } from 'preact';
-import type { ArchiveRecord } from '../../archive/records.ts';
 import type { SeriesRecord } from '../../archive/series-record.ts';
 import type { ThreadEntry } from '../../archive/thread.ts';
 import type { DecisionRecord } from '../../archive/tracking.ts';
 import { formatPerson } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Damage } from '../../patch/diff/model.ts';
-import type { Links } from '../links.ts';
 import { Badge, counted, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Landings, MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { ThreadTree } from './thread-tree.tsx';
@@ -23,9 +22,9 @@ const DAMAGE: Record<Damage, string> = {
   obfuscated: 'a web archive rewrote addresses inside the diff',
 };
 
-interface MailProps {
-  links: Links;
-  record: ArchiveRecord;
+interface MailProps extends LandingProps {
+  /** A repository is linked to one of its lists. */
+  canRepair: boolean;
   analysis: Analysis;
   series: SeriesRecord | null;
   thread: ThreadEntry[];
@@ -75,7 +74,7 @@ function SeriesSteps({
   );
 }
 
-function Facts({ links, record, decisions }: Pick<MailProps, 'links' | 'record' | 'decisions'>) {
+function Facts({ links, record, decisions, edits }: MailProps) {
   const { patch, pull, from } = record;
   const recipients = [...record.to, ...record.cc];
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
@@ -104,6 +103,11 @@ function Facts({ links, record, decisions }: Pick<MailProps, 'links' | 'record' 
         <Fact name="State">
           <Badge>{record.state}</Badge>
           <StateHistory decisions={decisions} />
+        </Fact>
+      )}
+      {(record.landed.length > 0 || record.landedRevision) && (
+        <Fact name="Landed">
+          <Landings links={links} record={record} edits={edits} />
         </Fact>
       )}
       {record.checks.length > 0 && (
@@ -141,7 +145,8 @@ function Facts({ links, record, decisions }: Pick<MailProps, 'links' | 'record' 
   );
 }
 
-export function mailPage({ links, record, analysis, series, thread, decisions }: MailProps) {
+export function mailPage(props: MailProps) {
+  const { links, record, analysis, series, thread, edits, canRepair } = props;
   const { messageId, patch } = record;
   const title = record.subject ?? patch?.title ?? NO_SUBJECT;
   const place = thread.findIndex(({ summary }) => summary.messageId === messageId) + 1;
@@ -149,7 +154,7 @@ export function mailPage({ links, record, analysis, series, thread, decisions }:
     <Layout title={title} links={links}>
       {series && <SeriesSteps links={links} record={record} series={series} />}
       <h1>{title}</h1>
-      <Facts links={links} record={record} decisions={decisions} />
+      <Facts {...props} />
       <p class="actions">
         <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
         <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
@@ -160,7 +165,12 @@ export function mailPage({ links, record, analysis, series, thread, decisions }:
       {patch && patch.damage.length > 0 && (
         <p class="notice">
           <strong>Mail damaged this patch:</strong> {patch.damage.map((kind) => DAMAGE[kind]).join('; ')}. It
-          may not apply as it is. The diff below shows what could be recovered.
+          may not apply as it is. The diff below shows what could be recovered.{' '}
+          {canRepair && (
+            <a href={`${links.mail(messageId)}repair/`} rel="nofollow">
+              Repair it against the repository
+            </a>
+          )}
         </p>
       )}
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
@@ -171,6 +181,7 @@ export function mailPage({ links, record, analysis, series, thread, decisions }:
           A later mail has the same Message-ID and different content. This is the one that came first.
         </p>
       )}
+      <MaintainerEdits record={record} edits={edits} />
       <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} />
       {thread.length > 1 && [
         <h2>Thread</h2>,

@@ -4,7 +4,13 @@ import { byListAndId, findInScope } from '../scope.ts';
 import { sendPage } from './send.ts';
 
 /** public-inbox has a flat and a nested view of a thread, and links to both are common. */
-const VIEWS = { '': 'mailPage', 'T/': 'threadPage', 't/': 'threadPage', 'series/': 'seriesPage' } as const;
+const VIEWS = {
+  '': 'mailPage',
+  'T/': 'threadPage',
+  't/': 'threadPage',
+  'series/': 'seriesPage',
+  'repair/': 'repairPage',
+} as const;
 
 export function mailRoutes(server: Server, context: Context): void {
   for (const [view, page] of Object.entries(VIEWS)) {

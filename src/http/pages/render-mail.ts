@@ -1,5 +1,6 @@
 // The pages that parse mail. A long thread takes too long to make on the thread that answers requests.
 import { compareSeries } from '../../archive/compare-series.ts';
+import { repairPatch } from '../../archive/landing/repair.ts';
 import { findMessage, readAnalysis } from '../../archive/read-mail.ts';
 import { readRevisions, readSeries } from '../../archive/series-record.ts';
 import { loadStandings } from '../../archive/standing.ts';
@@ -7,8 +8,11 @@ import { readThread } from '../../archive/thread.ts';
 import { readDecisions } from '../../archive/tracking.ts';
 import { toRecord } from '../../patch/record.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadEdits } from '../../store/matches.ts';
+import { loadRepositories } from '../../store/repositories.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
+import { repairPage } from './landing.tsx';
 import { mailPage } from './mail-page.tsx';
 import { toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
@@ -25,7 +29,16 @@ export async function renderMail({ read: db }: Store, { list, row }: PageRequest
   const record = { ...toRecord(analysis), ...(await loadStandings(db, [row]))(row) };
   const series = row.series === null ? null : await readSeries(db, row);
   const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
-  return toHtml(mailPage({ links: linksOf(list), record, analysis, series, thread, decisions }));
+  const edits = await loadEdits(db, row.id);
+  const canRepair = (await loadRepositories(db)).some((linked) => record.lists.includes(linked.list));
+  return toHtml(
+    mailPage({ links: linksOf(list), record, analysis, series, thread, decisions, edits, canRepair }),
+  );
+}
+
+export async function renderRepair(store: Store, { list, row }: PageRequest): Promise<string> {
+  const { subject } = await readAnalysis(store.read, row.id);
+  return toHtml(repairPage(linksOf(list), subject.title, await repairPatch(store, { row })));
 }
 
 export async function renderThread({ read: db }: Store, { list, row }: PageRequest): Promise<string> {

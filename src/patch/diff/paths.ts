@@ -28,6 +28,23 @@ export function pathOnMarkerLine(line: string): string {
   return (text.split('\t')[0]?.split(TIMESTAMP)[0] ?? '').trim();
 }
 
+/** git's C-style quoting, where a path needs it. */
+export function quotePath(path: string): string {
+  const escaped = path.replace(/["\\]|[^ -\uffff]/g, (mark) =>
+    mark < ' ' ? `\\${mark.charCodeAt(0).toString(8).padStart(3, '0')}` : `\\${mark}`,
+  );
+  return escaped === path ? path : `"${escaped}"`;
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** Whether two paths differ only by folders in front of one of them. */
+export function isSameFile(a: string, b: string): boolean {
+  return `/${a}`.endsWith(`/${b}`) || `/${b}`.endsWith(`/${a}`);
+}
+
 export function withoutTopFolder(path: string): string {
   return path.slice(path.indexOf('/') + 1);
 }

@@ -1,4 +1,5 @@
-import type { FileDiff } from '../patch/diff/model.ts';
+import { hash as hashOf } from 'node:crypto';
+import type { FileDiff } from './diff/model.ts';
 
 /** The smallest hashes of a change's lines, ascending: a sample that two similar changes mostly share. */
 export type Sketch = number[];
@@ -10,7 +11,7 @@ const PAST_THE_END = 2 ** 24;
 const SHORTEST_TELLING_LINE = 4;
 
 /** FNV-1a of a line without its white space, cut to 24 bits to keep stored sketches short. */
-function hashLine(line: string): number | null {
+export function hashLine(line: string): number | null {
   let hash = 0x811c9dc5;
   let length = 0;
   for (let at = 0; at < line.length; at++) {
@@ -50,9 +51,9 @@ export function sketchOf(files: FileDiff[]): Sketch {
 }
 
 /** Estimates the share of changed lines that two changes have in common, from 0 to 1. */
-export function changeSimilarity(a: Sketch, b: Sketch): number {
+export function changeSimilarity(a: Sketch, b: Sketch, size = SKETCH_SIZE): number {
   let [sampled, shared] = [0, 0];
-  for (let inA = 0, inB = 0; sampled < SKETCH_SIZE && (inA < a.length || inB < b.length); sampled++) {
+  for (let inA = 0, inB = 0; sampled < size && (inA < a.length || inB < b.length); sampled++) {
     const order = (a[inA] ?? PAST_THE_END) - (b[inB] ?? PAST_THE_END);
     if (order <= 0) inA++;
     if (order >= 0) inB++;
@@ -80,4 +81,11 @@ export function plainTitle(title: string): string {
 export function titleSimilarity(a: string, b: string): number {
   const [wordsA, wordsB] = [a.split(' '), b.split(' ')];
   return a === '' ? 0 : countShared(wordsA, wordsB) / new Set([...wordsA, ...wordsB]).size;
+}
+
+/** Texts as 48-bit numbers, which make a small index. */
+export function toLookupKeys(texts: (string | false | null | undefined)[]): number[] {
+  return [...new Set(texts)].flatMap((text) =>
+    text ? Number.parseInt(hashOf('sha1', text).slice(0, 12), 16) : [],
+  );
 }

@@ -1,0 +1,100 @@
+import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { Refused } from '../dist/src/archive/errors.js';
+import { extract } from '../dist/src/archive/extract.js';
+import { importMail } from '../dist/src/archive/import.js';
+import { repairPatch } from '../dist/src/archive/landing/repair.js';
+import { addRepository } from '../dist/src/archive/landing/repositories.js';
+import { syncRepository } from '../dist/src/archive/landing/sync.js';
+import { findMessage } from '../dist/src/archive/read-mail.js';
+import { openStore } from '../dist/src/store/open.js';
+import { asPageText, wrapped } from '../test/support/damage.ts';
+import { printTable, scratchFolder } from './support/measure.mjs';
+
+/** git on a scratch repository that borrows the objects, so that the real one stays as it is. */
+function borrowing(path) {
+  const folder = scratchFolder();
+  execFileSync('git', ['init', '--quiet', '--bare', folder]);
+  const real = (...args) => execFileSync('git', ['-C', path, ...args], { encoding: 'latin1' }).trim();
+  const objects = real('rev-parse', '--path-format=absolute', '--git-path', 'objects');
+  const env = { ...process.env, GIT_DIR: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: objects };
+  const git = (args, input) =>
+    execFileSync('git', args, { env, input, maxBuffer: 1e9, stdio: 'pipe' }).toString('latin1');
+  return { git, tip: real('rev-parse', 'HEAD') };
+}
+
+function sample({ git, tip }, count, seed) {
+  const commits = git(['rev-list', '--no-merges', '--min-parents=1', tip]).trim().split('\n');
+  const chosen = [];
+  for (const id of commits.sort((a, b) => (hash('sha1', seed + a) < hash('sha1', seed + b) ? -1 : 1))) {
+    const diff = git(['diff-tree', '-p', '--no-commit-id', id]);
+    const head = git(['log', '-1', '--format=From: %an <%ae>%nDate: %aD%nSubject: [PATCH] %s', id]);
+    if (/^@@/m.test(diff) && chosen.push({ id, head, diff }) === count) break;
+  }
+  return chosen;
+}
+
+/** Applies a repair to the commit's parent, and compares the result with the commit. */
+function judge(git, id, diff) {
+  try {
+    git(['read-tree', `${id}^`]);
+    git(['apply', '--cached', '--whitespace=nowarn', '-'], diff);
+  } catch {
+    return 'for another base';
+  }
+  const paths = git(['diff-index', '--cached', '--raw', '-z', id]).matchAll(/:\d+ \d+ (\w+) (\w+) \w\0/g);
+  const contents = (blob) =>
+    /^0+$/.test(blob) ? null : git(['cat-file', 'blob', blob]).replace(/[ \t\r\n]/g, '');
+  const differing = [...paths].filter(([, real, ours]) => real !== ours);
+  if (differing.length === 0) return 'byte-exact';
+  return differing.every(([, real, ours]) => contents(real) === contents(ours))
+    ? 'equal but for space'
+    : 'wrong';
+}
+
+async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose }) {
+  const store = await openStore({ file: join(scratchFolder(), 'archive.sqlite') });
+  const mails = commits.map(({ id, head, diff }) => {
+    const raw = Buffer.from(`${head}Message-ID: <${id}@example.org>\n\nWhy.\n\n${damage(diff)}\n`, 'latin1');
+    return { raw, size: raw.length, origin: id };
+  });
+  await importMail(store, extract, mails, { list: 'list', notify: false });
+  const linked = await addRepository(store, { list: 'list', path, ref: 'HEAD' });
+  if (syncs) await syncRepository(store, linked.id);
+  const tally = { 'byte-exact': 0, 'equal but for space': 0, refused: 0, 'for another base': 0, wrong: 0 };
+  for (const { id } of commits) {
+    const row = await findMessage(store.read, `${id}@example.org`);
+    let reason = '';
+    const outcome = await repairPatch(store, { row, base: givesBase ? `${id}^` : undefined }).then(
+      ({ diff }) => judge(git, id, diff),
+      (error) => {
+        if (!(error instanceof Refused)) throw error;
+        reason = error.message;
+        return 'refused';
+      },
+    );
+    tally[outcome]++;
+    if (verbose && !outcome.includes('exact') && !outcome.includes('equal')) console.log(id, outcome, reason);
+  }
+  await store.close();
+  return tally;
+}
+
+export default async function repairBenchmark(path, { count, seed, verbose }) {
+  const borrowed = borrowing(path);
+  const commits = sample(borrowed, count, seed);
+  const setups = {
+    'after a sync': { syncs: true },
+    'with --base, no sync': { givesBase: true },
+    'by date, no sync': {},
+  };
+  const rows = [];
+  for (const [name, damage] of Object.entries({ 'page text': asPageText, wrapped }))
+    for (const [setup, options] of Object.entries(setups)) {
+      const tally = await tryAll(borrowed.git, path, commits, damage, { ...options, verbose });
+      rows[0] ??= [`${commits.length} commits`, ...Object.keys(tally)];
+      rows.push([`${name}, ${setup}`, ...Object.values(tally)]);
+    }
+  printTable(rows);
+}

@@ -1,0 +1,77 @@
+import type { Fingerprint } from '../../git/fingerprint.ts';
+import type { Person } from '../../mail/person.ts';
+import { findCommits, findReverts } from '../../store/commits.ts';
+import { loadMatches } from '../../store/matches.ts';
+import { findMessages, loadPosts } from '../../store/messages.ts';
+import type { Database } from '../../store/schema.ts';
+import { BadInput, NotFound } from '../errors.ts';
+import { loadInOrder, summarise, type Summary } from '../records.ts';
+import { readRevisions } from '../series-record.ts';
+import { toIso } from '../time.ts';
+
+export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
+
+/** A commit, and where it was discussed. */
+export interface CommitRecord {
+  commit: string;
+  title: string;
+  author: Person;
+  date: string;
+  revertedBy: string | null;
+  /** The mail that it was made from; null when none is known. */
+  patch: Summary | null;
+  /** Every revision of that patch, itself included, oldest first. */
+  revisions: Summary[];
+}
+
+/** The mails of every revision of these series. */
+async function loadRevisedPosts(db: Database, series: number[]) {
+  const keys: string[] = [];
+  for (const id of new Set(series)) for (const { key } of await readRevisions(db, id)) keys.push(key);
+  const keyMails = await findMessages(db, new Set(keys));
+  return loadPosts(
+    db,
+    'series',
+    keyMails.map(({ id }) => id),
+  );
+}
+
+export async function readCommit(db: Database, typed: string): Promise<CommitRecord> {
+  if (!COMMIT_ID.test(typed))
+    throw new BadInput(`"${typed}" is no commit id; give at least 7 of its hex digits`);
+  const rows = await findCommits(db, typed.toLowerCase());
+  const hashes = [...new Set(rows.map(({ hash }) => hash))];
+  if (hashes.length > 1) throw new BadInput(`${typed} is the start of several commits: ${hashes.join(', ')}`);
+  const row = rows.find(({ fingerprint }) => fingerprint !== null);
+  if (!row?.fingerprint)
+    throw new NotFound(
+      rows.length > 0
+        ? `the commit ${typed} was skipped, because its repository lacks objects of it`
+        : `no linked repository has the commit ${typed}, or it is a merge`,
+    );
+
+  const matches = await loadMatches(
+    db,
+    'commit_id',
+    rows.map(({ id }) => id),
+  );
+  const related = await loadRevisedPosts(
+    db,
+    matches.flatMap(({ series }) => series ?? []),
+  );
+  const ids = new Set(related.flatMap(({ row: mail }) => (mail.kind === 'patch' ? mail.id : [])));
+  const stored = (await loadInOrder(db, [...ids])).sort((a, b) => a.row.date - b.row.date);
+  const isLanded = ({ landed }: Summary) => landed.some(({ commit }) => commit === row.hash);
+  const revisions = (await summarise(db, stored)).filter(
+    (summary) => isLanded(summary) || summary.landedRevision?.commit === row.hash,
+  );
+  return {
+    commit: row.hash,
+    title: row.title,
+    author: (JSON.parse(row.fingerprint) as Fingerprint).author,
+    date: toIso(row.committed),
+    revertedBy: (await findReverts(db, hashes)).get(row.hash) ?? null,
+    patch: revisions.findLast(isLanded) ?? null,
+    revisions,
+  };
+}

@@ -1,0 +1,124 @@
+import type { Evidence } from '../../git/match.ts';
+import { groupBy } from '../../store/chunks.ts';
+import { findReverts } from '../../store/commits.ts';
+import { hasMatches, loadMatches, type StoredMatch } from '../../store/matches.ts';
+import { loadPosts, loadRows } from '../../store/messages.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { revisionsOf } from '../../store/series.ts';
+import { likeness, SAME_PATCH } from '../../assemble/pair-patches.ts';
+import { toIso } from '../time.ts';
+
+export interface Landing {
+  commit: string;
+  evidence: Evidence;
+  /** The share of changed lines that patch and commit have in common, in percent. */
+  similarity: number;
+  title: string;
+  date: string;
+  revertedBy: string | null;
+}
+
+/** The revision that landed in a patch's place. */
+export interface LandedRevision {
+  messageId: string;
+  commit: string;
+  isLater: boolean;
+}
+
+const MAX_REVISION_STEPS = 30;
+
+/** Each of these series with all that revise it, directly or not. */
+async function laterSeries(db: Database, series: number[]): Promise<Map<number, Set<number>>> {
+  const next = new Map<number, number[]>();
+  let newest = new Set(series);
+  for (let step = 0; newest.size > 0 && step < MAX_REVISION_STEPS; step++) {
+    const links = groupBy(await revisionsOf(db, newest), ({ earlier }) => earlier);
+    for (const id of newest) next.set(id, links.get(id)?.map(({ later }) => later) ?? []);
+    newest = new Set([...newest].flatMap((id) => next.get(id) ?? []).filter((id) => !next.has(id)));
+  }
+  return new Map(
+    series.map((first) => {
+      const found = new Set([first]);
+      for (const id of found) for (const later of next.get(id) ?? []) found.add(later);
+      return [first, found];
+    }),
+  );
+}
+
+/** For patches too unlike a commit to match it: the landing of the patch that took their place. */
+async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<Map<number, StoredMatch>> {
+  const later = await laterSeries(db, [...new Set(rows.flatMap(({ series }) => series ?? []))]);
+  const members = await loadRows(
+    db,
+    'series',
+    [...later.values()].flatMap((ids) => [...ids]),
+  );
+  const matches = await loadMatches(
+    db,
+    'message',
+    members.map(({ id }) => id),
+  );
+  const landings = matches.filter(({ landed }) => landed);
+  if (landings.length === 0) return new Map();
+  const ids = new Set([...rows.map(({ id }) => id), ...landings.map(({ message }) => message)]);
+  const posts = new Map((await loadPosts(db, 'id', ids)).map((stored) => [stored.row.id, stored]));
+  return new Map(
+    rows.flatMap((row) => {
+      const scored = landings.flatMap((match) => {
+        const [before, after] = [posts.get(row.id), posts.get(match.message)];
+        if (!before || !after || !later.get(row.series ?? 0)?.has(match.series ?? 0)) return [];
+        // In its own series, only a mail that replaced it is a revision.
+        if (match.series === row.series)
+          return after.row.position === row.position ? { match, score: Infinity } : [];
+        const areAlone = (row.total ?? 1) === 1 && (after.row.total ?? 1) === 1;
+        const score = likeness(before.post, after.post);
+        return areAlone || score >= SAME_PATCH ? { match, score } : [];
+      });
+      const [best] = scored.sort((a, b) => b.score - a.score);
+      return best ? [[row.id, best.match]] : [];
+    }),
+  );
+}
+
+/** Loads what is known of these mails in git, and returns a way to describe each. */
+export async function loadLandings(db: Database, rows: MessageRow[]) {
+  const patches = rows.filter(({ kind }) => kind === 'patch');
+  const hasCommits = patches.length > 0 && (await hasMatches(db));
+  const all = await loadMatches(db, 'message', hasCommits ? patches.map(({ id }) => id) : []);
+  const matches = groupBy(all, ({ message }) => message);
+  const reverts = await findReverts(
+    db,
+    all.flatMap(({ landed, hash }) => (landed ? hash : [])),
+  );
+  const rivals = await loadMatches(
+    db,
+    'commit_id',
+    all.flatMap(({ landed, commit_id }) => (landed ? [] : commit_id)),
+  );
+  const closest = new Map(rivals.flatMap((match) => (match.landed ? [[match.commit_id, match]] : [])));
+  const successors = await landingsOfSuccessors(
+    db,
+    hasCommits ? patches.filter(({ id, state }) => state !== 'new' && !matches.has(id)) : [],
+  );
+
+  return (row: MessageRow): { landed: Landing[]; landedRevision: LandedRevision | null } => {
+    const own = matches.get(row.id) ?? [];
+    // Two repositories can hold one commit.
+    const landed = [...new Map(own.flatMap((match) => (match.landed ? [[match.hash, match]] : []))).values()];
+    const [nearest] = own.toSorted((a, b) => b.closeness - a.closeness);
+    const other = landed.length === 0 && (closest.get(nearest?.commit_id ?? 0) ?? successors.get(row.id));
+    return {
+      landed: landed.map(({ hash, evidence, similarity, title, committed }) => ({
+        commit: hash,
+        evidence,
+        similarity,
+        title,
+        date: toIso(committed),
+        revertedBy: reverts.get(hash) ?? null,
+      })),
+      landedRevision: other
+        ? { messageId: other.message_id, commit: other.hash, isLater: other.date >= row.date }
+        : null,
+    };
+  };
+}

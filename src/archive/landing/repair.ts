@@ -1,0 +1,141 @@
+import type { Fingerprint } from '../../git/fingerprint.ts';
+import { GitError } from '../../git/process.ts';
+import { readMailedPatch } from '../../git/repair/mailed.ts';
+import { Ambiguous, Unrepairable } from '../../git/repair/model.ts';
+import { repairAgainst, type RepairedFile } from '../../git/repair/repair.ts';
+import { Repository } from '../../git/repository.ts';
+import { quotePath } from '../../patch/diff/paths.ts';
+import { loadCommits } from '../../store/commits.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadMatches } from '../../store/matches.ts';
+import { loadLists } from '../../store/messages.ts';
+import { loadRepositories, type RepositoryRow } from '../../store/repositories.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { BadInput, Refused } from '../errors.ts';
+import { readAnalysis } from '../read-mail.ts';
+import { BASE_WORDING, describeLines, shortId } from './wording.ts';
+
+export interface RepairRequest {
+  row: MessageRow;
+  base?: string;
+  directory?: string;
+}
+
+export type BaseSource = keyof typeof BASE_WORDING;
+
+export interface Repair {
+  messageId: string;
+  reconstruction: true;
+  /** Null when the files were taken from the blobs that the diff names, which no one tree may hold. */
+  base: string | null;
+  baseSource: BaseSource;
+  files: RepairedFile[];
+  /** With a label in front, which git skips. */
+  diff: Uint8Array;
+}
+
+interface Candidate {
+  repository: Repository;
+  commit: string;
+  source: BaseSource;
+  knownPaths: string[];
+}
+
+async function candidatesIn(
+  db: Database,
+  linked: RepositoryRow,
+  { row, base }: RepairRequest,
+): Promise<Candidate[]> {
+  const repository = new Repository(linked.path);
+  const matches = (await loadMatches(db, 'message', [row.id])).filter(
+    (match) => match.repository === linked.id,
+  );
+  const [landed] = await loadCommits(
+    db,
+    matches.slice(0, 1).map(({ commit_id }) => commit_id),
+  );
+  const knownPaths = landed?.fingerprint ? (JSON.parse(landed.fingerprint) as Fingerprint).files : [];
+  const tip = await repository.resolve(linked.ref);
+  const commits: [BaseSource, string | null | undefined][] = [
+    ['given', base === undefined ? null : await repository.resolve(base)],
+    ['landing', landed && (await repository.resolve(`${landed.hash}^`))],
+    ['date', tip && row.date !== 0 ? await repository.commitBefore(tip, new Date(row.date)) : null],
+    ['tip', row.date === 0 ? tip : null],
+  ];
+  return commits.flatMap(([source, commit]) => (commit ? { repository, commit, source, knownPaths } : []));
+}
+
+async function findCandidates(db: Database, request: RepairRequest): Promise<Candidate[]> {
+  const lists = (await loadLists(db, [request.row.id])).map(({ list }) => list);
+  const linked = (await loadRepositories(db)).filter(({ list }) => lists.includes(list));
+  if (linked.length === 0)
+    throw new Unrepairable(
+      `no repository is linked to ${lists.join(' or ')}; the operator can add one with "repo add"`,
+    );
+  const found = await Promise.allSettled(linked.map((each) => candidatesIn(db, each, request)));
+  const candidates = found.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+  const failure = found.find((each) => each.status === 'rejected');
+  if (failure && (candidates.length === 0 || !(failure.reason instanceof GitError))) throw failure.reason;
+  const given = candidates.filter(({ source }) => source === 'given');
+  if (request.base !== undefined && given.length === 0)
+    throw new BadInput(`no linked repository has the commit "${request.base}"`);
+  if (candidates.length === 0)
+    throw new Unrepairable('the mail is older than the repository; name a commit with --base');
+  return [...given, ...candidates.filter((each) => !given.includes(each))];
+}
+
+function labelOf({ messageId, base, baseSource, files }: Omit<Repair, 'diff'>): Buffer {
+  const inferred = files.flatMap(({ path, inferred: lines }) =>
+    lines.length > 0 ? `  ${quotePath(path)}: ${describeLines(lines)}` : [],
+  );
+  const label = [
+    `A reconstruction of <${quotePath(messageId)}>, not the diff as it was sent.`,
+    `Base: ${base ? `${base}, ` : ''}${BASE_WORDING[baseSource]}.`,
+    inferred.length > 0
+      ? 'White space was inferred in these added lines of the new files:'
+      : 'No line was inferred.',
+    ...inferred,
+  ];
+  return Buffer.from(label.map((line) => `# ${line}\n`).join(''));
+}
+
+async function repairFirstFit(db: Database, request: RepairRequest): Promise<Repair> {
+  const analysis = await readAnalysis(db, request.row.id);
+  const patch = readMailedPatch(analysis);
+  if (patch.files.length === 0) throw new Unrepairable('it has no diff');
+  const directory = request.directory?.replace(/^\.(?:\/|$)|\/+$/g, '');
+  const refusals: string[] = [];
+  for (const { repository, commit, source, knownPaths } of await findCandidates(db, request)) {
+    try {
+      const tree = await repository.listFiles(commit);
+      const base = { repository, tree, knownPaths, directory, prefersBlobs: source !== 'given' };
+      const { diff, files, isOffTree } = await repairAgainst(patch, base);
+      const found = isOffTree
+        ? ({ base: null, baseSource: 'blobs' } as const)
+        : { base: commit, baseSource: source };
+      const repair = { messageId: request.row.message_id, reconstruction: true as const, ...found, files };
+      return { ...repair, diff: Buffer.concat([labelOf(repair), diff]) };
+    } catch (error) {
+      if (!(error instanceof Unrepairable)) throw error;
+      refusals.push(`at ${shortId(commit)} (${BASE_WORDING[source]}), ${error.message}`);
+      // A fit in another tree would not say which place was meant in this one.
+      if (error instanceof Ambiguous) break;
+    }
+  }
+  throw new Unrepairable(refusals.join('; '));
+}
+
+/** Reconstructs a mail's diff against the files that it was made from. The stored mail stays as it is. */
+export async function repairPatch({ read: db }: Store, request: RepairRequest): Promise<Repair> {
+  try {
+    return await repairFirstFit(db, request);
+  } catch (error) {
+    if (!(error instanceof Unrepairable || error instanceof GitError)) throw error;
+    // git's own words would give away the server's folders.
+    const reason =
+      error instanceof GitError
+        ? 'its repository cannot be read here; "patchtrail repo sync" says why'
+        : error.message;
+    throw new Refused(`cannot repair <${request.row.message_id}>: ${reason}`, { cause: error });
+  }
+}

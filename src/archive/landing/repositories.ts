@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import { GitError } from '../../git/process.ts';
+import { Repository } from '../../git/repository.ts';
+import { deleteCommits, listHashes } from '../../store/commits.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { markListUnmatched } from '../../store/fingerprints.ts';
+import { deleteMatches } from '../../store/matches.ts';
+import {
+  countCommits,
+  deleteRepository,
+  insertRepository,
+  loadRepositories,
+  type RepositoryRow,
+} from '../../store/repositories.ts';
+import { bit, type Database } from '../../store/schema.ts';
+import { BadInput, NotFound } from '../errors.ts';
+import { toIso } from '../time.ts';
+import { settleMatches } from './settle.ts';
+
+export interface NewRepository {
+  list: string;
+  path: string;
+  ref: string;
+  ignoreLinks?: boolean;
+}
+
+export async function findRepository(db: Database, id: number): Promise<RepositoryRow> {
+  const row = (await loadRepositories(db)).find((each) => each.id === id);
+  if (!row) throw new NotFound(`there is no repository ${id}; "patchtrail repo list" shows them`);
+  return row;
+}
+
+export async function resolveRef(repository: Repository, ref: string): Promise<string> {
+  const tip = await repository.resolve(ref);
+  if (tip === null) throw new GitError(`"${ref}" names no commit in ${repository.path}`);
+  return tip;
+}
+
+export async function describeRepository(
+  db: Database,
+  { id, list, path, ref, synced_at, error }: RepositoryRow,
+) {
+  return { id, list, path, ref, lastSync: toIso(synced_at), error, ...(await countCommits(db, id)) };
+}
+
+export async function listRepositories(db: Database) {
+  return Promise.all((await loadRepositories(db)).map((row) => describeRepository(db, row)));
+}
+
+async function checkRepository(path: string, ref: string): Promise<void> {
+  try {
+    await resolveRef(new Repository(path), ref);
+  } catch (error) {
+    if (!(error instanceof GitError) || error.message.startsWith('cannot run')) throw error;
+    const isNone = error.message.includes('not a git repository');
+    throw new BadInput(isNone ? `${path} is not the top folder of a git repository` : error.message);
+  }
+}
+
+export async function addRepository(store: Store, { list, ref, ignoreLinks, ...given }: NewRepository) {
+  if (/^[a-z+]+:\/\/|^\w+@[\w.-]+:/.test(given.path))
+    throw new BadInput(
+      'a repository is a local folder; clone it first, and keep it up to date with git fetch',
+    );
+  const path = resolve(given.path);
+  await checkRepository(path, ref);
+  return store.write(async (db) => {
+    const same = (await loadRepositories(db)).find(
+      (row) => row.list === list && row.path === path && row.ref === ref,
+    );
+    if (same) return describeRepository(db, same);
+    const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
+    const row = await insertRepository(db, {
+      list,
+      path,
+      ref,
+      follows_links: bit(!ignoreLinks),
+      ...unsynced,
+    });
+    await markListUnmatched(db, list);
+    return describeRepository(db, row);
+  });
+}
+
+/** Its patches are no longer landed, and no one is told. */
+export function removeRepository(store: Store, id: number): Promise<void> {
+  return store.write(async (db) => {
+    await deleteRepository(db, (await findRepository(db, id)).id);
+    const commits = await deleteCommits(db, id, await listHashes(db, id));
+    await settleMatches(db, store, { deleted: await deleteMatches(db, 'commit_id', commits) }, false);
+  });
+}

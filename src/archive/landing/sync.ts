@@ -1,0 +1,133 @@
+import { readCommits, type Commit } from '../../git/commit.ts';
+import { fingerprintCommit } from '../../git/fingerprint.ts';
+import { Repository } from '../../git/repository.ts';
+import { deleteCommits, insertCommits, listHashes } from '../../store/commits.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { deleteMatches } from '../../store/matches.ts';
+import { updateRepository, type RepositoryRow } from '../../store/repositories.ts';
+import type { Database } from '../../store/schema.ts';
+import { reasonOf } from '../extract.ts';
+import { findMatches } from './candidates.ts';
+import { recordEdits } from './edits.ts';
+import { matchWaitingPatches } from './match-patches.ts';
+import { findRepository, resolveRef } from './repositories.ts';
+import { settleMatches } from './settle.ts';
+
+export interface SyncCounts {
+  read: number;
+  skipped: number;
+  /** Commits that rewritten history no longer holds. */
+  dropped: number;
+}
+
+export interface SyncOptions {
+  signal?: AbortSignal;
+  progressed?(done: number, total: number): void;
+}
+
+const COMMITS_PER_WRITE = 500;
+
+function toEntry({ id: repository, follows_links }: RepositoryRow, commit: Commit | string) {
+  if (typeof commit === 'string')
+    return { row: { repository, hash: commit, committed: 0, reverts: null, title: '', fingerprint: null } };
+  const { hash, committed, reverts, title } = commit;
+  const print = fingerprintCommit(follows_links ? commit : { ...commit, links: [] });
+  return { row: { repository, hash, committed, reverts, title, fingerprint: JSON.stringify(print) }, print };
+}
+
+type Entry = ReturnType<typeof toEntry>;
+
+async function saveCommits(db: Database, store: Store, row: RepositoryRow, entries: Entry[]): Promise<void> {
+  const prints = new Map(entries.map((entry) => [entry.row.hash, entry.print]));
+  const inserted = await insertCommits(
+    db,
+    entries.map((entry) => entry.row),
+  );
+  const printed = inserted.flatMap(({ id, hash }) => {
+    const print = prints.get(hash);
+    return print ? { id, print } : [];
+  });
+  await settleMatches(db, store, { added: await findMatches(db, 'commit', printed) }, row.synced_at !== null);
+}
+
+/** The commits to read, and those to forget. */
+async function compareHistory(db: Database, row: RepositoryRow, repository: Repository, tip: string) {
+  const skipped = await listHashes(db, row.id, true);
+  if (row.tip !== null && skipped.length === 0 && (await repository.resolve(row.tip))) {
+    const [wanted, gone] = [
+      await repository.listCommits(tip, row.tip),
+      await repository.listCommits(row.tip, tip),
+    ];
+    return { wanted, gone, retried: [] };
+  }
+  // What was skipped may be readable now, and a shallow clone may have grown at its old end.
+  const [stored, all] = [new Set(await listHashes(db, row.id)), new Set(await repository.listCommits(tip))];
+  const retried = new Set(skipped.filter((hash) => all.has(hash)));
+  return {
+    wanted: [...all].filter((hash) => !stored.has(hash) || retried.has(hash)),
+    gone: [...stored].filter((hash) => !all.has(hash)),
+    retried: [...retried],
+  };
+}
+
+async function readHistory(store: Store, row: RepositoryRow, repository: Repository, options: SyncOptions) {
+  const [tip, object_stamp] = [await resolveRef(repository, row.ref), await repository.objectStamp()];
+  const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
+  if (tip === row.tip && object_stamp === row.object_stamp) return counts;
+  const write = (work: (db: Database) => Promise<void>) =>
+    store.write(async (db) => {
+      await findRepository(db, row.id);
+      await work(db);
+    });
+
+  const { wanted, gone, retried } = await compareHistory(store.read, row, repository, tip);
+  const shallowEnds = await repository.shallowEnds(tip);
+  // Until the end, no commit is known up to which all is stored.
+  await write(async (db) => {
+    await updateRepository(db, row.id, { tip: null });
+    await deleteCommits(db, row.id, retried);
+  });
+  let entries = shallowEnds.map((hash) => toEntry(row, hash));
+  const flush = async () => {
+    await write((db) => saveCommits(db, store, row, entries));
+    for (const { print } of entries) counts[print ? 'read' : 'skipped']++;
+    options.progressed?.(counts.read + counts.skipped, wanted.length);
+    entries = [];
+  };
+  const readable = wanted.filter((hash) => !shallowEnds.includes(hash));
+  for await (const commit of readCommits(repository, readable)) {
+    options.signal?.throwIfAborted();
+    if (entries.push(toEntry(row, commit)) >= COMMITS_PER_WRITE) await flush();
+  }
+  await flush();
+
+  // Last, so that a patch whose commit was only rebased stays accepted throughout.
+  await write(async (db) => {
+    const deleted = await deleteMatches(db, 'commit_id', await deleteCommits(db, row.id, gone));
+    await settleMatches(db, store, { deleted }, row.synced_at !== null);
+    await updateRepository(db, row.id, { tip, object_stamp });
+  });
+  return { ...counts, dropped: gone.length };
+}
+
+/** Brings the archive up to date with a repository. It may be interrupted, and may run twice at once. */
+export async function syncRepository(
+  store: Store,
+  id: number,
+  options: SyncOptions = {},
+): Promise<SyncCounts> {
+  const row = await findRepository(store.read, id);
+  const note = (change: Partial<RepositoryRow>) =>
+    store.write((db) => updateRepository(db, id, { ...change, tried_at: Date.now() }));
+  try {
+    const repository = new Repository(row.path);
+    await matchWaitingPatches(store, options.signal);
+    const counts = await readHistory(store, row, repository, options);
+    await recordEdits(store, id, repository, options.signal);
+    await note({ synced_at: Date.now(), error: null });
+    return counts;
+  } catch (error) {
+    if (!options.signal?.aborted) await note({ error: reasonOf(error) });
+    throw error;
+  }
+}

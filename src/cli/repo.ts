@@ -1,0 +1,89 @@
+import { NotFound } from '../archive/errors.ts';
+import { reasonOf } from '../archive/extract.ts';
+import {
+  addRepository,
+  describeRepository,
+  findRepository,
+  listRepositories,
+  removeRepository,
+  type NewRepository,
+} from '../archive/landing/repositories.ts';
+import { syncRepository } from '../archive/landing/sync.ts';
+import { GitError } from '../git/process.ts';
+import type { Store } from '../store/dialect/dialect.ts';
+import { listNames } from '../store/lists.ts';
+import { loadRepositories } from '../store/repositories.ts';
+import { printItems } from './listing.ts';
+import { Progress } from './progress.ts';
+import { counted, printJson, printLines, warn } from './terminal.ts';
+import { withStore } from './with-store.ts';
+
+interface Output {
+  json?: boolean;
+}
+
+export async function add(path: string, options: Omit<NewRepository, 'path'> & Output): Promise<void> {
+  await withStore(async (store) => {
+    const added = await addRepository(store, { ...options, path });
+    const lists = await listNames(store.read);
+    if (!lists.includes(added.list))
+      warn(`the list "${added.list}" has no mail yet; the archive has: ${lists.join(', ') || 'none'}`);
+    await (options.json
+      ? printJson(added)
+      : printLines(
+          `Repository ${added.id} is linked to ${added.list}. "patchtrail repo sync" or the daemon matches its commits.`,
+        ));
+  });
+}
+
+export async function list(output: Output): Promise<void> {
+  await printItems(
+    await withStore((store) => listRepositories(store.read)),
+    output,
+    'There is no repository.',
+    (each) => ({
+      ID: each.id,
+      LIST: each.list,
+      PATH: each.path,
+      REF: each.ref,
+      COMMITS: each.commits,
+      MATCHED: each.matched,
+      SKIPPED: each.skipped,
+      'LAST SYNC': each.lastSync,
+      ERROR: each.error,
+    }),
+  );
+}
+
+export async function remove(id: number): Promise<void> {
+  await withStore((store) => removeRepository(store, id));
+  await printLines(`Removed repository ${id}, and what its commits said of patches`);
+}
+
+async function syncOne(store: Store, id: number, { json }: Output): Promise<void> {
+  const progress = new Progress('commit');
+  const { read, dropped } = await syncRepository(store, id, {
+    progressed: (done, total) => progress.show(done, done / total),
+  }).finally(() => progress.clear());
+  const now = await describeRepository(store.read, await findRepository(store.read, id));
+  if (json) return printJson({ ...now, read, dropped });
+  const news = `read ${counted(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
+  const lacking = now.skipped > 0 ? `; ${now.skipped} skipped for missing objects` : '';
+  await printLines(
+    `${now.path}: ${news} in ${progress.seconds.toFixed(1)} s; ${now.matched.toLocaleString('en')} of ${counted(now.commits, 'commit')} came from ${now.list}${lacking}`,
+  );
+}
+
+export async function sync(only: number | undefined, output: Output): Promise<void> {
+  await withStore(async (store) => {
+    const ids = only === undefined ? (await loadRepositories(store.read)).map(({ id }) => id) : [only];
+    if (ids.length === 0) throw new NotFound('there is no repository; link one with "patchtrail repo add"');
+    for (const id of ids) {
+      await syncOne(store, id, output).catch((error: unknown) => {
+        if (!(error instanceof GitError)) throw error;
+        warn(`cannot sync repository ${id}: ${reasonOf(error)}`);
+        process.exitCode = 1;
+      });
+    }
+  });
+}

@@ -1,0 +1,171 @@
+// Lays a hunk over a file at one place, and finds the likeliest reading of its lines that fits.
+import { skeleton, Unrepairable, type Alignment, type MailedHunk, type Step } from './model.ts';
+
+const USUAL_CONTEXT = 3;
+const MAX_STATES = 2_000_000;
+const NARROWEST_WRAP = 60;
+
+interface State {
+  /** The next line of the mail, and of the file. */
+  line: number;
+  at: number;
+  newCount: number;
+  cost: number;
+  step: Step | null;
+  before: State | null;
+}
+
+const isBlank = (line: string | undefined) => line?.trim() === '';
+const isSigned = (line: string | undefined) => line?.[0] === '+' || line?.[0] === '-';
+
+/** How unlikely it is that a line was wrapped off the end of the one before; null when it cannot be. */
+function tailCost(previous: string, line: string, width: number): number | null {
+  if (isBlank(line) || /^(?:\t|-- $|\\ No newline)/.test(line)) return null;
+  const word = /^\s*\S+/.exec(line)?.[0] ?? '';
+  const columns = previous.length + 7 * (previous.split('\t').length - 1) + 1 + word.length;
+  if (columns <= NARROWEST_WRAP) return null;
+  const wouldHaveFitted = columns < width ? 4 : previous.length + 1 + word.length < width ? 1 : 0;
+  if (line[0] === '+') return wouldHaveFitted + (/^\+ [^ *]/.test(line) ? 2 : 5);
+  return wouldHaveFitted + (line[0] === '-' || line[0] === ' ' ? 1 : 0);
+}
+
+export class Aligner {
+  private readonly skeletons: string[];
+  private readonly tails: (number | null)[];
+  private readonly firstChange: number;
+  private readonly lastChange: number;
+  /** For each added line, whether the run that it starts opens with a blank line and closes with none. */
+  private readonly opensBlank: boolean[] = [];
+  private visited = 0;
+
+  /** `file` holds skeletons. `width` is that of the longest line that a mailer left whole. */
+  constructor(
+    private readonly hunk: MailedHunk,
+    private readonly file: string[],
+    width: number,
+  ) {
+    const { lines } = hunk;
+    this.skeletons = lines.map(skeleton);
+    this.tails = lines.map((line, at) => (at > 0 ? tailCost(lines[at - 1] ?? '', line, width) : null));
+    this.firstChange = lines.findIndex(isSigned);
+    this.lastChange = lines.findLastIndex((line) => isSigned(line) && !/^-- ?$/.test(line));
+    for (let at = lines.length - 1, closesBlank = false; at >= 0; at--) {
+      if (lines[at + 1]?.[0] !== '+') closesBlank = this.skeletons[at] === '+';
+      this.opensBlank[at] = this.skeletons[at] === '+' && !closesBlank;
+    }
+  }
+
+  /** The number of mail lines from `line` on that spell `wanted`; 0 when they do not. */
+  private spell(line: number, wanted: string): number {
+    let [count, length] = [0, 0];
+    do {
+      const piece = this.skeletons[line + count++];
+      if (piece === undefined || !wanted.startsWith(piece, length) || (piece === '' && wanted !== ''))
+        return 0;
+      length += piece.length;
+    } while (length < wanted.length);
+    return count;
+  }
+
+  /** A lost blank line next to added ones could stand on either side, and diffs have habits. */
+  private lostBlankCost({ line, at, step }: State, start: number): number {
+    const end = start + this.hunk.oldCount;
+    if (at - start < USUAL_CONTEXT || end - at <= USUAL_CONTEXT) return 0;
+    if (line <= this.firstChange || line > this.lastChange) return 3;
+    const isBeforeAdded = this.hunk.lines[line]?.[0] === '+';
+    if (step?.sign === '+') return isBeforeAdded ? 3 : 1;
+    if (!isBeforeAdded) return 0;
+    return step?.sign === '-' || this.opensBlank[line] ? 2 : 0;
+  }
+
+  private *next(state: State, start: number): Generator<State> {
+    const { line, at, newCount, cost } = state;
+    const { lines, oldCount } = this.hunk;
+    const end = start + oldCount;
+    const go = (lineCount: number, step: Step | null, extra: number): State => ({
+      line: line + lineCount,
+      at: at + Number(step !== null && step.sign !== '+'),
+      newCount: newCount + Number(step !== null && step.sign !== '-'),
+      cost: cost + extra,
+      step: step ?? state.step,
+      before: step ? state : state.before,
+    });
+    const text = lines[line];
+    const wanted = at < end ? this.file[at] : undefined;
+    const joined = (count: number) => lines.slice(line, line + count).join(' ');
+    const isLeading = start > 0 && at - start < USUAL_CONTEXT;
+    const crowdsEdge = (left: number) =>
+      2 * Number(isLeading || (end < this.file.length && left < USUAL_CONTEXT));
+
+    if (wanted !== undefined) {
+      const context = this.spell(line, wanted);
+      if (context > 0) yield go(context, { sign: ' ', at, mailed: joined(context) }, Number(isSigned(text)));
+      const removed = text?.[0] === '-' ? this.spell(line, `-${wanted}`) : 0;
+      if (removed > 0)
+        yield go(removed, { sign: '-', at, mailed: joined(removed) }, crowdsEdge(end - at - 1));
+      if (wanted === '' && context === 0)
+        yield go(0, { sign: ' ', at, mailed: null }, this.lostBlankCost(state, start));
+    }
+    if (text?.[0] === '+') {
+      let [mailed, extra] = [
+        text,
+        line === this.firstChange || line === this.lastChange ? crowdsEdge(end - at) : 0,
+      ];
+      for (let count = 1; ; count++) {
+        const [tail = '', tailCosts] = [lines[line + count], this.tails[line + count]];
+        yield go(count, { sign: '+', mailed, isJoined: count > 1, endsFile: tail.startsWith('\\ ') }, extra);
+        if (tailCosts === null || tailCosts === undefined) break;
+        mailed += /\s$/.test(mailed) || /^\s/.test(tail) ? tail : ` ${tail}`;
+        extra += tailCosts;
+      }
+    } else if (text?.startsWith('\\ ')) yield go(1, null, 0);
+    else if (isBlank(text)) yield go(1, null, 2);
+    // The function's name after the header may have been wrapped too.
+    else if (text !== undefined && state.step === null && line < 2 && !isSigned(text)) yield go(1, null, 2);
+  }
+
+  /** What it costs to end here; null when a change would be left over. */
+  private endCost({ line, step }: State): number | null {
+    const left = this.hunk.lines[line];
+    if (left === undefined || /^-- ?$|^---+$/.test(left)) return 0;
+    const rest = this.hunk.lines.slice(line, line + 2 * USUAL_CONTEXT);
+    const ending = rest.findIndex(
+      (text) => isBlank(text) || text.startsWith('--') || text.startsWith('diff '),
+    );
+    if ((ending < 0 ? rest : rest.slice(0, ending)).some(isSigned)) return null;
+    return step?.sign === '+' &&
+      this.tails[line] === 0 &&
+      /^[^_=]/.test(left) &&
+      !/^(?:diff|Index:) /.test(left)
+      ? 1
+      : 0;
+  }
+
+  alignAt(start: number): Alignment | null {
+    const { oldCount, newCount } = this.hunk;
+    if (start < 0 || start + oldCount > this.file.length) return null;
+    // Costs are small whole numbers, so a list for each serves as the queue.
+    const queues: (State[] | undefined)[] = [
+      [{ line: 0, at: start, newCount: 0, cost: 0, step: null, before: null }],
+    ];
+    const seen = new Set<string>();
+    let best: State | undefined;
+    for (let cost = 0; cost < Math.min(queues.length, best?.cost ?? Infinity); cost++) {
+      for (let state; best?.cost !== cost && (state = queues[cost]?.pop());) {
+        const key = `${state.line} ${state.at} ${state.newCount}`;
+        if (state.newCount > newCount || seen.has(key)) continue;
+        if (seen.add(key).size > 8 && ++this.visited > MAX_STATES)
+          throw new Unrepairable('its lines can be read in too many ways');
+        const extra =
+          state.at === start + oldCount && state.newCount === newCount ? this.endCost(state) : null;
+        if (extra !== null && cost + extra < (best?.cost ?? Infinity))
+          best = { ...state, cost: cost + extra };
+        for (const next of this.next(state, start)) (queues[next.cost] ??= []).push(next);
+      }
+    }
+    const steps: Step[] = [];
+    for (let state: State | null | undefined = best; state?.step; state = state.before)
+      steps.push(state.step);
+    return best ? { start, steps: steps.reverse(), cost: best.cost } : null;
+  }
+}

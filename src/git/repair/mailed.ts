@@ -1,0 +1,87 @@
+// A mail's diff in the form that repair works on.
+import type { Analysis } from '../../patch/analyse.ts';
+import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
+import { isHunkHeader } from '../../patch/diff/unified-hunk.ts';
+import { asLatin1, isSentAsUtf8 } from '../../patch/section.ts';
+import { Unrepairable, type MailedHunk } from './model.ts';
+
+export interface MailedFile {
+  diff: FileDiff;
+  /** The readings of each hunk, the most literal first. */
+  hunks: MailedHunk[][];
+  /** A binary patch as it was sent. */
+  data: string[];
+}
+
+export interface MailedPatch {
+  files: MailedFile[];
+  /** The longest line that a mailer could have wrapped and did not. */
+  width: number;
+}
+
+const HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
+
+function recounted(hunk: MailedHunk): MailedHunk {
+  const count = (other: string) => hunk.lines.filter((line) => line[0] === ' ' || line[0] === other).length;
+  return { ...hunk, oldCount: count('-'), newCount: count('+') };
+}
+
+function splitHunks(lines: string[]): MailedHunk[] {
+  const hunks: MailedHunk[] = [];
+  for (const line of lines) {
+    const header = HEADER.exec(line);
+    if (!header) hunks.at(-1)?.lines.push(line);
+    else
+      hunks.push({
+        oldStart: Number(header[1]),
+        oldCount: Number(header[2] ?? 1),
+        newCount: Number(header[3] ?? 1),
+        lines: [],
+      });
+  }
+  return hunks;
+}
+
+function readingsOf(diff: FileDiff, text: string[], toBytes: (line: string) => string): MailedHunk[][] {
+  const literal = splitHunks(text.map(toBytes));
+  const parse = (hunk: Hunk): MailedHunk => ({ ...hunk, lines: hunk.lines.map(toBytes) });
+  const parsed = diff.hunks.map(parse);
+  if (literal.length !== parsed.length)
+    return (literal.length > parsed.length ? literal : parsed).map((hunk) => [hunk]);
+  return parsed.map((hunk, at) => {
+    const asSent = literal[at] ?? hunk;
+    // Counts that were edited by hand are wrong; those of a diff that was cut short are right.
+    const asCounted = diff.damage.includes('malformed') ? [recounted(hunk)] : [];
+    return [...(diff.damage.includes('obfuscated') ? [hunk, asSent] : [asSent, hunk]), ...asCounted];
+  });
+}
+
+export function readMailedPatch({ sections }: Analysis): MailedPatch {
+  let width = 0;
+  const files = sections.flatMap((section) => {
+    if (section.files.length === 0) return [];
+    const isUtf8 = isSentAsUtf8(section);
+    const { lines, files: diffs } = isUtf8 ? section : asLatin1(section);
+    if (lines.slice(0, diffs[0]?.start).some(isHunkHeader))
+      throw new Unrepairable('a hunk stands before the first file header that can be read');
+    const hasNbsp = diffs.some(({ damage }) => damage.includes('nbsp'));
+    const toBytes = (line: string) => {
+      const spaced = hasNbsp ? line.replaceAll('\u00a0', ' ') : line;
+      return isUtf8 ? Buffer.from(spaced).toString('latin1') : spaced;
+    };
+    return diffs.map((diff, at) => {
+      const text = lines.slice(diff.start, diffs[at + 1]?.start);
+      for (const line of lines.slice(diff.start, diff.end))
+        if (/\S \S/.test(line.slice(2)) && !/^(?:diff |--- |\+\+\+ )/.test(line))
+          width = Math.max(width, line.length);
+      const own = lines.slice(diff.start, diff.end);
+      if (diff.damage.includes('truncated') && diff.hunks.length === 0)
+        throw new Unrepairable(`the diff of ${diff.path} is cut short`);
+      if (diff.binary && !own.includes('GIT binary patch'))
+        throw new Unrepairable(`the mail does not hold the content of the binary file ${diff.path}`);
+      const data = diff.binary ? own.slice(own.indexOf('GIT binary patch')) : [];
+      return { diff, hunks: readingsOf(diff, text, toBytes), data };
+    });
+  });
+  return { files, width };
+}

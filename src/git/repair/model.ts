@@ -1,0 +1,33 @@
+// All text here has one character for each byte, so that a file in any charset passes through unchanged.
+
+/** The repair would be a guess. The message says why. */
+export class Unrepairable extends Error {}
+
+export class Ambiguous extends Unrepairable {}
+
+/** A hunk as the mail has it, with nothing decided about its lines. */
+export interface MailedHunk {
+  oldStart: number;
+  oldCount: number;
+  newCount: number;
+  lines: string[];
+}
+
+export type Step =
+  /** `mailed` is null for a blank line that the mail lost. */
+  | { sign: ' ' | '-'; at: number; mailed: string | null }
+  | { sign: '+'; mailed: string; isJoined: boolean; endsFile?: boolean };
+
+/** A hunk laid over a file. */
+export interface Alignment {
+  /** The index of the first line of the file that it covers. */
+  start: number;
+  steps: Step[];
+  /** How unlikely this reading is. */
+  cost: number;
+}
+
+/** What is left of a line after any mailer or charset conversion. */
+export function skeleton(line: string): string {
+  return line.replace(/[^!-~]+/g, '');
+}

@@ -1,0 +1,33 @@
+import { locateFiles, type Base } from './locate.ts';
+import type { MailedPatch } from './mailed.ts';
+import { judgeSpace, rebuildFile } from './rebuild.ts';
+import { verify } from './verify.ts';
+
+export interface RepairedFile {
+  path: string;
+  /** The content that it was repaired against; null for a new file. */
+  blob: string | null;
+  /** The numbers, in the new file, of the added lines whose white space is a guess. */
+  inferred: number[];
+}
+
+export interface Repaired {
+  diff: Buffer;
+  files: RepairedFile[];
+  /** Some file is not as the base's tree has it, but as the diff's `index` line names it. */
+  isOffTree: boolean;
+}
+
+/** Throws `Unrepairable` rather than guess a place, or give a diff that git refuses. */
+export async function repairAgainst(patch: MailedPatch, base: Base): Promise<Repaired> {
+  const located = await locateFiles(patch, base);
+  const damage = judgeSpace(located);
+  const rebuilt = located.map((file) => ({ ...file, ...rebuildFile(file, damage) }));
+  const diff = Buffer.from(rebuilt.map(({ lines }) => `${lines.join('\n')}\n`).join(''), 'latin1');
+  await verify(diff, located);
+  return {
+    diff,
+    files: rebuilt.map(({ path, blob, inferred }) => ({ path, blob, inferred })),
+    isOffTree: located.some(({ isOffTree }) => isOffTree),
+  };
+}

@@ -1,0 +1,80 @@
+import { hash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readObjects } from './objects.ts';
+import { GitError, runGit, streamGit, type GitOptions } from './process.ts';
+
+export interface TreeEntry {
+  path: string;
+  blob: string;
+}
+
+/** A local repository, bare or not, which is only ever read. */
+export class Repository {
+  private readonly location: string;
+
+  constructor(readonly path: string) {
+    if (!existsSync(path)) throw new GitError(`the repository ${path} does not exist on this host`);
+    // Naming the folder keeps git from taking a repository above it, or refusing another user's.
+    this.location = `--git-dir=${existsSync(join(path, '.git')) ? '.git' : '.'}`;
+  }
+
+  stream(args: string[], options?: GitOptions): AsyncGenerator<Buffer> {
+    return streamGit(this.path, [this.location, ...args], options);
+  }
+
+  run(args: string[], options?: GitOptions): Promise<Buffer> {
+    return runGit(this.path, [this.location, ...args], options);
+  }
+
+  async lines(args: string[], input: string[] = []): Promise<string[]> {
+    const output = await this.run(args, { input: [input.map((line) => `${line}\n`).join('')] });
+    return output.toString().split('\n').filter(Boolean);
+  }
+
+  readObjects(names: string[], maxBytes: number) {
+    return readObjects(this.path, names, maxBytes, this.location);
+  }
+
+  /** The full id of what a name stands for; null when there is no such object. */
+  async resolve(name: string, type: 'commit' | 'blob' = 'commit'): Promise<string | null> {
+    const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{${type}}`];
+    return this.lines(args).then(
+      ([id]) => (id && /^[0-9a-f]+$/.test(id) ? id : null),
+      (error: unknown) => {
+        if (error instanceof GitError && /^cannot run|not a git repository/.test(error.message)) throw error;
+        return null;
+      },
+    );
+  }
+
+  /** Changes when objects come or go, as when a partial clone fetches what it lacked. */
+  async objectStamp(): Promise<string> {
+    return hash('sha1', await this.run(['count-objects', '-v']));
+  }
+
+  /** The commits at which a shallow clone ends. git shows each as if it had added every file. */
+  async shallowEnds(tip: string): Promise<string[]> {
+    const [isShallow] = await this.lines(['rev-parse', '--is-shallow-repository']);
+    return isShallow === 'true' ? this.lines(['rev-list', '--max-parents=0', tip]) : [];
+  }
+
+  /** Oldest first, without merges. */
+  listCommits(tip: string, without?: string): Promise<string[]> {
+    return this.lines(['rev-list', '--no-merges', '--reverse', tip, ...(without ? [`^${without}`] : [])]);
+  }
+
+  async commitBefore(tip: string, date: Date): Promise<string | null> {
+    const seconds = Math.max(0, Math.ceil(date.getTime() / 1000) - 1);
+    const [id] = await this.lines(['rev-list', '-1', '--first-parent', `--min-age=${seconds}`, tip]);
+    return id ?? null;
+  }
+
+  async listFiles(commit: string): Promise<TreeEntry[]> {
+    const entries = (await this.run(['ls-tree', '-r', '-z', '--full-tree', commit])).toString().split('\0');
+    return entries.flatMap((entry) => {
+      const [, blob, path] = /^\d+ blob (\w+)\t(.*)/s.exec(entry) ?? [];
+      return blob && path ? { path, blob } : [];
+    });
+  }
+}

@@ -1,0 +1,96 @@
+import Type, { type Static } from 'typebox';
+import { readCommit } from '../../archive/landing/commit-record.ts';
+import { BASE_WORDING } from '../../archive/landing/wording.ts';
+import { findMessage } from '../../archive/read-mail.ts';
+import type { Context, Server } from '../context.ts';
+import {
+  answers,
+  byMessageId,
+  closed,
+  count,
+  download,
+  maybeText,
+  nullable,
+  Person,
+  Summary,
+  text,
+} from './schemas.ts';
+
+const Commit = Type.Object({
+  commit: text,
+  title: text,
+  author: Person,
+  date: text,
+  revertedBy: maybeText,
+  patch: nullable(Summary),
+  revisions: Type.Array(Summary, { description: 'Every revision of the patch, oldest first' }),
+});
+
+const Repair = Type.Object({
+  messageId: text,
+  reconstruction: Type.Literal(true),
+  base: maybeText,
+  baseSource: Type.Enum(Object.keys(BASE_WORDING)),
+  files: Type.Array(
+    Type.Object({
+      path: text,
+      blob: maybeText,
+      inferred: Type.Array(count, {
+        description: 'Added lines whose white space is a guess, numbered in the new file',
+      }),
+    }),
+  ),
+  diff: text,
+});
+
+const RepairOptions = closed({
+  // No name, which could reach a branch that the operator did not link.
+  base: Type.Optional(
+    Type.String({ pattern: '^[0-9a-fA-F]{7,64}$', description: 'The id of the commit to repair against' }),
+  ),
+  directory: Type.Optional(
+    Type.String({ maxLength: 1000, description: "The folder that the patch's paths start from" }),
+  ),
+});
+
+export function landingRoutes(api: Server, { store, reads }: Context): void {
+  const tags = ['git'];
+  api.get(
+    '/commits/:commit',
+    {
+      schema: {
+        tags,
+        summary: 'The patch that a commit was made from, and its revisions',
+        params: Type.Object({ commit: Type.String({ description: 'At least 7 hex digits' }) }),
+        response: answers(Commit),
+      },
+    },
+    ({ params }) => readCommit(store.read, params.commit),
+  );
+
+  const repair = async (messageId: string, options: Static<typeof RepairOptions>) => {
+    const repaired = await reads('repair', { ...options, row: await findMessage(store.read, messageId) });
+    return { ...repaired, diff: Buffer.from(repaired.diff) };
+  };
+  const about = { tags, params: byMessageId, querystring: RepairOptions };
+  api.get(
+    '/messages/:messageId/repair',
+    {
+      schema: {
+        ...about,
+        summary: 'A reconstruction of a damaged patch, or 422 with the reason',
+        response: answers(Repair),
+      },
+    },
+    async ({ params, query }) => {
+      const repaired = await repair(params.messageId, query);
+      return { ...repaired, diff: repaired.diff.toString() };
+    },
+  );
+  api.get(
+    '/messages/:messageId/repair/diff',
+    { schema: { ...about, summary: 'The same, as a file for git apply', response: download('text/plain') } },
+    async ({ params, query }, reply) =>
+      reply.type('text/plain; charset=utf-8').send((await repair(params.messageId, query)).diff),
+  );
+}

@@ -1,0 +1,95 @@
+import type { ArchiveRecord } from '../../archive/records.ts';
+import type { Repair } from '../../archive/landing/repair.ts';
+import { BASE_WORDING, describeEvidence, describeLines, shortId } from '../../archive/landing/wording.ts';
+import { findDiffs } from '../../patch/diff/find-diffs.ts';
+import { plainTitle } from '../../patch/similarity.ts';
+import type { Links } from '../links.ts';
+import { Badge, When } from './bits.tsx';
+import { FileView, lineCount, SignedLines } from './diff-view.tsx';
+import { Layout } from './layout.tsx';
+
+const MAX_LINES = 10_000;
+
+export interface LandingProps {
+  links: Links;
+  record: ArchiveRecord;
+  /** By commit, how it differs from the patch. */
+  edits: Map<string, string | null>;
+}
+
+export function Landings({ links, record: { landed, landedRevision: other }, edits }: LandingProps) {
+  return (
+    <ul class="plain">
+      {landed.map((landing) => (
+        <li>
+          <code title={landing.commit}>{shortId(landing.commit)}</code> <When date={landing.date} />{' '}
+          <span class="quiet">
+            {describeEvidence(landing)}
+            {edits.get(landing.commit) === '' && '; the maintainer changed no line'}
+          </span>{' '}
+          {landing.revertedBy && [
+            <Badge tone="damaged">reverted</Badge>,
+            ' by ',
+            <code>{shortId(landing.revertedBy)}</code>,
+          ]}
+        </li>
+      ))}
+      {other && (
+        <li>
+          <a href={links.mail(other.messageId)}>{other.isLater ? 'A later' : 'An earlier'} revision</a> did,
+          as <code title={other.commit}>{shortId(other.commit)}</code>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<LandingProps, 'links'>) {
+  return (
+    <>
+      {landed.map(({ commit, title }) => {
+        const isRetitled = plainTitle(title) !== plainTitle(patch?.title ?? '');
+        const text = [...(isRetitled ? [`-${patch?.title}`, `+${title}`] : []), edits.get(commit)]
+          .filter(Boolean)
+          .join('\n');
+        return (
+          text && (
+            <details class="file edits">
+              <summary>What the maintainer changed in {shortId(commit)}</summary>
+              <SignedLines text={text} />
+            </details>
+          )
+        );
+      })}
+    </>
+  );
+}
+
+export function repairPage(
+  links: Links,
+  title: string,
+  { messageId, base, baseSource, files, diff }: Repair,
+) {
+  let shown = 0;
+  return (
+    <Layout title={`Reconstruction: ${title}`} links={links}>
+      <h1>{title}</h1>
+      <p class="notice">
+        <strong>This is a reconstruction, not the diff as it was sent.</strong> Context and removed lines come
+        from the repository, and git accepts the result against{' '}
+        {base && [<code title={base}>{shortId(base)}</code>, ', ']}
+        {BASE_WORDING[baseSource]}.
+      </p>
+      <p class="actions">
+        <a href={links.mail(messageId)}>The mail</a>
+        <a href={`${links.api(messageId)}/repair/diff`}>Diff for git apply</a>
+      </p>
+      {findDiffs(Buffer.from(diff).toString().split('\n')).map((file, at) => [
+        files[at]?.inferred.length ? (
+          <p class="quiet">White space was inferred in these lines: {describeLines(files[at].inferred)}</p>
+        ) : null,
+        <FileView file={file} id={`f${at}`} isShown={(shown += lineCount(file)) <= MAX_LINES} />,
+      ])}
+    </Layout>
+  );
+}
