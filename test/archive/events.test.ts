@@ -162,6 +162,18 @@ test('a change that is rolled back leaves no event', async () => {
   expect(await log()).toHaveLength(6);
 });
 
+test.each([
+  ['NOT file:port-2.c', ['other-0']],
+  ['file:src/ AND NOT subject:RFC', ['port-0']],
+  ['file:port-1.c file:port-2.c', ['port-0']],
+  ['NOT (file:port-1.c OR file:other-2.c)', []],
+])('each term of %s is judged on the whole series', async (query, keys) => {
+  const { waiting } = await subscribed({ events: ['series.completed'], query });
+  const [draftCover] = series('other', { tags: 'RFC PATCH' });
+  await live([...series('port'), draftCover, ...series('other').slice(1)]);
+  expect(await waiting()).toEqual(keys.map((key) => `series.completed ${key}`));
+});
+
 test('a subscription gets its types, and a series when one of its mails matches', async () => {
   const { waiting } = await subscribed({
     events: ['patch.received', 'series.completed'],

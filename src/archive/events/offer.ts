@@ -1,5 +1,5 @@
 import { parseQuery } from '../../query/parse.ts';
-import { groupBy } from '../../store/chunks.ts';
+import type { Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events.ts';
@@ -16,7 +16,27 @@ export function isAboutSeries({ type }: { type: EventType }): boolean {
   return type.startsWith('series.');
 }
 
-/** The ids of the events that a webhook asks for. A series matches a query when one of its mails does. */
+/** Which of these series match. Each term is judged by itself, or any cover would satisfy `NOT file:docs/`. */
+async function seriesMatching(db: Database, store: Store, query: Query, ids: number[]): Promise<Set<number>> {
+  const members = (await loadRows(db, 'series', ids)).filter(({ replaced }) => !replaced);
+  const memberIds = members.map(({ id }) => id);
+  async function judge(part: Query): Promise<Set<number>> {
+    if (part.type === 'not') {
+      const excluded = await judge(part.part);
+      return new Set(ids.filter((id) => !excluded.has(id)));
+    }
+    if (part.type === 'and' || part.type === 'or') {
+      const found: Set<number>[] = [];
+      for (const each of part.parts) found.push(await judge(each));
+      return new Set(ids.filter((id) => found[part.type === 'and' ? 'every' : 'some']((set) => set.has(id))));
+    }
+    const mails = await filterMatching(db, store, part, memberIds);
+    return new Set(members.flatMap(({ id, series }) => (mails.has(id) && series) || []));
+  }
+  return judge(query);
+}
+
+/** The ids of the events that a webhook asks for. */
 export async function eventsWanted(
   db: Database,
   store: Store,
@@ -27,24 +47,19 @@ export async function eventsWanted(
   const ofType = events.filter(({ type }) => types?.includes(type) ?? true);
   if (webhook.query === null) return ofType.map(({ id }) => id);
 
+  const query = parseQuery(webhook.query, Date.now());
   const rows = await findMessages(db, new Set(ofType.map(({ message_id }) => message_id)));
   const rowOf = new Map(rows.map((row) => [row.message_id, row]));
-  const seriesIds = ofType
-    .filter(isAboutSeries)
-    .flatMap(({ message_id }) => rowOf.get(message_id)?.series ?? []);
-  const members = groupBy(await loadRows(db, 'series', seriesIds), ({ series }) => series);
-  const mailsOf = (event: EventRow) => {
-    const row = rowOf.get(event.message_id);
-    const mails = row && isAboutSeries(event) ? members.get(row.series) : row && [row];
-    return mails?.map(({ id }) => id) ?? [];
-  };
-  const matching = await filterMatching(
-    db,
-    store,
-    parseQuery(webhook.query, Date.now()),
-    new Set(ofType.flatMap(mailsOf)),
-  );
-  return ofType.filter((event) => mailsOf(event).some((id) => matching.has(id))).map(({ id }) => id);
+  const subjectOf = (event: EventRow) =>
+    rowOf.get(event.message_id)?.[isAboutSeries(event) ? 'series' : 'id'];
+  const subjects = (ofSeries: boolean) => [
+    ...new Set(ofType.flatMap((event) => (isAboutSeries(event) === ofSeries && subjectOf(event)) || [])),
+  ];
+  const mails = await filterMatching(db, store, query, subjects(false));
+  const series = await seriesMatching(db, store, query, subjects(true));
+  return ofType
+    .filter((event) => (isAboutSeries(event) ? series : mails).has(subjectOf(event) ?? 0))
+    .map(({ id }) => id);
 }
 
 async function offer(db: Database, store: Store, webhook: WebhookRow, events: EventRow[]): Promise<void> {
