@@ -7,8 +7,12 @@ export type Resolver = (host: string) => Promise<LookupAddress[]>;
 
 export const systemResolver: Resolver = (host) => promisify(lookup)(host, { all: true });
 
+/** The library calls unassigned IPv6 space unicast too, and `::a.b.c.d` lies there. */
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
+
 export function isPublicAddress(address: string): boolean {
-  return ipaddr.process(address).range() === 'unicast';
+  const parsed = ipaddr.process(address);
+  return parsed.range() === 'unicast' && (parsed instanceof ipaddr.IPv4 || parsed.match(GLOBAL_IPV6));
 }
 
 /** Whether the host of a URL is private on its face. Other names are judged each time that they are resolved. */

@@ -208,6 +208,7 @@ test('only addresses of the open internet count as public', () => {
     'fd00::1',
     '::ffff:10.0.0.1',
     '64:ff9b::a00:1',
+    '::7f00:1',
   ];
   expect(inner.filter(isPublicAddress)).toEqual([]);
   expect(['93.184.216.34', '2606:2800:220:1::1'].every(isPublicAddress)).toBe(true);
