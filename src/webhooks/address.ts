@@ -40,8 +40,12 @@ export function guardedLookup(resolve: Resolver, isAllowed: (address: string) =>
   };
 }
 
-/** Receivers take their keys in the login or the query of a URL. */
+/** A long run with a digit or a capital in it, unlike the words of a path. */
+const KEY_IN_PATH = /(?<=\/)(?=[^/]*[\dA-Z])[^/]{20,}/g;
+
+/** Receivers take their keys in the login, the path or the query of a URL. */
 export function withoutSecrets(url: string): string {
   const { protocol, username, password, host, pathname, search } = new URL(url);
-  return `${protocol}//${username || password ? '***@' : ''}${host}${pathname}${search && '?***'}`;
+  const path = pathname.replace(KEY_IN_PATH, '***');
+  return `${protocol}//${username || password ? '***@' : ''}${host}${path}${search && '?***'}`;
 }

@@ -9,7 +9,7 @@ import {
   subscribe,
 } from '../../src/archive/subscriptions.ts';
 import { dueWebhooks } from '../../src/store/outbox.ts';
-import { isPublicAddress } from '../../src/webhooks/address.ts';
+import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
 import { MAX_TRIES, retryAfter, retryDelay } from '../../src/webhooks/schedule.ts';
 import { createSender } from '../../src/webhooks/sender.ts';
@@ -174,6 +174,14 @@ test('a login in the URL is sent, and is in no listing', async () => {
   });
   expect((await describe()).url).toMatch(/^http:\/\/\*\*\*@ci.example.org:\d+\/hook\?\*\*\*$/);
 });
+
+test.each([
+  ['/services/T01/B02/q7LmW2xYz9AbCdEf3GhJk4Np', '/services/T01/B02/***'],
+  ['/deliver/0f8fad5b-d9cb-469f-a165-70867728950e/run', '/deliver/***/run'],
+  ['/generic-webhook-trigger/invoke', '/generic-webhook-trigger/invoke'],
+])('the path %s is listed as %s', (path, listed) =>
+  expect(withoutSecrets(`https://ci.example.org${path}`)).toBe(`https://ci.example.org${listed}`),
+);
 
 test('a name that resolves to loopback is refused, even after an allowed webhook has connected there', async () => {
   const { id, sender, deliver, calls } = await hook();

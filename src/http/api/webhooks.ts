@@ -23,7 +23,7 @@ import { answers, closed, count, created, flag, maybeText, nullable, text } from
 const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
   id: count,
-  url: Type.String({ description: 'Without its login and query' }),
+  url: Type.String({ description: 'Without its login, its query and any key in its path' }),
   events: nullable(Type.Array(EventType)),
   query: maybeText,
   allowPrivate: flag,
