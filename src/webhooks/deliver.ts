@@ -47,6 +47,25 @@ async function record(db: Database, id: number, tries: Try[], attempts: Attempt[
   else if (last?.heldUntil) await updateWebhook(db, id, { held_until: last.heldUntil });
 }
 
+/** An event that cannot be read fails like any other, or it would block all that follow it. */
+async function tryEvent(
+  store: Store,
+  sender: Sender,
+  compose: Composer,
+  webhook: WebhookRow,
+  id: number,
+): Promise<Outcome | undefined> {
+  const [event] = await loadEvents(store.read, [id]);
+  try {
+    const message = event && (await compose(event));
+    return message && (await sender.send(webhook, message));
+  } catch (cause) {
+    if (store.isOutage(cause)) throw cause;
+    const error = `cannot read the event: ${cause instanceof Error ? cause.message : String(cause)}`;
+    return { started: Date.now(), milliseconds: 0, status: null, error, heldUntil: 0 };
+  }
+}
+
 /** Gives one webhook a turn: sends what is due, oldest first and one at a time. Returns the attempts. */
 export async function deliverDue(
   store: Store,
@@ -60,9 +79,7 @@ export async function deliverDue(
 
   const tries: Try[] = [];
   for (const entry of await loadDue(store.read, id, started, EVENTS_PER_TURN)) {
-    const [event] = await loadEvents(store.read, [entry.event]);
-    const message = event && (await compose(event));
-    const outcome = message && (await sender.send(webhook, message));
+    const outcome = await tryEvent(store, sender, compose, webhook, entry.event);
     tries.push({ entry, outcome });
     if (outcome?.status === GONE || outcome?.heldUntil || Date.now() - started > TURN_MS) break;
   }

@@ -41,10 +41,10 @@ async function hook(
     secret,
     sender,
     calls: receiver.calls,
-    deliver: async () => {
+    deliver: async (composer = compose) => {
       const attempts = [];
       for (let turn = 0; turn < 2 && attempts.length < 2; turn++)
-        attempts.push(...(await deliverDue(store, sender, compose, id)));
+        attempts.push(...(await deliverDue(store, sender, composer, id)));
       return attempts;
     },
     skipWait: () => store.write((db) => db.updateTable('outbox').set({ due: 0 }).execute()),
@@ -82,6 +82,15 @@ test('what fails is tried under one id until it is given up on, stays visible, a
   expect(await replay(archive.store, id, { failed: true })).toBe(2);
   await deliver();
   expect(await describe()).toMatchObject({ pending: 0, failed: 0 });
+});
+
+test('an event that cannot be read fails by itself, and the next is sent', async () => {
+  const { deliver, calls } = await hook();
+  const attempts = await deliver((event) =>
+    event.id === 1 ? Promise.reject(new Error('a broken mail')) : compose(event),
+  );
+  expect(attempts.map(({ error }) => error)).toEqual(['cannot read the event: a broken mail', null]);
+  expect(calls.map(({ event }) => event.id)).toEqual([2]);
 });
 
 test('the first retry is within five seconds, and the last after about three days', () => {
