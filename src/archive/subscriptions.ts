@@ -3,7 +3,7 @@ import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { EventType } from '../store/durable-schema.ts';
 import { listEvents, loadEvents } from '../store/events.ts';
-import { countOutbox, enqueueAgain, loadFailed } from '../store/outbox.ts';
+import { countOutbox, endBackoff, enqueueAgain, loadDue, loadFailed } from '../store/outbox.ts';
 import { bit, type Database } from '../store/schema.ts';
 import {
   deleteWebhook,
@@ -37,6 +37,7 @@ export function toAttemptRecord({ started, ...attempt }: Attempt) {
 
 export async function describeWebhook(db: Database, row: WebhookRow) {
   const [last] = await loadAttempts(db, row.id, 1);
+  const [next] = row.status === 'active' ? await loadDue(db, row.id, Number.MAX_SAFE_INTEGER, 1) : [];
   return {
     id: row.id,
     url: withoutSecrets(row.url),
@@ -47,6 +48,7 @@ export async function describeWebhook(db: Database, row: WebhookRow) {
     created: toIso(row.created),
     pending: await countOutbox(db, row.id, 'pending'),
     failed: await countOutbox(db, row.id, 'failed'),
+    nextTry: next ? toIso(Math.max(next.due, row.held_until, Date.now())) : null,
     lastError: last?.error ?? null,
   };
 }
@@ -97,6 +99,7 @@ export async function setWebhookStatus(
   status: 'active' | 'paused',
 ): Promise<Subscription> {
   await updateWebhook(db, id, { status, held_until: 0 });
+  if (status === 'active') await endBackoff(db, id, Date.now());
   return describeWebhook(db, await findWebhook(db, id));
 }
 

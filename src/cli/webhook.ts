@@ -37,6 +37,7 @@ export async function list(output: Output): Promise<void> {
     QUERY: each.query,
     PENDING: each.pending,
     FAILED: each.failed,
+    'NEXT TRY': each.nextTry,
     'LAST ERROR': each.lastError,
   }));
 }

@@ -26,6 +26,17 @@ export async function enqueueAgain(
   await enqueue(db, webhook, events, due);
 }
 
+/** Puts the events that wait for a retry first in line. They keep their count of tries. */
+export async function endBackoff(db: Database, webhook: number, now: number): Promise<void> {
+  await db
+    .updateTable('outbox')
+    .set({ due: 0 })
+    .where('webhook', '=', webhook)
+    .where('status', '=', 'pending')
+    .where('due', '>', now)
+    .execute();
+}
+
 export async function dueWebhooks(db: Database, now: number): Promise<number[]> {
   const rows = await db
     .selectFrom('webhooks')

@@ -119,16 +119,33 @@ test.each([
 ])('Retry-After %s', (header, time) => expect(retryAfter(header, 0)).toBe(time));
 
 test('410 disables the webhook, and resuming sends what was waiting', async () => {
-  const { id, deliver, skipWait, calls, describe } = await hook((response, call) =>
+  const { id, deliver, calls, describe } = await hook((response, call) =>
     response.writeHead(call === 1 ? 410 : 200).end(),
   );
   await deliver();
   await archive.add([mail({ id: 'later@example.org' })], 'dev', true);
   expect(await describe()).toMatchObject({ status: 'disabled', pending: 2 });
   await archive.store.write((db) => setWebhookStatus(db, id, 'active'));
-  await skipWait();
   await deliver();
   expect(calls.map(({ event }) => event.id)).toEqual([1, 1, 2]);
+});
+
+test('a listing says when the next try is, and resuming makes it now', async () => {
+  const { id, deliver, calls, describe } = await hook((response, call) =>
+    response.writeHead(call === 1 ? 503 : 200, { 'retry-after': '3600' }).end(),
+  );
+  const [{ started }] = await deliver();
+  expect(Date.parse((await describe()).nextTry)).toBeGreaterThanOrEqual(started + 3_600_000);
+  await archive.store.write((db) =>
+    db
+      .updateTable('outbox')
+      .set({ due: started + 3_600_000 })
+      .execute(),
+  );
+  await archive.store.write((db) => setWebhookStatus(db, id, 'active'));
+  await deliver();
+  expect(calls.map(({ event }) => event.id)).toEqual([1, 1, 2]);
+  expect(await describe()).toMatchObject({ pending: 0, nextTry: null });
 });
 
 test('a paused webhook keeps its events', async () => {

@@ -18,7 +18,7 @@ import { sendTest } from '../../webhooks/deliver.ts';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
 import type { Context, Server } from '../context.ts';
 import { EventType } from './events.ts';
-import { answers, closed, count, created, flag, maybeText, nullable, text } from './schemas.ts';
+import { answers, closed, count, created, flag, maybeText, nullable, text, time } from './schemas.ts';
 
 const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
@@ -31,6 +31,7 @@ const Webhook = Type.Object({
   created: text,
   pending: count,
   failed: count,
+  nextTry: time,
   lastError: maybeText,
 });
 const NewWebhook = closed({
@@ -89,7 +90,7 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
 
   for (const [action, status, summary] of [
     ['pause', 'paused', 'Hold its events back'],
-    ['resume', 'active', 'Deliver again, after a pause or a 410'],
+    ['resume', 'active', 'Deliver now, after a pause, a 410 or failed tries'],
   ] as const) {
     api.post(`/webhooks/:id/${action}`, route(summary, { params, response: answers(Webhook) }), (request) =>
       store.write((db) => setWebhookStatus(db, request.params.id, status)),
