@@ -26,7 +26,8 @@ export function notifyJobs(
     const event = await readEvent(store.read, row);
     return (
       event && {
-        id: `evt_${archiveId.slice(0, 8)}_${event.id}`,
+        // An archive that is restored from a backup gives out event ids again.
+        id: `evt_${archiveId.slice(0, 8)}_${row.created.toString(36)}_${event.id}`,
         body: JSON.stringify(toPayload(event, origin)),
       }
     );

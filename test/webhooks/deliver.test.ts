@@ -1,3 +1,4 @@
+import { pino } from 'pino';
 import { Webhook } from 'standardwebhooks';
 import {
   describeWebhook,
@@ -13,6 +14,7 @@ import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
 import { MAX_TRIES, retryAfter, retryDelay } from '../../src/webhooks/schedule.ts';
 import { createSender } from '../../src/webhooks/sender.ts';
+import { notifyJobs } from '../../workers/notifier.ts';
 import { useArchive } from '../support/archive.ts';
 import { mail } from '../support/mail.ts';
 import { useScene } from '../support/scene.ts';
@@ -91,6 +93,22 @@ test('an event that cannot be read fails by itself, and the next is sent', async
   );
   expect(attempts.map(({ error }) => error)).toEqual(['cannot read the event: a broken mail', null]);
   expect(calls.map(({ event }) => event.id)).toEqual([2]);
+});
+
+test('a replay keeps the webhook-id, and a later event under the same number does not', async () => {
+  const { id, sender, calls } = await hook();
+  const addressing = { archiveId: 'one', origin: 'https://patches.example.org' };
+  const jobs = notifyJobs(archive.store, sender, addressing, pino({ level: 'silent' }));
+  const sendFirst = async () => {
+    await replay(archive.store, id, { event: 1 });
+    while ((await jobs.due()).length > 0) await jobs.run(String(id));
+  };
+  await sendFirst();
+  await sendFirst();
+  await archive.store.write((db) => db.updateTable('events').set({ created: 1 }).execute());
+  await sendFirst();
+  const ids = calls.map(({ headers }) => headers['webhook-id']).filter((each) => each.endsWith('_1'));
+  expect(ids).toEqual([ids[0], ids[0], expect.not.stringContaining(ids[0])]);
 });
 
 test('the first retry is within five seconds, and the last after about three days', () => {
