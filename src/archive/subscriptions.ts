@@ -131,9 +131,8 @@ export interface Replay {
 }
 
 function timeOf(typed: string): number {
-  const isZoned = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)$/.test(typed);
-  const time = isZoned ? Date.parse(typed) : parsePeriod(typed, Date.now())?.start;
-  if (time === undefined || Number.isNaN(time))
+  const time = parsePeriod(typed, Date.now())?.start;
+  if (time === undefined)
     throw new BadInput(`"${typed}" is no time; write 2024-03-25T14:30:00Z, 2024-03-25 or 2.hours.ago`);
   return time;
 }

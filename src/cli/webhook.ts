@@ -93,6 +93,10 @@ export async function attempts(id: number, options: { limit: number } & Output):
 }
 
 export async function replay(id: number, options: Replay): Promise<void> {
-  const scheduled = await withStore((store) => replayEvents(store, id, options));
+  const { scheduled, status } = await withStore(async (store) => ({
+    scheduled: await replayEvents(store, id, options),
+    status: (await findWebhook(store.read, id)).status,
+  }));
   await printLines(`Scheduled ${counted(scheduled, 'event')} for the daemon to send`);
+  if (status !== 'active') warn(`the webhook is ${status}, so nothing is sent until "webhook resume ${id}"`);
 }

@@ -208,6 +208,7 @@ test('a replay schedules what came before the subscription', async () => {
     'patch.received port-2',
   ]);
   await expect(replay(archive.store, id, { since: 'soon' })).rejects.toThrow('"soon" is no time');
+  await expect(replay(archive.store, id, { since: '2024-02-31T00:00:00Z' })).rejects.toThrow('is no time');
   await expect(replay(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
   await expect(replay(archive.store, id, {})).rejects.toThrow('exactly one');
 });

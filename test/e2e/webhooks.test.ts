@@ -134,6 +134,8 @@ test('the commands say what is wrong', async () => {
     ],
     [['webhook', 'add', receiver.url, '--allow-private', '--query', '(a'], 2, 'never closed'],
     [['webhook', 'test', String(id)], 1, 'answered 503'],
+    [['webhook', 'pause', String(id)], 0, ''],
+    [['webhook', 'replay', String(id), '--failed'], 0, 'is paused'],
     [['webhook', 'pause', '9'], 1, 'no webhook 9'],
     [['token', 'create', 'ci', '--scope', 'write'], 2, 'none of read'],
     [['state', 'no@example.org', 'accepted'], 1, 'no mail'],

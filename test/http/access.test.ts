@@ -152,7 +152,11 @@ test('webhooks are managed over HTTP, where a private target needs the setting',
     expect((await strict.call(adding, admin, { url: receiver.url, allowPrivate })).statusCode).toBe(400);
 
   const { call } = await serve({ PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS: 'true' });
-  const { secret } = (await call(adding, admin, { url: receiver.url, allowPrivate: true })).json();
+  const fields = { url: receiver.url, allowPrivate: true, events: null, query: null };
+  const { secret, ...added } = (await call(adding, admin, fields)).json();
+  expect(added).toMatchObject(fields);
+  const misplaced = await call({ ...adding, url: '/api/v1/webhooks/:id/rotate' }, admin, { overlapHours: 0 });
+  expect(misplaced.json().error.message).toContain('?overlapHours=');
   const on = (method, action = '') => call({ method, url: `/api/v1/webhooks/:id${action}` }, admin);
   expect((await on('POST', '/test')).json()).toMatchObject({ status: 200, error: null });
   expect((await on('GET', '/attempts')).json().items).toHaveLength(1);

@@ -11,6 +11,7 @@ import {
   subscribe,
   toAttemptRecord,
   unsubscribe,
+  type NewSubscription,
 } from '../../archive/subscriptions.ts';
 import { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/webhooks.ts';
@@ -37,9 +38,15 @@ const Webhook = Type.Object({
 const NewWebhook = closed({
   url: text,
   events: Type.Optional(
-    Type.Array(EventType, { minItems: 1, uniqueItems: true, description: 'All by default' }),
+    Type.Unsafe<NewSubscription['events']>({
+      type: ['array', 'null'],
+      items: EventType,
+      minItems: 1,
+      uniqueItems: true,
+      description: 'All by default',
+    }),
   ),
-  query: Type.Optional(text),
+  query: Type.Optional(maybeText),
   allowPrivate: Type.Optional(flag),
 });
 const Attempt = Type.Object({
@@ -111,9 +118,11 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
     }),
     response: answers(Type.Object({ id: count, secret: text, oldSecretUntil: text })),
   };
-  api.post('/webhooks/:id/rotate', route('Make a new secret', rotation), (request) =>
-    store.write((db) => rotateSecret(db, request.params.id, request.query.overlapHours)),
-  );
+  api.post('/webhooks/:id/rotate', route('Make a new secret', rotation), (request) => {
+    if (Object.keys(request.body ?? {}).length > 0)
+      throw new BadInput('this takes no body; give the overlap as ?overlapHours=');
+    return store.write((db) => rotateSecret(db, request.params.id, request.query.overlapHours));
+  });
 
   const Attempts = Type.Object({
     items: Type.Array(Attempt),
