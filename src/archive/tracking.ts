@@ -13,6 +13,8 @@ import { loadSeriesPosts } from './series-mbox.ts';
 import { refreshStates } from './states.ts';
 import { toIso } from './time.ts';
 
+export const MAX_LENGTH = { name: 100, note: 1000, url: 2000, description: 4000 };
+
 export interface Target {
   messageId: string;
   /** A cover always stands for its whole series. */
@@ -28,6 +30,20 @@ export interface Decision {
 
 export type DecisionRecord = Decision & { date: string };
 
+/** PostgreSQL cannot store a NUL. */
+function requireProse(what: string, text: string | null | undefined, maxLength: number): void {
+  if (text?.includes('\0')) throw new BadInput(`${what} holds a NUL character`);
+  if (text && Array.from(text).length > maxLength)
+    throw new BadInput(`${what} is longer than ${maxLength} characters`);
+}
+
+function requireName(what: string, name: string): void {
+  if (name.trim() === '') throw new BadInput(`${what} is empty`);
+  if (/\p{Cc}/u.test(name.trim()))
+    throw new BadInput(`${what} holds a line break or another control character`);
+  requireProse(what, name, MAX_LENGTH.name);
+}
+
 async function findTargets(db: Database, { messageId, wholeSeries }: Target): Promise<MessageRow[]> {
   const row = await findMessage(db, messageId);
   if (row.state === null) throw new BadInput(`<${row.message_id}> is no patch, cover or pull request`);
@@ -36,7 +52,9 @@ async function findTargets(db: Database, { messageId, wholeSeries }: Target): Pr
 }
 
 /** Returns the mails that it was set on, each with the state that it has now. */
-export function setState(store: Store, target: Target, { state, note, by }: Decision) {
+export async function setState(store: Store, target: Target, { state, note, by }: Decision) {
+  requireName('the name of who sets the state', by);
+  requireProse('the note', note, MAX_LENGTH.note);
   return store.write(async (db) => {
     const rows = await findTargets(db, target);
     const created = Date.now();
@@ -79,10 +97,15 @@ export async function addCheck(
   { context, state, url, description }: PostedCheck,
   by: string,
 ) {
+  requireName("a check's context", context);
+  requireProse("a check's url", url, MAX_LENGTH.url);
+  requireProse("a check's description", description, MAX_LENGTH.description);
   const link = url ? URL.parse(url) : null;
   // Pages link to it, and another scheme could run a script there.
   if (url && link?.protocol !== 'https:' && link?.protocol !== 'http:')
     throw new BadInput("a check's url must be an http or https URL");
+  if (link?.username || link?.password)
+    throw new BadInput("a check's url must hold no login, since every reader sees it");
   const check = {
     context: context.trim(),
     state,

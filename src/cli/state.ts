@@ -21,7 +21,14 @@ async function showState(messageId: string, { json }: StateOptions): Promise<voi
     if (json) return printJson({ state: row.state, history });
     await printLines(
       row.state,
-      ...table(history.map(({ date, by, state, note }) => [` ${date}`, by, state ?? 'auto', note ?? ''])),
+      ...table(
+        history.map(({ date, by, state, note }) => [
+          ` ${date}`,
+          by,
+          state ?? 'auto',
+          note?.replace(/\s+/g, ' ') ?? '',
+        ]),
+      ),
     );
   });
 }
@@ -31,6 +38,8 @@ export default async function state(
   wanted: State | 'auto' | undefined,
   options: StateOptions,
 ): Promise<void> {
+  if (wanted === undefined && (options.note !== undefined || options.series))
+    throw new BadInput('--note and --series need a state to set');
   if (wanted === undefined) return showState(messageId, options);
   const decision = { state: wanted === 'auto' ? null : wanted, note: options.note || null, by: options.by };
   const mails = await withStore((store) =>

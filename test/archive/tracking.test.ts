@@ -75,3 +75,20 @@ test('a reply has no state, and a check links only to the web', async () => {
     ),
   ).rejects.toThrow('http or https');
 });
+
+test.each([
+  [{ context: ' ' }, 'context is empty'],
+  [{ context: 'a\nb' }, 'context holds a line break'],
+  [{ description: 'a\0' }, 'description holds a NUL'],
+  [{ url: 'https://ci:sesame@ci.example.org/1' }, 'no login'],
+])('a check with %j is refused', async (fields, said) => {
+  const check = { context: 'build', state: 'fail' as const, ...fields };
+  await expect(addCheck(archive.store, target('port-1'), check, 'ci')).rejects.toThrow(said);
+});
+
+test('a state needs a name beside it, and a note of bounded length', async () => {
+  await expect(set(target('port-1'), 'accepted', '')).rejects.toThrow('who sets the state is empty');
+  await expect(
+    setState(archive.store, target('port-1'), { state: 'accepted', by: 'max', note: 'x'.repeat(1001) }),
+  ).rejects.toThrow('longer than 1000');
+});

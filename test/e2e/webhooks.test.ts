@@ -139,6 +139,7 @@ test('the commands say what is wrong', async () => {
     [['webhook', 'pause', '9'], 1, 'no webhook 9'],
     [['token', 'create', 'ci', '--scope', 'write'], 2, 'none of read'],
     [['state', 'no@example.org', 'accepted'], 1, 'no mail'],
+    [['state', 'no@example.org', '--note', 'why'], 2, 'need a state'],
   ])
     expect(await scene.run(args)).toMatchObject({ status, stderr: expect.stringContaining(said as string) });
 });

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { findMessage } from '../../archive/read-mail.ts';
-import { addCheck, readChecks, readDecisions, setState } from '../../archive/tracking.ts';
+import { addCheck, MAX_LENGTH, readChecks, readDecisions, setState } from '../../archive/tracking.ts';
 import { STATES } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import {
@@ -17,21 +17,20 @@ import {
 } from './schemas.ts';
 
 const prose = (maxLength: number) =>
-  Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength, pattern: '^[^\\0]*$' }));
+  Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 
 const NewState = closed({
   state: Type.Enum([...STATES, 'auto'], { description: '`auto` hands the state back to the archive' }),
-  note: prose(1000),
+  note: prose(MAX_LENGTH.note),
 });
 const NewCheck = closed({
   context: Type.String({
-    maxLength: 100,
-    pattern: '^ *[^\\s\\0][^\\0\\n]*$',
+    maxLength: MAX_LENGTH.name,
     description: 'Names the test, such as build/x86',
   }),
   state: CheckState,
-  url: prose(2000),
-  description: prose(4000),
+  url: prose(MAX_LENGTH.url),
+  description: prose(MAX_LENGTH.description),
 });
 const Decision = Type.Object({ state: nullable(State), note: maybeText, by: text, date: text });
 
