@@ -17,6 +17,10 @@ export function toCheckRecord({ context, state, url, description, actor, created
   return { context, state, url, description, by: actor, date: toIso(created) };
 }
 
+export function worstFirst(checks: CheckRecord[]): CheckRecord[] {
+  return checks.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+}
+
 export function worstState(checks: CheckRecord[]): CheckState | undefined {
   return WORST_FIRST.find((worst) => checks.some(({ state }) => state === worst));
 }

@@ -143,6 +143,22 @@ test('states and checks are set under the name of the token, and their text stay
   );
 });
 
+test('a page lists failed checks first, and folds a log with its lines kept', async () => {
+  const { call } = await serve();
+  const ci = await bearer('ci', ['checks']);
+  const log = 'port.c:3: error: <none>\n  foo(x);\n      ^';
+  for (const check of [
+    { context: 'apply', state: 'success', description: 'It applies' },
+    { context: 'build', state: 'fail', description: `${log}\n` },
+  ])
+    await call({ method: 'POST', url: '/api/v1/messages/:messageId/checks' }, ci, check);
+  const { body } = await call({ method: 'GET', url: '/dev/:id/' });
+  expect(body).toMatch(
+    /<b>build<.*<summary>port.c:3: error: &lt;none><\/summary>.*<b>apply<\/b> It applies/s,
+  );
+  expect(body).toContain(`<pre class="command">${log.replace('<', '&lt;')}</pre>`);
+});
+
 test('webhooks are managed over HTTP, where a private target needs the setting', async () => {
   const receiver = await scene.receiver();
   const admin = await bearer('root', ['admin']);
