@@ -37,7 +37,10 @@ async function test({ title, mboxUrl, checksUrl }) {
     // A real CI builds and tests here, in a sandbox: anyone can mail a patch.
     const result = await git('-C', tree, 'am', '--keep-cr', '--patch-format=mboxrd', mbox).then(
       () => ({ state: 'success', description: 'The series applies' }),
-      ({ stderr }) => ({ state: 'fail', description: stderr.slice(0, 1000) }),
+      ({ stdout, stderr }) => ({
+        state: 'fail',
+        description: `${/^Patch failed at .*\n/m.exec(stdout)?.[0] ?? ''}${stderr}`.slice(0, 1000),
+      }),
     );
     await call(checksUrl, { context: 'git-am', ...result });
     console.log(JSON.stringify({ title, ...result }));

@@ -41,7 +41,9 @@ test('a series that arrives out of order is tested by the example CI, and the pa
     (await daemon.get(path, { headers: { authorization: `Bearer ${token}` } })).text();
   await eventually(async () => {
     expect(await page('/dev/port-2@example.org/')).toMatch(/success<.*git-am.*The series applies/s);
-    expect(await page('/dev/absent-0@example.org/series/')).toMatch(/CI fail.*does not exist in index/s);
+    expect(await page('/dev/absent-0@example.org/series/')).toMatch(
+      /CI fail.*Patch failed at 0001 absent.*does not exist in index/s,
+    );
   });
 
   const forged = await fetch(`http://127.0.0.1:${port}/`, {
