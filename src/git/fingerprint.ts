@@ -29,39 +29,62 @@ export const LINES_KEPT = 256;
 const CONTEXT_KEPT = 16;
 const FILES_KEPT = 50;
 const LINE_KEYS = 3;
+/** A larger commit is known by its changed lines alone, which spares a second pass over imports of whole trees. */
+const MAX_PATCH_ID_LINES = 10_000;
 
-function sketch(files: FileDiff[], signs: string, size: number): Sketch {
-  const hashes = new Set<number | null>();
-  for (const { lines } of files.flatMap(({ hunks }) => hunks))
-    for (const line of lines) if (signs.includes(line.charAt(0))) hashes.add(hashLine(line));
-  hashes.delete(null);
-  return [
-    ...Uint32Array.from(hashes as Set<number>)
-      .sort()
-      .subarray(0, size),
-  ];
+/** Keeps the smallest hashes, and sorts only now and then. */
+class Sampler {
+  private hashes: number[] = [];
+  private ceiling = Infinity;
+
+  constructor(private readonly size: number) {}
+
+  add(line: string): void {
+    const value = hashLine(line);
+    if (value !== null && value < this.ceiling && this.hashes.push(value) > 4 * this.size) this.finish();
+  }
+
+  finish(): Sketch {
+    this.hashes = [...new Set(Uint32Array.from(this.hashes).sort())].slice(0, this.size);
+    this.ceiling = this.hashes[this.size - 1] ?? Infinity;
+    return this.hashes;
+  }
 }
 
-function digestOf({ path, oldPath, hunks, binary, newBlob, gitHeader }: FileDiff): string {
-  const side = (sign: string) =>
-    hunks
-      .map(({ lines }) => lines.reduce((text, line) => (line[0] === sign ? text + line.slice(1) : text), ''))
-      .join('')
-      .replace(/\s+/g, '');
+/** Two 32-bit hashes of the text of the lines with one sign, without its white space. */
+function digestSide({ hunks }: FileDiff, sign: string): string {
+  let [a, b] = [0x811c9dc5, 0];
+  for (const { lines } of hunks)
+    for (const line of lines)
+      for (let at = line[0] === sign ? 1 : Infinity; at < line.length; at++) {
+        const code = line.charCodeAt(at);
+        if (code <= 0x20 || code === 0xa0) continue;
+        a = Math.imul(a ^ code, 0x01000193);
+        b = (Math.imul(b, 0x2c1b3c6d) + code) | 0;
+      }
+  return `${a} ${b}`;
+}
+
+function digestOf(file: FileDiff): string {
+  const { path, oldPath, binary, newBlob, gitHeader } = file;
   const mode = gitHeader?.find((line) => line.startsWith('new mode'));
   const identity = [baseName(oldPath ?? ''), baseName(path), binary ? newBlob?.slice(0, 7) : '', mode];
-  return hash('sha1', [...identity, side('-'), side('+')].join('\n'));
+  return [...identity, digestSide(file, '-'), digestSide(file, '+')].join('/');
 }
 
 function ofDiff(files: FileDiff[]) {
+  const [changed, context] = [new Sampler(LINES_KEPT), new Sampler(CONTEXT_KEPT)];
+  for (const { lines } of files.flatMap(({ hunks }) => hunks))
+    for (const line of lines) if (line[0] !== '\\') (line[0] === ' ' ? context : changed).add(line);
   return {
-    change: hash('sha1', files.map(digestOf).sort().join(), 'base64').slice(0, 16),
-    lines: sketch(files, '+-', LINES_KEPT),
-    context: sketch(files, ' ', CONTEXT_KEPT),
+    change: hash('sha1', files.map(digestOf).sort().join('\n'), 'base64').slice(0, 16),
+    lines: changed.finish(),
+    context: context.finish(),
     files: files
-      .map(({ path }) => path)
-      .sort((a, b) => (baseName(a) < baseName(b) ? -1 : 1))
-      .slice(0, FILES_KEPT),
+      .map(({ path }) => ({ path, name: baseName(path) }))
+      .sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
+      .slice(0, FILES_KEPT)
+      .map(({ path }) => path),
   };
 }
 
@@ -85,7 +108,7 @@ export function fingerprintCommit({ title, author, authored, committed, links, f
     authored,
     date: committed,
     messageIds: links,
-    patchId: patchId(files),
+    patchId: (files.at(-1)?.end ?? 0) > MAX_PATCH_ID_LINES ? null : patchId(files),
     ...ofDiff(files),
   };
 }

@@ -11,6 +11,8 @@ export interface CommitOutput {
 
 /** No mail that the archive keeps could hold a larger diff. */
 const MAX_OUTPUT_BYTES = 50_000_000;
+/** Up to here, starting git again is quicker than looking for all that is missing. */
+const MAX_RESTARTS = 4;
 const MISSING_OBJECT =
   /unable to read|could not (?:fetch|read)|bad (?:tree )?object|missing \w+ |promisor|lazy fetching/i;
 
@@ -52,8 +54,13 @@ async function* untilMissing(
   }
 }
 
-async function* pastMissing(repository: Repository, hashes: string[], options: string[]) {
-  for (let done = 0; done < hashes.length;) {
+async function* pastMissing(
+  repository: Repository,
+  hashes: string[],
+  options: string[],
+  restarts = Infinity,
+) {
+  for (let [done, runs] = [0, 0]; done < hashes.length && runs <= restarts; runs++) {
     const before = done;
     for await (const output of untilMissing(repository, hashes.slice(done), options)) {
       done++;
@@ -91,9 +98,8 @@ export async function* showCommits(
   hashes: string[],
   options: string[],
 ): AsyncGenerator<CommitOutput> {
-  if (hashes.length === 0) return;
   let done = 0;
-  for await (const output of untilMissing(repository, hashes, options)) {
+  for await (const output of pastMissing(repository, hashes, options, MAX_RESTARTS)) {
     done++;
     yield output;
   }

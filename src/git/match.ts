@@ -59,11 +59,12 @@ function supportsSameLines({ size, title, context, files, sameAuthor }: Likeness
 }
 
 function isEdited({ size, lines, title, files, context, sameAuthor, sameDate }: Likeness): boolean {
-  const isSameMail = sameAuthor && sameDate;
+  const isSameMail = sameDate && (sameAuthor || (size >= TELLING_LINES && lines >= 0.5));
   // The same edit in another file is another patch, unless the file was renamed on its way in.
   if (files === 0) return size >= TELLING_LINES && lines >= 0.5 && isSameMail && title >= 0.5;
   if (isSameMail && (title === 1 || lines >= 0.3 || (title >= 0.5 && lines > 0))) return true;
-  if (size < TELLING_LINES) return sameAuthor && title >= 0.75 && lines >= 0.3 && context >= 0.3;
+  if (size < TELLING_LINES)
+    return sameAuthor && context >= 0.3 && title >= 0.5 && lines >= (title >= 0.75 ? 0.3 : 0.5);
   if (sameAuthor)
     return lines >= (title === 1 ? 0.3 : title >= 0.5 ? 0.5 : 0.7) && (title === 1 || files >= 0.5);
   return files >= 0.5 && lines >= (title === 1 ? 0.6 : size >= UNIQUE_LINES ? 0.85 : Infinity);
@@ -75,7 +76,7 @@ function evidenceOf(patch: Fingerprint, commit: Fingerprint, likeness: Likeness)
   if (isLinked && (sameLines || supportsLink(likeness))) return 'link';
   // A change that was committed long before the mail is being made again, unless the mail only shows it.
   const isTimely = isAfterMail || (title === 1 && sameAuthor);
-  if (isTimely && patch.patchId === commit.patchId) return 'patch-id';
+  if (isTimely && patch.patchId !== null && patch.patchId === commit.patchId) return 'patch-id';
   if (isTimely && sameLines && supportsSameLines(likeness)) return 'same-lines';
   return isAfterMail && isSoon && isEdited(likeness) ? 'similar' : null;
 }
@@ -89,7 +90,8 @@ export function matchCommit(patch: Fingerprint, commit: Fingerprint): Match | nu
   const { sameAuthor, sameDate, wasSent, title } = likeness;
   const weightiestFirst = [
     Number(evidence === 'link'),
-    Number(sameAuthor && sameDate),
+    // Among identical copies the date says little: authors keep their first one through every revision.
+    similarity === 100 ? 2 : Number(sameAuthor && sameDate),
     similarity,
     Number(sameAuthor),
     Number(wasSent),
