@@ -75,7 +75,7 @@ async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose })
       },
     );
     tally[outcome]++;
-    if (verbose && !outcome.includes('exact') && !outcome.includes('equal')) console.log(id, outcome, reason);
+    if (verbose && outcome !== 'byte-exact') console.log(damage.name, id, outcome, reason);
   }
   await store.close();
   return tally;

@@ -34,7 +34,7 @@ function describe(record: ArchiveRecord): string[] {
     ],
     ...record.checks.map(({ context, state, description, url }) => [
       'Check:',
-      [`${context}: ${state}`, description, url].filter(Boolean).join('; '),
+      [`${context}: ${state}`, description?.split('\n', 1)[0], url].filter(Boolean).join('; '),
     ]),
     ['Series:', place],
     ['Revises:', series?.previous && `<${series.previous}>`],

@@ -14,6 +14,11 @@ export class HttpError extends Error {
   }
 }
 
+const OWN_WORDS: Record<number, string | undefined> = {
+  415: 'the body must be JSON, sent with "Content-Type: application/json"',
+  500: 'the server failed; its log has the cause',
+};
+
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
@@ -32,7 +37,7 @@ export function describeInvalid([problem]: FastifySchemaValidationError[], part:
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
-  const message = status === 500 ? 'the server failed; its log has the cause' : error.message;
+  const message = OWN_WORDS[status] ?? error.message;
   reply.code(status).removeHeader('content-disposition');
   if (!request.url.startsWith('/api/')) return void sendPage(reply, errorPage(status, message));
   const code =

@@ -1,5 +1,6 @@
 import { identityOf, type Person } from '../../mail/person.ts';
 import type { Kind } from '../../patch/analyse.ts';
+import { proseLines } from '../../patch/section.ts';
 import { isSignOff } from '../../patch/trailers.ts';
 import { groupBy } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -15,6 +16,10 @@ export interface MailFacts {
   messageId: string;
   subject: string | null;
   title: string;
+  /** Such as RFC and for-next. */
+  prefixes: string[];
+  /** From the line that `git format-patch --base` adds. */
+  baseCommit: string | null;
   kind: Kind;
   from: Person;
   author: Person;
@@ -33,11 +38,14 @@ export interface ArchiveEvent {
 async function readFacts(db: Database, messageId: string): Promise<MailFacts | undefined> {
   const [row] = await findMessages(db, [messageId]);
   if (!row) return undefined;
-  const { mail, subject, kind, patch, trailers } = await readAnalysis(db, row.id);
+  const { mail, subject, kind, patch, trailers, sections } = await readAnalysis(db, row.id);
   return {
     messageId,
     subject: mail.subject,
     title: (patch?.subject ?? subject).title,
+    prefixes: subject.prefixes,
+    baseCommit:
+      /^base-commit: ([0-9a-f]{7,64})\s*$/m.exec(sections.flatMap(proseLines).join('\n'))?.[1] ?? null,
     kind,
     from: mail.from,
     author: patch?.author ?? mail.from,

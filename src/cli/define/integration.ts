@@ -34,7 +34,7 @@ function defineWebhook(webhook: Command): void {
   webhook.command('list').description('show the webhooks').addOption(json()).action(lazily(load, 'list'));
   onOne('remove', 'remove a webhook and what waits for it');
   onOne('pause', 'hold its events back');
-  onOne('resume', 'deliver again, after a pause or a 410');
+  onOne('resume', 'deliver now, after a pause, a 410 or failed tries');
   onOne('test', 'send a test now').addOption(json());
   onOne('rotate', 'make a new secret')
     .option(

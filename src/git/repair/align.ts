@@ -67,6 +67,13 @@ export class Aligner {
     return count;
   }
 
+  /** Lines that only happen to spell one together, such as a lone sign and the next, lose to other readings. */
+  private joinCost(line: number, count: number): number {
+    const opensWithSign = count > 1 && this.skeletons[line] === '-';
+    const unlikely = this.tails.slice(line + 1, line + count).filter((cost) => cost === null);
+    return 8 * unlikely.length + (opensWithSign ? 4 : 0);
+  }
+
   /** A lost blank line next to added ones could stand on either side, and diffs have habits. */
   private lostBlankCost({ line, at, step }: State, start: number): number {
     const end = start + this.hunk.oldCount;
@@ -99,10 +106,19 @@ export class Aligner {
 
     if (wanted !== undefined) {
       const context = this.spell(line, wanted);
-      if (context > 0) yield go(context, { sign: ' ', at, mailed: joined(context) }, Number(isSigned(text)));
+      if (context > 0)
+        yield go(
+          context,
+          { sign: ' ', at, mailed: joined(context) },
+          Number(isSigned(text)) + this.joinCost(line, context),
+        );
       const removed = text?.[0] === '-' ? this.spell(line, `-${wanted}`) : 0;
       if (removed > 0)
-        yield go(removed, { sign: '-', at, mailed: joined(removed) }, crowdsEdge(end - at - 1));
+        yield go(
+          removed,
+          { sign: '-', at, mailed: joined(removed) },
+          crowdsEdge(end - at - 1) + this.joinCost(line, removed),
+        );
       if (wanted === '' && context === 0)
         yield go(0, { sign: ' ', at, mailed: null }, this.lostBlankCost(state, start));
     }

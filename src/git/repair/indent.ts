@@ -12,7 +12,7 @@ const wordsOf = (line: string) => line.match(/\w+|[^\w\s]/g) ?? [];
 const codeOf = (line: string) =>
   /^\s*\*[ /]|^\s*\*$/.test(line)
     ? ''
-    : line.replace(/"(?:\\.|[^"\\])*"?|'.'|\/\*.*?(?:\*\/|$)|\/\/.*/g, (text) => ' '.repeat(text.length));
+    : line.replace(/"(?:\\.|[^"\\])*"?|'\\?.'|\/\*.*?(?:\*\/|$)|\/\/.*/g, (text) => ' '.repeat(text.length));
 
 function columnAfter(text: string): number {
   let column = 0;

@@ -25,6 +25,8 @@ export const EventType = Type.Enum([...EVENT_TYPES]);
 const mail = {
   ...identity,
   title: text,
+  prefixes: Type.Array(text),
+  baseCommit: maybeText,
   author: Person,
   signedOffBy: Type.Array(Person),
   files: Type.Array(Type.Object({ path: text, oldPath: maybeText, added: count, removed: count })),

@@ -54,7 +54,7 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
           .join('\n');
         return (
           text && (
-            <details class="file edits">
+            <details class="change">
               <summary>What the maintainer changed in {shortId(commit)}</summary>
               <SignedLines text={text} />
             </details>

@@ -1,6 +1,8 @@
+import type { CheckRecord } from '../../archive/check-record.ts';
 import type { PatchComparison } from '../../archive/compare-series.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/series-record.ts';
 import type { Analysis } from '../../patch/analyse.ts';
+import { groupBy } from '../../store/chunks.ts';
 import type { Links } from '../links.ts';
 import { Badge, counted, Marks, NO_SUBJECT, Tabs, When, Who } from './bits.tsx';
 import { SignedLines } from './diff-view.tsx';
@@ -41,12 +43,20 @@ function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
   );
 }
 
+/** A check on the whole series stands on each of its patches, and is listed once. Any other names its patches. */
+function checksOf({ patches }: SeriesRecord): CheckRecord[] {
+  const all = patches.flatMap(({ checks, series }) =>
+    checks.map((check) => ({ check, at: series?.position })),
+  );
+  return [...groupBy(all, ({ check }) => JSON.stringify(check)).values()].flatMap((same) => {
+    const where = same.length < patches.length ? ` on patch ${same.map(({ at }) => at).join(', ')}` : '';
+    return same[0] ? { ...same[0].check, context: same[0].check.context + where } : [];
+  });
+}
+
 export function seriesPage({ links, origin, series, revisions, changes, cover }: SeriesProps) {
   const title = series.title || NO_SUBJECT;
-  // A check on the whole series stands on each of its patches, and is listed once.
-  const checks = new Map(
-    series.patches.flatMap((patch) => patch.checks).map((check) => [JSON.stringify(check), check]),
-  );
+  const checks = checksOf(series);
   const previous = revisions.find(({ key }) => key === series.previous);
   return (
     <Layout title={title} links={links}>
@@ -81,7 +91,7 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
           </li>
         ))}
       </ol>
-      {checks.size > 0 && [<h2>Checks</h2>, <Checks checks={[...checks.values()]} />]}
+      {checks.length > 0 && [<h2>Checks</h2>, <Checks checks={checks} />]}
       {series.patches.length > 0 && [
         <h2>Apply it</h2>,
         <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>,

@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { repairPatch } from '../../src/archive/landing/repair.ts';
+import { findMessage, readRaw } from '../../src/archive/read-mail.ts';
+import { asPageText, wrapped } from '../support/damage.ts';
+import { BEFORE, source, useProject } from '../support/landing.ts';
+import { mail, patchBody } from '../support/mail.ts';
+
+const project = useProject();
+const LONG = '\t\tp->total = count_the_resets(p->first_counter, p->second_counter) - offset_of(p) + 1;\n';
+const EDITED = source()
+  .replace('rc = reset_1(p);', 'rc = restart_1(p, 0);')
+  .replace('\t\tlog_4(p);\n', `$&\t\tif (rc)\n\t\t\tgoto out;\n${LONG}`);
+let sent = 0;
+
+async function repair(diff, options = {}, fields = {}) {
+  const id = `p${sent++}@example.org`;
+  const raw = mail({ id, subject: '[PATCH] Restart', body: patchBody(`${diff}\n`), ...fields });
+  await project.add([raw]);
+  await project.sync();
+  const row = await findMessage(project.store.read, id);
+  const repaired = await repairPatch(project.store, { row, ...options });
+  expect(await readRaw(project.store.read, row.id)).toEqual(raw);
+  return repaired;
+}
+
+/** The files after git has applied a repair to the checkout. */
+function applied({ diff, files }) {
+  project.repo.git(['apply', '--whitespace=nowarn'], { input: diff });
+  const contents = files.map(({ path }) => {
+    const file = join(project.repo.folder, path);
+    return [path, existsSync(file) ? readFileSync(file, 'utf8') : null];
+  });
+  project.repo.git(['checkout', '--quiet', '.']);
+  project.repo.git(['clean', '--quiet', '-fd']);
+  return Object.fromEntries(contents);
+}
+
+test.each([
+  ['saved as page text', asPageText],
+  ['wrapped', wrapped],
+  [
+    'with non-breaking spaces',
+    (diff) => diff.replace(/^([ +-])(\t+)/gm, (_, sign, tabs) => sign + '\u00a0 '.repeat(tabs.length)),
+  ],
+  ['with tabs as spaces', (diff) => diff.replaceAll('\t', '    ')],
+  ['with counts that were edited', (diff) => diff.replace(/^(@@ -\d+),7/m, '$1,9')],
+  ['under another top folder', (diff) => wrapped(diff.replaceAll('/src/', '/tree/src/'))],
+])('a patch %s gives the real change again', async (_, damage) => {
+  const files = { 'src/port.c': EDITED };
+  expect(applied(await repair(damage(project.diffOf(files))))).toEqual(files);
+});
+
+test('a repair is labelled, and names its base and the lines that it inferred', async () => {
+  const repaired = await repair(asPageText(project.diffOf({ 'src/port.c': EDITED })));
+  const base = project.repo.git(['rev-parse', 'HEAD']).trim();
+  expect(repaired).toMatchObject({ base, baseSource: 'date', files: [{ inferred: [18, 56, 57, 58] }] });
+  expect(Buffer.from(repaired.diff).toString()).toMatch(
+    /^# A reconstruction of <.*\n#.*\n#.*\n# +src\/port.c: 18, 56-58\n/,
+  );
+});
+
+test('new, deleted and renamed files, CRLF, other scripts and a missing final newline come through', async () => {
+  const notes = 'één\r\n\r\ntwee\r\ndrie';
+  project.repo.commit('Notes', { 'doc/notes.txt': notes, 'doc/old.txt': 'gone\n' }, BEFORE);
+  const files = {
+    'doc/notes.txt': `${notes}\r\nvier`,
+    'doc/old.txt': null,
+    'lib/link.c': null,
+    'lib/wire.c': source('link').replace('\t\tlog_4(p);\n', LONG),
+    'src/new.c': LONG,
+  };
+  const { 'lib/link.c': _, ...expected } = files;
+  expect(applied(await repair(wrapped(project.diffOf(files))))).toEqual(expected);
+});
+
+test('the blob that the index line names goes before the tree', async () => {
+  const diff = wrapped(project.diffOf({ 'src/port.c': EDITED }));
+  project.repo.commit('Rewrite', { 'src/port.c': source('other') }, BEFORE);
+  expect(await repair(diff)).toMatchObject({ base: null, baseSource: 'blobs' });
+});
+
+test('a mail with no date is tried against the tip, or the base that is given', async () => {
+  const diff = asPageText(project.diffOf({ 'src/port.c': EDITED }));
+  project.repo.commit('Rewrite', { 'src/port.c': 'nothing\n' });
+  await expect(repair(diff, {}, { date: null })).rejects.toThrow(
+    /tip of the branch.*hunk 1 \(line 15\) fits nowhere/,
+  );
+  expect(await repair(diff, { base: 'HEAD^' }, { date: null })).toMatchObject({ baseSource: 'given' });
+  await expect(repair(diff, { base: '--help' })).rejects.toThrow(
+    'no linked repository has the commit "--help"',
+  );
+});
+
+test('a hunk is found when the file has shifted, unless it fits twice', async () => {
+  const diff = asPageText(project.diffOf({ 'src/port.c': EDITED }));
+  project.repo.commit('Shift', { 'src/port.c': `/* A */\n${source()}` }, BEFORE);
+  expect(applied(await repair(diff))).toEqual({ 'src/port.c': `/* A */\n${EDITED}` });
+  project.repo.commit('Double', { 'src/port.c': `/* A */\n${source()}${source()}` }, BEFORE);
+  await expect(repair(diff)).rejects.toThrow('fits equally at lines 16, 87');
+});
+
+test('a base name that two files answer to needs a folder', async () => {
+  project.repo.commit('Copy', { 'old/port.c': source() }, BEFORE);
+  const diff = asPageText(project.diffOf({ 'src/port.c': EDITED, 'src/new.c': 'int a;\n' }));
+  await expect(repair(diff)).rejects.toThrow('could be any of old/port.c, src/port.c');
+  expect(Object.keys(applied(await repair(diff, { directory: 'src/' })))).toEqual([
+    'src/new.c',
+    'src/port.c',
+  ]);
+});
+
+test('a diff that is cut short is refused', async () => {
+  const diff = project.diffOf({ 'src/port.c': EDITED });
+  await expect(repair(diff.slice(0, diff.indexOf('+\t\t\tgoto')).trimEnd())).rejects.toThrow('cannot repair');
+});
+
+test.each(['../outside/a.c', 'src/../../a.c', '.git/hooks/post-commit'])(
+  'the path %s is refused',
+  async (path) => {
+    const diff = `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+text`;
+    await expect(repair(diff)).rejects.toThrow('is no path inside a repository');
+  },
+);
+
+test('any edit, damaged either way, is restored apart from white space', async () => {
+  const added = fc.constantFrom('', '\tcount(p);', '- an item', '+1', '}', LONG.trimEnd());
+  const edit = fc.record({
+    at: fc.nat(65),
+    removes: fc.nat(3),
+    adds: fc.array(added, { minLength: 1, maxLength: 3 }),
+  });
+  const bare = (text) => text.replace(/\s/g, '');
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(edit, { minLength: 1, maxLength: 4 }),
+      fc.constantFrom(asPageText, wrapped),
+      async (edits, damage) => {
+        const lines = source().split('\n');
+        for (const { at, removes, adds } of edits) lines.splice(at, removes, ...adds);
+        const text = `${lines.join('\n').trimEnd()}\n`;
+        fc.pre(text !== source());
+        const repaired = await repair(damage(project.diffOf({ 'src/port.c': text })));
+        expect(bare(applied(repaired)['src/port.c'])).toBe(bare(text));
+      },
+    ),
+    { seed: 6, numRuns: 30 },
+  );
+});

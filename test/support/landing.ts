@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { addRepository } from '../../src/archive/landing/repositories.ts';
+import { syncRepository } from '../../src/archive/landing/sync.ts';
+import { useArchive } from './archive.ts';
+import { mail, patchBody } from './mail.ts';
+import { createRepository } from './repository.ts';
+
+export const BEFORE = { date: '2020-01-01T00:00:00Z' };
+
+/** A C file with functions that differ only in their number. */
+export function source(name = 'port', count = 6) {
+  const each = (at) =>
+    `static int ${name}_${at}(struct ${name} *p)\n{\n\tint rc = ${at};\n\n\tif (p->state == ${at}) {\n\t\trc = reset_${at}(p);\n\t\tlog_${at}(p);\n\t}\n\n\treturn rc + ${at};\n}\n`;
+  return Array.from({ length: count }, (_, at) => each(at)).join('\n');
+}
+
+/** An archive with a list `dev`, and a repository with two source files. */
+export function useProject() {
+  const project = useArchive();
+  beforeEach(() => {
+    const repo = createRepository(join(project.folder, 'repo'));
+    repo.commit('Start', { 'src/port.c': source(), 'lib/link.c': source('link') }, BEFORE);
+    Object.assign(project, {
+      repo,
+      /** The diff that would write these files, without committing it. */
+      diffOf(files) {
+        repo.commit('Draft', files);
+        const diff = repo.git(['show', '--format=', '--binary']);
+        repo.git(['reset', '--quiet', '--hard', 'HEAD^']);
+        return diff;
+      },
+      patch: (id, title, files, fields = {}) =>
+        mail({
+          id: `${id}@example.org`,
+          subject: `[PATCH] ${title}`,
+          body: patchBody(project.diffOf(files)),
+          ...fields,
+        }),
+      async sync(path = repo.folder, options = {}) {
+        const { id } = await addRepository(project.store, { list: 'dev', path, ref: 'HEAD', ...options });
+        return syncRepository(project.store, id);
+      },
+      record: async (id) =>
+        (await project.records()).find(({ messageId }) => messageId === `${id}@example.org`),
+    });
+  });
+  return project;
+}
