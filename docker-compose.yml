@@ -7,11 +7,15 @@ x-role: &role
   depends_on:
     redis:
       condition: service_healthy
-  volumes:
-    - data:/data
+    postgres:
+      condition: service_healthy
 
 x-environment: &environment
+  DATABASE_URL: postgres://patchtrail@postgres/patchtrail
+  # Apart from the URL, so that it needs no percent-encoding.
+  PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose a password for the database}
   REDIS_URL: redis://redis:6379
+  PATCHTRAIL_PUBLIC_URL:
   PATCHTRAIL_LOG_LEVEL:
 
 services:
@@ -38,7 +42,9 @@ services:
   worker:
     <<: *role
     command: [run, --role, worker]
-    environment: *environment
+    environment:
+      <<: *environment
+      PATCHTRAIL_SYNC_SECONDS:
     healthcheck:
       disable: true
 
@@ -47,11 +53,26 @@ services:
     command: [run, --role, api]
     environment:
       <<: *environment
-      PATCHTRAIL_PUBLIC_URL:
+      PATCHTRAIL_PRIVATE:
+      PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS:
       PATCHTRAIL_RATE_LIMIT:
       PATCHTRAIL_TRUST_PROXY:
     ports:
       - 127.0.0.1:7480:7480
+
+  postgres:
+    image: postgres:15
+    environment:
+      POSTGRES_USER: patchtrail
+      POSTGRES_PASSWORD: *password
+    restart: unless-stopped
+    shm_size: 256mb
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, on which the server that only sets the database up does not listen.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, patchtrail]
+      interval: 5s
 
   redis:
     image: redis:7-alpine
@@ -63,4 +84,4 @@ services:
       interval: 5s
 
 volumes:
-  data:
+  database:

@@ -1,8 +1,17 @@
 // The entry point of each search thread, which has its own connection to the archive.
 import { workerData } from 'piscina';
 import { runRead, type ReadRequest } from '../src/http/reads.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
 import { openStore, type StoreLocation } from '../src/store/open.ts';
 
-const store = await openStore(workerData as StoreLocation);
+let store: Promise<Store> | undefined;
 
-export default (request: ReadRequest) => runRead(store, request);
+/** A thread may start while the database is down, and must then try again. */
+function open(): Promise<Store> {
+  return openStore(workerData as StoreLocation).catch((error: unknown) => {
+    store = undefined;
+    throw error;
+  });
+}
+
+export default (request: ReadRequest) => runRead((store ??= open()), request);

@@ -1,9 +1,12 @@
 import { hash as hashOf } from 'node:crypto';
 import type { IncomingMail } from '../sources/incoming.ts';
+import { findTombstones } from '../store/erase.ts';
 import { addPending } from '../store/ledger.ts';
 import { addDeliveries, findByHash, insertRawMails, type PackedMail } from '../store/raw-mails.ts';
 import type { Database } from '../store/schema.ts';
+import { holdsRows } from '../store/tables.ts';
 import { pack } from './packing.ts';
+import { tombstonesOf } from './tombstones.ts';
 
 export interface Delivery extends IncomingMail {
   lists: string[];
@@ -16,9 +19,16 @@ export interface PreparedMail extends Omit<Delivery, 'raw'> {
   packed: PackedMail | null;
 }
 
+async function withoutTombstoned(db: Database, deliveries: Delivery[]): Promise<Delivery[]> {
+  if (!(await holdsRows(db, 'tombstones'))) return deliveries;
+  const marks = deliveries.map(({ raw }) => tombstonesOf(raw));
+  const found = await findTombstones(db, marks.flat());
+  return deliveries.filter((_, at) => !marks[at]?.some((mark) => found.has(mark)));
+}
+
 /** Hashes and compresses mail, which is best done before the write lock is taken. */
 export async function prepare(db: Database, deliveries: Delivery[]): Promise<PreparedMail[]> {
-  const hashed = deliveries.map((delivery) => ({
+  const hashed = (await withoutTombstoned(db, deliveries)).map((delivery) => ({
     ...delivery,
     sha256: hashOf('sha256', delivery.raw, 'buffer'),
   }));

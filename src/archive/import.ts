@@ -2,17 +2,19 @@ import { inBatches } from '../sources/batches.ts';
 import type { IncomingMail, SkippedFile } from '../sources/incoming.ts';
 import type { Found } from '../sources/inputs.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { loadOutcomes, dueBatches, listSetAside } from '../store/ledger.ts';
+import { loadOutcomes, listSetAside } from '../store/ledger.ts';
 import { accept, prepare, type Accepted } from './accept.ts';
 import type { Extractor } from './extract.ts';
 import { indexBatch } from './index-batch.ts';
-import { matchWaitingPatches } from './landing/match-patches.ts';
+import { Pipeline } from './pipeline.ts';
 
 export interface ImportCounts {
   read: number;
   new: number;
   duplicate: number;
   setAside: number;
+  /** Mail that an operator removed, and that stays out. */
+  removed: number;
   skippedFiles: number;
 }
 
@@ -20,17 +22,6 @@ export interface ImportObserver {
   progressed(counts: ImportCounts): void;
   skipped(file: SkippedFile): void;
   setAside(mail: { origin: string | null; reason: string }): void;
-}
-
-/** While one batch is committed, the next ones are read and parsed. */
-const BATCHES_IN_FLIGHT = 3;
-
-/** Indexes whatever waits, such as the rest of an interrupted import. */
-export async function drainLedger(store: Store, extractor: Extractor): Promise<void> {
-  for (let due; (due = await dueBatches(store.read)).length > 0;) {
-    await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
-  }
-  await matchWaitingPatches(store);
 }
 
 /** Stores and indexes mail, and returns when all of it is searchable. */
@@ -41,7 +32,7 @@ export async function importMail(
   options: { list: string; notify: boolean },
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
-  const counts: ImportCounts = { read: 0, new: 0, duplicate: 0, setAside: 0, skippedFiles: 0 };
+  const counts: ImportCounts = { read: 0, new: 0, duplicate: 0, setAside: 0, removed: 0, skippedFiles: 0 };
   async function* mails(): AsyncGenerator<IncomingMail> {
     for await (const each of found) {
       if ('raw' in each) yield each;
@@ -70,24 +61,17 @@ export async function importMail(
     observer?.progressed(counts);
   };
 
-  await drainLedger(store, extractor);
-  const inFlight: Promise<void>[] = [];
-  try {
+  await Pipeline.run(store, extractor, async (pipeline) => {
     for await (const batch of inBatches(mails())) {
       const prepared = await prepare(
         store.read,
         batch.map((mail) => ({ ...mail, lists: [options.list], notify: options.notify })),
       );
-      const indexing = finish(await store.write((db) => accept(db, prepared)));
-      // It is awaited in its turn, and until then a failure must not count as unhandled.
-      indexing.catch(() => undefined);
-      inFlight.push(indexing);
-      if (inFlight.length >= BATCHES_IN_FLIGHT) await inFlight.shift();
+      const accepted = await store.write((db) => accept(db, prepared));
+      counts.read += batch.length - accepted.mails.length;
+      counts.removed += batch.length - accepted.mails.length;
+      await pipeline.add(finish(accepted));
     }
-    await Promise.all(inFlight);
-  } finally {
-    await Promise.allSettled(inFlight);
-  }
-  await drainLedger(store, extractor);
+  });
   return counts;
 }

@@ -2,7 +2,14 @@ import { insertRows } from '../store/chunks.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { markUnmatched } from '../store/fingerprints.ts';
 import { loadBatch, setAside, takePending } from '../store/ledger.ts';
-import { dropMessages, findMessages, moveCopies, saveCopies, toFactsJson } from '../store/messages.ts';
+import {
+  dropMessages,
+  findMessages,
+  loadRows,
+  moveCopies,
+  saveCopies,
+  toFactsJson,
+} from '../store/messages.ts';
 import { bit, type Database } from '../store/schema.ts';
 import {
   EXTRACTOR_VERSION,
@@ -16,6 +23,7 @@ import { announceArrivals } from './events/arrivals.ts';
 import { offerCrossPosts } from './events/offer.ts';
 import { forgetPatches } from './landing/match-patches.ts';
 import { reassemble, type Reassembled } from './reassemble.ts';
+import { withoutRemoved } from './tombstones.ts';
 
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
 async function chooseShownCopies(db: Database, extracts: Extract[]) {
@@ -23,12 +31,24 @@ async function chooseShownCopies(db: Database, extracts: Extract[]) {
     db,
     extracts.map(({ facts }) => facts.messageId),
   );
-  const shownIds = new Map(stored.map(({ message_id, id }) => [message_id, id]));
+  // A mail that is read again may get another Message-ID from a later release.
+  const own = await loadRows(
+    db,
+    'id',
+    extracts.map(({ id }) => id),
+  );
+  const readAgain = new Set(own.map(({ id }) => id));
+  const others = stored.filter(({ id }) => !readAgain.has(id));
+  const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
   for (const { id, facts } of extracts)
     shownIds.set(facts.messageId, Math.min(id, shownIds.get(facts.messageId) ?? id));
   const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
   const shownNow = new Set(shown.map(({ facts }) => facts.messageId));
-  return { shownIds, shown, displaced: stored.filter(({ message_id }) => shownNow.has(message_id)) };
+  return {
+    shownIds,
+    shown,
+    displaced: [...own, ...others.filter(({ message_id }) => shownNow.has(message_id))],
+  };
 }
 
 async function saveExtracts(
@@ -43,7 +63,10 @@ async function saveExtracts(
     store,
     displaced.map(({ id }) => id),
   );
-  for (const { id, message_id } of displaced) await moveCopies(db, id, shownIds.get(message_id) ?? id);
+  for (const { id, message_id } of displaced) {
+    const heir = shownIds.get(message_id) ?? id;
+    if (heir !== id) await moveCopies(db, id, heir);
+  }
   await saveCopies(
     db,
     extracts.map(({ id, facts, substance }) => ({
@@ -87,7 +110,10 @@ async function commit(db: Database, store: Store, results: (Extract | Unreadable
     own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
   );
 
-  const extracts = own.filter((result) => 'facts' in result);
+  const extracts = await withoutRemoved(
+    db,
+    own.filter((result) => 'facts' in result),
+  );
   const live = extracts.filter(({ id }) => taken.get(id)?.notify);
   // Old mail goes in first and by itself, so that nothing that it brings about counts as news.
   const old = extracts.filter(({ id }) => !taken.get(id)?.notify);

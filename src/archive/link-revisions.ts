@@ -87,6 +87,7 @@ export async function saveSeries(
   db: Database,
   assembled: Assembly['series'],
   formerIds: Set<number>,
+  relinksAll: boolean,
 ): Promise<number[]> {
   const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
   const changed: (Profiled & { row: SeriesRow })[] = [];
@@ -99,7 +100,7 @@ export async function saveSeries(
       complete: bit(series.isComplete),
       profile: JSON.stringify(profile),
     };
-    if (isDeepStrictEqual(row, outdated.get(row.id))) outdated.delete(row.id);
+    if (!relinksAll && isDeepStrictEqual(row, outdated.get(row.id))) outdated.delete(row.id);
     else changed.push({ id: row.id, row, profile, keys: lookupKeys(profile) });
   }
 

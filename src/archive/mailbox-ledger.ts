@@ -39,10 +39,13 @@ export function mailboxLedger(
       const isFirstSync = !known?.uid_validity || (known.synced_at === null && known.uid < known.quiet_until);
       quietUntil = isFirstSync ? uidNext - 1 : 0;
       if (known?.uid_validity) log.warn({ uidValidity }, 'UIDVALIDITY changed; reading the mailbox again');
-      await store.write((db) =>
-        rewindMailbox(db, name, { uid_validity: uidValidity, quiet_until: quietUntil }),
-      );
-      return 0;
+      return store.write(async (db) => {
+        const now = await loadMailbox(db, name);
+        // Another poller was first, and its position stands.
+        if (now?.uid_validity === uidValidity) quietUntil = now.quiet_until;
+        else await rewindMailbox(db, name, { uid_validity: uidValidity, quiet_until: quietUntil });
+        return now?.uid_validity === uidValidity ? now.uid : 0;
+      });
     },
 
     async accept(from, { mails, withheld, lastUid }) {

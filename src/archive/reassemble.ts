@@ -111,7 +111,8 @@ export async function reassemble(db: Database, arrived: Extract[], gone: Message
   const formerSeries = new Set([...storedRows.values(), ...gone].flatMap((row) => row.series ?? []));
   const wereComplete = await completeAmong(db, formerSeries);
   const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
-  const relinked = await saveSeries(db, series, formerSeries);
+  // Mail that is read again must be linked again, since the rules may have changed.
+  const relinked = await saveSeries(db, series, formerSeries, gone.length > 0);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
   return {
     reviews,

@@ -2,6 +2,7 @@ import { countRows, listSetAside } from '../store/ledger.ts';
 import { listMailboxes } from '../store/mailboxes.ts';
 import type { Database } from '../store/schema.ts';
 import { listRepositories } from './landing/repositories.ts';
+import { isReindexing } from './reindex.ts';
 import { listSubscriptions } from './subscriptions.ts';
 import { toIso } from './time.ts';
 
@@ -12,6 +13,7 @@ export async function readStatus(db: Database) {
     messages: await countRows(db, 'messages'),
     series: await countRows(db, 'series'),
     backlog: await countRows(db, 'pending'),
+    reindexing: await isReindexing(db),
     setAside: { count: await countRows(db, 'set_aside'), latest: await listSetAside(db, SET_ASIDE_SHOWN) },
     mailboxes: (await listMailboxes(db)).map(({ name, uid, synced_at, error, skipped }) => ({
       name,

@@ -1,9 +1,8 @@
-import { startExtractorPool } from '../../workers/extractor-pool.ts';
 import { importMail } from '../archive/import.ts';
 import { Inputs } from '../sources/inputs.ts';
 import { Progress } from './progress.ts';
 import { counted, printJson, printLines, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExtractor } from './with-extractor.ts';
 
 export default async function importPaths(
   paths: string[],
@@ -15,31 +14,26 @@ export default async function importPaths(
     progress.clear();
     warn(message);
   };
-  await withStore(async (store) => {
-    const pool = startExtractorPool();
-    try {
-      const counts = await importMail(
-        store,
-        pool.extract,
-        inputs,
-        { list: options.list, notify: options.notify ?? false },
-        {
-          progressed: ({ read }) => progress.show(read, inputs.progress),
-          setAside: ({ origin, reason }) => report(`set aside ${origin}: ${reason}`),
-          skipped({ origin, skipped, failed }) {
-            report(`skipped ${origin}: ${skipped}`);
-            if (failed) process.exitCode = 1;
-          },
+  await withExtractor(async (store, extract) => {
+    const counts = await importMail(
+      store,
+      extract,
+      inputs,
+      { list: options.list, notify: options.notify ?? false },
+      {
+        progressed: ({ read }) => progress.show(read, inputs.progress),
+        setAside: ({ origin, reason }) => report(`set aside ${origin}: ${reason}`),
+        skipped({ origin, skipped, failed }) {
+          report(`skipped ${origin}: ${skipped}`);
+          if (failed) process.exitCode = 1;
         },
-      );
-      progress.clear();
-      if (counts.read === 0) process.exitCode = 1;
-      const outcome = `${counts.new} new, ${counts.duplicate} duplicate, ${counts.setAside} set aside, ${counted(counts.skippedFiles, 'file')} skipped`;
-      await (options.json
-        ? printJson(counts)
-        : printLines(`Read ${counted(counts.read, 'mail')} in ${progress.seconds.toFixed(1)} s: ${outcome}`));
-    } finally {
-      await pool.close();
-    }
+      },
+    );
+    progress.clear();
+    if (counts.read === 0) process.exitCode = 1;
+    const outcome = `${counts.new} new, ${counts.duplicate} duplicate, ${counts.setAside} set aside, ${counts.removed > 0 ? `${counts.removed} removed earlier, ` : ''}${counted(counts.skippedFiles, 'file')} skipped`;
+    await (options.json
+      ? printJson(counts)
+      : printLines(`Read ${counted(counts.read, 'mail')} in ${progress.seconds.toFixed(1)} s: ${outcome}`));
   });
 }

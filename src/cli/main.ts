@@ -7,6 +7,7 @@ import { SettingError } from '../settings/error.ts';
 import { defineArchiveCommands } from './define/archive.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
+import { defineOperationCommands } from './define/operations.ts';
 import { warn } from './terminal.ts';
 
 const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
@@ -19,6 +20,7 @@ const program = new Command('patchtrail')
 defineArchiveCommands(program);
 defineGitCommands(program);
 defineIntegrationCommands(program);
+defineOperationCommands(program);
 
 // A reader such as `head` may leave early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

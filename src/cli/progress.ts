@@ -31,3 +31,10 @@ export class Progress {
     if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   }
 }
+
+export function withProgress<Result>(
+  work: (show: (mails: number, share: number) => void) => Promise<Result>,
+): Promise<Result> {
+  const progress = new Progress();
+  return work((mails, share) => progress.show(mails, share)).finally(() => progress.clear());
+}

@@ -26,7 +26,8 @@ export default async function run(options: { role?: Role[]; exampleIfEmpty?: boo
   const settings = await readSettings(process.env);
   const roles = options.role ?? [...ROLES];
   const log = await createLog(settings.logLevel);
-  const isEmpty = settings.mailboxes.length === 0 && !existsSync(settings.store.file);
+  const isEmpty =
+    settings.mailboxes.length === 0 && 'file' in settings.store && !existsSync(settings.store.file);
   const example = options.exampleIfEmpty && isEmpty ? await createExampleArchive() : null;
   try {
     const daemon = await startDaemon({ ...settings, store: example?.location ?? settings.store }, roles, log);

@@ -2,6 +2,7 @@ import type { Summary } from '../archive/records.ts';
 import { search } from '../archive/search.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { listNames } from '../store/lists.ts';
+import { describeLocation } from '../store/open.ts';
 import type { Order } from '../store/search.ts';
 import { counted, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
@@ -59,7 +60,7 @@ export default async function searchArchive(
     const lists = await listNames(store.read);
     if (lists.length === 0)
       warn(
-        `the archive ${readStoreLocation(process.env).file} is empty; import mail, or check PATCHTRAIL_DATA`,
+        `the archive ${describeLocation(readStoreLocation(process.env))} is empty; import mail, or check PATCHTRAIL_DATA and DATABASE_URL`,
       );
     else if (!options.json)
       process.stderr.write(

@@ -6,6 +6,7 @@ function describe({
   messages,
   series,
   backlog,
+  reindexing,
   setAside,
   mailboxes,
   repositories,
@@ -14,8 +15,12 @@ function describe({
   return [
     `Archive:   ${counted(messages, 'mail')}, ${series.toLocaleString('en')} series`,
     `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
+    ...(reindexing
+      ? ['Reindex:   unfinished; unless it still runs, "patchtrail reindex" goes on with it']
+      : []),
     `Set aside: ${counted(setAside.count, 'mail')}`,
-    ...setAside.latest.map(({ origin, reason }) => `  ${origin}: ${reason}`),
+    ...setAside.latest.map(({ raw, origin, reason }) => `  ${raw}, ${origin}: ${reason}`),
+    ...(setAside.count > 0 ? ['  "patchtrail retry" reads them again'] : []),
     ...mailboxes.flatMap(({ name, uid, lastSync, lagSeconds, error, skipped }) => [
       `Mailbox:   ${name}`,
       `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
@@ -37,8 +42,7 @@ function describe({
 
 export default async function status(options: { json?: boolean }): Promise<void> {
   await withStore(async (store) => {
-    // In one transaction, so that the figures are of one moment even while the daemon writes.
-    const current = await store.read.transaction().execute(readStatus);
+    const current = await store.snapshot(readStatus);
     await (options.json ? printJson(current) : printLines(...describe(current)));
   });
 }

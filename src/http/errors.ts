@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
 import { BadInput, NotFound, Refused } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
+import { Outage } from '../store/dialect/dialect.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
 
@@ -23,7 +24,14 @@ export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
   if (error instanceof Refused) return 422;
+  if (error instanceof Outage) return 503;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
+}
+
+/** The server's own trouble may name its hosts and folders, so that is left to the log. */
+export function publicMessage(error: Error): string {
+  if (error instanceof Outage) return 'the database is not available; try again';
+  return OWN_WORDS[statusOf(error)] ?? error.message;
 }
 
 /** The validator's own words name neither the choices nor the stray field. */
@@ -37,7 +45,8 @@ export function describeInvalid([problem]: FastifySchemaValidationError[], part:
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
-  const message = OWN_WORDS[status] ?? error.message;
+  if (error instanceof Outage) request.log.error({ reason: error.message }, 'a request failed');
+  const message = publicMessage(error);
   reply.code(status).removeHeader('content-disposition');
   if (!request.url.startsWith('/api/')) return void sendPage(reply, errorPage(status, message));
   const code =

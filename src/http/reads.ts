@@ -8,7 +8,7 @@ import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
 import { findAll } from '../store/search.ts';
-import { HttpError, statusOf } from './errors.ts';
+import { HttpError, publicMessage, statusOf } from './errors.ts';
 import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 
 /** The reads whose cost the asker chooses. The server runs them on other threads. */
@@ -39,12 +39,15 @@ type Answer = { value: unknown } | { statusCode: number; message: string };
 
 const READ_TIMEOUT_MS = 20_000;
 
-export async function runRead(store: Store, { name, options }: ReadRequest): Promise<Answer> {
+export async function runRead(
+  store: Store | Promise<Store>,
+  { name, options }: ReadRequest,
+): Promise<Answer> {
   try {
-    return { value: await READS[name](store, options as never) };
+    return { value: await READS[name](await store, options as never) };
   } catch (error) {
     if (!(error instanceof Error) || statusOf(error) === 500) throw error;
-    return { statusCode: statusOf(error), message: error.message };
+    return { statusCode: statusOf(error), message: publicMessage(error) };
   }
 }
 

@@ -31,7 +31,7 @@ export function hasRedactedAddress(text: string): boolean {
 function person(name: string, address: string): Person {
   const email = /^[^\s@]+@[^\s@]+$/.test(address) && !MASKED_ADDRESS.test(address) ? address : null;
   const cleanName = name
-    .replace(/\s+/g, ' ')
+    .replace(/[\s\0]+/g, ' ')
     .trim()
     .replace(/^(["'])(.*)\1$/, '$2')
     .trim();
@@ -40,7 +40,7 @@ function person(name: string, address: string): Person {
 }
 
 function unmask(text: string): string {
-  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '');
+  const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '').replaceAll('\0', '');
   return (clipped.includes('@') ? clipped : restoreAddresses(clipped)).replace(SPELLED_MAILBOX, '$1$2@');
 }
 

@@ -1,8 +1,6 @@
 const NON_ASCII_RUN = /[^\0-\x7f]+/g;
 /** Letters that Unicode does not decompose into a base and an accent. */
 const PLAIN_LETTERS = new Map(Object.entries({ ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i' }));
-/** Longer runs are encoded data, which no one types. */
-export const MAX_WORD_LENGTH = 200;
 
 function foldRun(run: string): string {
   return (

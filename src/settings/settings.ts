@@ -11,6 +11,7 @@ import {
   networkAddress,
   oneOf,
   origin,
+  postgresAddress,
   redisAddress,
   wholeNumber,
   yesOrNo,
@@ -39,6 +40,7 @@ export interface Settings {
   mailboxes: FollowedMailbox[];
 }
 
+export const ARCHIVE_FILE = 'archive.sqlite';
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 /** Compose files and shells leave an unset variable empty, and Windows editors leave a CR on it. */
@@ -51,10 +53,10 @@ function itemsOf(typed = ''): string[] {
 }
 
 export function readStoreLocation(env: Environment): StoreLocation {
-  if (reader(env)('DATABASE_URL'))
-    throw new SettingError('DATABASE_URL', 'this release keeps the archive only in SQLite; unset it');
+  const url = reader(env)('DATABASE_URL');
+  if (url) return { url: postgresAddress('DATABASE_URL', url) };
   const folder = reader(env)('PATCHTRAIL_DATA') ?? envPaths('patchtrail', { suffix: '' }).data;
-  return { file: join(resolve(folder), 'archive.sqlite') };
+  return { file: join(resolve(folder), ARCHIVE_FILE) };
 }
 
 function readMailbox(env: Environment, imapUrl: string): Mailbox {

@@ -83,6 +83,16 @@ export function redisAddress(setting: string, typed: string): string {
   return parsed.href;
 }
 
+/** It may have no host, which then comes from PGHOST or its `host` parameter. */
+export function postgresAddress(setting: string, typed: string): string {
+  if (!/^postgres(?:ql)?:\/\//.test(typed) || !URL.canParse(typed))
+    throw new SettingError(
+      setting,
+      'this is no PostgreSQL URL; write it as postgres://user:password@host/database, with any / # ? of the password percent-encoded',
+    );
+  return typed;
+}
+
 export function networkAddress(setting: string, typed: string): string {
   const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(typed) ?? [];
   const version = isIP(address);

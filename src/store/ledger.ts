@@ -79,13 +79,33 @@ export function listSetAside(db: Database, limit: number, among?: number[]) {
 
 export async function countRows(
   db: Database,
-  table: 'pending' | 'set_aside' | 'messages' | 'series',
+  table: 'pending' | 'set_aside' | 'messages' | 'series' | 'raw_mails',
 ): Promise<number> {
   const row = await db
     .selectFrom(table)
     .select((eb) => eb.fn.countAll<number>().as('count'))
     .executeTakeFirstOrThrow();
   return row.count;
+}
+
+/** The next stored mails by id, with their sizes. */
+export function listRawAfter(db: Database, after: number, limit: number) {
+  return db
+    .selectFrom('raw_mails')
+    .select(['id', 'size'])
+    .where('id', '>', after)
+    .orderBy('id')
+    .limit(limit)
+    .execute();
+}
+
+export function listAllSetAside(db: Database) {
+  return db
+    .selectFrom('set_aside')
+    .innerJoin('raw_mails', 'raw_mails.id', 'raw')
+    .select(['id', 'size'])
+    .orderBy('id')
+    .execute();
 }
 
 export async function lastRawId(db: Database): Promise<number> {

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { inChunks } from './chunks.ts';
 import type { Database, MatchRow } from './schema.ts';
+import { holdsRows } from './tables.ts';
 
 type End = 'commit_id' | 'message';
 
@@ -58,6 +59,6 @@ export async function loadEdits(db: Database, message: number): Promise<Map<stri
   return new Map(rows.map(({ hash, edits }) => [hash, edits]));
 }
 
-export async function hasMatches(db: Database): Promise<boolean> {
-  return (await db.selectFrom('matches').select('message').limit(1).execute()).length > 0;
+export function hasMatches(db: Database): Promise<boolean> {
+  return holdsRows(db, 'matches');
 }

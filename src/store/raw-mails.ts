@@ -63,3 +63,15 @@ export async function findOtherCopies(
     : [];
   return [...copies, ...aside].map(({ raw }) => raw).sort((a, b) => a - b);
 }
+
+/** The raw mails that are shown, by id. */
+export function listShownAfter(db: Database, after: number, limit: number) {
+  return db
+    .selectFrom('messages')
+    .innerJoin('raw_mails', 'raw_mails.id', 'messages.id')
+    .select(['messages.id', 'size', 'raw_mails.received', 'deflated'])
+    .where('messages.id', '>', after)
+    .orderBy('messages.id')
+    .limit(limit)
+    .execute();
+}

@@ -99,6 +99,8 @@ export interface Schema extends DurableTables {
 
   raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
   deliveries: { raw: number; list: string; origin: string };
+  /** The hash of a removed mail's Message-ID, or of its bytes. */
+  tombstones: { sha256: string; created: number };
   pending: { raw: number; batch: number; notify: Bit };
   set_aside: { raw: number; reason: string };
 

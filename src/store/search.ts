@@ -32,6 +32,8 @@ const WEIGHTS: [TextField[], number][] = [
   [['body', 'sender', 'mid'], 2],
 ];
 const SCORED_TERMS = 6;
+/** The two databases put NULL at opposite ends. */
+const BY_POSITION = sql`coalesce(position, -1)`;
 
 /**
  * A score that depends on the mail alone. BM25 would shift as mail arrives, which breaks paging,
@@ -111,7 +113,7 @@ export async function findAll(store: Store, query: Query, wholeThreads = false):
   const chosen = wholeThreads
     ? store.read.selectFrom('messages').where('thread', 'in', matching.select('thread'))
     : matching;
-  const rows = await chosen.select('id').orderBy('date').orderBy('position').orderBy('message_id').execute();
+  const rows = await chosen.select('id').orderBy('date').orderBy(BY_POSITION).orderBy('message_id').execute();
   return rows.map(({ id }) => id);
 }
 
@@ -135,7 +137,7 @@ export async function threadIds(db: Database, thread: number): Promise<number[]>
     .select('id')
     .where('thread', '=', thread)
     .orderBy('date')
-    .orderBy('position')
+    .orderBy(BY_POSITION)
     .execute();
   return rows.map(({ id }) => id);
 }

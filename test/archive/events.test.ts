@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { accept, prepare } from '../../src/archive/accept.ts';
 import { extract } from '../../src/archive/extract.ts';
-import { drainLedger } from '../../src/archive/import.ts';
+import { drainLedger } from '../../src/archive/pipeline.ts';
 import { replay, subscribe } from '../../src/archive/subscriptions.ts';
 import { loadDue } from '../../src/store/outbox.ts';
 import { openArchive, useArchive } from '../support/archive.ts';

@@ -1,22 +1,29 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import { newArchiveSettings } from '../support/database.ts';
 import { eventually } from '../support/processes.ts';
 import { following, listMail, useScene } from '../support/scene.ts';
 
 const { services } = parse(readFileSync('docker-compose.yml', 'utf8'), { merge: true });
 const scene = useScene();
 
-test.each(['with', 'without'])('the services of docker-compose.yml work together %s Redis', async (mode) => {
+test('docker-compose.yml has no default password, and publishes only the API', () => {
+  expect(Object.keys(services).filter((name) => services[name].ports)).toEqual(['api']);
+  expect(services.postgres.environment.POSTGRES_PASSWORD).toMatch(/^\$\{POSTGRES_PASSWORD:\?/);
+});
+
+test.each(['PostgreSQL and Redis', 'SQLite alone'])('its services work together on %s', async (mode) => {
   const dovecot = await scene.dovecot();
-  const redis = mode === 'with' ? await scene.redis() : undefined;
-  const settings = { ...following(dovecot.url()), REDIS_URL: redis?.url };
+  const redis = mode === 'SQLite alone' ? undefined : await scene.redis();
+  const database = redis && (await newArchiveSettings('', 'postgres'));
+  const settings = { ...following(dovecot.url()), ...database, REDIS_URL: redis?.url };
   // Each gets only the settings that the file passes to it.
   const start = ({ environment, command }) =>
     scene.daemon(Object.fromEntries(Object.keys(environment).map((name) => [name, settings[name]])), command);
 
   await dovecot.append([listMail('a@example.org')]);
   const [poller, api] = await Promise.all([start(services.poller), start(services.api)]);
-  await eventually(async () => expect(await scene.status()).toMatchObject({ backlog: 1 }));
+  await eventually(async () => expect(await scene.status(database)).toMatchObject({ backlog: 1 }));
   expect(await api.find()).toEqual([]);
 
   const workers = await Promise.all([start(services.worker), start(services.worker)]);

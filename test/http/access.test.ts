@@ -17,6 +17,7 @@ const VALUES = {
   email: 'ada@example.org',
   role: 'authored',
   index: '0',
+  commit: '1234567',
 };
 
 async function serve(env = {}) {
@@ -97,7 +98,7 @@ test('a private archive asks for a token on every route but the health checks', 
   expect(await deviating(reads, await bearer('ci', ['checks', 'state']), 403)).toEqual([]);
   const token = await tokenFor('reader', ['read']);
   for (const authorization of [`Bearer ${token}`, `Basic ${btoa(`anyone:${token}`)}`])
-    expect(await deviating(reads, authorization, 200, 302, 404)).toEqual([]);
+    expect(await deviating(reads, authorization, 200, 302, 404, 422)).toEqual([]);
   expect((await call({ method: 'GET', url: '/dev/' })).headers['www-authenticate']).toMatch(/^Basic/);
 });
 

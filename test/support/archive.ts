@@ -10,13 +10,16 @@ import { EVERYTHING } from '../../src/query/tree.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
 import { openStore } from '../../src/store/open.ts';
 import { findAll } from '../../src/store/search.ts';
+import { newArchiveSettings } from './database.ts';
 
 /** A real archive in a temporary folder, driven in this process. Close it when done. */
-export async function openArchive() {
+export async function openArchive(database?) {
   const folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
-  const store = await openStore(readStoreLocation({ PATCHTRAIL_DATA: folder }));
+  const settings = await newArchiveSettings(folder, database);
+  const store = await openStore(readStoreLocation(settings));
   return {
     folder,
+    settings,
     store,
     add: (mails, list = 'dev', notify = false) =>
       importMail(

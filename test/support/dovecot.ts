@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { ImapFlow } from 'imapflow';
@@ -73,7 +73,7 @@ export async function startDovecot({ tls = false, settings = '' } = {}) {
   const folder = mkdtempSync('/tmp/dovecot-');
   const config = join(folder, 'dovecot.conf');
   const [port, tlsPort] = [await freePort(), tls ? await freePort() : 0];
-  const handOver = () => execFileSync('chown', ['-R', `${USER}:${GROUP}`, join(folder, 'mail')]);
+  const handOver = () => spawnSync('chown', ['-R', `${USER}:${GROUP}`, join(folder, 'mail')]);
   chmodSync(folder, 0o755);
   mkdirSync(join(folder, 'mail'));
   handOver();
@@ -119,12 +119,15 @@ export async function startDovecot({ tls = false, settings = '' } = {}) {
       dovecot.session(user, async (client) => {
         for (const raw of mails) await client.append(box, raw);
       }),
-    /** Fills a new user's INBOX by writing its Maildir, which is far quicker than appending. */
-    fill(mails, user = 'ada') {
+    /** Fills an INBOX by writing its Maildir, which is far quicker than appending. `first` counts the mails in it. */
+    fill(mails, user = 'ada', first = 0) {
       const maildir = join(folder, 'mail', user);
       for (const part of ['cur', 'new', 'tmp']) mkdirSync(join(maildir, part), { recursive: true });
-      for (const [at, raw] of mails.entries())
-        writeFileSync(join(maildir, 'cur', `${1e9 + at}.test:2,`), raw);
+      for (const [at, raw] of mails.entries()) {
+        // Dovecot may be watching, and must see no half-written file.
+        writeFileSync(join(maildir, 'tmp', 'draft'), raw);
+        renameSync(join(maildir, 'tmp', 'draft'), dovecot.fileOf(first + at, user));
+      }
       handOver();
     },
     /** The file of a mail that `fill` wrote. */

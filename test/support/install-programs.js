@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 const PACKAGES = {
   '/usr/lib/dovecot/imap': 'dovecot-imapd',
   'redis-server': 'redis-server',
+  pg_createcluster: 'postgresql',
   openssl: 'openssl',
   git: 'git',
   chromium: 'chromium',

@@ -7,6 +7,7 @@ import { openStore } from '../../src/store/open.ts';
 import { patchtrail, startDaemon } from './cli.ts';
 import { SECRET, startDovecot } from './dovecot.ts';
 import { mail } from './mail.ts';
+import { startPostgres } from './postgres.ts';
 import { startReceiver } from './receiver.ts';
 import { startRedis } from './redis.ts';
 
@@ -44,6 +45,7 @@ export function useScene() {
     },
     dovecot: (options = {}) => keep(startDovecot(options), (dovecot) => dovecot.close()),
     redis: (options = {}) => keep(startRedis(options), (redis) => redis.stop()),
+    postgres: () => keep(startPostgres(), (postgres) => postgres.close()),
     receiver: (answer?) => keep(startReceiver(answer), (receiver) => receiver.close()),
     daemon: (env = {}, args = ['run']) =>
       keep(startDaemon(withData(env), args), (daemon) => daemon.stop('SIGKILL')),
@@ -55,12 +57,9 @@ export function useScene() {
       return JSON.parse(stdout);
     },
     /** Read in this process, since tests ask often and a command for each look would starve the daemon. */
-    async status() {
-      const store = await openStore(readStoreLocation(withData({})));
-      return store.read
-        .transaction()
-        .execute(readStatus)
-        .finally(() => store.close());
+    async status(env = {}) {
+      const store = await openStore(readStoreLocation(withData(env)));
+      return store.snapshot(readStatus).finally(() => store.close());
     },
   };
   return scene;

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { patchtrail, startDaemon } from './cli.ts';
+import { newArchiveSettings } from './database.ts';
 import { mbox } from './mail.ts';
 
 export const EXAMPLE_MBOX = fileURLToPath(new URL('../../examples/fabric-dev.mbox', import.meta.url));
@@ -12,7 +13,7 @@ export function useSite(makeMails = (_folder): any[] => [], settings = {}) {
   const site: any = {};
   beforeAll(async () => {
     site.folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
-    const env = { PATCHTRAIL_DATA: join(site.folder, 'data'), ...settings };
+    const env = { ...(await newArchiveSettings(site.folder)), ...settings };
     site.run = (args, input = '') => patchtrail(args, { env, input });
     await site.run(['import', '--list', 'fabric-dev', EXAMPLE_MBOX]);
     const mails = makeMails(site.folder);

@@ -62,16 +62,4 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(new Option('--format <format>', 'the format').choices(['jsonl', 'mbox']).makeOptionMandatory())
     .option('--all-copies', 'for mbox: every stored copy of each Message-ID, and mail that was set aside')
     .action(lazily(() => import('../export.ts')));
-
-  program
-    .command('status')
-    .description('show the mailboxes, the backlog and mail that was set aside')
-    .addOption(json())
-    .action(lazily(() => import('../status.ts')));
-
-  program
-    .command('rescan')
-    .description("read mailboxes again from their first mail, as after correcting a list's settings")
-    .argument('[mailbox]', 'its name as status shows it; all by default')
-    .action(lazily(() => import('../rescan.ts')));
 }

@@ -17,6 +17,8 @@ export interface ColumnTypes {
   /** A whole number of up to 53 bits. */
   integer: ColumnDataType;
   bytes: ColumnDataType;
+  /** Text that is compared byte by byte. */
+  text: Expression<unknown>;
   /** A primary key that counts up and never uses a number twice. */
   serialKey: Expression<unknown>;
   /** Ends the definition of a table that is all primary key. */
@@ -29,10 +31,21 @@ export interface Store {
   read: Database;
   /** Runs work in a transaction, with no other writer in any process. */
   write<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
+  /** Runs reads that all see one moment. */
+  snapshot<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
   fullText: FullText;
   columnTypes: ColumnTypes;
   hasTable(db: Database, name: string): Promise<boolean>;
+  /** Makes a serial key go on after the ids of rows that were copied in. */
+  continueSerial(db: Database, table: string): Promise<void>;
+  /** A quicker way to a SQLite file of one moment than copying row by row. */
+  saveAs?(file: string): Promise<void>;
+  /** Clears deleted rows out of the database's files, as far as it can. */
+  scrub(): Promise<void>;
   /** Whether an error is the database's own trouble, such as a full disk, and not the data's. */
   isOutage(error: unknown): boolean;
   close(): Promise<void>;
 }
+
+/** The database's own trouble. The work is sound, and can be tried again. */
+export class Outage extends Error {}

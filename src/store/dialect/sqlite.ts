@@ -12,8 +12,8 @@ import {
   type SqliteDatabase,
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import type { Schema } from '../schema.ts';
-import type { Store } from './dialect.ts';
+import type { Database, Schema } from '../schema.ts';
+import { Outage, type Store } from './dialect.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
 
 const LOCK_WAIT_MS = 60_000;
@@ -21,7 +21,7 @@ const LOCK_RETRY_MS = 5;
 const OUTAGE = /^SQLITE_(?:BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOMEM|NOTADB|PROTOCOL)/;
 
 function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
+  return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 }
 
 /** SQLite's own wait for a lock would block the event loop, and with it every request. */
@@ -42,6 +42,11 @@ async function whenUnlocked(attempt: () => unknown): Promise<void> {
 class WritingDriver extends SqliteDriver {
   override beginTransaction(connection: DatabaseConnection): Promise<void> {
     return whenUnlocked(() => connection.executeQuery(CompiledQuery.raw('begin immediate')));
+  }
+
+  /** On a full disk SQLite has rolled back by itself, and a second failure would hide the first. */
+  override rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    return super.rollbackTransaction(connection).catch(() => undefined);
   }
 }
 
@@ -74,19 +79,46 @@ export async function openSqlite(file: string): Promise<Store> {
   dialect.createDriver = () => new WritingDriver({ database: reusingStatements(writing) });
   const writer = new Kysely<Schema>({ dialect });
   const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reusingStatements(reading) }) });
+  const asOutage = (error: unknown): never => {
+    const code = codeOf(error);
+    if (!(error instanceof Error && OUTAGE.test(code))) throw error;
+    const hint = code.startsWith('SQLITE_IOERR') ? ' (is the disk full?)' : '';
+    throw new Outage(`cannot write to the archive: ${error.message}${hint}`, { cause: error });
+  };
+  async function scrub(db: Database): Promise<void> {
+    // The full-text index keeps a deleted mail's words until it is merged, and free pages keep anything.
+    const steps = [
+      "insert into search (search) values ('optimize')",
+      'pragma temp_store = file',
+      'vacuum',
+      'pragma temp_store = memory',
+    ];
+    for (const step of steps) await whenUnlocked(() => sql.raw(step).execute(db));
+    await whenUnlocked(() => {
+      if (writing.pragma('wal_checkpoint(truncate)', { simple: true }) !== 0)
+        throw new Sqlite.SqliteError('a reader holds the log open', 'SQLITE_BUSY');
+    });
+  }
   return {
     read,
-    write: (work) => writer.transaction().execute(work),
+    write: (work) => writer.transaction().execute(work).catch(asOutage),
+    snapshot: (work) => read.transaction().execute(work),
     fullText: sqliteFullText(writing),
     columnTypes: {
       integer: 'integer',
       bytes: 'blob',
+      text: sql`text`,
       serialKey: sql`integer primary key autoincrement`,
       keyOnlyTable: sql`without rowid`,
     },
     hasTable: async (db, name) =>
       (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
-    isOutage: (error) => OUTAGE.test(codeOf(error)),
+    continueSerial: () => Promise.resolve(),
+    async saveAs(copy) {
+      await sql`vacuum into ${copy}`.execute(read);
+    },
+    scrub: () => writer.connection().execute(scrub).catch(asOutage),
+    isOutage: (error) => error instanceof Outage || OUTAGE.test(codeOf(error)),
     async close() {
       // The writer goes last, since the last connection folds the log back into the file.
       reading.close();

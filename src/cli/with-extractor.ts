@@ -1,0 +1,16 @@
+import { startExtractorPool } from '../../workers/extractor-pool.ts';
+import type { Extractor } from '../archive/extract.ts';
+import type { Store } from '../store/dialect/dialect.ts';
+import { withStore } from './with-store.ts';
+
+/** For a command that parses much mail. The threads start while the archive is opened. */
+export async function withExtractor<Result>(
+  work: (store: Store, extract: Extractor) => Promise<Result>,
+): Promise<Result> {
+  const pool = startExtractorPool();
+  try {
+    return await withStore((store) => work(store, pool.extract));
+  } finally {
+    await pool.close();
+  }
+}

@@ -1,0 +1,46 @@
+import { sql, type RawBuilder } from 'kysely';
+import { inChunks } from '../chunks.ts';
+import type { FullText, TextQuery } from './dialect.ts';
+import { toTsQuery, toVectors } from './tsvector.ts';
+
+const VECTORS_PER_INSERT = 200;
+
+/** Terms are joined by mail and not by vector, since a mail can have several. */
+function matching(query: TextQuery, within?: { first: number; last: number }): RawBuilder<number> {
+  if (query.type !== 'text') {
+    const parts = query.parts.map((part) => matching(part, within));
+    return sql`(${sql.join(parts, query.type === 'and' ? sql` intersect ` : sql` union `)})`;
+  }
+  const bounds = within ? sql`and message between ${within.first} and ${within.last}` : sql``;
+  return sql`(select message from search where words @@ ${toTsQuery(query)}::tsquery ${bounds})`;
+}
+
+export const postgresFullText: FullText = {
+  async create(db) {
+    const { rows } = await sql<{ server_encoding: string }>`show server_encoding`.execute(db);
+    if (rows[0]?.server_encoding !== 'UTF8')
+      throw new Error(`the database's encoding is ${rows[0]?.server_encoding}; create it with UTF8`);
+    for (const statement of [
+      sql`create table search (message bigint not null, words tsvector not null)`,
+      // Neither shrinks by enough to pay for the attempt.
+      sql`alter table search alter words set storage external`,
+      sql`alter table raw_mails alter deflated set storage external`,
+      sql`create index search_by_message on search (message)`,
+      sql`create index search_by_word on search using gin (words)`,
+    ])
+      await statement.execute(db);
+  },
+  async add(db, documents) {
+    const rows = documents.flatMap(({ id, text }) => toVectors(text).map((words) => sql`(${id}, ${words})`));
+    const insert = (chunk: typeof rows) => sql`insert into search values ${sql.join(chunk)}`.execute(db);
+    await inChunks(
+      rows,
+      (chunk) => ({ execute: async () => (await insert(chunk)).rows }),
+      VECTORS_PER_INSERT,
+    );
+  },
+  async remove(db, ids) {
+    if (ids.length > 0) await sql`delete from search where message = any(${ids})`.execute(db);
+  },
+  matching,
+};

@@ -1,0 +1,52 @@
+// PostgreSQL's own parser splits words otherwise than SQLite's, so vectors and queries are written here.
+import { TEXT_FIELDS, type SearchText, type TextTerm } from '../../query/tree.ts';
+import { wordsOf } from '../../query/words.ts';
+
+// Past these a tsvector drops positions without a word, or is refused. A larger mail takes several.
+const MAX_POSITION = 16_000;
+const MAX_REPEATS = 255;
+const MAX_CHARACTERS = 200_000;
+const MAX_WORD_LENGTH = 500;
+/** The next vector repeats this many words, so that a phrase of up to as many is whole in one. */
+const OVERLAP = 100;
+
+/** A letter in front names the field. */
+function lexeme(field: number, word: string): string {
+  return (
+    String.fromCharCode(0x41 + field) +
+    (word.length > MAX_WORD_LENGTH ? word.slice(0, MAX_WORD_LENGTH) : word)
+  );
+}
+
+export function toVectors(text: SearchText): string[] {
+  const vectors: string[] = [];
+  let [vector, position, characters] = ['', 0, 0];
+  for (const [field, content] of text.entries()) {
+    const words = wordsOf(content);
+    for (let at = 0; at < words.length;) {
+      const places = new Map<string, number[]>();
+      let isFull = false;
+      const first = at;
+      for (; at < words.length && !isFull; at++) {
+        const word = lexeme(field, words[at] ?? '');
+        const known = places.get(word);
+        if (!known) characters += word.length;
+        const repeats = known ? known.push(++position) : places.set(word, [++position]) && 1;
+        isFull = repeats >= MAX_REPEATS || position >= MAX_POSITION || characters >= MAX_CHARACTERS;
+      }
+      for (const [word, positions] of places) vector += `'${word}':${positions.join()} `;
+      if (!isFull) break;
+      vectors.push(vector);
+      [vector, position, characters] = ['', 0, 0];
+      if (at < words.length) at = Math.max(first, at - OVERLAP);
+    }
+  }
+  return vector === '' ? vectors : [...vectors, vector];
+}
+
+export function toTsQuery({ fields, words, prefix }: TextTerm): string {
+  const quoted = (field: number, word: string) => `'${lexeme(field, word).replace(/['\\]/g, '$&$&')}'`;
+  const phraseIn = (field: number) =>
+    words.map((word) => quoted(field, word)).join(' <-> ') + (prefix ? ':*' : '');
+  return fields.map((field) => `(${phraseIn(TEXT_FIELDS.indexOf(field))})`).join(' | ');
+}

@@ -1,0 +1,71 @@
+// Every table, for what must treat them all alike.
+import { sql } from 'kysely';
+import { insertRows } from './chunks.ts';
+import type { Store } from './dialect/dialect.ts';
+import type { Database, Schema } from './schema.ts';
+
+/** An indexed column of each table to page by; `serial` is an `id` that the database counts up. */
+const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
+  meta: 'key',
+  raw_mails: 'serial',
+  deliveries: 'raw',
+  tombstones: 'sha256',
+  pending: 'raw',
+  set_aside: 'raw',
+  copies: 'raw',
+  messages: 'id',
+  facts: 'id',
+  message_lists: 'message',
+  awaited: 'message_id',
+  credits: 'message',
+  reviews: 'message',
+  series: 'id',
+  series_keys: 'key',
+  revisions: 'later',
+  unmatched: 'message',
+  patch_prints: 'message',
+  patch_keys: 'key',
+  commits: 'serial',
+  commit_keys: 'key',
+  matches: 'commit_id',
+  mailboxes: 'name',
+  skipped: 'mailbox',
+  repositories: 'serial',
+  decisions: 'serial',
+  checks: 'serial',
+  tokens: 'serial',
+  events: 'serial',
+  webhooks: 'serial',
+  outbox: 'webhook',
+  attempts: 'serial',
+};
+
+export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
+
+async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
+  const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];
+  const [column, size] = [sql.ref(name), table === 'raw_mails' ? 100 : 2000];
+  const select = async (condition: unknown) =>
+    (await sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db)).rows;
+  for (let after = sql``; ;) {
+    const rows = await select(sql`${after} order by ${column} limit ${size}`);
+    const last = rows[size - 1]?.[name];
+    if (last === undefined) return yield rows;
+    // The page may end amid rows that share its last value.
+    yield [...rows.filter((row) => row[name] !== last), ...(await select(sql`where ${column} = ${last}`))];
+    after = sql`where ${column} > ${last}`;
+  }
+}
+
+export async function holdsRows(db: Database, table: keyof Schema): Promise<boolean> {
+  return (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
+}
+
+/** All but the full-text index, which differs between databases. */
+export async function copyTables(from: Database, to: Database, target: Store): Promise<void> {
+  await to.deleteFrom('meta').execute();
+  for (const table of TABLES) {
+    for await (const rows of pagesOf(from, table)) await insertRows(to, table, rows as never[]);
+    if (PAGED_BY[table] === 'serial') await target.continueSerial(to, table);
+  }
+}

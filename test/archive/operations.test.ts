@@ -1,0 +1,174 @@
+import { readFileSync } from 'node:fs';
+import { sql } from 'kysely';
+import { copyArchive } from '../../src/archive/copy.ts';
+import { extract } from '../../src/archive/extract.ts';
+import { importMail } from '../../src/archive/import.ts';
+import { describePerson } from '../../src/archive/people.ts';
+import { reindex, retrySetAside } from '../../src/archive/reindex.ts';
+import { removeMail } from '../../src/archive/remove.ts';
+import { readStatus } from '../../src/archive/status.ts';
+import { subscribe } from '../../src/archive/subscriptions.ts';
+import { setState } from '../../src/archive/tracking.ts';
+import { TABLES } from '../../src/store/tables.ts';
+import { openArchive } from '../support/archive.ts';
+import { fillEveryTable } from '../support/full-archive.ts';
+import { useProject } from '../support/landing.ts';
+import { mail, series, TOO_DEEP } from '../support/mail.ts';
+
+const archive = useProject();
+const dump = async ({ store }) => {
+  const tables = {};
+  for (const table of TABLES) {
+    const rows = await store.read.selectFrom(table).selectAll().execute();
+    tables[table] = rows.map((row) => JSON.stringify(row)).sort((a, b) => (a < b ? -1 : 1));
+  }
+  return tables;
+};
+
+describe('reindex', () => {
+  test('mends derived rows, keeps states, checks and landings, and tells no one', async () => {
+    await fillEveryTable(archive);
+    const [records, events] = [await archive.records(), await archive.events()];
+    await archive.store.write(async (db) => {
+      for (const table of ['revisions', 'reviews', 'credits']) await db.deleteFrom(table).execute();
+      await sql`delete from search`.execute(db);
+    });
+    await reindex(archive.store, extract);
+    expect(await archive.records()).toEqual(records);
+    expect(await archive.events()).toEqual(events);
+    expect(await archive.find('tbl_size signed-off-by:ada')).toHaveLength(4);
+  });
+
+  test('leaves the archive whole when it is broken off, and goes on from there', async () => {
+    await archive.add(Array.from({ length: 1700 }, (_, at) => mail({ id: `m${at}@example.org` })));
+    const breakOff = (mails) => {
+      if (mails === 800) throw new Error('killed');
+    };
+    await expect(reindex(archive.store, extract, breakOff)).rejects.toThrow('killed');
+    expect(await readStatus(archive.store.read)).toMatchObject({ messages: 1700, reindexing: true });
+    expect(await reindex(archive.store, extract)).toBe(900);
+    expect(await readStatus(archive.store.read)).toMatchObject({
+      messages: 1700,
+      reindexing: false,
+      backlog: 0,
+    });
+  });
+});
+
+test('mail that was set aside by a passing fault is indexed by a retry', async () => {
+  const raw = mail({ id: 'a@example.org' });
+  const failing = () => Promise.reject(new Error('out of memory'));
+  await importMail(archive.store, failing, [{ raw, size: raw.length, origin: 'test' }], {
+    list: 'dev',
+    notify: false,
+  });
+  await archive.add([mail({ id: 'deep@example.org', ...TOO_DEEP })]);
+  expect(await retrySetAside(archive.store, extract)).toBe(2);
+  expect(await archive.find('')).toEqual(['a@example.org']);
+  expect((await readStatus(archive.store.read)).setAside.count).toBe(1);
+});
+
+describe('remove', () => {
+  const regretted = (headers = {}) =>
+    mail({
+      id: 'oops@example.org',
+      from: 'Zebulon Quirk <zquirk@example.org>',
+      subject: 'Re: [PATCH v1 1/2] port',
+      parents: ['port-0@example.org', 'port-1@example.org'],
+      headers,
+      body: 'Xylophone.\n\nAcked-by: Zebulon Quirk <zquirk@example.org>\n',
+    });
+
+  test('leaves no trace of a mail, and no copy of it comes back', async () => {
+    await archive.store.write((db) => subscribe(db, { url: 'https://ci.example.org/' }));
+    await archive.add(series('port'));
+    const before = await archive.records();
+    await archive.add([regretted(), regretted({ Received: 'elsewhere' })], 'dev', true);
+    expect(await removeMail(archive.store, ['<oops@example.org>'])).toBe(2);
+    await archive.store.scrub();
+    expect(await archive.add([regretted(), regretted({ Received: 'a third way' })])).toMatchObject({
+      removed: 2,
+      new: 0,
+    });
+
+    expect(await archive.records()).toEqual(before);
+    expect(await archive.find('xylophone OR acked-by:zquirk')).toEqual([]);
+    expect(await describePerson(archive.store, { email: 'zquirk@example.org' })).toBeNull();
+    const tables: any = await dump(archive);
+    expect([tables.raw_mails.length, tables.outbox.length]).toEqual([3, 0]);
+    const { PATCHTRAIL_DATA: folder } = archive.settings;
+    const files = folder
+      ? ['', '-wal'].map((end) => readFileSync(`${folder}/archive.sqlite${end}`, 'latin1'))
+      : [];
+    expect([JSON.stringify(tables), ...files].join()).not.toMatch(/ylophone|quirk|oops@/i);
+  });
+
+  test.each([0, 1, 2, 3, 4, 5])('of mail %i gives the archive that never had it', async (at) => {
+    const mails = [...series('port'), ...series('port', { version: 2 })];
+    const never = await openArchive('sqlite');
+    await never.add(mails.toSpliced(at, 1));
+    await archive.add(mails);
+    await removeMail(archive.store, [/^Message-ID: (.*)/m.exec(mails[at].toString())[1]]);
+    expect(await archive.records()).toEqual(await never.records());
+    await never.close();
+  });
+
+  test('covers mail with no Message-ID and mail that was set aside', async () => {
+    const nameless = (headers) => mail({ id: null, headers });
+    const deep = mail({ id: 'deep@example.org', ...TOO_DEEP });
+    await archive.add([nameless({}), deep]);
+    const { setAside } = await readStatus(archive.store.read);
+    await removeMail(archive.store, await archive.find(''), [setAside.latest[0].raw]);
+    await archive.add([
+      nameless({ Received: 'again' }),
+      Buffer.from(deep.toString().replaceAll('\n', '\r\n')),
+    ]);
+    expect(await dump(archive)).toMatchObject({ raw_mails: [], messages: [], set_aside: [] });
+  });
+
+  test('erases nothing when one of the mails is unknown', async () => {
+    await archive.add([regretted()]);
+    await expect(removeMail(archive.store, ['oops@example.org', 'typo@example.org'])).rejects.toThrow(
+      '<typo@example.org>',
+    );
+    expect(await archive.find('')).toEqual(['oops@example.org']);
+  });
+});
+
+test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from there', async (database) => {
+  await fillEveryTable(archive);
+  // More rows with one value than a page holds.
+  const waiting = Array.from({ length: 2500 }, (_, at) => ({
+    webhook: 1,
+    event: 1e6 + at,
+    status: 'failed',
+    tries: 1,
+    due: 0,
+  }));
+  await archive.store.write((db) => db.insertInto('outbox').values(waiting).execute());
+  const copy = await openArchive(database);
+  try {
+    await copyArchive(archive.store, copy.store, extract);
+    const tables = await dump(archive);
+    expect(Object.keys(tables).filter((table) => tables[table].length === 0)).toEqual([
+      'pending',
+      'unmatched',
+    ]);
+    expect(await dump(copy)).toEqual(tables);
+    expect(await copy.find('tbl_size')).toEqual(await archive.find('tbl_size'));
+
+    await copy.add([mail({ id: 'later@example.org' })], 'dev', true);
+    await setState(
+      copy.store,
+      { messageId: 'port-1@example.org', wholeSeries: false },
+      { state: 'new', note: null, by: 'max' },
+    );
+    expect((await copy.events()).slice(-2)).toMatchObject([
+      { type: 'message.received' },
+      { type: 'patch.state_changed' },
+    ]);
+    await expect(copyArchive(archive.store, copy.store, extract)).rejects.toThrow('not empty');
+  } finally {
+    await copy.close();
+  }
+});

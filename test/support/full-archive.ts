@@ -1,0 +1,37 @@
+import { removeMail } from '../../src/archive/remove.ts';
+import { subscribe } from '../../src/archive/subscriptions.ts';
+import { createToken } from '../../src/archive/tokens.ts';
+import { addCheck, setState } from '../../src/archive/tracking.ts';
+import { countSkipped, saveMailbox } from '../../src/store/mailboxes.ts';
+import { saveAttempts } from '../../src/store/webhooks.ts';
+import { source } from './landing.ts';
+import { mail, series, TOO_DEEP } from './mail.ts';
+
+/** Gives the archive of `useProject` something of every kind. */
+export async function fillEveryTable(project) {
+  const { store } = project;
+  await store.write(async (db) => {
+    await subscribe(db, { url: 'https://ci.example.org/hook' });
+    await saveAttempts(db, 1, [{ event: null, started: 1, milliseconds: 2, status: 200, error: null }]);
+    await createToken(db, 'ci', ['checks']);
+    await saveMailbox(db, 'ada@mail.example.org/INBOX', { uid_validity: 7, uid: 42 });
+    await countSkipped(db, 'ada@mail.example.org/INBOX', ['not-list-mail']);
+  });
+  const files = { 'lib/link.c': source('link').replaceAll('log_', 'trace_') };
+  const review = mail({
+    id: 'review@example.org',
+    from: 'Grace Hopper <grace@example.org>',
+    subject: 'Re: [PATCH v1 1/2] port',
+    parents: ['lost@example.org', 'port-0@example.org', 'port-1@example.org'],
+    body: 'Reviewed-by: Grace Hopper <grace@example.org>\n',
+  });
+  const others = [mail({ id: 'gone@example.org' }), mail({ id: 'deep@example.org', ...TOO_DEEP })];
+  const mails = [...series('port'), ...series('port', { version: 2 }), review, ...others];
+  await project.add([...mails, project.patch('trace', 'link: trace', files)], 'dev', true);
+  await removeMail(store, ['gone@example.org']);
+  project.repo.commit('link: trace', files);
+  await project.sync();
+  const target = { messageId: 'port-1@example.org', wholeSeries: false };
+  await setState(store, target, { state: 'rejected', note: 'Too slow', by: 'max' });
+  await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
+}

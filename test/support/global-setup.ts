@@ -1,0 +1,9 @@
+import installPrograms from './install-programs.js';
+import { startPostgres } from './postgres.ts';
+
+export default async function setUp() {
+  installPrograms();
+  const postgres = await startPostgres();
+  process.env.TEST_POSTGRES_URL = postgres.url;
+  Object.assign(globalThis, { postgres });
+}
