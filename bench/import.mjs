@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDaemon } from '../test/support/cli.ts';
 import { startDovecot } from '../test/support/dovecot.ts';
+import { newSchema, startPostgres } from '../test/support/postgres.ts';
 import { startRedis } from '../test/support/redis.ts';
 import { following } from '../test/support/scene.ts';
 import { percentile, printTable, readMails, run, scratchFolder, secondsOf } from './support/measure.mjs';
@@ -55,6 +56,13 @@ export default async function importBenchmark(mbox, { runs, list }) {
     folder = scratchFolder();
     return secondsOf(() => run({ PATCHTRAIL_DATA: folder }, 'import', '--list', 'list', maildir));
   });
+
+  const postgres = await startPostgres({ durable: true });
+  await repeat('import into PostgreSQL', async () => {
+    const DATABASE_URL = await newSchema(postgres.url);
+    return secondsOf(() => run({ DATABASE_URL }, 'import', '--list', 'list', maildir));
+  });
+  await postgres.close();
 
   const { messages } = JSON.parse(await run({ PATCHTRAIL_DATA: folder }, 'status', '--json'));
   const dovecot = await startDovecot();

@@ -19,6 +19,10 @@ benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true
   .argument('[mbox]', 'the mail', '../shared/corpus/lists/linux-rdma-2019.mbox.gz')
   .option('--list <name>', 'the list that every mail names in its header', 'linux-rdma')
   .option('--runs <n>', 'how often patchtrail is timed', Number, 3);
+benchmark(
+  'scale <small> <large...>',
+  'import a small and a large archive, and search the large one',
+).requiredOption('--load <mail>', 'other mail, to import while searching');
 benchmark('search <mail...>', 'time the first page of searches beside public-inbox-httpd').option(...keep);
 benchmark('results <mail...>', "compare search results with public-inbox's").option(...keep);
 benchmark(

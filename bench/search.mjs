@@ -1,30 +1,26 @@
-import { percentile, printTable, secondsOf } from './support/measure.mjs';
+import { percentile, printTable } from './support/measure.mjs';
 import { withBothServers } from './support/public-inbox.mjs';
-import { QUERIES } from './support/queries.mjs';
+import { QUERIES, timePage } from './support/queries.mjs';
 
+const WARMING_ROUNDS = 3;
 const ROUNDS = 10;
-
-/** Both give a web page of the newest 25 matches. Only public-inbox reads `l`. */
-async function firstPageMs(url, q) {
-  const fetchPage = async () => {
-    const response = await fetch(`${url}/list/?${new URLSearchParams({ q, l: '25' })}`);
-    await response.arrayBuffer();
-    if (!response.ok && response.status !== 404)
-      throw new Error(`${url} answered ${response.status} to ${q}`);
-  };
-  return 1000 * (await secondsOf(fetchPage));
-}
 
 export default (paths, { keep }) =>
   withBothServers(paths, keep, async (urls, count) => {
-    const names = Object.keys(urls);
+    // patchtrail's page has 25 matches with snippets. public-inbox's has 200 without, unless `l` says otherwise.
+    const pages = {
+      patchtrail: (q) => `${urls.patchtrail}/list/?${new URLSearchParams({ q })}`,
+      'public-inbox': (q) => `${urls['public-inbox']}/list/?${new URLSearchParams({ q })}`,
+      'public-inbox, 25 matches': (q) =>
+        `${urls['public-inbox']}/list/?${new URLSearchParams({ q, l: '25' })}`,
+    };
+    const names = Object.keys(pages);
     const samples = [];
-    for (let round = 0; round <= ROUNDS; round++)
-      for (const q of QUERIES)
-        for (const name of names) {
-          const ms = await firstPageMs(urls[name], q);
-          // The first round only warms the caches.
-          if (round > 0) samples.push({ q, name, ms });
+    for (const name of names)
+      for (let round = -WARMING_ROUNDS; round < ROUNDS; round++)
+        for (const q of QUERIES) {
+          const ms = await timePage(pages[name](q));
+          if (round >= 0) samples.push({ q, name, ms });
         }
     const row = (label, percent, wanted) => [
       label,
@@ -36,10 +32,11 @@ export default (paths, { keep }) =>
       ),
     ];
     const overall = [50, 95].map((percent) => row(`all, p${percent}`, percent, () => true));
+    const [, ours, ...theirs] = overall[1];
     printTable([
       [`Milliseconds, ${count} mails`, ...names],
       ...QUERIES.map((q) => row(q, 50, (sample) => sample.q === q)),
       ...overall,
+      ["patchtrail's p95 as a share", '', ...theirs.map((ms) => ours / ms)],
     ]);
-    console.log(`\npatchtrail's p95 is ${(overall[1][1] / overall[1][2]).toFixed(2)} of public-inbox's`);
   });

@@ -1,3 +1,5 @@
+import { secondsOf } from './measure.mjs';
+
 /** Rare and common words, phrases, fields and ranges, in the syntax that both servers read. */
 export const QUERIES = [
   'the',
@@ -37,3 +39,13 @@ export const QUERIES = [
   's:fix d:20190901..',
   '(s:srp OR s:srpt) AND f:bart',
 ];
+
+/** Milliseconds to the last byte. public-inbox answers 404 when nothing matches. */
+export async function timePage(url) {
+  const seconds = await secondsOf(async () => {
+    const response = await fetch(url);
+    await response.arrayBuffer();
+    if (!response.ok && response.status !== 404) throw new Error(`${url} answered ${response.status}`);
+  });
+  return 1000 * seconds;
+}

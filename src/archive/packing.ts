@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
+import { constants, deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
 
 const deflate = promisify(deflateRaw);
 /** Below this, handing a mail to another thread costs more than compressing it. */
@@ -13,4 +13,12 @@ export async function pack(raw: Buffer): Promise<Buffer> {
 
 export function unpack(deflated: Uint8Array): Buffer {
   return inflateRawSync(deflated, { chunkSize: Math.max(1024, 4 * deflated.length) });
+}
+
+/** As much of a mail as the start of its packed form holds. */
+export function unpackStart(start: Uint8Array): Buffer {
+  return inflateRawSync(start, {
+    chunkSize: Math.max(1024, 4 * start.length),
+    finishFlush: constants.Z_SYNC_FLUSH,
+  });
 }

@@ -8,7 +8,7 @@ import { TEXT_FIELDS, type SearchText, type TextField } from '../query/tree.ts';
 import { foldAccents, markFolders } from '../query/words.ts';
 
 /** The lines of a mail, sorted into the fields that a query can name. */
-export function searchLines({ mail, subject, sections, trailers }: Analysis): Record<TextField, string[]> {
+function searchLines({ mail, subject, sections, trailers }: Analysis): Record<TextField, string[]> {
   const lines: Record<TextField, string[]> = {
     subject: [mail.subject ?? subject.title],
     sender: [formatPerson(mail.from)],

@@ -3,7 +3,7 @@ import { search } from '../archive/search.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { listNames } from '../store/lists.ts';
 import { describeLocation } from '../store/open.ts';
-import type { Order } from '../store/search.ts';
+import type { Order } from '../store/hits.ts';
 import { counted, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 

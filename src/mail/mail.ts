@@ -47,6 +47,12 @@ function idFromContent(header: Header, texts: Text[]): string {
   return derivedId([...fields, ...bodies].join('\n'));
 }
 
+/** The readable parts alone, for what needs no more of a mail. */
+export async function readMailTexts(raw: Buffer): Promise<Text[]> {
+  const bytes = withUnixLineEnds(raw);
+  return readTexts(await readParts(bytes, new Header(bytes)));
+}
+
 export async function readMail(raw: Buffer): Promise<Mail> {
   if (raw.length > MAX_MAIL_BYTES) throw new UnreadableMail(describeOversize(raw.length));
   const bytes = withUnixLineEnds(raw);

@@ -1,4 +1,4 @@
-import type { Phrase } from './tree.ts';
+import type { Phrase, TextField, TextTerm } from './tree.ts';
 import { foldAccents, wordsOf } from './words.ts';
 
 /** Plain text with the spans to highlight, so that no client has to trust markup. */
@@ -11,12 +11,36 @@ const SNIPPET_LENGTH = 200;
 const LEAD_LENGTH = 60;
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+/gu;
+/** The fields that a snippet is taken from, the most telling first. */
+const SNIPPET_FIELDS: TextField[] = ['body', 'removed', 'added', 'func', 'context', 'quoted'];
+const DIFF_FIELDS: Record<string, TextField | undefined> = {
+  '+': 'added',
+  '-': 'removed',
+  ' ': 'context',
+  '@': 'func',
+};
+
+function placedWords(text: string) {
+  const isAscii = !/[^\0-\x7f…]/.test(text);
+  const words: { word: string; start: number; end: number }[] = [];
+  for (const { 0: typed, index } of isAscii ? text.toLowerCase().matchAll(/\w+/g) : text.matchAll(WORD))
+    words.push({ word: isAscii ? typed : wordsOf(typed).join(''), start: index, end: index + typed.length });
+  return words;
+}
+
+/** Where the first word of some phrase may stand; -1 when none can. */
+function roughIndex(text: string, phrases: Phrase[]): number {
+  const folded = foldAccents(text).toLowerCase();
+  for (const { words } of phrases) {
+    const index = folded.indexOf(words[0] ?? '');
+    if (index >= 0) return index;
+  }
+  return -1;
+}
 
 /** Marks where the phrases stand in a text. */
 export function highlight(text: string, phrases: Phrase[]): Snippet {
-  const words = [...text.matchAll(WORD)].map(({ 0: typed, index }) => {
-    return { word: wordsOf(typed).join(''), start: index, end: index + typed.length };
-  });
+  const words = roughIndex(text, phrases) < 0 ? [] : placedWords(text);
   const highlights: Snippet['highlights'] = [];
   for (let at = 0; at < words.length; at++) {
     const found = phrases.find(({ words: wanted, prefix }) =>
@@ -33,26 +57,51 @@ export function highlight(text: string, phrases: Phrase[]): Snippet {
   return { text, highlights };
 }
 
-/** The passage around the first line that holds one of the phrases. */
-export function findSnippet(lines: string[], phrases: Phrase[]): Snippet | null {
-  const firstWords = phrases.map(({ words }) => words[0] ?? '');
-  for (const [at, line] of lines.entries()) {
-    const folded = foldAccents(line).toLowerCase();
-    const hit = firstWords.map((word) => folded.indexOf(word)).find((index) => index >= 0);
-    if (hit === undefined) continue;
-    const start = hit > 2 * LEAD_LENGTH ? line.lastIndexOf(' ', hit - LEAD_LENGTH) + 1 || hit : 0;
-    const passage = [line.slice(start, start + 2 * SNIPPET_LENGTH), ...lines.slice(at + 1, at + 3)];
-    const snippet = highlight(clip(passage), phrases);
-    if (snippet.highlights.length > 0) return snippet;
-  }
-  return null;
-}
-
-export function clip(lines: string[]): string {
+function clip(lines: string[]): string {
   const text = lines
     .map((line) => line.slice(0, 2 * SNIPPET_LENGTH))
     .join(' ')
     .replace(/\s+/g, ' ')
     .trim();
   return text.length > SNIPPET_LENGTH ? `${text.slice(0, SNIPPET_LENGTH).replace(/ \S{0,20}$/, '')}…` : text;
+}
+
+/** Goes by each line's first character, since parsing the diffs of a page of mail would take longer than the search. */
+function fieldsOf(lines: string[]): (TextField | undefined)[] {
+  let inDiff = false;
+  return lines.map((line) => {
+    if (line[0] === '>') return 'quoted';
+    if (line.startsWith('@@ -')) inDiff = true;
+    else if (line === '-- ' || line.startsWith('diff ')) inDiff = false;
+    return (inDiff && DIFF_FIELDS[line[0] ?? ' ']) || 'body';
+  });
+}
+
+export function isInSnippets({ fields }: TextTerm): boolean {
+  return fields.some((field) => SNIPPET_FIELDS.includes(field));
+}
+
+/** The passage around the first match in the most telling field, or else how the mail opens. */
+export function snippetOf(lines: string[], terms: TextTerm[]): Snippet {
+  const fields = fieldsOf(lines);
+  const anyWord = new RegExp([...terms.map(({ words }) => words[0]), '[^\\0-\\x7f]'].join('|'), 'i');
+  for (const field of SNIPPET_FIELDS) {
+    const phrases = terms.filter((term) => term.fields.includes(field));
+    for (let at = -1; phrases.length > 0 && (at = fields.indexOf(field, at + 1)) >= 0;) {
+      const line = lines[at] ?? '';
+      const hit = anyWord.test(line) ? roughIndex(line, phrases) : -1;
+      if (hit < 0) continue;
+      const start = hit > 2 * LEAD_LENGTH ? line.lastIndexOf(' ', hit - LEAD_LENGTH) + 1 || hit : 0;
+      const following = lines.slice(at + 1, at + 3).filter((_, offset) => fields[at + 1 + offset] === field);
+      const snippet = highlight(clip([line.slice(start), ...following]), phrases);
+      if (snippet.highlights.length > 0) return snippet;
+    }
+  }
+  const opening: string[] = [];
+  for (let at = -1; opening.length < 6 && (at = fields.indexOf('body', at + 1)) >= 0;) {
+    const line = lines[at] ?? '';
+    if (/^(?:diff |Index: )/.test(line)) break;
+    if (!/^\s*$|^From: |(?:wrote|writes):\s*$/.test(line)) opening.push(line);
+  }
+  return { text: clip(opening), highlights: [] };
 }

@@ -87,6 +87,25 @@ export function allOf(...parts: Query[]): Query {
   return { type: 'and', parts };
 }
 
+/** The parts of an AND or an OR, with those of the same kind inside it. */
+export function partsOf(query: Query, type: 'and' | 'or'): Query[] {
+  return query.type === type ? query.parts.flatMap((part) => partsOf(part, type)) : [query];
+}
+
+/** Settles the terms that name a list which holds all of the mail, or none. */
+export function withKnownLists(query: Query, lists: string[]): Query {
+  if (query.type === 'and' || query.type === 'or') {
+    const parts = partsOf(
+      { ...query, parts: query.parts.map((part) => withKnownLists(part, lists)) },
+      query.type,
+    );
+    return parts.length === 1 && parts[0] ? parts[0] : { ...query, parts };
+  }
+  if (query.type !== 'exact' || query.field !== 'list') return query;
+  if (!lists.includes(query.value)) return { type: 'or', parts: [] };
+  return lists.length === 1 ? EVERYTHING : query;
+}
+
 /** The text that a matching mail holds, as opposed to text that it must lack. */
 export function wantedText(query: Query): TextTerm[] {
   if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(wantedText);

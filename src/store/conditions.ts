@@ -1,7 +1,7 @@
 import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
-import { OPEN_STATES, type ExactField, type Flag, type Phrase, type Query } from '../query/tree.ts';
+import { OPEN_STATES, partsOf, type ExactField, type Flag, type Phrase, type Query } from '../query/tree.ts';
 import { withPrefix } from './commits.ts';
-import type { FullText, TextQuery } from './dialect/dialect.ts';
+import type { FullText, IdRange, TextQuery } from './dialect/dialect.ts';
 import type { Schema } from './schema.ts';
 
 type Condition = Expression<SqlBool>;
@@ -10,7 +10,7 @@ const eb = expressionBuilder<Schema, 'messages'>();
 const APPROVALS = ['Reviewed-by', 'Acked-by'];
 const CREDIT_TABLES = ['credits', 'reviews'] as const;
 
-function isTextOnly(query: Query): query is Query & TextQuery {
+export function isTextOnly(query: Query): query is Query & TextQuery {
   if (query.type === 'and' || query.type === 'or')
     return query.parts.length > 0 && query.parts.every(isTextOnly);
   return query.type === 'text';
@@ -130,24 +130,32 @@ function rangeCondition({ field, from, to }: Query & { type: 'range' }): Conditi
   ]);
 }
 
+/** Turns text into a condition. As a filter it only tests rows that are found some other way. */
+export function matcher(
+  fullText: FullText,
+  { within, isFilter }: { within?: IdRange; isFilter?: boolean } = {},
+) {
+  const id = isFilter ? sql`messages.id + 0` : sql`messages.id`;
+  return (text: TextQuery): Condition => sql<SqlBool>`${id} in ${fullText.matching(text, within)}`;
+}
+
 /** A query as a condition on the `messages` table. Every value in it is a bound parameter. */
-export function toCondition(query: Query, fullText: Pick<FullText, 'matching'>): Condition {
-  const matches = (text: TextQuery) => sql<SqlBool>`messages.id in ${fullText.matching(text)}`;
+export function toCondition(query: Query, matches: ReturnType<typeof matcher>): Condition {
   switch (query.type) {
     case 'text':
       return matches(query);
     case 'and':
     case 'or': {
-      const parts = query.parts.flatMap((part) => (part.type === query.type ? part.parts : [part]));
+      const parts = partsOf(query, query.type);
       const text = parts.filter(isTextOnly);
-      const others = parts.filter((part) => !isTextOnly(part)).map((part) => toCondition(part, fullText));
+      const others = parts.filter((part) => !isTextOnly(part)).map((part) => toCondition(part, matches));
       return eb[query.type]([
         ...(text.length > 0 ? [matches({ type: query.type, parts: text })] : []),
         ...others,
       ]);
     }
     case 'not':
-      return sql<SqlBool>`not (${toCondition(query.part, fullText)})`;
+      return sql<SqlBool>`not (${toCondition(query.part, matches)})`;
     case 'series':
       return eb(
         'messages.id',
@@ -155,7 +163,7 @@ export function toCondition(query: Query, fullText: Pick<FullText, 'matching'>):
         eb
           .selectFrom('messages')
           .select('series')
-          .where(known('series', toCondition(query.part, fullText)))
+          .where(known('series', toCondition(query.part, matches)))
           .$castTo<{ series: number }>(),
       );
     case 'credit':

@@ -1,38 +1,40 @@
 // Patches that wait to be matched, and the indexes through which patches and commits find each other.
 import { sql } from 'kysely';
-import { inChunks } from './chunks.ts';
+import { inChunks, insertRows } from './chunks.ts';
+import { loadLists, loadRows } from './messages.ts';
+import { loadRepositories } from './repositories.ts';
 import type { Bit, Database } from './schema.ts';
-
-function patchesOfLinkedLists(db: Database, notify: Bit) {
-  return db
-    .selectFrom('message_lists')
-    .innerJoin('messages', 'messages.id', 'message_lists.message')
-    .select(['message', sql.lit(notify).as('notify')])
-    .where('kind', '=', 'patch')
-    .where(sql`list || ''`, 'in', db.selectFrom('repositories').select('list'));
-}
-
-function insertUnmatched(db: Database, chosen: ReturnType<typeof patchesOfLinkedLists>) {
-  return db
-    .insertInto('unmatched')
-    .columns(['message', 'notify'])
-    .expression(chosen)
-    .onConflict((conflict) => conflict.doNothing());
-}
 
 /** Notes those of these mails that are patches on a list with a repository. */
 export async function markUnmatched(db: Database, ids: Iterable<number>, notify: Bit): Promise<void> {
-  await inChunks(ids, (chunk) =>
-    insertUnmatched(db, patchesOfLinkedLists(db, notify).where('message', 'in', chunk)),
+  const linked = new Set((await loadRepositories(db)).map(({ list }) => list));
+  if (linked.size === 0) return;
+  const onLinked = (await loadLists(db, [...ids])).flatMap(({ message, list }) =>
+    linked.has(list) ? message : [],
+  );
+  const patches = (await loadRows(db, 'id', onLinked)).filter(({ kind }) => kind === 'patch');
+  await insertRows(
+    db,
+    'unmatched',
+    patches.map(({ id }) => ({ message: id, notify })),
   );
 }
 
 export async function markListUnmatched(db: Database, list: string): Promise<void> {
-  const known = db.selectFrom('patch_prints').select('message');
-  await insertUnmatched(
-    db,
-    patchesOfLinkedLists(db, 0).where('list', '=', list).where('message', 'not in', known),
-  ).execute();
+  const unknown = db
+    .selectFrom('message_lists')
+    .innerJoin('messages', 'messages.id', 'message_lists.message')
+    .leftJoin('patch_prints', 'patch_prints.message', 'messages.id')
+    .select(['messages.id', sql.lit(0).as('notify')])
+    .where('kind', '=', 'patch')
+    .where('list', '=', list)
+    .where('patch_prints.message', 'is', null);
+  await db
+    .insertInto('unmatched')
+    .columns(['message', 'notify'])
+    .expression(unknown)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }
 
 export async function loadUnmatched(db: Database, limit: number): Promise<number[]> {

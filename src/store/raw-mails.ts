@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { inChunks, insertRows } from './chunks.ts';
 import type { Database, Schema } from './schema.ts';
 
@@ -74,4 +75,16 @@ export function listShownAfter(db: Database, after: number, limit: number) {
     .orderBy('messages.id')
     .limit(limit)
     .execute();
+}
+
+export async function loadDeflatedStarts(
+  db: Database,
+  ids: number[],
+  bytes: number,
+): Promise<Map<number, Buffer>> {
+  const start = sql<Buffer>`substr(deflated, 1, ${sql.lit(bytes)})`.as('start');
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('raw_mails').select(['id', start]).where('id', 'in', chunk),
+  );
+  return new Map(rows.map((row) => [row.id, row.start]));
 }

@@ -1,7 +1,7 @@
 import Type from 'typebox';
 import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/people.ts';
 import { NotFound } from '../../archive/errors.ts';
-import { ORDERS } from '../../store/search.ts';
+import { ORDERS } from '../../store/hits.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS } from '../links.ts';
 import { scopeOf } from '../scope.ts';

@@ -4,7 +4,7 @@ import { NotFound } from '../../archive/errors.ts';
 import { findMessage } from '../../archive/read-mail.ts';
 import { readManySeries } from '../../archive/series-record.ts';
 import { QueryError } from '../../query/tree.ts';
-import { ORDERS } from '../../store/search.ts';
+import { ORDERS } from '../../store/hits.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS, linksOf, originOf } from '../links.ts';
 import { sendMatchingFeed, sendMatchingMbox } from '../lore/search-results.ts';

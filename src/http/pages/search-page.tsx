@@ -1,7 +1,7 @@
 import type { SearchPage } from '../../archive/search.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { wantedText, type QueryError } from '../../query/tree.ts';
-import type { Order } from '../../store/search.ts';
+import type { Order } from '../../store/hits.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { counted, More } from './bits.tsx';
 import { toggleFilter } from './filters.ts';

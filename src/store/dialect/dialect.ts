@@ -5,12 +5,17 @@ import type { Database } from '../schema.ts';
 /** A query of text alone, which a full-text index answers in one step. */
 export type TextQuery = TextTerm | { type: 'and' | 'or'; parts: TextQuery[] };
 
+export interface IdRange {
+  first: number;
+  last: number;
+}
+
 export interface FullText {
   create(db: Database): Promise<void>;
   add(db: Database, documents: { id: number; text: SearchText }[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
-  /** A subquery of the ids of matching mail. It may leave out those outside `within`, which saves time. */
-  matching(query: TextQuery, within?: { first: number; last: number }): RawBuilder<number>;
+  /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
+  matching(query: TextQuery, within?: IdRange): RawBuilder<number>;
 }
 
 export interface ColumnTypes {

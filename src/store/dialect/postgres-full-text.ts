@@ -1,18 +1,18 @@
 import { sql, type RawBuilder } from 'kysely';
 import { inChunks } from '../chunks.ts';
-import type { FullText, TextQuery } from './dialect.ts';
+import type { FullText, IdRange, TextQuery } from './dialect.ts';
 import { toTsQuery, toVectors } from './tsvector.ts';
 
 const VECTORS_PER_INSERT = 200;
 
 /** Terms are joined by mail and not by vector, since a mail can have several. */
-function matching(query: TextQuery, within?: { first: number; last: number }): RawBuilder<number> {
+function matching(query: TextQuery, within?: IdRange): RawBuilder<number> {
   if (query.type !== 'text') {
     const parts = query.parts.map((part) => matching(part, within));
     return sql`(${sql.join(parts, query.type === 'and' ? sql` intersect ` : sql` union `)})`;
   }
   const bounds = within ? sql`and message between ${within.first} and ${within.last}` : sql``;
-  return sql`(select message from search where words @@ ${toTsQuery(query)}::tsquery ${bounds})`;
+  return sql`(select distinct message as id from search where words @@ ${toTsQuery(query)}::tsquery ${bounds})`;
 }
 
 export const postgresFullText: FullText = {

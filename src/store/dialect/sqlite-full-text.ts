@@ -39,6 +39,6 @@ export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
   matching(query, within) {
     // FTS5 ignores a bound that is not an integer, and a JavaScript number is bound as a real.
     const bounds = within ? sql`and rowid between ${BigInt(within.first)} and ${BigInt(within.last)}` : sql``;
-    return sql<number>`(select rowid from search where search match ${toMatch(query)} ${bounds})`;
+    return sql<number>`(select rowid as id from search where search match ${toMatch(query)} ${bounds})`;
   },
 });
