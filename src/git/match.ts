@@ -40,6 +40,11 @@ function compare(patch: Fingerprint, commit: Fingerprint) {
     isAfterMail: wait >= -POSTED_LATE_MS,
     isSoon: wait <= LONGEST_WAIT_MS,
     wasSent: wait >= 0,
+    isUndoing: commit.title === `revert ${patch.title}` || patch.title === `revert ${commit.title}`,
+    isElsewhere:
+      patch.context.length > 0 &&
+      commit.context.length > 0 &&
+      !patch.context.some((line) => commit.context.includes(line)),
   };
 }
 
@@ -51,11 +56,13 @@ function supportsLink({ lines, title, files, sameAuthor, sameDate }: Likeness): 
   return sameAuthor && (sameDate || (files > 0 && (title >= 0.8 || lines >= 0.25)));
 }
 
-function supportsSameLines({ size, title, context, files, sameAuthor }: Likeness): boolean {
+function supportsSameLines(likeness: Likeness): boolean {
+  const { size, title, context, files, sameAuthor, sameDate, isElsewhere } = likeness;
   if (files < 1) return false;
-  return (
-    size >= TELLING_LINES || (sameAuthor && title === 1) || (context >= 0.3 && (sameAuthor || title >= 0.5))
-  );
+  if (size >= TELLING_LINES) return true;
+  // People use a title such as "Fix a leak" again, for the same line in the next function.
+  if (sameAuthor && title === 1 && (sameDate || !isElsewhere)) return true;
+  return context >= 0.3 && (sameAuthor || title >= 0.5);
 }
 
 function isEdited({ size, lines, title, files, context, sameAuthor, sameDate }: Likeness): boolean {
@@ -72,6 +79,8 @@ function isEdited({ size, lines, title, files, context, sameAuthor, sameDate }: 
 
 function evidenceOf(patch: Fingerprint, commit: Fingerprint, likeness: Likeness): Evidence | null {
   const { isLinked, isAfterMail, isSoon, title, sameAuthor } = likeness;
+  // A change of white space or of order has the same lines as its revert, and can have the same patch id.
+  if (likeness.isUndoing && !(isLinked && likeness.sameDate)) return null;
   const sameLines = patch.change === commit.change;
   if (isLinked && (sameLines || supportsLink(likeness))) return 'link';
   // A change that was committed long before the mail is being made again, unless the mail only shows it.

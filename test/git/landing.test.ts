@@ -89,6 +89,27 @@ describe('no landing for', () => {
     expect(await project.find('is:patch NOT is:landed NOT state:superseded')).toEqual(['p@example.org']);
   });
 
+  test('the same line, author and title in another function', async () => {
+    const texts = ['one', 'two'].map((name) =>
+      [1, 2, 3, 4, 5, 6, 7, 8].map((at) => `${name}_${at}();\n`).join(''),
+    );
+    const after = (name) => port(texts.join('').replace(`${name}_4();\n`, '$&unlock(p);\n'));
+    project.repo.commit('Steps', port(texts.join('')), BEFORE);
+    await project.add([project.patch('p', 'Fix a bug', after('one'))]);
+    project.repo.commit('Fix a bug', after('two'));
+    await project.sync();
+    expect(await landed()).toEqual([]);
+  });
+
+  test('the revert of a change of white space', async () => {
+    const spaced = port(source().replaceAll('\t\tlog', '    log'));
+    await project.add([project.patch('p', TITLE, spaced)]);
+    const commit = project.repo.commit(TITLE, spaced);
+    project.repo.commit(`Revert "${TITLE}"\n\nThis reverts commit ${commit}.`, port(source()));
+    await project.sync();
+    expect(await landed()).toEqual([[commit, 'patch-id']]);
+  });
+
   test('a change that was made and undone long before the mail', async () => {
     project.repo.commit('Count', port(counting(8)), { ...BEFORE, author: GRACE });
     project.repo.commit('Stop counting', port(source()), { ...BEFORE, author: GRACE });
