@@ -41,7 +41,9 @@ test('the daemon sees a commit, and the CLI, the API, the page and a webhook all
     expect(receiver.calls).toMatchObject([{ event: { data: { messageId: 'p@example.org', commit } } }]),
   );
   await eventually(async () =>
-    expect(await get('/dev/p@example.org/')).toMatch(/What the maintainer changed.*debug_5/s),
+    expect(await get('/dev/p@example.org/')).toMatch(
+      /What the maintainer changed.*only in the mail.*debug_5/s,
+    ),
   );
   expect((await scene.run(['show', commit.slice(0, 8)])).stdout).toMatch(/Patch: +<p@example.org>/);
   expect(JSON.parse(await get(`/api/v1/commits/${commit}`))).toEqual(await scene.json(['show', commit]));

@@ -24,7 +24,7 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
         <li>
           <code title={landing.commit}>{shortId(landing.commit)}</code> <When date={landing.date} />{' '}
           <span class="quiet">
-            {describeEvidence(landing)}
+            · {describeEvidence(landing)}
             {edits.get(landing.commit) === '' && '; the maintainer changed no line'}
           </span>{' '}
           {landing.revertedBy && [
@@ -56,6 +56,9 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
           text && (
             <details class="change">
               <summary>What the maintainer changed in {shortId(commit)}</summary>
+              <p class="quiet">
+                Lines of the diff: − in the first column is only in the mail, + only in the commit.
+              </p>
               <SignedLines text={text} />
             </details>
           )
