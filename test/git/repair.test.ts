@@ -52,6 +52,58 @@ test.each([
   expect(applied(await repair(damage(project.diffOf(files))))).toEqual(files);
 });
 
+describe('other ways of wrapping', () => {
+  const cut = (diff, column = 72) => diff.replace(new RegExp(`(.{${column}})(?=.)`, 'g'), '$1\n');
+  const adding = (text) => ({ 'src/port.c': source().replace('\t\tlog_4(p);\n', `$&${text}`) });
+  const sum = (name) => `\t\tp->total = ${'1 + '.repeat(13)}${name}(p);\n`;
+
+  test.each([
+    ['a word that the file knows', sum('reset_3')],
+    ['new words, in several lines', ['first_new', 'second_new', 'third_new'].map(sum).join('')],
+  ])('a cut at a column puts no space into %s', async (_, text) => {
+    expect(applied(await repair(cut(project.diffOf(adding(text)))))).toEqual(adding(text));
+  });
+
+  test('a break after a hyphen puts no space there', async () => {
+    const files = adding(`\t\tlog("${'a port is '.repeat(5)}read-only");\n`);
+    expect(applied(await repair(project.diffOf(files).replace('read-', '$&\n')))).toEqual(files);
+  });
+
+  test('a path that was cut is whole again', async () => {
+    const path = `src/${'deep/'.repeat(13)}more.c`;
+    const files = { [path]: 'int a;\n' };
+    expect(applied(await repair(cut(project.diffOf(files))))).toEqual(files);
+  });
+
+  test('a line that was broken right after its sign gets its indentation back', async () => {
+    const files = adding('\t\tcount(p);\n');
+    expect(applied(await repair(project.diffOf(files).replace('+\t\t', '+\n')))).toEqual(files);
+  });
+
+  test('a break in a long run of white space is joined', async () => {
+    const files = { 'src/port.c': source().replace('rc = reset_1', 'rc = restart_1') };
+    const diff = project.diffOf(files).replace(/^([+-]\t\trc =) /gm, '$1\n');
+    expect(applied(await repair(diff))).toEqual(files);
+  });
+
+  test('a remark between added lines is not taken for code', async () => {
+    const diff = project.diffOf(adding('\t\ta();\n\t\tb();\n')).replace('a();\n', '$&Why?\n');
+    await expect(repair(diff)).rejects.toThrow('fits nowhere');
+  });
+
+  test('a change that flowed on to a blank context line is parted from it', async () => {
+    const files = { 'src/port.c': source().replace('return rc + 2', 'return 0') };
+    expect(applied(await repair(project.diffOf(files).replace('\n \n-', '\n -')))).toEqual(files);
+  });
+});
+
+test('a file that the tree lacks is not taken for its namesake at the top', async () => {
+  project.repo.commit('Build', { Makefile: 'all:\n\tmake -C src\n' }, BEFORE);
+  project.repo.commit('Tools', { 'tools/Makefile': 'A = 1\nB = 2\n' }, { date: '2030-01-01T00:00:00Z' });
+  const diff = wrapped(project.diffOf({ 'tools/Makefile': `A = 1\nB = 2\n${LONG}` }));
+  expect((await repair(diff)).files).toMatchObject([{ path: 'tools/Makefile' }]);
+});
+
 test('a repair is labelled, and names its base and the lines that it inferred', async () => {
   const repaired = await repair(asPageText(project.diffOf({ 'src/port.c': EDITED })));
   const base = project.repo.git(['rev-parse', 'HEAD']).trim();

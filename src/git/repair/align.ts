@@ -29,6 +29,20 @@ function tailCost(previous: string, line: string, width: number): number | null 
   return wouldHaveFitted + (line[0] === '-' || line[0] === ' ' ? 1 : 0);
 }
 
+/** For each line. A head is short when the mailer dropped a long run of white space at the break. */
+function tailCosts({ lines, oldCount }: MailedHunk, width: number): (number | null)[] {
+  const costs = lines.map((line, at) => (at > 0 ? tailCost(lines[at - 1] ?? '', line, width) : null));
+  const isBare = (at: number) => costs[at] === null && /^[^\s+\\-]/.test(lines[at] ?? '');
+  // Otherwise a line with no sign is likely to be context.
+  if (oldCount > 0 && !lines[0]?.startsWith(' ') && !lines[1]?.startsWith(' ')) return costs;
+  // After a removed line the file will confirm it, or the hunk does not fit.
+  const dropsRuns = lines.some((line, at) => /^-[^-]/.test(line) && isBare(at + 1));
+  return costs.map((cost, at) => {
+    const head = lines[at - 1] ?? '';
+    return isBare(at) && isSigned(head) && (dropsRuns || head.length === 1) ? 3 : cost;
+  });
+}
+
 export class Aligner {
   private readonly skeletons: string[];
   private readonly tails: (number | null)[];
@@ -46,7 +60,7 @@ export class Aligner {
   ) {
     const { lines } = hunk;
     this.skeletons = lines.map(skeleton);
-    this.tails = lines.map((line, at) => (at > 0 ? tailCost(lines[at - 1] ?? '', line, width) : null));
+    this.tails = tailCosts(hunk, width);
     this.firstChange = lines.findIndex(isSigned);
     this.lastChange = lines.findLastIndex((line) => isSigned(line) && !/^-- ?$/.test(line));
     for (let at = lines.length - 1, closesBlank = false; at >= 0; at--) {
@@ -60,7 +74,11 @@ export class Aligner {
     let [count, length] = [0, 0];
     do {
       const piece = this.skeletons[line + count++];
-      if (piece === undefined || !wanted.startsWith(piece, length) || (piece === '' && wanted !== ''))
+      if (
+        piece === undefined ||
+        !wanted.startsWith(piece, length) ||
+        (piece === '' && wanted !== '' && count === 1)
+      )
         return 0;
       length += piece.length;
     } while (length < wanted.length);
@@ -99,7 +117,7 @@ export class Aligner {
     });
     const text = lines[line];
     const wanted = at < end ? this.file[at] : undefined;
-    const joined = (count: number) => lines.slice(line, line + count).join(' ');
+    const joined = (count: number) => lines.slice(line, line + count).join('\n');
     const isLeading = start > 0 && at - start < USUAL_CONTEXT;
     const crowdsEdge = (left: number) =>
       2 * Number(isLeading || (end < this.file.length && left < USUAL_CONTEXT));
@@ -128,11 +146,11 @@ export class Aligner {
         line === this.firstChange || line === this.lastChange ? crowdsEdge(end - at) : 0,
       ];
       for (let count = 1; ; count++) {
-        const [tail = '', tailCosts] = [lines[line + count], this.tails[line + count]];
-        yield go(count, { sign: '+', mailed, isJoined: count > 1, endsFile: tail.startsWith('\\ ') }, extra);
-        if (tailCosts === null || tailCosts === undefined) break;
-        mailed += /\s$/.test(mailed) || /^\s/.test(tail) ? tail : ` ${tail}`;
-        extra += tailCosts;
+        const [tail = '', joining] = [lines[line + count], this.tails[line + count]];
+        yield go(count, { sign: '+', mailed, endsFile: tail.startsWith('\\ ') }, extra);
+        if (joining === null || joining === undefined) break;
+        mailed += `\n${tail}`;
+        extra += joining;
       }
     } else if (text?.startsWith('\\ ')) yield go(1, null, 0);
     else if (isBlank(text)) yield go(1, null, 2);

@@ -62,6 +62,16 @@ async function readBlobs(
   return contents;
 }
 
+/** Whether a file of the tree is a version of a blob, and not just its namesake in a folder above. */
+async function isVersionOf(repository: Repository, entry: TreeEntry, blob: string): Promise<boolean> {
+  const contents = await readBlobs(repository, entry.path, [entry.blob, blob]);
+  const [ours, theirs] = [entry.blob, blob].map(
+    (name) => new Set(splitLines(contents.get(name) ?? Buffer.alloc(0))),
+  );
+  const shared = [...(ours ?? [])].filter((line) => theirs?.has(line));
+  return 2 * shared.length > Math.max(ours?.size ?? 0, theirs?.size ?? 0);
+}
+
 async function locateOld(
   mailed: MailedFile,
   patch: MailedPatch,
@@ -81,7 +91,15 @@ async function locateOld(
       : null;
   const isOffTree =
     original !== null && original !== entries[0]?.blob && (entries.length === 1 || hasFolders);
-  if (isOffTree) entries = [{ path: entries[0]?.path ?? named, blob: original }];
+  if (isOffTree) {
+    const [entry] = entries;
+    const isMeant =
+      entry &&
+      (entry.path.length >= named.length ||
+        base.knownPaths.includes(entry.path) ||
+        (await isVersionOf(base.repository, entry, original)));
+    entries = [{ path: isMeant ? entry.path : named, blob: original }];
+  }
   if (entries.length === 0) throw new Unrepairable(`there is no file ${named}`);
   if (entries.length > MAX_NAMESAKES) throw new Ambiguous(`over ${MAX_NAMESAKES} files are named ${named}`);
 

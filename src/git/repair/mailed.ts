@@ -1,6 +1,7 @@
 // A mail's diff in the form that repair works on.
 import type { Analysis } from '../../patch/analyse.ts';
 import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
+import { withoutTopFolder } from '../../patch/diff/paths.ts';
 import { isHunkHeader } from '../../patch/diff/unified-hunk.ts';
 import { asLatin1, isSentAsUtf8 } from '../../patch/section.ts';
 import { Unrepairable, type MailedHunk } from './model.ts';
@@ -24,6 +25,28 @@ const HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 function recounted(hunk: MailedHunk): MailedHunk {
   const count = (other: string) => hunk.lines.filter((line) => line[0] === ' ' || line[0] === other).length;
   return { ...hunk, oldCount: count('-'), newCount: count('+') };
+}
+
+/** In flowed text a blank context line ends in a space, so the next line is joined on to it. */
+function unflowed(hunk: MailedHunk): MailedHunk[] {
+  const lines = hunk.lines.flatMap((line) => {
+    const blanks = /^ {1,3}(?=[+-])/.exec(line)?.[0] ?? '';
+    return [...blanks.split(''), line.slice(blanks.length)];
+  });
+  return lines.length > hunk.lines.length ? [{ ...hunk, lines }] : [];
+}
+
+/** A path that was cut at the margin is read with a space in it, or without its end. */
+function withWholePath(diff: FileDiff, own: string[]): FileDiff {
+  const marker = own.findIndex((line) => line.startsWith(diff.change === 'deleted' ? '--- ' : '+++ '));
+  const [head = '', tail = '', next = ''] = own.slice(marker, marker + 3);
+  const isCut =
+    diff.gitHeader &&
+    /^... [ab]\/[^\s"]+$/.test(head) &&
+    /^\S+$/.test(tail) &&
+    /^(?:@@ -|\+\+\+ )/.test(next) &&
+    own[0]?.length === head.length;
+  return isCut ? { ...diff, path: withoutTopFolder(head + tail) } : diff;
 }
 
 function splitHunks(lines: string[]): MailedHunk[] {
@@ -52,7 +75,11 @@ function readingsOf(diff: FileDiff, text: string[], toBytes: (line: string) => s
     const asSent = literal[at] ?? hunk;
     // Counts that were edited by hand are wrong; those of a diff that was cut short are right.
     const asCounted = diff.damage.includes('malformed') ? [recounted(hunk)] : [];
-    return [...(diff.damage.includes('obfuscated') ? [hunk, asSent] : [asSent, hunk]), ...asCounted];
+    return [
+      ...(diff.damage.includes('obfuscated') ? [hunk, asSent] : [asSent, hunk]),
+      ...unflowed(asSent),
+      ...asCounted,
+    ];
   });
 }
 
@@ -80,7 +107,7 @@ export function readMailedPatch({ sections }: Analysis): MailedPatch {
       if (diff.binary && !own.includes('GIT binary patch'))
         throw new Unrepairable(`the mail does not hold the content of the binary file ${diff.path}`);
       const data = diff.binary ? own.slice(own.indexOf('GIT binary patch')) : [];
-      return { diff, hunks: readingsOf(diff, text, toBytes), data };
+      return { diff: withWholePath(diff, own), hunks: readingsOf(diff, text, toBytes), data };
     });
   });
   return { files, width };

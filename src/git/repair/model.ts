@@ -13,10 +13,10 @@ export interface MailedHunk {
   lines: string[];
 }
 
+/** In `mailed`, a newline stands where the mailer wrapped the line. */
 export type Step =
   /** `mailed` is null for a blank line that the mail lost. */
-  | { sign: ' ' | '-'; at: number; mailed: string | null }
-  | { sign: '+'; mailed: string; isJoined: boolean; endsFile?: boolean };
+  { sign: ' ' | '-'; at: number; mailed: string | null } | { sign: '+'; mailed: string; endsFile?: boolean };
 
 /** A hunk laid over a file. */
 export interface Alignment {

@@ -25,6 +25,7 @@ export function judgeSpace(files: Located[]): SpaceDamage {
   for (const { lines, alignments } of files)
     for (const step of alignments.flatMap(({ steps }) => steps)) {
       if (step.sign === '+' || !step.mailed?.trim()) continue;
+      if (step.mailed.startsWith('-\n')) continue;
       const indent = /^[ \t]+(?=\S)/.exec(lines[step.at] ?? '')?.[0];
       if (indent === undefined || indent === ' ') continue;
       const mailed = step.sign === '-' ? step.mailed.slice(1) : step.mailed;
@@ -77,7 +78,11 @@ function header(
   ];
 }
 
-export function rebuildFile(file: Located, { isLost, keepsFirstSpace }: SpaceDamage): RebuiltFile {
+export function rebuildFile(
+  file: Located,
+  { isLost, keepsFirstSpace }: SpaceDamage,
+  unwrap: (mailed: string) => string,
+): RebuiltFile {
   const { lines, alignments, content } = file;
   const unit = indentUnit(lines);
   const ending = lines.length > 1 && lines.slice(0, -1).every((line) => line.endsWith('\r')) ? '\r' : '';
@@ -100,18 +105,21 @@ export function rebuildFile(file: Located, { isLost, keepsFirstSpace }: SpaceDam
         if (step.sign === '-' && copied === lines.length) endsBare = false;
         continue;
       }
-      const mailed = ending ? step.mailed.slice(1).replace(/\r$/, '') : step.mailed.slice(1);
+      const joined = unwrap(step.mailed).slice(1);
+      const mailed = ending ? joined.replace(/\r$/, '') : joined;
       const { removed, added } = change;
       const nth = change.done++;
       const replaced = removed.slice(Math.max(0, nth - MODELS), nth + MODELS);
       const counterpart = added === removed.length ? removed[nth] : undefined;
-      const text = isLost
-        ? restoreSpace(mailed, { above: result, replaced, counterpart, unit, keepsFirstSpace })
-        : mailed;
+      // A break right after the sign takes the indentation with it.
+      const text =
+        isLost || /^\+\n\S/.test(step.mailed)
+          ? restoreSpace(mailed, { above: result, replaced, counterpart, unit, keepsFirstSpace })
+          : mailed;
       result.push(step.endsFile ? text : text + ending);
       body.push(`+${result.at(-1)}`, ...(step.endsFile ? [NO_NEWLINE] : []));
       endsBare ||= !!step.endsFile;
-      if (step.isJoined || (isLost && text !== '')) inferred.push(result.length);
+      if (step.mailed.includes('\n') || (isLost && text !== '')) inferred.push(result.length);
     }
   }
   const text = Buffer.from([...result, ...lines.slice(copied)].join('\n') + (endsBare ? '' : '\n'), 'latin1');

@@ -1,6 +1,7 @@
 import { locateFiles, type Base } from './locate.ts';
 import type { MailedPatch } from './mailed.ts';
 import { judgeSpace, rebuildFile } from './rebuild.ts';
+import { judgeWrapping } from './unwrap.ts';
 import { verify } from './verify.ts';
 
 export interface RepairedFile {
@@ -22,7 +23,8 @@ export interface Repaired {
 export async function repairAgainst(patch: MailedPatch, base: Base): Promise<Repaired> {
   const located = await locateFiles(patch, base);
   const damage = judgeSpace(located);
-  const rebuilt = located.map((file) => ({ ...file, ...rebuildFile(file, damage) }));
+  const unwrap = judgeWrapping(located);
+  const rebuilt = located.map((file) => ({ ...file, ...rebuildFile(file, damage, unwrap) }));
   const diff = Buffer.from(rebuilt.map(({ lines }) => `${lines.join('\n')}\n`).join(''), 'latin1');
   await verify(diff, located);
   return {
