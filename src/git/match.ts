@@ -22,6 +22,8 @@ const LONGEST_WAIT_MS = 730 * DAY_MS;
 const TELLING_LINES = 6;
 /** This many make a change its own, whoever commits it and whatever its files are called. */
 const UNIQUE_LINES = 20;
+/** A title of this many words is not used twice. */
+const TELLING_WORDS = 6;
 
 function compare(patch: Fingerprint, commit: Fingerprint) {
   const shared = patch.files.filter((path) => commit.files.some((other) => isSameFile(path, other))).length;
@@ -41,6 +43,7 @@ function compare(patch: Fingerprint, commit: Fingerprint) {
     isSoon: wait <= LONGEST_WAIT_MS,
     wasSent: wait >= 0,
     isUndoing: commit.title === `revert ${patch.title}` || patch.title === `revert ${commit.title}`,
+    hasTellingTitle: patch.title.split(' ').length >= TELLING_WORDS,
     isElsewhere:
       patch.context.length > 0 &&
       commit.context.length > 0 &&
@@ -57,11 +60,11 @@ function supportsLink({ lines, title, files, sameAuthor, sameDate }: Likeness): 
 }
 
 function supportsSameLines(likeness: Likeness): boolean {
-  const { size, title, context, files, sameAuthor, sameDate, isElsewhere } = likeness;
+  const { size, title, context, files, sameAuthor, sameDate, isElsewhere, hasTellingTitle } = likeness;
   if (files < 1) return false;
   if (size >= TELLING_LINES) return true;
   // People use a title such as "Fix a leak" again, for the same line in the next function.
-  if (sameAuthor && title === 1 && (sameDate || !isElsewhere)) return true;
+  if (sameAuthor && title === 1 && (sameDate || hasTellingTitle || !isElsewhere)) return true;
   return context >= 0.3 && (sameAuthor || title >= 0.5);
 }
 

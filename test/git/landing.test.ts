@@ -43,6 +43,15 @@ describe('the evidence', () => {
     expect(await landed()).toEqual([[commit, 'same-lines']]);
   });
 
+  test('one line under a long title, in a file that was rewritten meanwhile', async () => {
+    const title = 'port: count the resets of the second link';
+    await project.add([project.patch('p', title, port(counting(1)))]);
+    project.repo.commit('Rewrite', port('first();\n'), BEFORE);
+    const commit = project.repo.commit(title, port('first();\n\tp->resets[0]++;\n'));
+    await project.sync();
+    expect(await landed()).toEqual([[commit, 'same-lines']]);
+  });
+
   test('similar lines, with what the maintainer changed', async () => {
     await project.add([project.patch('p', TITLE, port(counting(8)))]);
     const commit = project.repo.commit(TITLE, port(counting(8).replace('[7]++', '[7] += 2')));
