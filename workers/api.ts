@@ -1,4 +1,5 @@
 import { Piscina } from 'piscina';
+import { reasonOf } from '../src/common/reason.ts';
 import { readsThrough } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
@@ -29,7 +30,7 @@ export async function startApi(context: Omit<Context, 'reads'>) {
     return { url: await server.listen({ host: settings.host, port: settings.port }), stop };
   } catch (error) {
     await stop();
-    const reason = error instanceof Error ? error.message : String(error);
+    const reason = reasonOf(error);
     throw new Error(
       `cannot listen at PATCHTRAIL_HOST and PATCHTRAIL_PORT (${settings.host}:${settings.port}): ${reason}`,
     );

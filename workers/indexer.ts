@@ -9,8 +9,8 @@ import { PARSING_THREADS } from './extractor-pool.ts';
 export function indexJobs(store: Store, extract: Extractor, log: Logger): JobSource {
   return {
     name: 'index',
-    // One batch commits while the others are parsed.
-    concurrency: PARSING_THREADS + 1,
+    // One batch commits while each thread parses one and has the next at hand.
+    concurrency: 2 * PARSING_THREADS + 1,
     due: async () => (await dueBatches(store.read)).map(String),
     async run(batch) {
       const mails = await indexBatch(store, extract, Number(batch));

@@ -1,4 +1,4 @@
-import { groupBy } from '../store/chunks.ts';
+import { groupBy } from '../common/group-by.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { countByList } from '../store/lists.ts';
 import { countByDay } from '../store/search.ts';

@@ -1,6 +1,6 @@
 import { UNTHREADED_WINDOW_MS } from '../assemble/group-series.ts';
 import { senderOf, type Post } from '../assemble/post.ts';
-import { groupBy } from '../store/chunks.ts';
+import { groupBy } from '../common/group-by.ts';
 import { findMessages, loadPosts, type StoredPost } from '../store/messages.ts';
 import { threadsAwaiting, threadsOfSendings, type Sending } from '../store/neighbours.ts';
 import type { Database, MessageRow } from '../store/schema.ts';

@@ -33,11 +33,13 @@ async function fillSearch(
   const total = await countRows(from, 'messages');
   let [done, adding] = [0, Promise.resolve()];
   for (let after = 0, mails; (mails = await listShownAfter(from, after, MAILS_PER_STEP)).length > 0;) {
-    const [results] = await Promise.all([extractor(mails), adding]);
-    adding = target.fullText.add(
-      to,
-      results.filter((result) => 'text' in result),
+    const encoding = extractor(mails).then((results) =>
+      results.flatMap((result) =>
+        'text' in result ? { id: result.id, encoded: target.fullText.encode(result.text) } : [],
+      ),
     );
+    const [documents] = await Promise.all([encoding, adding]);
+    adding = target.fullText.add(to, documents);
     adding.catch(() => undefined);
     after = mails.at(-1)?.id ?? Infinity;
     done += mails.length;

@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { senderOf, toPostFacts, type PostFacts } from '../assemble/post.ts';
+import { reasonOf } from '../common/reason.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../mail/limits.ts';
 import { formatPerson, identityOf, type Person } from '../mail/person.ts';
-import { isPlainText } from '../mail/text.ts';
+import { isPlainText, withoutOuterSpace } from '../mail/text.ts';
 import { analyse, type Analysis } from '../patch/analyse.ts';
 import { isSignedOffByAuthor } from '../patch/record.ts';
 import type { SearchText } from '../query/tree.ts';
@@ -50,11 +51,7 @@ export function toCredit(message: number, role: string, person: Person): CreditR
 
 function substanceOf({ mail, subject }: Analysis): string {
   const pieces = [JSON.stringify([subject.title, subject.version, subject.index, identityOf(mail.from)])];
-  for (const { lines } of mail.texts) {
-    let text = '';
-    for (const line of lines) text += `${line.trimEnd()}\n`;
-    pieces.push(text.trim());
-  }
+  for (const text of mail.texts) pieces.push(withoutOuterSpace(text));
   // Lists strip or break signatures.
   for (const part of mail.attachments)
     if (!isPlainText(part) && !part.type.includes('signature')) pieces.push(hash('sha1', part.bytes));
@@ -90,10 +87,6 @@ async function extractOne({ id, size, received, deflated }: StoredMail): Promise
     credits: credited.filter(identityOf).map((person) => toCredit(id, person.key, person)),
     text: searchText(analysis),
   };
-}
-
-export function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** Turns raw mail into rows. It touches no database, and one bad mail does not affect the others. */

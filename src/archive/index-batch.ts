@@ -1,3 +1,4 @@
+import { reasonOf } from '../common/reason.ts';
 import { insertRows } from '../store/chunks.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { markUnmatched } from '../store/fingerprints.ts';
@@ -13,7 +14,6 @@ import {
 import { bit, type Database } from '../store/schema.ts';
 import {
   EXTRACTOR_VERSION,
-  reasonOf,
   type Extract,
   type Extractor,
   type StoredMail,
@@ -25,8 +25,10 @@ import { forgetPatches } from './landing/match-patches.ts';
 import { reassemble, type Reassembled } from './reassemble.ts';
 import { withoutRemoved } from './tombstones.ts';
 
+type Indexable = Extract & { encoded: string[] };
+
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
-async function chooseShownCopies(db: Database, extracts: Extract[]) {
+async function chooseShownCopies(db: Database, extracts: Indexable[]) {
   const stored = await findMessages(
     db,
     extracts.map(({ facts }) => facts.messageId),
@@ -54,7 +56,7 @@ async function chooseShownCopies(db: Database, extracts: Extract[]) {
 async function saveExtracts(
   db: Database,
   store: Store,
-  extracts: Extract[],
+  extracts: Indexable[],
   notify: boolean,
 ): Promise<Reassembled> {
   const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
@@ -99,7 +101,7 @@ async function saveExtracts(
   return reassembled;
 }
 
-async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
+async function commit(db: Database, store: Store, results: (Indexable | Unreadable)[]): Promise<void> {
   const taken = await takePending(
     db,
     results.map(({ id }) => id),
@@ -140,7 +142,9 @@ async function commit(db: Database, store: Store, results: (Extract | Unreadable
 
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
   try {
-    const results = await extractor(mails);
+    const results = (await extractor(mails)).map((result) =>
+      'text' in result ? { ...result, encoded: store.fullText.encode(result.text) } : result,
+    );
     await store.write((db) => commit(db, store, results));
   } catch (error) {
     const [first] = mails;

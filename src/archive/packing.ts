@@ -5,9 +5,9 @@ const deflate = promisify(deflateRaw);
 /** Below this, handing a mail to another thread costs more than compressing it. */
 const LARGE_MAIL_BYTES = 256 * 1024;
 
-/** Level 3 takes a quarter less time than the default, for 4% more bytes. */
+/** The quickest level, which takes about 6% more bytes than the default. */
 export async function pack(raw: Buffer): Promise<Buffer> {
-  const options = { level: 3, chunkSize: Math.max(1024, Math.min(raw.length, LARGE_MAIL_BYTES)) };
+  const options = { level: 1, chunkSize: Math.max(1024, Math.min(raw.length, LARGE_MAIL_BYTES)) };
   return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../store/chunks.ts';
+import { groupBy } from '../common/group-by.ts';
 import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../store/credits.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { loadPosts } from '../store/messages.ts';

@@ -5,7 +5,7 @@ import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from './landing/match-patches.ts';
 
 /** While one batch is committed, the next ones are read and parsed. */
-const BATCHES_IN_FLIGHT = 3;
+const BATCHES_IN_FLIGHT = 5;
 
 /** Does whatever waits, such as the rest of an interrupted import. */
 export async function drainLedger(store: Store, extractor: Extractor): Promise<void> {

@@ -2,14 +2,42 @@ import { decodeHeaderText } from '../mail/header.ts';
 import { readListIds } from '../mail/list-identity.ts';
 import { formatPerson } from '../mail/person.ts';
 import type { Analysis } from '../patch/analyse.ts';
+import type { FileDiff } from '../patch/diff/model.ts';
 import { isQuoted } from '../patch/quotes.ts';
 import { proseLines } from '../patch/section.ts';
 import { TEXT_FIELDS, type SearchText, type TextField } from '../query/tree.ts';
 import { foldAccents, markFolders } from '../query/words.ts';
 
+type FieldLines = Record<TextField, string[]>;
+
+function addProse({ quoted, body }: FieldLines, prose: string[]): void {
+  for (const line of prose) (isQuoted(line) ? quoted : body).push(line);
+}
+
+function addChanges({ context, added, removed }: FieldLines, changes: string[]): void {
+  for (const line of changes) {
+    if (line[0] === ' ') context.push(line);
+    else if (line[0] === '+') added.push(line);
+    else if (line[0] === '-') removed.push(line);
+  }
+}
+
+function addFile(lines: FieldLines, file: FileDiff): void {
+  for (const path of file.oldPath === null ? [file.path] : [file.oldPath, file.path]) {
+    lines.file.push(markFolders(path));
+    lines.body.push(path);
+  }
+  lines.oldblob.push(file.oldBlob ?? '');
+  lines.newblob.push(file.newBlob ?? '');
+  for (const hunk of file.hunks) {
+    lines.func.push(hunk.heading);
+    addChanges(lines, hunk.lines);
+  }
+}
+
 /** The lines of a mail, sorted into the fields that a query can name. */
-function searchLines({ mail, subject, sections, trailers }: Analysis): Record<TextField, string[]> {
-  const lines: Record<TextField, string[]> = {
+function searchLines({ mail, subject, sections, trailers }: Analysis): FieldLines {
+  const lines: FieldLines = {
     subject: [mail.subject ?? subject.title],
     sender: [formatPerson(mail.from)],
     recipients: mail.header.values('to').map(decodeHeaderText),
@@ -28,26 +56,10 @@ function searchLines({ mail, subject, sections, trailers }: Analysis): Record<Te
     oldblob: [],
     newblob: [],
   };
-  for (const section of sections)
-    for (const line of proseLines(section)) (isQuoted(line) ? lines.quoted : lines.body).push(line);
+  for (const section of sections) addProse(lines, proseLines(section));
   // Whoever searches for a signer types the address with its @.
   if (mail.fromWebArchive) for (const { email } of trailers) lines.body.push(email ?? '');
-
-  for (const file of sections.flatMap(({ files }) => files)) {
-    const paths = file.oldPath === null ? [file.path] : [file.oldPath, file.path];
-    lines.file.push(...paths.map(markFolders));
-    lines.body.push(...paths);
-    lines.oldblob.push(file.oldBlob ?? '');
-    lines.newblob.push(file.newBlob ?? '');
-    for (const hunk of file.hunks) {
-      lines.func.push(hunk.heading);
-      for (const line of hunk.lines) {
-        if (line[0] === ' ') lines.context.push(line);
-        else if (line[0] === '+') lines.added.push(line);
-        else if (line[0] === '-') lines.removed.push(line);
-      }
-    }
-  }
+  for (const { files } of sections) for (const file of files) addFile(lines, file);
   return lines;
 }
 

@@ -1,6 +1,6 @@
+import { groupBy } from '../common/group-by.ts';
 import type { Person } from '../mail/person.ts';
 import { OPEN_STATES, type State } from '../query/tree.ts';
-import { groupBy } from '../store/chunks.ts';
 import { emptyTally, type Tally } from '../store/credits.ts';
 import { findMessages, loadPosts, type StoredPost } from '../store/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';

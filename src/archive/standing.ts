@@ -1,7 +1,7 @@
+import { groupBy } from '../common/group-by.ts';
 import type { Person } from '../mail/person.ts';
 import type { State } from '../query/tree.ts';
 import { loadLatestChecks } from '../store/checks.ts';
-import { groupBy } from '../store/chunks.ts';
 import { loadCopies, loadLists, loadMessageIds } from '../store/messages.ts';
 import { loadReviews } from '../store/reviews.ts';
 import type { Database, MessageRow, ReviewRow } from '../store/schema.ts';

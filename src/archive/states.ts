@@ -1,5 +1,5 @@
+import { groupBy } from '../common/group-by.ts';
 import type { State } from '../query/tree.ts';
-import { groupBy } from '../store/chunks.ts';
 import type { Database } from '../store/schema.ts';
 import { revisionsOf } from '../store/series.ts';
 import { loadDecided, saveState } from '../store/states.ts';

@@ -1,12 +1,13 @@
 import { readRaw } from '../archive/read-mail.ts';
 import { streamRecords } from '../archive/records.ts';
 import { queryOf } from '../archive/search.ts';
+import { counted } from '../common/counted.ts';
 import { SettingError } from '../settings/error.ts';
 import { mboxEntry } from '../sources/mbox.ts';
 import { findOtherCopies } from '../store/raw-mails.ts';
 import { findAll } from '../store/search.ts';
 import { listNames } from '../store/lists.ts';
-import { counted, printBytes, printJson, warn } from './terminal.ts';
+import { printBytes, printJson, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 interface ExportOptions {

@@ -1,7 +1,8 @@
 import { importMail } from '../archive/import.ts';
+import { counted } from '../common/counted.ts';
 import { Inputs } from '../sources/inputs.ts';
 import { Progress } from './progress.ts';
-import { counted, printJson, printLines, warn } from './terminal.ts';
+import { printJson, printLines, warn } from './terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 
 export default async function importPaths(

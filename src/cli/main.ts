@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { BadInput } from '../archive/errors.ts';
+import { reasonOf } from '../common/reason.ts';
 import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
 import { defineArchiveCommands } from './define/archive.ts';
@@ -33,7 +34,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    warn(error instanceof Error ? error.message : String(error));
+    warn(reasonOf(error));
     process.exitCode = [SettingError, QueryError, BadInput].some((kind) => error instanceof kind) ? 2 : 1;
   }
 }

@@ -4,11 +4,12 @@ import { backUp, copyArchive } from '../archive/copy.ts';
 import { BadInput } from '../archive/errors.ts';
 import { reindex as reindexAll, retrySetAside } from '../archive/reindex.ts';
 import { removeMail } from '../archive/remove.ts';
+import { counted } from '../common/counted.ts';
 import { ARCHIVE_FILE, readStoreLocation } from '../settings/settings.ts';
 import { countRows } from '../store/ledger.ts';
 import { describeLocation, openStore } from '../store/open.ts';
 import { withProgress } from './progress.ts';
-import { counted, printLines } from './terminal.ts';
+import { printLines } from './terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { withStore } from './with-store.ts';
 

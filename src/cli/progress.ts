@@ -1,4 +1,4 @@
-import { counted } from './terminal.ts';
+import { counted } from '../common/counted.ts';
 
 const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 2000;

@@ -1,5 +1,4 @@
 import { NotFound } from '../archive/errors.ts';
-import { reasonOf } from '../archive/extract.ts';
 import {
   addRepository,
   describeRepository,
@@ -9,13 +8,15 @@ import {
   type NewRepository,
 } from '../archive/landing/repositories.ts';
 import { syncRepository } from '../archive/landing/sync.ts';
+import { counted } from '../common/counted.ts';
+import { reasonOf } from '../common/reason.ts';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { listNames } from '../store/lists.ts';
 import { loadRepositories } from '../store/repositories.ts';
 import { printItems } from './listing.ts';
 import { Progress } from './progress.ts';
-import { counted, printJson, printLines, warn } from './terminal.ts';
+import { printJson, printLines, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 interface Output {

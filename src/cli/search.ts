@@ -1,10 +1,11 @@
 import type { Summary } from '../archive/records.ts';
 import { search } from '../archive/search.ts';
+import { counted } from '../common/counted.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { listNames } from '../store/lists.ts';
 import { describeLocation } from '../store/open.ts';
 import type { Order } from '../store/hits.ts';
-import { counted, printJson, printLines, table, warn } from './terminal.ts';
+import { printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;

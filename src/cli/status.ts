@@ -1,5 +1,6 @@
 import { readStatus, type Status } from '../archive/status.ts';
-import { counted, printJson, printLines } from './terminal.ts';
+import { counted } from '../common/counted.ts';
+import { printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
 function describe({

@@ -44,7 +44,3 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}

@@ -11,9 +11,10 @@ import {
   type NewSubscription,
   type Replay,
 } from '../archive/subscriptions.ts';
+import { counted } from '../common/counted.ts';
 import { sendTest } from '../webhooks/deliver.ts';
 import { printItems } from './listing.ts';
-import { counted, printJson, printLines, warn } from './terminal.ts';
+import { printJson, printLines, warn } from './terminal.ts';
 import { withStore, withWriter } from './with-store.ts';
 
 interface Output {

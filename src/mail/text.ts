@@ -45,6 +45,14 @@ export function readText(part: Part): Text {
   return toText(part, withoutClearSignature(hasSealedCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes));
 }
 
+/** Without the white space that transport adds or drops: at the end of a line, and around the whole. */
+export function withoutOuterSpace({ lines }: Text): string {
+  return lines
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trim();
+}
+
 /** The text as its `format=flowed` label asks; the label is often untrue of a pasted patch. */
 export function unflow({ part, bytes }: Text): Text {
   const joined = libmime.decodeFlowed(bytes.toString('latin1'), part.flowed?.deleteSpace);

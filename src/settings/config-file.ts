@@ -4,6 +4,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { parse, TomlError } from 'smol-toml';
 import Type from 'typebox';
 import Value from 'typebox/value';
+import { reasonOf } from '../common/reason.ts';
 import { defineList, type ListIdentity } from '../mail/list-identity.ts';
 import { SettingError } from './error.ts';
 import { toMailbox } from './mailbox.ts';
@@ -45,7 +46,7 @@ function parseFile(path: string): Type.Static<typeof ConfigFile> {
     content = parse(legacyHookDecode(readFileSync(path), 'utf-8'));
   } catch (error) {
     // The library's message goes on to quote the line, which may hold a password.
-    const reason = error instanceof Error ? error.message.split('\n')[0] : String(error);
+    const reason = reasonOf(error).split('\n')[0];
     throw new SettingError(
       `PATCHTRAIL_CONFIG (${path}${error instanceof TomlError ? `, line ${error.line}` : ''})`,
       reason ?? '',

@@ -1,5 +1,6 @@
 import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { reasonOf } from '../common/reason.ts';
 import { incomingMail, type IncomingMail, type SkippedFile } from './incoming.ts';
 import { collectMail, readMailFile } from './mail-file.ts';
 import { listEpoch, readEpoch } from './public-inbox.ts';
@@ -20,17 +21,13 @@ function skipped(name: string, reason: string, failed = false): Input {
   return { name, weight: 0, read: () => [{ origin: name, skipped: reason, failed }] };
 }
 
-function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** Whatever lies in a Maildir is a mail, to be set aside if it cannot be read. */
 function isMaildirPart(folder: string): boolean {
   return /^(?:cur|new)$/.test(basename(folder)) && existsSync(join(folder, '../cur'));
 }
 
-function fileInput(path: string, size: number): Input {
-  const inMaildir = isMaildirPart(dirname(path)) && !path.endsWith('.gz');
+function fileInput(path: string, size: number, isInMaildirPart: boolean): Input {
+  const inMaildir = isInMaildirPart && !path.endsWith('.gz');
   if (inMaildir && size > 0 && size < CHUNK_BYTES) {
     return {
       name: path,
@@ -78,13 +75,18 @@ async function epochInput(gitDir: string): Promise<Input> {
   };
 }
 
-async function* inputsUnder(path: string, visited: Set<string>, isNamed = false): AsyncGenerator<Input> {
+/** `folder` is absent for a path that the user named. */
+async function* inputsUnder(
+  path: string,
+  visited: Set<string>,
+  folder?: { isMaildirPart: boolean },
+): AsyncGenerator<Input> {
   try {
     const stats = statSync(path);
     if (!stats.isDirectory()) {
       // A pipe that merely lies in a folder would be waited on for ever.
-      return yield isNamed || stats.isFile()
-        ? fileInput(path, stats.size)
+      return yield !folder || stats.isFile()
+        ? fileInput(path, stats.size, folder?.isMaildirPart ?? isMaildirPart(dirname(path)))
         : skipped(path, 'it is no regular file');
     }
     // A link can lead back up the tree.
@@ -96,11 +98,12 @@ async function* inputsUnder(path: string, visited: Set<string>, isNamed = false)
     if (names.includes('.git') && (names.includes('m') || names.includes('d')))
       return yield await epochInput(join(path, '.git'));
     const isMaildir = names.includes('cur') && names.includes('new');
+    const here = { isMaildirPart: isMaildirPart(path) };
     for (const name of names) {
       const isServerFile =
         isMaildir && (name === 'tmp' || statSync(join(path, name), { throwIfNoEntry: false })?.isFile());
       if (!isServerFile && name !== '.git' && name !== '.notmuch')
-        yield* inputsUnder(join(path, name), visited);
+        yield* inputsUnder(join(path, name), visited, here);
     }
   } catch (error) {
     yield skipped(path, reasonOf(error), true);
@@ -126,7 +129,7 @@ export class Inputs {
       const before = inputs.length;
       if (path === '-')
         inputs.push({ name: 'stdin', weight: 0, read: () => readMailFile(process.stdin, 'stdin') });
-      else for await (const input of inputsUnder(path, visited, true)) inputs.push(input);
+      else for await (const input of inputsUnder(path, visited)) inputs.push(input);
       if (inputs.length === before) inputs.push(skipped(path, 'the folder has no files, or was named twice'));
     }
     return new Inputs(inputs);

@@ -1,4 +1,5 @@
-import { groupBy, insertRows } from './chunks.ts';
+import { groupBy } from '../common/group-by.ts';
+import { insertRows } from './chunks.ts';
 import type { MailboxRow } from './durable-schema.ts';
 import type { Database } from './schema.ts';
 

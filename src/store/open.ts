@@ -1,3 +1,4 @@
+import { reasonOf } from '../common/reason.ts';
 import { Outage, type Store } from './dialect/dialect.ts';
 import { createFormat1 } from './migrations/format-1.ts';
 import type { Database } from './schema.ts';
@@ -57,7 +58,7 @@ export async function openStore(location: StoreLocation): Promise<Store> {
     return store;
   } catch (error) {
     await store?.close();
-    const reason = error instanceof Error ? error.message : String(error);
+    const reason = reasonOf(error);
     const Failure = error instanceof Outage ? Outage : Error;
     throw new Failure(`cannot open the archive ${describeLocation(location)}: ${reason}`, { cause: error });
   }

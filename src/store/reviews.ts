@@ -1,4 +1,5 @@
-import { groupBy, inChunks, insertRows } from './chunks.ts';
+import { groupBy } from '../common/group-by.ts';
+import { inChunks, insertRows } from './chunks.ts';
 import type { Database, ReviewRow } from './schema.ts';
 
 export async function loadReviews(db: Database, messages: number[]): Promise<Map<number, ReviewRow[]>> {

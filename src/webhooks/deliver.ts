@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { reasonOf } from '../common/reason.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { loadEvents, type EventRow } from '../store/events.ts';
 import { loadDue, settle, type OutboxRow } from '../store/outbox.ts';
@@ -61,7 +62,7 @@ async function tryEvent(
     return message && (await sender.send(webhook, message));
   } catch (cause) {
     if (store.isOutage(cause)) throw cause;
-    const error = `cannot read the event: ${cause instanceof Error ? cause.message : String(cause)}`;
+    const error = `cannot read the event: ${reasonOf(cause)}`;
     return { started: Date.now(), milliseconds: 0, status: null, error, heldUntil: 0 };
   }
 }

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Agent, request } from 'undici';
+import { reasonOf } from '../common/reason.ts';
 import type { Attempt, WebhookRow } from '../store/webhooks.ts';
 import { guardedLookup, isPrivateHost, isPublicAddress, refusal, systemResolver } from './address.ts';
 import { retryAfter } from './schedule.ts';
@@ -20,7 +21,7 @@ function loginHeader({ username, password }: URL) {
 
 function describeFailure(error: unknown): string {
   if (error instanceof AggregateError) return describeFailure(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return reasonOf(error);
 }
 
 /** Posts signed requests. It follows no redirect, and keeps nothing of an answer but its status. */

@@ -1,6 +1,6 @@
+import { groupBy } from '../../common/group-by.ts';
 import type { Evidence } from '../../git/match.ts';
 import type { State } from '../../query/tree.ts';
-import { groupBy } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { insertEvents } from '../../store/events.ts';

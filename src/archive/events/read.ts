@@ -2,7 +2,7 @@ import { identityOf, type Person } from '../../mail/person.ts';
 import type { Kind } from '../../patch/analyse.ts';
 import { proseLines } from '../../patch/section.ts';
 import { isSignOff } from '../../patch/trailers.ts';
-import { groupBy } from '../../store/chunks.ts';
+import { groupBy } from '../../common/group-by.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, type EventRange, type EventRow } from '../../store/events.ts';

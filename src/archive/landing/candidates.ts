@@ -1,6 +1,7 @@
+import { groupBy } from '../../common/group-by.ts';
 import { keysOf, type Fingerprint } from '../../git/fingerprint.ts';
 import { matchCommit } from '../../git/match.ts';
-import { groupBy, insertRows } from '../../store/chunks.ts';
+import { insertRows } from '../../store/chunks.ts';
 import { loadCommits } from '../../store/commits.ts';
 import { commitsWithKeys, loadPatchPrints, patchesWithKeys } from '../../store/fingerprints.ts';
 import { loadLists } from '../../store/messages.ts';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../common/group-by.ts';
 import type { Evidence } from '../../git/match.ts';
-import { groupBy } from '../../store/chunks.ts';
 import { findReverts } from '../../store/commits.ts';
 import { hasMatches, loadMatches, type StoredMatch } from '../../store/matches.ts';
 import { loadPosts, loadRows } from '../../store/messages.ts';

@@ -1,4 +1,5 @@
-import { groupBy, insertRows } from '../../store/chunks.ts';
+import { groupBy } from '../../common/group-by.ts';
+import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMatches, updateMatch, type StoredMatch } from '../../store/matches.ts';
 import { loadRows } from '../../store/messages.ts';

@@ -1,3 +1,4 @@
+import { reasonOf } from '../../common/reason.ts';
 import { readCommits, type Commit } from '../../git/commit.ts';
 import { fingerprintCommit } from '../../git/fingerprint.ts';
 import { Repository } from '../../git/repository.ts';
@@ -6,7 +7,6 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteMatches } from '../../store/matches.ts';
 import { updateRepository, type RepositoryRow } from '../../store/repositories.ts';
 import type { Database } from '../../store/schema.ts';
-import { reasonOf } from '../extract.ts';
 import { findMatches } from './candidates.ts';
 import { recordEdits } from './edits.ts';
 import { matchWaitingPatches } from './match-patches.ts';

@@ -7,10 +7,6 @@ import type { Links } from '../links.ts';
 
 export const NO_SUBJECT = '(no subject)';
 
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
 export function When({ date, withTime }: { date: string | null; withTime?: boolean }) {
   if (date === null) return <span class="when">no date</span>;
   return (

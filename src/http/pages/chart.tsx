@@ -1,6 +1,6 @@
 import type { Month } from '../../archive/activity.ts';
+import { counted } from '../../common/counted.ts';
 import type { Links } from '../links.ts';
-import { counted } from './bits.tsx';
 
 const MAX_MONTHS = 120;
 const MIN_MONTHS = 12;

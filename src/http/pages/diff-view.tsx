@@ -1,5 +1,6 @@
+import { counted } from '../../common/counted.ts';
 import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
-import { counted, Counts } from './bits.tsx';
+import { Counts } from './bits.tsx';
 
 const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk' };
 const BAR_WIDTH = 60;

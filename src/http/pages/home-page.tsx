@@ -1,6 +1,7 @@
 import type { listOverview } from '../../archive/activity.ts';
+import { counted } from '../../common/counted.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
-import { counted, When } from './bits.tsx';
+import { When } from './bits.tsx';
 import { Layout } from './layout.tsx';
 
 export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {

@@ -1,7 +1,7 @@
+import { counted } from '../../common/counted.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Section } from '../../patch/section.ts';
 import type { Links } from '../links.ts';
-import { counted } from './bits.tsx';
 import { Diffstat, FileView, lineCount } from './diff-view.tsx';
 import { Prose } from './prose.tsx';
 

@@ -1,5 +1,5 @@
+import { counted } from '../../common/counted.ts';
 import { isQuoted } from '../../patch/quotes.ts';
-import { counted } from './bits.tsx';
 
 const LONGEST_UNFOLDED_QUOTE = 12;
 /** The end of a quote is what the answer under it is about, so it stays in view. */

@@ -1,9 +1,10 @@
 import type { SearchPage } from '../../archive/search.ts';
+import { counted } from '../../common/counted.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { wantedText, type QueryError } from '../../query/tree.ts';
 import type { Order } from '../../store/hits.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { counted, More } from './bits.tsx';
+import { More } from './bits.tsx';
 import { toggleFilter } from './filters.ts';
 import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';

@@ -1,7 +1,8 @@
 import type { ThreadEntry } from '../../archive/thread.ts';
+import { counted } from '../../common/counted.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Links } from '../links.ts';
-import { counted, Marks, More, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Marks, More, NO_SUBJECT, When, Who } from './bits.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { DEEPEST_INDENT, ThreadTree } from './thread-tree.tsx';

@@ -1,6 +1,7 @@
 import type { ThreadEntry } from '../../archive/thread.ts';
+import { counted } from '../../common/counted.ts';
 import type { Links } from '../links.ts';
-import { counted, Marks, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Marks, NO_SUBJECT, When, Who } from './bits.tsx';
 
 export const DEEPEST_INDENT = 10;
 const MAX_ROWS = 300;

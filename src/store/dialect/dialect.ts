@@ -12,7 +12,9 @@ export interface IdRange {
 
 export interface FullText {
   create(db: Database): Promise<void>;
-  add(db: Database, documents: { id: number; text: SearchText }[]): Promise<void>;
+  /** A mail's text as `add` takes it. This can be slow, and needs no lock. */
+  encode(text: SearchText): string[];
+  add(db: Database, documents: { id: number; encoded: string[] }[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
   /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
   matching(query: TextQuery, within?: IdRange): RawBuilder<number>;

@@ -30,8 +30,9 @@ export const postgresFullText: FullText = {
     ])
       await statement.execute(db);
   },
+  encode: toVectors,
   async add(db, documents) {
-    const rows = documents.flatMap(({ id, text }) => toVectors(text).map((words) => sql`(${id}, ${words})`));
+    const rows = documents.flatMap(({ id, encoded }) => encoded.map((words) => sql`(${id}, ${words})`));
     const insert = (chunk: typeof rows) => sql`insert into search values ${sql.join(chunk)}`.execute(db);
     await inChunks(
       rows,

@@ -10,17 +10,20 @@ const MAX_WORD_LENGTH = 500;
 /** The next vector repeats this many words, so that a phrase of up to as many is whole in one. */
 const OVERLAP = 100;
 
+function shortened(word: string): string {
+  return word.length > MAX_WORD_LENGTH ? word.slice(0, MAX_WORD_LENGTH) : word;
+}
+
 /** A letter in front names the field. */
 function lexeme(field: number, word: string): string {
-  return (
-    String.fromCharCode(0x41 + field) +
-    (word.length > MAX_WORD_LENGTH ? word.slice(0, MAX_WORD_LENGTH) : word)
-  );
+  return String.fromCharCode(0x41 + field) + shortened(word);
 }
 
 export function toVectors(text: SearchText): string[] {
   const vectors: string[] = [];
-  let [vector, position, characters] = ['', 0, 0];
+  // Joined once: a string built by `+=` keeps each of its pieces alive, which the collector pays for.
+  let entries: string[] = [];
+  let [position, characters] = [0, 0];
   for (const [field, content] of text.entries()) {
     const words = wordsOf(content);
     for (let at = 0; at < words.length;) {
@@ -28,20 +31,22 @@ export function toVectors(text: SearchText): string[] {
       let isFull = false;
       const first = at;
       for (; at < words.length && !isFull; at++) {
-        const word = lexeme(field, words[at] ?? '');
+        const word = shortened(words[at] ?? '');
         const known = places.get(word);
-        if (!known) characters += word.length;
+        if (!known) characters += word.length + 1;
         const repeats = known ? known.push(++position) : places.set(word, [++position]) && 1;
         isFull = repeats >= MAX_REPEATS || position >= MAX_POSITION || characters >= MAX_CHARACTERS;
       }
-      for (const [word, positions] of places) vector += `'${word}':${positions.join()} `;
+      places.forEach((positions, word) =>
+        entries.push(`'${lexeme(field, word)}':${positions.length > 1 ? positions.join() : positions[0]}`),
+      );
       if (!isFull) break;
-      vectors.push(vector);
-      [vector, position, characters] = ['', 0, 0];
+      vectors.push(entries.join(' '));
+      [entries, position, characters] = [[], 0, 0];
       if (at < words.length) at = Math.max(first, at - OVERLAP);
     }
   }
-  return vector === '' ? vectors : [...vectors, vector];
+  return entries.length === 0 ? vectors : [...vectors, entries.join(' ')];
 }
 
 export function toTsQuery({ fields, words, prefix }: TextTerm): string {
