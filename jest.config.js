@@ -33,5 +33,6 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   // Generous, because tests wait for real servers on machines of any speed.
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // One more than a small machine's cores, since the tests of retries mostly wait.
+  maxWorkers: 3,
 };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDaemon } from '../test/support/cli.ts';
 import { startDovecot } from '../test/support/dovecot.ts';
-import { newSchema, startPostgres } from '../test/support/postgres.ts';
+import { startPostgres } from '../test/support/postgres.ts';
 import { startRedis } from '../test/support/redis.ts';
 import { following } from '../test/support/scene.ts';
 import { percentile, printTable, readMails, run, scratchFolder, secondsOf } from './support/measure.mjs';
@@ -13,7 +13,6 @@ function writeMaildir(mails) {
   const maildir = scratchFolder();
   for (const part of ['cur', 'new', 'tmp']) mkdirSync(join(maildir, part));
   for (const [at, raw] of mails.entries()) writeFileSync(join(maildir, 'cur', `${1e9 + at}.bench:2,`), raw);
-  execFileSync('sync');
   return maildir;
 }
 
@@ -44,38 +43,40 @@ async function timeFollowing(dovecot, list, messages) {
 export default async function importBenchmark(mbox, { runs, list }) {
   const mails = await readMails([mbox]);
   const maildir = writeMaildir(mails);
-  const rows = [['notmuch new', [await timeNotmuch(maildir)]]];
-  const repeat = async (label, timeOnce) => {
-    const times = [];
-    while (times.length < runs) times.push(await timeOnce());
-    rows.push([label, times]);
-  };
-
-  let folder;
-  await repeat('import into SQLite', () => {
-    folder = scratchFolder();
-    return secondsOf(() => run({ PATCHTRAIL_DATA: folder }, 'import', '--list', 'list', maildir));
-  });
-
-  const postgres = await startPostgres({ durable: true });
-  await repeat('import into PostgreSQL', async () => {
-    const DATABASE_URL = await newSchema(postgres.url);
-    return secondsOf(() => run({ DATABASE_URL }, 'import', '--list', 'list', maildir));
-  });
-  await postgres.close();
-
-  const { messages } = JSON.parse(await run({ PATCHTRAIL_DATA: folder }, 'status', '--json'));
   const dovecot = await startDovecot();
   dovecot.fill(mails);
-  await repeat('Dovecot, BullMQ, SQLite', () => timeFollowing(dovecot, list, messages));
+  const timeImport = (env) => secondsOf(() => run(env, 'import', '--list', 'list', maildir));
+  let folder;
+  const measures = {
+    'notmuch new': () => timeNotmuch(maildir),
+    'import into SQLite': () => timeImport({ PATCHTRAIL_DATA: (folder = scratchFolder()) }),
+    async 'import into PostgreSQL'() {
+      const postgres = await startPostgres({ durable: true });
+      return timeImport({ DATABASE_URL: postgres.url }).finally(() => postgres.close());
+    },
+    async 'Dovecot, BullMQ, SQLite'() {
+      const { messages } = JSON.parse(await run({ PATCHTRAIL_DATA: folder }, 'status', '--json'));
+      return timeFollowing(dovecot, list, messages);
+    },
+  };
+
+  // In rounds, since the speed of a shared machine drifts from minute to minute.
+  const rows = Object.keys(measures).map((label) => [label, []]);
+  for (let round = 0; round < runs; round++)
+    for (const [label, times] of rows) {
+      // One program must not pay for the writes of the last.
+      execFileSync('sync');
+      times.push(await measures[label]());
+    }
   await dovecot.close();
 
+  const notmuch = percentile(rows[0][1], 50);
   printTable([
     [`${mails.length} mails`, 'Median s', 'Mails/s', "Times notmuch's rate", 'Each run'],
     ...rows.map(([label, times]) => {
       const median = percentile(times, 50);
       const each = times.map((time) => time.toFixed(1)).join(' ');
-      return [label, median, Math.round(mails.length / median), rows[0][1][0] / median, each];
+      return [label, median, Math.round(mails.length / median), notmuch / median, each];
     }),
   ]);
   const mailBytes = mails.reduce((sum, { length }) => sum + length, 0);

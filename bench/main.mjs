@@ -18,7 +18,7 @@ const verbose = ['--verbose', 'print each failure'];
 benchmark('import', 'import beside notmuch, from one Maildir', { isDefault: true })
   .argument('[mbox]', 'the mail', '../shared/corpus/lists/linux-rdma-2019.mbox.gz')
   .option('--list <name>', 'the list that every mail names in its header', 'linux-rdma')
-  .option('--runs <n>', 'how often patchtrail is timed', Number, 3);
+  .option('--runs <n>', 'how often each is timed', Number, 3);
 benchmark(
   'scale <small> <large...>',
   'import a small and a large archive, and search the large one',
