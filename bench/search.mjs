@@ -2,7 +2,7 @@ import { percentile, printTable } from './support/measure.mjs';
 import { withBothServers } from './support/public-inbox.mjs';
 import { QUERIES, timePage } from './support/queries.mjs';
 
-const WARMING_ROUNDS = 3;
+const WARMING_ROUNDS = 10;
 const ROUNDS = 10;
 
 export default (paths, { keep }) =>

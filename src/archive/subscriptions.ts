@@ -21,7 +21,7 @@ import { BadInput, NotFound } from './errors.ts';
 import { eventsWanted } from './events/offer.ts';
 import { toIso } from './time.ts';
 
-export const MAX_URL_LENGTH = 2000;
+const MAX_URL_LENGTH = 2000;
 const EVENTS_PER_COMMIT = 1000;
 
 export interface NewSubscription {

@@ -2,7 +2,7 @@ import { byDate } from './post.ts';
 import { MAX_REVISION_GAP_MS } from './revisions.ts';
 
 /** How many series on either side are compared, so that thousands with one title take linear time. */
-export const REACH = 32;
+const REACH = 32;
 
 export interface Dated {
   date: number | null;

@@ -19,7 +19,7 @@ const SPELLINGS = new Map([
   ['nack-by', 'Nacked-by'],
 ]);
 
-export const SIGN_OFF = 'Signed-off-by';
+const SIGN_OFF = 'Signed-off-by';
 
 function canonicalKey(written: string): string {
   const key = written.toLowerCase().replaceAll(' ', '-');

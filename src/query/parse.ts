@@ -4,7 +4,7 @@ import { EVERYTHING, QueryError, type Query } from './tree.ts';
 
 export const MAX_QUERY_BYTES = 16 * 1024;
 export const MAX_QUERY_DEPTH = 16;
-export const MAX_QUERY_TERMS = 400;
+const MAX_QUERY_TERMS = 400;
 
 function combine(type: 'and' | 'or', found: (Query | null)[]): Query | null {
   const parts = found.filter((part) => part !== null);

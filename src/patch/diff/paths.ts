@@ -2,7 +2,7 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', 
 const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
 const TIMESTAMP =
   / (?:\d{4}[-/]\d\d[-/]\d\d |(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z]|\d\d? [A-Z][a-z]{2} \d{4} |\((?:revision|working copy|nonexistent|\.\.\.))/;
-export const MAX_PATH_LINE = 8192;
+const MAX_PATH_LINE = 8192;
 export const NO_FILE = '/dev/null';
 
 /** Undoes git's C-style quoting, whose octal escapes are UTF-8 bytes. */
