@@ -11,11 +11,12 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Store } from '../store/dialect/dialect.ts';
+import { sealSqlite } from '../store/dialect/sqlite.ts';
 import { countRows } from '../store/ledger.ts';
 import { openStore } from '../store/open.ts';
 import { listShownAfter } from '../store/raw-mails.ts';
 import type { Database } from '../store/schema.ts';
-import { copyTables, holdsRows, TABLES } from '../store/tables.ts';
+import { copyTables, findFilledTable } from '../store/tables.ts';
 import { BadInput } from './errors.ts';
 import type { Extractor } from './extract.ts';
 
@@ -57,11 +58,11 @@ export function copyArchive(
   progressed?: Progressed,
 ): Promise<number> {
   return target.write(async (to) => {
-    for (const table of TABLES)
-      if (table !== 'meta' && (await holdsRows(to, table)))
-        throw new BadInput(
-          `the archive to copy into is not empty (it has ${table}); give a new folder or database`,
-        );
+    const filled = await findFilledTable(to);
+    if (filled)
+      throw new BadInput(
+        `the archive to copy into is not empty (it has ${filled}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
+      );
     return source.snapshot(async (from) => {
       await copyTables(from, to, target);
       return fillSearch(from, to, target, extractor, progressed);
@@ -83,6 +84,8 @@ export async function backUp(
   progressed?: Progressed,
 ): Promise<void> {
   if (existsSync(file)) throw new BadInput(`${file} exists already; a backup replaces nothing`);
+  if (!(await findFilledTable(store.read)))
+    throw new BadInput('the archive is empty; check PATCHTRAIL_DATA and DATABASE_URL');
   mkdirSync(dirname(file), { recursive: true });
   const scratch = mkdtempSync(`${file}.unfinished-`);
   const draft = join(scratch, 'archive');
@@ -91,6 +94,7 @@ export async function backUp(
     else {
       const target = await openStore({ file: draft });
       await copyArchive(store, target, extractor, progressed).finally(() => target.close());
+      sealSqlite(draft);
     }
     chmodSync(draft, 0o600);
     flush(draft);

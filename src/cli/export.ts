@@ -8,7 +8,7 @@ import { findOtherCopies } from '../store/raw-mails.ts';
 import { findAll } from '../store/search.ts';
 import { listNames } from '../store/lists.ts';
 import { printBytes, printJson, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { requireArchive, withStore } from './with-store.ts';
 
 interface ExportOptions {
   list?: string;
@@ -25,6 +25,7 @@ export default async function exportArchive({
 }: ExportOptions): Promise<void> {
   if (allCopies && format !== 'mbox') throw new SettingError('--all-copies', 'it needs --format mbox');
   const wanted = queryOf(query ?? '', list);
+  await requireArchive();
   await withStore(async (store) => {
     const lists = await listNames(store.read);
     if (list !== undefined && !lists.includes(list))

@@ -1,6 +1,7 @@
+import { BadInput } from '../archive/errors.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { openStore } from '../store/open.ts';
+import { describeLocation, hasArchive, openStore } from '../store/open.ts';
 import type { Database } from '../store/schema.ts';
 
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
@@ -15,4 +16,12 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
 /** For a command that is one transaction. */
 export function withWriter<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
   return withStore((store) => store.write(work));
+}
+
+/** With a wrong setting, a nightly job would otherwise create an empty archive and go on saving that. */
+export async function requireArchive(): Promise<void> {
+  const location = readStoreLocation(process.env);
+  if (await hasArchive(location)) return;
+  const setting = 'file' in location ? 'PATCHTRAIL_DATA' : 'DATABASE_URL';
+  throw new BadInput(`there is no archive at ${describeLocation(location)}; check ${setting}`);
 }

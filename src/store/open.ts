@@ -1,3 +1,6 @@
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { reasonOf } from '../common/reason.ts';
 import { Outage, type Store } from './dialect/dialect.ts';
 import { createFormat1 } from './migrations/format-1.ts';
@@ -24,14 +27,21 @@ export function describeLocation(location: StoreLocation): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-async function connect(location: StoreLocation): Promise<Store> {
+async function connect(location: StoreLocation, options?: { readonly: boolean }): Promise<Store> {
   return 'file' in location
-    ? (await import('./dialect/sqlite.ts')).openSqlite(location.file)
+    ? (await import('./dialect/sqlite.ts')).openSqlite(location.file, options)
     : (await import('./dialect/postgres.ts')).openPostgres(location.url);
 }
 
+/** 0 when there is no archive yet. */
 async function formatOf(store: Store, db: Database): Promise<number> {
-  const format = (await store.hasTable(db, 'meta')) ? Number(await readMeta(db, 'format')) : 0;
+  if (!(await store.hasTable(db, 'meta'))) return 0;
+  const stated = await readMeta(db, 'format').catch((error: unknown) => {
+    if (store.isOutage(error)) throw error;
+    throw new Error(`its table "meta" cannot be read as an archive's: ${reasonOf(error)}`, { cause: error });
+  });
+  const format = Number(stated);
+  if (!(format >= 1)) throw new Error('it is no patchtrail archive: its table "meta" names no format');
   if (format > MIGRATIONS.length) {
     throw new Error(
       `the archive has format ${format}, and this release reads up to ${MIGRATIONS.length}; upgrade patchtrail`,
@@ -49,17 +59,60 @@ async function migrate(store: Store): Promise<void> {
   });
 }
 
-/** Opens an archive, creating or migrating it as needed. */
-export async function openStore(location: StoreLocation): Promise<Store> {
+async function opening(
+  location: StoreLocation,
+  prepare: (store: Store) => Promise<void>,
+  options?: { readonly: boolean },
+): Promise<Store> {
   let store: Store | undefined;
   try {
-    store = await connect(location);
-    await migrate(store);
+    store = await connect(location, options);
+    await prepare(store);
     return store;
   } catch (error) {
     await store?.close();
     const reason = reasonOf(error);
     const Failure = error instanceof Outage ? Outage : Error;
     throw new Failure(`cannot open the archive ${describeLocation(location)}: ${reason}`, { cause: error });
+  }
+}
+
+/** Opens an archive, creating or migrating it as needed. */
+export function openStore(location: StoreLocation): Promise<Store> {
+  return opening(location, migrate);
+}
+
+/** Looks without creating or changing anything. */
+export async function hasArchive(location: StoreLocation): Promise<boolean> {
+  if ('file' in location && !(existsSync(location.file) && statSync(location.file).size > 0)) return false;
+  let format = 0;
+  const store = await opening(
+    location,
+    async (opened) => void (format = await formatOf(opened, opened.read)),
+    {
+      readonly: true,
+    },
+  );
+  await store.close();
+  return format > 0;
+}
+
+/** Reads a SQLite archive and leaves it as it is, so that the release that wrote a backup can still use it. */
+export async function withUnchanged<Result>(
+  file: string,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  const store = await opening({ file }, () => Promise.resolve(), { readonly: true });
+  let scratch: string | undefined;
+  try {
+    if ((await formatOf(store, store.read)) === MIGRATIONS.length) return await work(store);
+    scratch = mkdtempSync(join(tmpdir(), 'patchtrail-'));
+    const copy = join(scratch, 'archive');
+    await store.saveAs?.(copy);
+    const migrated = await openStore({ file: copy });
+    return await work(migrated).finally(() => migrated.close());
+  } finally {
+    await store.close();
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -61,6 +61,12 @@ export async function holdsRows(db: Database, table: keyof Schema): Promise<bool
   return (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
 }
 
+/** Undefined for an archive that is as it was created. */
+export async function findFilledTable(db: Database): Promise<keyof Schema | undefined> {
+  for (const table of TABLES) if (table !== 'meta' && (await holdsRows(db, table))) return table;
+  return undefined;
+}
+
 /** All but the full-text index, which differs between databases. */
 export async function copyTables(from: Database, to: Database, target: Store): Promise<void> {
   await to.deleteFrom('meta').execute();

@@ -7,7 +7,7 @@ import { extract } from '../../src/archive/extract.ts';
 import { readStatus } from '../../src/archive/status.ts';
 import { listTokens } from '../../src/archive/tokens.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
-import { openStore, readMeta, writeMeta } from '../../src/store/open.ts';
+import { openStore, readMeta, withUnchanged, writeMeta } from '../../src/store/open.ts';
 import { openArchive } from '../support/archive.ts';
 import { newArchiveSettings } from '../support/database.ts';
 import { fillEveryTable } from '../support/full-archive.ts';
@@ -36,10 +36,12 @@ test('the present format has a fixture; PATCHTRAIL_WRITE_FIXTURE=1 writes it for
 test.each(readdirSync(FIXTURES))('an archive of format %s opens whole', async (name) => {
   const file = join(archive.folder, 'old.sqlite');
   writeFileSync(file, gunzipSync(readFileSync(join(FIXTURES, name))));
+  const bytes = readFileSync(file);
+  await withUnchanged(file, (backup) => copyArchive(backup, archive.store, extract));
+  expect(readFileSync(file).equals(bytes)).toBe(true);
   const [old, fresh] = [await openStore({ file }), await openArchive('sqlite')];
   // A change to the schema without a migration shows here.
   expect(await schemaOf(old)).toEqual(await schemaOf(fresh.store));
-  await copyArchive(old, archive.store, extract);
   await Promise.all([old.close(), fresh.close()]);
 
   expect(await readStatus(archive.store.read)).toMatchObject({

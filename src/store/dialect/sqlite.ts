@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
@@ -59,7 +59,9 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
   return { prepare: (text) => statements.memo(text), close: () => database.close() };
 }
 
-export async function openSqlite(file: string): Promise<Store> {
+async function openForWriting(file: string): Promise<Sqlite.Database> {
+  if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile())
+    throw new Error(`${dirname(file)} is a file, where the archive's folder should be`);
   mkdirSync(dirname(file), { recursive: true });
   const writing = new Sqlite(file, { timeout: 0 });
   await whenUnlocked(() => {
@@ -72,6 +74,18 @@ export async function openSqlite(file: string): Promise<Store> {
     writing.pragma('journal_size_limit = 67108864');
     writing.pragma('temp_store = memory');
   });
+  return writing;
+}
+
+/** A file that expects a log beside it cannot be opened on a read-only disk. */
+export function sealSqlite(file: string): void {
+  const database = new Sqlite(file, { fileMustExist: true });
+  database.pragma('journal_mode = delete');
+  database.close();
+}
+
+export async function openSqlite(file: string, { readonly = false } = {}): Promise<Store> {
+  const writing = readonly ? new Sqlite(file, { readonly }) : await openForWriting(file);
   const reading = new Sqlite(file, { readonly: true });
   reading.pragma('temp_store = memory');
 
