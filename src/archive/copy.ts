@@ -12,13 +12,13 @@ import {
 import { dirname, join } from 'node:path';
 import type { Store } from '../store/dialect/dialect.ts';
 import { sealSqlite } from '../store/dialect/sqlite.ts';
-import { countRows } from '../store/ledger.ts';
+import { countRows, setAside } from '../store/ledger.ts';
 import { openStore } from '../store/open.ts';
 import { listShownAfter } from '../store/raw-mails.ts';
 import type { Database } from '../store/schema.ts';
 import { copyTables, findFilledTable } from '../store/tables.ts';
 import { BadInput } from './errors.ts';
-import type { Extractor } from './extract.ts';
+import type { Extractor, Unreadable } from './extract.ts';
 
 const MAILS_PER_STEP = 200;
 
@@ -33,12 +33,14 @@ async function fillSearch(
 ) {
   const total = await countRows(from, 'messages');
   let [done, adding] = [0, Promise.resolve()];
+  const unreadable: Unreadable[] = [];
   for (let after = 0, mails; (mails = await listShownAfter(from, after, MAILS_PER_STEP)).length > 0;) {
-    const encoding = extractor(mails).then((results) =>
-      results.flatMap((result) =>
+    const encoding = extractor(mails).then((results) => {
+      unreadable.push(...results.filter((result) => 'reason' in result));
+      return results.flatMap((result) =>
         'text' in result ? { id: result.id, encoded: target.fullText.encode(result.text) } : [],
-      ),
-    );
+      );
+    });
     const [documents] = await Promise.all([encoding, adding]);
     adding = target.fullText.add(to, documents);
     adding.catch(() => undefined);
@@ -47,6 +49,11 @@ async function fillSearch(
     progressed?.(done, done / total);
   }
   await adding;
+  // No search finds these, which must show in the status.
+  await setAside(
+    to,
+    unreadable.map(({ id, reason }) => ({ raw: id, reason })),
+  );
   return total;
 }
 
@@ -64,7 +71,7 @@ export function copyArchive(
         `the archive to copy into is not empty (it has ${filled}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
       );
     return source.snapshot(async (from) => {
-      await copyTables(from, to, target);
+      await copyTables(from, source, to, target);
       return fillSearch(from, to, target, extractor, progressed);
     });
   });
@@ -89,6 +96,8 @@ export async function backUp(
   mkdirSync(dirname(file), { recursive: true });
   const scratch = mkdtempSync(`${file}.unfinished-`);
   const draft = join(scratch, 'archive');
+  const discard = () => rmSync(scratch, { recursive: true, force: true });
+  process.once('exit', discard);
   try {
     if (store.saveAs) await store.saveAs(draft);
     else {
@@ -101,6 +110,7 @@ export async function backUp(
     renameSync(draft, file);
     flush(dirname(file));
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    process.off('exit', discard);
+    discard();
   }
 }

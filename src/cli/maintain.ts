@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { constants } from 'node:os';
 import { extname, join, resolve } from 'node:path';
 import { backUp, copyArchive } from '../archive/copy.ts';
 import { BadInput } from '../archive/errors.ts';
@@ -9,7 +10,7 @@ import { ARCHIVE_FILE, readStoreLocation } from '../settings/settings.ts';
 import { countRows } from '../store/ledger.ts';
 import { describeLocation, hasArchive, withUnchanged } from '../store/open.ts';
 import { withProgress } from './progress.ts';
-import { printLines } from './terminal.ts';
+import { printLines, warn } from './terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive, withStore } from './with-store.ts';
 
@@ -57,6 +58,9 @@ export async function remove(
 export async function backup(path: string): Promise<void> {
   const file = archiveFile(path);
   await requireArchive();
+  // A signal's own way out would leave the unfinished copy behind.
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
   await withExtractor((store, extract) => withProgress((show) => backUp(store, file, extract, show)));
   await printLines(`Wrote ${file}`);
 }
@@ -64,10 +68,14 @@ export async function backup(path: string): Promise<void> {
 export async function restore(path: string): Promise<void> {
   const file = archiveFile(path);
   if (!(await hasArchive({ file }))) throw new BadInput(`there is no archive at ${file}`);
-  const mails = await withUnchanged(file, (source) =>
-    withExtractor((target, extract) => withProgress((show) => copyArchive(source, target, extract, show))),
-  );
-  await printLines(
-    `Copied ${counted(mails, 'mail')} into ${describeLocation(readStoreLocation(process.env))}`,
+  await withUnchanged(file, (source) =>
+    withExtractor(async (target, extract) => {
+      const mails = await withProgress((show) => copyArchive(source, target, extract, show));
+      await printLines(
+        `Copied ${counted(mails, 'mail')} into ${describeLocation(readStoreLocation(process.env))}`,
+      );
+      const aside = await countRows(target.read, 'set_aside');
+      if (aside > 0) warn(`${counted(aside, 'mail')} set aside; "patchtrail status" says why`);
+    }),
   );
 }

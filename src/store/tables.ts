@@ -1,5 +1,6 @@
 // Every table, for what must treat them all alike.
 import { sql } from 'kysely';
+import { reasonOf } from '../common/reason.ts';
 import { insertRows } from './chunks.ts';
 import type { Store } from './dialect/dialect.ts';
 import type { Database, Schema } from './schema.ts';
@@ -45,8 +46,16 @@ export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
 async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
   const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];
   const [column, size] = [sql.ref(name), table === 'raw_mails' ? 100 : 2000];
-  const select = async (condition: unknown) =>
-    (await sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db)).rows;
+  const select = (condition: unknown) =>
+    sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db).then(
+      ({ rows }) => rows,
+      (error: unknown) => {
+        // The transaction around this would blame the archive that is being written.
+        throw new Error(`cannot read ${table} in the archive to copy from: ${reasonOf(error)}`, {
+          cause: error,
+        });
+      },
+    );
   for (let after = sql``; ;) {
     const rows = await select(sql`${after} order by ${column} limit ${size}`);
     const last = rows[size - 1]?.[name];
@@ -68,10 +77,12 @@ export async function findFilledTable(db: Database): Promise<keyof Schema | unde
 }
 
 /** All but the full-text index, which differs between databases. */
-export async function copyTables(from: Database, to: Database, target: Store): Promise<void> {
+export async function copyTables(from: Database, source: Store, to: Database, target: Store): Promise<void> {
   await to.deleteFrom('meta').execute();
   for (const table of TABLES) {
     for await (const rows of pagesOf(from, table)) await insertRows(to, table, rows as never[]);
-    if (PAGED_BY[table] === 'serial') await target.continueSerial(to, table);
+    // Clients keep the last event id that they saw, so the id of a removed row must not come again.
+    if (PAGED_BY[table] === 'serial')
+      await target.continueSerial(to, table, await source.lastSerial(from, table));
   }
 }

@@ -172,3 +172,37 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     await copy.close();
   }
 });
+
+test.each(['sqlite', 'postgres'])(
+  'a copy in %s does not reuse the id of a removed event',
+  async (database) => {
+    await archive.add([mail({ id: 'gone@example.org' })], 'dev', true);
+    const [seen] = await archive.events();
+    await removeMail(archive.store, ['gone@example.org']);
+    const copy = await openArchive(database);
+    try {
+      await copyArchive(archive.store, copy.store, extract);
+      await copy.add([mail({ id: 'later@example.org' })], 'dev', true);
+      expect((await copy.events())[0].id).toBeGreaterThan(seen.id);
+    } finally {
+      await copy.close();
+    }
+  },
+);
+
+test('a copy sets a mail aside whose stored bytes are damaged', async () => {
+  await archive.add([mail({ id: 'a@example.org' })]);
+  await archive.store.write((db) =>
+    db
+      .updateTable('raw_mails')
+      .set({ deflated: Buffer.alloc(40) })
+      .execute(),
+  );
+  const copy = await openArchive('sqlite');
+  try {
+    await copyArchive(archive.store, copy.store, extract);
+    expect((await readStatus(copy.store.read)).setAside.count).toBe(1);
+  } finally {
+    await copy.close();
+  }
+});

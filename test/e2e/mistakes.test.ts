@@ -1,8 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
+import pg from 'pg';
+import { environment, MAIN } from '../support/cli.ts';
 import { newArchiveSettings } from '../support/database.ts';
 import { mbox, series } from '../support/mail.ts';
 import { query } from '../support/postgres.ts';
+import { eventually, startProcess } from '../support/processes.ts';
 import { useScene } from '../support/scene.ts';
 
 const scene = useScene();
@@ -60,4 +63,38 @@ test('a file in place of a folder, and a pipe in place of a file, are named', as
   const PATCHTRAIL_DATA = scene.file('backup.sqlite', '');
   expect((await scene.run(['status'], { PATCHTRAIL_DATA })).stderr).toContain('backup.sqlite is a file');
   expect((await scene.run(['backup', '-'])).stderr).toContain('cannot go through a pipe');
+});
+
+test('restore blames a damaged backup, and not the new archive', async () => {
+  await importSeries({});
+  const file = scene.path('backup.sqlite');
+  await scene.run(['backup', file]);
+  const backup = new Sqlite(file);
+  const page = Number(
+    backup.prepare("select rootpage from sqlite_schema where name = 'facts'").pluck().get(),
+  );
+  const size = Number(backup.pragma('page_size', { simple: true }));
+  backup.close();
+  writeFileSync(file, readFileSync(file).fill(0, (page - 1) * size, page * size));
+  const { stderr } = await scene.run(['restore', file], { PATCHTRAIL_DATA: scene.path('new') });
+  expect(stderr).toContain('cannot read facts in the archive to copy from');
+});
+
+test('a backup that is interrupted leaves nothing behind', async () => {
+  const live = await newArchiveSettings('', 'postgres');
+  await importSeries(live);
+  // The lock holds the backup up halfway.
+  const client = await scene.keep(new pg.Client(live.DATABASE_URL), (each) => each.end());
+  await client.connect();
+  await client.query('begin; lock table facts');
+  const backup = startProcess(process.execPath, [MAIN, 'backup', scene.path('saved')], {
+    env: environment(live),
+  });
+  await eventually(async () =>
+    expect(
+      (await client.query("select 1 from pg_locks where relation = 'facts'::regclass and not granted")).rows,
+    ).toHaveLength(1),
+  );
+  expect(await backup.stop('SIGINT')).toBe(130);
+  expect(readdirSync(scene.path('saved'))).toEqual([]);
 });

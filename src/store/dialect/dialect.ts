@@ -43,8 +43,10 @@ export interface Store {
   fullText: FullText;
   columnTypes: ColumnTypes;
   hasTable(db: Database, name: string): Promise<boolean>;
-  /** Makes a serial key go on after the ids of rows that were copied in. */
-  continueSerial(db: Database, table: string): Promise<void>;
+  /** The highest id that a serial key has given out, even if its row is gone; 0 for none. */
+  lastSerial(db: Database, table: string): Promise<number>;
+  /** Makes a serial key go on after that id. */
+  continueSerial(db: Database, table: string, last: number): Promise<void>;
   /** A quicker way to a SQLite file of one moment than copying row by row. */
   saveAs?(file: string): Promise<void>;
   /** Clears deleted rows out of the database's files, as far as it can. */

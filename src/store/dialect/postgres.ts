@@ -15,6 +15,8 @@ const WRITER_SETUP = [
   "set idle_in_transaction_session_timeout = '2min'",
 ].join('; ');
 
+const sequenceOf = (table: string) => sql`pg_get_serial_sequence(${table}, 'id')::regclass`;
+
 export async function openPostgres(url: string): Promise<Store> {
   const connect = (max: number, setup: string) =>
     new Kysely<Schema>({ dialect: new PostgresDialect({ pool: createPool(url, max, setup) }) });
@@ -46,10 +48,12 @@ export async function openPostgres(url: string): Promise<Store> {
       const found = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = ${name}`;
       return (await found.execute(db)).rows.length > 0;
     },
-    async continueSerial(db, table) {
-      await sql`select setval(pg_get_serial_sequence(${table}, 'id'), max(id)) from ${sql.table(table)}`.execute(
-        db,
-      );
+    async lastSerial(db, table) {
+      const last = sql<{ id: number | null }>`select pg_sequence_last_value(${sequenceOf(table)}) as id`;
+      return (await last.execute(db)).rows[0]?.id ?? 0;
+    },
+    async continueSerial(db, table, last) {
+      if (last > 0) await sql`select setval(${sequenceOf(table)}, ${last})`.execute(db);
     },
     // Only the operator can clear PostgreSQL's log and its archived copies.
     scrub: () => Promise.resolve(),

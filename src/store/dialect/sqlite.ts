@@ -127,7 +127,14 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
     },
     hasTable: async (db, name) =>
       (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
-    continueSerial: () => Promise.resolve(),
+    async lastSerial(db, table) {
+      const last = sql<{ seq: number }>`select seq from sqlite_sequence where name = ${table}`;
+      return (await last.execute(db)).rows[0]?.seq ?? 0;
+    },
+    async continueSerial(db, table, last) {
+      await sql`delete from sqlite_sequence where name = ${table}`.execute(db);
+      await sql`insert into sqlite_sequence values (${table}, ${BigInt(last)})`.execute(db);
+    },
     async saveAs(copy) {
       await sql`vacuum into ${copy}`.execute(read);
     },
