@@ -33,18 +33,25 @@ export default async function exportArchive({
         '--list',
         `the archive has no list "${list}"; it has: ${lists.join(', ') || 'none'}`,
       );
-    const ids = await findAll(store, wanted);
     if (format === 'jsonl') {
-      for await (const record of streamRecords(store.read, ids)) await printJson(record);
+      for await (const record of streamRecords(store.read, await findAll(store, wanted)))
+        await printJson(record);
       return;
     }
-    const others = await findOtherCopies(store.read, ids, query === undefined ? { list } : null);
+    const { ids, others } = await store.snapshot(async (read) => {
+      // In one moment, or a mail that is indexed in between would be in neither.
+      const shown = await findAll({ ...store, read }, wanted);
+      return {
+        ids: shown,
+        others: await findOtherCopies(read, shown, query === undefined ? { list } : null),
+      };
+    });
     // The shown copy goes first, so that an import of this file shows it too.
     for (const id of allCopies ? [...ids, ...others] : ids)
       await printBytes(mboxEntry(await readRaw(store.read, id)));
     if (!allCopies && others.length > 0)
       warn(
-        `left out ${counted(others.length, 'mail')} that repeat a Message-ID or were set aside; --all-copies includes them`,
+        `left out ${counted(others.length, 'mail')} that repeat a Message-ID, wait to be indexed or were set aside; --all-copies includes them`,
       );
   });
 }

@@ -6,6 +6,7 @@ import { BadInput } from '../archive/errors.ts';
 import { reindex as reindexAll, retrySetAside } from '../archive/reindex.ts';
 import { removeMail } from '../archive/remove.ts';
 import { counted } from '../common/counted.ts';
+import { reasonOf } from '../common/reason.ts';
 import { ARCHIVE_FILE, readStoreLocation } from '../settings/settings.ts';
 import { countRows } from '../store/ledger.ts';
 import { describeLocation, hasArchive, withUnchanged } from '../store/open.ts';
@@ -51,7 +52,13 @@ export async function remove(
   await withStore(async (store) => {
     const copies = await removeMail(store, messageIds, options.setAside);
     await printLines(`Removed ${counted(copies, 'stored mail')}`);
-    if (!options.quick) await store.scrub();
+    if (options.quick) return;
+    await store.scrub().catch((error: unknown) => {
+      throw new Error(
+        `the mail is removed, but the file may keep traces: ${reasonOf(error)}. To clear them, name any removed Message-ID again`,
+        { cause: error },
+      );
+    });
   });
 }
 

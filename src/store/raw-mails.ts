@@ -44,25 +44,17 @@ export async function loadDeflated(db: Database, id: number): Promise<Buffer | u
     ?.deflated;
 }
 
-/** The other copies of these messages and, when asked for, the mail set aside for a list or for all. */
+/** The other copies of these messages and, when asked for, the unindexed mail of a list or for all. */
 export async function findOtherCopies(
   db: Database,
   messages: number[],
-  setAside: { list: string | undefined } | null,
+  unindexed: { list: string | undefined } | null,
 ): Promise<number[]> {
   const copies = await inChunks(messages, (chunk) =>
     db.selectFrom('copies').select('raw').where('message', 'in', chunk).whereRef('raw', '<>', 'message'),
   );
-  const aside = setAside
-    ? await db
-        .selectFrom('set_aside')
-        .innerJoin('deliveries', 'deliveries.raw', 'set_aside.raw')
-        .select('set_aside.raw')
-        .distinct()
-        .$if(setAside.list !== undefined, (query) => query.where('list', '=', setAside.list ?? ''))
-        .execute()
-    : [];
-  return [...copies, ...aside].map(({ raw }) => raw).sort((a, b) => a - b);
+  const loose = unindexed ? await findUnindexed(db, unindexed.list) : [];
+  return [...copies.map(({ raw }) => raw), ...loose].sort((a, b) => a - b);
 }
 
 /** The raw mails that are shown, by id. */
@@ -87,4 +79,25 @@ export async function loadDeflatedStarts(
     db.selectFrom('raw_mails').select(['id', start]).where('id', 'in', chunk),
   );
   return new Map(rows.map((row) => [row.id, row.start]));
+}
+
+/** Stored mail that belongs to no message: it waits to be indexed, or was set aside. */
+export async function findUnindexed(db: Database, list?: string): Promise<number[]> {
+  const rows = await db
+    .selectFrom('deliveries')
+    .select('raw')
+    .distinct()
+    .where(
+      'raw',
+      'in',
+      db.selectFrom('pending').select('raw').union(db.selectFrom('set_aside').select('raw')),
+    )
+    .where((eb) =>
+      eb.not(
+        eb.exists(eb.selectFrom('copies').select('copies.raw').whereRef('copies.raw', '=', 'deliveries.raw')),
+      ),
+    )
+    .$if(list !== undefined, (query) => query.where('list', '=', list ?? ''))
+    .execute();
+  return rows.map(({ raw }) => raw);
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { sql } from 'kysely';
+import { accept, prepare } from '../../src/archive/accept.ts';
 import { copyArchive } from '../../src/archive/copy.ts';
 import { extract } from '../../src/archive/extract.ts';
 import { importMail } from '../../src/archive/import.ts';
@@ -9,6 +10,7 @@ import { removeMail } from '../../src/archive/remove.ts';
 import { readStatus } from '../../src/archive/status.ts';
 import { subscribe } from '../../src/archive/subscriptions.ts';
 import { setState } from '../../src/archive/tracking.ts';
+import { findOtherCopies } from '../../src/store/raw-mails.ts';
 import { TABLES } from '../../src/store/tables.ts';
 import { openArchive } from '../support/archive.ts';
 import { fillEveryTable } from '../support/full-archive.ts';
@@ -24,6 +26,19 @@ const dump = async ({ store }) => {
   }
   return tables;
 };
+
+async function storeUnindexed(raw) {
+  const delivery = { raw, size: raw.length, origin: 'test', lists: ['dev'], notify: false };
+  const prepared = await prepare(archive.store.read, [delivery]);
+  return (await archive.store.write((db) => accept(db, prepared))).mails[0].raw;
+}
+
+test('an export of all copies takes in mail that waits to be indexed', async () => {
+  await archive.add([mail({ id: 'a@example.org' })]);
+  const waiting = await storeUnindexed(mail({ id: 'b@example.org' }));
+  expect(await findOtherCopies(archive.store.read, [], { list: 'dev' })).toEqual([waiting]);
+  expect(await findOtherCopies(archive.store.read, [], { list: 'other' })).toEqual([]);
+});
 
 describe('reindex', () => {
   test('mends derived rows, keeps states, checks and landings, and tells no one', async () => {
@@ -124,6 +139,31 @@ describe('remove', () => {
       Buffer.from(deep.toString().replaceAll('\n', '\r\n')),
     ]);
     expect(await dump(archive)).toMatchObject({ raw_mails: [], messages: [], set_aside: [] });
+  });
+
+  test.each([true, false])(
+    'erases copies that wait or were set aside (one is shown: %s)',
+    async (isShown) => {
+      await archive.add([...(isShown ? [regretted()] : []), mail({ id: 'oops@example.org', ...TOO_DEEP })]);
+      await storeUnindexed(regretted({ Received: 'elsewhere' }));
+      expect(await removeMail(archive.store, ['oops@example.org'])).toBe(isShown ? 3 : 2);
+      expect(await dump(archive)).toMatchObject({ raw_mails: [], pending: [], set_aside: [] });
+      expect(await archive.add([regretted()])).toMatchObject({ removed: 1 });
+    },
+  );
+
+  test('of a mail that a reindex set aside takes its rows along', async () => {
+    await archive.add([regretted()]);
+    await reindex(archive.store, () => Promise.reject(new Error('out of memory')));
+    const { setAside } = await readStatus(archive.store.read);
+    await removeMail(archive.store, [], [setAside.latest[0].raw]);
+    expect(await dump(archive)).toMatchObject({ raw_mails: [], messages: [], facts: [] });
+  });
+
+  test('can be repeated', async () => {
+    await archive.add([regretted()]);
+    expect(await removeMail(archive.store, ['oops@example.org', '<oops@example.org>'])).toBe(1);
+    expect(await removeMail(archive.store, ['oops@example.org'])).toBe(0);
   });
 
   test('erases nothing when one of the mails is unknown', async () => {
