@@ -1,5 +1,6 @@
 import { Gauge, Registry } from 'prom-client';
 import { readStatus } from '../archive/status.ts';
+import { withTimeout } from '../common/timeout.ts';
 import { readMeta } from '../store/open.ts';
 import type { Context, Server } from './context.ts';
 
@@ -45,7 +46,7 @@ export function operationRoutes(server: Server, context: Context): void {
 
   server.get('/readyz', probe, async (_, reply) => {
     const [database, queue] = await Promise.allSettled([
-      readMeta(context.store.read, 'format'),
+      withTimeout('The database', readMeta(context.store.read, 'format')),
       context.dispatcher.check(),
     ]);
     const failing = Object.entries({ database, queue }).flatMap(([name, { status }]) =>

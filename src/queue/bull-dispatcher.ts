@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import type { Logger } from 'pino';
+import { withTimeout } from '../common/timeout.ts';
 import { RETRY_DELAY_MS, type Dispatcher, type JobSource } from './jobs.ts';
 import { startSweeper } from './sweeper.ts';
 
@@ -14,17 +15,9 @@ export interface BullOptions {
 }
 
 const SWEEP_INTERVAL_MS = 500;
-const REDIS_TIMEOUT_MS = 3000;
 /** A killed worker's job is handed out again once its lock runs out. */
 const LOCK_MS = 6000;
 const STALL_CHECK_MS = 2000;
-
-function withTimeout<T>(work: Promise<T>): Promise<T> {
-  const timeout = sleep(REDIS_TIMEOUT_MS, undefined, { ref: false }).then(() => {
-    throw new Error('Redis does not answer');
-  });
-  return Promise.race([work, timeout]);
-}
 
 /** Hands out jobs through BullMQ. No job is kept once it ends: the database knows what is left. */
 export function startBullDispatcher(
@@ -90,7 +83,7 @@ export function startBullDispatcher(
         data: { id },
         opts: { jobId: `${source.name}-${id}` },
       }));
-      if (jobs.length > 0) await withTimeout(queue.addBulk(jobs));
+      if (jobs.length > 0) await withTimeout('Redis', queue.addBulk(jobs));
     }
     if (isReported) log.info('dispatching through Redis again');
     isReported = false;
@@ -102,7 +95,7 @@ export function startBullDispatcher(
     wake: sweeper.wake,
     async check() {
       if (producer.status !== 'ready') throw new Error('Redis is not connected');
-      await withTimeout(producer.ping());
+      await withTimeout('Redis', producer.ping());
     },
     async stop() {
       isStopped = true;
@@ -110,9 +103,10 @@ export function startBullDispatcher(
       const closing = Promise.all(lanes.flatMap(({ worker }) => worker?.close() ?? []));
       await Promise.all(running);
       // With Redis down, BullMQ would wait for it for ever.
-      await withTimeout(closing.then(() => Promise.all(lanes.map(({ queue }) => queue.close())))).catch(
-        report,
-      );
+      await withTimeout(
+        'Redis',
+        closing.then(() => Promise.all(lanes.map(({ queue }) => queue.close()))),
+      ).catch(report);
       producer.disconnect();
       consumer?.disconnect();
     },

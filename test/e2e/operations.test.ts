@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
+import pg from 'pg';
 import { newArchiveSettings } from '../support/database.ts';
 import { mail, mbox, series, TOO_DEEP } from '../support/mail.ts';
 import { settled } from '../support/ordeal.ts';
@@ -110,4 +111,13 @@ test('without PostgreSQL the daemon is not ready and says why, and it resumes by
   await postgres.start();
   await eventually(async () => expect(await daemon.find()).toHaveLength(2));
   expect((await daemon.get('/readyz')).status).toBe(200);
+});
+
+test('the daemon is not ready while PostgreSQL does not answer', async () => {
+  const settings = await newArchiveSettings('', 'postgres');
+  const daemon = await scene.daemon(settings, ['run', '--role', 'api']);
+  const client = await scene.keep(new pg.Client(settings.DATABASE_URL), (each) => each.end());
+  await client.connect();
+  await client.query('begin; lock table meta');
+  expect(await (await daemon.get('/readyz')).json()).toEqual({ status: 'failing', failing: ['database'] });
 });
