@@ -1,6 +1,6 @@
 import { inBatches } from '../sources/batches.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { addPending, lastRawId, listAllSetAside, listRawAfter } from '../store/ledger.ts';
+import { addPending, countRows, lastRawId, listAllSetAside, listRawAfter } from '../store/ledger.ts';
 import { readMeta, writeMeta } from '../store/open.ts';
 import type { Database } from '../store/schema.ts';
 import type { Extractor } from './extract.ts';
@@ -40,7 +40,8 @@ export async function reindex(
     }
   }
 
-  let count = 0;
+  // What an earlier run left on the ledger is read first.
+  let count = first > 0 ? await countRows(store.read, 'pending') : 0;
   await Pipeline.run(store, extractor, async (pipeline) => {
     for await (const mails of inBatches(stored())) {
       const position = mails.at(-1)?.id ?? last;

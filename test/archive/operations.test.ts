@@ -10,6 +10,7 @@ import { removeMail } from '../../src/archive/remove.ts';
 import { readStatus } from '../../src/archive/status.ts';
 import { subscribe } from '../../src/archive/subscriptions.ts';
 import { setState } from '../../src/archive/tracking.ts';
+import { writeMeta } from '../../src/store/open.ts';
 import { findOtherCopies } from '../../src/store/raw-mails.ts';
 import { TABLES } from '../../src/store/tables.ts';
 import { openArchive } from '../support/archive.ts';
@@ -52,6 +53,12 @@ describe('reindex', () => {
     expect(await archive.records()).toEqual(records);
     expect(await archive.events()).toEqual(events);
     expect(await archive.find('tbl_size signed-off-by:ada')).toHaveLength(4);
+  });
+
+  test('counts the mail that a killed run left waiting', async () => {
+    const last = await storeUnindexed(mail({ id: 'a@example.org' }));
+    await archive.store.write((db) => writeMeta(db, 'reindex-after', String(last)));
+    expect(await reindex(archive.store, extract)).toBe(1);
   });
 
   test('leaves the archive whole when it is broken off, and goes on from there', async () => {
