@@ -22,7 +22,7 @@ export default async function importPaths(
       inputs,
       { list: options.list, notify: options.notify ?? false },
       {
-        progressed: ({ read }) => progress.show(read, inputs.progress),
+        progressed: ({ read }) => progress.show(read, inputs.shareOf(read)),
         setAside: ({ origin, reason }) => report(`set aside ${origin}: ${reason}`),
         skipped({ origin, skipped, failed }) {
           report(`skipped ${origin}: ${skipped}`);

@@ -113,6 +113,7 @@ async function* inputsUnder(
 /** Files and folders to read mail from, with how far the reading has come. */
 export class Inputs {
   private done = 0;
+  private mails = 0;
   private readonly total: number;
 
   private constructor(private readonly inputs: Input[]) {
@@ -135,15 +136,19 @@ export class Inputs {
     return new Inputs(inputs);
   }
 
-  /** From 0 to 1, or null when the size is unknown. */
-  get progress(): number | null {
-    return this.total > 0 ? Math.min(1, this.done / this.total) : null;
+  /** The share of the input that so many mails are, though reading runs ahead of them. Null when the size is unknown. */
+  shareOf(mails: number): number | null {
+    if (this.total === 0) return null;
+    return Math.min(1, this.done / this.total) * (mails / Math.max(1, this.mails));
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Found> {
     for (const input of this.inputs) {
       try {
-        yield* input.read((bytes) => (this.done += bytes));
+        for await (const found of input.read((bytes) => (this.done += bytes))) {
+          if ('raw' in found) this.mails++;
+          yield found;
+        }
       } catch (error) {
         yield { origin: input.name, skipped: `reading stopped: ${reasonOf(error)}`, failed: true };
       }

@@ -32,6 +32,8 @@ test.each(['sqlite', 'postgres'])(
     expect((await scene.run(['backup', file], live)).stderr).toContain('exists already');
 
     expect(await scene.run(['restore', file], restored)).toMatchObject({ status: 0 });
+    const folder = scene.path(database === 'sqlite' ? 'live' : 'restored');
+    expect(statSync(`${folder}/data/archive.sqlite`).mode & 0o077).toBe(0);
     const { messages, backlog, mailboxes } = await scene.status(restored);
     expect(messages + backlog).toBe(mailboxes[0].uid);
     await scene.daemon({ ...following(dovecot.url()), ...restored });

@@ -65,6 +65,12 @@ test.each([
   ]);
 });
 
+test('progress counts the mail that is done, and not what was read ahead', async () => {
+  const inputs = await Inputs.find([folderOf({ 'all.mbox': asMbox(A, B, C, A) })]);
+  for await (const found of inputs) expect(found).toHaveProperty('raw');
+  expect([1, 4].map((mails) => inputs.shareOf(mails))).toEqual([0.25, 1]);
+});
+
 test('reports a gzip file that breaks off as a failure', async () => {
   expect((await readFile(gzipSync(asMbox(A, B)).subarray(0, -20))).at(-1)).toMatchObject({
     skipped: expect.stringContaining('unexpected end of file'),

@@ -1,4 +1,4 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
@@ -63,6 +63,8 @@ async function openForWriting(file: string): Promise<Sqlite.Database> {
   if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile())
     throw new Error(`${dirname(file)} is a file, where the archive's folder should be`);
   mkdirSync(dirname(file), { recursive: true });
+  // It holds the webhooks' secrets. SQLite gives its log the same mode.
+  if (!existsSync(file)) appendFileSync(file, '', { mode: 0o600 });
   const writing = new Sqlite(file, { timeout: 0 });
   await whenUnlocked(() => {
     writing.pragma('page_size = 16384');
