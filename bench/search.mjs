@@ -16,8 +16,9 @@ export default (paths, { keep }) =>
     };
     const names = Object.keys(pages);
     const samples = [];
-    for (const name of names)
-      for (let round = -WARMING_ROUNDS; round < ROUNDS; round++)
+    // By turns, since the speed of a shared machine drifts.
+    for (let round = -WARMING_ROUNDS; round < ROUNDS; round++)
+      for (const name of names)
         for (const q of QUERIES) {
           const ms = await timePage(pages[name](q));
           if (round >= 0) samples.push({ q, name, ms });

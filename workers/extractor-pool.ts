@@ -24,5 +24,5 @@ export function startExtractorPool(isNeededSoon = true): { extract: Extractor; c
     idleTimeout: 60_000,
     resourceLimits: { maxYoungGenerationSizeMb: 64 },
   });
-  return { extract: (mails) => pool.run(mails), close: () => pool.destroy() };
+  return { extract: (...task) => pool.run(task), close: () => pool.destroy() };
 }

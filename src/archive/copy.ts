@@ -35,14 +35,12 @@ async function fillSearch(
   let [done, adding] = [0, Promise.resolve()];
   const unreadable: Unreadable[] = [];
   for (let after = 0, mails; (mails = await listShownAfter(from, after, MAILS_PER_STEP)).length > 0;) {
-    const encoding = extractor(mails).then((results) => {
-      unreadable.push(...results.filter((result) => 'reason' in result));
-      return results.flatMap((result) =>
-        'text' in result ? { id: result.id, encoded: target.fullText.encode(result.text) } : [],
-      );
-    });
-    const [documents] = await Promise.all([encoding, adding]);
-    adding = target.fullText.add(to, documents);
+    const [results] = await Promise.all([extractor(mails, target.fullText.form), adding]);
+    unreadable.push(...results.filter((result) => 'reason' in result));
+    adding = target.fullText.add(
+      to,
+      results.filter((result) => 'text' in result),
+    );
     adding.catch(() => undefined);
     after = mails.at(-1)?.id ?? Infinity;
     done += mails.length;

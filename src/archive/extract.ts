@@ -6,8 +6,8 @@ import { formatPerson, identityOf, type Person } from '../mail/person.ts';
 import { isPlainText, withoutOuterSpace } from '../mail/text.ts';
 import { analyse, type Analysis } from '../patch/analyse.ts';
 import { isSignedOffByAuthor } from '../patch/record.ts';
-import type { SearchText } from '../query/tree.ts';
 import { wordsOf } from '../query/words.ts';
+import { TEXT_FORMS, type TextForm } from '../store/dialect/text-forms.ts';
 import { bit, type CreditRow, type MessageRow } from '../store/schema.ts';
 import { unpack } from './packing.ts';
 import { searchText } from './search-text.ts';
@@ -34,7 +34,8 @@ export interface Extract {
   /** Equal for copies of a mail that differ only in what lists and transport add. */
   substance: string;
   credits: CreditRow[];
-  text: SearchText;
+  /** In the form that was asked for. */
+  text: string[];
 }
 
 export interface Unreadable {
@@ -42,7 +43,7 @@ export interface Unreadable {
   reason: string;
 }
 
-export type Extractor = (mails: StoredMail[]) => Promise<(Extract | Unreadable)[]>;
+export type Extractor = (mails: StoredMail[], form: TextForm) => Promise<(Extract | Unreadable)[]>;
 
 export function toCredit(message: number, role: string, person: Person): CreditRow {
   const words = ` ${wordsOf(formatPerson(person)).join(' ')} `;
@@ -58,7 +59,7 @@ function substanceOf({ mail, subject }: Analysis): string {
   return hash('sha1', pieces.join(''), 'base64').slice(0, 16);
 }
 
-async function extractOne({ id, size, received, deflated }: StoredMail): Promise<Extract> {
+async function extractOne({ id, size, received, deflated }: StoredMail, form: TextForm): Promise<Extract> {
   if (size > MAX_MAIL_BYTES) throw new UnreadableMail(`${describeOversize(size)}; only its header is kept`);
   const analysis = await analyse(unpack(deflated));
   const { mail, kind, patch, trailers } = analysis;
@@ -85,15 +86,15 @@ async function extractOne({ id, size, received, deflated }: StoredMail): Promise
     },
     substance: substanceOf(analysis),
     credits: credited.filter(identityOf).map((person) => toCredit(id, person.key, person)),
-    text: searchText(analysis),
+    text: TEXT_FORMS[form](searchText(analysis)),
   };
 }
 
 /** Turns raw mail into rows. It touches no database, and one bad mail does not affect the others. */
-export const extract: Extractor = async (mails) => {
+export const extract: Extractor = async (mails, form) => {
   const results: (Extract | Unreadable)[] = [];
   for (const mail of mails) {
-    results.push(await extractOne(mail).catch((error) => ({ id: mail.id, reason: reasonOf(error) })));
+    results.push(await extractOne(mail, form).catch((error) => ({ id: mail.id, reason: reasonOf(error) })));
   }
   return results;
 };

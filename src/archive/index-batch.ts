@@ -25,10 +25,8 @@ import { forgetPatches } from './landing/match-patches.ts';
 import { reassemble, type Reassembled } from './reassemble.ts';
 import { withoutRemoved } from './tombstones.ts';
 
-type Indexable = Extract & { encoded: string[] };
-
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
-async function chooseShownCopies(db: Database, extracts: Indexable[]) {
+async function chooseShownCopies(db: Database, extracts: Extract[]) {
   const stored = await findMessages(
     db,
     extracts.map(({ facts }) => facts.messageId),
@@ -56,7 +54,7 @@ async function chooseShownCopies(db: Database, extracts: Indexable[]) {
 async function saveExtracts(
   db: Database,
   store: Store,
-  extracts: Indexable[],
+  extracts: Extract[],
   notify: boolean,
 ): Promise<Reassembled> {
   const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
@@ -101,7 +99,7 @@ async function saveExtracts(
   return reassembled;
 }
 
-async function commit(db: Database, store: Store, results: (Indexable | Unreadable)[]): Promise<void> {
+async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
   const taken = await takePending(
     db,
     results.map(({ id }) => id),
@@ -142,9 +140,7 @@ async function commit(db: Database, store: Store, results: (Indexable | Unreadab
 
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
   try {
-    const results = (await extractor(mails)).map((result) =>
-      'text' in result ? { ...result, encoded: store.fullText.encode(result.text) } : result,
-    );
+    const results = await extractor(mails, store.fullText.form);
     await store.write((db) => commit(db, store, results));
   } catch (error) {
     const [first] = mails;

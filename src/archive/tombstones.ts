@@ -28,7 +28,7 @@ export function tombstonesOf(raw: Buffer): string[] {
 }
 
 /** Erases mail that was removed while it waited, or whose Message-ID shows only once it is parsed. */
-export async function withoutRemoved<Mail extends Extract>(db: Database, extracts: Mail[]): Promise<Mail[]> {
+export async function withoutRemoved(db: Database, extracts: Extract[]): Promise<Extract[]> {
   if (!(await holdsRows(db, 'tombstones'))) return extracts;
   const markOf = ({ facts }: Extract) => tombstoneOf(facts.messageId);
   const found = await findTombstones(db, extracts.map(markOf));

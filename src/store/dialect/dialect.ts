@@ -1,6 +1,7 @@
 import type { ColumnDataType, Expression, RawBuilder } from 'kysely';
-import type { SearchText, TextTerm } from '../../query/tree.ts';
+import type { TextTerm } from '../../query/tree.ts';
 import type { Database } from '../schema.ts';
+import type { TextForm } from './text-forms.ts';
 
 /** A query of text alone, which a full-text index answers in one step. */
 export type TextQuery = TextTerm | { type: 'and' | 'or'; parts: TextQuery[] };
@@ -12,9 +13,9 @@ export interface IdRange {
 
 export interface FullText {
   create(db: Database): Promise<void>;
-  /** A mail's text as `add` takes it. This can be slow, and needs no lock. */
-  encode(text: SearchText): string[];
-  add(db: Database, documents: { id: number; encoded: string[] }[]): Promise<void>;
+  /** The form in which `add` takes a mail's text. */
+  form: TextForm;
+  add(db: Database, documents: { id: number; text: string[] }[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
   /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
   matching(query: TextQuery, within?: IdRange): RawBuilder<number>;

@@ -1,7 +1,7 @@
 import { sql, type RawBuilder } from 'kysely';
 import { inChunks } from '../chunks.ts';
 import type { FullText, IdRange, TextQuery } from './dialect.ts';
-import { toTsQuery, toVectors } from './tsvector.ts';
+import { toTsQuery } from './tsvector.ts';
 
 const VECTORS_PER_INSERT = 200;
 
@@ -30,9 +30,9 @@ export const postgresFullText: FullText = {
     ])
       await statement.execute(db);
   },
-  encode: toVectors,
+  form: 'vectors',
   async add(db, documents) {
-    const rows = documents.flatMap(({ id, encoded }) => encoded.map((words) => sql`(${id}, ${words})`));
+    const rows = documents.flatMap(({ id, text }) => text.map((words) => sql`(${id}, ${words})`));
     const insert = (chunk: typeof rows) => sql`insert into search values ${sql.join(chunk)}`.execute(db);
     await inChunks(
       rows,

@@ -25,11 +25,11 @@ export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
     // One batch then becomes one segment, which leaves less to merge.
     await sql`insert into search (search, rank) values ('hashsize', 16777216), ('automerge', 8)`.execute(db);
   },
-  encode: (text) => text,
+  form: 'fields',
   async add(_db, documents) {
     // FTS5 writes a new segment for each statement of many rows, and whenever an id is lower than the last.
     const insert = writing.prepare(INSERT);
-    for (const { id, encoded } of documents.toSorted((a, b) => a.id - b.id)) insert.run(id, encoded);
+    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) insert.run(id, text);
   },
   async remove(db, ids) {
     await inChunks(ids, (chunk) => ({

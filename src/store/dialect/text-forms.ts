@@ -1,0 +1,10 @@
+import type { SearchText } from '../../query/tree.ts';
+import { toVectors } from './tsvector.ts';
+
+/** How each full-text index takes a mail's text. The work needs no database, so the parsing threads do it. */
+export const TEXT_FORMS = {
+  fields: (text: SearchText): string[] => text,
+  vectors: toVectors,
+};
+
+export type TextForm = keyof typeof TEXT_FORMS;
