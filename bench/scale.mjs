@@ -45,11 +45,16 @@ async function searchWhile(url, clients, goesOn) {
 }
 
 export default async function scaleBenchmark(small, large, { load }) {
-  const runs = [['small', await timeImport({ PATCHTRAIL_DATA: scratchFolder() }, 'small', small)]];
+  const timeSmall = () => timeImport({ PATCHTRAIL_DATA: scratchFolder() }, 'small', small);
   const env = { PATCHTRAIL_DATA: scratchFolder() };
-  for (const [at, path] of large.entries())
-    runs.push([`large, part ${at + 1}`, await timeImport(env, `list${at}`, path)]);
-  const parts = runs.slice(1).map(([, each]) => each);
+  // The small run is brief, so it is repeated around the large ones and its median counts.
+  const [smallRuns, parts] = [[await timeSmall()], []];
+  for (const [at, path] of large.entries()) {
+    parts.push(await timeImport(env, `list${at}`, path));
+    smallRuns.push(await timeSmall());
+  }
+  const median = smallRuns.sort((a, b) => a.seconds - b.seconds)[(smallRuns.length - 1) >> 1];
+  const runs = [['small', median], ...parts.map((each, at) => [`large, part ${at + 1}`, each])];
   const sum = (name) => parts.reduce((total, each) => total + each[name], 0);
   runs.push([
     'large',
