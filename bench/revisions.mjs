@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { titleSimilarity, plainTitle } from '../dist/src/assemble/similarity.js';
+import { titleSimilarity, plainTitle } from '../dist/src/patch/similarity.js';
 import { formatPerson, isSamePerson } from '../dist/src/mail/person.js';
 import { run, scratchFolder } from './support/measure.mjs';
 
