@@ -1,12 +1,11 @@
 // The entry point of each parsing thread.
 import { setImmediate } from 'node:timers/promises';
 import { extract, type Extractor } from '../src/archive/extract.ts';
+import { takingTurns } from '../src/common/turns.ts';
 
-let turn: Promise<unknown> = Promise.resolve();
+const inTurn = takingTurns();
 
 /** One batch at a time, or all would end together and late. The pause lets the last result leave first. */
 export default function extractInTurn(task: Parameters<Extractor>) {
-  const results = turn.then(() => setImmediate()).then(() => extract(...task));
-  turn = results.catch(() => undefined);
-  return results;
+  return inTurn(() => setImmediate().then(() => extract(...task)));
 }

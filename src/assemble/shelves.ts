@@ -1,3 +1,4 @@
+import { groupBy } from '../common/group-by.ts';
 import { byDate } from './post.ts';
 import { MAX_REVISION_GAP_MS } from './revisions.ts';
 
@@ -16,14 +17,10 @@ export interface Shelved extends Dated {
 
 /** For each lookup key, the series that have it, in order of date. */
 export class Shelves {
-  private readonly byKey = new Map<number, Shelved[]>();
+  private readonly byKey: Map<number, Shelved[]>;
 
   constructor(entries: Shelved[]) {
-    for (const entry of entries.toSorted(byDate)) {
-      const shelf = this.byKey.get(entry.key);
-      if (shelf) shelf.push(entry);
-      else this.byKey.set(entry.key, [entry]);
-    }
+    this.byKey = groupBy(entries.toSorted(byDate), ({ key }) => key);
   }
 
   /** The series to compare with this one, itself among them. */

@@ -14,7 +14,7 @@ function describe({
   webhooks,
 }: Status): string[] {
   return [
-    `Archive:   ${counted(messages, 'mail')}, ${series.toLocaleString('en')} series`,
+    `Archive:   ${counted(messages, 'mail')}, ${counted(series, 'series', 'series')}`,
     `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
     ...(reindexing
       ? ['Reindex:   unfinished; unless it still runs, "patchtrail reindex" goes on with it']

@@ -59,16 +59,16 @@ async function migrate(store: Store): Promise<void> {
   });
 }
 
-async function opening(
+/** Connects and takes a first step. If either fails, nothing stays open and the error names the archive. */
+async function opening<Opened>(
   location: StoreLocation,
-  prepare: (store: Store) => Promise<void>,
+  prepare: (store: Store) => Promise<Opened>,
   options?: { readonly: boolean },
-): Promise<Store> {
+): Promise<Opened> {
   let store: Store | undefined;
   try {
     store = await connect(location, options);
-    await prepare(store);
-    return store;
+    return await prepare(store);
   } catch (error) {
     await store?.close();
     const reason = reasonOf(error);
@@ -79,20 +79,18 @@ async function opening(
 
 /** Opens an archive, creating or migrating it as needed. */
 export function openStore(location: StoreLocation): Promise<Store> {
-  return opening(location, migrate);
+  return opening(location, (store) => migrate(store).then(() => store));
+}
+
+function openAsItIs(location: StoreLocation): Promise<{ store: Store; format: number }> {
+  const withFormat = async (store: Store) => ({ store, format: await formatOf(store, store.read) });
+  return opening(location, withFormat, { readonly: true });
 }
 
 /** Looks without creating or changing anything. */
 export async function hasArchive(location: StoreLocation): Promise<boolean> {
   if ('file' in location && !(existsSync(location.file) && statSync(location.file).size > 0)) return false;
-  let format = 0;
-  const store = await opening(
-    location,
-    async (opened) => void (format = await formatOf(opened, opened.read)),
-    {
-      readonly: true,
-    },
-  );
+  const { store, format } = await openAsItIs(location);
   await store.close();
   return format > 0;
 }
@@ -102,10 +100,10 @@ export async function withUnchanged<Result>(
   file: string,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  const store = await opening({ file }, () => Promise.resolve(), { readonly: true });
+  const { store, format } = await openAsItIs({ file });
   let scratch: string | undefined;
   try {
-    if ((await formatOf(store, store.read)) === MIGRATIONS.length) return await work(store);
+    if (format === MIGRATIONS.length) return await work(store);
     scratch = mkdtempSync(join(tmpdir(), 'patchtrail-'));
     const copy = join(scratch, 'archive');
     await store.saveAs?.(copy);
