@@ -18,7 +18,7 @@ test.each(['sqlite', 'postgres'])(
   'a backup of %s taken amid work is restored into the other, and catches up',
   async (database) => {
     const dovecot = await scene.dovecot();
-    dovecot.fill(numbered(900));
+    dovecot.fill(numbered(2000));
     const live = await newArchiveSettings(scene.path('live'), database);
     const restored = await newArchiveSettings(
       scene.path('restored'),
@@ -38,7 +38,7 @@ test.each(['sqlite', 'postgres'])(
     expect(messages + backlog).toBe(mailboxes[0].uid);
     await scene.daemon({ ...following(dovecot.url()), ...restored });
     for (const env of [live, restored])
-      await eventually(async () => expect((await scene.status(env)).messages).toBe(900));
+      await eventually(async () => expect((await scene.status(env)).messages).toBe(2000));
     expect(await exported(restored)).toEqual(await exported(live));
   },
 );
