@@ -32,7 +32,7 @@ async function timeImport(env, list, path) {
 async function searchWhile(url, clients, goesOn) {
   const [times, failures] = [[], []];
   const client = async (_, first) => {
-    for (let at = first * 7; goesOn(times.length); at++) {
+    for (let at = first * 7; goesOn(times.length + failures.length); at++) {
       const page = `${url}/api/v1/search?${new URLSearchParams({ q: QUERIES[at % QUERIES.length] })}`;
       await timePage(page).then(
         (ms) => times.push(ms),
