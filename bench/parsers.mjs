@@ -4,7 +4,7 @@ import { findDiffs } from '../dist/src/patch/diff/find-diffs.js';
 import { toRecord } from '../dist/src/patch/record.js';
 import { parseSubject } from '../dist/src/patch/subject.js';
 import { parseTrailers } from '../dist/src/patch/trailers.js';
-import { readMailFile } from '../dist/src/sources/mail-file.js';
+import { readMailFile } from '../dist/src/sources/files/mail-file.js';
 
 const SIZE = 200_000;
 const RUNS = 3;

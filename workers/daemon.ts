@@ -7,7 +7,7 @@ import { openStore, readMeta } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
-import { matchJobs, syncJobs } from './lander.ts';
+import { matchJobs, syncJobs } from './landing.ts';
 import { notifyJobs } from './notifier.ts';
 
 export type Role = 'poller' | 'worker' | 'api';

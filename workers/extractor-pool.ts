@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { Piscina } from 'piscina';
-import type { Extractor } from '../src/archive/extract.ts';
+import type { Extractor } from '../src/archive/index/extract.ts';
 
 /** One core is left to the thread that commits. More than four parsers would only wait for it. */
 export const PARSING_THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));

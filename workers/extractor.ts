@@ -1,6 +1,6 @@
 // The entry point of each parsing thread.
 import { setImmediate } from 'node:timers/promises';
-import { extract, type Extractor } from '../src/archive/extract.ts';
+import { extract, type Extractor } from '../src/archive/index/extract.ts';
 import { takingTurns } from '../src/common/turns.ts';
 
 const inTurn = takingTurns();

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import type { Extractor } from '../src/archive/extract.ts';
-import { indexBatch } from '../src/archive/index-batch.ts';
+import type { Extractor } from '../src/archive/index/extract.ts';
+import { indexBatch } from '../src/archive/index/index-batch.ts';
 import type { JobSource } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { dueBatches } from '../src/store/ledger.ts';
+import { dueBatches } from '../src/store/ingest/pending.ts';
 import { PARSING_THREADS } from './extractor-pool.ts';
 
 export function indexJobs(store: Store, extract: Extractor, log: Logger): JobSource {

@@ -3,7 +3,7 @@ import { readEvent } from '../src/archive/events/read.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import type { JobSource } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { dueWebhooks } from '../src/store/outbox.ts';
+import { dueWebhooks } from '../src/store/events/outbox.ts';
 import { deliverDue, type Composer } from '../src/webhooks/deliver.ts';
 import type { Sender } from '../src/webhooks/sender.ts';
 

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
-import { mailboxLedger } from '../src/archive/mailbox-ledger.ts';
+import { mailboxLedger } from '../src/archive/ingest/follow.ts';
 import type { FollowedMailbox } from '../src/settings/settings.ts';
-import { followMailbox } from '../src/sources/imap/follow.ts';
+import { followMailbox } from '../src/sources/imap/imap-source.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 
 /** Follows each mailbox on its own, so that a broken one holds up no other. Returns the way to stop. */

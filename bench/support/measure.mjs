@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { table } from '../../dist/src/cli/terminal.js';
-import { Inputs } from '../../dist/src/sources/inputs.js';
+import { Inputs } from '../../dist/src/sources/files/inputs.js';
 import { patchtrail } from '../../test/support/cli.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));

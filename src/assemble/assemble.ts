@@ -1,6 +1,6 @@
 import { groupSeries } from './group-series.ts';
-import type { Post } from './post.ts';
-import { profileOf, type Profile } from './profile.ts';
+import type { Post } from './mail-facts.ts';
+import { profileOf, type Profile } from './series-fingerprint.ts';
 import { collectReviews, type Review } from './reviews.ts';
 import type { Series } from './series.ts';
 import { buildThreads } from './threads.ts';

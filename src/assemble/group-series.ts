@@ -1,4 +1,4 @@
-import { branchOf, byDate, isProposal, senderOf, type Post, type ProposalPost } from './post.ts';
+import { branchOf, byDate, isProposal, senderOf, type Post, type ProposalPost } from './mail-facts.ts';
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';

@@ -1,5 +1,5 @@
 import { changeSimilarity, countShared, plainTitle } from '../patch/similarity.ts';
-import type { Post } from './post.ts';
+import type { Post } from './mail-facts.ts';
 
 const SAME_TITLE = 2;
 /** The least likeness at which one patch is taken to have grown from another. */

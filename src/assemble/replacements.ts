@@ -1,5 +1,5 @@
 import { isSamePerson } from '../mail/person.ts';
-import type { ProposalPost } from './post.ts';
+import type { ProposalPost } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { changeSimilarity, countShared, plainTitle } from '../patch/similarity.ts';
 

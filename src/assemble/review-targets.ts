@@ -1,6 +1,6 @@
 import { parseSubject } from '../patch/subject.ts';
 import { isInSending } from './group-series.ts';
-import { senderOf, type Post } from './post.ts';
+import { senderOf, type Post } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { plainTitle } from '../patch/similarity.ts';
 import type { ThreadNode } from './threads.ts';

@@ -1,5 +1,5 @@
 import { identityOf } from '../mail/person.ts';
-import { byDate, type GivenReview, type Post } from './post.ts';
+import { byDate, type GivenReview, type Post } from './mail-facts.ts';
 import { findTargets, type SeriesOf } from './review-targets.ts';
 import type { Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';

@@ -1,7 +1,7 @@
 import { isSamePerson } from '../mail/person.ts';
-import { byDate } from './post.ts';
+import { byDate } from './mail-facts.ts';
 import { baseName } from '../patch/diff/paths.ts';
-import type { Profile } from './profile.ts';
+import type { Profile } from './series-fingerprint.ts';
 import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
 
 /** A link by `circumstance` counts only for want of a better one. */

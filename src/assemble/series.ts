@@ -1,4 +1,4 @@
-import { byDate, senderOf, type ProposalPost } from './post.ts';
+import { byDate, senderOf, type ProposalPost } from './mail-facts.ts';
 
 /** Patches that were sent as one piece of work. A patch sent alone is a series of one. */
 export class Series {

@@ -1,4 +1,4 @@
-import { byDate, type Post } from './post.ts';
+import { byDate, type Post } from './mail-facts.ts';
 
 export interface ThreadNode {
   post: Post;

@@ -2,10 +2,10 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { extract } from '../archive/extract.ts';
-import { importMail } from '../archive/import.ts';
+import { extract } from '../archive/index/extract.ts';
+import { importMail } from '../archive/ingest/import.ts';
 import { readStoreLocation } from '../settings/settings.ts';
-import { Inputs } from '../sources/inputs.ts';
+import { Inputs } from '../sources/files/inputs.ts';
 import { openStore } from '../store/open.ts';
 
 const EXAMPLE_MBOX = fileURLToPath(new URL('../../../examples/fabric-dev.mbox', import.meta.url));

@@ -1,12 +1,12 @@
-import { readRaw } from '../archive/read-mail.ts';
-import { streamRecords } from '../archive/records.ts';
-import { queryOf } from '../archive/search.ts';
-import { counted } from '../common/counted.ts';
+import { readRaw } from '../archive/read/mail.ts';
+import { streamRecords } from '../archive/read/records.ts';
+import { queryOf } from '../archive/search/search.ts';
+import { counted } from '../archive/phrases/count.ts';
 import { SettingError } from '../settings/error.ts';
-import { mboxEntry } from '../sources/mbox.ts';
-import { findOtherCopies } from '../store/raw-mails.ts';
-import { findAll } from '../store/search.ts';
-import { listNames } from '../store/lists.ts';
+import { mboxEntry } from '../sources/files/mbox.ts';
+import { findOtherCopies } from '../store/ingest/raw-mails.ts';
+import { findAll } from '../store/search/matching.ts';
+import { listNames } from '../store/read/lists.ts';
 import { printBytes, printJson, warn } from './terminal.ts';
 import { requireArchive, withStore } from './with-store.ts';
 

@@ -1,6 +1,6 @@
-import { importMail } from '../archive/import.ts';
-import { counted } from '../common/counted.ts';
-import { Inputs } from '../sources/inputs.ts';
+import { importMail } from '../archive/ingest/import.ts';
+import { counted } from '../archive/phrases/count.ts';
+import { Inputs } from '../sources/files/inputs.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines, warn } from './terminal.ts';
 import { withExtractor } from './with-extractor.ts';

@@ -2,7 +2,7 @@ import { reasonOf } from '../common/reason.ts';
 import { describeOversize, MAX_MAIL_BYTES } from '../mail/limits.ts';
 import { analyse } from '../patch/analyse.ts';
 import { toRecord } from '../patch/record.ts';
-import { Inputs } from '../sources/inputs.ts';
+import { Inputs } from '../sources/files/inputs.ts';
 import { printJson, warn } from './terminal.ts';
 
 export default async function parse(paths: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { counted } from '../common/counted.ts';
+import { counted } from '../archive/phrases/count.ts';
 
 const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 2000;

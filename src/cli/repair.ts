@@ -1,5 +1,5 @@
 import { repairPatch } from '../archive/landing/repair.ts';
-import { findMessage } from '../archive/read-mail.ts';
+import { findMessage } from '../archive/read/mail.ts';
 import { printBytes, printJson } from './terminal.ts';
 import { withStore } from './with-store.ts';
 

@@ -8,12 +8,12 @@ import {
   type NewRepository,
 } from '../archive/landing/repositories.ts';
 import { syncRepository } from '../archive/landing/sync.ts';
-import { counted } from '../common/counted.ts';
+import { counted } from '../archive/phrases/count.ts';
 import { reasonOf } from '../common/reason.ts';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { listNames } from '../store/lists.ts';
-import { loadRepositories } from '../store/repositories.ts';
+import { listNames } from '../store/read/lists.ts';
+import { loadRepositories } from '../store/landing/repositories.ts';
 import { printItems } from './listing.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines, warn } from './terminal.ts';

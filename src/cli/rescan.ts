@@ -1,5 +1,5 @@
 import { SettingError } from '../settings/error.ts';
-import { listMailboxes, rewindMailbox } from '../store/mailboxes.ts';
+import { listMailboxes, rewindMailbox } from '../store/ingest/mailboxes.ts';
 import { printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 

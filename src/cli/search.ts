@@ -1,10 +1,10 @@
-import type { Summary } from '../archive/records.ts';
-import { search } from '../archive/search.ts';
-import { counted } from '../common/counted.ts';
+import type { Summary } from '../archive/read/records.ts';
+import { search } from '../archive/search/search.ts';
+import { counted } from '../archive/phrases/count.ts';
 import { readStoreLocation } from '../settings/settings.ts';
-import { listNames } from '../store/lists.ts';
+import { listNames } from '../store/read/lists.ts';
 import { describeLocation } from '../store/open.ts';
-import type { Order } from '../store/hits.ts';
+import type { Order } from '../store/search/hits.ts';
 import { printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 

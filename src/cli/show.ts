@@ -1,12 +1,12 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
-import { describeEvidence, shortId } from '../archive/landing/wording.ts';
-import { findMessage, readAnalysis, readRaw } from '../archive/read-mail.ts';
-import { readRecord, type ArchiveRecord } from '../archive/records.ts';
-import { isCurrentPatch, loadSeriesPosts, missingPositions, seriesMbox } from '../archive/series-mbox.ts';
+import { describeEvidence, shortId } from '../archive/phrases/landing.ts';
+import { findMessage, readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
+import { isCurrentPatch, loadSeriesPosts, missingPositions, seriesMbox } from '../archive/read/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';
 import { diffBytes } from '../patch/section.ts';
-import { findMessages } from '../store/messages.ts';
+import { findMessages } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';

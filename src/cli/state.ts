@@ -1,6 +1,6 @@
 import { BadInput } from '../archive/errors.ts';
-import { findMessage } from '../archive/read-mail.ts';
-import { readDecisions, setState } from '../archive/tracking.ts';
+import { findMessage } from '../archive/read/mail.ts';
+import { readDecisions, setState } from '../archive/tracking/annotate.ts';
 import type { State } from '../query/tree.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, table } from './terminal.ts';

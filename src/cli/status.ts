@@ -1,5 +1,5 @@
-import { readStatus, type Status } from '../archive/status.ts';
-import { counted } from '../common/counted.ts';
+import { readStatus, type Status } from '../archive/admin/status.ts';
+import { counted } from '../archive/phrases/count.ts';
 import { printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 

@@ -1,4 +1,4 @@
-import { createToken, listTokens, revokeToken } from '../archive/tokens.ts';
+import { createToken, listTokens, revokeToken } from '../archive/admin/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines } from './terminal.ts';

@@ -10,8 +10,8 @@ import {
   unsubscribe,
   type NewSubscription,
   type Replay,
-} from '../archive/subscriptions.ts';
-import { counted } from '../common/counted.ts';
+} from '../archive/events/webhooks.ts';
+import { counted } from '../archive/phrases/count.ts';
 import { sendTest } from '../webhooks/deliver.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, warn } from './terminal.ts';

@@ -1,5 +1,5 @@
 import { startExtractorPool } from '../../workers/extractor-pool.ts';
-import type { Extractor } from '../archive/extract.ts';
+import type { Extractor } from '../archive/index/extract.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { withStore } from './with-store.ts';
 

@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { identify } from '../archive/tokens.ts';
+import { identify } from '../archive/admin/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';

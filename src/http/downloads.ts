@@ -2,11 +2,11 @@ import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import { NotFound } from '../archive/errors.ts';
-import { readAnalysis, readRaw } from '../archive/read-mail.ts';
-import { isCurrentPatch, loadSeriesPosts, seriesMbox } from '../archive/series-mbox.ts';
+import { readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { isCurrentPatch, loadSeriesPosts, seriesMbox } from '../archive/read/series-mbox.ts';
 import { withUnixLineEnds } from '../mail/parts.ts';
 import { diffBytes } from '../patch/section.ts';
-import { mboxEntry } from '../sources/mbox.ts';
+import { mboxEntry } from '../sources/files/mbox.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 
 const PLAIN_TEXT = 'text/plain; charset=utf-8';

@@ -1,5 +1,5 @@
 import type { ArchiveEvent } from '../archive/events/read.ts';
-import { isAboutSeries } from '../archive/events/offer.ts';
+import { isAboutSeries } from '../archive/events/enqueue.ts';
 import { ALL_LISTS, linksOf } from './links.ts';
 
 /** An event as receivers and the API get it. Its links are made now, since the public address can change. */

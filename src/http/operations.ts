@@ -1,5 +1,5 @@
 import { Gauge, Registry } from 'prom-client';
-import { readStatus } from '../archive/status.ts';
+import { readStatus } from '../archive/admin/status.ts';
 import { withTimeout } from '../common/timeout.ts';
 import { readMeta } from '../store/open.ts';
 import type { Context, Server } from './context.ts';

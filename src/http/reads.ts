@@ -1,13 +1,13 @@
-import { listOverview, monthlyActivity } from '../archive/activity.ts';
-import { compareSeries } from '../archive/compare-series.ts';
+import { listOverview, monthlyActivity } from '../archive/search/activity.ts';
+import { compareSeries } from '../archive/read/compare-series.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
-import { describePerson } from '../archive/people.ts';
-import { decodeCursor, queryOf, search, type SearchOptions } from '../archive/search.ts';
+import { describePerson } from '../archive/read/people.ts';
+import { decodeCursor, queryOf, search, type SearchOptions } from '../archive/search/search.ts';
 import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
-import { findAll } from '../store/search.ts';
+import { findAll } from '../store/search/matching.ts';
 import { HttpError, publicMessage, statusOf } from './errors.ts';
 import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 

@@ -1,7 +1,7 @@
 import { Headers, MimeNode } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
 import { MAX_HEADER_BYTES, UnreadableMail } from './limits.ts';
-import { remembered } from './remembered.ts';
+import { remembered } from './memoize.ts';
 
 /** Marks a mail that was rebuilt from an archive's web page. */
 export const PAGE_TEXT_FIELD = 'x-patchtrail-page-text';

@@ -1,6 +1,6 @@
 import { parseAddressHeader } from 'mailparser';
 import { decodeHeaderText, type FieldName, type Header } from './header.ts';
-import { remembered } from './remembered.ts';
+import { remembered } from './memoize.ts';
 
 export interface Person {
   name: string | null;

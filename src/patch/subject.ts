@@ -1,4 +1,4 @@
-import { remembered } from '../mail/remembered.ts';
+import { remembered } from '../mail/memoize.ts';
 
 export interface Subject {
   title: string;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { reasonOf } from '../common/reason.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { loadEvents, type EventRow } from '../store/events.ts';
-import { loadDue, settle, type OutboxRow } from '../store/outbox.ts';
+import { loadEvents, type EventRow } from '../store/events/events.ts';
+import { loadDue, settle, type OutboxRow } from '../store/events/outbox.ts';
 import type { Database } from '../store/schema.ts';
 import {
   loadWebhook,
@@ -10,7 +10,7 @@ import {
   updateWebhook,
   type Attempt,
   type WebhookRow,
-} from '../store/webhooks.ts';
+} from '../store/events/webhooks.ts';
 import { MAX_TRIES, retryDelay } from './schedule.ts';
 import type { Outcome, Sender } from './sender.ts';
 import type { Message } from './sign.ts';

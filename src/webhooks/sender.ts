@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { Agent, request } from 'undici';
 import { reasonOf } from '../common/reason.ts';
-import type { Attempt, WebhookRow } from '../store/webhooks.ts';
+import type { Attempt, WebhookRow } from '../store/events/webhooks.ts';
 import { guardedLookup, isPrivateHost, isPublicAddress, refusal, systemResolver } from './address.ts';
 import { retryAfter } from './schedule.ts';
 import { sign, type Message } from './sign.ts';

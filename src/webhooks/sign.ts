@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
-import type { WebhookRow } from '../store/webhooks.ts';
+import type { WebhookRow } from '../store/events/webhooks.ts';
 
 export interface Message {
   /** The same on every try, so that a receiver can drop repeats. */

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { accept, prepare } from '../../src/archive/accept.ts';
-import { extract } from '../../src/archive/extract.ts';
-import { drainLedger } from '../../src/archive/pipeline.ts';
-import { replay, subscribe } from '../../src/archive/subscriptions.ts';
-import { loadDue } from '../../src/store/outbox.ts';
+import { accept, prepare } from '../../src/archive/ingest/accept.ts';
+import { extract } from '../../src/archive/index/extract.ts';
+import { drainLedger } from '../../src/archive/index/pipeline.ts';
+import { replay, subscribe } from '../../src/archive/events/webhooks.ts';
+import { loadDue } from '../../src/store/events/outbox.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
 

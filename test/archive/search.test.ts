@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { search } from '../../src/archive/search.ts';
+import { search } from '../../src/archive/search/search.ts';
 import { FIELDS } from '../../src/query/fields.ts';
 import { QueryError } from '../../src/query/tree.ts';
 import { openArchive } from '../support/archive.ts';

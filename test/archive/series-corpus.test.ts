@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { splitMbox } from '../../src/sources/mbox.ts';
+import { splitMbox } from '../../src/sources/files/mbox.ts';
 import { idsBy, inAnyOrder } from '../assemble/arrivals.ts';
 
 const folder = join(process.env.PATCHTRAIL_SHARED ?? '../shared', 'corpus/patchwork/series');

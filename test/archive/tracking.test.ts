@@ -1,5 +1,5 @@
-import { findMessage } from '../../src/archive/read-mail.ts';
-import { addCheck, readChecks, readDecisions, setState } from '../../src/archive/tracking.ts';
+import { findMessage } from '../../src/archive/read/mail.ts';
+import { addCheck, readChecks, readDecisions, setState } from '../../src/archive/tracking/annotate.ts';
 import { useArchive } from '../support/archive.ts';
 import { mail, series } from '../support/mail.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import fc from 'fast-check';
-import { Inputs } from '../../src/sources/inputs.ts';
+import { Inputs } from '../../src/sources/files/inputs.ts';
 import { mbox, series } from '../support/mail.ts';
 import { eventually } from '../support/processes.ts';
 import { following, useScene } from '../support/scene.ts';

@@ -1,7 +1,7 @@
 import { readCommit } from '../../src/archive/landing/commit-record.ts';
-import { setState } from '../../src/archive/tracking.ts';
-import { loadEdits } from '../../src/store/matches.ts';
-import { findMessage } from '../../src/archive/read-mail.ts';
+import { setState } from '../../src/archive/tracking/annotate.ts';
+import { loadEdits } from '../../src/store/landing/matches.ts';
+import { findMessage } from '../../src/archive/read/mail.ts';
 import { BEFORE, source, useProject } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 

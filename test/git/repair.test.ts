@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { repairPatch } from '../../src/archive/landing/repair.ts';
-import { findMessage, readRaw } from '../../src/archive/read-mail.ts';
+import { findMessage, readRaw } from '../../src/archive/read/mail.ts';
 import { asPageText, wrapped } from '../support/damage.ts';
 import { BEFORE, source, useProject } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';

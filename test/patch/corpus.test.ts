@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Inputs } from '../../src/sources/inputs.ts';
+import { Inputs } from '../../src/sources/files/inputs.ts';
 import { counts, parse } from './parse.ts';
 
 const CORPUS = resolve(process.env.PATCHTRAIL_SHARED ?? '../shared', 'corpus');

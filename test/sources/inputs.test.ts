@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { Inputs } from '../../src/sources/inputs.ts';
+import { Inputs } from '../../src/sources/files/inputs.ts';
 import { mail, mbox } from '../support/mail.ts';
 import { git, scratchFolders, writeFiles } from './scratch.ts';
 

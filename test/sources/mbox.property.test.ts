@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { readMailFile } from '../../src/sources/mail-file.ts';
-import { MBOXRD_SEPARATOR } from '../../src/sources/mbox.ts';
+import { readMailFile } from '../../src/sources/files/mail-file.ts';
+import { MBOXRD_SEPARATOR } from '../../src/sources/files/mbox.ts';
 import { mbox } from '../support/mail.ts';
 
 const RUNS = { seed: 2005, numRuns: 200 };

@@ -1,4 +1,4 @@
-import { mailFromPageText } from '../../src/sources/page-text.ts';
+import { mailFromPageText } from '../../src/sources/files/page-text.ts';
 import { parse } from '../patch/parse.ts';
 import { diff, patchBody } from '../support/mail.ts';
 

@@ -2,14 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readEventPage } from '../../src/archive/events/read.ts';
-import { extract } from '../../src/archive/extract.ts';
-import { importMail } from '../../src/archive/import.ts';
-import { streamRecords } from '../../src/archive/records.ts';
-import { search } from '../../src/archive/search.ts';
+import { extract } from '../../src/archive/index/extract.ts';
+import { importMail } from '../../src/archive/ingest/import.ts';
+import { streamRecords } from '../../src/archive/read/records.ts';
+import { search } from '../../src/archive/search/search.ts';
 import { EVERYTHING } from '../../src/query/tree.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
 import { openStore } from '../../src/store/open.ts';
-import { findAll } from '../../src/store/search.ts';
+import { findAll } from '../../src/store/search/matching.ts';
 import { newArchiveSettings } from './database.ts';
 
 /** A real archive in a temporary folder, driven in this process. Close it when done. */

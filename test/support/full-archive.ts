@@ -1,9 +1,9 @@
-import { removeMail } from '../../src/archive/remove.ts';
-import { subscribe } from '../../src/archive/subscriptions.ts';
-import { createToken } from '../../src/archive/tokens.ts';
-import { addCheck, setState } from '../../src/archive/tracking.ts';
-import { countSkipped, saveMailbox } from '../../src/store/mailboxes.ts';
-import { saveAttempts } from '../../src/store/webhooks.ts';
+import { removeMail } from '../../src/archive/admin/remove.ts';
+import { subscribe } from '../../src/archive/events/webhooks.ts';
+import { createToken } from '../../src/archive/admin/tokens.ts';
+import { addCheck, setState } from '../../src/archive/tracking/annotate.ts';
+import { countSkipped, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
+import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
 import { mail, series, TOO_DEEP } from './mail.ts';
 

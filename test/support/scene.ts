@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readStatus } from '../../src/archive/status.ts';
+import { readStatus } from '../../src/archive/admin/status.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
 import { openStore } from '../../src/store/open.ts';
 import { patchtrail, startDaemon } from './cli.ts';

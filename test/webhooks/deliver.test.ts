@@ -8,8 +8,8 @@ import {
   rotateSecret,
   setWebhookStatus,
   subscribe,
-} from '../../src/archive/subscriptions.ts';
-import { dueWebhooks } from '../../src/store/outbox.ts';
+} from '../../src/archive/events/webhooks.ts';
+import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
 import { MAX_TRIES, retryAfter, retryDelay } from '../../src/webhooks/schedule.ts';

@@ -1,9 +1,9 @@
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadRows } from '../../store/messages.ts';
+import { loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import type { Reassembled } from '../reassemble.ts';
-import { toReviewRecord } from '../standing.ts';
-import { announce, stateHappenings, type Happening } from './announce.ts';
+import type { Reassembled } from '../index/reassemble.ts';
+import { toReviewRecord } from '../read/mail-status.ts';
+import { announce, stateHappenings, type Happening } from './event-log.ts';
 
 /** Reports new mail, and all that it brought about. */
 export async function announceArrivals(

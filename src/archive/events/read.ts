@@ -5,12 +5,12 @@ import { isSignOff } from '../../patch/trailers.ts';
 import { groupBy } from '../../common/group-by.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
-import { listEvents, type EventRange, type EventRow } from '../../store/events.ts';
-import { findMessages } from '../../store/messages.ts';
+import { listEvents, type EventRange, type EventRow } from '../../store/events/events.ts';
+import { findMessages } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { readAnalysis } from '../read-mail.ts';
-import { toIso } from '../time.ts';
-import type { Snapshot } from './announce.ts';
+import { readAnalysis } from '../read/mail.ts';
+import { toIso } from '../read/time.ts';
+import type { Snapshot } from './event-log.ts';
 
 export interface MailFacts {
   messageId: string;

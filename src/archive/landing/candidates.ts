@@ -2,9 +2,9 @@ import { groupBy } from '../../common/group-by.ts';
 import { keysOf, type Fingerprint } from '../../git/fingerprint.ts';
 import { matchCommit } from '../../git/match.ts';
 import { insertRows } from '../../store/chunks.ts';
-import { loadCommits } from '../../store/commits.ts';
-import { commitsWithKeys, loadPatchPrints, patchesWithKeys } from '../../store/fingerprints.ts';
-import { loadLists } from '../../store/messages.ts';
+import { loadCommits } from '../../store/landing/commits.ts';
+import { commitsWithKeys, loadPatchPrints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
+import { loadLists } from '../../store/index/messages.ts';
 import type { Database, MatchRow } from '../../store/schema.ts';
 
 export interface Printed {

@@ -1,13 +1,13 @@
 import type { Fingerprint } from '../../git/fingerprint.ts';
 import type { Person } from '../../mail/person.ts';
-import { findCommits, findReverts } from '../../store/commits.ts';
-import { loadMatches } from '../../store/matches.ts';
-import { findMessages, loadPosts } from '../../store/messages.ts';
+import { findCommits, findReverts } from '../../store/landing/commits.ts';
+import { loadMatches } from '../../store/landing/matches.ts';
+import { findMessages, loadPosts } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { loadInOrder, summarise, type Summary } from '../records.ts';
-import { readRevisions } from '../series-record.ts';
-import { toIso } from '../time.ts';
+import { loadInOrder, summarise, type Summary } from '../read/records.ts';
+import { readRevisions } from '../read/series-record.ts';
+import { toIso } from '../read/time.ts';
 
 export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 

@@ -4,8 +4,8 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { interdiff } from '../../patch/interdiff.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadWithoutEdits, updateMatch } from '../../store/matches.ts';
-import { readAnalysis } from '../read-mail.ts';
+import { loadWithoutEdits, updateMatch } from '../../store/landing/matches.ts';
+import { readAnalysis } from '../read/mail.ts';
 
 const EDITS_PER_WRITE = 500;
 

@@ -2,13 +2,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fingerprintPatch } from '../../git/fingerprint.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { deletePatchPrints, loadUnmatched, takeUnmatched } from '../../store/fingerprints.ts';
-import { deleteMatches } from '../../store/matches.ts';
-import { loadRows } from '../../store/messages.ts';
+import { deletePatchPrints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
+import { deleteMatches } from '../../store/landing/matches.ts';
+import { loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { readAnalysis } from '../read-mail.ts';
+import { readAnalysis } from '../read/mail.ts';
 import { findMatches, type Printed } from './candidates.ts';
-import { settleMatches } from './settle.ts';
+import { settleMatches } from './update-landings.ts';
 
 const PATCHES_PER_COMMIT = 400;
 

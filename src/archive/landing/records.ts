@@ -1,12 +1,12 @@
 import { groupBy } from '../../common/group-by.ts';
 import type { Evidence } from '../../git/match.ts';
-import { findReverts } from '../../store/commits.ts';
-import { hasMatches, loadMatches, type StoredMatch } from '../../store/matches.ts';
-import { loadPosts, loadRows } from '../../store/messages.ts';
+import { findReverts } from '../../store/landing/commits.ts';
+import { hasMatches, loadMatches, type StoredMatch } from '../../store/landing/matches.ts';
+import { loadPosts, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { revisionsOf } from '../../store/series.ts';
+import { revisionsOf } from '../../store/index/series.ts';
 import { likeness, SAME_PATCH } from '../../assemble/pair-patches.ts';
-import { toIso } from '../time.ts';
+import { toIso } from '../read/time.ts';
 
 export interface Landing {
   commit: string;

@@ -5,15 +5,15 @@ import { Ambiguous, Unrepairable } from '../../git/repair/model.ts';
 import { repairAgainst, type RepairedFile } from '../../git/repair/repair.ts';
 import { Repository } from '../../git/repository.ts';
 import { quotePath } from '../../patch/diff/paths.ts';
-import { loadCommits } from '../../store/commits.ts';
+import { loadCommits } from '../../store/landing/commits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadMatches } from '../../store/matches.ts';
-import { loadLists } from '../../store/messages.ts';
-import { loadRepositories, type RepositoryRow } from '../../store/repositories.ts';
+import { loadMatches } from '../../store/landing/matches.ts';
+import { loadLists } from '../../store/index/messages.ts';
+import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { BadInput, Refused } from '../errors.ts';
-import { readAnalysis } from '../read-mail.ts';
-import { BASE_WORDING, describeLines, shortId } from './wording.ts';
+import { readAnalysis } from '../read/mail.ts';
+import { BASE_WORDING, describeLines, shortId } from '../phrases/landing.ts';
 
 export interface RepairRequest {
   row: MessageRow;

@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
 import { GitError } from '../../git/process.ts';
 import { Repository } from '../../git/repository.ts';
-import { deleteCommits, listHashes } from '../../store/commits.ts';
+import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { markListUnmatched } from '../../store/fingerprints.ts';
-import { deleteMatches } from '../../store/matches.ts';
+import { markListUnmatched } from '../../store/landing/fingerprints.ts';
+import { deleteMatches } from '../../store/landing/matches.ts';
 import {
   countCommits,
   deleteRepository,
   insertRepository,
   loadRepositories,
   type RepositoryRow,
-} from '../../store/repositories.ts';
+} from '../../store/landing/repositories.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { toIso } from '../time.ts';
-import { settleMatches } from './settle.ts';
+import { toIso } from '../read/time.ts';
+import { settleMatches } from './update-landings.ts';
 
 export interface NewRepository {
   list: string;

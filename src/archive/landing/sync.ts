@@ -2,16 +2,16 @@ import { reasonOf } from '../../common/reason.ts';
 import { readCommits, type Commit } from '../../git/commit.ts';
 import { fingerprintCommit } from '../../git/fingerprint.ts';
 import { Repository } from '../../git/repository.ts';
-import { deleteCommits, insertCommits, listHashes } from '../../store/commits.ts';
+import { deleteCommits, insertCommits, listHashes } from '../../store/landing/commits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { deleteMatches } from '../../store/matches.ts';
-import { updateRepository, type RepositoryRow } from '../../store/repositories.ts';
+import { deleteMatches } from '../../store/landing/matches.ts';
+import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
 import { findMatches } from './candidates.ts';
 import { recordEdits } from './edits.ts';
 import { matchWaitingPatches } from './match-patches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
-import { settleMatches } from './settle.ts';
+import { settleMatches } from './update-landings.ts';
 
 export interface SyncCounts {
   read: number;

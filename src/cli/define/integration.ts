@@ -2,7 +2,7 @@ import { Argument, Option, type Command } from 'commander';
 import { STATES } from '../../query/tree.ts';
 import { someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
-import { ATTEMPTS_KEPT } from '../../store/webhooks.ts';
+import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
 import { json, lazily, numbered } from './options.ts';
 

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { readCommit } from '../../archive/landing/commit-record.ts';
-import { BASE_WORDING } from '../../archive/landing/wording.ts';
-import { findMessage } from '../../archive/read-mail.ts';
+import { BASE_WORDING } from '../../archive/phrases/landing.ts';
+import { findMessage } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import {
   answers,

@@ -1,7 +1,7 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read-mail.ts';
-import { readRecord } from '../../archive/records.ts';
-import { readThread } from '../../archive/thread.ts';
+import { findMessage } from '../../archive/read/mail.ts';
+import { readRecord } from '../../archive/read/records.ts';
+import { readThread } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
 import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
 import { answers, byMessageId, download, Message, Thread } from './schemas.ts';

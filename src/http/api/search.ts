@@ -1,10 +1,10 @@
 import Type from 'typebox';
-import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/people.ts';
+import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/read/people.ts';
 import { NotFound } from '../../archive/errors.ts';
-import { ORDERS } from '../../store/hits.ts';
+import { ORDERS } from '../../store/search/hits.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS } from '../links.ts';
-import { scopeOf } from '../scope.ts';
+import { scopeOf } from '../list-scope.ts';
 import {
   Activity,
   answers,

@@ -1,12 +1,12 @@
 import Type from 'typebox';
 
 import { NotFound } from '../../archive/errors.ts';
-import { findMessage } from '../../archive/read-mail.ts';
-import { readManySeries, readRevisions, readSeries } from '../../archive/series-record.ts';
+import { findMessage } from '../../archive/read/mail.ts';
+import { readManySeries, readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
-import { scopeOf } from '../scope.ts';
+import { scopeOf } from '../list-scope.ts';
 import {
   answers,
   byMessageId,

@@ -1,6 +1,6 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read-mail.ts';
-import { addCheck, MAX_LENGTH, readChecks, readDecisions, setState } from '../../archive/tracking.ts';
+import { findMessage } from '../../archive/read/mail.ts';
+import { addCheck, MAX_LENGTH, readChecks, readDecisions, setState } from '../../archive/tracking/annotate.ts';
 import { STATES } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import {

@@ -12,9 +12,9 @@ import {
   toAttemptRecord,
   unsubscribe,
   type NewSubscription,
-} from '../../archive/subscriptions.ts';
+} from '../../archive/events/webhooks.ts';
 import { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
-import { ATTEMPTS_KEPT } from '../../store/webhooks.ts';
+import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 import { sendTest } from '../../webhooks/deliver.ts';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
 import type { Context, Server } from '../context.ts';

@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { h } from 'preact';
 import { render } from 'preact-render-to-string';
-import type { SearchPage } from '../../archive/search.ts';
+import type { SearchPage } from '../../archive/search/search.ts';
 import type { Links } from '../links.ts';
 import { visible } from '../pages/send.ts';
 

@@ -1,10 +1,10 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read-mail.ts';
-import { threadIds } from '../../store/search.ts';
+import { findMessage } from '../../archive/read/mail.ts';
+import { threadIds } from '../../store/search/matching.ts';
 import type { Context, Server } from '../context.ts';
 import { sendGzippedMbox, sendRaw, sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS, linksOf, originOf } from '../links.ts';
-import { byList, byListAndId, findInScope, isList, scopeOf } from '../scope.ts';
+import { byList, byListAndId, findInScope, isList, scopeOf } from '../list-scope.ts';
 import { sendMatchingFeed, sendMatchingMbox } from './search-results.ts';
 
 /** The routes of public-inbox that b4, lei and feed readers use. */

@@ -3,7 +3,7 @@ import { NotFound } from '../../archive/errors.ts';
 import type { Context } from '../context.ts';
 import { sendGzippedMbox } from '../downloads.ts';
 import { originOf } from '../links.ts';
-import type { Scope } from '../scope.ts';
+import type { Scope } from '../list-scope.ts';
 import { FEED_LENGTH, sendFeed } from './atom.ts';
 
 export async function sendMatchingMbox(

@@ -1,5 +1,5 @@
-import type { Month } from '../../archive/activity.ts';
-import { counted } from '../../common/counted.ts';
+import type { Month } from '../../archive/search/activity.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
 
 const MAX_MONTHS = 120;

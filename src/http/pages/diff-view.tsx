@@ -1,6 +1,6 @@
-import { counted } from '../../common/counted.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
-import { Counts } from './bits.tsx';
+import { Counts } from './components.tsx';
 
 const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk' };
 const BAR_WIDTH = 60;

@@ -1,7 +1,7 @@
-import type { listOverview } from '../../archive/activity.ts';
-import { counted } from '../../common/counted.ts';
+import type { listOverview } from '../../archive/search/activity.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
-import { When } from './bits.tsx';
+import { When } from './components.tsx';
 import { Layout } from './layout.tsx';
 
 export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {

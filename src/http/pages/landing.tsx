@@ -1,10 +1,10 @@
-import type { ArchiveRecord } from '../../archive/records.ts';
+import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { Repair } from '../../archive/landing/repair.ts';
-import { BASE_WORDING, describeEvidence, describeLines, shortId } from '../../archive/landing/wording.ts';
+import { BASE_WORDING, describeEvidence, describeLines, shortId } from '../../archive/phrases/landing.ts';
 import { findDiffs } from '../../patch/diff/find-diffs.ts';
 import { plainTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';
-import { Badge, When } from './bits.tsx';
+import { Badge, When } from './components.tsx';
 import { FileView, lineCount, SignedLines } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 

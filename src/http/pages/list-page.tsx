@@ -1,8 +1,8 @@
-import type { Month } from '../../archive/activity.ts';
-import type { SeriesRecord } from '../../archive/series-record.ts';
-import { counted } from '../../common/counted.ts';
+import type { Month } from '../../archive/search/activity.ts';
+import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import { Badge, CheckMark, More, NO_SUBJECT, Tabs, Tallies, When, Who } from './bits.tsx';
+import { Badge, CheckMark, More, NO_SUBJECT, Tabs, Tallies, When, Who } from './components.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
 

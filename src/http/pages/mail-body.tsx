@@ -1,4 +1,4 @@
-import { counted } from '../../common/counted.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Section } from '../../patch/section.ts';
 import type { Links } from '../links.ts';

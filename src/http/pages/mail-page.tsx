@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
-import type { SeriesRecord } from '../../archive/series-record.ts';
-import type { ThreadEntry } from '../../archive/thread.ts';
-import type { DecisionRecord } from '../../archive/tracking.ts';
-import { counted } from '../../common/counted.ts';
+import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import type { ThreadEntry } from '../../archive/read/thread.ts';
+import type { DecisionRecord } from '../../archive/tracking/annotate.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { formatPerson } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Damage } from '../../patch/diff/model.ts';
-import { Badge, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Badge, NO_SUBJECT, When, Who } from './components.tsx';
 import { Landings, MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';

@@ -1,6 +1,6 @@
 import type { Context, Server } from '../context.ts';
 import { originOf } from '../links.ts';
-import { byListAndId, findInScope } from '../scope.ts';
+import { byListAndId, findInScope } from '../list-scope.ts';
 import { sendPage } from './send.ts';
 
 /** public-inbox has a flat and a nested view of a thread, and links to both are common. */

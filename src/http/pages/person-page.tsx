@@ -1,8 +1,8 @@
-import type { Month } from '../../archive/activity.ts';
-import { personQuery, type PersonRecord, type PersonRole } from '../../archive/people.ts';
-import type { SearchPage } from '../../archive/search.ts';
+import type { Month } from '../../archive/search/activity.ts';
+import { personQuery, type PersonRecord, type PersonRole } from '../../archive/read/people.ts';
+import type { SearchPage } from '../../archive/search/search.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { More } from './bits.tsx';
+import { More } from './components.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';

@@ -1,4 +1,4 @@
-import { counted } from '../../common/counted.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { isQuoted } from '../../patch/quotes.ts';
 
 const LONGEST_UNFOLDED_QUOTE = 12;

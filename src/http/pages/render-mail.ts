@@ -1,15 +1,15 @@
 // The pages that parse mail. A long thread takes too long to make on the thread that answers requests.
-import { compareSeries } from '../../archive/compare-series.ts';
+import { compareSeries } from '../../archive/read/compare-series.ts';
 import { repairPatch } from '../../archive/landing/repair.ts';
-import { findMessage, readAnalysis } from '../../archive/read-mail.ts';
-import { readRevisions, readSeries } from '../../archive/series-record.ts';
-import { loadStandings } from '../../archive/standing.ts';
-import { readThread } from '../../archive/thread.ts';
-import { readDecisions } from '../../archive/tracking.ts';
+import { findMessage, readAnalysis } from '../../archive/read/mail.ts';
+import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
+import { loadStandings } from '../../archive/read/mail-status.ts';
+import { readThread } from '../../archive/read/thread.ts';
+import { readDecisions } from '../../archive/tracking/annotate.ts';
 import { toRecord } from '../../patch/record.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadEdits } from '../../store/matches.ts';
-import { loadRepositories } from '../../store/repositories.ts';
+import { loadEdits } from '../../store/landing/matches.ts';
+import { loadRepositories } from '../../store/landing/repositories.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
 import { repairPage } from './landing.tsx';

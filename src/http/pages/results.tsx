@@ -1,8 +1,8 @@
-import type { SearchPage } from '../../archive/search.ts';
+import type { SearchPage } from '../../archive/search/search.ts';
 import { highlight } from '../../query/snippet.ts';
 import type { Phrase } from '../../query/tree.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import { Highlighted, Marks, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Highlighted, Marks, NO_SUBJECT, When, Who } from './components.tsx';
 
 export function Results({
   items,

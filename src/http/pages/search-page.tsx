@@ -1,10 +1,10 @@
-import type { SearchPage } from '../../archive/search.ts';
-import { counted } from '../../common/counted.ts';
+import type { SearchPage } from '../../archive/search/search.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { wantedText, type QueryError } from '../../query/tree.ts';
-import type { Order } from '../../store/hits.ts';
+import type { Order } from '../../store/search/hits.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { More } from './bits.tsx';
+import { More } from './components.tsx';
 import { toggleFilter } from './filters.ts';
 import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';

@@ -1,11 +1,11 @@
-import type { CheckRecord } from '../../archive/check-record.ts';
-import type { PatchComparison } from '../../archive/compare-series.ts';
-import type { RevisionEntry, SeriesRecord } from '../../archive/series-record.ts';
+import type { CheckRecord } from '../../archive/tracking/check-record.ts';
+import type { PatchComparison } from '../../archive/read/compare-series.ts';
+import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Analysis } from '../../patch/analyse.ts';
-import { counted } from '../../common/counted.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import { groupBy } from '../../common/group-by.ts';
 import type { Links } from '../links.ts';
-import { Badge, Marks, NO_SUBJECT, Tabs, When, Who } from './bits.tsx';
+import { Badge, Marks, NO_SUBJECT, Tabs, When, Who } from './components.tsx';
 import { SignedLines } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';

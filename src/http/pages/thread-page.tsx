@@ -1,8 +1,8 @@
-import type { ThreadEntry } from '../../archive/thread.ts';
-import { counted } from '../../common/counted.ts';
+import type { ThreadEntry } from '../../archive/read/thread.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Links } from '../links.ts';
-import { Marks, More, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Marks, More, NO_SUBJECT, When, Who } from './components.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { DEEPEST_INDENT, ThreadTree } from './thread-tree.tsx';

@@ -1,7 +1,7 @@
-import type { ThreadEntry } from '../../archive/thread.ts';
-import { counted } from '../../common/counted.ts';
+import type { ThreadEntry } from '../../archive/read/thread.ts';
+import { counted } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
-import { Marks, NO_SUBJECT, When, Who } from './bits.tsx';
+import { Marks, NO_SUBJECT, When, Who } from './components.tsx';
 
 export const DEEPEST_INDENT = 10;
 const MAX_ROWS = 300;

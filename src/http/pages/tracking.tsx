@@ -1,6 +1,6 @@
-import { worstFirst, type CheckRecord } from '../../archive/check-record.ts';
-import type { DecisionRecord } from '../../archive/tracking.ts';
-import { Badge, When } from './bits.tsx';
+import { worstFirst, type CheckRecord } from '../../archive/tracking/check-record.ts';
+import type { DecisionRecord } from '../../archive/tracking/annotate.ts';
+import { Badge, When } from './components.tsx';
 
 /** A longer description is a log, which keeps its lines and is folded so that the patch stays in view. */
 const MAX_INLINE_LENGTH = 120;

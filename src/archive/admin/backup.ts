@@ -1,0 +1,114 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  renameSync,
+  rmSync,
+  chmodSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { sealSqlite } from '../../store/dialect/sqlite.ts';
+import { countRows, setAside } from '../../store/ingest/pending.ts';
+import { openStore } from '../../store/open.ts';
+import { listShownAfter } from '../../store/ingest/raw-mails.ts';
+import type { Database } from '../../store/schema.ts';
+import { copyTables, findFilledTable } from '../../store/admin/tables.ts';
+import { BadInput } from '../errors.ts';
+import type { Extractor, Unreadable } from '../index/extract.ts';
+
+const MAILS_PER_STEP = 200;
+
+type Progressed = (mails: number, share: number) => void;
+
+async function fillSearch(
+  from: Database,
+  to: Database,
+  target: Store,
+  extractor: Extractor,
+  progressed?: Progressed,
+) {
+  const total = await countRows(from, 'messages');
+  let [done, adding] = [0, Promise.resolve()];
+  const unreadable: Unreadable[] = [];
+  for (let after = 0, mails; (mails = await listShownAfter(from, after, MAILS_PER_STEP)).length > 0;) {
+    const [results] = await Promise.all([extractor(mails, target.fullText.form), adding]);
+    unreadable.push(...results.filter((result) => 'reason' in result));
+    adding = target.fullText.add(
+      to,
+      results.filter((result) => 'text' in result),
+    );
+    adding.catch(() => undefined);
+    after = mails.at(-1)?.id ?? Infinity;
+    done += mails.length;
+    progressed?.(done, done / total);
+  }
+  await adding;
+  // No search finds these, which must show in the status.
+  await setAside(
+    to,
+    unreadable.map(({ id, reason }) => ({ raw: id, reason })),
+  );
+  return total;
+}
+
+/** Copies one moment of an archive into an empty one, in one commit. Returns the number of mails. */
+export function copyArchive(
+  source: Store,
+  target: Store,
+  extractor: Extractor,
+  progressed?: Progressed,
+): Promise<number> {
+  return target.write(async (to) => {
+    const filled = await findFilledTable(to);
+    if (filled)
+      throw new BadInput(
+        `the archive to copy into is not empty (it has ${filled}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
+      );
+    return source.snapshot(async (from) => {
+      await copyTables(from, source, to, target);
+      return fillSearch(from, to, target, extractor, progressed);
+    });
+  });
+}
+
+function flush(path: string): void {
+  const handle = openSync(path, 'r');
+  fsyncSync(handle);
+  closeSync(handle);
+}
+
+/** Writes a SQLite archive. The file appears only when it is whole, and only its owner can read its secrets. */
+export async function backUp(
+  store: Store,
+  file: string,
+  extractor: Extractor,
+  progressed?: Progressed,
+): Promise<void> {
+  if (existsSync(file)) throw new BadInput(`${file} exists already; a backup replaces nothing`);
+  if (!(await findFilledTable(store.read)))
+    throw new BadInput('the archive is empty; check PATCHTRAIL_DATA and DATABASE_URL');
+  mkdirSync(dirname(file), { recursive: true });
+  const scratch = mkdtempSync(`${file}.unfinished-`);
+  const draft = join(scratch, 'archive');
+  const discard = () => rmSync(scratch, { recursive: true, force: true });
+  process.once('exit', discard);
+  try {
+    if (store.saveAs) await store.saveAs(draft);
+    else {
+      const target = await openStore({ file: draft });
+      await copyArchive(store, target, extractor, progressed).finally(() => target.close());
+      sealSqlite(draft);
+    }
+    chmodSync(draft, 0o600);
+    flush(draft);
+    renameSync(draft, file);
+    flush(dirname(file));
+  } finally {
+    process.off('exit', discard);
+    discard();
+  }
+}

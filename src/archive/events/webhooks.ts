@@ -1,0 +1,165 @@
+import { parsePeriod } from '../../query/dates.ts';
+import { parseQuery } from '../../query/parse.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { EventType } from '../../store/durable-schema.ts';
+import { listEvents, loadEvents } from '../../store/events/events.ts';
+import { countOutbox, endBackoff, enqueueAgain, loadDue, loadFailed } from '../../store/events/outbox.ts';
+import { bit, type Database } from '../../store/schema.ts';
+import {
+  deleteWebhook,
+  insertWebhook,
+  loadAttempts,
+  loadWebhook,
+  loadWebhooks,
+  updateWebhook,
+  type Attempt,
+  type WebhookRow,
+} from '../../store/events/webhooks.ts';
+import { isPrivateHost, withoutSecrets } from '../../webhooks/address.ts';
+import { createSecret } from '../../webhooks/sign.ts';
+import { BadInput, NotFound } from '../errors.ts';
+import { eventsWanted } from './enqueue.ts';
+import { toIso } from '../read/time.ts';
+
+const MAX_URL_LENGTH = 2000;
+const EVENTS_PER_COMMIT = 1000;
+
+export interface NewSubscription {
+  url: string;
+  events?: EventType[] | null;
+  query?: string | null;
+  allowPrivate?: boolean;
+}
+
+export function toAttemptRecord({ started, ...attempt }: Attempt) {
+  return { date: toIso(started), ...attempt };
+}
+
+export async function describeWebhook(db: Database, row: WebhookRow) {
+  const [last] = await loadAttempts(db, row.id, 1);
+  const [next] = row.status === 'active' ? await loadDue(db, row.id, Number.MAX_SAFE_INTEGER, 1) : [];
+  return {
+    id: row.id,
+    url: withoutSecrets(row.url),
+    events: (row.events?.split(',') ?? null) as EventType[] | null,
+    query: row.query,
+    allowPrivate: row.allow_private === 1,
+    status: row.status,
+    created: toIso(row.created),
+    pending: await countOutbox(db, row.id, 'pending'),
+    failed: await countOutbox(db, row.id, 'failed'),
+    nextTry: next ? toIso(Math.max(next.due, row.held_until, Date.now())) : null,
+    lastError: last?.error ?? null,
+  };
+}
+
+export type Subscription = Awaited<ReturnType<typeof describeWebhook>>;
+
+export async function findWebhook(db: Database, id: number): Promise<WebhookRow> {
+  const row = await loadWebhook(db, id);
+  if (!row) throw new NotFound(`there is no webhook ${id}`);
+  return row;
+}
+
+export async function listSubscriptions(db: Database): Promise<Subscription[]> {
+  return Promise.all((await loadWebhooks(db)).map((row) => describeWebhook(db, row)));
+}
+
+export async function subscribe(db: Database, { url, events, query, allowPrivate }: NewSubscription) {
+  const target = url.length <= MAX_URL_LENGTH ? URL.parse(url) : null;
+  if (target?.protocol !== 'https:' && target?.protocol !== 'http:')
+    throw new BadInput(`a webhook needs an http or https URL of at most ${MAX_URL_LENGTH} characters`);
+  if (!allowPrivate && isPrivateHost(target.hostname))
+    throw new BadInput(
+      `${target.hostname} is a loopback, private or link-local address; the operator can allow it with "webhook add --allow-private"`,
+    );
+  if (query) parseQuery(query, Date.now());
+  const row = await insertWebhook(db, {
+    url: target.href,
+    events: events?.join() ?? null,
+    query: query?.replaceAll('\0', ' ').trim() || null,
+    allow_private: bit(allowPrivate),
+    status: 'active',
+    secret: createSecret(),
+    old_secret: null,
+    old_secret_until: 0,
+    held_until: 0,
+    created: Date.now(),
+  });
+  return { ...(await describeWebhook(db, row)), secret: row.secret };
+}
+
+export async function unsubscribe(db: Database, id: number): Promise<void> {
+  await deleteWebhook(db, (await findWebhook(db, id)).id);
+}
+
+export async function setWebhookStatus(
+  db: Database,
+  id: number,
+  status: 'active' | 'paused',
+): Promise<Subscription> {
+  await updateWebhook(db, id, { status, held_until: 0 });
+  if (status === 'active') await endBackoff(db, id, Date.now());
+  return describeWebhook(db, await findWebhook(db, id));
+}
+
+/** Requests are signed with both secrets until the overlap ends. */
+export async function rotateSecret(db: Database, id: number, overlapHours: number) {
+  const { secret: old_secret } = await findWebhook(db, id);
+  const change = {
+    secret: createSecret(),
+    old_secret,
+    old_secret_until: Date.now() + overlapHours * 3_600_000,
+  };
+  await updateWebhook(db, id, change);
+  return { id, secret: change.secret, oldSecretUntil: toIso(change.old_secret_until) };
+}
+
+/** The latest attempts, newest first, and the events that were given up on. */
+export async function readAttempts(db: Database, id: number, limit: number) {
+  await findWebhook(db, id);
+  return {
+    items: (await loadAttempts(db, id, limit)).map(toAttemptRecord),
+    failed: await loadFailed(db, id),
+  };
+}
+
+export interface Replay {
+  event?: number;
+  since?: string;
+  failed?: boolean;
+}
+
+function timeOf(typed: string): number {
+  const time = parsePeriod(typed, Date.now())?.start;
+  if (time === undefined)
+    throw new BadInput(`"${typed}" is no time; write 2024-03-25T14:30:00Z, 2024-03-25 or 2.hours.ago`);
+  return time;
+}
+
+/** Schedules events again, and returns how many. One that is named goes whatever the filters say. */
+export async function replay(store: Store, id: number, { event, since, failed }: Replay): Promise<number> {
+  if ([event !== undefined, since !== undefined, failed].filter(Boolean).length !== 1)
+    throw new BadInput('give exactly one of event, since and failed');
+  const schedule = async (choose: (db: Database, webhook: WebhookRow) => Promise<number[]>) =>
+    store.write(async (db) => {
+      const chosen = await choose(db, await findWebhook(db, id));
+      await enqueueAgain(db, id, chosen, Date.now());
+      return chosen.length;
+    });
+  if (event !== undefined) {
+    if ((await loadEvents(store.read, [event])).length === 0)
+      throw new NotFound(`there is no event ${event}`);
+    return schedule(async () => [event]);
+  }
+  if (since === undefined) return schedule((db) => loadFailed(db, id));
+
+  const range = { since: timeOf(since), limit: EVENTS_PER_COMMIT };
+  let count = 0;
+  for (let after: number | undefined = 0; after !== undefined;) {
+    const events = await listEvents(store.read, { ...range, after });
+    count += await schedule((db, webhook) => eventsWanted(db, store, webhook, events));
+    after = events[EVENTS_PER_COMMIT - 1]?.id;
+  }
+  return count;
+}

@@ -1,0 +1,57 @@
+import { pairUp } from '../../assemble/pair-patches.ts';
+import { comparableLines, interdiff } from '../../patch/interdiff.ts';
+import type { StoredPost } from '../../store/index/messages.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { readAnalysis } from './mail.ts';
+import { isCurrentPatch, loadSeriesPosts } from './series-mbox.ts';
+
+export interface PatchComparison {
+  change: 'unchanged' | 'changed' | 'added' | 'dropped';
+  title: string;
+  before: string | null;
+  after: string | null;
+  /** The change to the commit message and the diff. */
+  interdiff: string;
+}
+
+async function textOf(db: Database, { row }: StoredPost): Promise<string[]> {
+  const { patch } = await readAnalysis(db, row.id);
+  return patch ? [patch.subject.title, '', ...patch.message, '', ...comparableLines(patch.files)] : [];
+}
+
+/** What changed from one series to another, patch by patch. */
+export async function compareSeries(
+  db: Database,
+  from: MessageRow,
+  to: MessageRow,
+): Promise<PatchComparison[]> {
+  const earlier = (await loadSeriesPosts(db, from)).filter(isCurrentPatch);
+  const later = (await loadSeriesPosts(db, to)).filter(isCurrentPatch);
+  const pairs = pairUp(earlier, later);
+  const titleOf = ({ post }: StoredPost) => post.proposal?.title ?? '';
+
+  const compared: PatchComparison[] = [];
+  for (const after of later) {
+    const before = pairs.get(after);
+    const lines = before ? interdiff(await textOf(db, before), await textOf(db, after)) : [];
+    const change = before ? (lines.length > 0 ? 'changed' : 'unchanged') : 'added';
+    compared.push({
+      change,
+      title: titleOf(after),
+      before: before?.post.messageId ?? null,
+      after: after.post.messageId,
+      interdiff: lines.join('\n'),
+    });
+  }
+  const kept = new Set(pairs.values());
+  for (const before of earlier.filter((patch) => !kept.has(patch))) {
+    compared.push({
+      change: 'dropped',
+      title: titleOf(before),
+      before: before.post.messageId,
+      after: null,
+      interdiff: '',
+    });
+  }
+  return compared;
+}

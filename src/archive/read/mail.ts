@@ -1,0 +1,26 @@
+import { normaliseMessageId } from '../../mail/message-id.ts';
+import { analyse, type Analysis } from '../../patch/analyse.ts';
+import { findMessages } from '../../store/index/messages.ts';
+import { loadDeflated } from '../../store/ingest/raw-mails.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { NotFound } from '../errors.ts';
+import { unpack } from '../ingest/compression.ts';
+
+export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
+  const messageId = normaliseMessageId(typedId);
+  const [row] = messageId.includes('\0') ? [] : await findMessages(db, [messageId]);
+  if (!row) throw new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);
+  return row;
+}
+
+/** The bytes of a mail, exactly as they were received. */
+export async function readRaw(db: Database, id: number): Promise<Buffer> {
+  const deflated = await loadDeflated(db, id);
+  if (!deflated) throw new NotFound(`the archive has no raw mail ${id}`);
+  return unpack(deflated);
+}
+
+/** Bodies and diffs are not stored a second time: parsing one mail takes under a millisecond. */
+export async function readAnalysis(db: Database, id: number): Promise<Analysis> {
+  return analyse(await readRaw(db, id));
+}

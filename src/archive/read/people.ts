@@ -1,0 +1,57 @@
+import { groupBy } from '../../common/group-by.ts';
+import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../../store/read/credits.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadPosts } from '../../store/index/messages.ts';
+
+/** What a person can have done, and the search prefix that finds it. */
+export const PERSON_ROLES = {
+  authored: 'Author',
+  signedOff: 'Signed-off-by',
+  reviewed: 'Reviewed-by',
+  acked: 'Acked-by',
+  tested: 'Tested-by',
+} as const;
+export type PersonRole = keyof typeof PERSON_ROLES;
+
+export interface PersonRecord extends Record<PersonRole | 'sent', number> {
+  email: string;
+  name: string | null;
+  otherAddresses: string[];
+}
+
+/** Null when no mail names the address. */
+export async function describePerson(
+  { read: db }: Store,
+  { email }: { email: string },
+): Promise<PersonRecord | null> {
+  const address = email.toLowerCase().replaceAll('\0', '');
+  const [credits, sent] = [await loadCreditsOf(db, address), await loadSentBy(db, address)];
+  if (!address.includes('@') || (credits.length === 0 && sent.count === 0)) return null;
+
+  const [latest] = await loadPosts(db, 'id', sent.latest === null ? [] : [sent.latest]);
+  const spellings = [
+    ...groupBy(
+      credits.flatMap(({ name }) => name ?? []),
+      (name) => name,
+    ).values(),
+  ];
+  const count = (role: PersonRole) =>
+    new Set(credits.filter((credit) => credit.role === PERSON_ROLES[role]).map(({ message }) => message))
+      .size;
+  const name = spellings.sort((a, b) => b.length - a.length)[0]?.[0] ?? latest?.post.from.name ?? null;
+  return {
+    email: address,
+    name,
+    otherAddresses: name === null ? [] : await loadOtherAddresses(db, address, name),
+    sent: sent.count,
+    authored: count('authored'),
+    signedOff: count('signedOff'),
+    reviewed: count('reviewed'),
+    acked: count('acked'),
+    tested: count('tested'),
+  };
+}
+
+export function personQuery(email: string, role?: PersonRole): string {
+  return `${role ? `is:patch ${PERSON_ROLES[role].toLowerCase()}` : 'person'}:"${email.replace(/["“”]/g, '')}"`;
+}

@@ -1,0 +1,126 @@
+import { groupBy } from '../../common/group-by.ts';
+import type { Person } from '../../mail/person.ts';
+import { OPEN_STATES, type State } from '../../query/tree.ts';
+import { emptyTally, type Tally } from '../../store/read/credits.ts';
+import { findMessages, loadPosts, type StoredPost } from '../../store/index/messages.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { loadPrevious, revisionsOf } from '../../store/index/series.ts';
+import { loadInOrder, summarise, type Summary } from './records.ts';
+import { loadSeriesPosts, missingPositions } from './series-mbox.ts';
+import { toIso } from './time.ts';
+
+export interface SeriesRecord {
+  key: string;
+  title: string;
+  prefixes: string[];
+  from: Person;
+  date: string | null;
+  version: number;
+  total: number | null;
+  complete: boolean;
+  missing: number[];
+  previous: string | null;
+  /** That of its first open patch, else of its first patch. */
+  state: State;
+  tally: Tally;
+  cover: Summary | null;
+  patches: Summary[];
+  /** Patches whose place a later mail took. */
+  replaced: Summary[];
+}
+
+export interface RevisionEntry {
+  key: string;
+  title: string;
+  version: number;
+  date: string | null;
+}
+
+/** Stops a walk along revisions, such as those of a patch that a bot posts daily. */
+const MAX_REVISIONS = 100;
+
+function toSeriesRecord(members: StoredPost[], summaryOf: Map<string, Summary>): SeriesRecord | undefined {
+  const summaries = (replaced: number) =>
+    members.flatMap(({ row }) => (row.replaced === replaced && summaryOf.get(row.message_id)) || []);
+  const current = summaries(0);
+  const patches = current.filter(({ kind }) => kind === 'patch');
+  const key = summaryOf.get(current[0]?.series?.key ?? '');
+  if (!key?.series) return undefined;
+
+  const tally = emptyTally();
+  for (const patch of patches)
+    for (const column of ['reviewed', 'acked', 'tested', 'nacked'] as const)
+      tally[column] += patch.tally[column];
+  const { version, total, complete, previous } = key.series;
+  const telling = patches.find(({ state }) => state && OPEN_STATES.includes(state)) ?? patches[0] ?? key;
+  return {
+    key: key.messageId,
+    title: key.title ?? '',
+    prefixes: key.prefixes,
+    from: key.from,
+    date: key.date,
+    version,
+    total,
+    complete,
+    missing: missingPositions(members),
+    previous,
+    state: telling.state ?? 'new',
+    tally,
+    cover: current.find(({ kind }) => kind === 'cover') ?? null,
+    patches,
+    replaced: summaries(1),
+  };
+}
+
+async function toSeriesRecords(db: Database, groups: StoredPost[][]): Promise<SeriesRecord[]> {
+  const summaryOf = new Map(
+    (await summarise(db, groups.flat())).map((summary) => [summary.messageId, summary]),
+  );
+  return groups.flatMap((members) => toSeriesRecord(members, summaryOf) ?? []);
+}
+
+export async function readSeries(db: Database, row: MessageRow): Promise<SeriesRecord> {
+  const [record] = await toSeriesRecords(db, [await loadSeriesPosts(db, row)]);
+  if (!record) throw new Error(`the series of <${row.message_id}> changed while it was read; try again`);
+  return record;
+}
+
+/** The series with these keys, in the same order. */
+export async function readManySeries(db: Database, keys: string[]): Promise<SeriesRecord[]> {
+  const seriesOf = new Map(
+    (await findMessages(db, keys)).map(({ message_id, series }) => [message_id, series ?? 0]),
+  );
+  const posts = (await loadPosts(db, 'series', seriesOf.values())).sort(
+    (a, b) => (a.row.position ?? 0) - (b.row.position ?? 0),
+  );
+  const members = groupBy(posts, ({ row }) => row.series);
+  return toSeriesRecords(
+    db,
+    keys.map((key) => members.get(seriesOf.get(key) ?? 0) ?? []),
+  );
+}
+
+/** Every revision of a series, itself included, oldest first. */
+export async function readRevisions(db: Database, series: number): Promise<RevisionEntry[]> {
+  const found = new Set([series]);
+  for (let at: number | undefined = series; at !== undefined && found.size < MAX_REVISIONS;) {
+    const earlier: number | undefined = (await loadPrevious(db, [at])).get(at)?.earlier;
+    at = earlier !== undefined && !found.has(earlier) ? earlier : undefined;
+    if (at !== undefined) found.add(at);
+  }
+  for (let newest = [series]; newest.length > 0 && found.size < MAX_REVISIONS;) {
+    const later = (await revisionsOf(db, newest)).map((revision) => revision.later);
+    const successors = [...(await loadPrevious(db, later)).values()].filter(({ earlier }) =>
+      found.has(earlier),
+    );
+    newest = successors.map((link) => link.later).filter((id) => !found.has(id) && found.add(id));
+  }
+  return (await loadInOrder(db, [...found]))
+    .sort((a, b) => a.row.date - b.row.date || (a.row.version ?? 1) - (b.row.version ?? 1))
+    .map(({ row, post }) => ({
+      key: row.message_id,
+      title: post.proposal?.title ?? '',
+      version: row.version ?? 1,
+      date: toIso(post.date),
+    }));
+}

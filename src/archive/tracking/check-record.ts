@@ -1,0 +1,26 @@
+import type { CheckState } from '../../query/tree.ts';
+import type { NewCheck } from '../../store/tracking/checks.ts';
+import { toIso } from '../read/time.ts';
+
+export interface CheckRecord {
+  context: string;
+  state: CheckState;
+  url: string | null;
+  description: string | null;
+  by: string;
+  date: string;
+}
+
+const WORST_FIRST: CheckState[] = ['fail', 'warning', 'pending', 'success'];
+
+export function toCheckRecord({ context, state, url, description, actor, created }: NewCheck): CheckRecord {
+  return { context, state, url, description, by: actor, date: toIso(created) };
+}
+
+export function worstFirst(checks: CheckRecord[]): CheckRecord[] {
+  return checks.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+}
+
+export function worstState(checks: CheckRecord[]): CheckState | undefined {
+  return WORST_FIRST.find((worst) => checks.some(({ state }) => state === worst));
+}

@@ -1,0 +1,67 @@
+import { groupBy } from '../../common/group-by.ts';
+import type { State } from '../../query/tree.ts';
+import type { Database } from '../../store/schema.ts';
+import { revisionsOf } from '../../store/index/series.ts';
+import { loadDecided, saveState } from '../../store/tracking/states.ts';
+
+export interface StateChange {
+  id: number;
+  previous: State | null;
+  state: State;
+}
+
+export interface Restated {
+  changes: StateChange[];
+  /** The series whose last patch now has a later revision, each with a series that revises it. */
+  superseded: { series: number; by: number; firstPatch: string }[];
+}
+
+/** Brings the state of each mail in these series, and of these pull requests, into line with what is known. */
+export async function refreshStates(
+  db: Database,
+  series: Set<number>,
+  pulls: number[] = [],
+): Promise<Restated> {
+  const revisions = await revisionsOf(db, series);
+  const wholeRevisedBy = new Map<number, number>();
+  const patchRevisedBy = new Map<number, number>();
+  for (const { earlier, later, patches } of revisions) {
+    if (patches === null) wholeRevisedBy.set(earlier, Math.min(later, wholeRevisedBy.get(earlier) ?? later));
+    else for (const patch of JSON.parse(patches) as number[]) patchRevisedBy.set(patch, later);
+  }
+
+  const members = await loadDecided(db, 'series', series);
+  const revisedBy = (mail: (typeof members)[number]) =>
+    wholeRevisedBy.get(mail.series ?? 0) ?? patchRevisedBy.get(mail.id);
+  const patches = groupBy(
+    members.filter(({ kind, replaced }) => kind === 'patch' && !replaced),
+    (patch) => patch.series ?? 0,
+  );
+  const computed = (mail: (typeof members)[number]): State => {
+    const standsFor = mail.kind === 'cover' ? patches.get(mail.series ?? 0) : [mail];
+    if (standsFor?.every(({ landed }) => landed === 1)) return 'accepted';
+    const lostToAnother = standsFor?.every(({ landed }) => landed === 0);
+    return mail.replaced || revisedBy(mail) || lostToAnother ? 'superseded' : 'new';
+  };
+  const changes = [...members, ...(await loadDecided(db, 'id', pulls))].flatMap((mail): StateChange[] => {
+    const state = mail.decided ?? computed(mail);
+    return state === mail.state ? [] : [{ id: mail.id, previous: mail.state, state }];
+  });
+  for (const [state, changed] of groupBy(changes, (change) => change.state))
+    await saveState(
+      db,
+      changed.map(({ id }) => id),
+      state,
+    );
+
+  const superseded = [...patches].flatMap(([id, ofSeries]) => {
+    const first = ofSeries.reduce((a, b) => (b.id < a.id ? b : a));
+    const by = revisedBy(first);
+    // Under a person's state the moment cannot be seen, and the event log drops the repeats.
+    const isNews = ofSeries.some(({ state, decided }) => decided !== null || state !== 'superseded');
+    return by && isNews && ofSeries.every(revisedBy)
+      ? [{ series: id, by, firstPatch: first.message_id }]
+      : [];
+  });
+  return { changes, superseded };
+}

@@ -1,0 +1,109 @@
+import { worstState, type CheckRecord } from '../../archive/tracking/check-record.ts';
+import type { Summary } from '../../archive/read/records.ts';
+import type { Person } from '../../mail/person.ts';
+import type { Snippet } from '../../query/snippet.ts';
+import type { Tally } from '../../store/read/credits.ts';
+import type { Links } from '../links.ts';
+
+export const NO_SUBJECT = '(no subject)';
+
+export function When({ date, withTime }: { date: string | null; withTime?: boolean }) {
+  if (date === null) return <span class="when">no date</span>;
+  return (
+    <time class="when" datetime={date}>
+      {date.slice(0, withTime ? 16 : 10).replace('T', ' ')}
+    </time>
+  );
+}
+
+export function Who({ person: { name, email }, links }: { person: Person; links: Links }) {
+  const label = <bdi>{name ?? email ?? 'unknown sender'}</bdi>;
+  return email === null ? (
+    <span class="who">{label}</span>
+  ) : (
+    <a class="who" href={links.person(email)} title={email}>
+      {label}
+    </a>
+  );
+}
+
+export function Badge({ tone, children }: { tone?: string; children: string }) {
+  return <span class={`badge ${tone ?? children}`}>{children}</span>;
+}
+
+export function Tallies({ tally }: { tally: Tally }) {
+  return (
+    <span class="tally">
+      {Object.entries(tally).map(
+        ([name, count]) =>
+          count > 0 && (
+            <abbr
+              class={name}
+              title={`${count} ${name}-by`}
+            >{`${name.charAt(0).toUpperCase()}${count}`}</abbr>
+          ),
+      )}
+    </span>
+  );
+}
+
+export function Counts({ added, removed }: { added: number | null; removed: number | null }) {
+  return added === null ? null : (
+    <span class="counts">
+      <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
+    </span>
+  );
+}
+
+export function CheckMark({ checks }: { checks: CheckRecord[] }) {
+  const state = worstState(checks);
+  const title = [...new Set(checks.map((check) => `${check.context}: ${check.state}`))].join('\n');
+  return state ? <span class={`badge ${state}`} title={title}>{`CI ${state}`}</span> : null;
+}
+
+/** What a reader wants to know of a patch at a glance. */
+export function Marks({ mail }: { mail: Summary }) {
+  return (
+    <span class="marks">
+      <Tallies tally={mail.tally} />
+      <Counts added={mail.added} removed={mail.removed} />
+      {mail.damaged && <Badge>damaged</Badge>}
+      <CheckMark checks={mail.checks} />
+      {mail.state && <Badge>{mail.state}</Badge>}
+    </span>
+  );
+}
+
+export function Highlighted({ snippet: { text, highlights } }: { snippet: Snippet }) {
+  return (
+    <>
+      {highlights.map(({ start, end }, at) => [
+        text.slice(highlights[at - 1]?.end ?? 0, start),
+        <mark>{text.slice(start, end)}</mark>,
+      ])}
+      {text.slice(highlights.at(-1)?.end ?? 0)}
+    </>
+  );
+}
+
+export function Tabs({ tabs }: { tabs: { label: string; href: string; current: boolean }[] }) {
+  return (
+    <nav class="tabs">
+      {tabs.map(({ label, href, current }) => (
+        <a href={href} aria-current={current ? 'page' : undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function More({ href }: { href: string | null }) {
+  return href ? (
+    <p class="more">
+      <a rel="next" href={href}>
+        Next page →
+      </a>
+    </p>
+  ) : null;
+}

@@ -1,0 +1,157 @@
+import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { reasonOf } from '../../common/reason.ts';
+import { incomingMail, type IncomingMail, type SkippedFile } from '../incoming.ts';
+import { collectMail, readMailFile } from './mail-file.ts';
+import { listEpoch, readEpoch } from './public-inbox.ts';
+
+export type Found = IncomingMail | SkippedFile;
+
+interface Input {
+  name: string;
+  /** Its share of the work, in bytes. */
+  weight: number;
+  read(advance: (bytes: number) => void): AsyncIterable<Found> | Iterable<Found>;
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+const TYPICAL_MAIL_BYTES = 8192;
+
+function skipped(name: string, reason: string, failed = false): Input {
+  return { name, weight: 0, read: () => [{ origin: name, skipped: reason, failed }] };
+}
+
+/** Whatever lies in a Maildir is a mail, to be set aside if it cannot be read. */
+function isMaildirPart(folder: string): boolean {
+  return /^(?:cur|new)$/.test(basename(folder)) && existsSync(join(folder, '../cur'));
+}
+
+function fileInput(path: string, size: number, isInMaildirPart: boolean): Input {
+  const inMaildir = isInMaildirPart && !path.endsWith('.gz');
+  if (inMaildir && size > 0 && size < CHUNK_BYTES) {
+    return {
+      name: path,
+      weight: size,
+      read(advance) {
+        const raw = readFileSync(path);
+        advance(size);
+        return [incomingMail(raw, raw.length, path)];
+      },
+    };
+  }
+  return {
+    name: path,
+    weight: size,
+    async *read(advance) {
+      // A stream for each small file would cost more than parsing it. A pipe has size 0.
+      const source =
+        size > 0 && size < CHUNK_BYTES
+          ? [readFileSync(path)]
+          : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+      async function* chunks(): AsyncGenerator<Buffer> {
+        for await (const chunk of source as AsyncIterable<Buffer>) {
+          advance(chunk.length);
+          yield chunk;
+        }
+      }
+      if (inMaildir && size > 0) yield await collectMail(chunks(), path);
+      else yield* readMailFile(chunks(), path);
+    },
+  };
+}
+
+async function epochInput(gitDir: string): Promise<Input> {
+  const blobs = await listEpoch(gitDir);
+  if (blobs.length === 0) return skipped(gitDir, 'it is a git repository but no public-inbox v2 epoch');
+  return {
+    name: gitDir,
+    weight: blobs.length * TYPICAL_MAIL_BYTES,
+    async *read(advance) {
+      for await (const found of readEpoch(gitDir, blobs)) {
+        advance(TYPICAL_MAIL_BYTES);
+        yield found;
+      }
+    },
+  };
+}
+
+/** `folder` is absent for a path that the user named. */
+async function* inputsUnder(
+  path: string,
+  visited: Set<string>,
+  folder?: { isMaildirPart: boolean },
+): AsyncGenerator<Input> {
+  try {
+    const stats = statSync(path);
+    if (!stats.isDirectory()) {
+      // A pipe that merely lies in a folder would be waited on for ever.
+      return yield !folder || stats.isFile()
+        ? fileInput(path, stats.size, folder?.isMaildirPart ?? isMaildirPart(dirname(path)))
+        : skipped(path, 'it is no regular file');
+    }
+    // A link can lead back up the tree.
+    if (visited.has(realpathSync(path))) return;
+    visited.add(realpathSync(path));
+
+    const names = readdirSync(path).sort();
+    if (names.includes('HEAD') && names.includes('objects')) return yield await epochInput(path);
+    if (names.includes('.git') && (names.includes('m') || names.includes('d')))
+      return yield await epochInput(join(path, '.git'));
+    const isMaildir = names.includes('cur') && names.includes('new');
+    const here = { isMaildirPart: isMaildirPart(path) };
+    for (const name of names) {
+      const isServerFile =
+        isMaildir && (name === 'tmp' || statSync(join(path, name), { throwIfNoEntry: false })?.isFile());
+      if (!isServerFile && name !== '.git' && name !== '.notmuch')
+        yield* inputsUnder(join(path, name), visited, here);
+    }
+  } catch (error) {
+    yield skipped(path, reasonOf(error), true);
+  }
+}
+
+/** Files and folders to read mail from, with how far the reading has come. */
+export class Inputs {
+  private done = 0;
+  private mails = 0;
+  private readonly total: number;
+
+  private constructor(private readonly inputs: Input[]) {
+    this.total = inputs.reduce((sum, { weight }) => sum + weight, 0);
+  }
+
+  /** `-` is standard input. A mistyped path stops everything before any mail is read. */
+  static async find(paths: string[]): Promise<Inputs> {
+    const missing = paths.find((path) => path !== '-' && !existsSync(path));
+    if (missing !== undefined) throw new Error(`${missing}: no such file or folder`);
+    const inputs: Input[] = [];
+    const visited = new Set<string>();
+    for (const path of paths) {
+      const before = inputs.length;
+      if (path === '-')
+        inputs.push({ name: 'stdin', weight: 0, read: () => readMailFile(process.stdin, 'stdin') });
+      else for await (const input of inputsUnder(path, visited)) inputs.push(input);
+      if (inputs.length === before) inputs.push(skipped(path, 'the folder has no files, or was named twice'));
+    }
+    return new Inputs(inputs);
+  }
+
+  /** The share of the input that so many mails are, though reading runs ahead of them. Null when the size is unknown. */
+  shareOf(mails: number): number | null {
+    if (this.total === 0) return null;
+    return Math.min(1, this.done / this.total) * (mails / Math.max(1, this.mails));
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Found> {
+    for (const input of this.inputs) {
+      try {
+        for await (const found of input.read((bytes) => (this.done += bytes))) {
+          if ('raw' in found) this.mails++;
+          yield found;
+        }
+      } catch (error) {
+        yield { origin: input.name, skipped: `reading stopped: ${reasonOf(error)}`, failed: true };
+      }
+    }
+  }
+}

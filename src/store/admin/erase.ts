@@ -1,0 +1,25 @@
+import { inChunks } from '../chunks.ts';
+import type { Database } from '../schema.ts';
+
+export async function findTombstones(db: Database, hashes: string[]): Promise<Set<string>> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db.selectFrom('tombstones').select('sha256').where('sha256', 'in', chunk),
+  );
+  return new Set(rows.map(({ sha256 }) => sha256));
+}
+
+export async function eraseRawMails(db: Database, ids: number[]): Promise<void> {
+  for (const table of ['deliveries', 'pending', 'set_aside', 'copies'] as const)
+    await inChunks(ids, (chunk) => db.deleteFrom(table).where('raw', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('raw_mails').where('id', 'in', chunk));
+}
+
+export async function eraseEvents(db: Database, ids: number[]): Promise<void> {
+  await inChunks(ids, (chunk) => db.deleteFrom('outbox').where('event', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('events').where('id', 'in', chunk));
+}
+
+export async function eraseTracking(db: Database, messageId: string): Promise<void> {
+  for (const table of ['decisions', 'checks'] as const)
+    await db.deleteFrom(table).where('message_id', '=', messageId).execute();
+}

@@ -1,0 +1,88 @@
+// Every table, for what must treat them all alike.
+import { sql } from 'kysely';
+import { reasonOf } from '../../common/reason.ts';
+import { insertRows } from '../chunks.ts';
+import type { Store } from '../dialect/dialect.ts';
+import type { Database, Schema } from '../schema.ts';
+
+/** An indexed column of each table to page by; `serial` is an `id` that the database counts up. */
+const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
+  meta: 'key',
+  raw_mails: 'serial',
+  deliveries: 'raw',
+  tombstones: 'sha256',
+  pending: 'raw',
+  set_aside: 'raw',
+  copies: 'raw',
+  messages: 'id',
+  facts: 'id',
+  message_lists: 'message',
+  awaited: 'message_id',
+  credits: 'message',
+  reviews: 'message',
+  series: 'id',
+  series_keys: 'key',
+  revisions: 'later',
+  unmatched: 'message',
+  patch_prints: 'message',
+  patch_keys: 'key',
+  commits: 'serial',
+  commit_keys: 'key',
+  matches: 'commit_id',
+  mailboxes: 'name',
+  skipped: 'mailbox',
+  repositories: 'serial',
+  decisions: 'serial',
+  checks: 'serial',
+  tokens: 'serial',
+  events: 'serial',
+  webhooks: 'serial',
+  outbox: 'webhook',
+  attempts: 'serial',
+};
+
+export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
+
+async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
+  const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];
+  const [column, size] = [sql.ref(name), table === 'raw_mails' ? 100 : 2000];
+  const select = (condition: unknown) =>
+    sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db).then(
+      ({ rows }) => rows,
+      (error: unknown) => {
+        // The transaction around this would blame the archive that is being written.
+        throw new Error(`cannot read ${table} in the archive to copy from: ${reasonOf(error)}`, {
+          cause: error,
+        });
+      },
+    );
+  for (let after = sql``; ;) {
+    const rows = await select(sql`${after} order by ${column} limit ${size}`);
+    const last = rows[size - 1]?.[name];
+    if (last === undefined) return yield rows;
+    // The page may end amid rows that share its last value.
+    yield [...rows.filter((row) => row[name] !== last), ...(await select(sql`where ${column} = ${last}`))];
+    after = sql`where ${column} > ${last}`;
+  }
+}
+
+export async function holdsRows(db: Database, table: keyof Schema): Promise<boolean> {
+  return (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
+}
+
+/** Undefined for an archive that is as it was created. */
+export async function findFilledTable(db: Database): Promise<keyof Schema | undefined> {
+  for (const table of TABLES) if (table !== 'meta' && (await holdsRows(db, table))) return table;
+  return undefined;
+}
+
+/** All but the full-text index, which differs between databases. */
+export async function copyTables(from: Database, source: Store, to: Database, target: Store): Promise<void> {
+  await to.deleteFrom('meta').execute();
+  for (const table of TABLES) {
+    for await (const rows of pagesOf(from, table)) await insertRows(to, table, rows as never[]);
+    // Clients keep the last event id that they saw, so the id of a removed row must not come again.
+    if (PAGED_BY[table] === 'serial')
+      await target.continueSerial(to, table, await source.lastSerial(from, table));
+  }
+}

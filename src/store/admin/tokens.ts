@@ -1,0 +1,29 @@
+import type { Row } from '../durable-schema.ts';
+import type { Database } from '../schema.ts';
+
+export type TokenRow = Row<'tokens'>;
+
+export function insertToken(db: Database, token: Omit<TokenRow, 'id'>): Promise<TokenRow> {
+  return db.insertInto('tokens').values(token).returningAll().executeTakeFirstOrThrow();
+}
+
+export function loadTokens(db: Database): Promise<TokenRow[]> {
+  return db.selectFrom('tokens').selectAll().orderBy('id').execute();
+}
+
+export function findLiveToken(
+  db: Database,
+  column: 'name' | 'sha256',
+  value: string,
+): Promise<TokenRow | undefined> {
+  return db
+    .selectFrom('tokens')
+    .selectAll()
+    .where(column, '=', value)
+    .where('revoked', 'is', null)
+    .executeTakeFirst();
+}
+
+export async function markRevoked(db: Database, id: number, revoked: number): Promise<void> {
+  await db.updateTable('tokens').set({ revoked }).where('id', '=', id).execute();
+}

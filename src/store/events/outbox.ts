@@ -1,0 +1,102 @@
+import { inChunks, insertRows } from '../chunks.ts';
+import type { Row } from '../durable-schema.ts';
+import type { Database } from '../schema.ts';
+
+export type OutboxRow = Row<'outbox'>;
+
+/** Schedules the events that this webhook has not been offered before. */
+export function enqueue(db: Database, webhook: number, events: number[], due: number): Promise<void> {
+  return insertRows(
+    db,
+    'outbox',
+    events.map((event) => ({ webhook, event, status: 'pending', tries: 0, due })),
+  );
+}
+
+/** Schedules events afresh, whatever became of them. */
+export async function enqueueAgain(
+  db: Database,
+  webhook: number,
+  events: number[],
+  due: number,
+): Promise<void> {
+  await inChunks(events, (chunk) =>
+    db.deleteFrom('outbox').where('webhook', '=', webhook).where('event', 'in', chunk),
+  );
+  await enqueue(db, webhook, events, due);
+}
+
+/** Puts the events that wait for a retry first in line. They keep their count of tries. */
+export async function endBackoff(db: Database, webhook: number, now: number): Promise<void> {
+  await db
+    .updateTable('outbox')
+    .set({ due: 0 })
+    .where('webhook', '=', webhook)
+    .where('status', '=', 'pending')
+    .where('due', '>', now)
+    .execute();
+}
+
+export async function dueWebhooks(db: Database, now: number): Promise<number[]> {
+  const rows = await db
+    .selectFrom('webhooks')
+    .select('id')
+    .where('status', '=', 'active')
+    .where('held_until', '<=', now)
+    .where((eb) =>
+      eb.exists(
+        eb
+          .selectFrom('outbox')
+          .select('event')
+          .whereRef('webhook', '=', 'webhooks.id')
+          .where('outbox.status', '=', 'pending')
+          .where('due', '<=', now),
+      ),
+    )
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+const withStatus = (db: Database, webhook: number, status: OutboxRow['status']) =>
+  db.selectFrom('outbox').where('webhook', '=', webhook).where('status', '=', status);
+
+export function loadDue(db: Database, webhook: number, now: number, limit: number): Promise<OutboxRow[]> {
+  return withStatus(db, webhook, 'pending')
+    .selectAll()
+    .where('due', '<=', now)
+    .orderBy('due')
+    .orderBy('event')
+    .limit(limit)
+    .execute();
+}
+
+/** Leaves alone an entry that was replayed since it was loaded. */
+export async function settle(
+  db: Database,
+  { webhook, event, due }: OutboxRow,
+  change: Partial<OutboxRow>,
+): Promise<void> {
+  await db
+    .updateTable('outbox')
+    .set(change)
+    .where('webhook', '=', webhook)
+    .where('event', '=', event)
+    .where('due', '=', due)
+    .execute();
+}
+
+export async function loadFailed(db: Database, webhook: number): Promise<number[]> {
+  const rows = await withStatus(db, webhook, 'failed').select('event').orderBy('event').execute();
+  return rows.map(({ event }) => event);
+}
+
+export async function countOutbox(
+  db: Database,
+  webhook: number,
+  status: OutboxRow['status'],
+): Promise<number> {
+  const { count } = await withStatus(db, webhook, status)
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return count;
+}

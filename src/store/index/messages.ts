@@ -1,0 +1,113 @@
+import type { Post, PostFacts } from '../../assemble/mail-facts.ts';
+import { inChunks, insertRows } from '../chunks.ts';
+import type { Store } from '../dialect/dialect.ts';
+import type { Database, MessageRow, Schema } from '../schema.ts';
+
+export interface StoredPost {
+  row: MessageRow;
+  post: Post;
+}
+
+/** The facts are stored without the Message-ID, which the row has. */
+export function toFactsJson(facts: PostFacts): string {
+  return JSON.stringify({ ...facts, messageId: undefined });
+}
+
+export async function loadPosts(
+  db: Database,
+  column: 'id' | 'thread' | 'series',
+  values: Iterable<number>,
+): Promise<StoredPost[]> {
+  const rows = await inChunks(values, (chunk) =>
+    db
+      .selectFrom('messages')
+      .innerJoin('facts', 'facts.id', 'messages.id')
+      .selectAll('messages')
+      .select('json')
+      .where(`messages.${column}`, 'in', chunk),
+  );
+  return rows.map(({ json, ...row }) => ({
+    row,
+    post: { ...(JSON.parse(json) as PostFacts), id: row.id, messageId: row.message_id },
+  }));
+}
+
+export function findMessages(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
+  return inChunks(messageIds, (chunk) =>
+    db.selectFrom('messages').selectAll().where('message_id', 'in', chunk),
+  );
+}
+
+export function loadRows(
+  db: Database,
+  column: 'id' | 'series',
+  values: Iterable<number>,
+): Promise<MessageRow[]> {
+  return inChunks(new Set(values), (chunk) =>
+    db.selectFrom('messages').selectAll().where(column, 'in', chunk),
+  );
+}
+
+export async function loadMessageIds(db: Database, ids: Iterable<number>): Promise<Map<number, string>> {
+  const rows = await inChunks(new Set(ids), (chunk) =>
+    db.selectFrom('messages').select(['id', 'message_id']).where('id', 'in', chunk),
+  );
+  return new Map(rows.map(({ id, message_id }) => [id, message_id]));
+}
+
+export async function updateMessage(db: Database, id: number, change: Partial<MessageRow>): Promise<void> {
+  await db.updateTable('messages').set(change).where('id', '=', id).execute();
+}
+
+/** Deletes all that was derived from single mails. Their threads must then be assembled again. */
+export async function dropMessages(db: Database, { fullText }: Store, ids: number[]): Promise<void> {
+  for (const table of ['messages', 'facts'] as const) {
+    await inChunks(ids, (chunk) => db.deleteFrom(table).where('id', 'in', chunk));
+  }
+  for (const table of ['message_lists', 'credits', 'reviews'] as const) {
+    await inChunks(ids, (chunk) => db.deleteFrom(table).where('message', 'in', chunk));
+  }
+  await inChunks(ids, (chunk) => db.deleteFrom('awaited').where('referrer', 'in', chunk));
+  await fullText.remove(db, ids);
+}
+
+export async function moveCopies(db: Database, from: number, to: number): Promise<void> {
+  await db.updateTable('copies').set({ message: to }).where('message', '=', from).execute();
+}
+
+/** Ties raw mails to the message that they are copies of, which is then on all their lists. */
+export async function saveCopies(db: Database, copies: Schema['copies'][]): Promise<void> {
+  await inChunks(copies, (chunk) =>
+    db.deleteFrom('copies').where(
+      'raw',
+      'in',
+      chunk.map(({ raw }) => raw),
+    ),
+  );
+  await insertRows(db, 'copies', copies);
+  await inChunks(new Set(copies.map(({ message }) => message)), (chunk) =>
+    db
+      .insertInto('message_lists')
+      .columns(['message', 'list'])
+      .expression(
+        db
+          .selectFrom('copies')
+          .innerJoin('deliveries', 'deliveries.raw', 'copies.raw')
+          .select(['message', 'list'])
+          .where('message', 'in', chunk),
+      )
+      .onConflict((conflict) => conflict.doNothing()),
+  );
+}
+
+export function loadCopies(db: Database, ids: number[]) {
+  return inChunks(ids, (chunk) =>
+    db.selectFrom('copies').selectAll().where('message', 'in', chunk).orderBy('raw'),
+  );
+}
+
+export function loadLists(db: Database, ids: number[]) {
+  return inChunks(ids, (chunk) =>
+    db.selectFrom('message_lists').selectAll().where('message', 'in', chunk).orderBy('list'),
+  );
+}

@@ -1,0 +1,88 @@
+import { inChunks } from '../chunks.ts';
+import { choosePrevious } from './previous-revision.ts';
+import type { Database, RevisionRow, SeriesRow } from '../schema.ts';
+
+export function loadSeries(db: Database, ids: Iterable<number>): Promise<SeriesRow[]> {
+  return inChunks(ids, (chunk) => db.selectFrom('series').selectAll().where('id', 'in', chunk));
+}
+
+export async function completeAmong(db: Database, ids: Iterable<number>): Promise<Set<number>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('series').select('id').where('id', 'in', chunk).where('complete', '=', 1),
+  );
+  return new Set(rows.map(({ id }) => id));
+}
+
+export async function dropSeries(db: Database, ids: number[]): Promise<void> {
+  await inChunks(ids, (chunk) => db.deleteFrom('series').where('id', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('series_keys').where('series', 'in', chunk));
+}
+
+/** Deletes the links from and to these series, and returns them. */
+export async function dropRevisions(db: Database, ids: number[]): Promise<RevisionRow[]> {
+  const drop = (end: 'earlier' | 'later') =>
+    inChunks(ids, (chunk) => db.deleteFrom('revisions').where(end, 'in', chunk).returningAll());
+  return [...(await drop('earlier')), ...(await drop('later'))];
+}
+
+export function seriesWithKeys(db: Database, keys: Iterable<number>) {
+  return inChunks(keys, (chunk) =>
+    db
+      .selectFrom('series_keys')
+      .innerJoin('messages', 'messages.id', 'series_keys.series')
+      .select(['key', 'series_keys.series as id', 'date', 'message_id as messageId'])
+      .where('key', 'in', chunk),
+  );
+}
+
+/** The series that these are linked to by circumstance, which any other link of theirs can outrank. */
+export async function linkedByCircumstance(db: Database, later: Iterable<number>): Promise<number[]> {
+  const links = await inChunks(later, (chunk) =>
+    db
+      .selectFrom('revisions')
+      .select('earlier')
+      .where('later', 'in', chunk)
+      .where('evidence', '=', 'circumstance'),
+  );
+  return links.map(({ earlier }) => earlier);
+}
+
+/** The links that count. When a v2 has a sure v1, it does not also revise its author's other patches. */
+function standingLinks(db: Database) {
+  return db
+    .selectFrom('revisions')
+    .innerJoin('series as old', 'old.id', 'revisions.earlier')
+    .where((eb) =>
+      eb.or([
+        eb('revisions.evidence', '<>', 'circumstance'),
+        eb.not(
+          eb.exists(
+            eb
+              .selectFrom('revisions as surer')
+              .innerJoin('series as rival', 'rival.id', 'surer.earlier')
+              .select('surer.later')
+              .whereRef('surer.later', '=', 'revisions.later')
+              .where('surer.evidence', '<>', 'circumstance')
+              .whereRef('rival.version', '>=', 'old.version'),
+          ),
+        ),
+      ]),
+    );
+}
+
+export function revisionsOf(db: Database, earlier: Iterable<number>): Promise<RevisionRow[]> {
+  return inChunks(earlier, (chunk) => standingLinks(db).selectAll('revisions').where('earlier', 'in', chunk));
+}
+
+/** The series that each of these is the next version of. */
+export async function loadPrevious(db: Database, later: Iterable<number>) {
+  const links = await inChunks(later, (chunk) =>
+    standingLinks(db)
+      .innerJoin('series as new', 'new.id', 'revisions.later')
+      .innerJoin('messages', 'messages.id', 'revisions.earlier')
+      .select(['later', 'earlier', 'evidence', 'patches', 'message_id', 'date', 'old.version'])
+      .select(['old.present as earlierCount', 'new.present as laterCount', 'new.version as laterVersion'])
+      .where('later', 'in', chunk),
+  );
+  return choosePrevious(links);
+}

@@ -1,0 +1,128 @@
+import { inChunks, insertRows } from '../chunks.ts';
+import { bit, type Database, type Schema } from '../schema.ts';
+
+/** Enough to keep every worker busy until the next look. */
+const DUE_BATCHES = 32;
+
+/** Records mail as waiting to be indexed, in one batch named after its first id. */
+export async function addPending(
+  db: Database,
+  mails: { raw: number; notify: boolean }[],
+): Promise<number | null> {
+  if (mails.length === 0) return null;
+  const batch = Math.min(...mails.map(({ raw }) => raw));
+  await insertRows(
+    db,
+    'pending',
+    mails.map(({ raw, notify }) => ({ raw, batch, notify: bit(notify) })),
+  );
+  return batch;
+}
+
+export async function dueBatches(db: Database): Promise<number[]> {
+  const rows = await db
+    .selectFrom('pending')
+    .select('batch')
+    .distinct()
+    .orderBy('batch')
+    .limit(DUE_BATCHES)
+    .execute();
+  return rows.map(({ batch }) => batch);
+}
+
+export function loadBatch(db: Database, batch: number) {
+  return db
+    .selectFrom('pending')
+    .innerJoin('raw_mails', 'raw_mails.id', 'pending.raw')
+    .select(['id', 'size', 'received', 'deflated'])
+    .where('batch', '=', batch)
+    .orderBy('pending.raw')
+    .execute();
+}
+
+/** Strikes mail off the ledger, and returns what no other worker struck off first. */
+export async function takePending(db: Database, ids: number[]): Promise<Map<number, { notify: boolean }>> {
+  const taken = await inChunks(ids, (chunk) =>
+    db.deleteFrom('pending').where('raw', 'in', chunk).returning(['raw', 'notify']),
+  );
+  await inChunks(taken, (chunk) =>
+    db.deleteFrom('set_aside').where(
+      'raw',
+      'in',
+      chunk.map(({ raw }) => raw),
+    ),
+  );
+  return new Map(taken.map(({ raw, notify }) => [raw, { notify: notify === 1 }]));
+}
+
+export function setAside(db: Database, mails: Schema['set_aside'][]): Promise<void> {
+  return insertRows(db, 'set_aside', mails);
+}
+
+export function listSetAside(db: Database, limit: number, among?: number[]) {
+  return db
+    .selectFrom('set_aside')
+    .select(['raw', 'reason'])
+    .select((eb) =>
+      eb
+        .selectFrom('deliveries')
+        .select('origin')
+        .whereRef('deliveries.raw', '=', 'set_aside.raw')
+        .limit(1)
+        .as('origin'),
+    )
+    .$if(among !== undefined, (query) => query.where('raw', 'in', among ?? []))
+    .orderBy('raw', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+export async function countRows(
+  db: Database,
+  table: 'pending' | 'set_aside' | 'messages' | 'series' | 'raw_mails',
+): Promise<number> {
+  const row = await db
+    .selectFrom(table)
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return row.count;
+}
+
+/** The next stored mails by id, with their sizes. */
+export function listRawAfter(db: Database, after: number, limit: number) {
+  return db
+    .selectFrom('raw_mails')
+    .select(['id', 'size'])
+    .where('id', '>', after)
+    .orderBy('id')
+    .limit(limit)
+    .execute();
+}
+
+export function listAllSetAside(db: Database) {
+  return db
+    .selectFrom('set_aside')
+    .innerJoin('raw_mails', 'raw_mails.id', 'raw')
+    .select(['id', 'size'])
+    .orderBy('id')
+    .execute();
+}
+
+export async function lastRawId(db: Database): Promise<number> {
+  const row = await db
+    .selectFrom('raw_mails')
+    .select((eb) => eb.fn.max('id').as('id'))
+    .executeTakeFirst();
+  return row?.id ?? 0;
+}
+
+/** What became of raw mails that have been indexed. */
+export async function loadOutcomes(db: Database, ids: number[]) {
+  const shown = await inChunks(ids, (chunk) =>
+    db.selectFrom('messages').select('id').where('id', 'in', chunk),
+  );
+  const aside = await inChunks(ids, (chunk) =>
+    db.selectFrom('set_aside').select('raw').where('raw', 'in', chunk),
+  );
+  return { shown: new Set(shown.map(({ id }) => id)), setAside: new Set(aside.map(({ raw }) => raw)) };
+}

@@ -1,0 +1,103 @@
+import { sql } from 'kysely';
+import { inChunks, insertRows } from '../chunks.ts';
+import type { Database, Schema } from '../schema.ts';
+
+export interface PackedMail {
+  sha256: Buffer;
+  size: number;
+  deflated: Buffer;
+}
+
+/** The ids of stored mails, by their hash in hex. */
+export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<string, number>> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db.selectFrom('raw_mails').select(['id', 'sha256']).where('sha256', 'in', chunk),
+  );
+  return new Map(rows.map(({ id, sha256 }) => [sha256.toString('hex'), id]));
+}
+
+export function insertRawMails(db: Database, mails: PackedMail[], received: number): Promise<void> {
+  return insertRows(
+    db,
+    'raw_mails',
+    mails.map(({ sha256, size, deflated }) => ({ sha256, size, received, deflated })),
+  );
+}
+
+/** Returns the ids of the mails that reached a list for the first time. */
+export async function addDeliveries(db: Database, deliveries: Schema['deliveries'][]): Promise<Set<number>> {
+  const added = await inChunks(
+    deliveries,
+    (chunk) =>
+      db
+        .insertInto('deliveries')
+        .values(chunk)
+        .onConflict((conflict) => conflict.doNothing())
+        .returning('raw'),
+    2000,
+  );
+  return new Set(added.map(({ raw }) => raw));
+}
+
+export async function loadDeflated(db: Database, id: number): Promise<Buffer | undefined> {
+  return (await db.selectFrom('raw_mails').select('deflated').where('id', '=', id).executeTakeFirst())
+    ?.deflated;
+}
+
+/** The other copies of these messages and, when asked for, the unindexed mail of a list or for all. */
+export async function findOtherCopies(
+  db: Database,
+  messages: number[],
+  unindexed: { list: string | undefined } | null,
+): Promise<number[]> {
+  const copies = await inChunks(messages, (chunk) =>
+    db.selectFrom('copies').select('raw').where('message', 'in', chunk).whereRef('raw', '<>', 'message'),
+  );
+  const loose = unindexed ? await findUnindexed(db, unindexed.list) : [];
+  return [...copies.map(({ raw }) => raw), ...loose].sort((a, b) => a - b);
+}
+
+/** The raw mails that are shown, by id. */
+export function listShownAfter(db: Database, after: number, limit: number) {
+  return db
+    .selectFrom('messages')
+    .innerJoin('raw_mails', 'raw_mails.id', 'messages.id')
+    .select(['messages.id', 'size', 'raw_mails.received', 'deflated'])
+    .where('messages.id', '>', after)
+    .orderBy('messages.id')
+    .limit(limit)
+    .execute();
+}
+
+export async function loadDeflatedStarts(
+  db: Database,
+  ids: number[],
+  bytes: number,
+): Promise<Map<number, Buffer>> {
+  const start = sql<Buffer>`substr(deflated, 1, ${sql.lit(bytes)})`.as('start');
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('raw_mails').select(['id', start]).where('id', 'in', chunk),
+  );
+  return new Map(rows.map((row) => [row.id, row.start]));
+}
+
+/** Stored mail that belongs to no message: it waits to be indexed, or was set aside. */
+export async function findUnindexed(db: Database, list?: string): Promise<number[]> {
+  const rows = await db
+    .selectFrom('deliveries')
+    .select('raw')
+    .distinct()
+    .where(
+      'raw',
+      'in',
+      db.selectFrom('pending').select('raw').union(db.selectFrom('set_aside').select('raw')),
+    )
+    .where((eb) =>
+      eb.not(
+        eb.exists(eb.selectFrom('copies').select('copies.raw').whereRef('copies.raw', '=', 'deliveries.raw')),
+      ),
+    )
+    .$if(list !== undefined, (query) => query.where('list', '=', list ?? ''))
+    .execute();
+  return rows.map(({ raw }) => raw);
+}

@@ -1,0 +1,81 @@
+import { sql } from 'kysely';
+import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
+import type { CommitRow, Database } from '../schema.ts';
+
+const SHORTEST_ID = 7;
+
+/** Returns those that the repository did not have. */
+export function insertCommits(db: Database, commits: CommitRow[]) {
+  return inChunks(
+    commits,
+    (chunk) =>
+      db
+        .insertInto('commits')
+        .values(chunk)
+        .onConflict((conflict) => conflict.doNothing())
+        .returning(['id', 'hash']),
+    ROWS_PER_INSERT,
+  );
+}
+
+export async function listHashes(db: Database, repository: number, onlySkipped = false): Promise<string[]> {
+  const rows = await db
+    .selectFrom('commits')
+    .select('hash')
+    .where('repository', '=', repository)
+    .$if(onlySkipped, (query) => query.where('fingerprint', 'is', null))
+    .execute();
+  return rows.map(({ hash }) => hash);
+}
+
+/** Returns the ids that they had. */
+export async function deleteCommits(db: Database, repository: number, hashes: string[]): Promise<number[]> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db
+      .deleteFrom('commits')
+      .where('hash', 'in', chunk)
+      .where(sql`repository + 0`, '=', repository)
+      .returning('id'),
+  );
+  const ids = rows.map(({ id }) => id);
+  await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
+  return ids;
+}
+
+export function loadCommits(db: Database, ids: Iterable<number>) {
+  return inChunks(ids, (chunk) =>
+    db
+      .selectFrom('commits')
+      .innerJoin('repositories', 'repositories.id', 'commits.repository')
+      .selectAll('commits')
+      .select('list')
+      .where('commits.id', 'in', chunk),
+  );
+}
+
+/** The commits whose id starts with these hex digits. */
+export function withPrefix(prefix: string) {
+  return sql<boolean>`commits.hash >= ${prefix} and commits.hash < ${`${prefix}g`}`;
+}
+
+export function findCommits(db: Database, prefix: string) {
+  return db.selectFrom('commits').selectAll().where(withPrefix(prefix)).orderBy('hash').limit(100).execute();
+}
+
+/** The commit that reverts each of these, for those that one does. */
+export async function findReverts(db: Database, hashes: string[]): Promise<Map<string, string>> {
+  const rows = await inChunks(new Set(hashes.map((hash) => hash.slice(0, SHORTEST_ID))), (chunk) =>
+    db
+      .selectFrom('commits')
+      .select(['hash', 'reverts'])
+      .where('reverts', 'is not', null)
+      .where(sql`substr(reverts, 1, 7)`, 'in', chunk)
+      .orderBy('committed'),
+  );
+  return new Map(
+    hashes.flatMap((hash) => {
+      const revert = rows.find(({ reverts }) => reverts !== null && hash.startsWith(reverts));
+      return revert ? [[hash, revert.hash]] : [];
+    }),
+  );
+}

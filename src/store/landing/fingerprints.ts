@@ -1,0 +1,77 @@
+// Patches that wait to be matched, and the indexes through which patches and commits find each other.
+import { sql } from 'kysely';
+import { inChunks, insertRows } from '../chunks.ts';
+import { loadLists, loadRows } from '../index/messages.ts';
+import { loadRepositories } from './repositories.ts';
+import type { Bit, Database } from '../schema.ts';
+
+/** Notes those of these mails that are patches on a list with a repository. */
+export async function markUnmatched(db: Database, ids: Iterable<number>, notify: Bit): Promise<void> {
+  const linked = new Set((await loadRepositories(db)).map(({ list }) => list));
+  if (linked.size === 0) return;
+  const onLinked = (await loadLists(db, [...ids])).flatMap(({ message, list }) =>
+    linked.has(list) ? message : [],
+  );
+  const patches = (await loadRows(db, 'id', onLinked)).filter(({ kind }) => kind === 'patch');
+  await insertRows(
+    db,
+    'unmatched',
+    patches.map(({ id }) => ({ message: id, notify })),
+  );
+}
+
+export async function markListUnmatched(db: Database, list: string): Promise<void> {
+  const unknown = db
+    .selectFrom('message_lists')
+    .innerJoin('messages', 'messages.id', 'message_lists.message')
+    .leftJoin('patch_prints', 'patch_prints.message', 'messages.id')
+    .select(['messages.id', sql.lit(0).as('notify')])
+    .where('kind', '=', 'patch')
+    .where('list', '=', list)
+    .where('patch_prints.message', 'is', null);
+  await db
+    .insertInto('unmatched')
+    .columns(['message', 'notify'])
+    .expression(unknown)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+export async function loadUnmatched(db: Database, limit: number): Promise<number[]> {
+  const rows = await db.selectFrom('unmatched').select('message').orderBy('message').limit(limit).execute();
+  return rows.map(({ message }) => message);
+}
+
+/** Returns what no other worker took first. */
+export function takeUnmatched(db: Database, ids: number[]) {
+  return inChunks(ids, (chunk) => db.deleteFrom('unmatched').where('message', 'in', chunk).returningAll());
+}
+
+export async function deletePatchPrints(db: Database, ids: number[]): Promise<void> {
+  await inChunks(ids, (chunk) => db.deleteFrom('patch_prints').where('message', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('patch_keys').where('owner', 'in', chunk));
+}
+
+export function loadPatchPrints(db: Database, ids: Iterable<number>) {
+  return inChunks(ids, (chunk) => db.selectFrom('patch_prints').selectAll().where('message', 'in', chunk));
+}
+
+export function patchesWithKeys(db: Database, keys: Iterable<number>) {
+  return inChunks(keys, (chunk) =>
+    db
+      .selectFrom('patch_keys')
+      .innerJoin('messages', 'messages.id', 'owner')
+      .select(['key', 'owner', 'date'])
+      .where('key', 'in', chunk),
+  );
+}
+
+export function commitsWithKeys(db: Database, keys: Iterable<number>) {
+  return inChunks(keys, (chunk) =>
+    db
+      .selectFrom('commit_keys')
+      .innerJoin('commits', 'commits.id', 'owner')
+      .select(['key', 'owner', 'committed as date'])
+      .where('key', 'in', chunk),
+  );
+}

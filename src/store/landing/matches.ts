@@ -1,0 +1,64 @@
+import { sql } from 'kysely';
+import { inChunks } from '../chunks.ts';
+import type { Database, MatchRow } from '../schema.ts';
+import { holdsRows } from '../admin/tables.ts';
+
+type End = 'commit_id' | 'message';
+
+export function loadMatches(db: Database, end: End, ids: Iterable<number>) {
+  return inChunks(new Set(ids), (chunk) =>
+    db
+      .selectFrom('matches')
+      .innerJoin('commits', 'commits.id', 'matches.commit_id')
+      .innerJoin('messages', 'messages.id', 'matches.message')
+      .select(['commit_id', 'message', 'evidence', 'similarity', 'closeness', 'landed'])
+      .select(['hash', 'title', 'committed', 'repository', 'message_id', 'date', 'series'])
+      .where(`matches.${end}`, 'in', chunk)
+      .orderBy('committed')
+      .orderBy('hash'),
+  );
+}
+
+export type StoredMatch = Awaited<ReturnType<typeof loadMatches>>[number];
+
+export function deleteMatches(db: Database, end: End, ids: number[]): Promise<MatchRow[]> {
+  return inChunks(ids, (chunk) => db.deleteFrom('matches').where(end, 'in', chunk).returningAll());
+}
+
+export async function updateMatch(
+  db: Database,
+  { commit_id, message }: Pick<MatchRow, End>,
+  change: Partial<MatchRow>,
+): Promise<void> {
+  await db
+    .updateTable('matches')
+    .set(change)
+    .where('commit_id', '=', commit_id)
+    .where('message', '=', message)
+    .execute();
+}
+
+export function loadWithoutEdits(db: Database, repository: number) {
+  return db
+    .selectFrom('matches')
+    .innerJoin('commits', 'commits.id', 'matches.commit_id')
+    .select(['commit_id', 'message', 'hash'])
+    .where(sql<boolean>`landed = 1 and edits is null`)
+    .where(sql`repository + 0`, '=', repository)
+    .execute();
+}
+
+export async function loadEdits(db: Database, message: number): Promise<Map<string, string | null>> {
+  const rows = await db
+    .selectFrom('matches')
+    .innerJoin('commits', 'commits.id', 'matches.commit_id')
+    .select(['hash', 'edits'])
+    .where('message', '=', message)
+    .where('landed', '=', 1)
+    .execute();
+  return new Map(rows.map(({ hash, edits }) => [hash, edits]));
+}
+
+export function hasMatches(db: Database): Promise<boolean> {
+  return holdsRows(db, 'matches');
+}

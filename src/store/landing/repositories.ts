@@ -1,0 +1,39 @@
+import type { Row } from '../durable-schema.ts';
+import type { Database } from '../schema.ts';
+
+export type RepositoryRow = Row<'repositories'>;
+
+export function insertRepository(
+  db: Database,
+  repository: Omit<RepositoryRow, 'id'>,
+): Promise<RepositoryRow> {
+  return db.insertInto('repositories').values(repository).returningAll().executeTakeFirstOrThrow();
+}
+
+export function loadRepositories(db: Database): Promise<RepositoryRow[]> {
+  return db.selectFrom('repositories').selectAll().orderBy('id').execute();
+}
+
+export async function updateRepository(
+  db: Database,
+  id: number,
+  change: Partial<RepositoryRow>,
+): Promise<void> {
+  await db.updateTable('repositories').set(change).where('id', '=', id).execute();
+}
+
+export async function deleteRepository(db: Database, id: number): Promise<void> {
+  await db.deleteFrom('repositories').where('id', '=', id).execute();
+}
+
+export async function countCommits(db: Database, repository: number) {
+  const commits = db.selectFrom('commits').where('repository', '=', repository);
+  const count = async (chosen: typeof commits) =>
+    (await chosen.select((eb) => eb.fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
+  const landings = db.selectFrom('matches').select('commit_id').where('landed', '=', 1);
+  return {
+    commits: await count(commits),
+    skipped: await count(commits.where('fingerprint', 'is', null)),
+    matched: await count(commits.where('id', 'in', landings)),
+  };
+}

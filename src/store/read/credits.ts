@@ -1,0 +1,68 @@
+import { inChunks } from '../chunks.ts';
+import type { Database } from '../schema.ts';
+
+export type Tally = Record<'reviewed' | 'acked' | 'tested' | 'nacked', number>;
+
+const TALLIED = new Map<string, keyof Tally>([
+  ['Reviewed-by', 'reviewed'],
+  ['Acked-by', 'acked'],
+  ['Tested-by', 'tested'],
+  ['Nacked-by', 'nacked'],
+]);
+
+export function emptyTally(): Tally {
+  return { reviewed: 0, acked: 0, tested: 0, nacked: 0 };
+}
+
+export async function loadTallies(db: Database, messages: number[]): Promise<Map<number, Tally>> {
+  const rows = await inChunks(messages, (chunk) => {
+    const from = (table: 'credits' | 'reviews') =>
+      db
+        .selectFrom(table)
+        .select((eb) => ['message', 'role', eb.fn.coalesce('email', 'name').as('person')])
+        .where('message', 'in', chunk);
+    return from('credits').union(from('reviews'));
+  });
+  const tallies = new Map<number, Tally>();
+  for (const { message, role } of rows) {
+    const [tally, column] = [tallies.get(message) ?? emptyTally(), TALLIED.get(role)];
+    if (column) tally[column]++;
+    tallies.set(message, tally);
+  }
+  return tallies;
+}
+
+/** Every patch that names an address, with the role and the name that it gives. */
+export function loadCreditsOf(db: Database, email: string) {
+  const from = (table: 'credits' | 'reviews') =>
+    db
+      .selectFrom(table)
+      .innerJoin('messages', 'messages.id', `${table}.message`)
+      .select(['message', 'role', 'name'])
+      .where('email', '=', email)
+      .where('kind', '=', 'patch');
+  return from('credits').union(from('reviews')).execute();
+}
+
+export function loadSentBy(db: Database, sender: string) {
+  return db
+    .selectFrom('messages')
+    .select((eb) => [eb.fn.countAll<number>().as('count'), eb.fn.max<number | null>('id').as('latest')])
+    .where('sender', '=', sender)
+    .executeTakeFirstOrThrow();
+}
+
+/** Many people send from one address and sign with another. */
+export async function loadOtherAddresses(db: Database, sender: string, name: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom('messages')
+    .innerJoin('credits', 'credits.message', 'messages.id')
+    .select('email')
+    .distinct()
+    .where('sender', '=', sender)
+    .where('name', '=', name)
+    .where('email', '<>', sender)
+    .orderBy('email')
+    .execute();
+  return rows.flatMap(({ email }) => email ?? []);
+}

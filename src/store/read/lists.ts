@@ -1,0 +1,33 @@
+import type { Database } from '../schema.ts';
+
+/** Steps from name to name along the index, where DISTINCT would read all of it. */
+export async function listNames(db: Database): Promise<string[]> {
+  const names: string[] = [];
+  for (;;) {
+    const next = await db
+      .selectFrom('message_lists')
+      .select('list')
+      .where('list', '>', names.at(-1) ?? '')
+      .orderBy('list')
+      .limit(1)
+      .executeTakeFirst();
+    if (!next) return names;
+    names.push(next.list);
+  }
+}
+
+export function countByList(db: Database) {
+  return db
+    .selectFrom('message_lists')
+    .innerJoin('messages', 'messages.id', 'message_lists.message')
+    .select((eb) => [
+      'list as name',
+      eb.fn.countAll<number>().as('messages'),
+      eb.fn.countAll<number>().filterWhere('kind', '=', 'patch').as('patches'),
+      eb.fn.min<number | null>('date').filterWhere('date', '>', 0).as('first'),
+      eb.fn.max<number | null>('date').filterWhere('date', '>', 0).as('last'),
+    ])
+    .groupBy('list')
+    .orderBy('list')
+    .execute();
+}

@@ -1,0 +1,178 @@
+import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
+import { OPEN_STATES, partsOf, type ExactField, type Flag, type Phrase, type Query } from '../../query/tree.ts';
+import { withPrefix } from '../landing/commits.ts';
+import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
+import type { Schema } from '../schema.ts';
+
+type Condition = Expression<SqlBool>;
+
+const eb = expressionBuilder<Schema, 'messages'>();
+const APPROVALS = ['Reviewed-by', 'Acked-by'];
+const CREDIT_TABLES = ['credits', 'reviews'] as const;
+
+export function isTextOnly(query: Query): query is Query & TextQuery {
+  if (query.type === 'and' || query.type === 'or')
+    return query.parts.length > 0 && query.parts.every(isTextOnly);
+  return query.type === 'text';
+}
+
+/** A person can be named in the patch itself, or in a reply to it. */
+function credited(where: Condition): Condition {
+  return eb.or(
+    CREDIT_TABLES.map((table) =>
+      eb('messages.id', 'in', eb.selectFrom(table).select('message').where(where)),
+    ),
+  );
+}
+
+function creditCondition(role: string, { words, prefix }: Phrase): Condition {
+  const pattern = `% ${words.join(' ').replaceAll('_', '!_')}${prefix ? '' : ' '}%`;
+  return credited(sql<SqlBool>`role = ${role} and words like ${pattern} escape '!'`);
+}
+
+/** A comparison with NULL is neither true nor false, and NOT would lose the mail. */
+function known(column: 'state' | 'patch_id' | 'version' | 'series', condition: Condition): Condition {
+  return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
+}
+
+function landedAs(commit?: Condition): Condition {
+  const landings = eb.selectFrom('matches').select('message').where('landed', '=', 1);
+  const commits = commit && eb.selectFrom('commits').select('commits.id').where(commit);
+  return eb('messages.id', 'in', commits ? landings.where('commit_id', 'in', commits) : landings);
+}
+
+function exactCondition(field: ExactField, value: string): Condition {
+  switch (field) {
+    case 'mid':
+      return eb('messages.message_id', '=', value);
+    case 'patchid':
+      return known('patch_id', eb('messages.patch_id', '=', value));
+    case 'state':
+      return known('state', sql<SqlBool>`messages.state = ${value}`);
+    case 'check':
+      return eb(
+        'messages.message_id',
+        'in',
+        eb
+          .selectFrom('checks')
+          .select('checks.message_id')
+          .where('is_latest', '=', 1)
+          .where(sql<SqlBool>`checks.state = ${value}`),
+      );
+    case 'list':
+      return eb.exists(
+        eb
+          .selectFrom('message_lists')
+          .select('list')
+          .whereRef('message', '=', 'messages.id')
+          .where('list', '=', value),
+      );
+    case 'commit':
+      return landedAs(withPrefix(value));
+    case 'person':
+      return eb.or([eb('messages.sender', '=', value), credited(sql<SqlBool>`email = ${value}`)]);
+  }
+}
+
+function flagCondition(flag: Flag): Condition {
+  switch (flag) {
+    case 'diff':
+    case 'attachment':
+      return eb(`messages.has_${flag}`, '=', 1);
+    case 'damaged':
+    case 'unsigned':
+      return eb(`messages.${flag}`, '=', 1);
+    case 'complete':
+      return known(
+        'series',
+        eb('messages.series', 'in', eb.selectFrom('series').select('series.id').where('complete', '=', 1)),
+      );
+    case 'series':
+      return known('series', eb('messages.series', '=', eb.ref('messages.id')));
+    case 'open':
+      // The key mail stands for its series, which is open for as long as one of its patches is.
+      return eb.exists(
+        eb
+          .selectFrom('messages as member')
+          .select('member.id')
+          .whereRef('member.series', '=', 'messages.series')
+          .where('member.kind', '=', 'patch')
+          .where('member.state', 'in', OPEN_STATES)
+          .where((inner) =>
+            inner.or([
+              inner('member.id', '=', inner.ref('messages.id')),
+              inner('messages.series', '=', inner.ref('messages.id')),
+            ]),
+          ),
+      );
+    case 'landed':
+      return landedAs();
+    case 'reverted':
+      return landedAs(sql<SqlBool>`exists (select 1 from commits as revert where revert.reverts is not null
+        and substr(revert.reverts, 1, 7) = substr(commits.hash, 1, 7) and commits.hash like revert.reverts || '%')`);
+    case 'unreviewed':
+      return eb.and([
+        eb('messages.kind', '=', 'patch'),
+        eb.not(credited(sql<SqlBool>`role in (${sql.join(APPROVALS)})`)),
+      ]);
+    default:
+      return eb('messages.kind', '=', flag);
+  }
+}
+
+function rangeCondition({ field, from, to }: Query & { type: 'range' }): Condition {
+  const column = `messages.${field}` as const;
+  return eb.and([
+    // A mail with no date lies in no range.
+    field === 'date' ? eb(column, '<>', 0) : eb(column, 'is not', null),
+    ...(from === null ? [] : [eb(column, '>=', from)]),
+    ...(to === null ? [] : [eb(column, '<', to)]),
+  ]);
+}
+
+/** Turns text into a condition. As a filter it only tests rows that are found some other way. */
+export function matcher(
+  fullText: FullText,
+  { within, isFilter }: { within?: IdRange; isFilter?: boolean } = {},
+) {
+  const id = isFilter ? sql`messages.id + 0` : sql`messages.id`;
+  return (text: TextQuery): Condition => sql<SqlBool>`${id} in ${fullText.matching(text, within)}`;
+}
+
+/** A query as a condition on the `messages` table. Every value in it is a bound parameter. */
+export function toCondition(query: Query, matches: ReturnType<typeof matcher>): Condition {
+  switch (query.type) {
+    case 'text':
+      return matches(query);
+    case 'and':
+    case 'or': {
+      const parts = partsOf(query, query.type);
+      const text = parts.filter(isTextOnly);
+      const others = parts.filter((part) => !isTextOnly(part)).map((part) => toCondition(part, matches));
+      return eb[query.type]([
+        ...(text.length > 0 ? [matches({ type: query.type, parts: text })] : []),
+        ...others,
+      ]);
+    }
+    case 'not':
+      return sql<SqlBool>`not (${toCondition(query.part, matches)})`;
+    case 'series':
+      return eb(
+        'messages.id',
+        'in',
+        eb
+          .selectFrom('messages')
+          .select('series')
+          .where(known('series', toCondition(query.part, matches)))
+          .$castTo<{ series: number }>(),
+      );
+    case 'credit':
+      return creditCondition(query.role, query);
+    case 'exact':
+      return exactCondition(query.field, query.value);
+    case 'flag':
+      return flagCondition(query.flag);
+    case 'range':
+      return rangeCondition(query);
+  }
+}

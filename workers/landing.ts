@@ -1,0 +1,42 @@
+import type { Logger } from 'pino';
+import { matchSomePatches } from '../src/archive/landing/match-patches.ts';
+import { syncRepository } from '../src/archive/landing/sync.ts';
+import { GitError } from '../src/git/process.ts';
+import type { JobSource } from '../src/queue/jobs.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
+import { loadUnmatched } from '../src/store/landing/fingerprints.ts';
+import { loadRepositories } from '../src/store/landing/repositories.ts';
+
+export function matchJobs(store: Store): JobSource {
+  return {
+    name: 'match',
+    concurrency: 1,
+    due: async () => ((await loadUnmatched(store.read, 1)).length > 0 ? ['patches'] : []),
+    async run() {
+      await matchSomePatches(store);
+    },
+  };
+}
+
+/** `signal` breaks off a long sync, which the next start takes up again. */
+export function syncJobs(store: Store, intervalMs: number, signal: AbortSignal, log: Logger): JobSource {
+  return {
+    name: 'sync',
+    concurrency: 2,
+    due: async () =>
+      (await loadRepositories(store.read)).flatMap(({ id, tried_at }) =>
+        tried_at + intervalMs <= Date.now() ? String(id) : [],
+      ),
+    async run(id) {
+      const repository = Number(id);
+      try {
+        const counts = await syncRepository(store, repository, { signal });
+        if (counts.read + counts.dropped > 0) log.info({ repository, ...counts }, 'synced a repository');
+      } catch (error) {
+        if (error instanceof GitError)
+          log.error({ repository, reason: error.message }, 'cannot sync a repository');
+        else if (!signal.aborted) throw error;
+      }
+    },
+  };
+}
