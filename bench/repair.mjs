@@ -1,13 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
-import { Refused } from '../dist/src/archive/errors.js';
+import { Unprocessable } from '../dist/src/archive/errors.js';
 import { extract } from '../dist/src/archive/index/extract.js';
 import { importMail } from '../dist/src/archive/ingest/import.js';
 import { repairPatch } from '../dist/src/archive/landing/repair.js';
 import { addRepository } from '../dist/src/archive/landing/repositories.js';
 import { syncRepository } from '../dist/src/archive/landing/sync.js';
 import { findMessage } from '../dist/src/archive/read/mail.js';
+import { fileSource } from '../dist/src/sources/files/file-source.js';
 import { openStore } from '../dist/src/store/open.js';
 import { asPageText, wrapped } from '../test/support/damage.ts';
 import { printTable, scratchFolder } from './support/measure.mjs';
@@ -59,7 +60,7 @@ async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose })
     const raw = Buffer.from(`${head}Message-ID: <${id}@example.org>\n\nWhy.\n\n${damage(diff)}\n`, 'latin1');
     return { raw, size: raw.length, origin: id };
   });
-  await importMail(store, extract, mails, { list: 'list', notify: false });
+  await importMail(store, extract, fileSource(mails), { list: 'list', notify: false });
   const linked = await addRepository(store, { list: 'list', path, ref: 'HEAD' });
   if (syncs) await syncRepository(store, linked.id);
   const tally = { 'byte-exact': 0, 'equal but for space': 0, refused: 0, 'for another base': 0, wrong: 0 };
@@ -69,7 +70,7 @@ async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose })
     const outcome = await repairPatch(store, { row, base: givesBase ? `${id}^` : undefined }).then(
       ({ diff }) => judge(git, id, diff),
       (error) => {
-        if (!(error instanceof Refused)) throw error;
+        if (!(error instanceof Unprocessable)) throw error;
         reason = error.message;
         return 'refused';
       },

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { titleSimilarity, plainTitle } from '../dist/src/patch/similarity.js';
+import { titleSimilarity, normaliseTitle } from '../dist/src/patch/similarity.js';
 import { formatPerson, isSamePerson } from '../dist/src/mail/person.js';
 import { run, scratchFolder } from './support/measure.mjs';
 
@@ -16,7 +16,7 @@ function seriesIn(records) {
   }
   for (const { series, subject, patch } of records) {
     const own = all.get(series?.key);
-    own?.titles.push(plainTitle((subject ?? '').replace(/\[.*?\]/g, '')));
+    own?.titles.push(normaliseTitle((subject ?? '').replace(/\[.*?\]/g, '')));
     for (const { path } of patch?.files ?? []) own?.files.add(path);
   }
   return all;

@@ -1,5 +1,5 @@
 import { Piscina } from 'piscina';
-import { reasonOf } from '../src/common/reason.ts';
+import { asError } from 'catch-unknown';
 import { readsThrough } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
@@ -30,7 +30,7 @@ export async function startApi(context: Omit<Context, 'reads'>) {
     return { url: await server.listen({ host: settings.host, port: settings.port }), stop };
   } catch (error) {
     await stop();
-    const reason = reasonOf(error);
+    const reason = asError(error).message;
     throw new Error(
       `cannot listen at PATCHTRAIL_HOST and PATCHTRAIL_PORT (${settings.host}:${settings.port}): ${reason}`,
     );

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
-import type { Dispatcher, JobSource } from '../src/queue/jobs.ts';
+import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
 import { ownOrigin, type Settings } from '../src/settings/settings.ts';
 import { openStore, readMeta } from '../src/store/open.ts';
@@ -9,8 +9,7 @@ import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
 import { matchJobs, syncJobs } from './landing.ts';
 import { notifyJobs } from './notifier.ts';
-
-export type Role = 'poller' | 'worker' | 'api';
+import type { Role } from './roles.ts';
 
 export interface Daemon {
   /** Where the API listens, when this process has that role. */
@@ -19,7 +18,7 @@ export interface Daemon {
 }
 
 async function startDispatcher(
-  sources: JobSource[],
+  sources: JobType[],
   { url, ...options }: Omit<BullOptions, 'url'> & { url: string | undefined },
   log: Logger,
 ): Promise<Dispatcher> {

@@ -1,17 +1,17 @@
 import type { Logger } from 'pino';
 import type { Extractor } from '../src/archive/index/extract.ts';
 import { indexBatch } from '../src/archive/index/index-batch.ts';
-import type { JobSource } from '../src/queue/jobs.ts';
+import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { dueBatches } from '../src/store/ingest/pending.ts';
+import { listPendingBatches } from '../src/store/ingest/pending.ts';
 import { PARSING_THREADS } from './extractor-pool.ts';
 
-export function indexJobs(store: Store, extract: Extractor, log: Logger): JobSource {
+export function indexJobs(store: Store, extract: Extractor, log: Logger): JobType {
   return {
     name: 'index',
     // One batch commits while each thread parses one and has the next at hand.
     concurrency: 2 * PARSING_THREADS + 1,
-    due: async () => (await dueBatches(store.read)).map(String),
+    due: async () => (await listPendingBatches(store.read)).map(String),
     async run(batch) {
       const mails = await indexBatch(store, extract, Number(batch));
       if (mails > 0) log.info({ mails }, 'indexed mail');

@@ -2,12 +2,12 @@ import type { Logger } from 'pino';
 import { matchSomePatches } from '../src/archive/landing/match-patches.ts';
 import { syncRepository } from '../src/archive/landing/sync.ts';
 import { GitError } from '../src/git/process.ts';
-import type { JobSource } from '../src/queue/jobs.ts';
+import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { loadUnmatched } from '../src/store/landing/fingerprints.ts';
 import { loadRepositories } from '../src/store/landing/repositories.ts';
 
-export function matchJobs(store: Store): JobSource {
+export function matchJobs(store: Store): JobType {
   return {
     name: 'match',
     concurrency: 1,
@@ -19,7 +19,7 @@ export function matchJobs(store: Store): JobSource {
 }
 
 /** `signal` breaks off a long sync, which the next start takes up again. */
-export function syncJobs(store: Store, intervalMs: number, signal: AbortSignal, log: Logger): JobSource {
+export function syncJobs(store: Store, intervalMs: number, signal: AbortSignal, log: Logger): JobType {
   return {
     name: 'sync',
     concurrency: 2,

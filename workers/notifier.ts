@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import { readEvent } from '../src/archive/events/read.ts';
 import { toPayload } from '../src/http/event-payload.ts';
-import type { JobSource } from '../src/queue/jobs.ts';
+import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { dueWebhooks } from '../src/store/events/outbox.ts';
-import { deliverDue, type Composer } from '../src/webhooks/deliver.ts';
+import { deliverDue, type MessageComposer } from '../src/webhooks/deliver.ts';
 import type { Sender } from '../src/webhooks/sender.ts';
 
 /** A webhook takes one place at a time, so this many can hang before any other waits. */
@@ -21,8 +21,8 @@ export function notifyJobs(
   sender: Sender,
   { archiveId, origin }: Addressing,
   log: Logger,
-): JobSource {
-  const compose: Composer = async (row) => {
+): JobType {
+  const compose: MessageComposer = async (row) => {
     const event = await readEvent(store.read, row);
     return (
       event && {

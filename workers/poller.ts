@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
-import { mailboxLedger } from '../src/archive/ingest/follow.ts';
-import type { FollowedMailbox } from '../src/settings/settings.ts';
-import { followMailbox } from '../src/sources/imap/imap-source.ts';
+import { followSource } from '../src/archive/ingest/follow.ts';
+import type { FollowedMailbox } from '../src/settings/mailbox.ts';
+import { ImapSource } from '../src/sources/imap/imap-source.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 
 /** Follows each mailbox on its own, so that a broken one holds up no other. Returns the way to stop. */
@@ -13,14 +13,13 @@ export function startPoller(
 ): () => Promise<void> {
   const followers = mailboxes.map((mailbox) => {
     const stopping = new AbortController();
-    const ledger = mailboxLedger(
-      store,
-      mailbox.name,
-      mailbox.lists,
-      log.child({ mailbox: mailbox.name }),
+    const options = {
+      lists: mailbox.lists,
+      log: log.child({ mailbox: mailbox.name }),
       onAccepted,
-    );
-    return { stopping, done: followMailbox(mailbox, ledger, stopping.signal) };
+      signal: stopping.signal,
+    };
+    return { stopping, done: followSource(store, new ImapSource(mailbox), options) };
   });
   return async () => {
     for (const { stopping } of followers) stopping.abort();

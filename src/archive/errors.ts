@@ -1,7 +1,9 @@
+export { Outage } from '../store/dialect/dialect.ts';
+
 export class NotFound extends Error {}
 
 /** A request that can never succeed as it is written. */
 export class BadInput extends Error {}
 
 /** A sound request that the archive declines, since its answer would be a guess. */
-export class Refused extends Error {}
+export class Unprocessable extends Error {}

@@ -1,13 +1,13 @@
 import { groupSeries } from './group-series.ts';
-import type { Post } from './mail-facts.ts';
-import { profileOf, type Profile } from './series-fingerprint.ts';
+import type { MailFacts } from './mail-facts.ts';
+import { fingerprintSeries, type SeriesFingerprint } from './series-fingerprint.ts';
 import { collectReviews, type Review } from './reviews.ts';
 import type { Series } from './series.ts';
 import { buildThreads } from './threads.ts';
 
 export interface Placement {
-  post: Post;
-  root: Post;
+  mail: MailFacts;
+  root: MailFacts;
   series: Series | null;
   position: number | null;
   /** A later mail has taken over its position. */
@@ -17,31 +17,34 @@ export interface Placement {
 
 export interface Assembly {
   placements: Placement[];
-  series: { series: Series; profile: Profile }[];
+  series: { series: Series; fingerprint: SeriesFingerprint }[];
 }
 
 /** Threads, series and reviews of a set of mails. The order of the set makes no difference. */
-export function assemble(posts: Post[]): Assembly {
-  const nodes = buildThreads(posts);
+export function assemble(mails: MailFacts[]): Assembly {
+  const nodes = buildThreads(mails);
   const allSeries = groupSeries(nodes);
 
-  const memberships = new Map<Post, Pick<Placement, 'series' | 'position' | 'replaced'>>();
+  const memberships = new Map<MailFacts, Pick<Placement, 'series' | 'position' | 'replaced'>>();
   for (const series of allSeries) {
     const current = series.current();
-    const originals = [...series.positions].map(([position, post]) => ({ position, post }));
-    for (const { position, post } of [...originals, ...series.replacements]) {
-      memberships.set(post, { series, position, replaced: current.get(position) !== post });
+    const originals = [...series.positions].map(([position, mail]) => ({ position, mail }));
+    for (const { position, mail } of [...originals, ...series.replacements]) {
+      memberships.set(mail, { series, position, replaced: current.get(position) !== mail });
     }
   }
-  const seriesOf = (post: Post | null) => (post && memberships.get(post)?.series) ?? undefined;
+  const seriesOf = (mail: MailFacts | null) => (mail && memberships.get(mail)?.series) ?? undefined;
   const reviews = collectReviews(nodes, seriesOf);
   return {
-    placements: nodes.map(({ post, root }) => ({
-      post,
+    placements: nodes.map(({ mail, root }) => ({
+      mail,
       root,
-      ...(memberships.get(post) ?? { series: null, position: null, replaced: false }),
-      reviews: reviews.get(post) ?? [],
+      ...(memberships.get(mail) ?? { series: null, position: null, replaced: false }),
+      reviews: reviews.get(mail) ?? [],
     })),
-    series: allSeries.map((series) => ({ series, profile: profileOf(series, seriesOf(series.answers)) })),
+    series: allSeries.map((series) => ({
+      series,
+      fingerprint: fingerprintSeries(series, seriesOf(series.inReplyTo)),
+    })),
   };
 }

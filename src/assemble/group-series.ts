@@ -1,4 +1,4 @@
-import { branchOf, byDate, isProposal, senderOf, type Post, type ProposalPost } from './mail-facts.ts';
+import { branchOf, byDate, isSeriesMail, senderOf, type MailFacts, type SeriesMail } from './mail-facts.ts';
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
@@ -11,71 +11,71 @@ const ONE_SENDING_MS = 30 * 60_000;
 const MAX_CANDIDATES = 16;
 
 /** Pipermail drops "Re:", so a reply that quotes nothing looks like the mail that it answers. */
-function echoesParent({ post, parent }: ThreadNode): boolean {
-  return parent?.post.subject === post.subject && senderOf(parent.post) !== senderOf(post);
+function echoesParent({ mail, parent }: ThreadNode): boolean {
+  return parent?.mail.subject === mail.subject && senderOf(parent.mail) !== senderOf(mail);
 }
 
-export function isInSending(series: Series, { date }: Post): boolean {
+export function isInSending(series: Series, { date }: MailFacts): boolean {
   return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= ONE_SENDING_MS;
 }
 
-function hasRoomFor(series: Series, post: ProposalPost): boolean {
-  if (!series.isNumbered || series.sender !== senderOf(post) || series.positions.has(positionOf(post)))
+function hasRoomFor(series: Series, mail: SeriesMail): boolean {
+  if (!series.isNumbered || series.sender !== senderOf(mail) || series.positions.has(positionOf(mail)))
     return false;
-  const { version, total } = post.proposal;
-  return ((series.version ?? 1) === (version ?? 1) && series.total === total) || isInSending(series, post);
+  const { version, total } = mail.seriesPart;
+  return ((series.version ?? 1) === (version ?? 1) && series.total === total) || isInSending(series, mail);
 }
 
 /** Parents first. A stray "1/1" under a cover of 16 must not take the place of "01/16". */
 function inJoiningOrder(nodes: ThreadNode[]): ThreadNode[] {
-  const strays = ({ post, parent }: ThreadNode) =>
-    Number(post.proposal?.total !== parent?.post.proposal?.total);
-  const position = ({ post }: ThreadNode) => post.proposal?.index ?? 0;
+  const strays = ({ mail, parent }: ThreadNode) =>
+    Number(mail.seriesPart?.total !== parent?.mail.seriesPart?.total);
+  const position = ({ mail }: ThreadNode) => mail.seriesPart?.index ?? 0;
   return nodes.toSorted(
     (a, b) =>
       a.depth - b.depth ||
       strays(a) - strays(b) ||
-      (a.post.date ?? 0) - (b.post.date ?? 0) ||
+      (a.mail.date ?? 0) - (b.mail.date ?? 0) ||
       position(a) - position(b) ||
-      byDate(a.post, b.post),
+      byDate(a.mail, b.mail),
   );
 }
 
 /** Groups by thread: a numbered mail joins the series of the mail above it, or of a sibling. */
 function groupThreaded(nodes: ThreadNode[]): Series[] {
   const all: Series[] = [];
-  const seriesOf = new Map<ProposalPost, Series>();
-  const proposalAbove = new Map<ThreadNode, ProposalPost | null>();
+  const seriesOf = new Map<SeriesMail, Series>();
+  const partAbove = new Map<ThreadNode, SeriesMail | null>();
   const bySiblings = new Map<string, Series[]>();
 
   for (const node of inJoiningOrder(nodes)) {
-    const { post, parent } = node;
-    const above = (parent && proposalAbove.get(parent)) ?? null;
-    const isMember = isProposal(post) && !(post.kind === 'cover' && echoesParent(node));
-    proposalAbove.set(node, isMember ? post : above);
+    const { mail, parent } = node;
+    const above = (parent && partAbove.get(parent)) ?? null;
+    const isMember = isSeriesMail(mail) && !(mail.kind === 'cover' && echoesParent(node));
+    partAbove.set(node, isMember ? mail : above);
     if (!isMember) continue;
 
-    const { version, index, total, sentAsReply } = post.proposal;
+    const { version, index, total, sentAsReply } = mail.seriesPart;
     const borrowsSubject = sentAsReply || echoesParent(node);
-    const siblingKey = `${senderOf(post)} ${post.references.at(-1) ?? post.messageId}`;
+    const siblingKey = `${senderOf(mail)} ${mail.references.at(-1) ?? mail.messageId}`;
     const siblings = bySiblings.get(siblingKey) ?? [];
-    const opensAnew = above && (post.kind === 'cover' || positionOf(post) <= positionOf(above));
+    const opensAnew = above && (mail.kind === 'cover' || positionOf(mail) <= positionOf(above));
     const parentSeries = above && !opensAnew ? seriesOf.get(above) : undefined;
     const candidates = [parentSeries, ...siblings.slice(-MAX_CANDIDATES).reverse()].filter(
-      (series) => series && index !== null && !borrowsSubject && hasRoomFor(series, post),
+      (series) => series && index !== null && !borrowsSubject && hasRoomFor(series, mail),
     );
     let series =
       candidates.find((each) => each?.version === version && each.total === total) ??
       candidates.find((each) => each?.total === total) ??
       candidates.find((each) => each === parentSeries);
-    if (series) series.add(post, positionOf(post));
+    if (series) series.add(mail, positionOf(mail));
     else {
-      series = new Series(post, above, borrowsSubject);
+      series = new Series(mail, above, borrowsSubject);
       all.push(series);
       siblings.push(series);
       bySiblings.set(siblingKey, siblings);
     }
-    seriesOf.set(post, series);
+    seriesOf.set(mail, series);
   }
   return all;
 }
@@ -84,7 +84,7 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
 function isOtherWork(open: Series, next: Series, gap: number): boolean {
   const [branch, nextBranch] = [branchOf(open.first), branchOf(next.first)];
   if (branch && nextBranch && branch !== nextBranch) return true;
-  const hasLostCover = next.first.references.length > 0 && !next.answers;
+  const hasLostCover = next.first.references.length > 0 && !next.inReplyTo;
   const isThreadedUnderCover = open.cover && open.positions.get(1)?.references.includes(open.cover.messageId);
   return gap > ONE_SENDING_MS && next.version === null && hasLostCover && !!isThreadedUnderCover;
 }
@@ -113,16 +113,16 @@ function joinUnthreaded(pieces: Series[]): Series[] {
     (a, b) => sentAt(a) - sentAt(b) || positionOf(a.key) - positionOf(b.key) || byDate(a.first, b.first),
   );
   for (const piece of inOrder) {
-    const { date, proposal } = piece.first;
-    const isOpen = piece.isNumbered && proposal.total !== null && date !== null;
-    const key = `${piece.sender} ${proposal.total}`;
+    const { date, seriesPart } = piece.first;
+    const isOpen = piece.isNumbered && seriesPart.total !== null && date !== null;
+    const key = `${piece.sender} ${seriesPart.total}`;
     const earlier = bySenderAndTotal.get(key) ?? [];
     const gapTo = (series: Series) => sentAt(piece) - (lastPieceAt.get(series) ?? 0);
     const open =
       isOpen && earlier.slice(-MAX_CANDIDATES).findLast((series) => continues(series, piece, gapTo(series)));
     lastPieceAt.set(open || piece, sentAt(piece));
     if (open) {
-      for (const [position, post] of piece.positions) open.add(post, position);
+      for (const [position, mail] of piece.positions) open.add(mail, position);
       continue;
     }
     joined.push(piece);
@@ -135,8 +135,8 @@ function joinUnthreaded(pieces: Series[]): Series[] {
 /** A patch with no number, sent along with a cover, fills the one gap in its series. */
 function adoptUnnumbered(all: Series[]): Series[] {
   const coveredBy = new Map(all.map((series) => [series.cover, series]));
-  return all.filter(({ first, answers, sender, borrowsSubject }) => {
-    const series = answers && first.proposal.index === null && !borrowsSubject && coveredBy.get(answers);
+  return all.filter(({ first, inReplyTo: answers, sender, borrowsSubject }) => {
+    const series = answers && first.seriesPart.index === null && !borrowsSubject && coveredBy.get(answers);
     if (!series || series.sender !== sender || !isInSending(series, first)) return true;
     const [gap, secondGap] = series.missing;
     if (gap === undefined || secondGap !== undefined) return true;

@@ -1,15 +1,15 @@
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis, Kind } from '../patch/analyse.ts';
-import { isReview } from '../patch/trailers.ts';
 import { sketchOf, type Sketch } from '../patch/similarity.ts';
+import { isReview } from '../patch/trailers.ts';
 
-export interface GivenReview extends Person {
+export interface ReviewTrailer extends Person {
   key: string;
   value: string;
 }
 
 /** What threads, series and lists of mail need to know of one mail. */
-export interface PostFacts {
+export interface ExtractedFacts {
   messageId: string;
   references: string[];
   subject: string | null;
@@ -17,11 +17,11 @@ export interface PostFacts {
   date: number | null;
   kind: Kind;
   /** Present for a patch or a cover. */
-  proposal?: Proposal;
-  reviews?: GivenReview[];
+  seriesPart?: SeriesPart;
+  reviews?: ReviewTrailer[];
 }
 
-export interface Proposal {
+export interface SeriesPart {
   title: string;
   version: number | null;
   index: number | null;
@@ -36,36 +36,39 @@ export interface Proposal {
   sketch: Sketch;
 }
 
-export interface Post extends PostFacts {
+export interface MailFacts extends ExtractedFacts {
   id: number;
 }
 
-export type ProposalPost = Post & { proposal: Proposal };
+export type SeriesMail = MailFacts & { seriesPart: SeriesPart };
 
 const BRANCH =
   /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
 const MAX_FILES = 40;
 const MAX_TEXT = 1000;
 
-export function isProposal(post: Post): post is ProposalPost {
-  return post.proposal !== undefined;
+export function isSeriesMail(mail: MailFacts): mail is SeriesMail {
+  return mail.seriesPart !== undefined;
 }
 
 /** A total order that does not depend on arrival. */
-export function byDate(a: Pick<Post, 'date' | 'messageId'>, b: Pick<Post, 'date' | 'messageId'>): number {
+export function byDate(
+  a: Pick<MailFacts, 'date' | 'messageId'>,
+  b: Pick<MailFacts, 'date' | 'messageId'>,
+): number {
   return (
     (a.date ?? 0) - (b.date ?? 0) || Number(a.messageId > b.messageId) - Number(a.messageId < b.messageId)
   );
 }
 
 /** A mail with no sender at all shares one with no other mail. */
-export function senderOf(post: PostFacts): string {
-  return identityOf(post.from) ?? `<${post.messageId}>`;
+export function senderOf(mail: ExtractedFacts): string {
+  return identityOf(mail.from) ?? `<${mail.messageId}>`;
 }
 
 /** The stable branch that a backport is for; empty otherwise. */
-export function branchOf({ proposal }: ProposalPost): string {
-  return proposal.prefixes
+export function branchOf({ seriesPart }: SeriesMail): string {
+  return seriesPart.prefixes
     .filter((prefix) => BRANCH.test(prefix))
     .join(' ')
     .toLowerCase();
@@ -78,7 +81,7 @@ function changeIdOf({ sections, trailers, subject }: Analysis): string | null {
   return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT) || null;
 }
 
-function proposalOf(analysis: Analysis): Proposal {
+function seriesPartOf(analysis: Analysis): SeriesPart {
   const { subject, patch, mail } = analysis;
   const files = patch?.files ?? [];
   return {
@@ -97,7 +100,7 @@ function proposalOf(analysis: Analysis): Proposal {
   };
 }
 
-export function toPostFacts(analysis: Analysis): PostFacts {
+export function extractFacts(analysis: Analysis): ExtractedFacts {
   const { mail, kind, trailers } = analysis;
   // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
   const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
@@ -109,7 +112,7 @@ export function toPostFacts(analysis: Analysis): PostFacts {
     from: mail.from,
     date: mail.date?.getTime() ?? null,
     kind,
-    ...(kind === 'patch' || kind === 'cover' ? { proposal: proposalOf(analysis) } : {}),
+    ...(kind === 'patch' || kind === 'cover' ? { seriesPart: seriesPartOf(analysis) } : {}),
     ...(reviews.length > 0 ? { reviews } : {}),
   };
 }

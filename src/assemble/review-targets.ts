@@ -1,53 +1,57 @@
 import { parseSubject } from '../patch/subject.ts';
 import { isInSending } from './group-series.ts';
-import { senderOf, type Post } from './mail-facts.ts';
+import { senderOf, type MailFacts } from './mail-facts.ts';
 import type { Series } from './series.ts';
-import { plainTitle } from '../patch/similarity.ts';
+import { normaliseTitle } from '../patch/similarity.ts';
 import type { ThreadNode } from './threads.ts';
 
-export type SeriesOf = (post: Post) => Series | undefined;
+export type SeriesOf = (mail: MailFacts) => Series | undefined;
 
 /** What a reply is about: one patch, or the whole series when there is none. */
-export interface Target {
+export interface ReviewTarget {
   series: Series;
-  patch?: Post;
+  patch?: MailFacts;
 }
 
 interface Above {
-  post: Post;
+  mail: MailFacts;
   series: Series;
   /** A mail on the way up is missing, and may have been another patch. */
   isAcrossGap: boolean;
 }
 
 /** Some send their cover under a bare title, with no "[PATCH 0/5]". */
-function seriesIntroducedBy({ post, children }: ThreadNode, seriesOf: SeriesOf): Series | undefined {
-  if (post.kind !== 'other') return undefined;
+function seriesIntroducedBy({ mail, children }: ThreadNode, seriesOf: SeriesOf): Series | undefined {
+  if (mail.kind !== 'other') return undefined;
   return children
-    .map((child) => seriesOf(child.post))
+    .map((child) => seriesOf(child.mail))
     .find(
       (series) =>
-        series?.isNumbered && !series.cover && series.sender === senderOf(post) && isInSending(series, post),
+        series?.isNumbered && !series.cover && series.sender === senderOf(mail) && isInSending(series, mail),
     );
 }
 
 /** The nearest patch or cover above, unless the subject names another that never reached the list. */
-function targetUnder(reply: Post, { post: above, series, isAcrossGap }: Above): Target | undefined {
+function targetUnder(
+  reply: MailFacts,
+  { mail: above, series, isAcrossGap }: Above,
+): ReviewTarget | undefined {
   const { index, title, version } = parseSubject(reply.subject ?? '');
-  const isNamed = (post?: Post) => post?.proposal && plainTitle(post.proposal.title) === plainTitle(title);
+  const isNamed = (mail?: MailFacts) =>
+    mail?.seriesPart && normaliseTitle(mail.seriesPart.title) === normaliseTitle(title);
   if (isAcrossGap) {
-    const isOtherVersion = version !== null && version !== (above.proposal?.version ?? series.version ?? 1);
+    const isOtherVersion = version !== null && version !== (above.seriesPart?.version ?? series.version ?? 1);
     const isOtherPatch = !index && /\bPATCH/.test(reply.subject ?? '') && !isNamed(above);
     if (isOtherVersion || isOtherPatch) return undefined;
   }
-  if (!index || index === above.proposal?.index || (above.kind === 'patch' && isNamed(above)))
+  if (!index || index === above.seriesPart?.index || (above.kind === 'patch' && isNamed(above)))
     return above.kind === 'patch' ? { series, patch: above } : { series };
   const named = series.positions.get(index);
   return named && isNamed(named) ? { series, patch: named } : undefined;
 }
 
 /** A cover can go to other lists than its patches, while its replies go to all. */
-function targetOfLostCover(reply: Post, byLostCover: Map<string, Series>): Target | undefined {
+function targetOfLostCover(reply: MailFacts, byLostCover: Map<string, Series>): ReviewTarget | undefined {
   const series = byLostCover.get(reply.references.findLast((id) => byLostCover.has(id)) ?? '');
   if (!series) return undefined;
   const { index, total, version } = parseSubject(reply.subject ?? '');
@@ -56,24 +60,24 @@ function targetOfLostCover(reply: Post, byLostCover: Map<string, Series>): Targe
 }
 
 /** Returns a way to tell what each reply among these mails is about. */
-export function findTargets(
+export function findReviewTargets(
   nodes: ThreadNode[],
   seriesOf: SeriesOf,
-): (reply: ThreadNode) => Target | undefined {
+): (reply: ThreadNode) => ReviewTarget | undefined {
   const nearest = new Map<ThreadNode | null, Above | undefined>();
   const byLostCover = new Map<string, Series>();
   for (const node of nodes) {
-    const { post, parent } = node;
-    const series = seriesOf(post) ?? seriesIntroducedBy(node, seriesOf);
-    const above = series ? { post, series, isAcrossGap: false } : nearest.get(parent);
-    const parentId = post.references.at(-1);
-    const lacksParent = parentId !== undefined && parentId !== parent?.post.messageId;
+    const { mail, parent } = node;
+    const series = seriesOf(mail) ?? seriesIntroducedBy(node, seriesOf);
+    const above = series ? { mail, series, isAcrossGap: false } : nearest.get(parent);
+    const parentId = mail.references.at(-1);
+    const lacksParent = parentId !== undefined && parentId !== parent?.mail.messageId;
     nearest.set(node, above && !series && lacksParent ? { ...above, isAcrossGap: true } : above);
-    if (lacksParent && series?.isNumbered && series.key === post && !series.cover)
+    if (lacksParent && series?.isNumbered && series.key === mail && !series.cover)
       byLostCover.set(parentId, series);
   }
   return (node) => {
     const above = nearest.get(node);
-    return (above && targetUnder(node.post, above)) ?? targetOfLostCover(node.post, byLostCover);
+    return (above && targetUnder(node.mail, above)) ?? targetOfLostCover(node.mail, byLostCover);
   };
 }

@@ -1,7 +1,7 @@
 import { isSamePerson } from '../mail/person.ts';
 import { byDate } from './mail-facts.ts';
 import { baseName } from '../patch/diff/paths.ts';
-import type { Profile } from './series-fingerprint.ts';
+import type { SeriesFingerprint } from './series-fingerprint.ts';
 import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
 
 /** A link by `circumstance` counts only for want of a better one. */
@@ -28,8 +28,8 @@ function hasDistinctiveTitle({ title }: { title: string }): boolean {
   return title.split(' ').length >= DISTINCTIVE_WORDS;
 }
 
-function compare(later: Profile, earlier: Profile) {
-  const baseNames = ({ files }: Profile) => files.map(baseName);
+function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
+  const baseNames = ({ files }: SeriesFingerprint) => files.map(baseName);
   const laterTitles = new Set([later, ...later.patches].map(({ title }) => title));
   const sharedFiles = countShared(later.files, earlier.files);
   const gap = (later.date ?? 0) - (earlier.date ?? 0);
@@ -56,7 +56,7 @@ function compare(later: Profile, earlier: Profile) {
 
 type Comparison = ReturnType<typeof compare>;
 
-function matchesByTitle(later: Profile, earlier: Profile, pair: Comparison): boolean {
+function matchesByTitle(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
   if (!pair.sameTitle && pair.resent.length === 0) return false;
   // A fix on top of a patch has that patch's title and few of its lines.
   if (later.borrowsTitle && !pair.rises) return pair.samePerson && pair.changes >= 0.3;
@@ -80,7 +80,11 @@ function matchesByTitle(later: Profile, earlier: Profile, pair: Comparison): boo
   );
 }
 
-function matchesBySimilarity(later: Profile, earlier: Profile, pair: Comparison): boolean {
+function matchesBySimilarity(
+  later: SeriesFingerprint,
+  earlier: SeriesFingerprint,
+  pair: Comparison,
+): boolean {
   if (!pair.touchesSameFile || pair.days > MAX_DAYS_BY_SIMILARITY) return false;
   const isRecent = pair.days <= MAX_DAYS_BY_WEAK_SIMILARITY;
   if (!pair.rises) {
@@ -96,7 +100,11 @@ function matchesBySimilarity(later: Profile, earlier: Profile, pair: Comparison)
 }
 
 /** The next version, soon after and in the same files or thread, though rewritten and renamed. */
-function matchesByCircumstance(later: Profile, earlier: Profile, pair: Comparison): boolean {
+function matchesByCircumstance(
+  later: SeriesFingerprint,
+  earlier: SeriesFingerprint,
+  pair: Comparison,
+): boolean {
   if (!pair.isNext || earlier.borrowsTitle) return false;
   const isHigher = later.version > earlier.version;
   // Review can move a fix to another file.
@@ -115,7 +123,7 @@ function matchesByCircumstance(later: Profile, earlier: Profile, pair: Compariso
 }
 
 /** Someone else sends nearly the same change as its next version, under a new title. */
-function isTakenOver(later: Profile, earlier: Profile, pair: Comparison): boolean {
+function isTakenOver(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
   return (
     pair.isNext &&
     later.version > earlier.version &&
@@ -127,7 +135,11 @@ function isTakenOver(later: Profile, earlier: Profile, pair: Comparison): boolea
   );
 }
 
-function evidenceFor(later: Profile, earlier: Profile, pair: Comparison): RevisionEvidence | null {
+function evidenceFor(
+  later: SeriesFingerprint,
+  earlier: SeriesFingerprint,
+  pair: Comparison,
+): RevisionEvidence | null {
   if (later.changeId !== null && later.changeId === earlier.changeId) return 'change-id';
   if (matchesByTitle(later, earlier, pair)) return 'title';
   if (!pair.samePerson) return isTakenOver(later, earlier, pair) ? 'circumstance' : null;
@@ -138,12 +150,12 @@ function evidenceFor(later: Profile, earlier: Profile, pair: Comparison): Revisi
   return matchesByCircumstance(later, earlier, pair) ? 'circumstance' : null;
 }
 
-function replacesWhole(later: Profile, earlier: Profile, pair: Comparison): boolean {
+function replacesWhole(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
   const count = earlier.patches.length;
   if (count <= 1 || pair.resent.length === count) return true;
   // Of a fragment, only a higher version says that the patches not seen again are gone.
   if (later.isFragment && !(earlier.isFragment && pair.rises)) return false;
-  const hasCover = ({ title, patches }: Profile) => title !== patches[0]?.title;
+  const hasCover = ({ title, patches }: SeriesFingerprint) => title !== patches[0]?.title;
   if (pair.resent.length * 2 > count || (pair.sameTitle && hasCover(earlier) && !later.borrowsTitle))
     return true;
   if (!pair.rises || later.patches.length <= 1) return false;
@@ -153,7 +165,7 @@ function replacesWhole(later: Profile, earlier: Profile, pair: Comparison): bool
 }
 
 /** The patches that were sent again or, when one patch came back under a new title, the likeliest. */
-function resentPatches(later: Profile, earlier: Profile, pair: Comparison): number[] {
+function resentPatches(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): number[] {
   if (pair.resent.length > 0) return pair.resent.map(({ id }) => id);
   const [likeliest] = earlier.patches
     .map(({ id, title }) => ({ id, likeness: titleSimilarity(later.title, title) }))
@@ -162,7 +174,7 @@ function resentPatches(later: Profile, earlier: Profile, pair: Comparison): numb
 }
 
 /** Puts two series in the order in which one could revise the other. */
-export function isLater(a: Profile, b: Profile): boolean {
+export function isLater(a: SeriesFingerprint, b: SeriesFingerprint): boolean {
   // A higher version sent in reply is the later one, whatever its sender's clock said.
   const [higher, lower] = a.version > b.version ? [a, b] : [b, a];
   if (a.version !== b.version && higher.answers === lower.messageId) return higher === a;
@@ -171,7 +183,7 @@ export function isLater(a: Profile, b: Profile): boolean {
 }
 
 /** Whether, and how far, `later` is a new revision of `earlier`. */
-export function findRevision(later: Profile, earlier: Profile): Revision | null {
+export function findRevision(later: SeriesFingerprint, earlier: SeriesFingerprint): Revision | null {
   // A backport repeats a patch without replacing it.
   if (later.branch !== earlier.branch) return null;
   const pair = compare(later, earlier);

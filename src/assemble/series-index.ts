@@ -1,4 +1,4 @@
-import { groupBy } from '../common/group-by.ts';
+import { group } from 'd3-array';
 import { byDate } from './mail-facts.ts';
 import { MAX_REVISION_GAP_MS } from './revisions.ts';
 
@@ -10,21 +10,21 @@ export interface Dated {
   messageId: string;
 }
 
-export interface Shelved extends Dated {
+export interface IndexEntry extends Dated {
   key: number;
   id: number;
 }
 
 /** For each lookup key, the series that have it, in order of date. */
-export class Shelves {
-  private readonly byKey: Map<number, Shelved[]>;
+export class SeriesIndex {
+  private readonly byKey: Map<number, IndexEntry[]>;
 
-  constructor(entries: Shelved[]) {
-    this.byKey = groupBy(entries.toSorted(byDate), ({ key }) => key);
+  constructor(entries: IndexEntry[]) {
+    this.byKey = group(entries.toSorted(byDate), ({ key }) => key);
   }
 
   /** The series to compare with this one, itself among them. */
-  around(series: Dated, keys: number[]): Set<number> {
+  findCandidates(series: Dated, keys: number[]): Set<number> {
     const isNear = ({ date }: Dated) => Math.abs((date ?? 0) - (series.date ?? 0)) <= MAX_REVISION_GAP_MS;
     const ids = new Set<number>();
     for (const key of keys) {
@@ -44,7 +44,7 @@ export class Shelves {
   }
 
   /** Where a series stands, or would stand. */
-  private locate(series: Dated, key: number): { shelf: Shelved[]; at: number } {
+  private locate(series: Dated, key: number): { shelf: IndexEntry[]; at: number } {
     const shelf = this.byKey.get(key) ?? [];
     let [low, high] = [0, shelf.length];
     while (low < high) {

@@ -1,11 +1,11 @@
-import { byDate, senderOf, type ProposalPost } from './mail-facts.ts';
+import { byDate, senderOf, type SeriesMail } from './mail-facts.ts';
 
 /** Patches that were sent as one piece of work. A patch sent alone is a series of one. */
 export class Series {
   /** The mails as first sent, by position; the cover is at 0. */
-  readonly positions = new Map<number, ProposalPost>();
+  readonly positions = new Map<number, SeriesMail>();
   /** Later versions of single patches, with the position that each takes over. */
-  readonly replacements: { position: number; post: ProposalPost }[] = [];
+  readonly replacements: { position: number; mail: SeriesMail }[] = [];
   readonly sender: string;
   version: number | null = null;
   start = Infinity;
@@ -14,46 +14,46 @@ export class Series {
   private readonly patchTotals = new Set<number | null>();
 
   /**
-   * @param answers The nearest patch or cover above the first mail.
+   * @param inReplyTo The nearest patch or cover above the first mail.
    * @param borrowsSubject The first mail is a reply, so the numbers in its subject are another mail's.
    */
   constructor(
-    readonly first: ProposalPost,
-    readonly answers: ProposalPost | null,
+    readonly first: SeriesMail,
+    readonly inReplyTo: SeriesMail | null,
     readonly borrowsSubject: boolean,
   ) {
     this.sender = senderOf(first);
     this.add(first, borrowsSubject ? 1 : positionOf(first));
-    if (borrowsSubject && this.version === answers?.proposal.version) this.version = null;
+    if (borrowsSubject && this.version === inReplyTo?.seriesPart.version) this.version = null;
   }
 
-  add(post: ProposalPost, position: number): void {
-    const { version, total } = post.proposal;
-    this.positions.set(position, post);
+  add(mail: SeriesMail, position: number): void {
+    const { version, total } = mail.seriesPart;
+    this.positions.set(position, mail);
     this.keyPosition = Math.min(this.keyPosition, position);
     this.version = position === 0 ? (version ?? this.version) : (this.version ?? version);
     if (position > 0) this.patchTotals.add(total);
-    this.start = Math.min(this.start, post.date ?? 0);
-    this.end = Math.max(this.end, post.date ?? 0);
+    this.start = Math.min(this.start, mail.date ?? 0);
+    this.end = Math.max(this.end, mail.date ?? 0);
   }
 
   get isNumbered(): boolean {
-    return this.first.proposal.index !== null && !this.borrowsSubject;
+    return this.first.seriesPart.index !== null && !this.borrowsSubject;
   }
 
   /** A cover is often kept from the last version, so patches that agree know better. */
   get total(): number | null {
     if (this.borrowsSubject) return null;
     const [agreed] = this.patchTotals.size === 1 ? this.patchTotals : [];
-    return agreed ?? this.first.proposal.total;
+    return agreed ?? this.first.seriesPart.total;
   }
 
-  get cover(): ProposalPost | undefined {
+  get cover(): SeriesMail | undefined {
     return this.positions.get(0);
   }
 
   /** The cover, else the first patch. It never moves to a replacement. */
-  get key(): ProposalPost {
+  get key(): SeriesMail {
     return this.positions.get(this.keyPosition) ?? this.first;
   }
 
@@ -67,15 +67,15 @@ export class Series {
   }
 
   /** The mail that stands at each position now, in order. */
-  current(): Map<number, ProposalPost> {
+  current(): Map<number, SeriesMail> {
     const current = new Map([...this.positions].sort(([a], [b]) => a - b));
-    for (const { position, post } of this.replacements.toSorted((a, b) => byDate(a.post, b.post))) {
-      current.set(position, post);
+    for (const { position, mail } of this.replacements.toSorted((a, b) => byDate(a.mail, b.mail))) {
+      current.set(position, mail);
     }
     return current;
   }
 }
 
-export function positionOf({ kind, proposal }: ProposalPost): number {
-  return kind === 'cover' ? 0 : proposal.index || 1;
+export function positionOf({ kind, seriesPart }: SeriesMail): number {
+  return kind === 'cover' ? 0 : seriesPart.index || 1;
 }

@@ -1,12 +1,12 @@
-import { byDate, type Post } from './mail-facts.ts';
+import { byDate, type MailFacts } from './mail-facts.ts';
 
 export interface ThreadNode {
-  post: Post;
+  mail: MailFacts;
   /** The nearest ancestor that the archive holds. */
   parent: ThreadNode | null;
   children: ThreadNode[];
   /** The earliest mail without a parent among all that are connected to this one. */
-  root: Post;
+  root: MailFacts;
   depth: number;
 }
 
@@ -34,12 +34,12 @@ class Connections {
 }
 
 function linkParents(nodes: ThreadNode[]): void {
-  const byMessageId = new Map(nodes.map((node) => [node.post.messageId, node]));
+  const byMessageId = new Map(nodes.map((node) => [node.mail.messageId, node]));
   const trees = new Connections();
   // Latest first, so that the link left out of a cycle is that of its earliest mail.
   for (const node of nodes.toReversed()) {
-    const parentId = node.post.references.findLast((id) => byMessageId.has(id));
-    if (parentId !== undefined && trees.join(node.post.messageId, parentId)) {
+    const parentId = node.mail.references.findLast((id) => byMessageId.has(id));
+    if (parentId !== undefined && trees.join(node.mail.messageId, parentId)) {
       node.parent = byMessageId.get(parentId) ?? null;
     }
   }
@@ -47,20 +47,20 @@ function linkParents(nodes: ThreadNode[]): void {
 }
 
 /** Threads a set of mails. Each parent comes before its children in the result. */
-export function buildThreads(posts: Post[]): ThreadNode[] {
-  const nodes = posts
+export function buildThreads(mails: MailFacts[]): ThreadNode[] {
+  const nodes = mails
     .toSorted(byDate)
-    .map((post): ThreadNode => ({ post, parent: null, children: [], root: post, depth: 0 }));
+    .map((mail): ThreadNode => ({ mail, parent: null, children: [], root: mail, depth: 0 }));
   linkParents(nodes);
 
   const threads = new Connections();
-  for (const { messageId, references } of posts) for (const id of references) threads.join(messageId, id);
+  for (const { messageId, references } of mails) for (const id of references) threads.join(messageId, id);
   const ordered = nodes.filter(({ parent }) => !parent);
-  const roots = new Map<string, Post>();
+  const roots = new Map<string, MailFacts>();
   // The list grows as it is walked: a breadth-first walk needs no stack, however deep the thread.
   for (const node of ordered) {
-    const leader = threads.leaderOf(node.post.messageId);
-    node.root = roots.get(leader) ?? node.post;
+    const leader = threads.leaderOf(node.mail.messageId);
+    node.root = roots.get(leader) ?? node.mail;
     roots.set(leader, node.root);
     node.depth = node.parent ? node.parent.depth + 1 : 0;
     for (const child of node.children) ordered.push(child);
@@ -71,13 +71,13 @@ export function buildThreads(posts: Post[]): ThreadNode[] {
 /** The mails of a thread in reading order: each one followed by its replies. */
 export function readingOrder(nodes: ThreadNode[]): ThreadNode[] {
   const ordered: ThreadNode[] = [];
-  const position = ({ post }: ThreadNode) => post.proposal?.index ?? -1;
+  const position = ({ mail }: ThreadNode) => mail.seriesPart?.index ?? -1;
   const waiting = nodes.filter(({ parent }) => !parent).reverse();
   for (let node; (node = waiting.pop());) {
     ordered.push(node);
     // The patches of a series are often sent within one second.
     const children = node.children.toSorted(
-      (a, b) => (a.post.date ?? 0) - (b.post.date ?? 0) || position(a) - position(b),
+      (a, b) => (a.mail.date ?? 0) - (b.mail.date ?? 0) || position(a) - position(b),
     );
     for (const child of children.reverse()) waiting.push(child);
   }

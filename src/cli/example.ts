@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { extract } from '../archive/index/extract.ts';
 import { importMail } from '../archive/ingest/import.ts';
 import { readStoreLocation } from '../settings/settings.ts';
+import { fileSource } from '../sources/files/file-source.ts';
 import { Inputs } from '../sources/files/inputs.ts';
 import { openStore } from '../store/open.ts';
 
@@ -14,7 +15,10 @@ export async function createExampleArchive() {
   const folder = await mkdtemp(join(tmpdir(), 'patchtrail-example-'));
   const location = readStoreLocation({ PATCHTRAIL_DATA: folder });
   const store = await openStore(location);
-  await importMail(store, extract, await Inputs.find([EXAMPLE_MBOX]), { list: 'fabric-dev', notify: false });
+  await importMail(store, extract, fileSource(await Inputs.find([EXAMPLE_MBOX])), {
+    list: 'fabric-dev',
+    notify: false,
+  });
   await store.close();
   return { location, remove: () => rm(folder, { recursive: true, force: true }) };
 }

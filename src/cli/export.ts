@@ -1,12 +1,12 @@
+import { formatCount } from '../archive/phrases/count.ts';
 import { readRaw } from '../archive/read/mail.ts';
 import { streamRecords } from '../archive/read/records.ts';
-import { queryOf } from '../archive/search/search.ts';
-import { counted } from '../archive/phrases/count.ts';
+import { parseListQuery } from '../archive/search/search.ts';
+import { mboxEntry } from '../mail/mboxrd.ts';
 import { SettingError } from '../settings/error.ts';
-import { mboxEntry } from '../sources/files/mbox.ts';
 import { findOtherCopies } from '../store/ingest/raw-mails.ts';
-import { findAll } from '../store/search/matching.ts';
 import { listNames } from '../store/read/lists.ts';
+import { findAll } from '../store/search/matching.ts';
 import { printBytes, printJson, warn } from './terminal.ts';
 import { requireArchive, withStore } from './with-store.ts';
 
@@ -24,7 +24,7 @@ export default async function exportArchive({
   allCopies,
 }: ExportOptions): Promise<void> {
   if (allCopies && format !== 'mbox') throw new SettingError('--all-copies', 'it needs --format mbox');
-  const wanted = queryOf(query ?? '', list);
+  const wanted = parseListQuery(query ?? '', list);
   await requireArchive();
   await withStore(async (store) => {
     const lists = await listNames(store.read);
@@ -51,7 +51,7 @@ export default async function exportArchive({
       await printBytes(mboxEntry(await readRaw(store.read, id)));
     if (!allCopies && others.length > 0)
       warn(
-        `left out ${counted(others.length, 'mail')} that repeat a Message-ID, wait to be indexed or were set aside; --all-copies includes them`,
+        `left out ${formatCount(others.length, 'mail')} that repeat a Message-ID, wait to be indexed or were set aside; --all-copies includes them`,
       );
   });
 }

@@ -1,5 +1,6 @@
 import { importMail } from '../archive/ingest/import.ts';
-import { counted } from '../archive/phrases/count.ts';
+import { formatCount } from '../archive/phrases/count.ts';
+import { fileSource } from '../sources/files/file-source.ts';
 import { Inputs } from '../sources/files/inputs.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines, warn } from './terminal.ts';
@@ -19,7 +20,7 @@ export default async function importPaths(
     const counts = await importMail(
       store,
       extract,
-      inputs,
+      fileSource(inputs),
       { list: options.list, notify: options.notify ?? false },
       {
         progressed: ({ read }) => progress.show(read, inputs.shareOf(read)),
@@ -32,9 +33,11 @@ export default async function importPaths(
     );
     progress.clear();
     if (counts.read === 0) process.exitCode = 1;
-    const outcome = `${counts.new} new, ${counts.duplicate} duplicate, ${counts.setAside} set aside, ${counts.removed > 0 ? `${counts.removed} removed earlier, ` : ''}${counted(counts.skippedFiles, 'file')} skipped`;
+    const outcome = `${counts.new} new, ${counts.duplicate} duplicate, ${counts.setAside} set aside, ${counts.removed > 0 ? `${counts.removed} removed earlier, ` : ''}${formatCount(counts.skippedFiles, 'file')} skipped`;
     await (options.json
       ? printJson(counts)
-      : printLines(`Read ${counted(counts.read, 'mail')} in ${progress.seconds.toFixed(1)} s: ${outcome}`));
+      : printLines(
+          `Read ${formatCount(counts.read, 'mail')} in ${progress.seconds.toFixed(1)} s: ${outcome}`,
+        ));
   });
 }

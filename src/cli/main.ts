@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { BadInput } from '../archive/errors.ts';
-import { reasonOf } from '../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
 import { defineArchiveCommands } from './define/archive.ts';
@@ -34,7 +34,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    warn(reasonOf(error));
+    warn(asError(error).message);
     process.exitCode = [SettingError, QueryError, BadInput].some((kind) => error instanceof kind) ? 2 : 1;
   }
 }

@@ -5,11 +5,11 @@ import { backUp, copyArchive } from '../archive/admin/backup.ts';
 import { BadInput } from '../archive/errors.ts';
 import { reindex as reindexAll, retrySetAside } from '../archive/admin/reindex.ts';
 import { removeMail } from '../archive/admin/remove.ts';
-import { counted } from '../archive/phrases/count.ts';
-import { reasonOf } from '../common/reason.ts';
+import { formatCount } from '../archive/phrases/count.ts';
+import { asError } from 'catch-unknown';
 import { ARCHIVE_FILE, readStoreLocation } from '../settings/settings.ts';
 import { countRows } from '../store/ingest/pending.ts';
-import { describeLocation, hasArchive, withUnchanged } from '../store/open.ts';
+import { describeLocation, hasArchive, withReadOnlyArchive } from '../store/open.ts';
 import { withProgress } from './progress.ts';
 import { printLines, warn } from './terminal.ts';
 import { withExtractor } from './with-extractor.ts';
@@ -29,7 +29,7 @@ export async function reindex(): Promise<void> {
   const mails = await withExtractor((store, extract) =>
     withProgress((show) => reindexAll(store, extract, show)),
   );
-  await printLines(`Indexed ${counted(mails, 'mail')} again`);
+  await printLines(`Indexed ${formatCount(mails, 'mail')} again`);
 }
 
 export async function retry(): Promise<void> {
@@ -37,7 +37,7 @@ export async function retry(): Promise<void> {
   await withExtractor(async (store, extract) => {
     const tried = await retrySetAside(store, extract);
     await printLines(
-      `Tried ${counted(tried, 'mail')} again; ${await countRows(store.read, 'set_aside')} still set aside`,
+      `Tried ${formatCount(tried, 'mail')} again; ${await countRows(store.read, 'set_aside')} still set aside`,
     );
   });
 }
@@ -51,11 +51,11 @@ export async function remove(
   await requireArchive();
   await withStore(async (store) => {
     const copies = await removeMail(store, messageIds, options.setAside);
-    await printLines(`Removed ${counted(copies, 'stored mail')}`);
+    await printLines(`Removed ${formatCount(copies, 'stored mail')}`);
     if (options.quick) return;
     await store.scrub().catch((error: unknown) => {
       throw new Error(
-        `the mail is removed, but the file may keep traces: ${reasonOf(error)}. To clear them, name any removed Message-ID again`,
+        `the mail is removed, but the file may keep traces: ${asError(error).message}. To clear them, name any removed Message-ID again`,
         { cause: error },
       );
     });
@@ -75,14 +75,14 @@ export async function backup(path: string): Promise<void> {
 export async function restore(path: string): Promise<void> {
   const file = archiveFile(path);
   if (!(await hasArchive({ file }))) throw new BadInput(`there is no archive at ${file}`);
-  await withUnchanged(file, (source) =>
+  await withReadOnlyArchive(file, (source) =>
     withExtractor(async (target, extract) => {
       const mails = await withProgress((show) => copyArchive(source, target, extract, show));
       await printLines(
-        `Copied ${counted(mails, 'mail')} into ${describeLocation(readStoreLocation(process.env))}`,
+        `Copied ${formatCount(mails, 'mail')} into ${describeLocation(readStoreLocation(process.env))}`,
       );
       const aside = await countRows(target.read, 'set_aside');
-      if (aside > 0) warn(`${counted(aside, 'mail')} set aside; "patchtrail status" says why`);
+      if (aside > 0) warn(`${formatCount(aside, 'mail')} set aside; "patchtrail status" says why`);
     }),
   );
 }

@@ -1,4 +1,4 @@
-import { reasonOf } from '../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { describeOversize, MAX_MAIL_BYTES } from '../mail/limits.ts';
 import { analyse } from '../patch/analyse.ts';
 import { toRecord } from '../patch/record.ts';
@@ -18,7 +18,7 @@ export default async function parse(paths: string[]): Promise<void> {
       await printJson(toRecord(await analyse(found.raw)));
       printed++;
     } catch (error) {
-      warn(`cannot read ${found.origin}: ${reasonOf(error)}`);
+      warn(`cannot read ${found.origin}: ${asError(error).message}`);
     }
   }
   if (printed === 0) process.exitCode = 1;

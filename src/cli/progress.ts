@@ -1,4 +1,4 @@
-import { counted } from '../archive/phrases/count.ts';
+import { formatCount } from '../archive/phrases/count.ts';
 
 const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 2000;
@@ -23,7 +23,7 @@ export class Progress {
       : '';
     this.clear();
     process.stderr.write(
-      `${counted(count, this.noun)}, ${Math.round(count / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
+      `${formatCount(count, this.noun)}, ${Math.round(count / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
     );
   }
 

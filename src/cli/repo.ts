@@ -8,8 +8,8 @@ import {
   type NewRepository,
 } from '../archive/landing/repositories.ts';
 import { syncRepository } from '../archive/landing/sync.ts';
-import { counted } from '../archive/phrases/count.ts';
-import { reasonOf } from '../common/reason.ts';
+import { formatCount } from '../archive/phrases/count.ts';
+import { asError } from 'catch-unknown';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { listNames } from '../store/read/lists.ts';
@@ -68,10 +68,10 @@ async function syncOne(store: Store, id: number, { json }: Output): Promise<void
   }).finally(() => progress.clear());
   const now = await describeRepository(store.read, await findRepository(store.read, id));
   if (json) return printJson({ ...now, read, dropped });
-  const news = `read ${counted(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
+  const news = `read ${formatCount(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
   const lacking = now.skipped > 0 ? `; ${now.skipped} skipped for missing objects` : '';
   await printLines(
-    `${now.path}: ${news} in ${progress.seconds.toFixed(1)} s; ${now.matched.toLocaleString('en')} of ${counted(now.commits, 'commit')} came from ${now.list}${lacking}`,
+    `${now.path}: ${news} in ${progress.seconds.toFixed(1)} s; ${now.matched.toLocaleString('en')} of ${formatCount(now.commits, 'commit')} came from ${now.list}${lacking}`,
   );
 }
 
@@ -82,7 +82,7 @@ export async function sync(only: number | undefined, output: Output): Promise<vo
     for (const id of ids) {
       await syncOne(store, id, output).catch((error: unknown) => {
         if (!(error instanceof GitError)) throw error;
-        warn(`cannot sync repository ${id}: ${reasonOf(error)}`);
+        warn(`cannot sync repository ${id}: ${asError(error).message}`);
         process.exitCode = 1;
       });
     }

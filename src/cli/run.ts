@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { pino, type Logger } from 'pino';
-import { startDaemon, type Role } from '../../workers/daemon.ts';
+import { startDaemon } from '../../workers/daemon.ts';
+import { ROLES, type Role } from '../../workers/roles.ts';
 import { readSettings } from '../settings/settings.ts';
-import { ROLES } from './define/archive.ts';
 import { createExampleArchive, introduceExample } from './example.ts';
 import { printLines } from './terminal.ts';
 

@@ -1,10 +1,10 @@
+import { formatCount } from '../archive/phrases/count.ts';
 import type { Summary } from '../archive/read/records.ts';
 import { search } from '../archive/search/search.ts';
-import { counted } from '../archive/phrases/count.ts';
+import type { Order } from '../query/tree.ts';
 import { readStoreLocation } from '../settings/settings.ts';
-import { listNames } from '../store/read/lists.ts';
 import { describeLocation } from '../store/open.ts';
-import type { Order } from '../store/search/hits.ts';
+import { listNames } from '../store/read/lists.ts';
 import { printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
@@ -56,7 +56,7 @@ export default async function searchArchive(
 
     if (rows.length > 0) await printLines(layOut(rows, process.stdout.columns || Infinity).join('\n'));
     if (printed < total)
-      process.stderr.write(`${printed} of ${counted(total, 'mail')}; --limit shows more\n`);
+      process.stderr.write(`${printed} of ${formatCount(total, 'mail')}; --limit shows more\n`);
     if (total > 0) return;
     const lists = await listNames(store.read);
     if (lists.length === 0)

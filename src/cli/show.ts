@@ -1,9 +1,14 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
-import { describeEvidence, shortId } from '../archive/phrases/landing.ts';
+import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
 import { findMessage, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
-import { isCurrentPatch, loadSeriesPosts, missingPositions, seriesMbox } from '../archive/read/series-mbox.ts';
+import {
+  isCurrentPatch,
+  loadSeriesMails,
+  missingPositions,
+  seriesMbox,
+} from '../archive/read/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';
 import { diffBytes } from '../patch/section.ts';
 import { findMessages } from '../store/index/messages.ts';
@@ -24,13 +29,16 @@ function describe(record: ArchiveRecord): string[] {
     ['Kind:', record.kind],
     ['State:', record.state],
     ...record.landed.flatMap((landing) => [
-      ['Landed:', `${shortId(landing.commit)} on ${landing.date.slice(0, 10)}; ${describeEvidence(landing)}`],
-      ['Reverted:', landing.revertedBy && shortId(landing.revertedBy)],
+      [
+        'Landed:',
+        `${shortCommitId(landing.commit)} on ${landing.date.slice(0, 10)}; ${describeEvidence(landing)}`,
+      ],
+      ['Reverted:', landing.revertedBy && shortCommitId(landing.revertedBy)],
     ]),
     [
       'Instead:',
       other &&
-        `${other.isLater ? 'a later' : 'an earlier'} revision landed as ${shortId(other.commit)}: <${other.messageId}>`,
+        `${other.isLater ? 'a later' : 'an earlier'} revision landed as ${shortCommitId(other.commit)}: <${other.messageId}>`,
     ],
     ...record.checks.map(({ context, state, description, url }) => [
       'Check:',
@@ -88,7 +96,7 @@ function describeCommit({
 }
 
 async function showSeries(db: Database, row: MessageRow): Promise<void> {
-  const members = await loadSeriesPosts(db, row);
+  const members = await loadSeriesMails(db, row);
   const patches = members.filter(isCurrentPatch);
   if (patches.length === 0) throw new NotFound(`the archive has no patch of the series <${row.message_id}>`);
   const missing = missingPositions(members);

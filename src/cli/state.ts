@@ -1,6 +1,7 @@
 import { BadInput } from '../archive/errors.ts';
 import { findMessage } from '../archive/read/mail.ts';
-import { readDecisions, setState } from '../archive/tracking/annotate.ts';
+import { requireTracked } from '../archive/tracking/annotate.ts';
+import { readDecisions, setState } from '../archive/tracking/decisions.ts';
 import type { State } from '../query/tree.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, table } from './terminal.ts';
@@ -16,11 +17,11 @@ interface StateOptions {
 async function showState(messageId: string, { json }: StateOptions): Promise<void> {
   await withStore(async ({ read: db }) => {
     const row = await findMessage(db, messageId);
-    if (row.state === null) throw new BadInput(`<${row.message_id}> is no patch, cover or pull request`);
+    requireTracked(row);
     const history = await readDecisions(db, row);
     if (json) return printJson({ state: row.state, history });
     await printLines(
-      row.state,
+      row.state ?? '',
       ...table(
         history.map(({ date, by, state, note }) => [
           ` ${date}`,

@@ -1,5 +1,5 @@
-import { readStatus, type Status } from '../archive/admin/status.ts';
-import { counted } from '../archive/phrases/count.ts';
+import { readStatus, type ArchiveStatus } from '../archive/admin/status.ts';
+import { formatCount } from '../archive/phrases/count.ts';
 import { printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
@@ -12,30 +12,32 @@ function describe({
   mailboxes,
   repositories,
   webhooks,
-}: Status): string[] {
+}: ArchiveStatus): string[] {
   return [
-    `Archive:   ${counted(messages, 'mail')}, ${counted(series, 'series', 'series')}`,
-    `Backlog:   ${counted(backlog, 'mail')} waiting to be indexed`,
+    `Archive:   ${formatCount(messages, 'mail')}, ${formatCount(series, 'series', 'series')}`,
+    `Backlog:   ${formatCount(backlog, 'mail')} waiting to be indexed`,
     ...(reindexing
       ? ['Reindex:   unfinished; unless it still runs, "patchtrail reindex" goes on with it']
       : []),
-    `Set aside: ${counted(setAside.count, 'mail')}`,
+    `Set aside: ${formatCount(setAside.count, 'mail')}`,
     ...setAside.latest.map(({ raw, origin, reason }) => `  ${raw}, ${origin}: ${reason}`),
     ...(setAside.count > 0 ? ['  "patchtrail retry" reads them again'] : []),
     ...mailboxes.flatMap(({ name, uid, lastSync, lagSeconds, error, skipped }) => [
       `Mailbox:   ${name}`,
       `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
-      ...Object.entries(skipped).map(([reason, count]) => `  skipped ${counted(count, 'mail')}: ${reason}`),
+      ...Object.entries(skipped).map(
+        ([reason, count]) => `  skipped ${formatCount(count, 'mail')}: ${reason}`,
+      ),
       ...(error ? [`  error: ${error}`] : []),
     ]),
     ...repositories.flatMap(({ id, path, ref, lastSync, commits, skipped, error }) => [
       `Git:       ${id}, ${path} at ${ref}`,
-      `  ${counted(commits, 'commit')}, ${skipped} skipped; ${lastSync ? `last in sync ${lastSync}` : 'never in sync yet'}`,
+      `  ${formatCount(commits, 'commit')}, ${skipped} skipped; ${lastSync ? `last in sync ${lastSync}` : 'never in sync yet'}`,
       ...(error ? [`  error: ${error}`] : []),
     ]),
     ...webhooks.flatMap(({ id, url, status: current, pending, failed, lastError }) => [
       `Webhook:   ${id}, ${url}`,
-      `  ${current}; ${counted(pending, 'event')} waiting, ${failed} given up on`,
+      `  ${current}; ${formatCount(pending, 'event')} waiting, ${failed} given up on`,
       ...(lastError ? [`  error: ${lastError}`] : []),
     ]),
   ];

@@ -2,10 +2,10 @@ import { createToken, listTokens, revokeToken } from '../archive/admin/tokens.ts
 import type { TokenScope } from '../store/durable-schema.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines } from './terminal.ts';
-import { withStore, withWriter } from './with-store.ts';
+import { withStore } from './with-store.ts';
 
 export async function create(name: string, options: { scope: TokenScope[]; json?: boolean }): Promise<void> {
-  const created = await withWriter((db) => createToken(db, name.trim(), options.scope));
+  const created = await withStore((store) => createToken(store, name.trim(), options.scope));
   if (options.json) return printJson(created);
   process.stderr.write('The token is shown only now:\n');
   await printLines(created.token);
@@ -26,6 +26,6 @@ export async function list(output: { json?: boolean }): Promise<void> {
 }
 
 export async function revoke(name: string): Promise<void> {
-  await withWriter((db) => revokeToken(db, name.trim()));
+  await withStore((store) => revokeToken(store, name.trim()));
   await printLines(`Revoked the token "${name.trim()}"`);
 }

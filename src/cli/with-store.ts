@@ -2,7 +2,6 @@ import { BadInput } from '../archive/errors.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { describeLocation, hasArchive, openStore } from '../store/open.ts';
-import type { Database } from '../store/schema.ts';
 
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
   const store = await openStore(readStoreLocation(process.env));
@@ -11,11 +10,6 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
   } finally {
     await store.close();
   }
-}
-
-/** For a command that is one transaction. */
-export function withWriter<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
-  return withStore((store) => store.write(work));
 }
 
 /** With a wrong setting, a nightly job would otherwise create an empty archive and go on saving that. */

@@ -4,7 +4,7 @@ import type { FileDiff } from '../patch/diff/model.ts';
 import { patchId } from '../patch/diff/patch-id.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { Patch } from '../patch/patch.ts';
-import { hashLine, plainTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
+import { hashLine, normaliseTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
 import type { Commit } from './commit.ts';
 
 /** What is compared to tell whether a patch became a commit. */
@@ -90,7 +90,7 @@ function ofDiff(files: FileDiff[]) {
 
 export function fingerprintPatch(patch: Patch, messageId: string, sent: Date | null): Fingerprint {
   return {
-    title: plainTitle(patch.subject.title.slice(0, 1000)),
+    title: normaliseTitle(patch.subject.title.slice(0, 1000)),
     author: patch.author,
     authored: patch.date?.getTime() ?? null,
     date: sent?.getTime() ?? null,
@@ -103,7 +103,7 @@ export function fingerprintPatch(patch: Patch, messageId: string, sent: Date | n
 export function fingerprintCommit({ title, author, authored, committed, links, files }: Commit): Fingerprint {
   return {
     // `git am` drops bracketed tags, and other tools leave them.
-    title: plainTitle(title.replace(/^(?:\s*\[[^\]]*\])+/, '')),
+    title: normaliseTitle(title.replace(/^(?:\s*\[[^\]]*\])+/, '')),
     author,
     authored,
     date: committed,
@@ -114,7 +114,7 @@ export function fingerprintCommit({ title, author, authored, committed, links, f
 }
 
 /** Only a patch and a commit that share one of these are compared. */
-export function keysOf({ title, authored, messageIds, change, lines, files }: Fingerprint): number[] {
+export function matchingKeys({ title, authored, messageIds, change, lines, files }: Fingerprint): number[] {
   if (files.length === 0) return [];
   return toLookupKeys([
     `change ${change}`,

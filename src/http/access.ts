@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { identify } from '../archive/admin/tokens.ts';
+import { authenticate } from '../archive/admin/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';
@@ -36,7 +36,7 @@ async function admit(
   if (scope === 'none' || (scope === 'read' && !settings.isPrivate)) return;
   reply.header('cache-control', 'private, no-cache');
   const given = tokenOf(request, scope);
-  const token = given === undefined ? undefined : await identify(store.read, given);
+  const token = given === undefined ? undefined : await authenticate(store.read, given);
   if (!token) {
     reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
     const wanted = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;

@@ -3,10 +3,10 @@ import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import { NotFound } from '../archive/errors.ts';
 import { readAnalysis, readRaw } from '../archive/read/mail.ts';
-import { isCurrentPatch, loadSeriesPosts, seriesMbox } from '../archive/read/series-mbox.ts';
+import { isCurrentPatch, loadSeriesMails, seriesMbox } from '../archive/read/series-mbox.ts';
+import { mboxEntry } from '../mail/mboxrd.ts';
 import { withUnixLineEnds } from '../mail/parts.ts';
 import { diffBytes } from '../patch/section.ts';
-import { mboxEntry } from '../sources/files/mbox.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 
 const PLAIN_TEXT = 'text/plain; charset=utf-8';
@@ -48,7 +48,7 @@ export async function sendSeriesMbox(
   db: Database,
   row: MessageRow,
 ): Promise<FastifyReply> {
-  const members = await loadSeriesPosts(db, row);
+  const members = await loadSeriesMails(db, row);
   if (!members.some(isCurrentPatch))
     throw new NotFound(`the archive has no patch of the series <${row.message_id}>`);
   return asDownload(reply, 'series.mbox', 'application/mbox').send(Readable.from(seriesMbox(db, members)));

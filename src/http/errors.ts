@@ -1,8 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
-import { BadInput, NotFound, Refused } from '../archive/errors.ts';
+import { BadInput, NotFound, Unprocessable } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
-import { Outage } from '../store/dialect/dialect.ts';
+import { Outage } from '../archive/errors.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
 
@@ -23,7 +23,7 @@ const OWN_WORDS: Record<number, string | undefined> = {
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
-  if (error instanceof Refused) return 422;
+  if (error instanceof Unprocessable) return 422;
   if (error instanceof Outage) return 503;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
 }

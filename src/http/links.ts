@@ -1,6 +1,3 @@
-import type { FastifyRequest } from 'fastify';
-import type { Context } from './context.ts';
-
 export const ALL_LISTS = 'all';
 
 function segment(text: string): string {
@@ -30,11 +27,3 @@ export function linksOf(list: string) {
 }
 
 export type Links = ReturnType<typeof linksOf>;
-
-export function originOf(request: FastifyRequest, { settings }: Context): string {
-  // Parsing keeps anything but a host out of a link or a command.
-  const given = URL.parse(`${request.protocol}://${request.host}`)?.origin;
-  return (
-    settings.publicUrl ?? (given && /^[\w.:/[\]-]+$/.test(given) ? given : request.server.listeningOrigin)
-  );
-}

@@ -1,7 +1,7 @@
 import Type from 'typebox';
 import { NotFound } from '../archive/errors.ts';
+import { listHasMail } from '../archive/read/lists.ts';
 import { findMessage } from '../archive/read/mail.ts';
-import { listNames } from '../store/read/lists.ts';
 import type { Context } from './context.ts';
 import { ALL_LISTS, linksOf, type Links } from './links.ts';
 
@@ -9,7 +9,7 @@ export const byList = Type.Object({ list: Type.String() });
 export const byListAndId = Type.Object({ list: Type.String(), id: Type.String() });
 
 /** The list that a path names. `filter` is undefined for all lists. */
-export interface Scope {
+export interface ListScope {
   filter: string | undefined;
   links: Links;
 }
@@ -17,16 +17,16 @@ export interface Scope {
 /** A list that is followed exists before its first mail does. */
 export async function isList({ store, settings }: Context, name: string): Promise<boolean> {
   const isFollowed = settings.mailboxes.some(({ lists }) => lists.some((list) => list.name === name));
-  return name === ALL_LISTS || isFollowed || (await listNames(store.read)).includes(name);
+  return name === ALL_LISTS || isFollowed || (await listHasMail(store, name));
 }
 
-export async function scopeOf(context: Context, name: string): Promise<Scope> {
+export async function resolveListScope(context: Context, name: string): Promise<ListScope> {
   if (!(await isList(context, name))) throw new NotFound(`the archive has no list named "${name}"`);
   return { filter: name === ALL_LISTS ? undefined : name, links: linksOf(name) };
 }
 
 /** A mail is found under any list's name, since threads cross lists. */
-export async function findInScope(context: Context, { list, id }: { list: string; id: string }) {
-  const { links } = await scopeOf(context, list);
+export async function findMailInList(context: Context, { list, id }: { list: string; id: string }) {
+  const { links } = await resolveListScope(context, list);
   return { links, row: await findMessage(context.store.read, id) };
 }

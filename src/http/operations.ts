@@ -1,8 +1,10 @@
 import { Gauge, Registry } from 'prom-client';
-import { readStatus } from '../archive/admin/status.ts';
-import { withTimeout } from '../common/timeout.ts';
-import { readMeta } from '../store/open.ts';
+import { pingDatabase, readStatus } from '../archive/admin/status.ts';
 import type { Context, Server } from './context.ts';
+import pTimeout from 'p-timeout';
+
+/** A database that hangs, or whose host is gone, never fails a query by itself. */
+const DATABASE_TIMEOUT_MS = 3000;
 
 async function renderMetrics({ store }: Context): Promise<Registry> {
   const registry = new Registry();
@@ -46,7 +48,7 @@ export function operationRoutes(server: Server, context: Context): void {
 
   server.get('/readyz', probe, async (_, reply) => {
     const [database, queue] = await Promise.allSettled([
-      withTimeout('The database', readMeta(context.store.read, 'format')),
+      pTimeout(pingDatabase(context.store), { milliseconds: DATABASE_TIMEOUT_MS }),
       context.dispatcher.check(),
     ]);
     const failing = Object.entries({ database, queue }).flatMap(([name, { status }]) =>

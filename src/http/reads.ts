@@ -1,13 +1,13 @@
-import { listOverview, monthlyActivity } from '../archive/search/activity.ts';
-import { compareSeries } from '../archive/read/compare-series.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
+import { compareSeries } from '../archive/read/compare-series.ts';
+import { listOverview } from '../archive/read/lists.ts';
 import { describePerson } from '../archive/read/people.ts';
-import { decodeCursor, queryOf, search, type SearchOptions } from '../archive/search/search.ts';
+import { monthlyActivity } from '../archive/search/activity.ts';
+import { decodeCursor, findMatchingIds, search } from '../archive/search/search.ts';
 import { parseQuery } from '../query/parse.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
-import { findAll } from '../store/search/matching.ts';
 import { HttpError, publicMessage, statusOf } from './errors.ts';
 import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 
@@ -18,8 +18,7 @@ const READS = {
   lists: listOverview,
   person: describePerson,
   events: readEventPage,
-  findAll: (store: Store, { q, list, threads }: Pick<SearchOptions, 'q' | 'list'> & { threads?: boolean }) =>
-    findAll(store, queryOf(q, list), threads),
+  findAll: findMatchingIds,
   compare: (store: Store, { from, to }: Record<'from' | 'to', MessageRow>) =>
     compareSeries(store.read, from, to),
   repair: repairPatch,

@@ -1,7 +1,7 @@
 import { Headers, MimeNode } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
 import { MAX_HEADER_BYTES, UnreadableMail } from './limits.ts';
-import { remembered } from './memoize.ts';
+import { memoize } from './memoize.ts';
 
 /** Marks a mail that was rebuilt from an archive's web page. */
 export const PAGE_TEXT_FIELD = 'x-patchtrail-page-text';
@@ -42,7 +42,7 @@ function fieldsInUse(header: string): { key: string; line: string }[] {
   return fields;
 }
 
-const toMimeNode = remembered((contentFields) => {
+const toMimeNode = memoize((contentFields) => {
   const node = new MimeNode(false);
   node.addHeaderChunk(Buffer.from(contentFields, 'latin1'));
   node.parseHeaders();

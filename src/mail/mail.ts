@@ -5,7 +5,7 @@ import { derivedId, readMessageId, readReferences } from './message-id.ts';
 import { readParts, withUnixLineEnds, type Part } from './parts.ts';
 import { readSender, type Person } from './person.ts';
 import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
-import { isPlainText, readHtml, readText, withoutOuterSpace, type Text } from './text.ts';
+import { isPlainText, readHtml, readText, trimmedText, type Text } from './text.ts';
 
 export interface Mail {
   header: Header;
@@ -38,7 +38,7 @@ async function readTexts(parts: Part[]): Promise<Text[]> {
 /** Leaves out what transport changes, so that each copy of a mail gets the same id. */
 function idFromContent(header: Header, texts: Text[]): string {
   const fields = (['from', 'date', 'subject'] as const).map((name) => header.text(name));
-  return derivedId([...fields, ...texts.map(withoutOuterSpace)].join('\n'));
+  return derivedId([...fields, ...texts.map(trimmedText)].join('\n'));
 }
 
 /** The readable parts alone, for what needs no more of a mail. */

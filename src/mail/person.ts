@@ -1,6 +1,6 @@
 import { parseAddressHeader } from 'mailparser';
 import { decodeHeaderText, type FieldName, type Header } from './header.ts';
-import { remembered } from './memoize.ts';
+import { memoize } from './memoize.ts';
 
 export interface Person {
   name: string | null;
@@ -45,7 +45,7 @@ function unmask(text: string): string {
 }
 
 /** Reads the first mailbox of an address header. */
-export const parseMailbox = remembered((value): Person => {
+export const parseMailbox = memoize((value): Person => {
   const text = unmask(value);
   // The old form, whose name may hold brackets and commas that a list parser would split on.
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
@@ -58,7 +58,7 @@ export const parseMailbox = remembered((value): Person => {
 });
 
 /** Reads a person as typed in a body, where text after the address is a comment. */
-export const parseTypedPerson = remembered((value): Person => {
+export const parseTypedPerson = memoize((value): Person => {
   const text = unmask(value).replace(ADDED_LINK, '').replace('<mailto:', '<');
   const match = /<\s*([^<>\s]*)\s*>/.exec(text) ?? /([^\s<>()[\],;]+@[^\s<>()[\],;#]+)/.exec(text);
   if (!match) return person(text.replace(/[#<[].*/, ''), '');

@@ -46,7 +46,7 @@ export function readText(part: Part): Text {
 }
 
 /** Without the white space that transport adds or drops: at the end of a line, and around the whole. */
-export function withoutOuterSpace({ lines }: Text): string {
+export function trimmedText({ lines }: Text): string {
   return lines
     .map((line) => line.trimEnd())
     .join('\n')

@@ -68,7 +68,7 @@ export function countShared<T>(a: T[], b: T[]): number {
 }
 
 /** A title without case and punctuation. */
-export function plainTitle(title: string): string {
+export function normaliseTitle(title: string): string {
   return (
     title
       .toLowerCase()

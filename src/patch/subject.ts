@@ -1,4 +1,4 @@
-import { remembered } from '../mail/memoize.ts';
+import { memoize } from '../mail/memoize.ts';
 
 export interface Subject {
   title: string;
@@ -100,7 +100,7 @@ function takeVersion(words: string[]): number | null {
   return Number(chosen.number);
 }
 
-export const parseSubject = remembered((subject): Subject => {
+export const parseSubject = memoize((subject): Subject => {
   const { isReply, ...leading } = splitTags(subject);
   const { tags, title } = withTrailingTag(leading.tags, leading.title);
   // A list puts its tag first, so plain brackets before the first patch marker are the list's.

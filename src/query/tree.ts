@@ -34,6 +34,9 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 export const OPEN_STATES: State[] = ['new', 'under-review', 'changes-requested'];
 
+export const ORDERS = ['date', 'relevance'] as const;
+export type Order = (typeof ORDERS)[number];
+
 export const CHECK_STATES = ['pending', 'success', 'warning', 'fail'] as const;
 export type CheckState = (typeof CHECK_STATES)[number];
 
@@ -107,8 +110,8 @@ export function withKnownLists(query: Query, lists: string[]): Query {
 }
 
 /** The text that a matching mail holds, as opposed to text that it must lack. */
-export function wantedText(query: Query): TextTerm[] {
-  if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(wantedText);
+export function positiveTextTerms(query: Query): TextTerm[] {
+  if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(positiveTextTerms);
   if (query.type === 'credit') return [{ ...query, type: 'text', fields: ['body'] }];
   return query.type === 'text' ? [query] : [];
 }

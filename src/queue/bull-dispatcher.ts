@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import type { Logger } from 'pino';
-import { withTimeout } from '../common/timeout.ts';
-import { RETRY_DELAY_MS, type Dispatcher, type JobSource } from './jobs.ts';
+import pTimeout from 'p-timeout';
+import { RETRY_DELAY_MS, type Dispatcher, type JobType } from './jobs.ts';
 import { startSweeper } from './sweeper.ts';
 
 export interface BullOptions {
@@ -18,10 +18,16 @@ const SWEEP_INTERVAL_MS = 500;
 /** A killed worker's job is handed out again once its lock runs out. */
 const LOCK_MS = 6000;
 const STALL_CHECK_MS = 2000;
+const REDIS_TIMEOUT_MS = 3000;
+
+/** A Redis that hangs, or whose host is gone, never fails a command by itself. */
+function withTimeout<Result>(command: Promise<Result>): Promise<Result> {
+  return pTimeout(command, { milliseconds: REDIS_TIMEOUT_MS, message: 'Redis does not answer' });
+}
 
 /** Hands out jobs through BullMQ. No job is kept once it ends: the database knows what is left. */
 export function startBullDispatcher(
-  sources: JobSource[],
+  sources: JobType[],
   { url, archiveId, works }: BullOptions,
   log: Logger,
 ): Dispatcher {
@@ -40,7 +46,7 @@ export function startBullDispatcher(
   const running = new Set<Promise<void>>();
   let isStopped = false;
 
-  async function runJob(source: JobSource, id: string): Promise<void> {
+  async function runJob(source: JobType, id: string): Promise<void> {
     // A worker that is closing may still be handed a job, which the next sweep will find again.
     if (isStopped) return;
     const job = source.run(id).catch(async (err: unknown) => {
@@ -83,7 +89,7 @@ export function startBullDispatcher(
         data: { id },
         opts: { jobId: `${source.name}-${id}` },
       }));
-      if (jobs.length > 0) await withTimeout('Redis', queue.addBulk(jobs));
+      if (jobs.length > 0) await withTimeout(queue.addBulk(jobs));
     }
     if (isReported) log.info('dispatching through Redis again');
     isReported = false;
@@ -95,7 +101,7 @@ export function startBullDispatcher(
     wake: sweeper.wake,
     async check() {
       if (producer.status !== 'ready') throw new Error('Redis is not connected');
-      await withTimeout('Redis', producer.ping());
+      await withTimeout(producer.ping());
     },
     async stop() {
       isStopped = true;
@@ -103,10 +109,9 @@ export function startBullDispatcher(
       const closing = Promise.all(lanes.flatMap(({ worker }) => worker?.close() ?? []));
       await Promise.all(running);
       // With Redis down, BullMQ would wait for it for ever.
-      await withTimeout(
-        'Redis',
-        closing.then(() => Promise.all(lanes.map(({ queue }) => queue.close()))),
-      ).catch(report);
+      await withTimeout(closing.then(() => Promise.all(lanes.map(({ queue }) => queue.close())))).catch(
+        report,
+      );
       producer.disconnect();
       consumer?.disconnect();
     },

@@ -2,7 +2,7 @@
  * A kind of work whose backlog is in the database. A dispatcher only decides where and when each
  * job runs, so a job that it loses is simply due again.
  */
-export interface JobSource {
+export interface JobType {
   name: string;
   concurrency: number;
   /** The ids of jobs that should run now. */

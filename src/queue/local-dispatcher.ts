@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { RETRY_DELAY_MS, type Dispatcher, type JobSource } from './jobs.ts';
+import { RETRY_DELAY_MS, type Dispatcher, type JobType } from './jobs.ts';
 import { startSweeper } from './sweeper.ts';
 
 /** Short, because with no Redis a poller in another process has no way to call. */
 const SWEEP_INTERVAL_MS = 200;
 
 /** Runs jobs in this process. */
-export function startLocalDispatcher(sources: JobSource[], log: Logger): Dispatcher {
+export function startLocalDispatcher(sources: JobType[], log: Logger): Dispatcher {
   const lanes = sources.map((source) => ({ source, running: new Map<string, Promise<void>>() }));
 
-  async function runJob(source: JobSource, id: string): Promise<void> {
+  async function runJob(source: JobType, id: string): Promise<void> {
     try {
       await source.run(id);
     } catch (err) {

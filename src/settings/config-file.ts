@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { asError } from 'catch-unknown';
 import { parse, TomlError } from 'smol-toml';
-import Type from 'typebox';
-import Value from 'typebox/value';
-import { reasonOf } from '../common/reason.ts';
 import { defineList, type ListIdentity } from '../mail/list-identity.ts';
 import { SettingError } from './error.ts';
-import { toMailbox } from './mailbox.ts';
-import type { FollowedMailbox } from './settings.ts';
+import { toMailbox, type FollowedMailbox } from './mailbox.ts';
 import { emailAddress, listName, readableFile } from './values.ts';
+import Type from 'typebox';
+import Value from 'typebox/value';
 
 const CLOSED = { additionalProperties: false };
 const text = Type.Optional(Type.String());
@@ -46,7 +45,7 @@ function parseFile(path: string): Type.Static<typeof ConfigFile> {
     content = parse(legacyHookDecode(readFileSync(path), 'utf-8'));
   } catch (error) {
     // The library's message goes on to quote the line, which may hold a password.
-    const reason = reasonOf(error).split('\n')[0];
+    const reason = asError(error).message.split('\n')[0];
     throw new SettingError(
       `PATCHTRAIL_CONFIG (${path}${error instanceof TomlError ? `, line ${error.line}` : ''})`,
       reason ?? '',

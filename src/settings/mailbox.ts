@@ -1,6 +1,9 @@
+import type { ListIdentity } from '../mail/list-identity.ts';
 import type { Mailbox } from '../sources/imap/connect.ts';
 import { SettingError } from './error.ts';
 import { certificateFile, readableFile, url } from './values.ts';
+
+export type FollowedMailbox = Mailbox & { lists: ListIdentity[] };
 
 export interface MailboxFields {
   url: string;

@@ -1,10 +1,9 @@
 import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
-import { defineList, type ListIdentity } from '../mail/list-identity.ts';
+import { defineList } from '../mail/list-identity.ts';
 import type { Mailbox } from '../sources/imap/connect.ts';
 import type { StoreLocation } from '../store/open.ts';
 import { SettingError } from './error.ts';
-import { toMailbox } from './mailbox.ts';
+import { toMailbox, type FollowedMailbox } from './mailbox.ts';
 import {
   emailAddress,
   listName,
@@ -16,9 +15,9 @@ import {
   wholeNumber,
   yesOrNo,
 } from './values.ts';
+import envPaths from 'env-paths';
 
 export type Environment = Record<string, string | undefined>;
-export type FollowedMailbox = Mailbox & { lists: ListIdentity[] };
 
 export interface Settings {
   store: StoreLocation;

@@ -9,7 +9,7 @@ export interface IncomingMail {
   origin: string;
 }
 
-export interface SkippedFile {
+export interface SkippedInput {
   origin: string;
   skipped: string;
   /** The file broke off or could not be opened, so mail in it may be missing. */

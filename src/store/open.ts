@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { reasonOf } from '../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { Outage, type Store } from './dialect/dialect.ts';
 import { createFormat1 } from './migrations/format-1.ts';
 import type { Database } from './schema.ts';
@@ -38,7 +38,9 @@ async function formatOf(store: Store, db: Database): Promise<number> {
   if (!(await store.hasTable(db, 'meta'))) return 0;
   const stated = await readMeta(db, 'format').catch((error: unknown) => {
     if (store.isOutage(error)) throw error;
-    throw new Error(`its table "meta" cannot be read as an archive's: ${reasonOf(error)}`, { cause: error });
+    throw new Error(`its table "meta" cannot be read as an archive's: ${asError(error).message}`, {
+      cause: error,
+    });
   });
   const format = Number(stated);
   if (!(format >= 1)) throw new Error('it is no patchtrail archive: its table "meta" names no format');
@@ -71,7 +73,7 @@ async function opening<Opened>(
     return await prepare(store);
   } catch (error) {
     await store?.close();
-    const reason = reasonOf(error);
+    const reason = asError(error).message;
     const Failure = error instanceof Outage ? Outage : Error;
     throw new Failure(`cannot open the archive ${describeLocation(location)}: ${reason}`, { cause: error });
   }
@@ -96,7 +98,7 @@ export async function hasArchive(location: StoreLocation): Promise<boolean> {
 }
 
 /** Reads a SQLite archive and leaves it as it is, so that the release that wrote a backup can still use it. */
-export async function withUnchanged<Result>(
+export async function withReadOnlyArchive<Result>(
   file: string,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {

@@ -21,7 +21,7 @@ export function isPrivateHost(hostname: string): boolean {
   return isIP(host) ? !isPublicAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
 }
 
-export function refusal(host: string): Error {
+export function privateAddressError(host: string): Error {
   return new Error(`refused: ${host} is a loopback, private or link-local address`);
 }
 
@@ -31,7 +31,7 @@ export function guardedLookup(resolve: Resolver, isAllowed: (address: string) =>
     resolve(host).then(
       (found) => {
         const allowed = found.filter(({ address }) => isAllowed(address));
-        if (!allowed[0]) done(refusal(host), '');
+        if (!allowed[0]) done(privateAddressError(host), '');
         else if (all) done(null, allowed);
         else done(null, allowed[0].address, allowed[0].family);
       },

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { reasonOf } from '../common/reason.ts';
+import { asError } from 'catch-unknown';
 import type { Store } from '../store/dialect/dialect.ts';
 import { loadEvents, type EventRow } from '../store/events/events.ts';
-import { loadDue, settle, type OutboxRow } from '../store/events/outbox.ts';
+import { loadDue, updateOutboxEntry, type OutboxRow } from '../store/events/outbox.ts';
 import type { Database } from '../store/schema.ts';
 import {
   loadWebhook,
@@ -21,7 +21,7 @@ const TURN_MS = 250;
 const GONE = 410;
 
 /** Undefined when there is nothing left to say, as after the mail was removed. */
-export type Composer = (event: EventRow) => Promise<Message | undefined>;
+export type MessageComposer = (event: EventRow) => Promise<Message | undefined>;
 
 interface Try {
   entry: OutboxRow;
@@ -41,7 +41,7 @@ function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
 
 async function record(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
   if (!(await loadWebhook(db, id))) return;
-  for (const each of tries) await settle(db, each.entry, nextStep(each));
+  for (const each of tries) await updateOutboxEntry(db, each.entry, nextStep(each));
   if (attempts.length > 0) await saveAttempts(db, id, attempts);
   const last = tries.at(-1)?.outcome;
   if (last?.status === GONE) await updateWebhook(db, id, { status: 'disabled' });
@@ -52,7 +52,7 @@ async function record(db: Database, id: number, tries: Try[], attempts: Attempt[
 async function tryEvent(
   store: Store,
   sender: Sender,
-  compose: Composer,
+  compose: MessageComposer,
   webhook: WebhookRow,
   id: number,
 ): Promise<Outcome | undefined> {
@@ -62,7 +62,7 @@ async function tryEvent(
     return message && (await sender.send(webhook, message));
   } catch (cause) {
     if (store.isOutage(cause)) throw cause;
-    const error = `cannot read the event: ${reasonOf(cause)}`;
+    const error = `cannot read the event: ${asError(cause).message}`;
     return { started: Date.now(), milliseconds: 0, status: null, error, heldUntil: 0 };
   }
 }
@@ -71,7 +71,7 @@ async function tryEvent(
 export async function deliverDue(
   store: Store,
   sender: Sender,
-  compose: Composer,
+  compose: MessageComposer,
   id: number,
 ): Promise<Attempt[]> {
   const started = Date.now();

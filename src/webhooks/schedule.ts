@@ -6,10 +6,6 @@ const LONGEST_HOLD_MS = 24 * HOUR_MS;
 /** The delays between this many tries add up to about three days. */
 export const MAX_TRIES = 34;
 
-/** How long an old secret goes on signing beside the new one. */
-export const DEFAULT_OVERLAP_HOURS = 24;
-export const MAX_OVERLAP_HOURS = 720;
-
 /** The wait after a number of failed tries. `random` lies from 0 to 1, and spreads it by a fifth each way. */
 export function retryDelay(tries: number, random: number): number {
   return Math.round(

@@ -1,8 +1,14 @@
 import { unescape } from 'node:querystring';
 import { Agent, request } from 'undici';
-import { reasonOf } from '../common/reason.ts';
+import { asError } from 'catch-unknown';
 import type { Attempt, WebhookRow } from '../store/events/webhooks.ts';
-import { guardedLookup, isPrivateHost, isPublicAddress, refusal, systemResolver } from './address.ts';
+import {
+  guardedLookup,
+  isPrivateHost,
+  isPublicAddress,
+  privateAddressError,
+  systemResolver,
+} from './address.ts';
 import { retryAfter } from './schedule.ts';
 import { sign, type Message } from './sign.ts';
 
@@ -21,7 +27,7 @@ function loginHeader({ username, password }: URL) {
 
 function describeFailure(error: unknown): string {
   if (error instanceof AggregateError) return describeFailure(error.errors[0]);
-  return reasonOf(error);
+  return asError(error).message;
 }
 
 /** Posts signed requests. It follows no redirect, and keeps nothing of an answer but its status. */
@@ -34,7 +40,7 @@ export function createSender({ resolve = systemResolver, timeoutMs = TIMEOUT_MS 
   async function post(webhook: WebhookRow, message: Message, signal: AbortSignal) {
     const url = new URL(webhook.url);
     // An address in the URL is never looked up.
-    if (!webhook.allow_private && isPrivateHost(url.hostname)) throw refusal(url.hostname);
+    if (!webhook.allow_private && isPrivateHost(url.hostname)) throw privateAddressError(url.hostname);
     const response = await request(url, {
       dispatcher: webhook.allow_private ? open : guarded,
       method: 'POST',

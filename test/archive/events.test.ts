@@ -1,8 +1,9 @@
 import fc from 'fast-check';
-import { accept, prepare } from '../../src/archive/ingest/accept.ts';
+import { inTransaction } from '../../src/archive/transaction.ts';
+import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
 import { extract } from '../../src/archive/index/extract.ts';
-import { drainLedger } from '../../src/archive/index/pipeline.ts';
-import { replay, subscribe } from '../../src/archive/events/webhooks.ts';
+import { indexAllPending } from '../../src/archive/index/pipeline.ts';
+import { replayEvents, addWebhook } from '../../src/archive/events/webhooks.ts';
 import { loadDue } from '../../src/store/events/outbox.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
@@ -21,9 +22,7 @@ const review = (id, parent) =>
   });
 
 async function subscribed(fields) {
-  const { id } = await archive.store.write((db) =>
-    subscribe(db, { url: 'https://ci.example.org/', ...fields }),
-  );
+  const { id } = await addWebhook(archive.store, { url: 'https://ci.example.org/', ...fields });
   const waiting = async () => {
     const due = (await loadDue(archive.store.read, id, Number.MAX_SAFE_INTEGER, 1000)).map(
       ({ event }) => event,
@@ -97,9 +96,9 @@ test('old mail in a batch with new mail stays silent', async () => {
     lists: ['dev'],
     notify: at === 6,
   }));
-  const prepared = await prepare(archive.store.read, deliveries);
-  await archive.store.write((db) => accept(db, prepared));
-  await drainLedger(archive.store, extract);
+  const prepared = await prepareMails(archive.store.read, deliveries);
+  await inTransaction(archive.store, (tx) => acceptMails(tx, prepared));
+  await indexAllPending(archive.store, extract);
   expect(await log()).toEqual(['message.received new']);
 });
 
@@ -151,14 +150,14 @@ test('a change that is rolled back leaves no event', async () => {
         throw new Error('the disk is full');
       }),
   };
-  const prepared = await prepare(
+  const prepared = await prepareMails(
     archive.store.read,
     series('port').map((raw) => ({ raw, size: raw.length, origin: 'test', lists: ['dev'], notify: true })),
   );
-  await archive.store.write((db) => accept(db, prepared));
-  await expect(drainLedger(failing, extract)).rejects.toThrow('the disk is full');
+  await inTransaction(archive.store, (tx) => acceptMails(tx, prepared));
+  await expect(indexAllPending(failing, extract)).rejects.toThrow('the disk is full');
   expect(await log()).toEqual([]);
-  await drainLedger(archive.store, extract);
+  await indexAllPending(archive.store, extract);
   expect(await log()).toHaveLength(6);
 });
 
@@ -199,16 +198,18 @@ test('a subscription to the second list of a cross-post gets it when it arrives 
 test('a replay schedules what came before the subscription', async () => {
   await live(series('port'));
   const { id, waiting } = await subscribed({ events: ['patch.received'] });
-  expect(await replay(archive.store, id, { since: '2999-01-01T00:00:00+02:00' })).toBe(0);
-  expect(await replay(archive.store, id, { since: '2020' })).toBe(2);
-  expect(await replay(archive.store, id, { event: 1 })).toBe(1);
+  expect(await replayEvents(archive.store, id, { since: '2999-01-01T00:00:00+02:00' })).toBe(0);
+  expect(await replayEvents(archive.store, id, { since: '2020' })).toBe(2);
+  expect(await replayEvents(archive.store, id, { event: 1 })).toBe(1);
   expect(await waiting()).toEqual([
     'message.received port-0',
     'patch.received port-1',
     'patch.received port-2',
   ]);
-  await expect(replay(archive.store, id, { since: 'soon' })).rejects.toThrow('"soon" is no time');
-  await expect(replay(archive.store, id, { since: '2024-02-31T00:00:00Z' })).rejects.toThrow('is no time');
-  await expect(replay(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
-  await expect(replay(archive.store, id, {})).rejects.toThrow('exactly one');
+  await expect(replayEvents(archive.store, id, { since: 'soon' })).rejects.toThrow('"soon" is no time');
+  await expect(replayEvents(archive.store, id, { since: '2024-02-31T00:00:00Z' })).rejects.toThrow(
+    'is no time',
+  );
+  await expect(replayEvents(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
+  await expect(replayEvents(archive.store, id, {})).rejects.toThrow('exactly one');
 });

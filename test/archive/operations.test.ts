@@ -1,6 +1,8 @@
+import { fileSource } from '../../src/sources/files/file-source.ts';
+import { inTransaction } from '../../src/archive/transaction.ts';
 import { readFileSync } from 'node:fs';
 import { sql } from 'kysely';
-import { accept, prepare } from '../../src/archive/ingest/accept.ts';
+import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
 import { copyArchive } from '../../src/archive/admin/backup.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
@@ -8,8 +10,8 @@ import { describePerson } from '../../src/archive/read/people.ts';
 import { reindex, retrySetAside } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
-import { subscribe } from '../../src/archive/events/webhooks.ts';
-import { setState } from '../../src/archive/tracking/annotate.ts';
+import { addWebhook } from '../../src/archive/events/webhooks.ts';
+import { setState } from '../../src/archive/tracking/decisions.ts';
 import { writeMeta } from '../../src/store/open.ts';
 import { findOtherCopies } from '../../src/store/ingest/raw-mails.ts';
 import { TABLES } from '../../src/store/admin/tables.ts';
@@ -30,8 +32,8 @@ const dump = async ({ store }) => {
 
 async function storeUnindexed(raw) {
   const delivery = { raw, size: raw.length, origin: 'test', lists: ['dev'], notify: false };
-  const prepared = await prepare(archive.store.read, [delivery]);
-  return (await archive.store.write((db) => accept(db, prepared))).mails[0].raw;
+  const prepared = await prepareMails(archive.store.read, [delivery]);
+  return (await inTransaction(archive.store, (tx) => acceptMails(tx, prepared))).mails[0].raw;
 }
 
 test('an export of all copies takes in mail that waits to be indexed', async () => {
@@ -80,7 +82,7 @@ describe('reindex', () => {
 test('mail that was set aside by a passing fault is indexed by a retry', async () => {
   const raw = mail({ id: 'a@example.org' });
   const failing = () => Promise.reject(new Error('out of memory'));
-  await importMail(archive.store, failing, [{ raw, size: raw.length, origin: 'test' }], {
+  await importMail(archive.store, failing, fileSource([{ raw, size: raw.length, origin: 'test' }]), {
     list: 'dev',
     notify: false,
   });
@@ -102,7 +104,7 @@ describe('remove', () => {
     });
 
   test('leaves no trace of a mail, and no copy of it comes back', async () => {
-    await archive.store.write((db) => subscribe(db, { url: 'https://ci.example.org/' }));
+    await addWebhook(archive.store, { url: 'https://ci.example.org/' });
     await archive.add(series('port'));
     const before = await archive.records();
     await archive.add([regretted(), regretted({ Received: 'elsewhere' })], 'dev', true);

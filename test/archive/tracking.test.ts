@@ -1,5 +1,6 @@
 import { findMessage } from '../../src/archive/read/mail.ts';
-import { addCheck, readChecks, readDecisions, setState } from '../../src/archive/tracking/annotate.ts';
+import { addCheck, readChecks } from '../../src/archive/tracking/checks.ts';
+import { readDecisions, setState } from '../../src/archive/tracking/decisions.ts';
 import { useArchive } from '../support/archive.ts';
 import { mail, series } from '../support/mail.ts';
 
@@ -65,7 +66,7 @@ test('the latest check of each context counts', async () => {
 
 test('a reply has no state, and a check links only to the web', async () => {
   await archive.add([mail({ id: 'talk@example.org' })]);
-  await expect(set(target('talk'), 'accepted')).rejects.toThrow('is no patch');
+  await expect(set(target('talk'), 'accepted')).rejects.toThrow('expected a patch');
   await expect(
     addCheck(
       archive.store,

@@ -1,5 +1,5 @@
 import { readCommit } from '../../src/archive/landing/commit-record.ts';
-import { setState } from '../../src/archive/tracking/annotate.ts';
+import { setState } from '../../src/archive/tracking/decisions.ts';
 import { loadEdits } from '../../src/store/landing/matches.ts';
 import { findMessage } from '../../src/archive/read/mail.ts';
 import { BEFORE, source, useProject } from '../support/landing.ts';

@@ -52,8 +52,7 @@ async function serve(env = {}) {
   return { routes: server.routeTable, call, deviating };
 }
 
-const tokenFor = async (name, scopes) =>
-  (await archive.store.write((db) => createToken(db, name, scopes))).token;
+const tokenFor = async (name, scopes) => (await createToken(archive.store, name, scopes)).token;
 const bearer = async (name, scopes) => `Bearer ${await tokenFor(name, scopes)}`;
 
 test('each write route refuses a missing, unknown, revoked or wrongly scoped token', async () => {
@@ -66,7 +65,7 @@ test('each write route refuses a missing, unknown, revoked or wrongly scoped tok
   expect(await deviating(guarded, 'Bearer pt_guess', 401)).toEqual([]);
 
   const revoked = await bearer('gone', ['admin']);
-  await archive.store.write((db) => revokeToken(db, 'gone'));
+  await revokeToken(archive.store, 'gone');
   expect(await deviating(guarded, revoked, 401)).toEqual([]);
   expect(await deviating(guarded, `Basic ${btoa(`:${await tokenFor('browser', ['admin'])}`)}`, 401)).toEqual(
     [],

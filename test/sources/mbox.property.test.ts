@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { readMailFile } from '../../src/sources/files/mail-file.ts';
-import { MBOXRD_SEPARATOR } from '../../src/sources/files/mbox.ts';
+import { MBOXRD_SEPARATOR } from '../../src/mail/mboxrd.ts';
 import { mbox } from '../support/mail.ts';
 
 const RUNS = { seed: 2005, numRuns: 200 };

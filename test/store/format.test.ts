@@ -7,7 +7,7 @@ import { extract } from '../../src/archive/index/extract.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
 import { listTokens } from '../../src/archive/admin/tokens.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
-import { openStore, readMeta, withUnchanged, writeMeta } from '../../src/store/open.ts';
+import { openStore, readMeta, withReadOnlyArchive, writeMeta } from '../../src/store/open.ts';
 import { openArchive } from '../support/archive.ts';
 import { newArchiveSettings } from '../support/database.ts';
 import { fillEveryTable } from '../support/full-archive.ts';
@@ -37,7 +37,7 @@ test.each(readdirSync(FIXTURES))('an archive of format %s opens whole', async (n
   const file = join(archive.folder, 'old.sqlite');
   writeFileSync(file, gunzipSync(readFileSync(join(FIXTURES, name))));
   const bytes = readFileSync(file);
-  await withUnchanged(file, (backup) => copyArchive(backup, archive.store, extract));
+  await withReadOnlyArchive(file, (backup) => copyArchive(backup, archive.store, extract));
   expect(readFileSync(file).equals(bytes)).toBe(true);
   const [old, fresh] = [await openStore({ file }), await openArchive('sqlite')];
   // A change to the schema without a migration shows here.

@@ -1,3 +1,4 @@
+import { fileSource } from '../../src/sources/files/file-source.ts';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -25,7 +26,7 @@ export async function openArchive(database?) {
       importMail(
         store,
         extract,
-        mails.map((raw) => ({ raw, size: raw.length, origin: 'test' })),
+        fileSource(mails.map((raw) => ({ raw, size: raw.length, origin: 'test' }))),
         { list, notify },
       ),
     find: async (q) =>

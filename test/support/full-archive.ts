@@ -1,7 +1,8 @@
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { subscribe } from '../../src/archive/events/webhooks.ts';
+import { addWebhook } from '../../src/archive/events/webhooks.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
-import { addCheck, setState } from '../../src/archive/tracking/annotate.ts';
+import { addCheck } from '../../src/archive/tracking/checks.ts';
+import { setState } from '../../src/archive/tracking/decisions.ts';
 import { countSkipped, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
@@ -10,10 +11,10 @@ import { mail, series, TOO_DEEP } from './mail.ts';
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
   const { store } = project;
+  await addWebhook(store, { url: 'https://ci.example.org/hook' });
+  await createToken(store, 'ci', ['checks']);
   await store.write(async (db) => {
-    await subscribe(db, { url: 'https://ci.example.org/hook' });
     await saveAttempts(db, 1, [{ event: null, started: 1, milliseconds: 2, status: 200, error: null }]);
-    await createToken(db, 'ci', ['checks']);
     await saveMailbox(db, 'ada@mail.example.org/INBOX', { uid_validity: 7, uid: 42 });
     await countSkipped(db, 'ada@mail.example.org/INBOX', ['not-list-mail']);
   });

@@ -1,4 +1,4 @@
-import { mboxEntry } from '../../src/sources/files/mbox.ts';
+import { mboxEntry } from '../../src/mail/mboxrd.ts';
 
 /** A small mail. Any header can be added through `headers`, or left out by giving null. */
 export function mail({

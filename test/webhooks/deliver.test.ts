@@ -4,10 +4,10 @@ import {
   describeWebhook,
   findWebhook,
   readAttempts,
-  replay,
+  replayEvents,
   rotateSecret,
   setWebhookStatus,
-  subscribe,
+  addWebhook,
 } from '../../src/archive/events/webhooks.ts';
 import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
@@ -36,7 +36,7 @@ async function hook(
   const receiver = await scene.receiver(answer);
   const resolve = async () => [{ address: '127.0.0.1', family: 4 }];
   const sender = await scene.keep(createSender({ resolve, timeoutMs }), (each) => each.close());
-  const { id, secret } = await store.write((db) => subscribe(db, { url: url(receiver.port), allowPrivate }));
+  const { id, secret } = await addWebhook(store, { url: url(receiver.port), allowPrivate });
   await archive.add([mail({ id: `a${id}@example.org` }), mail({ id: `b${id}@example.org` })], 'dev', true);
   return {
     id,
@@ -81,7 +81,7 @@ test('what fails is tried under one id until it is given up on, stays visible, a
   });
 
   status = 200;
-  expect(await replay(archive.store, id, { failed: true })).toBe(2);
+  expect(await replayEvents(archive.store, id, { failed: true })).toBe(2);
   await deliver();
   expect(await describe()).toMatchObject({ pending: 0, failed: 0 });
 });
@@ -100,7 +100,7 @@ test('a replay keeps the webhook-id, and a later event under the same number doe
   const addressing = { archiveId: 'one', origin: 'https://patches.example.org' };
   const jobs = notifyJobs(archive.store, sender, addressing, pino({ level: 'silent' }));
   const sendFirst = async () => {
-    await replay(archive.store, id, { event: 1 });
+    await replayEvents(archive.store, id, { event: 1 });
     while ((await jobs.due()).length > 0) await jobs.run(String(id));
   };
   await sendFirst();
@@ -143,7 +143,7 @@ test('410 disables the webhook, and resuming sends what was waiting', async () =
   await deliver();
   await archive.add([mail({ id: 'later@example.org' })], 'dev', true);
   expect(await describe()).toMatchObject({ status: 'disabled', pending: 2 });
-  await archive.store.write((db) => setWebhookStatus(db, id, 'active'));
+  await setWebhookStatus(archive.store, id, 'active');
   await deliver();
   expect(calls.map(({ event }) => event.id)).toEqual([1, 1, 2]);
 });
@@ -160,7 +160,7 @@ test('a listing says when the next try is, and resuming makes it now', async () 
       .set({ due: started + 3_600_000 })
       .execute(),
   );
-  await archive.store.write((db) => setWebhookStatus(db, id, 'active'));
+  await setWebhookStatus(archive.store, id, 'active');
   await deliver();
   expect(calls.map(({ event }) => event.id)).toEqual([1, 1, 2]);
   expect(await describe()).toMatchObject({ pending: 0, nextTry: null });
@@ -168,7 +168,7 @@ test('a listing says when the next try is, and resuming makes it now', async () 
 
 test('a paused webhook keeps its events', async () => {
   const { id, deliver, describe } = await hook();
-  await archive.store.write((db) => setWebhookStatus(db, id, 'paused'));
+  await setWebhookStatus(archive.store, id, 'paused');
   await archive.add([mail({ id: 'later@example.org' })], 'dev', true);
   expect(await deliver()).toEqual([]);
   expect(await describe()).toMatchObject({ pending: 3 });
@@ -179,7 +179,7 @@ test.each([
   [0, 'refuses'],
 ])('with an overlap of %d hours the old secret %s', async (hours, outcome) => {
   const { id, secret, deliver, calls } = await hook();
-  const rotated = await archive.store.write((db) => rotateSecret(db, id, hours));
+  const rotated = await rotateSecret(archive.store, id, hours);
   await deliver();
   const verify = async (key) => new Webhook(key).verify(calls[0].body, calls[0].headers);
   expect(await verify(rotated.secret)).toEqual({ id: 1 });
@@ -241,9 +241,7 @@ test('a name that resolves to loopback is refused, even after an allowed webhook
 test.each(['127.0.0.1', '2130706433', '0x7f.1', '[::1]', '[::ffff:127.0.0.1]', 'localhost'])(
   '%s cannot be subscribed',
   async (host) => {
-    await expect(archive.store.write((db) => subscribe(db, { url: `http://${host}/` }))).rejects.toThrow(
-      '--allow-private',
-    );
+    await expect(addWebhook(archive.store, { url: `http://${host}/` })).rejects.toThrow('--allow-private');
   },
 );
 

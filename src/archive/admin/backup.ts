@@ -16,9 +16,9 @@ import { countRows, setAside } from '../../store/ingest/pending.ts';
 import { openStore } from '../../store/open.ts';
 import { listShownAfter } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
-import { copyTables, findFilledTable } from '../../store/admin/tables.ts';
+import { copyTables, findNonEmptyTable } from '../../store/admin/tables.ts';
 import { BadInput } from '../errors.ts';
-import type { Extractor, Unreadable } from '../index/extract.ts';
+import type { Extractor, ExtractionFailure } from '../index/extract.ts';
 
 const MAILS_PER_STEP = 200;
 
@@ -33,7 +33,7 @@ async function fillSearch(
 ) {
   const total = await countRows(from, 'messages');
   let [done, adding] = [0, Promise.resolve()];
-  const unreadable: Unreadable[] = [];
+  const unreadable: ExtractionFailure[] = [];
   for (let after = 0, mails; (mails = await listShownAfter(from, after, MAILS_PER_STEP)).length > 0;) {
     const [results] = await Promise.all([extractor(mails, target.fullText.form), adding]);
     unreadable.push(...results.filter((result) => 'reason' in result));
@@ -63,7 +63,7 @@ export function copyArchive(
   progressed?: Progressed,
 ): Promise<number> {
   return target.write(async (to) => {
-    const filled = await findFilledTable(to);
+    const filled = await findNonEmptyTable(to);
     if (filled)
       throw new BadInput(
         `the archive to copy into is not empty (it has ${filled}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
@@ -89,7 +89,7 @@ export async function backUp(
   progressed?: Progressed,
 ): Promise<void> {
   if (existsSync(file)) throw new BadInput(`${file} exists already; a backup replaces nothing`);
-  if (!(await findFilledTable(store.read)))
+  if (!(await findNonEmptyTable(store.read)))
     throw new BadInput('the archive is empty; check PATCHTRAIL_DATA and DATABASE_URL');
   mkdirSync(dirname(file), { recursive: true });
   const scratch = mkdtempSync(`${file}.unfinished-`);

@@ -1,11 +1,18 @@
 import { inBatches } from '../../sources/batches.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { addPending, countRows, lastRawId, listAllSetAside, listRawAfter } from '../../store/ingest/pending.ts';
+import {
+  addPending,
+  countRows,
+  lastRawId,
+  listAllSetAside,
+  listRawAfter,
+} from '../../store/ingest/pending.ts';
 import { readMeta, writeMeta } from '../../store/open.ts';
 import type { Database } from '../../store/schema.ts';
 import type { Extractor } from '../index/extract.ts';
-import { drainLedger, Pipeline } from '../index/pipeline.ts';
 import { indexBatch } from '../index/index-batch.ts';
+import { indexAllPending, Pipeline } from '../index/pipeline.ts';
+import { inTransaction } from '../transaction.ts';
 
 /** The id up to which an unfinished reindex has put mail on the ledger. */
 const POSITION = 'reindex-after';
@@ -45,23 +52,23 @@ export async function reindex(
   await Pipeline.run(store, extractor, async (pipeline) => {
     for await (const mails of inBatches(stored())) {
       const position = mails.at(-1)?.id ?? last;
-      const batch = await store.write(async (db) => {
-        await writeMeta(db, POSITION, String(position));
-        return putOnLedger(db, mails);
+      const batch = await inTransaction(store, async (tx) => {
+        await writeMeta(tx.db, POSITION, String(position));
+        return putOnLedger(tx.db, mails);
       });
       await pipeline.add(indexBatch(store, extractor, batch ?? 0));
       count += mails.length;
       progressed?.(count, Math.min(1, (position - first) / (last - first)));
     }
   });
-  await store.write((db) => writeMeta(db, POSITION, null));
+  await inTransaction(store, (tx) => writeMeta(tx.db, POSITION, null));
   return count;
 }
 
 /** Tries the mail that was set aside again, and returns how much there was. */
 export async function retrySetAside(store: Store, extractor: Extractor): Promise<number> {
   const mails = await listAllSetAside(store.read);
-  for await (const batch of inBatches(mails)) await store.write((db) => putOnLedger(db, batch));
-  await drainLedger(store, extractor);
+  for await (const batch of inBatches(mails)) await inTransaction(store, (tx) => putOnLedger(tx.db, batch));
+  await indexAllPending(store, extractor);
   return mails.length;
 }

@@ -1,53 +1,55 @@
 import { normaliseMessageId } from '../../mail/message-id.ts';
+import { eraseEvents, eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { eraseEvents, eraseRawMails, eraseTracking, findTombstones } from '../../store/admin/erase.ts';
 import { loadEventsAbout } from '../../store/events/events.ts';
+import { dropMessages, findMessages, loadCopies, loadMails, loadRows } from '../../store/index/messages.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
-import { dropMessages, findMessages, loadCopies, loadPosts, loadRows } from '../../store/index/messages.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
+import { eraseAnnotations } from '../../store/tracking/annotations.ts';
 import { NotFound } from '../errors.ts';
-import type { Snapshot } from '../events/event-log.ts';
-import { forgetPatches } from '../landing/match-patches.ts';
-import { unpack } from '../ingest/compression.ts';
-import { readRaw } from '../read/mail.ts';
+import type { EventSnapshot } from '../events/event-log.ts';
 import { reassemble } from '../index/reassemble.ts';
+import { decompress } from '../ingest/compression.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../ingest/tombstones.ts';
+import { forgetPatches } from '../landing/match-patches.ts';
+import { readRaw } from '../read/mail.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 
-function addTombstone(db: Database, sha256: string): Promise<void> {
-  return insertRows(db, 'tombstones', [{ sha256, created: Date.now() }]);
+function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
+  return insertRows(db, 'tombstones', [{ sha256, created: now }]);
 }
 
 /** Those about the mail, and those that repeat a review that it gave. */
 async function findEventsOf(db: Database, row: MessageRow): Promise<number[]> {
-  const thread = await loadPosts(db, 'thread', [row.thread]);
-  const series = await loadPosts(db, 'series', new Set(thread.flatMap((each) => each.row.series ?? [])));
+  const thread = await loadMails(db, 'thread', [row.thread]);
+  const series = await loadMails(db, 'series', new Set(thread.flatMap((each) => each.row.series ?? [])));
   const events = await loadEventsAbout(
     db,
     new Set([...thread, ...series].map((each) => each.row.message_id)),
     0,
   );
   const isOwn = ({ message_id, json }: (typeof events)[number]) =>
-    message_id === row.message_id || (JSON.parse(json) as Snapshot).review?.source === row.message_id;
+    message_id === row.message_id || (JSON.parse(json) as EventSnapshot).review?.source === row.message_id;
   return events.filter(isOwn).map(({ id }) => id);
 }
 
-async function removeMessage(db: Database, store: Store, row: MessageRow): Promise<number[]> {
-  await eraseEvents(db, await findEventsOf(db, row));
-  await eraseTracking(db, row.message_id);
-  const copies = (await loadCopies(db, [row.id])).map(({ raw }) => raw);
-  await eraseRawMails(db, copies);
-  await dropMessages(db, store, [row.id]);
-  await reassemble(db, [], [row]);
-  await forgetPatches(db, store, [row.id]);
+async function removeMessage(tx: Transaction, row: MessageRow): Promise<number[]> {
+  await eraseEvents(tx.db, await findEventsOf(tx.db, row));
+  await eraseAnnotations(tx.db, row.message_id);
+  const copies = (await loadCopies(tx.db, [row.id])).map(({ raw }) => raw);
+  await eraseRawMails(tx.db, copies);
+  await dropMessages(tx.db, tx.fullText, [row.id]);
+  await reassemble(tx.db, [], [row]);
+  await forgetPatches(tx, [row.id]);
   return copies;
 }
 
 /** Damaged bytes in one mail must not stop the removal of another. */
 function tombstonesOfStored(deflated: Buffer): string[] {
   try {
-    return tombstonesOf(unpack(deflated));
+    return tombstonesOf(decompress(deflated));
   } catch {
     return [];
   }
@@ -63,31 +65,26 @@ async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<
   return copies;
 }
 
-async function removeById(
-  db: Database,
-  store: Store,
-  messageId: string,
-  unindexed: number[],
-): Promise<number[]> {
-  const [row] = await findMessages(db, [messageId]);
+async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<number[]> {
+  const [row] = await findMessages(tx.db, [messageId]);
   const mark = tombstoneOf(messageId);
   // Naming a removed mail again is how to finish a removal that was broken off.
-  if (!row && unindexed.length === 0 && (await findTombstones(db, [mark])).size === 0)
+  if (!row && unindexed.length === 0 && (await findTombstones(tx.db, [mark])).size === 0)
     throw new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);
-  const copies = row ? await removeMessage(db, store, row) : [];
-  await eraseRawMails(db, unindexed);
-  await addTombstone(db, mark);
+  const copies = row ? await removeMessage(tx, row) : [];
+  await eraseRawMails(tx.db, unindexed);
+  await addTombstone(tx, mark);
   return [...copies, ...unindexed];
 }
 
-async function removeSetAside(db: Database, store: Store, id: number): Promise<number[]> {
-  if ((await listSetAside(db, 1, [id])).length === 0)
+async function removeSetAside(tx: Transaction, id: number): Promise<number[]> {
+  if ((await listSetAside(tx.db, 1, [id])).length === 0)
     throw new NotFound(`no mail with the number ${id} is set aside; "patchtrail status" shows them`);
   // A mail that fails only when it is read again keeps its rows, which must go with it.
-  const [row] = await loadRows(db, 'id', [id]);
-  if (row) return removeById(db, store, row.message_id, []);
-  await addTombstone(db, tombstoneOfBytes(await readRaw(db, id)));
-  await eraseRawMails(db, [id]);
+  const [row] = await loadRows(tx.db, 'id', [id]);
+  if (row) return removeById(tx, row.message_id, []);
+  await addTombstone(tx, tombstoneOfBytes(await readRaw(tx.db, id)));
+  await eraseRawMails(tx.db, [id]);
   return [id];
 }
 
@@ -96,11 +93,10 @@ export async function removeMail(store: Store, typedIds: string[], setAside: num
   const messageIds = typedIds.map(normaliseMessageId);
   // Outside the lock, since a backlog can be long. Indexing erases a copy that comes in between.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
-  return store.write(async (db) => {
+  return inTransaction(store, async (tx) => {
     const erased: number[][] = [];
-    for (const id of new Set(setAside)) erased.push(await removeSetAside(db, store, id));
-    for (const id of messageIds)
-      erased.push(await removeById(db, store, id, unindexed.get(tombstoneOf(id)) ?? []));
+    for (const id of new Set(setAside)) erased.push(await removeSetAside(tx, id));
+    for (const id of messageIds) erased.push(await removeById(tx, id, unindexed.get(tombstoneOf(id)) ?? []));
     return new Set(erased.flat()).size;
   });
 }

@@ -1,10 +1,12 @@
-import { countRows, listSetAside } from '../../store/ingest/pending.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
 import { listMailboxes } from '../../store/ingest/mailboxes.ts';
+import { countRows, listSetAside } from '../../store/ingest/pending.ts';
+import { readMeta } from '../../store/open.ts';
 import type { Database } from '../../store/schema.ts';
+import { listWebhooks } from '../events/webhooks.ts';
 import { listRepositories } from '../landing/repositories.ts';
-import { isReindexing } from './reindex.ts';
-import { listSubscriptions } from '../events/webhooks.ts';
 import { toIso } from '../read/time.ts';
+import { isReindexing } from './reindex.ts';
 
 const SET_ASIDE_SHOWN = 20;
 
@@ -24,8 +26,13 @@ export async function readStatus(db: Database) {
       skipped,
     })),
     repositories: await listRepositories(db),
-    webhooks: await listSubscriptions(db),
+    webhooks: await listWebhooks(db),
   };
 }
 
-export type Status = Awaited<ReturnType<typeof readStatus>>;
+export type ArchiveStatus = Awaited<ReturnType<typeof readStatus>>;
+
+/** Fails when the database does not answer a query. */
+export async function pingDatabase(store: Store): Promise<void> {
+  await readMeta(store.read, 'format');
+}

@@ -1,9 +1,17 @@
 import { hash, randomBytes } from 'node:crypto';
+import {
+  findValidToken,
+  insertToken,
+  loadTokens,
+  markRevoked,
+  type TokenRow,
+} from '../../store/admin/tokens.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
 import type { TokenScope } from '../../store/durable-schema.ts';
 import type { Database } from '../../store/schema.ts';
-import { findLiveToken, insertToken, loadTokens, markRevoked, type TokenRow } from '../../store/admin/tokens.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toIso } from '../read/time.ts';
+import { inTransaction } from '../transaction.ts';
 
 export interface Token {
   name: string;
@@ -25,37 +33,41 @@ function toToken({ name, scopes, created, revoked }: TokenRow): Token {
 const digestOf = (token: string) => hash('sha256', token);
 
 export async function createToken(
-  db: Database,
+  store: Store,
   name: string,
   scopes: TokenScope[],
 ): Promise<Token & { token: string }> {
   if (!/^[^\p{C}]{1,100}$/u.test(name))
     throw new BadInput("a token's name has 1 to 100 printable characters");
-  if (await findLiveToken(db, 'name', name))
-    throw new BadInput(`a token is named "${name}" already; revoke it or choose another name`);
-  const token = `pt_${randomBytes(32).toString('base64url')}`;
-  const row = await insertToken(db, {
-    name,
-    sha256: digestOf(token),
-    scopes: scopes.join(),
-    created: Date.now(),
-    revoked: null,
+  return inTransaction(store, async ({ db, now }) => {
+    if (await findValidToken(db, 'name', name))
+      throw new BadInput(`a token is named "${name}" already; revoke it or choose another name`);
+    const token = `pt_${randomBytes(32).toString('base64url')}`;
+    const row = await insertToken(db, {
+      name,
+      sha256: digestOf(token),
+      scopes: scopes.join(),
+      created: now,
+      revoked: null,
+    });
+    return { ...toToken(row), token };
   });
-  return { ...toToken(row), token };
 }
 
 export async function listTokens(db: Database): Promise<Token[]> {
   return (await loadTokens(db)).map(toToken);
 }
 
-export async function revokeToken(db: Database, name: string): Promise<void> {
-  const row = await findLiveToken(db, 'name', name);
-  // The name is not repeated, since someone may have typed the token itself.
-  if (!row) throw new NotFound('no valid token has this name; "patchtrail token list" shows the names');
-  await markRevoked(db, row.id, Date.now());
+export function revokeToken(store: Store, name: string): Promise<void> {
+  return inTransaction(store, async ({ db, now }) => {
+    const row = await findValidToken(db, 'name', name);
+    // The name is not repeated, since someone may have typed the token itself.
+    if (!row) throw new NotFound('no valid token has this name; "patchtrail token list" shows the names');
+    await markRevoked(db, row.id, now);
+  });
 }
 
-export async function identify(db: Database, token: string): Promise<Token | undefined> {
-  const row = await findLiveToken(db, 'sha256', digestOf(token));
+export async function authenticate(db: Database, token: string): Promise<Token | undefined> {
+  const row = await findValidToken(db, 'sha256', digestOf(token));
   return row && toToken(row);
 }

@@ -1,18 +1,16 @@
-import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import type { Database } from '../../store/schema.ts';
-import type { Reassembled } from '../index/reassemble.ts';
+import type { AssemblyChanges } from '../index/reassemble.ts';
 import { toReviewRecord } from '../read/mail-status.ts';
-import { announce, stateHappenings, type Happening } from './event-log.ts';
+import type { Transaction } from '../transaction.ts';
+import { toStateEvents, type NewEvent } from './event-log.ts';
 
 /** Reports new mail, and all that it brought about. */
-export async function announceArrivals(
-  db: Database,
-  store: Store,
+export async function logArrivals(
+  tx: Transaction,
   arrived: number[],
-  { completed, reviews, changes, superseded }: Reassembled,
+  { completed, reviews, changes, superseded }: AssemblyChanges,
 ): Promise<void> {
-  const rows = await loadRows(db, 'id', [
+  const rows = await loadRows(tx.db, 'id', [
     ...arrived,
     ...reviews.flatMap(({ message, source }) => [message, source]),
     ...superseded.map(({ by }) => by),
@@ -22,29 +20,29 @@ export async function announceArrivals(
   const isPatch = (id: number) => byId.get(id)?.kind === 'patch';
   const isNew = new Set(arrived);
 
-  await announce(db, store, [
+  await tx.events.add([
     // A copy that is not the one shown has no row, and is left out.
-    ...arrived.flatMap((about): Happening[] => [
+    ...arrived.flatMap((about): NewEvent[] => [
       { type: 'message.received', about },
       ...(isPatch(about) ? [{ type: 'patch.received' as const, about }] : []),
     ]),
-    ...completed.map(({ series, firstPatch }): Happening => ({
+    ...completed.map(({ series, firstPatch }): NewEvent => ({
       type: 'series.completed',
       about: series,
       once: firstPatch,
     })),
     ...reviews
       .filter(({ message }) => isPatch(message))
-      .map((review): Happening => ({
+      .map((review): NewEvent => ({
         type: 'review.added',
         about: review.message,
         details: { review: toReviewRecord(review, named(review.source)) },
       })),
-    ...stateHappenings(
+    ...toStateEvents(
       changes.filter(({ id }) => !isNew.has(id)),
       null,
     ),
-    ...superseded.map(({ series, by, firstPatch }): Happening => ({
+    ...superseded.map(({ series, by, firstPatch }): NewEvent => ({
       type: 'series.superseded',
       about: series,
       once: firstPatch,

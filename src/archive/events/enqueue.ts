@@ -1,13 +1,20 @@
 import { parseQuery } from '../../query/parse.ts';
 import type { Query } from '../../query/tree.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
+import type { FullText } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events/events.ts';
-import { findMessages, loadRows } from '../../store/index/messages.ts';
 import { enqueue } from '../../store/events/outbox.ts';
+import { loadWebhooks, type WebhookRow } from '../../store/events/webhooks.ts';
+import { findMessages, loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { filterMatching } from '../../store/search/matching.ts';
-import { loadWebhooks, type WebhookRow } from '../../store/events/webhooks.ts';
+
+/** The part of a transaction that events are written through. */
+export interface EventScope {
+  db: Database;
+  fullText: FullText;
+  now: number;
+}
 
 const CROSS_POST_WINDOW_MS = 24 * 3_600_000;
 const ARRIVALS: EventType[] = ['message.received', 'patch.received', 'series.completed'];
@@ -17,8 +24,8 @@ export function isAboutSeries({ type }: { type: EventType }): boolean {
 }
 
 /** Which of these series match. Each term is judged by itself, or any cover would satisfy `NOT file:docs/`. */
-async function seriesMatching(db: Database, store: Store, query: Query, ids: number[]): Promise<Set<number>> {
-  const members = (await loadRows(db, 'series', ids)).filter(({ replaced }) => !replaced);
+async function seriesMatching(scope: EventScope, query: Query, ids: number[]): Promise<Set<number>> {
+  const members = (await loadRows(scope.db, 'series', ids)).filter(({ replaced }) => !replaced);
   const memberIds = members.map(({ id }) => id);
   async function judge(part: Query): Promise<Set<number>> {
     if (part.type === 'not') {
@@ -30,16 +37,15 @@ async function seriesMatching(db: Database, store: Store, query: Query, ids: num
       for (const each of part.parts) found.push(await judge(each));
       return new Set(ids.filter((id) => found[part.type === 'and' ? 'every' : 'some']((set) => set.has(id))));
     }
-    const mails = await filterMatching(db, store, part, memberIds);
+    const mails = await filterMatching(scope.db, scope.fullText, part, memberIds);
     return new Set(members.flatMap(({ id, series }) => (mails.has(id) && series) || []));
   }
   return judge(query);
 }
 
 /** The ids of the events that a webhook asks for. */
-export async function eventsWanted(
-  db: Database,
-  store: Store,
+export async function filterEvents(
+  scope: EventScope,
   webhook: WebhookRow,
   events: EventRow[],
 ): Promise<number[]> {
@@ -47,41 +53,40 @@ export async function eventsWanted(
   const ofType = events.filter(({ type }) => types?.includes(type) ?? true);
   if (webhook.query === null) return ofType.map(({ id }) => id);
 
-  const query = parseQuery(webhook.query, Date.now());
-  const rows = await findMessages(db, new Set(ofType.map(({ message_id }) => message_id)));
+  const query = parseQuery(webhook.query, scope.now);
+  const rows = await findMessages(scope.db, new Set(ofType.map(({ message_id }) => message_id)));
   const rowOf = new Map(rows.map((row) => [row.message_id, row]));
   const subjectOf = (event: EventRow) =>
     rowOf.get(event.message_id)?.[isAboutSeries(event) ? 'series' : 'id'];
   const subjects = (ofSeries: boolean) => [
     ...new Set(ofType.flatMap((event) => (isAboutSeries(event) === ofSeries && subjectOf(event)) || [])),
   ];
-  const mails = await filterMatching(db, store, query, subjects(false));
-  const series = await seriesMatching(db, store, query, subjects(true));
+  const mails = await filterMatching(scope.db, scope.fullText, query, subjects(false));
+  const series = await seriesMatching(scope, query, subjects(true));
   return ofType
     .filter((event) => (isAboutSeries(event) ? series : mails).has(subjectOf(event) ?? 0))
     .map(({ id }) => id);
 }
 
-async function offer(db: Database, store: Store, webhook: WebhookRow, events: EventRow[]): Promise<void> {
+async function enqueueForWebhook(scope: EventScope, webhook: WebhookRow, events: EventRow[]): Promise<void> {
   if (webhook.status !== 'disabled')
-    await enqueue(db, webhook.id, await eventsWanted(db, store, webhook, events), Date.now());
+    await enqueue(scope.db, webhook.id, await filterEvents(scope, webhook, events), scope.now);
 }
 
-export async function offerEvents(db: Database, store: Store, events: EventRow[]): Promise<void> {
+export async function enqueueWebhooks(scope: EventScope, events: EventRow[]): Promise<void> {
   if (events.length > 0)
-    for (const webhook of await loadWebhooks(db)) await offer(db, store, webhook, events);
+    for (const webhook of await loadWebhooks(scope.db)) await enqueueForWebhook(scope, webhook, events);
 }
 
 /** A mail is announced when it reaches its first list. A query for its second list matches only now. */
-export async function offerCrossPosts(db: Database, store: Store, messageIds: Set<string>): Promise<void> {
-  const about = await loadEventsAbout(db, messageIds, Date.now() - CROSS_POST_WINDOW_MS);
+export async function enqueueCrossPosts(scope: EventScope, messageIds: Set<string>): Promise<void> {
+  const about = await loadEventsAbout(scope.db, messageIds, scope.now - CROSS_POST_WINDOW_MS);
   const arrivals = about.filter(({ type }) => ARRIVALS.includes(type));
   if (arrivals.length === 0) return;
-  for (const webhook of await loadWebhooks(db))
+  for (const webhook of await loadWebhooks(scope.db))
     if (webhook.query !== null)
-      await offer(
-        db,
-        store,
+      await enqueueForWebhook(
+        scope,
         webhook,
         arrivals.filter(({ created }) => created >= webhook.created),
       );

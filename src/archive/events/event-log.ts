@@ -1,15 +1,13 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Evidence } from '../../git/match.ts';
 import type { State } from '../../query/tree.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import type { Database } from '../../store/schema.ts';
+import { loadMailStatuses, type MailStatus, type ReviewRecord } from '../read/mail-status.ts';
 import type { CheckRecord } from '../tracking/check-record.ts';
-import { loadStandings, type ReviewRecord, type Standing } from '../read/mail-status.ts';
 import type { StateChange } from '../tracking/compute-states.ts';
-import { isAboutSeries, offerEvents } from './enqueue.ts';
+import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
 
 /** What only some types of event say. */
 export interface EventDetails {
@@ -23,7 +21,7 @@ export interface EventDetails {
   evidence?: Evidence;
 }
 
-export interface Happening {
+export interface NewEvent {
   type: EventType;
   /** The id of the mail, or of the series. */
   about: number;
@@ -33,42 +31,51 @@ export interface Happening {
 }
 
 /** What an event stores: that which may change later. The rest is read from the mail when it is sent. */
-export interface Snapshot extends Pick<Standing, 'lists' | 'thread' | 'series' | 'state'>, EventDetails {
+export interface EventSnapshot
+  extends Pick<MailStatus, 'lists' | 'thread' | 'series' | 'state'>, EventDetails {
   /** The Message-IDs of a series' patches, in order. */
   patches?: string[];
 }
 
-/** Writes events in the caller's transaction, and schedules their delivery. */
-export async function announce(db: Database, store: Store, happenings: Happening[]): Promise<void> {
+export interface EventLog {
+  /** Writes events, and schedules their delivery to the webhooks that want them. */
+  add(events: NewEvent[]): Promise<void>;
+}
+
+export function createEventLog(scope: EventScope): EventLog {
+  return { add: (events) => addEvents(scope, events) };
+}
+
+async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void> {
+  const { db, now: created } = scope;
   const rows = await loadRows(
     db,
     'id',
-    happenings.map(({ about }) => about),
+    newEvents.map(({ about }) => about),
   );
   const byId = new Map(rows.map((row) => [row.id, row]));
-  const standingOf = await loadStandings(db, rows);
+  const statusOf = await loadMailStatuses(db, rows);
   const members = await loadRows(
     db,
     'series',
-    happenings.filter(isAboutSeries).map(({ about }) => about),
+    newEvents.filter(isAboutSeries).map(({ about }) => about),
   );
-  const patchesOf = groupBy(
+  const patchesOf = group(
     members
       .filter(({ kind, replaced }) => kind === 'patch' && !replaced)
       .sort((a, b) => (a.position ?? 0) - (b.position ?? 0)),
     ({ series }) => series,
   );
 
-  const created = Date.now();
-  const events = happenings.flatMap(({ type, about, once, details }) => {
+  const events = newEvents.flatMap(({ type, about, once, details }) => {
     const row = byId.get(about);
     // A cover's state only mirrors that of its patches.
     if (!row || (type === 'patch.state_changed' && row.kind === 'cover')) return [];
-    const { lists, thread, series, state } = standingOf(row);
+    const { lists, thread, series, state } = statusOf(row);
     const patches = isAboutSeries({ type })
       ? patchesOf.get(about)?.map(({ message_id }) => message_id)
       : undefined;
-    const snapshot: Snapshot = { lists, thread, series, state, patches, ...details };
+    const snapshot: EventSnapshot = { lists, thread, series, state, patches, ...details };
     return {
       type,
       message_id: row.message_id,
@@ -77,10 +84,10 @@ export async function announce(db: Database, store: Store, happenings: Happening
       json: JSON.stringify(snapshot),
     };
   });
-  await offerEvents(db, store, await insertEvents(db, events));
+  await enqueueWebhooks(scope, await insertEvents(db, events));
 }
 
-export function stateHappenings(changes: StateChange[], by: string | null): Happening[] {
+export function toStateEvents(changes: StateChange[], by: string | null): NewEvent[] {
   return changes.map(({ id, previous }) => ({
     type: 'patch.state_changed',
     about: id,

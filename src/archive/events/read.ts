@@ -2,7 +2,7 @@ import { identityOf, type Person } from '../../mail/person.ts';
 import type { Kind } from '../../patch/analyse.ts';
 import { proseLines } from '../../patch/section.ts';
 import { isSignOff } from '../../patch/trailers.ts';
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, type EventRange, type EventRow } from '../../store/events/events.ts';
@@ -10,9 +10,11 @@ import { findMessages } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { readAnalysis } from '../read/mail.ts';
 import { toIso } from '../read/time.ts';
-import type { Snapshot } from './event-log.ts';
+import type { EventSnapshot } from './event-log.ts';
 
-export interface MailFacts {
+export { EVENT_TYPES } from '../../store/durable-schema.ts';
+
+export interface EventMail {
   messageId: string;
   subject: string | null;
   title: string;
@@ -32,10 +34,10 @@ export interface ArchiveEvent {
   id: number;
   type: EventType;
   timestamp: string;
-  data: MailFacts & Omit<Snapshot, 'patches'> & { patches?: MailFacts[] };
+  data: EventMail & Omit<EventSnapshot, 'patches'> & { patches?: EventMail[] };
 }
 
-async function readFacts(db: Database, messageId: string): Promise<MailFacts | undefined> {
+async function readEventMail(db: Database, messageId: string): Promise<EventMail | undefined> {
   const [row] = await findMessages(db, [messageId]);
   if (!row) return undefined;
   const { mail, subject, kind, patch, trailers, sections } = await readAnalysis(db, row.id);
@@ -61,12 +63,12 @@ async function readFacts(db: Database, messageId: string): Promise<MailFacts | u
 }
 
 /** The sign-offs and files of a whole series, each once. */
-function combine(patches: MailFacts[]): Pick<MailFacts, 'signedOffBy' | 'files'> {
+function combine(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'files'> {
   const signers = new Map(
     patches.flatMap(({ signedOffBy }) => signedOffBy).map((person) => [identityOf(person), person]),
   );
   const files = [
-    ...groupBy(
+    ...group(
       patches.flatMap((patch) => patch.files),
       ({ path }) => path,
     ),
@@ -84,12 +86,12 @@ export async function readEvent(
   db: Database,
   { id, type, message_id, created, json }: EventRow,
 ): Promise<ArchiveEvent | undefined> {
-  const { patches: patchIds, ...snapshot } = JSON.parse(json) as Snapshot;
-  const facts = await readFacts(db, message_id);
+  const { patches: patchIds, ...snapshot } = JSON.parse(json) as EventSnapshot;
+  const facts = await readEventMail(db, message_id);
   if (!facts) return undefined;
-  const patches: MailFacts[] = [];
+  const patches: EventMail[] = [];
   for (const patchId of patchIds ?? []) {
-    const patch = await readFacts(db, patchId);
+    const patch = await readEventMail(db, patchId);
     if (patch) patches.push(patch);
   }
   return {

@@ -4,7 +4,6 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, loadEvents } from '../../store/events/events.ts';
 import { countOutbox, endBackoff, enqueueAgain, loadDue, loadFailed } from '../../store/events/outbox.ts';
-import { bit, type Database } from '../../store/schema.ts';
 import {
   deleteWebhook,
   insertWebhook,
@@ -15,23 +14,34 @@ import {
   type Attempt,
   type WebhookRow,
 } from '../../store/events/webhooks.ts';
+import { bit, type Database } from '../../store/schema.ts';
 import { isPrivateHost, withoutSecrets } from '../../webhooks/address.ts';
+import { sendTest } from '../../webhooks/deliver.ts';
+import type { Sender } from '../../webhooks/sender.ts';
 import { createSecret } from '../../webhooks/sign.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { eventsWanted } from './enqueue.ts';
 import { toIso } from '../read/time.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
+import { filterEvents } from './enqueue.ts';
+
+export { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
+export { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
+
+/** How long an old secret goes on signing beside the new one. */
+export const DEFAULT_OVERLAP_HOURS = 24;
+export const MAX_OVERLAP_HOURS = 720;
 
 const MAX_URL_LENGTH = 2000;
 const EVENTS_PER_COMMIT = 1000;
 
-export interface NewSubscription {
+export interface NewWebhook {
   url: string;
   events?: EventType[] | null;
   query?: string | null;
   allowPrivate?: boolean;
 }
 
-export function toAttemptRecord({ started, ...attempt }: Attempt) {
+function toAttemptRecord({ started, ...attempt }: Attempt) {
   return { date: toIso(started), ...attempt };
 }
 
@@ -53,7 +63,7 @@ export async function describeWebhook(db: Database, row: WebhookRow) {
   };
 }
 
-export type Subscription = Awaited<ReturnType<typeof describeWebhook>>;
+export type WebhookRecord = Awaited<ReturnType<typeof describeWebhook>>;
 
 export async function findWebhook(db: Database, id: number): Promise<WebhookRow> {
   const row = await loadWebhook(db, id);
@@ -61,11 +71,11 @@ export async function findWebhook(db: Database, id: number): Promise<WebhookRow>
   return row;
 }
 
-export async function listSubscriptions(db: Database): Promise<Subscription[]> {
+export async function listWebhooks(db: Database): Promise<WebhookRecord[]> {
   return Promise.all((await loadWebhooks(db)).map((row) => describeWebhook(db, row)));
 }
 
-export async function subscribe(db: Database, { url, events, query, allowPrivate }: NewSubscription) {
+export async function addWebhook(store: Store, { url, events, query, allowPrivate }: NewWebhook) {
   const target = url.length <= MAX_URL_LENGTH ? URL.parse(url) : null;
   if (target?.protocol !== 'https:' && target?.protocol !== 'http:')
     throw new BadInput(`a webhook needs an http or https URL of at most ${MAX_URL_LENGTH} characters`);
@@ -74,45 +84,53 @@ export async function subscribe(db: Database, { url, events, query, allowPrivate
       `${target.hostname} is a loopback, private or link-local address; the operator can allow it with "webhook add --allow-private"`,
     );
   if (query) parseQuery(query, Date.now());
-  const row = await insertWebhook(db, {
-    url: target.href,
-    events: events?.join() ?? null,
-    query: query?.replaceAll('\0', ' ').trim() || null,
-    allow_private: bit(allowPrivate),
-    status: 'active',
-    secret: createSecret(),
-    old_secret: null,
-    old_secret_until: 0,
-    held_until: 0,
-    created: Date.now(),
+  return inTransaction(store, async ({ db, now }) => {
+    const row = await insertWebhook(db, {
+      url: target.href,
+      events: events?.join() ?? null,
+      query: query?.replaceAll('\0', ' ').trim() || null,
+      allow_private: bit(allowPrivate),
+      status: 'active',
+      secret: createSecret(),
+      old_secret: null,
+      old_secret_until: 0,
+      held_until: 0,
+      created: now,
+    });
+    return { ...(await describeWebhook(db, row)), secret: row.secret };
   });
-  return { ...(await describeWebhook(db, row)), secret: row.secret };
 }
 
-export async function unsubscribe(db: Database, id: number): Promise<void> {
-  await deleteWebhook(db, (await findWebhook(db, id)).id);
+export function removeWebhook(store: Store, id: number): Promise<void> {
+  return inTransaction(store, async ({ db }) => {
+    await deleteWebhook(db, (await findWebhook(db, id)).id);
+  });
 }
 
-export async function setWebhookStatus(
-  db: Database,
+export function setWebhookStatus(
+  store: Store,
   id: number,
   status: 'active' | 'paused',
-): Promise<Subscription> {
-  await updateWebhook(db, id, { status, held_until: 0 });
-  if (status === 'active') await endBackoff(db, id, Date.now());
-  return describeWebhook(db, await findWebhook(db, id));
+): Promise<WebhookRecord> {
+  return inTransaction(store, async ({ db, now }) => {
+    await updateWebhook(db, id, { status, held_until: 0 });
+    if (status === 'active') await endBackoff(db, id, now);
+    return describeWebhook(db, await findWebhook(db, id));
+  });
 }
 
 /** Requests are signed with both secrets until the overlap ends. */
-export async function rotateSecret(db: Database, id: number, overlapHours: number) {
-  const { secret: old_secret } = await findWebhook(db, id);
-  const change = {
-    secret: createSecret(),
-    old_secret,
-    old_secret_until: Date.now() + overlapHours * 3_600_000,
-  };
-  await updateWebhook(db, id, change);
-  return { id, secret: change.secret, oldSecretUntil: toIso(change.old_secret_until) };
+export function rotateSecret(store: Store, id: number, overlapHours: number) {
+  return inTransaction(store, async ({ db, now }) => {
+    const { secret: old_secret } = await findWebhook(db, id);
+    const change = {
+      secret: createSecret(),
+      old_secret,
+      old_secret_until: now + overlapHours * 3_600_000,
+    };
+    await updateWebhook(db, id, change);
+    return { id, secret: change.secret, oldSecretUntil: toIso(change.old_secret_until) };
+  });
 }
 
 /** The latest attempts, newest first, and the events that were given up on. */
@@ -124,7 +142,7 @@ export async function readAttempts(db: Database, id: number, limit: number) {
   };
 }
 
-export interface Replay {
+export interface ReplayRequest {
   event?: number;
   since?: string;
   failed?: boolean;
@@ -138,13 +156,17 @@ function timeOf(typed: string): number {
 }
 
 /** Schedules events again, and returns how many. One that is named goes whatever the filters say. */
-export async function replay(store: Store, id: number, { event, since, failed }: Replay): Promise<number> {
+export async function replayEvents(
+  store: Store,
+  id: number,
+  { event, since, failed }: ReplayRequest,
+): Promise<number> {
   if ([event !== undefined, since !== undefined, failed].filter(Boolean).length !== 1)
     throw new BadInput('give exactly one of event, since and failed');
-  const schedule = async (choose: (db: Database, webhook: WebhookRow) => Promise<number[]>) =>
-    store.write(async (db) => {
-      const chosen = await choose(db, await findWebhook(db, id));
-      await enqueueAgain(db, id, chosen, Date.now());
+  const schedule = async (choose: (tx: Transaction, webhook: WebhookRow) => Promise<number[]>) =>
+    inTransaction(store, async (tx) => {
+      const chosen = await choose(tx, await findWebhook(tx.db, id));
+      await enqueueAgain(tx.db, id, chosen, tx.now);
       return chosen.length;
     });
   if (event !== undefined) {
@@ -152,14 +174,19 @@ export async function replay(store: Store, id: number, { event, since, failed }:
       throw new NotFound(`there is no event ${event}`);
     return schedule(async () => [event]);
   }
-  if (since === undefined) return schedule((db) => loadFailed(db, id));
+  if (since === undefined) return schedule(({ db }) => loadFailed(db, id));
 
   const range = { since: timeOf(since), limit: EVENTS_PER_COMMIT };
   let count = 0;
   for (let after: number | undefined = 0; after !== undefined;) {
     const events = await listEvents(store.read, { ...range, after });
-    count += await schedule((db, webhook) => eventsWanted(db, store, webhook, events));
+    count += await schedule((tx, webhook) => filterEvents(tx, webhook, events));
     after = events[EVENTS_PER_COMMIT - 1]?.id;
   }
   return count;
+}
+
+/** Sends a test request now, and returns the attempt. */
+export async function testWebhook(store: Store, sender: Sender, id: number) {
+  return toAttemptRecord(await sendTest(store, sender, await findWebhook(store.read, id)));
 }

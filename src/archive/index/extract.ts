@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
-import { senderOf, toPostFacts, type PostFacts } from '../../assemble/mail-facts.ts';
-import { reasonOf } from '../../common/reason.ts';
+import { senderOf, extractFacts, type ExtractedFacts } from '../../assemble/mail-facts.ts';
+import { asError } from 'catch-unknown';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { formatPerson, identityOf, type Person } from '../../mail/person.ts';
-import { isPlainText, withoutOuterSpace } from '../../mail/text.ts';
+import { isPlainText, trimmedText } from '../../mail/text.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
 import { wordsOf } from '../../query/words.ts';
 import { TEXT_FORMS, type TextForm } from '../../store/dialect/text-forms.ts';
 import { bit, type CreditRow, type MessageRow } from '../../store/schema.ts';
-import { unpack } from '../ingest/compression.ts';
+import { decompress } from '../ingest/compression.ts';
 import { searchText } from '../search/search-text.ts';
 
 /** Raise this when the same mail would give other rows. */
@@ -22,48 +22,54 @@ export interface StoredMail {
   deflated: Uint8Array;
 }
 
-export type OwnColumns = Omit<
+export type ExtractedColumns = Omit<
   MessageRow,
   'thread' | 'series' | 'position' | 'version' | 'replaced' | 'state'
 >;
 
-export interface Extract {
+export interface ExtractedMail {
   id: number;
-  facts: PostFacts;
-  columns: OwnColumns;
+  facts: ExtractedFacts;
+  columns: ExtractedColumns;
   /** Equal for copies of a mail that differ only in what lists and transport add. */
-  substance: string;
+  contentHash: string;
   credits: CreditRow[];
   /** In the form that was asked for. */
   text: string[];
 }
 
-export interface Unreadable {
+export interface ExtractionFailure {
   id: number;
   reason: string;
 }
 
-export type Extractor = (mails: StoredMail[], form: TextForm) => Promise<(Extract | Unreadable)[]>;
+export type Extractor = (
+  mails: StoredMail[],
+  form: TextForm,
+) => Promise<(ExtractedMail | ExtractionFailure)[]>;
 
-export function toCredit(message: number, role: string, person: Person): CreditRow {
+export function toCreditRow(message: number, role: string, person: Person): CreditRow {
   const words = ` ${wordsOf(formatPerson(person)).join(' ')} `;
   return { message, role, name: person.name, email: person.email?.toLowerCase() ?? null, words };
 }
 
-function substanceOf({ mail, subject }: Analysis): string {
+function contentHashOf({ mail, subject }: Analysis): string {
   const pieces = [JSON.stringify([subject.title, subject.version, subject.index, identityOf(mail.from)])];
-  for (const text of mail.texts) pieces.push(withoutOuterSpace(text));
+  for (const text of mail.texts) pieces.push(trimmedText(text));
   // Lists strip or break signatures.
   for (const part of mail.attachments)
     if (!isPlainText(part) && !part.type.includes('signature')) pieces.push(hash('sha1', part.bytes));
   return hash('sha1', pieces.join(''), 'base64').slice(0, 16);
 }
 
-async function extractOne({ id, size, received, deflated }: StoredMail, form: TextForm): Promise<Extract> {
+async function extractOne(
+  { id, size, received, deflated }: StoredMail,
+  form: TextForm,
+): Promise<ExtractedMail> {
   if (size > MAX_MAIL_BYTES) throw new UnreadableMail(`${describeOversize(size)}; only its header is kept`);
-  const analysis = await analyse(unpack(deflated));
+  const analysis = await analyse(decompress(deflated));
   const { mail, kind, patch, trailers } = analysis;
-  const facts = toPostFacts(analysis);
+  const facts = extractFacts(analysis);
   const credited = patch
     ? [{ key: 'Author', ...patch.author }, ...trailers.filter(({ key }) => key.endsWith('-by'))]
     : [];
@@ -77,24 +83,26 @@ async function extractOne({ id, size, received, deflated }: StoredMail, form: Te
       received,
       kind,
       sender: senderOf(facts),
-      total: facts.proposal?.total ?? null,
+      total: facts.seriesPart?.total ?? null,
       patch_id: patch?.patchId ?? null,
       has_diff: bit(analysis.sections.some(({ files }) => files.length > 0)),
       has_attachment: bit(mail.attachments.length + mail.scrubbed.length),
       damaged: bit(patch?.damage.length),
       unsigned: bit(kind === 'patch' && patch && !isSignedOffByAuthor(patch)),
     },
-    substance: substanceOf(analysis),
-    credits: credited.filter(identityOf).map((person) => toCredit(id, person.key, person)),
+    contentHash: contentHashOf(analysis),
+    credits: credited.filter(identityOf).map((person) => toCreditRow(id, person.key, person)),
     text: TEXT_FORMS[form](searchText(analysis)),
   };
 }
 
 /** Turns raw mail into rows. It touches no database, and one bad mail does not affect the others. */
 export const extract: Extractor = async (mails, form) => {
-  const results: (Extract | Unreadable)[] = [];
+  const results: (ExtractedMail | ExtractionFailure)[] = [];
   for (const mail of mails) {
-    results.push(await extractOne(mail, form).catch((error) => ({ id: mail.id, reason: reasonOf(error) })));
+    results.push(
+      await extractOne(mail, form).catch((error) => ({ id: mail.id, reason: asError(error).message })),
+    );
   }
   return results;
 };

@@ -1,8 +1,6 @@
-import { reasonOf } from '../../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { markUnmatched } from '../../store/landing/fingerprints.ts';
-import { loadBatch, setAside, takePending } from '../../store/ingest/pending.ts';
 import {
   dropMessages,
   findMessages,
@@ -11,22 +9,25 @@ import {
   saveCopies,
   toFactsJson,
 } from '../../store/index/messages.ts';
+import { loadBatch, setAside, takePending } from '../../store/ingest/pending.ts';
+import { markUnmatched } from '../../store/landing/fingerprints.ts';
 import { bit, type Database } from '../../store/schema.ts';
+import { logArrivals } from '../events/arrivals.ts';
+import { enqueueCrossPosts } from '../events/enqueue.ts';
+import { withoutRemoved } from '../ingest/tombstones.ts';
+import { forgetPatches } from '../landing/match-patches.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 import {
   EXTRACTOR_VERSION,
-  type Extract,
+  type ExtractedMail,
+  type ExtractionFailure,
   type Extractor,
   type StoredMail,
-  type Unreadable,
 } from './extract.ts';
-import { announceArrivals } from '../events/arrivals.ts';
-import { offerCrossPosts } from '../events/enqueue.ts';
-import { forgetPatches } from '../landing/match-patches.ts';
-import { reassemble, type Reassembled } from './reassemble.ts';
-import { withoutRemoved } from '../ingest/tombstones.ts';
+import { reassemble, type AssemblyChanges } from './reassemble.ts';
 
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
-async function chooseShownCopies(db: Database, extracts: Extract[]) {
+async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
   const stored = await findMessages(
     db,
     extracts.map(({ facts }) => facts.messageId),
@@ -52,24 +53,23 @@ async function chooseShownCopies(db: Database, extracts: Extract[]) {
 }
 
 async function saveExtracts(
-  db: Database,
-  store: Store,
-  extracts: Extract[],
+  tx: Transaction,
+  extracts: ExtractedMail[],
   notify: boolean,
-): Promise<Reassembled> {
-  const { shownIds, shown, displaced } = await chooseShownCopies(db, extracts);
+): Promise<AssemblyChanges> {
+  const { shownIds, shown, displaced } = await chooseShownCopies(tx.db, extracts);
   await dropMessages(
-    db,
-    store,
+    tx.db,
+    tx.fullText,
     displaced.map(({ id }) => id),
   );
   for (const { id, message_id } of displaced) {
     const heir = shownIds.get(message_id) ?? id;
-    if (heir !== id) await moveCopies(db, id, heir);
+    if (heir !== id) await moveCopies(tx.db, id, heir);
   }
   await saveCopies(
-    db,
-    extracts.map(({ id, facts, substance }) => ({
+    tx.db,
+    extracts.map(({ id, facts, contentHash: substance }) => ({
       raw: id,
       message: shownIds.get(facts.messageId) ?? id,
       substance,
@@ -77,77 +77,75 @@ async function saveExtracts(
   );
 
   await insertRows(
-    db,
+    tx.db,
     'facts',
     shown.map(({ id, facts }) => ({ id, extractor: EXTRACTOR_VERSION, json: toFactsJson(facts) })),
   );
   await insertRows(
-    db,
+    tx.db,
     'credits',
     shown.flatMap(({ credits }) => credits),
   );
-  const reassembled = await reassemble(db, shown, displaced);
-  await store.fullText.add(db, shown);
+  const reassembled = await reassemble(tx.db, shown, displaced);
+  await tx.fullText.add(tx.db, shown);
 
   const patches = new Set(shown.flatMap(({ id, columns }) => (columns.kind === 'patch' ? id : [])));
   await forgetPatches(
-    db,
-    store,
+    tx,
     displaced.flatMap(({ id }) => (patches.has(id) ? [] : id)),
   );
-  await markUnmatched(db, shownIds.values(), bit(notify));
+  await markUnmatched(tx.db, shownIds.values(), bit(notify));
   return reassembled;
 }
 
-async function commit(db: Database, store: Store, results: (Extract | Unreadable)[]): Promise<void> {
+async function commit(tx: Transaction, results: (ExtractedMail | ExtractionFailure)[]): Promise<void> {
   const taken = await takePending(
-    db,
+    tx.db,
     results.map(({ id }) => id),
   );
   const own = results.filter(({ id }) => taken.has(id));
   await setAside(
-    db,
+    tx.db,
     own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
   );
 
   const extracts = await withoutRemoved(
-    db,
+    tx.db,
     own.filter((result) => 'facts' in result),
   );
   const live = extracts.filter(({ id }) => taken.get(id)?.notify);
   // Old mail goes in first and by itself, so that nothing that it brings about counts as news.
   const old = extracts.filter(({ id }) => !taken.get(id)?.notify);
-  if (old.length > 0) await saveExtracts(db, store, old, false);
+  if (old.length > 0) await saveExtracts(tx, old, false);
   if (live.length === 0) return;
 
   const known = await findMessages(
-    db,
+    tx.db,
     live.map(({ facts }) => facts.messageId),
   );
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
   const news = live.filter(({ facts }) => !knownIds.has(facts.messageId));
-  if (copies.length > 0) await saveExtracts(db, store, copies, true);
+  if (copies.length > 0) await saveExtracts(tx, copies, true);
   if (news.length > 0)
-    await announceArrivals(
-      db,
-      store,
+    await logArrivals(
+      tx,
       news.map(({ id }) => id),
-      await saveExtracts(db, store, news, true),
+      await saveExtracts(tx, news, true),
     );
-  await offerCrossPosts(db, store, knownIds);
+  await enqueueCrossPosts(tx, knownIds);
 }
 
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
   try {
     const results = await extractor(mails, store.fullText.form);
-    await store.write((db) => commit(db, store, results));
+    await inTransaction(store, (tx) => commit(tx, results));
   } catch (error) {
     const [first] = mails;
     if (store.isOutage(error) || !first) throw error;
     if (mails.length === 1) {
-      return store.write((db) =>
-        commit(db, store, [{ id: first.id, reason: `indexing failed: ${reasonOf(error)}` }]),
+      return inTransaction(store, (tx) =>
+        commit(tx, [{ id: first.id, reason: `indexing failed: ${asError(error).message}` }]),
       );
     }
     // Halving finds the one mail at fault in a few steps, and indexes the rest.

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Assembly } from '../../assemble/assemble.ts';
-import { lookupKeys, type Profile } from '../../assemble/series-fingerprint.ts';
+import { lookupKeys, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
-import { Shelves } from '../../assemble/series-index.ts';
+import { SeriesIndex } from '../../assemble/series-index.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { bit, type Database, type RevisionRow, type SeriesRow } from '../../store/schema.ts';
 import {
@@ -15,24 +15,24 @@ import {
 
 interface Profiled {
   id: number;
-  profile: Profile;
+  profile: SeriesFingerprint;
   keys: number[];
 }
 
 function toProfiled(row: SeriesRow): Profiled {
-  const profile = JSON.parse(row.profile) as Profile;
+  const profile = JSON.parse(row.profile) as SeriesFingerprint;
   return { id: row.id, profile, keys: lookupKeys(profile) };
 }
 
-async function loadShelves(db: Database, series: Profiled[]): Promise<Shelves> {
-  return new Shelves(await seriesWithKeys(db, new Set(series.flatMap(({ keys }) => keys))));
+async function loadShelves(db: Database, series: Profiled[]): Promise<SeriesIndex> {
+  return new SeriesIndex(await seriesWithKeys(db, new Set(series.flatMap(({ keys }) => keys))));
 }
 
 /** Compares each series with its neighbours under each key, in both directions of time. */
-async function findLinks(db: Database, series: Profiled[], shelves: Shelves): Promise<RevisionRow[]> {
+async function findLinks(db: Database, series: Profiled[], shelves: SeriesIndex): Promise<RevisionRow[]> {
   const profiles = new Map(series.map(({ id, profile }) => [id, profile]));
   const pairs = series.flatMap(({ id, profile, keys }) =>
-    [...shelves.around(profile, keys)]
+    [...shelves.findCandidates(profile, keys)]
       // Two of these series find each other, and are compared once.
       .filter((other) => !profiles.has(other) || other < id)
       .map((other) => [id, other] as const),
@@ -41,7 +41,7 @@ async function findLinks(db: Database, series: Profiled[], shelves: Shelves): Pr
     db,
     new Set(pairs.map(([, other]) => other).filter((id) => !profiles.has(id))),
   )) {
-    profiles.set(id, JSON.parse(profile) as Profile);
+    profiles.set(id, JSON.parse(profile) as SeriesFingerprint);
   }
 
   return pairs.flatMap(([one, other]) => {
@@ -91,7 +91,7 @@ export async function saveSeries(
 ): Promise<number[]> {
   const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
   const changed: (Profiled & { row: SeriesRow })[] = [];
-  for (const { series, profile } of assembled) {
+  for (const { series, fingerprint: profile } of assembled) {
     const row = {
       id: series.key.id,
       total: series.total,

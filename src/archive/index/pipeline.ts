@@ -1,5 +1,5 @@
 import type { Store } from '../../store/dialect/dialect.ts';
-import { dueBatches } from '../../store/ingest/pending.ts';
+import { listPendingBatches } from '../../store/ingest/pending.ts';
 import type { Extractor } from './extract.ts';
 import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
@@ -8,8 +8,8 @@ import { matchWaitingPatches } from '../landing/match-patches.ts';
 const BATCHES_IN_FLIGHT = 5;
 
 /** Does whatever waits, such as the rest of an interrupted import. */
-export async function drainLedger(store: Store, extractor: Extractor): Promise<void> {
-  for (let due; (due = await dueBatches(store.read)).length > 0;) {
+export async function indexAllPending(store: Store, extractor: Extractor): Promise<void> {
+  for (let due; (due = await listPendingBatches(store.read)).length > 0;) {
     await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
   }
   await matchWaitingPatches(store);
@@ -25,7 +25,7 @@ export class Pipeline {
     extractor: Extractor,
     feed: (pipeline: Pipeline) => Promise<void>,
   ): Promise<void> {
-    await drainLedger(store, extractor);
+    await indexAllPending(store, extractor);
     const pipeline = new Pipeline();
     try {
       await feed(pipeline);
@@ -33,7 +33,7 @@ export class Pipeline {
     } finally {
       await Promise.allSettled(pipeline.inFlight);
     }
-    await drainLedger(store, extractor);
+    await indexAllPending(store, extractor);
   }
 
   /** Returns when there is room for another. */

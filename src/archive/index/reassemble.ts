@@ -1,52 +1,52 @@
 import { isDeepStrictEqual } from 'node:util';
 import { assemble, type Assembly, type Placement } from '../../assemble/assemble.ts';
-import type { Post } from '../../assemble/mail-facts.ts';
+import type { MailFacts } from '../../assemble/mail-facts.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { updateMessage } from '../../store/index/messages.ts';
 import { updateAwaited } from '../../store/index/related-threads.ts';
 import { loadReviews, replaceReviews } from '../../store/index/reviews.ts';
 import { bit, type Database, type MessageRow, type ReviewRow } from '../../store/schema.ts';
-import { completeAmong } from '../../store/index/series.ts';
-import { loadAffected } from './affected-mails.ts';
-import { toCredit, type Extract } from './extract.ts';
+import { filterComplete } from '../../store/index/series.ts';
+import { loadAffectedMails } from './affected-mails.ts';
+import { toCreditRow, type ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
-import { refreshStates, type Restated } from '../tracking/compute-states.ts';
+import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
 /** What an arrival brought about. */
-export interface Reassembled extends Restated {
+export interface AssemblyChanges extends StateChanges {
   reviews: ReviewRow[];
   /** Each with its first patch, which names it even when a late cover becomes its key. */
   completed: { series: number; firstPatch: string }[];
 }
 
-function placementColumns({ root, series, position, replaced, post }: Placement) {
-  const isReplacement = series !== null && series.positions.get(position ?? 0) !== post;
+function placementColumns({ root, series, position, replaced, mail }: Placement) {
+  const isReplacement = series !== null && series.positions.get(position ?? 0) !== mail;
   return {
     thread: root.id,
     series: series?.key.id ?? null,
     position,
-    version: series && ((isReplacement ? post.proposal?.version : null) ?? series.version ?? 1),
+    version: series && ((isReplacement ? mail.seriesPart?.version : null) ?? series.version ?? 1),
     replaced: bit(replaced),
   };
 }
 
 /** Returns the reviews that their patch did not have. */
 async function saveReviews(db: Database, placements: Placement[]): Promise<ReviewRow[]> {
-  const reviewable = placements.filter(({ post }) => post.proposal);
+  const reviewable = placements.filter(({ mail }) => mail.seriesPart);
   const stored = await loadReviews(
     db,
-    reviewable.map(({ post }) => post.id),
+    reviewable.map(({ mail }) => mail.id),
   );
   const changed = new Map<number, ReviewRow[]>();
-  for (const { post, reviews } of reviewable) {
+  for (const { mail, reviews } of reviewable) {
     const rows = reviews.map((review, rank) => ({
-      ...toCredit(post.id, review.key, review),
+      ...toCreditRow(mail.id, review.key, review),
       rank,
       value: review.value,
       source: review.source.id,
       from_sender: bit(review.fromSender),
     }));
-    if (!isDeepStrictEqual(rows, stored.get(post.id) ?? [])) changed.set(post.id, rows);
+    if (!isDeepStrictEqual(rows, stored.get(mail.id) ?? [])) changed.set(mail.id, rows);
   }
   await replaceReviews(db, changed);
   const keyOf = ({ role, email, name }: ReviewRow) => `${role} ${email ?? name}`;
@@ -66,7 +66,7 @@ function newlyComplete(assembled: Assembly['series'], wasInComplete: (id: number
 }
 
 /** Notes the ancestors that are missing, so that a late one finds the threads that wait for it. */
-function saveAwaited(db: Database, arrived: Post[], all: Post[], someLeft: boolean): Promise<void> {
+function saveAwaited(db: Database, arrived: MailFacts[], all: MailFacts[], someLeft: boolean): Promise<void> {
   const present = new Set(all.map(({ messageId }) => messageId));
   const absent = (someLeft ? all : arrived).flatMap(({ id, references }) =>
     references
@@ -81,11 +81,15 @@ function saveAwaited(db: Database, arrived: Post[], all: Post[], someLeft: boole
 }
 
 /** Recomputes threads, series and reviews around mail that came or went, and writes the difference. */
-export async function reassemble(db: Database, arrived: Extract[], gone: MessageRow[]): Promise<Reassembled> {
-  const newPosts = arrived.map(({ id, facts }) => ({ ...facts, id }));
-  const affected = await loadAffected(db, newPosts, gone);
-  const posts = [...affected.map(({ post }) => post), ...newPosts];
-  const { placements, series } = assemble(posts);
+export async function reassemble(
+  db: Database,
+  arrived: ExtractedMail[],
+  gone: MessageRow[],
+): Promise<AssemblyChanges> {
+  const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
+  const affected = await loadAffectedMails(db, newMails, gone);
+  const mails = [...affected.map(({ facts }) => facts), ...newMails];
+  const { placements, series } = assemble(mails);
 
   const storedRows = new Map(affected.map(({ row }) => [row.id, row]));
   const ownColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
@@ -93,8 +97,8 @@ export async function reassemble(db: Database, arrived: Extract[], gone: Message
   const touchedSeries = new Set<number>();
   for (const placement of placements) {
     const columns = placementColumns(placement);
-    const [stored, own] = [storedRows.get(placement.post.id), ownColumns.get(placement.post.id)];
-    const hasState = columns.series !== null || placement.post.kind === 'pull';
+    const [stored, own] = [storedRows.get(placement.mail.id), ownColumns.get(placement.mail.id)];
+    const hasState = columns.series !== null || placement.mail.kind === 'pull';
     if (own) newRows.push({ ...own, ...columns, state: hasState ? 'new' : null });
     else if (!stored || isDeepStrictEqual(stored, { ...stored, ...columns })) continue;
     else await updateMessage(db, stored.id, hasState ? columns : { ...columns, state: null });
@@ -105,11 +109,11 @@ export async function reassemble(db: Database, arrived: Extract[], gone: Message
     'messages',
     newRows.sort((a, b) => a.id - b.id),
   );
-  await saveAwaited(db, newPosts, posts, gone.length > 0);
+  await saveAwaited(db, newMails, mails, gone.length > 0);
   const reviews = await saveReviews(db, placements);
 
   const formerSeries = new Set([...storedRows.values(), ...gone].flatMap((row) => row.series ?? []));
-  const wereComplete = await completeAmong(db, formerSeries);
+  const wereComplete = await filterComplete(db, formerSeries);
   const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
   // Mail that is read again must be linked again, since the rules may have changed.
   const relinked = await saveSeries(db, series, formerSeries, gone.length > 0);

@@ -1,68 +1,74 @@
 import { hash as hashOf } from 'node:crypto';
 import type { IncomingMail } from '../../sources/incoming.ts';
 import { findTombstones } from '../../store/admin/erase.ts';
+import { hasRows } from '../../store/admin/tables.ts';
 import { addPending } from '../../store/ingest/pending.ts';
-import { addDeliveries, findByHash, insertRawMails, type PackedMail } from '../../store/ingest/raw-mails.ts';
+import {
+  addReceipts,
+  findByHash,
+  insertRawMails,
+  type CompressedMail,
+} from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
-import { holdsRows } from '../../store/admin/tables.ts';
-import { pack } from './compression.ts';
+import type { Transaction } from '../transaction.ts';
+import { compress } from './compression.ts';
 import { tombstonesOf } from './tombstones.ts';
 
-export interface Delivery extends IncomingMail {
+export interface ReceivedMail extends IncomingMail {
   lists: string[];
   notify: boolean;
 }
 
-export interface PreparedMail extends Omit<Delivery, 'raw'> {
+export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
   hash: string;
   /** Null when the archive has these bytes already. */
-  packed: PackedMail | null;
+  compressed: CompressedMail | null;
 }
 
-async function withoutTombstoned(db: Database, deliveries: Delivery[]): Promise<Delivery[]> {
-  if (!(await holdsRows(db, 'tombstones'))) return deliveries;
-  const marks = deliveries.map(({ raw }) => tombstonesOf(raw));
+async function withoutTombstoned(db: Database, mails: ReceivedMail[]): Promise<ReceivedMail[]> {
+  if (!(await hasRows(db, 'tombstones'))) return mails;
+  const marks = mails.map(({ raw }) => tombstonesOf(raw));
   const found = await findTombstones(db, marks.flat());
-  return deliveries.filter((_, at) => !marks[at]?.some((mark) => found.has(mark)));
+  return mails.filter((_, at) => !marks[at]?.some((mark) => found.has(mark)));
 }
 
 /** Hashes and compresses mail, which is best done before the write lock is taken. */
-export async function prepare(db: Database, deliveries: Delivery[]): Promise<PreparedMail[]> {
-  const hashed = (await withoutTombstoned(db, deliveries)).map((delivery) => ({
-    ...delivery,
-    sha256: hashOf('sha256', delivery.raw, 'buffer'),
+export async function prepareMails(db: Database, mails: ReceivedMail[]): Promise<PreparedMail[]> {
+  const hashed = (await withoutTombstoned(db, mails)).map((mail) => ({
+    ...mail,
+    sha256: hashOf('sha256', mail.raw, 'buffer'),
   }));
   const stored = await findByHash(
     db,
     hashed.map(({ sha256 }) => sha256),
   );
   return Promise.all(
-    hashed.map(async ({ raw, sha256, ...delivery }) => {
+    hashed.map(async ({ raw, sha256, ...mail }) => {
       const hash = sha256.toString('hex');
       return {
-        ...delivery,
+        ...mail,
         hash,
-        packed: stored.has(hash) ? null : { sha256, size: delivery.size, deflated: await pack(raw) },
+        compressed: stored.has(hash) ? null : { sha256, size: mail.size, deflated: await compress(raw) },
       };
     }),
   );
 }
 
-export interface Accepted {
+export interface AcceptedBatch {
   /** Null when there is nothing to index. */
   batch: number | null;
   mails: { raw: number; isNew: boolean }[];
 }
 
 /** Stores mail and notes that it waits to be indexed. Once this commits, the mail is safe. */
-export async function accept(db: Database, mails: PreparedMail[]): Promise<Accepted> {
+export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[]): Promise<AcceptedBatch> {
   const hashes = mails.map(({ hash }) => Buffer.from(hash, 'hex'));
   const seen = new Set((await findByHash(db, hashes)).keys());
   const isNew = mails.map(({ hash }) => !seen.has(hash) && !!seen.add(hash));
   await insertRawMails(
     db,
-    mails.flatMap(({ packed }, at) => (packed && isNew[at] ? [packed] : [])),
-    Date.now(),
+    mails.flatMap(({ compressed }, at) => (compressed && isNew[at] ? [compressed] : [])),
+    now,
   );
 
   const ids = await findByHash(db, hashes);
@@ -70,13 +76,13 @@ export async function accept(db: Database, mails: PreparedMail[]): Promise<Accep
     const raw = ids.get(mail.hash);
     return raw === undefined ? [] : [{ ...mail, raw, isNew: isNew[at] ?? false }];
   });
-  const delivered = await addDeliveries(
+  const newOnList = await addReceipts(
     db,
     stored.flatMap(({ raw, lists, origin }) => lists.map((list) => ({ raw, list, origin }))),
   );
   const batch = await addPending(
     db,
-    stored.filter(({ raw }) => delivered.has(raw)),
+    stored.filter(({ raw }) => newOnList.has(raw)),
   );
   return { batch, mails: stored.map((mail) => ({ raw: mail.raw, isNew: mail.isNew })) };
 }

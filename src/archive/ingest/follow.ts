@@ -1,14 +1,30 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asError } from 'catch-unknown';
 import type { Logger } from 'pino';
 import { Header } from '../../mail/header.ts';
 import { identifyLists, type ListIdentity } from '../../mail/list-identity.ts';
-import type { MailboxLedger } from '../../sources/imap/imap-source.ts';
+import type { MailSource, SourceBatch } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { countSkipped, loadMailbox, rewindMailbox, saveMailbox } from '../../store/ingest/mailboxes.ts';
-import { accept, prepare, type Delivery } from './accept.ts';
+import { saveMailbox } from '../../store/ingest/mailboxes.ts';
+import { inTransaction } from '../transaction.ts';
+import { acceptMails, prepareMails, type ReceivedMail } from './accept.ts';
+import { advanceCursor, resumeCursor, type Cursor } from './cursor.ts';
 
-/** An idle mailbox is not worth a write for each poll. */
-const SYNC_NOTE_INTERVAL_MS = 10_000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 60_000;
+/** An idle source is not worth a write for each poll. */
+const SYNC_TIME_INTERVAL_MS = 10_000;
 
+export interface FollowOptions {
+  /** Only mail of these lists is archived, since a mailbox can also hold private mail. */
+  lists: ListIdentity[];
+  log: Logger;
+  /** Called when there is new mail to index. */
+  onAccepted: () => void;
+  signal: AbortSignal;
+}
+
+/** The lists that a mail was posted to, or the reason to skip it. */
 function listsOf(raw: Buffer, lists: ListIdentity[]): string[] | string {
   try {
     return identifyLists(new Header(raw), lists);
@@ -18,69 +34,81 @@ function listsOf(raw: Buffer, lists: ListIdentity[]): string[] | string {
   }
 }
 
-/** Connects one mailbox to the archive. `onAccepted` is called when there is new mail to index. */
-export function mailboxLedger(
+/** Stores the mail and moves the cursor in one commit. */
+async function acceptBatch(
   store: Store,
   name: string,
-  lists: ListIdentity[],
-  log: Logger,
-  onAccepted: () => void,
-): MailboxLedger {
-  let quietUntil = 0;
-  let notedAt = 0;
-  return {
-    async resume(uidValidity, uidNext) {
-      const known = await loadMailbox(store.read, name);
-      if (known?.uid_validity === uidValidity) {
-        quietUntil = known.quiet_until;
-        return known.uid;
+  from: Cursor,
+  batch: SourceBatch,
+  { lists, log, onAccepted }: FollowOptions,
+): Promise<void> {
+  const received: ReceivedMail[] = [];
+  const skipReasons = batch.skipped.map(({ skipped }) => skipped);
+  for (const mail of batch.mails) {
+    const found = listsOf(mail.raw, lists);
+    if (typeof found === 'string') skipReasons.push(found);
+    else received.push({ ...mail, lists: found, notify: mail.position > from.historyEnd });
+  }
+  const prepared = await prepareMails(store.read, received);
+  await inTransaction(store, async (tx) => {
+    await acceptMails(tx, prepared);
+    await advanceCursor(tx, name, from, batch.position, skipReasons);
+  });
+  log.info({ accepted: received.length, skipped: skipReasons.length, uid: batch.position }, 'fetched mail');
+  onAccepted();
+}
+
+/** Reads all that the source has, each time that it may have more, until it ends or fails. */
+async function readUntilEnd(
+  store: Store,
+  source: MailSource,
+  options: FollowOptions,
+  onCaughtUp: () => void,
+): Promise<void> {
+  const { log, signal } = options;
+  const reader = await source.open(signal);
+  const warnRenumbered = () =>
+    log.warn({ uidValidity: reader.generation }, 'UIDVALIDITY changed; reading the mailbox again');
+  let syncSavedAt = 0;
+  try {
+    do {
+      // Loaded each time, since a rescan or another poller may have moved it.
+      let cursor = await resumeCursor(store, source.name, reader, warnRenumbered);
+      for await (const batch of reader.readAfter(cursor.position)) {
+        await acceptBatch(store, source.name, cursor, batch, options);
+        cursor = { ...cursor, position: batch.position };
       }
-      // After a finished first sync, whatever a rescan finds that is not a duplicate is news.
-      const isFirstSync = !known?.uid_validity || (known.synced_at === null && known.uid < known.quiet_until);
-      quietUntil = isFirstSync ? uidNext - 1 : 0;
-      if (known?.uid_validity) log.warn({ uidValidity }, 'UIDVALIDITY changed; reading the mailbox again');
-      return store.write(async (db) => {
-        const now = await loadMailbox(db, name);
-        // Another poller was first, and its position stands.
-        if (now?.uid_validity === uidValidity) quietUntil = now.quiet_until;
-        else await rewindMailbox(db, name, { uid_validity: uidValidity, quiet_until: quietUntil });
-        return now?.uid_validity === uidValidity ? now.uid : 0;
-      });
-    },
-
-    async accept(from, { mails, withheld, lastUid }) {
-      const deliveries: Delivery[] = [];
-      const skipped = Array.from({ length: withheld }, () => 'not-sent-by-server');
-      for (const mail of mails) {
-        const found = listsOf(mail.raw, lists);
-        if (typeof found === 'string') skipped.push(found);
-        else deliveries.push({ ...mail, lists: found, notify: mail.uid > quietUntil });
+      onCaughtUp();
+      if (Date.now() - syncSavedAt >= SYNC_TIME_INTERVAL_MS) {
+        if (syncSavedAt === 0) log.info('following the mailbox');
+        syncSavedAt = Date.now();
+        await inTransaction(store, ({ db, now }) =>
+          saveMailbox(db, source.name, { synced_at: now, error: null }),
+        );
       }
-      const prepared = await prepare(store.read, deliveries);
-      await store.write(async (db) => {
-        await accept(db, prepared);
-        const cursor = await loadMailbox(db, name);
-        // A rescan or another poller moved the cursor meanwhile, and its position stands.
-        if (cursor?.uid !== from.uid || cursor.uid_validity !== from.uidValidity) return;
-        await countSkipped(db, name, skipped);
-        await saveMailbox(db, name, { uid: lastUid, error: null });
-      });
-      log.info({ accepted: deliveries.length, skipped: skipped.length, uid: lastUid }, 'fetched mail');
-      onAccepted();
-    },
+    } while (await reader.waitForMore());
+  } finally {
+    reader.close();
+  }
+}
 
-    async caughtUp() {
-      if (Date.now() - notedAt < SYNC_NOTE_INTERVAL_MS) return;
-      if (notedAt === 0) log.info('following the mailbox');
-      notedAt = Date.now();
-      await store.write((db) => saveMailbox(db, name, { synced_at: notedAt, error: null }));
-    },
-
-    async failed(reason, retryMs) {
-      notedAt = 0;
+/** Archives a source's mail as it comes, until the signal. After a failure it tries again, ever more slowly. */
+export async function followSource(store: Store, source: MailSource, options: FollowOptions): Promise<void> {
+  const { log, signal } = options;
+  let retryMs = FIRST_RETRY_MS;
+  while (!signal.aborted) {
+    try {
+      return await readUntilEnd(store, source, options, () => (retryMs = FIRST_RETRY_MS));
+    } catch (error) {
+      if (signal.aborted) return;
+      const reason = asError(error).message;
       log.error({ reason, retryMs }, 'cannot follow the mailbox');
-      // When the archive itself is the trouble, the log line above is all that can be written.
-      await store.write((db) => saveMailbox(db, name, { error: reason })).catch(() => undefined);
-    },
-  };
+      // When the database itself is failing, the log line above is all that can be written.
+      await inTransaction(store, ({ db }) => saveMailbox(db, source.name, { error: reason })).catch(
+        () => undefined,
+      );
+    }
+    await sleep(retryMs * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => undefined);
+    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+  }
 }

@@ -1,12 +1,12 @@
-import { inBatches } from '../../sources/batches.ts';
-import type { IncomingMail, SkippedFile } from '../../sources/incoming.ts';
-import type { Found } from '../../sources/files/inputs.ts';
+import type { SkippedInput } from '../../sources/incoming.ts';
+import type { MailSource } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadOutcomes, listSetAside } from '../../store/ingest/pending.ts';
-import { accept, prepare, type Accepted } from './accept.ts';
+import { listSetAside, loadOutcomes } from '../../store/ingest/pending.ts';
 import type { Extractor } from '../index/extract.ts';
 import { indexBatch } from '../index/index-batch.ts';
 import { Pipeline } from '../index/pipeline.ts';
+import { inTransaction } from '../transaction.ts';
+import { acceptMails, prepareMails, type AcceptedBatch } from './accept.ts';
 
 export interface ImportCounts {
   read: number;
@@ -20,30 +20,21 @@ export interface ImportCounts {
 
 export interface ImportObserver {
   progressed(counts: ImportCounts): void;
-  skipped(file: SkippedFile): void;
+  skipped(file: SkippedInput): void;
   setAside(mail: { origin: string | null; reason: string }): void;
 }
 
-/** Stores and indexes mail, and returns when all of it is searchable. */
+/** Stores and indexes all the mail that a source has now, and returns when all of it is searchable. */
 export async function importMail(
   store: Store,
   extractor: Extractor,
-  found: AsyncIterable<Found> | Iterable<Found>,
+  source: MailSource,
   options: { list: string; notify: boolean },
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const counts: ImportCounts = { read: 0, new: 0, duplicate: 0, setAside: 0, removed: 0, skippedFiles: 0 };
-  async function* mails(): AsyncGenerator<IncomingMail> {
-    for await (const each of found) {
-      if ('raw' in each) yield each;
-      else {
-        counts.skippedFiles++;
-        observer?.skipped(each);
-      }
-    }
-  }
 
-  const finish = async ({ batch, mails: accepted }: Accepted) => {
+  const finish = async ({ batch, mails: accepted }: AcceptedBatch) => {
     if (batch !== null) await indexBatch(store, extractor, batch);
     const outcomes = await loadOutcomes(
       store.read,
@@ -61,17 +52,20 @@ export async function importMail(
     observer?.progressed(counts);
   };
 
+  const reader = await source.open();
   await Pipeline.run(store, extractor, async (pipeline) => {
-    for await (const batch of inBatches(mails())) {
-      const prepared = await prepare(
+    for await (const { mails, skipped } of reader.readAfter(0)) {
+      counts.skippedFiles += skipped.length;
+      for (const input of skipped) observer?.skipped(input);
+      const prepared = await prepareMails(
         store.read,
-        batch.map((mail) => ({ ...mail, lists: [options.list], notify: options.notify })),
+        mails.map((mail) => ({ ...mail, lists: [options.list], notify: options.notify })),
       );
-      const accepted = await store.write((db) => accept(db, prepared));
-      counts.read += batch.length - accepted.mails.length;
-      counts.removed += batch.length - accepted.mails.length;
+      const accepted = await inTransaction(store, (tx) => acceptMails(tx, prepared));
+      counts.read += mails.length - accepted.mails.length;
+      counts.removed += mails.length - accepted.mails.length;
       await pipeline.add(finish(accepted));
     }
-  });
+  }).finally(() => reader.close());
   return counts;
 }

@@ -4,8 +4,8 @@ import { readMessageId } from '../../mail/message-id.ts';
 import { withUnixLineEnds } from '../../mail/parts.ts';
 import { eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
 import type { Database } from '../../store/schema.ts';
-import { holdsRows } from '../../store/admin/tables.ts';
-import type { Extract } from '../index/extract.ts';
+import { hasRows } from '../../store/admin/tables.ts';
+import type { ExtractedMail } from '../index/extract.ts';
 
 /** A hash, because a Message-ID can hold its sender's address. */
 export function tombstoneOf(messageId: string): string {
@@ -28,9 +28,9 @@ export function tombstonesOf(raw: Buffer): string[] {
 }
 
 /** Erases mail that was removed while it waited, or whose Message-ID shows only once it is parsed. */
-export async function withoutRemoved(db: Database, extracts: Extract[]): Promise<Extract[]> {
-  if (!(await holdsRows(db, 'tombstones'))) return extracts;
-  const markOf = ({ facts }: Extract) => tombstoneOf(facts.messageId);
+export async function withoutRemoved(db: Database, extracts: ExtractedMail[]): Promise<ExtractedMail[]> {
+  if (!(await hasRows(db, 'tombstones'))) return extracts;
+  const markOf = ({ facts }: ExtractedMail) => tombstoneOf(facts.messageId);
   const found = await findTombstones(db, extracts.map(markOf));
   await eraseRawMails(
     db,

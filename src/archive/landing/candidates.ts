@@ -1,15 +1,15 @@
-import { groupBy } from '../../common/group-by.ts';
-import { keysOf, type Fingerprint } from '../../git/fingerprint.ts';
+import { group } from 'd3-array';
+import { matchingKeys, type Fingerprint } from '../../git/fingerprint.ts';
 import { matchCommit } from '../../git/match.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
-import { commitsWithKeys, loadPatchPrints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
+import { commitsWithKeys, loadPatchFingerprints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { Database, MatchRow } from '../../store/schema.ts';
 
-export interface Printed {
+export interface Fingerprinted {
   id: number;
-  print: Fingerprint;
+  fingerprint: Fingerprint;
 }
 
 type Pair = [patch: number, commit: number];
@@ -17,18 +17,26 @@ type Pair = [patch: number, commit: number];
 /** A title such as "Update translations" can recur without end. */
 const NEAREST_PER_KEY = 50;
 
-const parsePrint = (json: string | null) => JSON.parse(json ?? 'null') as Fingerprint;
+const parseFingerprint = (json: string | null) => JSON.parse(json ?? 'null') as Fingerprint;
 
 /** Files the keys of one side, and pairs each with those of the other side that share a key. */
-async function fileAndPair(db: Database, side: 'patch' | 'commit', printed: Printed[]): Promise<Pair[]> {
-  const keyed = printed.map(({ id, print }) => ({ id, date: print.date ?? 0, keys: keysOf(print) }));
+async function fileAndPair(
+  db: Database,
+  side: 'patch' | 'commit',
+  fingerprinted: Fingerprinted[],
+): Promise<Pair[]> {
+  const keyed = fingerprinted.map(({ id, fingerprint }) => ({
+    id,
+    date: fingerprint.date ?? 0,
+    keys: matchingKeys(fingerprint),
+  }));
   const rows = keyed.flatMap(({ id, keys }) => keys.map((key) => ({ key, owner: id })));
   await insertRows(db, `${side}_keys`, rows);
   const others = await (side === 'patch' ? commitsWithKeys : patchesWithKeys)(
     db,
     new Set(rows.map(({ key }) => key)),
   );
-  const shelves = groupBy(others, ({ key }) => key);
+  const shelves = group(others, ({ key }) => key);
   return keyed.flatMap(({ id, date, keys }) => {
     const nearest = keys.flatMap((key) =>
       (shelves.get(key) ?? [])
@@ -45,27 +53,27 @@ async function fileAndPair(db: Database, side: 'patch' | 'commit', printed: Prin
 export async function findMatches(
   db: Database,
   side: 'patch' | 'commit',
-  printed: Printed[],
+  fingerprinted: Fingerprinted[],
 ): Promise<MatchRow[]> {
-  const pairs = await fileAndPair(db, side, printed);
+  const pairs = await fileAndPair(db, side, fingerprinted);
   const patchIds = [...new Set(pairs.map(([patch]) => patch))];
-  const lists = groupBy(await loadLists(db, patchIds), ({ message }) => message);
+  const lists = group(await loadLists(db, patchIds), ({ message }) => message);
   const patches = new Map(
-    (await loadPatchPrints(db, patchIds)).map(({ message, fingerprint }) => [
+    (await loadPatchFingerprints(db, patchIds)).map(({ message, fingerprint }) => [
       message,
-      parsePrint(fingerprint),
+      parseFingerprint(fingerprint),
     ]),
   );
   const commits = new Map(
     (await loadCommits(db, new Set(pairs.map(([, commit]) => commit)))).map(({ id, list, fingerprint }) => [
       id,
-      { list, print: parsePrint(fingerprint) },
+      { list, fingerprint: parseFingerprint(fingerprint) },
     ]),
   );
   return pairs.flatMap(([message, commit_id]) => {
     const [patch, commit] = [patches.get(message), commits.get(commit_id)];
     if (!patch || !commit || !lists.get(message)?.some(({ list }) => list === commit.list)) return [];
-    const match = matchCommit(patch, commit.print);
+    const match = matchCommit(patch, commit.fingerprint);
     return match ? { commit_id, message, ...match, landed: 0, edits: null } : [];
   });
 }

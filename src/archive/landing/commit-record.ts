@@ -2,10 +2,10 @@ import type { Fingerprint } from '../../git/fingerprint.ts';
 import type { Person } from '../../mail/person.ts';
 import { findCommits, findReverts } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { findMessages, loadPosts } from '../../store/index/messages.ts';
+import { findMessages, loadMails } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { loadInOrder, summarise, type Summary } from '../read/records.ts';
+import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readRevisions } from '../read/series-record.ts';
 import { toIso } from '../read/time.ts';
 
@@ -25,11 +25,11 @@ export interface CommitRecord {
 }
 
 /** The mails of every revision of these series. */
-async function loadRevisedPosts(db: Database, series: number[]) {
+async function loadRevisionMails(db: Database, series: number[]) {
   const keys: string[] = [];
   for (const id of new Set(series)) for (const { key } of await readRevisions(db, id)) keys.push(key);
   const keyMails = await findMessages(db, new Set(keys));
-  return loadPosts(
+  return loadMails(
     db,
     'series',
     keyMails.map(({ id }) => id),
@@ -55,12 +55,12 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
     'commit_id',
     rows.map(({ id }) => id),
   );
-  const related = await loadRevisedPosts(
+  const related = await loadRevisionMails(
     db,
     matches.flatMap(({ series }) => series ?? []),
   );
   const ids = new Set(related.flatMap(({ row: mail }) => (mail.kind === 'patch' ? mail.id : [])));
-  const stored = (await loadInOrder(db, [...ids])).sort((a, b) => a.row.date - b.row.date);
+  const stored = (await loadMailsInOrder(db, [...ids])).sort((a, b) => a.row.date - b.row.date);
   const isLanded = ({ landed }: Summary) => landed.some(({ commit }) => commit === row.hash);
   const revisions = (await summarise(db, stored)).filter(
     (summary) => isLanded(summary) || summary.landedRevision?.commit === row.hash,

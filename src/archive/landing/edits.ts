@@ -4,8 +4,10 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { interdiff } from '../../patch/interdiff.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadWithoutEdits, updateMatch } from '../../store/landing/matches.ts';
+import { loadEdits, loadWithoutEdits, updateMatch } from '../../store/landing/matches.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from '../read/mail.ts';
+import { inTransaction } from '../transaction.ts';
 
 const EDITS_PER_WRITE = 500;
 
@@ -30,8 +32,8 @@ export async function recordEdits(
   const landings = new Map((await loadWithoutEdits(store.read, id)).map((match) => [match.hash, match]));
   let found: { commit_id: number; message: number; edits: string }[] = [];
   const flush = async () => {
-    await store.write(async (db) => {
-      for (const { edits, ...match } of found) await updateMatch(db, match, { edits });
+    await inTransaction(store, async (tx) => {
+      for (const { edits, ...match } of found) await updateMatch(tx.db, match, { edits });
     });
     found = [];
   };
@@ -45,4 +47,9 @@ export async function recordEdits(
     if (found.push({ ...match, edits: edits.join('\n') }) >= EDITS_PER_WRITE) await flush();
   }
   if (found.length > 0) await flush();
+}
+
+/** What the maintainer changed in a patch, by commit. Null until a sync has worked it out. */
+export function readEdits(db: Database, row: MessageRow): Promise<Map<string, string | null>> {
+  return loadEdits(db, row.id);
 }

@@ -1,12 +1,14 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Evidence } from '../../git/match.ts';
 import { findReverts } from '../../store/landing/commits.ts';
 import { hasMatches, loadMatches, type StoredMatch } from '../../store/landing/matches.ts';
-import { loadPosts, loadRows } from '../../store/index/messages.ts';
+import { loadMails, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { revisionsOf } from '../../store/index/series.ts';
-import { likeness, SAME_PATCH } from '../../assemble/pair-patches.ts';
+import { patchSimilarity, MIN_PATCH_SIMILARITY } from '../../assemble/pair-patches.ts';
 import { toIso } from '../read/time.ts';
+
+export { EVIDENCE } from '../../git/match.ts';
 
 export interface Landing {
   commit: string;
@@ -32,7 +34,7 @@ async function laterSeries(db: Database, series: number[]): Promise<Map<number, 
   const next = new Map<number, number[]>();
   let newest = new Set(series);
   for (let step = 0; newest.size > 0 && step < MAX_REVISION_STEPS; step++) {
-    const links = groupBy(await revisionsOf(db, newest), ({ earlier }) => earlier);
+    const links = group(await revisionsOf(db, newest), ({ earlier }) => earlier);
     for (const id of newest) next.set(id, links.get(id)?.map(({ later }) => later) ?? []);
     newest = new Set([...newest].flatMap((id) => next.get(id) ?? []).filter((id) => !next.has(id)));
   }
@@ -61,18 +63,18 @@ async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<M
   const landings = matches.filter(({ landed }) => landed);
   if (landings.length === 0) return new Map();
   const ids = new Set([...rows.map(({ id }) => id), ...landings.map(({ message }) => message)]);
-  const posts = new Map((await loadPosts(db, 'id', ids)).map((stored) => [stored.row.id, stored]));
+  const mails = new Map((await loadMails(db, 'id', ids)).map((stored) => [stored.row.id, stored]));
   return new Map(
     rows.flatMap((row) => {
       const scored = landings.flatMap((match) => {
-        const [before, after] = [posts.get(row.id), posts.get(match.message)];
+        const [before, after] = [mails.get(row.id), mails.get(match.message)];
         if (!before || !after || !later.get(row.series ?? 0)?.has(match.series ?? 0)) return [];
         // In its own series, only a mail that replaced it is a revision.
         if (match.series === row.series)
           return after.row.position === row.position ? { match, score: Infinity } : [];
         const areAlone = (row.total ?? 1) === 1 && (after.row.total ?? 1) === 1;
-        const score = likeness(before.post, after.post);
-        return areAlone || score >= SAME_PATCH ? { match, score } : [];
+        const score = patchSimilarity(before.facts, after.facts);
+        return areAlone || score >= MIN_PATCH_SIMILARITY ? { match, score } : [];
       });
       const [best] = scored.sort((a, b) => b.score - a.score);
       return best ? [[row.id, best.match]] : [];
@@ -85,7 +87,7 @@ export async function loadLandings(db: Database, rows: MessageRow[]) {
   const patches = rows.filter(({ kind }) => kind === 'patch');
   const hasCommits = patches.length > 0 && (await hasMatches(db));
   const all = await loadMatches(db, 'message', hasCommits ? patches.map(({ id }) => id) : []);
-  const matches = groupBy(all, ({ message }) => message);
+  const matches = group(all, ({ message }) => message);
   const reverts = await findReverts(
     db,
     all.flatMap(({ landed, hash }) => (landed ? hash : [])),

@@ -11,9 +11,9 @@ import { loadMatches } from '../../store/landing/matches.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { BadInput, Refused } from '../errors.ts';
+import { BadInput, Unprocessable } from '../errors.ts';
 import { readAnalysis } from '../read/mail.ts';
-import { BASE_WORDING, describeLines, shortId } from '../phrases/landing.ts';
+import { BASE_DESCRIPTIONS, describeLines, shortCommitId } from '../phrases/landing.ts';
 
 export interface RepairRequest {
   row: MessageRow;
@@ -21,7 +21,7 @@ export interface RepairRequest {
   directory?: string;
 }
 
-export type BaseSource = keyof typeof BASE_WORDING;
+export type BaseSource = keyof typeof BASE_DESCRIPTIONS;
 
 export interface Repair {
   messageId: string;
@@ -90,7 +90,7 @@ function labelOf({ messageId, base, baseSource, files }: Omit<Repair, 'diff'>): 
   );
   const label = [
     `A reconstruction of <${quotePath(messageId)}>, not the diff as it was sent.`,
-    `Base: ${base ? `${base}, ` : ''}${BASE_WORDING[baseSource]}.`,
+    `Base: ${base ? `${base}, ` : ''}${BASE_DESCRIPTIONS[baseSource]}.`,
     inferred.length > 0
       ? 'White space was inferred in these added lines of the new files:'
       : 'No line was inferred.',
@@ -117,7 +117,7 @@ async function repairFirstFit(db: Database, request: RepairRequest): Promise<Rep
       return { ...repair, diff: Buffer.concat([labelOf(repair), diff]) };
     } catch (error) {
       if (!(error instanceof Unrepairable)) throw error;
-      refusals.push(`at ${shortId(commit)} (${BASE_WORDING[source]}), ${error.message}`);
+      refusals.push(`at ${shortCommitId(commit)} (${BASE_DESCRIPTIONS[source]}), ${error.message}`);
       // A fit in another tree would not say which place was meant in this one.
       if (error instanceof Ambiguous) break;
     }
@@ -136,6 +136,6 @@ export async function repairPatch({ read: db }: Store, request: RepairRequest): 
       error instanceof GitError
         ? 'its repository cannot be read here; "patchtrail repo sync" says why'
         : error.message;
-    throw new Refused(`cannot repair <${request.row.message_id}>: ${reason}`, { cause: error });
+    throw new Unprocessable(`cannot repair <${request.row.message_id}>: ${reason}`, { cause: error });
   }
 }

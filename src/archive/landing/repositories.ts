@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { GitError } from '../../git/process.ts';
 import { Repository } from '../../git/repository.ts';
-import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
 import { markListUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
 import {
@@ -15,7 +15,8 @@ import {
 import { bit, type Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toIso } from '../read/time.ts';
-import { settleMatches } from './update-landings.ts';
+import { inTransaction, withoutEvents } from '../transaction.ts';
+import { updateLandings } from './update-landings.ts';
 
 export interface NewRepository {
   list: string;
@@ -64,29 +65,33 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
     );
   const path = resolve(given.path);
   await checkRepository(path, ref);
-  return store.write(async (db) => {
-    const same = (await loadRepositories(db)).find(
+  return inTransaction(store, async (tx) => {
+    const same = (await loadRepositories(tx.db)).find(
       (row) => row.list === list && row.path === path && row.ref === ref,
     );
-    if (same) return describeRepository(db, same);
+    if (same) return describeRepository(tx.db, same);
     const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
-    const row = await insertRepository(db, {
+    const row = await insertRepository(tx.db, {
       list,
       path,
       ref,
       follows_links: bit(!ignoreLinks),
       ...unsynced,
     });
-    await markListUnmatched(db, list);
-    return describeRepository(db, row);
+    await markListUnmatched(tx.db, list);
+    return describeRepository(tx.db, row);
   });
 }
 
 /** Its patches are no longer landed, and no one is told. */
 export function removeRepository(store: Store, id: number): Promise<void> {
-  return store.write(async (db) => {
-    await deleteRepository(db, (await findRepository(db, id)).id);
-    const commits = await deleteCommits(db, id, await listHashes(db, id));
-    await settleMatches(db, store, { deleted: await deleteMatches(db, 'commit_id', commits) }, false);
+  return inTransaction(store, async (tx) => {
+    await deleteRepository(tx.db, (await findRepository(tx.db, id)).id);
+    const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
+    await updateLandings(withoutEvents(tx), { deleted: await deleteMatches(tx.db, 'commit_id', commits) });
   });
+}
+
+export async function hasRepository(db: Database, lists: string[]): Promise<boolean> {
+  return (await loadRepositories(db)).some(({ list }) => lists.includes(list));
 }

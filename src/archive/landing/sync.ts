@@ -1,17 +1,18 @@
-import { reasonOf } from '../../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { readCommits, type Commit } from '../../git/commit.ts';
 import { fingerprintCommit } from '../../git/fingerprint.ts';
 import { Repository } from '../../git/repository.ts';
-import { deleteCommits, insertCommits, listHashes } from '../../store/landing/commits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { deleteCommits, insertCommits, listHashes } from '../../store/landing/commits.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
 import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
+import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { findMatches } from './candidates.ts';
 import { recordEdits } from './edits.ts';
 import { matchWaitingPatches } from './match-patches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
-import { settleMatches } from './update-landings.ts';
+import { updateLandings } from './update-landings.ts';
 
 export interface SyncCounts {
   read: number;
@@ -31,23 +32,26 @@ function toEntry({ id: repository, follows_links }: RepositoryRow, commit: Commi
   if (typeof commit === 'string')
     return { row: { repository, hash: commit, committed: 0, reverts: null, title: '', fingerprint: null } };
   const { hash, committed, reverts, title } = commit;
-  const print = fingerprintCommit(follows_links ? commit : { ...commit, links: [] });
-  return { row: { repository, hash, committed, reverts, title, fingerprint: JSON.stringify(print) }, print };
+  const fingerprint = fingerprintCommit(follows_links ? commit : { ...commit, links: [] });
+  return {
+    row: { repository, hash, committed, reverts, title, fingerprint: JSON.stringify(fingerprint) },
+    fingerprint,
+  };
 }
 
 type Entry = ReturnType<typeof toEntry>;
 
-async function saveCommits(db: Database, store: Store, row: RepositoryRow, entries: Entry[]): Promise<void> {
-  const prints = new Map(entries.map((entry) => [entry.row.hash, entry.print]));
+async function saveCommits(tx: Transaction, entries: Entry[]): Promise<void> {
+  const fingerprints = new Map(entries.map((entry) => [entry.row.hash, entry.fingerprint]));
   const inserted = await insertCommits(
-    db,
+    tx.db,
     entries.map((entry) => entry.row),
   );
-  const printed = inserted.flatMap(({ id, hash }) => {
-    const print = prints.get(hash);
-    return print ? { id, print } : [];
+  const fingerprinted = inserted.flatMap(({ id, hash }) => {
+    const fingerprint = fingerprints.get(hash);
+    return fingerprint ? { id, fingerprint } : [];
   });
-  await settleMatches(db, store, { added: await findMatches(db, 'commit', printed) }, row.synced_at !== null);
+  await updateLandings(tx, { added: await findMatches(tx.db, 'commit', fingerprinted) });
 }
 
 /** The commits to read, and those to forget. */
@@ -74,23 +78,24 @@ async function readHistory(store: Store, row: RepositoryRow, repository: Reposit
   const [tip, object_stamp] = [await resolveRef(repository, row.ref), await repository.objectStamp()];
   const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
   if (tip === row.tip && object_stamp === row.object_stamp) return counts;
-  const write = (work: (db: Database) => Promise<void>) =>
-    store.write(async (db) => {
-      await findRepository(db, row.id);
-      await work(db);
+  const write = (work: (tx: Transaction) => Promise<void>) =>
+    inTransaction(store, async (tx) => {
+      await findRepository(tx.db, row.id);
+      // What the first sync finds is history, not news.
+      await work(row.synced_at === null ? withoutEvents(tx) : tx);
     });
 
   const { wanted, gone, retried } = await compareHistory(store.read, row, repository, tip);
   const shallowEnds = await repository.shallowEnds(tip);
   // Until the end, no commit is known up to which all is stored.
-  await write(async (db) => {
-    await updateRepository(db, row.id, { tip: null });
-    await deleteCommits(db, row.id, retried);
+  await write(async (tx) => {
+    await updateRepository(tx.db, row.id, { tip: null });
+    await deleteCommits(tx.db, row.id, retried);
   });
   let entries = shallowEnds.map((hash) => toEntry(row, hash));
   const flush = async () => {
-    await write((db) => saveCommits(db, store, row, entries));
-    for (const { print } of entries) counts[print ? 'read' : 'skipped']++;
+    await write((tx) => saveCommits(tx, entries));
+    for (const { fingerprint } of entries) counts[fingerprint ? 'read' : 'skipped']++;
     options.progressed?.(counts.read + counts.skipped, wanted.length);
     entries = [];
   };
@@ -102,10 +107,10 @@ async function readHistory(store: Store, row: RepositoryRow, repository: Reposit
   await flush();
 
   // Last, so that a patch whose commit was only rebased stays accepted throughout.
-  await write(async (db) => {
-    const deleted = await deleteMatches(db, 'commit_id', await deleteCommits(db, row.id, gone));
-    await settleMatches(db, store, { deleted }, row.synced_at !== null);
-    await updateRepository(db, row.id, { tip, object_stamp });
+  await write(async (tx) => {
+    const deleted = await deleteMatches(tx.db, 'commit_id', await deleteCommits(tx.db, row.id, gone));
+    await updateLandings(tx, { deleted });
+    await updateRepository(tx.db, row.id, { tip, object_stamp });
   });
   return { ...counts, dropped: gone.length };
 }
@@ -118,7 +123,7 @@ export async function syncRepository(
 ): Promise<SyncCounts> {
   const row = await findRepository(store.read, id);
   const note = (change: Partial<RepositoryRow>) =>
-    store.write((db) => updateRepository(db, id, { ...change, tried_at: Date.now() }));
+    inTransaction(store, (tx) => updateRepository(tx.db, id, { ...change, tried_at: tx.now }));
   try {
     const repository = new Repository(row.path);
     await matchWaitingPatches(store, options.signal);
@@ -127,7 +132,7 @@ export async function syncRepository(
     await note({ synced_at: Date.now(), error: null });
     return counts;
   } catch (error) {
-    if (!options.signal?.aborted) await note({ error: reasonOf(error) });
+    if (!options.signal?.aborted) await note({ error: asError(error).message });
     throw error;
   }
 }

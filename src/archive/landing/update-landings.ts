@@ -1,11 +1,11 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import { insertRows } from '../../store/chunks.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
-import { loadMatches, updateMatch, type StoredMatch } from '../../store/landing/matches.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import { bit, type Database, type MatchRow } from '../../store/schema.ts';
-import { announce, stateHappenings, type Happening } from '../events/event-log.ts';
+import { loadMatches, updateMatch, type StoredMatch } from '../../store/landing/matches.ts';
+import { bit, type MatchRow } from '../../store/schema.ts';
+import { toStateEvents, type NewEvent } from '../events/event-log.ts';
 import { refreshStates } from '../tracking/compute-states.ts';
+import type { Transaction } from '../transaction.ts';
 
 /** Of two that are as close, the later: a patch is sent again because the first was not taken. */
 function closer(a: StoredMatch, b: StoredMatch): StoredMatch {
@@ -13,42 +13,39 @@ function closer(a: StoredMatch, b: StoredMatch): StoredMatch {
 }
 
 /** Stores matches in place of some that were deleted, chooses the patch that each commit was made from, and updates states. */
-export async function settleMatches(
-  db: Database,
-  store: Store,
+export async function updateLandings(
+  tx: Transaction,
   { added = [], deleted = [] }: { added?: MatchRow[]; deleted?: MatchRow[] },
-  notify: boolean,
 ): Promise<void> {
-  await insertRows(db, 'matches', added);
+  await insertRows(tx.db, 'matches', added);
   const moved = [...added, ...deleted];
   const rivals = await loadMatches(
-    db,
+    tx.db,
     'commit_id',
     moved.map(({ commit_id }) => commit_id),
   );
   const landings: StoredMatch[] = [];
-  for (const matches of groupBy(rivals, ({ commit_id }) => commit_id).values()) {
+  for (const matches of group(rivals, ({ commit_id }) => commit_id).values()) {
     const closest = matches.reduce(closer);
     if (!closest.landed) landings.push(closest);
     for (const match of matches)
       if (match.landed !== bit(match === closest))
-        await updateMatch(db, match, { landed: bit(match === closest) });
+        await updateMatch(tx.db, match, { landed: bit(match === closest) });
   }
 
   const mails = await loadRows(
-    db,
+    tx.db,
     'id',
     [...moved, ...rivals].map(({ message }) => message),
   );
-  const { changes } = await refreshStates(db, new Set(mails.flatMap(({ series }) => series ?? [])));
-  if (!notify) return;
-  await announce(db, store, [
-    ...landings.map(({ message, message_id, hash, evidence }): Happening => ({
+  const { changes } = await refreshStates(tx.db, new Set(mails.flatMap(({ series }) => series ?? [])));
+  await tx.events.add([
+    ...landings.map(({ message, message_id, hash, evidence }): NewEvent => ({
       type: 'patch.landed',
       about: message,
       once: `${hash} ${message_id}`,
       details: { commit: hash, evidence },
     })),
-    ...stateHappenings(changes, null),
+    ...toStateEvents(changes, null),
   ]);
 }

@@ -1,6 +1,6 @@
 import type { Landing } from '../landing/records.ts';
 
-export function shortId(commit: string): string {
+export function shortCommitId(commit: string): string {
   return commit.slice(0, 12);
 }
 
@@ -13,7 +13,7 @@ export function describeEvidence({ evidence, similarity }: Landing): string {
   }[evidence];
 }
 
-export const BASE_WORDING = {
+export const BASE_DESCRIPTIONS = {
   given: 'the commit that was given',
   blobs: 'the blobs that the diff names; apply it with git apply --3way',
   landing: 'the parent of the commit that it landed as',

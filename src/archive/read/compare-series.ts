@@ -1,9 +1,9 @@
-import { pairUp } from '../../assemble/pair-patches.ts';
+import { pairPatches } from '../../assemble/pair-patches.ts';
 import { comparableLines, interdiff } from '../../patch/interdiff.ts';
-import type { StoredPost } from '../../store/index/messages.ts';
+import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from './mail.ts';
-import { isCurrentPatch, loadSeriesPosts } from './series-mbox.ts';
+import { isCurrentPatch, loadSeriesMails } from './series-mbox.ts';
 
 export interface PatchComparison {
   change: 'unchanged' | 'changed' | 'added' | 'dropped';
@@ -14,7 +14,7 @@ export interface PatchComparison {
   interdiff: string;
 }
 
-async function textOf(db: Database, { row }: StoredPost): Promise<string[]> {
+async function textOf(db: Database, { row }: IndexedMail): Promise<string[]> {
   const { patch } = await readAnalysis(db, row.id);
   return patch ? [patch.subject.title, '', ...patch.message, '', ...comparableLines(patch.files)] : [];
 }
@@ -25,10 +25,10 @@ export async function compareSeries(
   from: MessageRow,
   to: MessageRow,
 ): Promise<PatchComparison[]> {
-  const earlier = (await loadSeriesPosts(db, from)).filter(isCurrentPatch);
-  const later = (await loadSeriesPosts(db, to)).filter(isCurrentPatch);
-  const pairs = pairUp(earlier, later);
-  const titleOf = ({ post }: StoredPost) => post.proposal?.title ?? '';
+  const earlier = (await loadSeriesMails(db, from)).filter(isCurrentPatch);
+  const later = (await loadSeriesMails(db, to)).filter(isCurrentPatch);
+  const pairs = pairPatches(earlier, later);
+  const titleOf = ({ facts }: IndexedMail) => facts.seriesPart?.title ?? '';
 
   const compared: PatchComparison[] = [];
   for (const after of later) {
@@ -38,8 +38,8 @@ export async function compareSeries(
     compared.push({
       change,
       title: titleOf(after),
-      before: before?.post.messageId ?? null,
-      after: after.post.messageId,
+      before: before?.facts.messageId ?? null,
+      after: after.facts.messageId,
       interdiff: lines.join('\n'),
     });
   }
@@ -48,7 +48,7 @@ export async function compareSeries(
     compared.push({
       change: 'dropped',
       title: titleOf(before),
-      before: before.post.messageId,
+      before: before.facts.messageId,
       after: null,
       interdiff: '',
     });

@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -17,7 +17,7 @@ export interface ReviewRecord extends Person {
   fromSender: boolean;
 }
 
-export interface SeriesPlace {
+export interface SeriesPosition {
   key: string;
   complete: boolean;
   previous: string | null;
@@ -27,10 +27,10 @@ export interface SeriesPlace {
 }
 
 /** What only the archive knows of a mail. */
-export interface Standing {
+export interface MailStatus {
   lists: string[];
   thread: string;
-  series: SeriesPlace | null;
+  series: SeriesPosition | null;
   reviews: ReviewRecord[];
   state: State | null;
   /** The latest of each context. */
@@ -49,16 +49,16 @@ export function toReviewRecord(
 }
 
 /** Loads what is needed for a set of mails at once, and returns a way to describe each. */
-export async function loadStandings(
+export async function loadMailStatuses(
   db: Database,
   rows: MessageRow[],
-): Promise<(row: MessageRow) => Standing> {
+): Promise<(row: MessageRow) => MailStatus> {
   const ids = rows.map(({ id }) => id);
   const seriesIds = new Set(rows.flatMap(({ series }) => series ?? []));
-  const lists = groupBy(await loadLists(db, ids), ({ message }) => message);
-  const copies = groupBy(await loadCopies(db, ids), ({ message }) => message);
+  const lists = group(await loadLists(db, ids), ({ message }) => message);
+  const copies = group(await loadCopies(db, ids), ({ message }) => message);
   const reviews = await loadReviews(db, ids);
-  const checks = groupBy(
+  const checks = group(
     await loadLatestChecks(
       db,
       rows.flatMap(({ state, message_id }) => (state ? message_id : [])),

@@ -4,7 +4,7 @@ import { findMessages } from '../../store/index/messages.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import { unpack } from '../ingest/compression.ts';
+import { decompress } from '../ingest/compression.ts';
 
 export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
   const messageId = normaliseMessageId(typedId);
@@ -17,7 +17,7 @@ export async function findMessage(db: Database, typedId: string): Promise<Messag
 export async function readRaw(db: Database, id: number): Promise<Buffer> {
   const deflated = await loadDeflated(db, id);
   if (!deflated) throw new NotFound(`the archive has no raw mail ${id}`);
-  return unpack(deflated);
+  return decompress(deflated);
 }
 
 /** Bodies and diffs are not stored a second time: parsing one mail takes under a millisecond. */

@@ -1,7 +1,7 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../../store/read/credits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadPosts } from '../../store/index/messages.ts';
+import { loadMails } from '../../store/index/messages.ts';
 
 /** What a person can have done, and the search prefix that finds it. */
 export const PERSON_ROLES = {
@@ -28,9 +28,9 @@ export async function describePerson(
   const [credits, sent] = [await loadCreditsOf(db, address), await loadSentBy(db, address)];
   if (!address.includes('@') || (credits.length === 0 && sent.count === 0)) return null;
 
-  const [latest] = await loadPosts(db, 'id', sent.latest === null ? [] : [sent.latest]);
+  const [latest] = await loadMails(db, 'id', sent.latest === null ? [] : [sent.latest]);
   const spellings = [
-    ...groupBy(
+    ...group(
       credits.flatMap(({ name }) => name ?? []),
       (name) => name,
     ).values(),
@@ -38,7 +38,7 @@ export async function describePerson(
   const count = (role: PersonRole) =>
     new Set(credits.filter((credit) => credit.role === PERSON_ROLES[role]).map(({ message }) => message))
       .size;
-  const name = spellings.sort((a, b) => b.length - a.length)[0]?.[0] ?? latest?.post.from.name ?? null;
+  const name = spellings.sort((a, b) => b.length - a.length)[0]?.[0] ?? latest?.facts.from.name ?? null;
   return {
     email: address,
     name,

@@ -2,16 +2,16 @@ import type { Person } from '../../mail/person.ts';
 import type { Kind } from '../../patch/analyse.ts';
 import { toRecord, type MailRecord } from '../../patch/record.ts';
 import { emptyTally, loadTallies, type Tally } from '../../store/read/credits.ts';
-import { loadPosts, type StoredPost } from '../../store/index/messages.ts';
+import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from './mail.ts';
-import { loadStandings, type Standing } from './mail-status.ts';
+import { loadMailStatuses, type MailStatus } from './mail-status.ts';
 import { toIso } from './time.ts';
 
-export type ArchiveRecord = MailRecord & Standing;
+export type ArchiveRecord = MailRecord & MailStatus;
 
 /** A mail as lists show it, made without parsing the mail again. */
-export interface Summary extends Standing {
+export interface Summary extends MailStatus {
   messageId: string;
   subject: string | null;
   from: Person;
@@ -31,25 +31,25 @@ export interface Summary extends Standing {
 const MAILS_PER_LOAD = 200;
 
 export async function readRecord(db: Database, row: MessageRow): Promise<ArchiveRecord> {
-  const standingOf = await loadStandings(db, [row]);
-  return { ...toRecord(await readAnalysis(db, row.id)), ...standingOf(row) };
+  const statusOf = await loadMailStatuses(db, [row]);
+  return { ...toRecord(await readAnalysis(db, row.id)), ...statusOf(row) };
 }
 
-export async function loadInOrder(db: Database, ids: number[]): Promise<StoredPost[]> {
-  const byId = new Map((await loadPosts(db, 'id', ids)).map((stored) => [stored.row.id, stored]));
+export async function loadMailsInOrder(db: Database, ids: number[]): Promise<IndexedMail[]> {
+  const byId = new Map((await loadMails(db, 'id', ids)).map((stored) => [stored.row.id, stored]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
 export async function* streamRecords(db: Database, ids: number[]): AsyncGenerator<ArchiveRecord> {
   for (let at = 0; at < ids.length; at += MAILS_PER_LOAD) {
-    const rows = (await loadInOrder(db, ids.slice(at, at + MAILS_PER_LOAD))).map(({ row }) => row);
-    const standingOf = await loadStandings(db, rows);
-    for (const row of rows) yield { ...toRecord(await readAnalysis(db, row.id)), ...standingOf(row) };
+    const rows = (await loadMailsInOrder(db, ids.slice(at, at + MAILS_PER_LOAD))).map(({ row }) => row);
+    const statusOf = await loadMailStatuses(db, rows);
+    for (const row of rows) yield { ...toRecord(await readAnalysis(db, row.id)), ...statusOf(row) };
   }
 }
 
-export async function summarise(db: Database, stored: StoredPost[]): Promise<Summary[]> {
-  const standingOf = await loadStandings(
+export async function summarise(db: Database, stored: IndexedMail[]): Promise<Summary[]> {
+  const statusOf = await loadMailStatuses(
     db,
     stored.map(({ row }) => row),
   );
@@ -57,21 +57,21 @@ export async function summarise(db: Database, stored: StoredPost[]): Promise<Sum
     db,
     stored.flatMap(({ row }) => (row.kind === 'patch' ? row.id : [])),
   );
-  return stored.map(({ row, post }) => {
-    const diff = post.kind === 'patch' ? post.proposal : undefined;
+  return stored.map(({ row, facts }) => {
+    const diff = facts.kind === 'patch' ? facts.seriesPart : undefined;
     return {
-      messageId: post.messageId,
-      subject: post.subject,
-      from: post.from,
-      date: toIso(post.date),
-      kind: post.kind,
-      title: post.proposal?.title ?? null,
-      prefixes: post.proposal?.prefixes ?? [],
+      messageId: facts.messageId,
+      subject: facts.subject,
+      from: facts.from,
+      date: toIso(facts.date),
+      kind: facts.kind,
+      title: facts.seriesPart?.title ?? null,
+      prefixes: facts.seriesPart?.prefixes ?? [],
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,
       tally: tallies.get(row.id) ?? emptyTally(),
-      ...standingOf(row),
+      ...statusOf(row),
     };
   });
 }

@@ -1,27 +1,27 @@
 import { toAmMail } from '../../patch/am-mail.ts';
-import { loadPosts, type StoredPost } from '../../store/index/messages.ts';
+import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis } from './mail.ts';
-import { loadStandings } from './mail-status.ts';
+import { loadMailStatuses } from './mail-status.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */
-export async function loadSeriesPosts(db: Database, row: MessageRow): Promise<StoredPost[]> {
+export async function loadSeriesMails(db: Database, row: MessageRow): Promise<IndexedMail[]> {
   if (row.series === null)
     throw new NotFound(`<${row.message_id}> is no patch or cover, so it is in no series`);
-  const members = await loadPosts(db, 'series', [row.series]);
+  const members = await loadMails(db, 'series', [row.series]);
   return members.sort(
     ({ row: a }, { row: b }) =>
       (a.position ?? 0) - (b.position ?? 0) || b.replaced - a.replaced || a.date - b.date,
   );
 }
 
-export function isCurrentPatch({ row }: StoredPost): boolean {
+export function isCurrentPatch({ row }: IndexedMail): boolean {
   return row.kind === 'patch' && !row.replaced;
 }
 
 /** The positions that no mail fills. */
-export function missingPositions(members: StoredPost[]): number[] {
+export function missingPositions(members: IndexedMail[]): number[] {
   const filled = new Set(members.map(({ row }) => row.position));
   return Array.from({ length: members[0]?.row.total ?? 0 }, (_, at) => at + 1).filter(
     (at) => !filled.has(at),
@@ -29,12 +29,12 @@ export function missingPositions(members: StoredPost[]): number[] {
 }
 
 /** A series as an mbox for `git am`. */
-export async function* seriesMbox(db: Database, members: StoredPost[]): AsyncGenerator<Buffer> {
+export async function* seriesMbox(db: Database, members: IndexedMail[]): AsyncGenerator<Buffer> {
   const rows = members.filter(isCurrentPatch).map(({ row }) => row);
-  const standingOf = await loadStandings(db, rows);
+  const statusOf = await loadMailStatuses(db, rows);
   for (const row of rows) {
     const analysis = await readAnalysis(db, row.id);
-    const { reviews, series } = standingOf(row);
+    const { reviews, series } = statusOf(row);
     const version = (row.version ?? 1) === 1 ? '' : ` v${row.version}`;
     const position = series?.total ? ` ${row.position}/${series.total}` : '';
     if (analysis.patch) yield toAmMail(analysis, analysis.patch, reviews, `[PATCH${version}${position}]`);

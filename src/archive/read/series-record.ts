@@ -1,12 +1,12 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
 import { OPEN_STATES, type State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
-import { findMessages, loadPosts, type StoredPost } from '../../store/index/messages.ts';
+import { findMessages, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPrevious, revisionsOf } from '../../store/index/series.ts';
-import { loadInOrder, summarise, type Summary } from './records.ts';
-import { loadSeriesPosts, missingPositions } from './series-mbox.ts';
+import { loadMailsInOrder, summarise, type Summary } from './records.ts';
+import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { toIso } from './time.ts';
 
 export interface SeriesRecord {
@@ -39,7 +39,7 @@ export interface RevisionEntry {
 /** Stops a walk along revisions, such as those of a patch that a bot posts daily. */
 const MAX_REVISIONS = 100;
 
-function toSeriesRecord(members: StoredPost[], summaryOf: Map<string, Summary>): SeriesRecord | undefined {
+function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>): SeriesRecord | undefined {
   const summaries = (replaced: number) =>
     members.flatMap(({ row }) => (row.replaced === replaced && summaryOf.get(row.message_id)) || []);
   const current = summaries(0);
@@ -72,7 +72,7 @@ function toSeriesRecord(members: StoredPost[], summaryOf: Map<string, Summary>):
   };
 }
 
-async function toSeriesRecords(db: Database, groups: StoredPost[][]): Promise<SeriesRecord[]> {
+async function toSeriesRecords(db: Database, groups: IndexedMail[][]): Promise<SeriesRecord[]> {
   const summaryOf = new Map(
     (await summarise(db, groups.flat())).map((summary) => [summary.messageId, summary]),
   );
@@ -80,7 +80,7 @@ async function toSeriesRecords(db: Database, groups: StoredPost[][]): Promise<Se
 }
 
 export async function readSeries(db: Database, row: MessageRow): Promise<SeriesRecord> {
-  const [record] = await toSeriesRecords(db, [await loadSeriesPosts(db, row)]);
+  const [record] = await toSeriesRecords(db, [await loadSeriesMails(db, row)]);
   if (!record) throw new Error(`the series of <${row.message_id}> changed while it was read; try again`);
   return record;
 }
@@ -90,10 +90,10 @@ export async function readManySeries(db: Database, keys: string[]): Promise<Seri
   const seriesOf = new Map(
     (await findMessages(db, keys)).map(({ message_id, series }) => [message_id, series ?? 0]),
   );
-  const posts = (await loadPosts(db, 'series', seriesOf.values())).sort(
+  const mails = (await loadMails(db, 'series', seriesOf.values())).sort(
     (a, b) => (a.row.position ?? 0) - (b.row.position ?? 0),
   );
-  const members = groupBy(posts, ({ row }) => row.series);
+  const members = group(mails, ({ row }) => row.series);
   return toSeriesRecords(
     db,
     keys.map((key) => members.get(seriesOf.get(key) ?? 0) ?? []),
@@ -115,12 +115,12 @@ export async function readRevisions(db: Database, series: number): Promise<Revis
     );
     newest = successors.map((link) => link.later).filter((id) => !found.has(id) && found.add(id));
   }
-  return (await loadInOrder(db, [...found]))
+  return (await loadMailsInOrder(db, [...found]))
     .sort((a, b) => a.row.date - b.row.date || (a.row.version ?? 1) - (b.row.version ?? 1))
-    .map(({ row, post }) => ({
+    .map(({ row, facts }) => ({
       key: row.message_id,
-      title: post.proposal?.title ?? '',
+      title: facts.seriesPart?.title ?? '',
       version: row.version ?? 1,
-      date: toIso(post.date),
+      date: toIso(facts.date),
     }));
 }

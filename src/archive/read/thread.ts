@@ -1,6 +1,7 @@
 import { buildThreads, readingOrder } from '../../assemble/threads.ts';
-import { loadPosts } from '../../store/index/messages.ts';
+import { loadMails } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
+import { threadIds } from '../../store/search/matching.ts';
 import { summarise, type Summary } from './records.ts';
 
 export interface ThreadEntry {
@@ -10,12 +11,17 @@ export interface ThreadEntry {
 
 /** A mail's thread in reading order. */
 export async function readThread(db: Database, row: MessageRow): Promise<ThreadEntry[]> {
-  const stored = await loadPosts(db, 'thread', [row.thread]);
+  const stored = await loadMails(db, 'thread', [row.thread]);
   const summaries = new Map((await summarise(db, stored)).map((summary) => [summary.messageId, summary]));
-  return readingOrder(buildThreads(stored.map(({ post }) => post))).flatMap(({ post, parent, depth }) => {
-    const summary = summaries.get(post.messageId);
+  return readingOrder(buildThreads(stored.map(({ facts }) => facts))).flatMap(({ mail, parent, depth }) => {
+    const summary = summaries.get(mail.messageId);
     return summary
-      ? { id: post.id, summary: { ...summary, parent: parent?.post.messageId ?? null, depth } }
+      ? { id: mail.id, summary: { ...summary, parent: parent?.mail.messageId ?? null, depth } }
       : [];
   });
+}
+
+/** The ids of the mails in a mail's thread, oldest first. */
+export function readThreadIds(db: Database, row: MessageRow): Promise<number[]> {
+  return threadIds(db, row.thread);
 }

@@ -1,9 +1,7 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { countByList } from '../../store/read/lists.ts';
 import { countByDay } from '../../store/search/matching.ts';
-import { queryOf } from './search.ts';
-import { toIso } from '../read/time.ts';
+import { parseListQuery } from './search.ts';
 
 export interface Month {
   /** Such as 2019-03, in UTC. */
@@ -17,20 +15,12 @@ export async function monthlyActivity(
   store: Store,
   { q, list }: { q: string; list?: string },
 ): Promise<Month[]> {
-  const days = await countByDay(store, queryOf(q, list));
-  return [...groupBy(days, ({ day }) => new Date(day * 86_400_000).toISOString().slice(0, 7))].map(
+  const days = await countByDay(store, parseListQuery(q, list));
+  return [...group(days, ({ day }) => new Date(day * 86_400_000).toISOString().slice(0, 7))].map(
     ([month, inMonth]) => ({
       month,
       messages: inMonth.reduce((sum, { messages }) => sum + messages, 0),
       patches: inMonth.reduce((sum, { patches }) => sum + patches, 0),
     }),
   );
-}
-
-export async function listOverview(store: Store, _options: object) {
-  return (await countByList(store.read)).map((list) => ({
-    ...list,
-    first: toIso(list.first),
-    last: toIso(list.last),
-  }));
 }

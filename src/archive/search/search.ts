@@ -1,12 +1,13 @@
 import { parseQuery } from '../../query/parse.ts';
 import type { Snippet } from '../../query/snippet.ts';
-import { allOf, withKnownLists, type Query } from '../../query/tree.ts';
+import { allOf, withKnownLists, type Order, type Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { countMatching, findHits, type Hit, type Order } from '../../store/search/hits.ts';
 import { lastRawId } from '../../store/ingest/pending.ts';
 import { listNames } from '../../store/read/lists.ts';
+import { countMatching, findHits, type Hit } from '../../store/search/hits.ts';
+import { findAll } from '../../store/search/matching.ts';
 import { BadInput } from '../errors.ts';
-import { loadInOrder, summarise, type Summary } from '../read/records.ts';
+import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readSnippets } from './snippets.ts';
 
 export interface SearchOptions {
@@ -43,7 +44,7 @@ export function decodeCursor(cursor: string): Cursor {
   return { score, date, id, newestId, now };
 }
 
-export function queryOf(text: string, list: string | undefined, now = Date.now()): Query {
+export function parseListQuery(text: string, list: string | undefined, now = Date.now()): Query {
   const query = parseQuery(text, now);
   return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
 }
@@ -52,14 +53,14 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
   const { limit, order = 'date', snippets = true } = options;
   const after = options.cursor ? decodeCursor(options.cursor) : null;
   const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
-  const matches = queryOf(options.q, options.list, now);
+  const matches = parseListQuery(options.q, options.list, now);
   const settled = withKnownLists(matches, await listNames(store.read));
   const query: Query = options.bySeries ? { type: 'series', part: settled } : settled;
 
   const total = await countMatching(store, query, newestId);
   const found = await findHits(store, { query, order, limit: limit + 1, after, newestId, total });
   const last = found.length > limit ? found[limit - 1] : undefined;
-  const stored = await loadInOrder(
+  const stored = await loadMailsInOrder(
     store.read,
     found.slice(0, limit).map(({ id }) => id),
   );
@@ -72,4 +73,12 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
     total,
     next: last ? encodeCursor({ ...last, newestId, now }) : null,
   };
+}
+
+/** The ids of all matching mail, oldest first. With `threads`, also the rest of each thread. */
+export function findMatchingIds(
+  store: Store,
+  { q, list, threads }: Pick<SearchOptions, 'q' | 'list'> & { threads?: boolean },
+): Promise<number[]> {
+  return findAll(store, parseListQuery(q, list), threads);
 }

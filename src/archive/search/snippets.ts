@@ -1,10 +1,10 @@
 import { readMailTexts } from '../../mail/mail.ts';
 import { joinLines } from '../../patch/section.ts';
 import { isInSnippets, snippetOf, type Snippet } from '../../query/snippet.ts';
-import { wantedText, type Query } from '../../query/tree.ts';
+import { positiveTextTerms, type Query } from '../../query/tree.ts';
 import { loadDeflatedStarts } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
-import { unpackStart } from '../ingest/compression.ts';
+import { decompressStart } from '../ingest/compression.ts';
 
 /** Of a mail as it is stored. Reading more for one line of it would hold up the whole page. */
 const SEARCHED_BYTES = 32_000;
@@ -12,13 +12,13 @@ const OPENING_BYTES = 6000;
 
 /** A snippet for each mail, in order. */
 export async function readSnippets(db: Database, ids: number[], query: Query): Promise<(Snippet | null)[]> {
-  const terms = wantedText(query).filter(isInSnippets);
+  const terms = positiveTextTerms(query).filter(isInSnippets);
   const starts = await loadDeflatedStarts(db, ids, terms.length > 0 ? SEARCHED_BYTES : OPENING_BYTES);
   return Promise.all(
     ids.map(async (id) => {
       const start = starts.get(id);
       return start
-        ? snippetOf(joinLines((await readMailTexts(unpackStart(start))).map(({ lines }) => lines)), terms)
+        ? snippetOf(joinLines((await readMailTexts(decompressStart(start))).map(({ lines }) => lines)), terms)
         : null;
     }),
   );

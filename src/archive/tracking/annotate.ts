@@ -1,134 +1,93 @@
-// What people and CI systems say about patches.
-import type { CheckState, State } from '../../query/tree.ts';
-import { loadAllChecks, saveCheck } from '../../store/tracking/checks.ts';
-import { insertRows } from '../../store/chunks.ts';
+// The one path for what a person or a CI system sets on a patch. Each kind has a file beside this one.
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadDecisions } from '../../store/tracking/states.ts';
-import { toCheckRecord, type CheckRecord } from './check-record.ts';
+import {
+  insertAnnotations,
+  loadAnnotations,
+  type AnnotationEntry,
+  type AnnotationTable,
+  type AnnotationValue,
+} from '../../store/tracking/annotations.ts';
 import { BadInput } from '../errors.ts';
-import { announce, stateHappenings } from '../events/event-log.ts';
+import type { NewEvent } from '../events/event-log.ts';
 import { findMessage } from '../read/mail.ts';
-import { loadSeriesPosts } from '../read/series-mbox.ts';
-import { refreshStates } from './compute-states.ts';
-import { toIso } from '../read/time.ts';
+import { loadSeriesMails } from '../read/series-mbox.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 
-export const MAX_LENGTH = { name: 100, note: 1000, url: 2000, description: 4000 };
-
-export interface Target {
+export interface AnnotationTarget {
   messageId: string;
-  /** A cover always stands for its whole series. */
+  /** A cover always stands for its whole series, whatever this says. */
   wholeSeries: boolean;
 }
 
-export interface Decision {
-  /** Null hands the state back to the archive. */
-  state: State | null;
-  note: string | null;
-  by: string;
+/** Something that can be set on a patch, such as a state or a check. */
+export interface AnnotationKind<Table extends AnnotationTable, Input, PublicRecord> {
+  /** The table that keeps its history. */
+  table: Table;
+  /** Turns input into the columns to store, or throws `BadInput`. */
+  parse(input: Input): AnnotationValue<Table>;
+  /** Updates what follows from an entry that was just stored, and returns the events to log. */
+  apply(tx: Transaction, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  /** An entry as the API and the CLI show it. */
+  toRecord(entry: AnnotationEntry<Table>): PublicRecord;
 }
 
-export type DecisionRecord = Decision & { date: string };
-
-/** PostgreSQL cannot store a NUL. */
-function requireProse(what: string, text: string | null | undefined, maxLength: number): void {
-  if (text?.includes('\0')) throw new BadInput(`${what} holds a NUL character`);
-  if (text && Array.from(text).length > maxLength)
-    throw new BadInput(`${what} is longer than ${maxLength} characters`);
+/** Only patches, covers and pull requests have a state and can be annotated. */
+export function requireTracked(row: MessageRow): void {
+  if (row.state === null)
+    throw new BadInput(
+      `expected a patch, cover or pull request, but <${row.message_id}> is of the kind "${row.kind}"`,
+    );
 }
 
-function requireName(what: string, name: string): void {
-  if (name.trim() === '') throw new BadInput(`${what} is empty`);
-  if (/\p{Cc}/u.test(name.trim()))
-    throw new BadInput(`${what} holds a line break or another control character`);
-  requireProse(what, name, MAX_LENGTH.name);
-}
-
-async function findTargets(db: Database, { messageId, wholeSeries }: Target): Promise<MessageRow[]> {
+async function findTargets(
+  db: Database,
+  { messageId, wholeSeries }: AnnotationTarget,
+): Promise<MessageRow[]> {
   const row = await findMessage(db, messageId);
-  if (row.state === null) throw new BadInput(`<${row.message_id}> is no patch, cover or pull request`);
+  requireTracked(row);
   if (row.series === null || !(wholeSeries || row.kind === 'cover')) return [row];
-  return (await loadSeriesPosts(db, row)).flatMap((member) => (member.row.replaced ? [] : member.row));
+  return (await loadSeriesMails(db, row)).flatMap((member) => (member.row.replaced ? [] : member.row));
 }
 
-/** Returns the mails that it was set on, each with the state that it has now. */
-export async function setState(store: Store, target: Target, { state, note, by }: Decision) {
-  requireName('the name of who sets the state', by);
-  requireProse('the note', note, MAX_LENGTH.note);
-  return store.write(async (db) => {
-    const rows = await findTargets(db, target);
-    const created = Date.now();
-    await insertRows(
-      db,
-      'decisions',
-      rows.map(({ message_id }) => ({ message_id, state, note, actor: by, created })),
-    );
-    const { changes } = await refreshStates(
-      db,
-      new Set(rows.flatMap(({ series }) => series ?? [])),
-      rows.flatMap(({ id, series }) => (series === null ? id : [])),
-    );
-    await announce(db, store, stateHappenings(changes, by));
-    const changed = new Map(changes.map((change) => [change.id, change.state]));
-    return rows.map((row) => ({ messageId: row.message_id, state: changed.get(row.id) ?? row.state }));
-  });
-}
-
-/** Oldest first. */
-export async function readDecisions(db: Database, row: MessageRow): Promise<DecisionRecord[]> {
-  return (await loadDecisions(db, row.message_id)).map(({ state, note, actor, created }) => ({
-    state,
-    note,
-    by: actor,
-    date: toIso(created),
-  }));
-}
-
-export interface PostedCheck {
-  context: string;
-  state: CheckState;
-  url?: string | null;
-  description?: string | null;
-}
-
-export async function addCheck(
+/** Stores an annotation and logs its events. Returns its record, and the mails as they are afterwards. */
+export async function annotate<Table extends AnnotationTable, Input, PublicRecord>(
   store: Store,
-  target: Target,
-  { context, state, url, description }: PostedCheck,
+  kind: AnnotationKind<Table, Input, PublicRecord>,
+  target: AnnotationTarget,
+  input: Input,
   by: string,
-) {
-  requireName("a check's context", context);
-  requireProse("a check's url", url, MAX_LENGTH.url);
-  requireProse("a check's description", description, MAX_LENGTH.description);
-  const link = url ? URL.parse(url) : null;
-  // Pages link to it, and another scheme could run a script there.
-  if (url && link?.protocol !== 'https:' && link?.protocol !== 'http:')
-    throw new BadInput("a check's url must be an http or https URL");
-  if (link?.username || link?.password)
-    throw new BadInput("a check's url must hold no login, since every reader sees it");
-  const check = {
-    context: context.trim(),
-    state,
-    url: link?.href ?? null,
-    description: description || null,
-    actor: by,
-    created: Date.now(),
-  };
-  return store.write(async (db) => {
-    const rows = await findTargets(db, target);
-    const messageIds = rows.map(({ message_id }) => message_id);
-    await saveCheck(db, messageIds, check);
-    const record = toCheckRecord(check);
-    await announce(
-      db,
-      store,
-      rows.map(({ id }) => ({ type: 'check.added', about: id, details: { check: record } })),
+): Promise<{ record: PublicRecord; mails: MessageRow[] }> {
+  const value = kind.parse(input);
+  return inTransaction(store, async (tx) => {
+    const mails = await findTargets(tx.db, target);
+    const entry = { ...value, actor: by, created: tx.now };
+    await insertAnnotations(
+      tx.db,
+      kind.table,
+      mails.map(({ message_id }) => message_id),
+      entry,
     );
-    return { ...record, messageIds };
+    await tx.events.add(await kind.apply(tx, mails, entry));
+    const updated = new Map(
+      (
+        await loadRows(
+          tx.db,
+          'id',
+          mails.map(({ id }) => id),
+        )
+      ).map((row) => [row.id, row]),
+    );
+    return { record: kind.toRecord(entry), mails: mails.map((row) => updated.get(row.id) ?? row) };
   });
 }
 
-/** Oldest first, with those that a later one of the same context replaced. */
-export async function readChecks(db: Database, row: MessageRow): Promise<CheckRecord[]> {
-  return (await loadAllChecks(db, row.message_id)).map(toCheckRecord);
+/** Everything of one kind that was ever set on a mail, oldest first. */
+export async function readHistory<Table extends AnnotationTable, Input, PublicRecord>(
+  db: Database,
+  kind: AnnotationKind<Table, Input, PublicRecord>,
+  row: MessageRow,
+): Promise<PublicRecord[]> {
+  return (await loadAnnotations(db, kind.table, row.message_id)).map((entry) => kind.toRecord(entry));
 }

@@ -1,5 +1,5 @@
 import type { CheckState } from '../../query/tree.ts';
-import type { NewCheck } from '../../store/tracking/checks.ts';
+import type { AnnotationEntry } from '../../store/tracking/annotations.ts';
 import { toIso } from '../read/time.ts';
 
 export interface CheckRecord {
@@ -13,7 +13,14 @@ export interface CheckRecord {
 
 const WORST_FIRST: CheckState[] = ['fail', 'warning', 'pending', 'success'];
 
-export function toCheckRecord({ context, state, url, description, actor, created }: NewCheck): CheckRecord {
+export function toCheckRecord({
+  context,
+  state,
+  url,
+  description,
+  actor,
+  created,
+}: AnnotationEntry<'checks'>): CheckRecord {
   return { context, state, url, description, by: actor, date: toIso(created) };
 }
 

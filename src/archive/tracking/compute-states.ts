@@ -1,8 +1,8 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import type { State } from '../../query/tree.ts';
 import type { Database } from '../../store/schema.ts';
 import { revisionsOf } from '../../store/index/series.ts';
-import { loadDecided, saveState } from '../../store/tracking/states.ts';
+import { loadStateInputs, saveState } from '../../store/tracking/states.ts';
 
 export interface StateChange {
   id: number;
@@ -10,7 +10,7 @@ export interface StateChange {
   state: State;
 }
 
-export interface Restated {
+export interface StateChanges {
   changes: StateChange[];
   /** The series whose last patch now has a later revision, each with a series that revises it. */
   superseded: { series: number; by: number; firstPatch: string }[];
@@ -21,7 +21,7 @@ export async function refreshStates(
   db: Database,
   series: Set<number>,
   pulls: number[] = [],
-): Promise<Restated> {
+): Promise<StateChanges> {
   const revisions = await revisionsOf(db, series);
   const wholeRevisedBy = new Map<number, number>();
   const patchRevisedBy = new Map<number, number>();
@@ -30,10 +30,10 @@ export async function refreshStates(
     else for (const patch of JSON.parse(patches) as number[]) patchRevisedBy.set(patch, later);
   }
 
-  const members = await loadDecided(db, 'series', series);
+  const members = await loadStateInputs(db, 'series', series);
   const revisedBy = (mail: (typeof members)[number]) =>
     wholeRevisedBy.get(mail.series ?? 0) ?? patchRevisedBy.get(mail.id);
-  const patches = groupBy(
+  const patches = group(
     members.filter(({ kind, replaced }) => kind === 'patch' && !replaced),
     (patch) => patch.series ?? 0,
   );
@@ -43,11 +43,11 @@ export async function refreshStates(
     const lostToAnother = standsFor?.every(({ landed }) => landed === 0);
     return mail.replaced || revisedBy(mail) || lostToAnother ? 'superseded' : 'new';
   };
-  const changes = [...members, ...(await loadDecided(db, 'id', pulls))].flatMap((mail): StateChange[] => {
+  const changes = [...members, ...(await loadStateInputs(db, 'id', pulls))].flatMap((mail): StateChange[] => {
     const state = mail.decided ?? computed(mail);
     return state === mail.state ? [] : [{ id: mail.id, previous: mail.state, state }];
   });
-  for (const [state, changed] of groupBy(changes, (change) => change.state))
+  for (const [state, changed] of group(changes, (change) => change.state))
     await saveState(
       db,
       changed.map(({ id }) => id),

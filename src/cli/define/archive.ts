@@ -1,8 +1,7 @@
 import { Option, type Command } from 'commander';
+import { ROLES } from '../../../workers/roles.ts';
 import { oneOf, wholeNumber } from '../../settings/values.ts';
-import { json, lazily, list } from './options.ts';
-
-export const ROLES = ['poller', 'worker', 'api'] as const;
+import { jsonOption, lazyAction, listOption } from './options.ts';
 
 export function defineArchiveCommands(program: Command): void {
   program
@@ -14,32 +13,32 @@ export function defineArchiveCommands(program: Command): void {
       (typed, roles?: string[]) => [...(roles ?? []), oneOf('--role', typed, ROLES)],
     )
     .option('--example-if-empty', 'with no mailbox and no archive, serve an example list')
-    .action(lazily(() => import('../run.ts')));
+    .action(lazyAction(() => import('../run.ts')));
 
   program
     .command('import')
     .description('store and index mbox files, Maildirs, .eml files, public-inbox epochs and saved pages')
     .argument('<path...>', 'files or folders; - is standard input')
-    .addOption(list().makeOptionMandatory())
+    .addOption(listOption().makeOptionMandatory())
     .option('--notify', 'write events for this mail, and tell the webhooks')
-    .addOption(json())
-    .action(lazily(() => import('../import.ts')));
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../import.ts')));
 
   program
     .command('parse')
     .description('print one JSON record for each mail, without an archive')
     .argument('<path...>', 'files or folders; - is standard input')
-    .action(lazily(() => import('../parse.ts')));
+    .action(lazyAction(() => import('../parse.ts')));
 
   program
     .command('search')
     .description('search the archive')
     .argument('<query...>', 'such as: removed:redir_tbl_size file:opensm/ (put -- before a -term)')
-    .addOption(json())
+    .addOption(jsonOption())
     .option('--limit <n>', 'the most mails to print', (typed) => wholeNumber('--limit', typed, 1, 1e9), 50)
     .addOption(new Option('--sort <order>', 'the order').choices(['date', 'relevance']).default('date'))
     .showHelpAfterError('(quote the whole query, and put -- before one that starts with a minus sign)')
-    .action(lazily(() => import('../search.ts')));
+    .action(lazyAction(() => import('../search.ts')));
 
   const forms = ['json', 'raw', 'diff', 'am'];
   const form = (name: string, description: string) =>
@@ -52,14 +51,14 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(form('raw', 'the bytes that were received'))
     .addOption(form('diff', 'its diff'))
     .addOption(form('am', 'its whole series, with reviews, for git am'))
-    .action(lazily(() => import('../show.ts')));
+    .action(lazyAction(() => import('../show.ts')));
 
   program
     .command('export')
     .description('print the archive, oldest mail first')
-    .addOption(list())
+    .addOption(listOption())
     .option('--query <query>', 'only mail that matches')
     .addOption(new Option('--format <format>', 'the format').choices(['jsonl', 'mbox']).makeOptionMandatory())
     .option('--all-copies', 'for mbox: every stored copy of each Message-ID, and mail that was set aside')
-    .action(lazily(() => import('../export.ts')));
+    .action(lazyAction(() => import('../export.ts')));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { json, lazily, list, numbered } from './options.ts';
+import { jsonOption, lazyAction, listOption, integerParser } from './options.ts';
 
 export function defineGitCommands(program: Command): void {
   const load = () => import('../repo.ts');
@@ -8,23 +8,27 @@ export function defineGitCommands(program: Command): void {
     .command('add')
     .description('link a local repository, bare or not, to a list')
     .argument('<path>')
-    .addOption(list().makeOptionMandatory())
+    .addOption(listOption().makeOptionMandatory())
     .option('--ref <ref>', 'the branch whose commits count as landed', 'HEAD')
     .option('--ignore-links', 'take no evidence from Link and Message-Id trailers')
-    .addOption(json())
-    .action(lazily(load, 'add'));
-  repo.command('list').description('show the repositories').addOption(json()).action(lazily(load, 'list'));
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'add'));
+  repo
+    .command('list')
+    .description('show the repositories')
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
   repo
     .command('remove')
     .description('unlink a repository')
-    .argument('<id>', 'as "repo list" shows it', numbered('the id', 1))
-    .action(lazily(load, 'remove'));
+    .argument('<id>', 'as "repo list" shows it', integerParser('the id', 1))
+    .action(lazyAction(load, 'remove'));
   repo
     .command('sync')
     .description('read new commits and match them with patches')
-    .argument('[id]', 'all by default', numbered('the id', 1))
-    .addOption(json())
-    .action(lazily(load, 'sync'));
+    .argument('[id]', 'all by default', integerParser('the id', 1))
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'sync'));
 
   program
     .command('repair')
@@ -32,6 +36,6 @@ export function defineGitCommands(program: Command): void {
     .argument('<message-id>')
     .option('--base <commit>', 'the commit that the patch was made against')
     .option('--directory <folder>', "the folder that the patch's paths start from")
-    .addOption(json())
-    .action(lazily(() => import('../repair.ts')));
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../repair.ts')));
 }

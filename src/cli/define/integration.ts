@@ -1,10 +1,10 @@
 import { Argument, Option, type Command } from 'commander';
+import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/events/webhooks.ts';
 import { STATES } from '../../query/tree.ts';
 import { someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
-import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
-import { json, lazily, numbered } from './options.ts';
+import { integerParser, jsonOption, lazyAction } from './options.ts';
 
 /** The option takes a list, and may also be repeated. */
 function several(flag: string, description: string, choices: readonly string[]): Option {
@@ -19,8 +19,8 @@ function defineWebhook(webhook: Command): void {
     webhook
       .command(name)
       .description(description)
-      .argument('<id>', 'as "webhook list" shows it', numbered('the id', 1))
-      .action(lazily(load, name));
+      .argument('<id>', 'as "webhook list" shows it', integerParser('the id', 1))
+      .action(lazyAction(load, name));
 
   webhook
     .command('add')
@@ -29,26 +29,30 @@ function defineWebhook(webhook: Command): void {
     .addOption(several('--events', 'only these types', EVENT_TYPES))
     .option('--query <query>', 'only events about mail that matches')
     .option('--allow-private', 'allow a loopback, private or link-local target')
-    .addOption(json())
-    .action(lazily(load, 'add'));
-  webhook.command('list').description('show the webhooks').addOption(json()).action(lazily(load, 'list'));
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'add'));
+  webhook
+    .command('list')
+    .description('show the webhooks')
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
   onOne('remove', 'remove a webhook and what waits for it');
   onOne('pause', 'hold its events back');
   onOne('resume', 'deliver now, after a pause, a 410 or failed tries');
-  onOne('test', 'send a test now').addOption(json());
+  onOne('test', 'send a test now').addOption(jsonOption());
   onOne('rotate', 'make a new secret')
     .option(
       '--overlap-hours <n>',
       'how long the old one signs too',
-      numbered('--overlap-hours', 0, MAX_OVERLAP_HOURS),
+      integerParser('--overlap-hours', 0, MAX_OVERLAP_HOURS),
       DEFAULT_OVERLAP_HOURS,
     )
-    .addOption(json());
+    .addOption(jsonOption());
   onOne('attempts', 'show recent attempts, newest first')
-    .option('--limit <n>', 'the most to print', numbered('--limit', 1, ATTEMPTS_KEPT), 20)
-    .addOption(json());
+    .option('--limit <n>', 'the most to print', integerParser('--limit', 1, ATTEMPTS_KEPT), 20)
+    .addOption(jsonOption());
   onOne('replay', 'send events again')
-    .option('--event <id>', 'this one', numbered('--event', 1))
+    .option('--event <id>', 'this one', integerParser('--event', 1))
     .option('--since <time>', 'all that it subscribes to since then, such as 2024-03-25T14:30:00Z')
     .option('--failed', 'all that were given up on');
 }
@@ -61,14 +65,18 @@ function defineToken(token: Command): void {
     .description('make a token and print it, once')
     .argument('<name>', 'who holds it; states and checks show this name')
     .addOption(several('--scope', 'what it allows', SCOPES).makeOptionMandatory())
-    .addOption(json())
-    .action(lazily(load, 'create'));
-  token.command('list').description('show the tokens').addOption(json()).action(lazily(load, 'list'));
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'create'));
+  token
+    .command('list')
+    .description('show the tokens')
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
   token
     .command('revoke')
     .description('end a token at once')
     .argument('<name>')
-    .action(lazily(load, 'revoke'));
+    .action(lazyAction(load, 'revoke'));
 }
 
 /** The commands that connect the archive to maintainers and CI systems. */
@@ -81,8 +89,8 @@ export function defineIntegrationCommands(program: Command): void {
     .option('--series', 'set it on the whole series, as naming the cover does')
     .option('--note <text>', 'the reason')
     .addOption(new Option('--by <name>', 'who sets it').env('USER').default('operator'))
-    .addOption(json())
-    .action(lazily(() => import('../state.ts')));
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../state.ts')));
   defineWebhook(program.command('webhook').description('tell other systems what happens'));
   defineToken(program.command('token').description('grant access over HTTP'));
 }

@@ -1,35 +1,35 @@
 import Type from 'typebox';
-import { EVENT_TYPES } from '../../store/durable-schema.ts';
+import { EVENT_TYPES } from '../../archive/events/read.ts';
 import type { Context, Server } from '../context.ts';
 import { toPayload } from '../event-payload.ts';
-import { originOf } from '../links.ts';
+import { originOf } from '../origin.ts';
 import {
-  answers,
   Check,
-  closed,
   count,
   Evidence,
-  identity,
-  maybeText,
+  mailIdentity,
+  mailStatus,
   nullable,
+  nullableText,
+  okResponse,
   pageParameters,
   Person,
   Review,
-  standing,
   State,
+  strictObject,
   text,
 } from './schemas.ts';
 
 export const EventType = Type.Enum([...EVENT_TYPES]);
 
 const mail = {
-  ...identity,
+  ...mailIdentity,
   title: text,
   prefixes: Type.Array(text),
-  baseCommit: maybeText,
+  baseCommit: nullableText,
   author: Person,
   signedOffBy: Type.Array(Person),
-  files: Type.Array(Type.Object({ path: text, oldPath: maybeText, added: count, removed: count })),
+  files: Type.Array(Type.Object({ path: text, oldPath: nullableText, added: count, removed: count })),
   url: text,
 };
 
@@ -39,17 +39,17 @@ const Event = Type.Object({
   timestamp: text,
   data: Type.Object({
     ...mail,
-    lists: standing.lists,
-    thread: standing.thread,
-    series: standing.series,
-    state: standing.state,
+    lists: mailStatus.lists,
+    thread: mailStatus.thread,
+    series: mailStatus.series,
+    state: mailStatus.state,
     mboxUrl: text,
-    checksUrl: maybeText,
+    checksUrl: nullableText,
     patches: Type.Optional(Type.Array(Type.Object(mail))),
     review: Type.Optional(Review),
     check: Type.Optional(Check),
     previousState: Type.Optional(nullable(State)),
-    by: Type.Optional(maybeText),
+    by: Type.Optional(nullableText),
     supersededBy: Type.Optional(text),
     commit: Type.Optional(text),
     evidence: Type.Optional(Evidence),
@@ -60,7 +60,7 @@ export function eventRoutes(api: Server, context: Context): void {
   const schema = {
     tags: ['events'],
     summary: 'The event log, oldest first',
-    querystring: closed({
+    querystring: strictObject({
       after: Type.Optional(
         Type.Integer({
           minimum: 0,
@@ -71,7 +71,7 @@ export function eventRoutes(api: Server, context: Context): void {
       limit: pageParameters.limit,
       type: Type.Optional(Type.Array(EventType)),
     }),
-    response: answers(
+    response: okResponse(
       Type.Object({
         items: Type.Array(Event),
         next: nullable(Type.Integer({ description: '`after` for the next page' })),

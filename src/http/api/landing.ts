@@ -1,15 +1,15 @@
 import Type, { type Static } from 'typebox';
 import { readCommit } from '../../archive/landing/commit-record.ts';
-import { BASE_WORDING } from '../../archive/phrases/landing.ts';
+import { BASE_DESCRIPTIONS } from '../../archive/phrases/landing.ts';
 import { findMessage } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import {
-  answers,
+  okResponse,
   byMessageId,
-  closed,
+  strictObject,
   count,
-  download,
-  maybeText,
+  fileResponse,
+  nullableText,
   nullable,
   Person,
   Summary,
@@ -21,7 +21,7 @@ const Commit = Type.Object({
   title: text,
   author: Person,
   date: text,
-  revertedBy: maybeText,
+  revertedBy: nullableText,
   patch: nullable(Summary),
   revisions: Type.Array(Summary, { description: 'Every revision of the patch, oldest first' }),
 });
@@ -29,12 +29,12 @@ const Commit = Type.Object({
 const Repair = Type.Object({
   messageId: text,
   reconstruction: Type.Literal(true),
-  base: maybeText,
-  baseSource: Type.Enum(Object.keys(BASE_WORDING)),
+  base: nullableText,
+  baseSource: Type.Enum(Object.keys(BASE_DESCRIPTIONS)),
   files: Type.Array(
     Type.Object({
       path: text,
-      blob: maybeText,
+      blob: nullableText,
       inferred: Type.Array(count, {
         description: 'Added lines whose white space is a guess, numbered in the new file',
       }),
@@ -43,7 +43,7 @@ const Repair = Type.Object({
   diff: text,
 });
 
-const RepairOptions = closed({
+const RepairOptions = strictObject({
   // No name, which could reach a branch that the operator did not link.
   base: Type.Optional(
     Type.String({ pattern: '^[0-9a-fA-F]{7,64}$', description: 'The id of the commit to repair against' }),
@@ -62,7 +62,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
         tags,
         summary: 'The patch that a commit was made from, and its revisions',
         params: Type.Object({ commit: Type.String({ description: 'At least 7 hex digits' }) }),
-        response: answers(Commit),
+        response: okResponse(Commit),
       },
     },
     ({ params }) => readCommit(store.read, params.commit),
@@ -79,7 +79,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
       schema: {
         ...about,
         summary: 'A reconstruction of a damaged patch, or 422 with the reason',
-        response: answers(Repair),
+        response: okResponse(Repair),
       },
     },
     async ({ params, query }) => {
@@ -89,7 +89,13 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
   );
   api.get(
     '/messages/:messageId/repair/diff',
-    { schema: { ...about, summary: 'The same, as a file for git apply', response: download('text/plain') } },
+    {
+      schema: {
+        ...about,
+        summary: 'The same, as a file for git apply',
+        response: fileResponse('text/plain'),
+      },
+    },
     async ({ params, query }, reply) =>
       reply.type('text/plain; charset=utf-8').send((await repair(params.messageId, query)).diff),
   );

@@ -4,26 +4,26 @@ import { readRecord } from '../../archive/read/records.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
 import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
-import { answers, byMessageId, download, Message, Thread } from './schemas.ts';
+import { okResponse, byMessageId, fileResponse, Message, Thread } from './schemas.ts';
 
 export function messageRoutes(api: Server, { store: { read: db } }: Context): void {
   const about = { tags: ['messages'], params: byMessageId };
 
   api.get(
     '/messages/:messageId',
-    { schema: { ...about, summary: "A mail's record", response: answers(Message) } },
+    { schema: { ...about, summary: "A mail's record", response: okResponse(Message) } },
     async ({ params }) => readRecord(db, await findMessage(db, params.messageId)),
   );
 
   api.get(
     '/messages/:messageId/raw',
-    { schema: { ...about, summary: 'The bytes that were received', response: download('text/plain') } },
+    { schema: { ...about, summary: 'The bytes that were received', response: fileResponse('text/plain') } },
     async ({ params }, reply) => sendRaw(reply, db, await findMessage(db, params.messageId)),
   );
 
   api.get(
     '/messages/:messageId/diff',
-    { schema: { ...about, summary: "A mail's diff", response: download('text/plain') } },
+    { schema: { ...about, summary: "A mail's diff", response: fileResponse('text/plain') } },
     async ({ params }, reply) => sendDiff(reply, db, await findMessage(db, params.messageId)),
   );
 
@@ -38,7 +38,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         ...about,
         params: byIndex,
         summary: 'An attachment',
-        response: download('application/octet-stream'),
+        response: fileResponse('application/octet-stream'),
       },
     },
     async ({ params }, reply) =>
@@ -47,7 +47,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
 
   api.get(
     '/threads/:messageId',
-    { schema: { ...about, summary: 'The thread of a mail, in reading order', response: answers(Thread) } },
+    { schema: { ...about, summary: 'The thread of a mail, in reading order', response: okResponse(Thread) } },
     async ({ params }) => {
       const items = (await readThread(db, await findMessage(db, params.messageId))).map(
         ({ summary }) => summary,

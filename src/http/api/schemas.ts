@@ -1,24 +1,24 @@
 import Type, { type TProperties, type TSchema } from 'typebox';
-import { EVIDENCE } from '../../git/match.ts';
+import { EVIDENCE } from '../../archive/landing/records.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
 import { CHECK_STATES, STATES } from '../../query/tree.ts';
 
 export const nullable = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
 export const text = Type.String();
-export const maybeText = nullable(text);
+export const nullableText = nullable(text);
 export const count = Type.Integer();
 export const flag = Type.Boolean();
 export const time = nullable(Type.String({ description: 'ISO 8601, in UTC' }));
 
-const person = { name: maybeText, email: maybeText };
+const person = { name: nullableText, email: nullableText };
 export const Person = Type.Object(person);
 export const CheckState = Type.Enum([...CHECK_STATES]);
 export const Check = Type.Object({
   context: text,
   state: CheckState,
-  url: maybeText,
-  description: maybeText,
+  url: nullableText,
+  description: nullableText,
   by: text,
   date: text,
 });
@@ -27,22 +27,22 @@ export const State = Type.Enum([...STATES]);
 export const Evidence = Type.Enum([...EVIDENCE]);
 const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
 
-export const identity = {
+export const mailIdentity = {
   messageId: text,
-  subject: maybeText,
+  subject: nullableText,
   from: Person,
   date: time,
   kind: Type.Enum([...KINDS]),
 };
 
-export const standing = {
+export const mailStatus = {
   lists: Type.Array(text),
   thread: Type.String({ description: 'The Message-ID of the first mail of its thread' }),
   series: nullable(
     Type.Object({
       key: text,
       complete: flag,
-      previous: maybeText,
+      previous: nullableText,
       version: Type.Number(),
       position: count,
       total: nullable(count),
@@ -58,7 +58,7 @@ export const standing = {
       similarity: count,
       title: text,
       date: text,
-      revertedBy: maybeText,
+      revertedBy: nullableText,
     }),
   ),
   landedRevision: nullable(Type.Object({ messageId: text, commit: text, isLater: flag })),
@@ -81,37 +81,50 @@ const Patch = Type.Object({
   notes: text,
   signedOffByAuthor: flag,
   diff: text,
-  patchId: maybeText,
+  patchId: nullableText,
   damage: Type.Array(Type.Enum([...DAMAGE_KINDS])),
   files: Type.Array(
-    Type.Object({ path: text, oldPath: maybeText, added: count, removed: count, change: text, binary: flag }),
+    Type.Object({
+      path: text,
+      oldPath: nullableText,
+      added: count,
+      removed: count,
+      change: text,
+      binary: flag,
+    }),
   ),
 });
 
 export const Message = Type.Object({
-  ...identity,
+  ...mailIdentity,
   to: Type.Array(Person),
   cc: Type.Array(Person),
-  inReplyTo: maybeText,
+  inReplyTo: nullableText,
   trailers: Type.Array(Type.Object({ key: text, value: text, ...person })),
   patch: nullable(Patch),
   cover: nullable(Type.Object(heading)),
-  pull: nullable(Type.Object({ url: text, ref: maybeText })),
+  pull: nullable(Type.Object({ url: text, ref: nullableText })),
   attachments: Type.Array(
-    Type.Object({ name: maybeText, type: maybeText, size: nullable(count), url: maybeText, scrubbed: flag }),
+    Type.Object({
+      name: nullableText,
+      type: nullableText,
+      size: nullable(count),
+      url: nullableText,
+      scrubbed: flag,
+    }),
   ),
-  ...standing,
+  ...mailStatus,
 });
 
 const summary = {
-  ...identity,
-  title: maybeText,
+  ...mailIdentity,
+  title: nullableText,
   prefixes: Type.Array(text),
   added: nullable(count),
   removed: nullable(count),
   damaged: flag,
   tally: Tally,
-  ...standing,
+  ...mailStatus,
 };
 export const Summary = Type.Object(summary);
 
@@ -131,7 +144,7 @@ export const SearchPage = Type.Object({
 
 export const Thread = Type.Object({
   thread: text,
-  items: Type.Array(Type.Object({ ...summary, parent: maybeText, depth: count })),
+  items: Type.Array(Type.Object({ ...summary, parent: nullableText, depth: count })),
 });
 
 const series = {
@@ -144,7 +157,7 @@ const series = {
   total: nullable(count),
   complete: flag,
   missing: Type.Array(count),
-  previous: maybeText,
+  previous: nullableText,
   state: State,
   tally: Tally,
   cover: nullable(Summary),
@@ -166,8 +179,8 @@ export const Comparison = Type.Object({
     Type.Object({
       change: Type.Enum(['unchanged', 'changed', 'added', 'dropped']),
       title: text,
-      before: maybeText,
-      after: maybeText,
+      before: nullableText,
+      after: nullableText,
       interdiff: text,
     }),
   ),
@@ -175,7 +188,7 @@ export const Comparison = Type.Object({
 
 export const PersonRecord = Type.Object({
   email: text,
-  name: maybeText,
+  name: nullableText,
   otherAddresses: Type.Array(text, { description: 'Those that their own patches give under the same name' }),
   sent: count,
   authored: count,
@@ -205,15 +218,15 @@ const Failure = Type.Object(
   { description: 'An error' },
 );
 
-export const answers = <T extends TSchema>(schema: T) => ({ 200: schema, default: Failure });
+export const okResponse = <T extends TSchema>(schema: T) => ({ 200: schema, default: Failure });
 
-export const created = <T extends TSchema>(schema: T) => ({ 201: schema, default: Failure });
+export const createdResponse = <T extends TSchema>(schema: T) => ({ 201: schema, default: Failure });
 
 /** A request's body or query, in which an unknown field is a mistake. */
-export const closed = <T extends TProperties>(fields: T) =>
+export const strictObject = <T extends TProperties>(fields: T) =>
   Type.Object(fields, { additionalProperties: false });
 
-export const download = (type: string) => ({
+export const fileResponse = (type: string) => ({
   200: { description: 'The file', content: { [type]: { schema: Type.Any() } } },
   default: Failure,
 });

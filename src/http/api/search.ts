@@ -1,27 +1,27 @@
 import Type from 'typebox';
-import { personQuery, PERSON_ROLES, type PersonRole } from '../../archive/read/people.ts';
 import { NotFound } from '../../archive/errors.ts';
-import { ORDERS } from '../../store/search/hits.ts';
+import { PERSON_ROLES, personQuery, type PersonRole } from '../../archive/read/people.ts';
+import { ORDERS } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS } from '../links.ts';
-import { scopeOf } from '../list-scope.ts';
+import { resolveListScope } from '../list-scope.ts';
 import {
   Activity,
-  answers,
-  closed,
   filterParameters,
   Lists,
+  okResponse,
   pageParameters,
   PersonRecord,
   SearchPage,
+  strictObject,
 } from './schemas.ts';
 
 export function searchRoutes(api: Server, context: Context): void {
   const { reads } = context;
-  const filterOf = async (list = ALL_LISTS) => (await scopeOf(context, list)).filter;
+  const filterOf = async (list = ALL_LISTS) => (await resolveListScope(context, list)).filter;
   const tags = ['search'];
 
-  const searchParameters = closed({
+  const searchParameters = strictObject({
     ...filterParameters,
     ...pageParameters,
     sort: Type.Optional(Type.Enum([...ORDERS])),
@@ -30,7 +30,12 @@ export function searchRoutes(api: Server, context: Context): void {
   api.get(
     '/search',
     {
-      schema: { tags, summary: 'Search mail', querystring: searchParameters, response: answers(SearchPage) },
+      schema: {
+        tags,
+        summary: 'Search mail',
+        querystring: searchParameters,
+        response: okResponse(SearchPage),
+      },
     },
     async ({ query }) => {
       const { q = '', limit = 25, cursor, sort, snippets } = query;
@@ -38,7 +43,7 @@ export function searchRoutes(api: Server, context: Context): void {
     },
   );
 
-  api.get('/lists', { schema: { tags, summary: 'The lists', response: answers(Lists) } }, async () => ({
+  api.get('/lists', { schema: { tags, summary: 'The lists', response: okResponse(Lists) } }, async () => ({
     items: await reads('lists', {}),
   }));
 
@@ -48,8 +53,8 @@ export function searchRoutes(api: Server, context: Context): void {
       schema: {
         tags,
         summary: 'Matching mail by month',
-        querystring: closed(filterParameters),
-        response: answers(Activity),
+        querystring: strictObject(filterParameters),
+        response: okResponse(Activity),
       },
     },
     async ({ query }) => ({
@@ -65,7 +70,7 @@ export function searchRoutes(api: Server, context: Context): void {
         tags: ['people'],
         summary: 'How much a person has done',
         params: Type.Object(byEmail),
-        response: answers(PersonRecord),
+        response: okResponse(PersonRecord),
       },
     },
     async ({ params }) => {
@@ -83,8 +88,8 @@ export function searchRoutes(api: Server, context: Context): void {
         tags: ['people'],
         summary: "A person's patches in one role",
         params: byRole,
-        querystring: closed(pageParameters),
-        response: answers(SearchPage),
+        querystring: strictObject(pageParameters),
+        response: okResponse(SearchPage),
       },
     },
     ({ params, query }) =>

@@ -6,13 +6,13 @@ import { readManySeries, readRevisions, readSeries } from '../../archive/read/se
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
-import { scopeOf } from '../list-scope.ts';
+import { resolveListScope } from '../list-scope.ts';
 import {
-  answers,
+  okResponse,
   byMessageId,
-  closed,
+  strictObject,
   Comparison,
-  download,
+  fileResponse,
   filterParameters,
   pageParameters,
   Series,
@@ -29,12 +29,12 @@ export function seriesRoutes(api: Server, context: Context): void {
       schema: {
         tags: about.tags,
         summary: 'The series that hold a matching mail',
-        querystring: closed({ ...filterParameters, ...pageParameters }),
-        response: answers(SeriesPage),
+        querystring: strictObject({ ...filterParameters, ...pageParameters }),
+        response: okResponse(SeriesPage),
       },
     },
     async ({ query }) => {
-      const { filter } = await scopeOf(context, query.list ?? ALL_LISTS);
+      const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const page = await context.reads('search', {
         q: query.q ?? '',
         list: filter,
@@ -59,7 +59,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       schema: {
         ...about,
         summary: 'The series of a patch or cover, with its revisions',
-        response: answers(Series),
+        response: okResponse(Series),
       },
     },
     async ({ params }) => {
@@ -74,13 +74,13 @@ export function seriesRoutes(api: Server, context: Context): void {
       schema: {
         ...about,
         summary: 'The series with its reviews, for git am',
-        response: download('application/mbox'),
+        response: fileResponse('application/mbox'),
       },
     },
     async ({ params }, reply) => sendSeriesMbox(reply, db, await findMessage(db, params.messageId)),
   );
 
-  const querystring = closed({
+  const querystring = strictObject({
     from: Type.Optional(
       Type.String({ description: 'A Message-ID in the earlier series; the previous revision by default' }),
     ),
@@ -92,7 +92,7 @@ export function seriesRoutes(api: Server, context: Context): void {
         ...about,
         querystring,
         summary: 'What changed since another revision',
-        response: answers(Comparison),
+        response: okResponse(Comparison),
       },
     },
     async ({ params, query }) => {

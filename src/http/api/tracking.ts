@@ -1,29 +1,31 @@
 import Type from 'typebox';
 import { findMessage } from '../../archive/read/mail.ts';
-import { addCheck, MAX_LENGTH, readChecks, readDecisions, setState } from '../../archive/tracking/annotate.ts';
+import { addCheck, readChecks } from '../../archive/tracking/checks.ts';
+import { readDecisions, setState } from '../../archive/tracking/decisions.ts';
+import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import { STATES } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import {
-  answers,
   byMessageId,
   Check,
   CheckState,
-  closed,
-  created,
-  maybeText,
+  createdResponse,
   nullable,
+  nullableText,
+  okResponse,
   State,
+  strictObject,
   text,
 } from './schemas.ts';
 
 const prose = (maxLength: number) =>
   Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 
-const NewState = closed({
+const NewState = strictObject({
   state: Type.Enum([...STATES, 'auto'], { description: '`auto` hands the state back to the archive' }),
   note: prose(MAX_LENGTH.note),
 });
-const NewCheck = closed({
+const NewCheck = strictObject({
   context: Type.String({
     maxLength: MAX_LENGTH.name,
     description: 'Names the test, such as build/x86',
@@ -32,7 +34,7 @@ const NewCheck = closed({
   url: prose(MAX_LENGTH.url),
   description: prose(MAX_LENGTH.description),
 });
-const Decision = Type.Object({ state: nullable(State), note: maybeText, by: text, date: text });
+const Decision = Type.Object({ state: nullable(State), note: nullableText, by: text, date: text });
 
 export function trackingRoutes(api: Server, { store, dispatcher }: Context): void {
   const about = { tags: ['states and checks'], params: byMessageId };
@@ -48,7 +50,12 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       `${path}/state`,
       {
         config: { scope: 'state' },
-        schema: { ...about, summary: `Set the state of ${what}`, body: NewState, response: answers(States) },
+        schema: {
+          ...about,
+          summary: `Set the state of ${what}`,
+          body: NewState,
+          response: okResponse(States),
+        },
       },
       async ({ params, body, actor }) => {
         const decision = {
@@ -67,7 +74,12 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       `${path}/checks`,
       {
         config: { scope: 'checks' },
-        schema: { ...about, summary: `Post a check on ${what}`, body: NewCheck, response: created(Posted) },
+        schema: {
+          ...about,
+          summary: `Post a check on ${what}`,
+          body: NewCheck,
+          response: createdResponse(Posted),
+        },
       },
       async ({ params, body, actor }, reply) => {
         const check = await addCheck(store, { ...params, wholeSeries }, body, actor);
@@ -80,7 +92,7 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
   const History = Type.Object({ state: nullable(State), history: Type.Array(Decision) });
   api.get(
     '/messages/:messageId/state',
-    { schema: { ...about, summary: "A patch's state, and who set it when", response: answers(History) } },
+    { schema: { ...about, summary: "A patch's state, and who set it when", response: okResponse(History) } },
     async ({ params }) => {
       const row = await findMessage(store.read, params.messageId);
       return { state: row.state, history: await readDecisions(store.read, row) };
@@ -93,7 +105,7 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       schema: {
         ...about,
         summary: 'Every check of a patch, oldest first',
-        response: answers(Type.Object({ items: Type.Array(Check) })),
+        response: okResponse(Type.Object({ items: Type.Array(Check) })),
       },
     },
     async ({ params }) => ({

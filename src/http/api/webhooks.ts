@@ -1,44 +1,54 @@
 import Type from 'typebox';
 import { BadInput } from '../../archive/errors.ts';
 import {
+  addWebhook,
+  ATTEMPTS_KEPT,
+  DEFAULT_OVERLAP_HOURS,
   describeWebhook,
   findWebhook,
-  listSubscriptions,
+  listWebhooks,
+  MAX_OVERLAP_HOURS,
   readAttempts,
-  replay,
+  removeWebhook,
+  replayEvents,
   rotateSecret,
   setWebhookStatus,
-  subscribe,
-  toAttemptRecord,
-  unsubscribe,
-  type NewSubscription,
+  testWebhook,
+  WEBHOOK_STATUSES,
+  type NewWebhook,
 } from '../../archive/events/webhooks.ts';
-import { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
-import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
-import { sendTest } from '../../webhooks/deliver.ts';
-import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../webhooks/schedule.ts';
 import type { Context, Server } from '../context.ts';
 import { EventType } from './events.ts';
-import { answers, closed, count, created, flag, maybeText, nullable, text, time } from './schemas.ts';
+import {
+  count,
+  createdResponse,
+  flag,
+  nullable,
+  nullableText,
+  okResponse,
+  strictObject,
+  text,
+  time,
+} from './schemas.ts';
 
 const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
   id: count,
   url: Type.String({ description: 'Without its login, its query and any key in its path' }),
   events: nullable(Type.Array(EventType)),
-  query: maybeText,
+  query: nullableText,
   allowPrivate: flag,
   status: Type.Enum([...WEBHOOK_STATUSES]),
   created: text,
   pending: count,
   failed: count,
   nextTry: time,
-  lastError: maybeText,
+  lastError: nullableText,
 });
-const NewWebhook = closed({
+const NewWebhook = strictObject({
   url: text,
   events: Type.Optional(
-    Type.Unsafe<NewSubscription['events']>({
+    Type.Unsafe<NewWebhook['events']>({
       type: ['array', 'null'],
       items: EventType,
       minItems: 1,
@@ -46,7 +56,7 @@ const NewWebhook = closed({
       description: 'All by default',
     }),
   ),
-  query: Type.Optional(maybeText),
+  query: Type.Optional(nullableText),
   allowPrivate: Type.Optional(flag),
 });
 const Attempt = Type.Object({
@@ -54,7 +64,7 @@ const Attempt = Type.Object({
   event: nullable(count),
   milliseconds: count,
   status: nullable(count),
-  error: maybeText,
+  error: nullableText,
 });
 
 export function webhookRoutes(api: Server, { store, sender, dispatcher, settings }: Context): void {
@@ -66,9 +76,9 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
 
   api.get(
     '/webhooks',
-    route('The webhooks', { response: answers(Type.Object({ items: Type.Array(Webhook) })) }),
+    route('The webhooks', { response: okResponse(Type.Object({ items: Type.Array(Webhook) })) }),
     async () => ({
-      items: await listSubscriptions(store.read),
+      items: await listWebhooks(store.read),
     }),
   );
 
@@ -78,20 +88,20 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
   });
   api.post(
     '/webhooks',
-    route('Add a webhook', { body: NewWebhook, response: created(Added) }),
+    route('Add a webhook', { body: NewWebhook, response: createdResponse(Added) }),
     async ({ body }, reply) => {
       if (body.allowPrivate && !settings.allowsPrivateWebhooks)
         throw new BadInput('allowPrivate needs the operator to set PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS');
-      return reply.code(201).send(await store.write((db) => subscribe(db, body)));
+      return reply.code(201).send(await addWebhook(store, body));
     },
   );
 
-  api.get('/webhooks/:id', route('One webhook', { params, response: answers(Webhook) }), async (request) =>
+  api.get('/webhooks/:id', route('One webhook', { params, response: okResponse(Webhook) }), async (request) =>
     describeWebhook(store.read, await findWebhook(store.read, request.params.id)),
   );
 
   api.delete('/webhooks/:id', route('Remove a webhook', { params }), async (request, reply) => {
-    await store.write((db) => unsubscribe(db, request.params.id));
+    await removeWebhook(store, request.params.id);
     return reply.code(204).send();
   });
 
@@ -99,29 +109,30 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
     ['pause', 'paused', 'Hold its events back'],
     ['resume', 'active', 'Deliver now, after a pause, a 410 or failed tries'],
   ] as const) {
-    api.post(`/webhooks/:id/${action}`, route(summary, { params, response: answers(Webhook) }), (request) =>
-      store.write((db) => setWebhookStatus(db, request.params.id, status)),
+    api.post(
+      `/webhooks/:id/${action}`,
+      route(summary, { params, response: okResponse(Webhook) }),
+      (request) => setWebhookStatus(store, request.params.id, status),
     );
   }
 
   api.post(
     '/webhooks/:id/test',
-    route('Send a test now', { params, response: answers(Attempt) }),
-    async (request) =>
-      toAttemptRecord(await sendTest(store, sender, await findWebhook(store.read, request.params.id))),
+    route('Send a test now', { params, response: okResponse(Attempt) }),
+    (request) => testWebhook(store, sender, request.params.id),
   );
 
   const rotation = {
     params,
-    querystring: closed({
+    querystring: strictObject({
       overlapHours: Type.Integer({ minimum: 0, maximum: MAX_OVERLAP_HOURS, default: DEFAULT_OVERLAP_HOURS }),
     }),
-    response: answers(Type.Object({ id: count, secret: text, oldSecretUntil: text })),
+    response: okResponse(Type.Object({ id: count, secret: text, oldSecretUntil: text })),
   };
   api.post('/webhooks/:id/rotate', route('Make a new secret', rotation), (request) => {
     if (Object.keys(request.body ?? {}).length > 0)
       throw new BadInput('this takes no body; give the overlap as ?overlapHours=');
-    return store.write((db) => rotateSecret(db, request.params.id, request.query.overlapHours));
+    return rotateSecret(store, request.params.id, request.query.overlapHours);
   });
 
   const Attempts = Type.Object({
@@ -130,20 +141,20 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
   });
   api.get(
     '/webhooks/:id/attempts',
-    route('Recent attempts, newest first', { params, response: answers(Attempts) }),
+    route('Recent attempts, newest first', { params, response: okResponse(Attempts) }),
     (request) => readAttempts(store.read, request.params.id, ATTEMPTS_KEPT),
   );
 
   const replaying = {
     params,
-    body: closed({ event: Type.Optional(Id), since: Type.Optional(text), failed: Type.Optional(flag) }),
-    response: answers(Type.Object({ scheduled: count })),
+    body: strictObject({ event: Type.Optional(Id), since: Type.Optional(text), failed: Type.Optional(flag) }),
+    response: okResponse(Type.Object({ scheduled: count })),
   };
   api.post(
     '/webhooks/:id/replay',
     route('Send again one event, all since a time, or all that failed', replaying),
     async (request) => {
-      const scheduled = await replay(store, request.params.id, request.body);
+      const scheduled = await replayEvents(store, request.params.id, request.body);
       dispatcher.wake();
       return { scheduled };
     },

@@ -3,7 +3,7 @@ import { h } from 'preact';
 import { render } from 'preact-render-to-string';
 import type { SearchPage } from '../../archive/search/search.ts';
 import type { Links } from '../links.ts';
-import { visible } from '../pages/send.ts';
+import { replaceControlCharacters } from '../pages/send.ts';
 
 export const FEED_LENGTH = 50;
 const NO_DATE = new Date(0).toISOString();
@@ -44,7 +44,7 @@ export function sendFeed(
     entries,
   );
   // XML forbids ">" after "]]", which the renderer leaves alone as HTML allows it.
-  const xml = visible(render(feed)).replaceAll(']]>', ']]&gt;');
+  const xml = replaceControlCharacters(render(feed)).replaceAll(']]>', ']]&gt;');
   return reply
     .type('application/atom+xml; charset=utf-8')
     .send(`<?xml version="1.0" encoding="utf-8"?>\n${xml}`);

@@ -1,10 +1,11 @@
 import Type from 'typebox';
 import { findMessage } from '../../archive/read/mail.ts';
-import { threadIds } from '../../store/search/matching.ts';
+import { readThreadIds } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
 import { sendGzippedMbox, sendRaw, sendSeriesMbox } from '../downloads.ts';
-import { ALL_LISTS, linksOf, originOf } from '../links.ts';
-import { byList, byListAndId, findInScope, isList, scopeOf } from '../list-scope.ts';
+import { ALL_LISTS, linksOf } from '../links.ts';
+import { byList, byListAndId, findMailInList, isList, resolveListScope } from '../list-scope.ts';
+import { originOf } from '../origin.ts';
 import { sendMatchingFeed, sendMatchingMbox } from './search-results.ts';
 
 /** The routes of public-inbox that b4, lei and feed readers use. */
@@ -12,7 +13,7 @@ export function loreRoutes(server: Server, context: Context): void {
   const db = context.store.read;
   const onList = { schema: { params: byList } };
   const onMail = { schema: { params: byListAndId } };
-  const find = async (params: { list: string; id: string }) => (await findInScope(context, params)).row;
+  const find = async (params: { list: string; id: string }) => (await findMailInList(context, params)).row;
 
   // Clients post an empty body or "x=m", under any type. The query string says it all.
   server.removeAllContentTypeParsers();
@@ -22,18 +23,18 @@ export function loreRoutes(server: Server, context: Context): void {
     '/:list/',
     { schema: { params: byList, querystring }, config: { scope: 'read' } },
     async ({ params, query }, reply) =>
-      sendMatchingMbox(reply, context, await scopeOf(context, params.list), query),
+      sendMatchingMbox(reply, context, await resolveListScope(context, params.list), query),
   );
 
   server.get('/:list/new.atom', onList, async (request, reply) =>
-    sendMatchingFeed(request, reply, context, await scopeOf(context, request.params.list), ''),
+    sendMatchingFeed(request, reply, context, await resolveListScope(context, request.params.list), ''),
   );
   server.get('/:list/:id/raw', onMail, async ({ params }, reply) => sendRaw(reply, db, await find(params)));
   server.get('/:list/:id/series.mbox', onMail, async ({ params }, reply) =>
     sendSeriesMbox(reply, db, await find(params)),
   );
   server.get('/:list/:id/t.mbox.gz', onMail, async ({ params }, reply) =>
-    sendGzippedMbox(reply, db, await threadIds(db, (await find(params)).thread), 'thread.mbox.gz'),
+    sendGzippedMbox(reply, db, await readThreadIds(db, await find(params)), 'thread.mbox.gz'),
   );
 
   server.get('/:list/:id', onMail, async (request, reply) => {

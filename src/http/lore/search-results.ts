@@ -2,14 +2,14 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { NotFound } from '../../archive/errors.ts';
 import type { Context } from '../context.ts';
 import { sendGzippedMbox } from '../downloads.ts';
-import { originOf } from '../links.ts';
-import type { Scope } from '../list-scope.ts';
+import type { ListScope } from '../list-scope.ts';
+import { originOf } from '../origin.ts';
 import { FEED_LENGTH, sendFeed } from './atom.ts';
 
 export async function sendMatchingMbox(
   reply: FastifyReply,
   context: Context,
-  { filter }: Scope,
+  { filter }: ListScope,
   { q = '', t }: { q?: string; t?: string },
 ) {
   const ids = await context.reads('findAll', { q, list: filter, threads: t !== undefined && t !== '0' });
@@ -21,7 +21,7 @@ export async function sendMatchingFeed(
   request: FastifyRequest,
   reply: FastifyReply,
   context: Context,
-  { filter, links }: Scope,
+  { filter, links }: ListScope,
   q: string,
 ) {
   const page = await context.reads('search', { q, list: filter, limit: FEED_LENGTH });

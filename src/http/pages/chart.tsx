@@ -1,5 +1,5 @@
 import type { Month } from '../../archive/search/activity.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
 
 const MAX_MONTHS = 120;
@@ -61,7 +61,7 @@ export function ActivityChart({ months, links, q = '' }: { months: Month[]; link
           ({ month, messages, patches }, at) =>
             messages > 0 && (
               <a href={links.search({ q: `${q} d:${month}`.trim() })} tabindex={-1}>
-                <title>{`${month}: ${counted(messages, 'mail')}, ${counted(patches, 'patch', 'patches')}`}</title>
+                <title>{`${month}: ${formatCount(messages, 'mail')}, ${formatCount(patches, 'patch', 'patches')}`}</title>
                 {bar('mails', at, messages)}
                 {bar('patches', at, patches)}
               </a>

@@ -7,7 +7,7 @@ import type { Links } from '../links.ts';
 
 export const NO_SUBJECT = '(no subject)';
 
-export function When({ date, withTime }: { date: string | null; withTime?: boolean }) {
+export function DateTime({ date, withTime }: { date: string | null; withTime?: boolean }) {
   if (date === null) return <span class="when">no date</span>;
   return (
     <time class="when" datetime={date}>
@@ -16,7 +16,7 @@ export function When({ date, withTime }: { date: string | null; withTime?: boole
   );
 }
 
-export function Who({ person: { name, email }, links }: { person: Person; links: Links }) {
+export function PersonLink({ person: { name, email }, links }: { person: Person; links: Links }) {
   const label = <bdi>{name ?? email ?? 'unknown sender'}</bdi>;
   return email === null ? (
     <span class="who">{label}</span>
@@ -31,7 +31,7 @@ export function Badge({ tone, children }: { tone?: string; children: string }) {
   return <span class={`badge ${tone ?? children}`}>{children}</span>;
 }
 
-export function Tallies({ tally }: { tally: Tally }) {
+export function ReviewCounts({ tally }: { tally: Tally }) {
   return (
     <span class="tally">
       {Object.entries(tally).map(
@@ -47,7 +47,7 @@ export function Tallies({ tally }: { tally: Tally }) {
   );
 }
 
-export function Counts({ added, removed }: { added: number | null; removed: number | null }) {
+export function LineCounts({ added, removed }: { added: number | null; removed: number | null }) {
   return added === null ? null : (
     <span class="counts">
       <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
@@ -55,20 +55,20 @@ export function Counts({ added, removed }: { added: number | null; removed: numb
   );
 }
 
-export function CheckMark({ checks }: { checks: CheckRecord[] }) {
+export function CheckBadge({ checks }: { checks: CheckRecord[] }) {
   const state = worstState(checks);
   const title = [...new Set(checks.map((check) => `${check.context}: ${check.state}`))].join('\n');
   return state ? <span class={`badge ${state}`} title={title}>{`CI ${state}`}</span> : null;
 }
 
 /** What a reader wants to know of a patch at a glance. */
-export function Marks({ mail }: { mail: Summary }) {
+export function PatchBadges({ mail }: { mail: Summary }) {
   return (
     <span class="marks">
-      <Tallies tally={mail.tally} />
-      <Counts added={mail.added} removed={mail.removed} />
+      <ReviewCounts tally={mail.tally} />
+      <LineCounts added={mail.added} removed={mail.removed} />
       {mail.damaged && <Badge>damaged</Badge>}
-      <CheckMark checks={mail.checks} />
+      <CheckBadge checks={mail.checks} />
       {mail.state && <Badge>{mail.state}</Badge>}
     </span>
   );
@@ -98,7 +98,7 @@ export function Tabs({ tabs }: { tabs: { label: string; href: string; current: b
   );
 }
 
-export function More({ href }: { href: string | null }) {
+export function NextPageLink({ href }: { href: string | null }) {
   return href ? (
     <p class="more">
       <a rel="next" href={href}>

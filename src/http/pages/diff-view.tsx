@@ -1,6 +1,6 @@
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
-import { Counts } from './components.tsx';
+import { LineCounts } from './components.tsx';
 
 const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk' };
 const BAR_WIDTH = 60;
@@ -19,7 +19,7 @@ export function Diffstat({ files, anchor }: { files: FileDiff[]; anchor: (file: 
           <td>
             <a href={`#${anchor(at)}`}>{fileName(file)}</a>
           </td>
-          <td>{file.binary ? 'binary' : <Counts added={file.added} removed={file.removed} />}</td>
+          <td>{file.binary ? 'binary' : <LineCounts added={file.added} removed={file.removed} />}</td>
           <td>
             <svg width={BAR_WIDTH} height={8} aria-hidden="true">
               <rect class="plus" width={width(file.added)} height={8} />
@@ -81,7 +81,7 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
         <span>
           {[file.change !== 'modified' && file.change, file.binary && 'binary'].filter(Boolean).join(', ')}
         </span>
-        <Counts added={file.added} removed={file.removed} />
+        <LineCounts added={file.added} removed={file.removed} />
       </h3>
       {isShown ? (
         <div class="scroll">
@@ -92,7 +92,9 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
           </table>
         </div>
       ) : (
-        <p class="cut">This page leaves out {counted(lineCount(file), 'line')}, which the raw mail has.</p>
+        <p class="cut">
+          This page leaves out {formatCount(lineCount(file), 'line')}, which the raw mail has.
+        </p>
       )}
     </section>
   );

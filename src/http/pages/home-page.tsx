@@ -1,7 +1,7 @@
-import type { listOverview } from '../../archive/search/activity.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
+import type { listOverview } from '../../archive/read/lists.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
-import { When } from './components.tsx';
+import { DateTime } from './components.tsx';
 import { Layout } from './layout.tsx';
 
 export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {
@@ -28,11 +28,11 @@ export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {
               {name}
             </a>
             <span class="byline">
-              {counted(messages, 'mail')}, {counted(patches, 'patch', 'patches')}
+              {formatCount(messages, 'mail')}, {formatCount(patches, 'patch', 'patches')}
               {first && (
                 <>
                   {' '}
-                  · <When date={first} /> to <When date={last} />
+                  · <DateTime date={first} /> to <DateTime date={last} />
                 </>
               )}
             </span>

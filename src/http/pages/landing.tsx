@@ -1,10 +1,15 @@
 import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { Repair } from '../../archive/landing/repair.ts';
-import { BASE_WORDING, describeEvidence, describeLines, shortId } from '../../archive/phrases/landing.ts';
+import {
+  BASE_DESCRIPTIONS,
+  describeEvidence,
+  describeLines,
+  shortCommitId,
+} from '../../archive/phrases/landing.ts';
 import { findDiffs } from '../../patch/diff/find-diffs.ts';
-import { plainTitle } from '../../patch/similarity.ts';
+import { normaliseTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';
-import { Badge, When } from './components.tsx';
+import { Badge, DateTime } from './components.tsx';
 import { FileView, lineCount, SignedLines } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 
@@ -22,7 +27,7 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
     <ul class="plain">
       {landed.map((landing) => (
         <li>
-          <code title={landing.commit}>{shortId(landing.commit)}</code> <When date={landing.date} />{' '}
+          <code title={landing.commit}>{shortCommitId(landing.commit)}</code> <DateTime date={landing.date} />{' '}
           <span class="quiet">
             · {describeEvidence(landing)}
             {edits.get(landing.commit) === '' && '; the maintainer changed no line'}
@@ -30,14 +35,14 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
           {landing.revertedBy && [
             <Badge tone="damaged">reverted</Badge>,
             ' by ',
-            <code>{shortId(landing.revertedBy)}</code>,
+            <code>{shortCommitId(landing.revertedBy)}</code>,
           ]}
         </li>
       ))}
       {other && (
         <li>
           <a href={links.mail(other.messageId)}>{other.isLater ? 'A later' : 'An earlier'} revision</a> did,
-          as <code title={other.commit}>{shortId(other.commit)}</code>
+          as <code title={other.commit}>{shortCommitId(other.commit)}</code>
         </li>
       )}
     </ul>
@@ -48,14 +53,14 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
   return (
     <>
       {landed.map(({ commit, title }) => {
-        const isRetitled = plainTitle(title) !== plainTitle(patch?.title ?? '');
+        const isRetitled = normaliseTitle(title) !== normaliseTitle(patch?.title ?? '');
         const text = [...(isRetitled ? [`-${patch?.title}`, `+${title}`] : []), edits.get(commit)]
           .filter(Boolean)
           .join('\n');
         return (
           text && (
             <details class="change">
-              <summary>What the maintainer changed in {shortId(commit)}</summary>
+              <summary>What the maintainer changed in {shortCommitId(commit)}</summary>
               <p class="quiet">
                 Lines of the diff: − in the first column is only in the mail, + only in the commit.
               </p>
@@ -80,8 +85,8 @@ export function repairPage(
       <p class="notice">
         <strong>This is a reconstruction, not the diff as it was sent.</strong> Context and removed lines come
         from the repository, and git accepts the result against{' '}
-        {base && [<code title={base}>{shortId(base)}</code>, ', ']}
-        {BASE_WORDING[baseSource]}.
+        {base && [<code title={base}>{shortCommitId(base)}</code>, ', ']}
+        {BASE_DESCRIPTIONS[baseSource]}.
       </p>
       <p class="actions">
         <a href={links.mail(messageId)}>The mail</a>

@@ -1,8 +1,17 @@
 import type { Month } from '../../archive/search/activity.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import { Badge, CheckMark, More, NO_SUBJECT, Tabs, Tallies, When, Who } from './components.tsx';
+import {
+  Badge,
+  CheckBadge,
+  NextPageLink,
+  NO_SUBJECT,
+  Tabs,
+  ReviewCounts,
+  DateTime,
+  PersonLink,
+} from './components.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
 
@@ -36,16 +45,16 @@ function SeriesRow({ series, links }: { series: SeriesRecord; links: Links }) {
         {size}
       </td>
       <td>
-        <Tallies tally={series.tally} />
+        <ReviewCounts tally={series.tally} />
       </td>
       <td>
-        <Badge>{series.state}</Badge> <CheckMark checks={series.patches.flatMap(({ checks }) => checks)} />
+        <Badge>{series.state}</Badge> <CheckBadge checks={series.patches.flatMap(({ checks }) => checks)} />
       </td>
       <td>
-        <Who person={series.from} links={links} />
+        <PersonLink person={series.from} links={links} />
       </td>
       <td>
-        <When date={series.date} />
+        <DateTime date={series.date} />
       </td>
     </tr>
   );
@@ -65,7 +74,7 @@ export function listPage({ links, view, months, series, total, next }: ListProps
         {title}{' '}
         {months.length > 0 && (
           <small>
-            {counted(sum('messages'), 'mail')}, {counted(sum('patches'), 'patch', 'patches')}
+            {formatCount(sum('messages'), 'mail')}, {formatCount(sum('patches'), 'patch', 'patches')}
           </small>
         )}
       </h1>
@@ -99,7 +108,7 @@ export function listPage({ links, view, months, series, total, next }: ListProps
           </tbody>
         </table>
       )}
-      <More href={next && links.search({ view, cursor: next })} />
+      <NextPageLink href={next && links.search({ view, cursor: next })} />
     </Layout>
   );
 }

@@ -1,14 +1,14 @@
 import Type from 'typebox';
-import { personQuery } from '../../archive/read/people.ts';
 import { NotFound } from '../../archive/errors.ts';
 import { findMessage } from '../../archive/read/mail.ts';
+import { personQuery } from '../../archive/read/people.ts';
 import { readManySeries } from '../../archive/read/series-record.ts';
-import { QueryError } from '../../query/tree.ts';
-import { ORDERS } from '../../store/search/hits.ts';
+import { ORDERS, QueryError } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
-import { ALL_LISTS, linksOf, originOf } from '../links.ts';
+import { ALL_LISTS, linksOf } from '../links.ts';
+import { byList, isList, resolveListScope, type ListScope } from '../list-scope.ts';
 import { sendMatchingFeed, sendMatchingMbox } from '../lore/search-results.ts';
-import { byList, isList, scopeOf, type Scope } from '../list-scope.ts';
+import { originOf } from '../origin.ts';
 import { helpPage } from './help.tsx';
 import { homePage } from './home-page.tsx';
 import { listPage, type SeriesView } from './list-page.tsx';
@@ -31,7 +31,7 @@ const ListQuery = Type.Object({
 
 async function frontPage(
   { reads, store }: Context,
-  { filter, links }: Scope,
+  { filter, links }: ListScope,
   view: SeriesView,
   cursor: string | undefined,
 ) {
@@ -63,7 +63,7 @@ export function listRoutes(server: Server, context: Context): void {
       if (!row) throw new NotFound(`the archive has no list or Message-ID "${list}"`);
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }
-    const scope = await scopeOf(context, list);
+    const scope = await resolveListScope(context, list);
     const { q, cursor, sort = 'date', view = 'open', x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
@@ -86,13 +86,13 @@ export function listRoutes(server: Server, context: Context): void {
   server.get('/:list/_/help', { schema: { params: byList } }, async (request, reply) =>
     sendPage(
       reply,
-      helpPage((await scopeOf(context, request.params.list)).links, originOf(request, context)),
+      helpPage((await resolveListScope(context, request.params.list)).links, originOf(request, context)),
     ),
   );
 
   const byEmail = Type.Object({ ...byList.properties, email: Type.String() });
   server.get('/:list/_/people/:email', { schema: { params: byEmail } }, async ({ params }, reply) => {
-    const { links } = await scopeOf(context, params.list);
+    const { links } = await resolveListScope(context, params.list);
     const person = await reads('person', { email: params.email });
     if (!person) throw new NotFound(`no mail names ${params.email}`);
     const q = personQuery(person.email);

@@ -1,4 +1,4 @@
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Section } from '../../patch/section.ts';
 import type { Links } from '../links.ts';
@@ -40,7 +40,7 @@ function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>)
       {mail.attachments.map(({ name, type, bytes }, at) => (
         <li>
           <a href={`${links.api(mail.messageId)}/attachments/${at}`}>{name ?? 'attachment'}</a> {type},{' '}
-          {counted(bytes.length, 'byte')}
+          {formatCount(bytes.length, 'byte')}
         </li>
       ))}
       {mail.scrubbed.map(({ name, url }) => (
@@ -62,7 +62,7 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
     const cut = lines.length - shown.length;
     return [
       <Prose lines={shown} />,
-      cut > 0 && <p class="cut">The raw mail has {counted(cut, 'more line')}.</p>,
+      cut > 0 && <p class="cut">The raw mail has {formatCount(cut, 'more line')}.</p>,
     ];
   };
   return (

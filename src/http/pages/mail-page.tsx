@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
 import type { ThreadEntry } from '../../archive/read/thread.ts';
-import type { DecisionRecord } from '../../archive/tracking/annotate.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
 import { formatPerson } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Damage } from '../../patch/diff/model.ts';
-import { Badge, NO_SUBJECT, When, Who } from './components.tsx';
+import { Badge, DateTime, NO_SUBJECT, PersonLink } from './components.tsx';
 import { Landings, MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
@@ -84,18 +84,18 @@ function Facts({ links, record, decisions, edits }: MailProps) {
   return (
     <dl class="facts">
       <Fact name="From">
-        <Who person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
-        <When date={record.date} withTime />
+        <PersonLink person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
+        <DateTime date={record.date} withTime />
       </Fact>
       {patch && patch.author.email !== from.email && (
         <Fact name="Author">
-          <Who person={patch.author} links={links} />
+          <PersonLink person={patch.author} links={links} />
         </Fact>
       )}
       {recipients.length > 0 && (
         <Fact name="To">
           <details>
-            <summary>{counted(recipients.length, 'recipient')}</summary>
+            <summary>{formatCount(recipients.length, 'recipient')}</summary>
             {recipients.map(formatPerson).join(', ')}
           </details>
         </Fact>
@@ -125,14 +125,14 @@ function Facts({ links, record, decisions, edits }: MailProps) {
       )}
       {trailers.map((trailer) => (
         <Fact name={trailer.key}>
-          <Who person={trailer} links={links} />
+          <PersonLink person={trailer} links={links} />
         </Fact>
       ))}
       {record.reviews
         .filter((review) => !isListed(review))
         .map((review) => (
           <Fact name={review.key}>
-            <Who person={review} links={links} />{' '}
+            <PersonLink person={review} links={links} />{' '}
             <a class="quiet" href={links.mail(review.source)}>
               in a reply
             </a>{' '}

@@ -2,7 +2,7 @@ import type { Month } from '../../archive/search/activity.ts';
 import { personQuery, type PersonRecord, type PersonRole } from '../../archive/read/people.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { More } from './components.tsx';
+import { NextPageLink } from './components.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
@@ -46,7 +46,7 @@ export function personPage(links: Links, person: PersonRecord, months: Month[], 
       <ActivityChart months={months} links={everywhere} q={q} />
       <h2>Latest mail and patches, on all lists</h2>
       <Results items={recent.items} links={everywhere} />
-      <More href={recent.next && everywhere.search({ q, cursor: recent.next })} />
+      <NextPageLink href={recent.next && everywhere.search({ q, cursor: recent.next })} />
     </Layout>
   );
 }

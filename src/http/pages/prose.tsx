@@ -1,4 +1,4 @@
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import { isQuoted } from '../../patch/quotes.ts';
 
 const LONGEST_UNFOLDED_QUOTE = 12;
@@ -31,7 +31,7 @@ function Quote({ lines }: { lines: string[] }) {
     <blockquote>
       {folded > 0 && (
         <details>
-          <summary>{counted(folded, 'quoted line')}</summary>
+          <summary>{formatCount(folded, 'quoted line')}</summary>
           <Linked lines={lines.slice(0, folded)} />
         </details>
       )}

@@ -1,15 +1,15 @@
 // The pages that parse mail. A long thread takes too long to make on the thread that answers requests.
-import { compareSeries } from '../../archive/read/compare-series.ts';
+import { readEdits } from '../../archive/landing/edits.ts';
 import { repairPatch } from '../../archive/landing/repair.ts';
+import { hasRepository } from '../../archive/landing/repositories.ts';
+import { compareSeries } from '../../archive/read/compare-series.ts';
+import { loadMailStatuses } from '../../archive/read/mail-status.ts';
 import { findMessage, readAnalysis } from '../../archive/read/mail.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
-import { loadStandings } from '../../archive/read/mail-status.ts';
 import { readThread } from '../../archive/read/thread.ts';
-import { readDecisions } from '../../archive/tracking/annotate.ts';
+import { readDecisions } from '../../archive/tracking/decisions.ts';
 import { toRecord } from '../../patch/record.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadEdits } from '../../store/landing/matches.ts';
-import { loadRepositories } from '../../store/landing/repositories.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
 import { repairPage } from './landing.tsx';
@@ -26,11 +26,11 @@ interface PageRequest {
 
 export async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const analysis = await readAnalysis(db, row.id);
-  const record = { ...toRecord(analysis), ...(await loadStandings(db, [row]))(row) };
+  const record = { ...toRecord(analysis), ...(await loadMailStatuses(db, [row]))(row) };
   const series = row.series === null ? null : await readSeries(db, row);
   const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
-  const edits = await loadEdits(db, row.id);
-  const canRepair = (await loadRepositories(db)).some((linked) => record.lists.includes(linked.list));
+  const edits = await readEdits(db, row);
+  const canRepair = await hasRepository(db, record.lists);
   return toHtml(
     mailPage({ links: linksOf(list), record, analysis, series, thread, decisions, edits, canRepair }),
   );

@@ -2,7 +2,7 @@ import type { SearchPage } from '../../archive/search/search.ts';
 import { highlight } from '../../query/snippet.ts';
 import type { Phrase } from '../../query/tree.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import { Highlighted, Marks, NO_SUBJECT, When, Who } from './components.tsx';
+import { Highlighted, PatchBadges, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
 
 export function Results({
   items,
@@ -20,9 +20,9 @@ export function Results({
           <a class="title" href={links.mail(mail.messageId)}>
             <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, phrases)} />
           </a>
-          <Marks mail={mail} />
+          <PatchBadges mail={mail} />
           <span class="byline">
-            <Who person={mail.from} links={links} /> · <When date={mail.date} />
+            <PersonLink person={mail.from} links={links} /> · <DateTime date={mail.date} />
             {links.list === ALL_LISTS && ` · ${mail.lists.join(', ')}`}
           </span>
           {mail.snippet?.text && (

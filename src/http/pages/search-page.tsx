@@ -1,10 +1,9 @@
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
-import { counted } from '../../archive/phrases/count.ts';
 import { parseQuery } from '../../query/parse.ts';
-import { wantedText, type QueryError } from '../../query/tree.ts';
-import type { Order } from '../../store/search/hits.ts';
+import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { More } from './components.tsx';
+import { NextPageLink } from './components.tsx';
 import { toggleFilter } from './filters.ts';
 import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';
@@ -21,7 +20,7 @@ const FILTERS = [
 ] as const;
 
 export function searchPage(links: Links, q: string, sort: Order, { items, total, next }: SearchPage) {
-  const phrases = wantedText(parseQuery(q, 0)).filter(({ fields }) => fields.includes('subject'));
+  const phrases = positiveTextTerms(parseQuery(q, 0)).filter(({ fields }) => fields.includes('subject'));
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
       <nav class="chips" aria-label="Filters">
@@ -55,7 +54,7 @@ export function searchPage(links: Links, q: string, sort: Order, { items, total,
       ) : (
         <>
           <p class="meta">
-            <strong>{counted(total, 'mail')}</strong> ·{' '}
+            <strong>{formatCount(total, 'mail')}</strong> ·{' '}
             {sort === 'date' ? (
               <>
                 newest first, or <a href={links.search({ q, sort: 'relevance' })}>by relevance</a>
@@ -71,7 +70,7 @@ export function searchPage(links: Links, q: string, sort: Order, { items, total,
             </a>
           </p>
           <Results items={items} links={links} phrases={phrases} />
-          <More href={next && links.search({ q, sort, cursor: next })} />
+          <NextPageLink href={next && links.search({ q, sort, cursor: next })} />
         </>
       )}
     </Layout>

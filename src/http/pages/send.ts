@@ -3,12 +3,12 @@ import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 
 /** Shows control characters and those that reorder text, which could hide what a patch does. */
-export function visible(markup: string): string {
+export function replaceControlCharacters(markup: string): string {
   return markup.replace(/[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu, '\ufffd');
 }
 
 export function toHtml(page: VNode): string {
-  return `<!doctype html>${visible(render(page))}`;
+  return `<!doctype html>${replaceControlCharacters(render(page))}`;
 }
 
 export function sendPage(reply: FastifyReply, page: VNode | string): FastifyReply {

@@ -2,10 +2,10 @@ import type { CheckRecord } from '../../archive/tracking/check-record.ts';
 import type { PatchComparison } from '../../archive/read/compare-series.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Analysis } from '../../patch/analyse.ts';
-import { counted } from '../../archive/phrases/count.ts';
-import { groupBy } from '../../common/group-by.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
+import { group } from 'd3-array';
 import type { Links } from '../links.ts';
-import { Badge, Marks, NO_SUBJECT, Tabs, When, Who } from './components.tsx';
+import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
 import { SignedLines } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
@@ -49,7 +49,7 @@ function checksOf({ patches }: SeriesRecord): CheckRecord[] {
   const all = patches.flatMap(({ checks, series }) =>
     checks.map((check) => ({ check, at: series?.position })),
   );
-  return [...groupBy(all, ({ check }) => JSON.stringify(check)).values()].flatMap((same) => {
+  return [...group(all, ({ check }) => JSON.stringify(check)).values()].flatMap((same) => {
     const where = same.length < patches.length ? ` on patch ${same.map(({ at }) => at).join(', ')}` : '';
     return same[0] ? { ...same[0].check, context: same[0].check.context + where } : [];
   });
@@ -63,8 +63,9 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
     <Layout title={title} links={links}>
       <h1>{title}</h1>
       <p class="meta">
-        <Badge>{series.state}</Badge> v{series.version} · {counted(series.patches.length, 'patch', 'patches')}{' '}
-        · <Who person={series.from} links={links} /> · <When date={series.date} withTime /> ·{' '}
+        <Badge>{series.state}</Badge> v{series.version} ·{' '}
+        {formatCount(series.patches.length, 'patch', 'patches')} ·{' '}
+        <PersonLink person={series.from} links={links} /> · <DateTime date={series.date} withTime /> ·{' '}
         <a href={links.thread(series.key)}>Thread</a>
       </p>
       {revisions.length > 1 && (
@@ -88,7 +89,7 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
             <a class="title" href={links.mail(patch.messageId)}>
               {patch.title || NO_SUBJECT}
             </a>
-            <Marks mail={patch} />
+            <PatchBadges mail={patch} />
           </li>
         ))}
       </ol>

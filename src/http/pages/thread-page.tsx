@@ -1,8 +1,8 @@
 import type { ThreadEntry } from '../../archive/read/thread.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Links } from '../links.ts';
-import { Marks, More, NO_SUBJECT, When, Who } from './components.tsx';
+import { PatchBadges, NextPageLink, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { DEEPEST_INDENT, ThreadTree } from './thread-tree.tsx';
@@ -28,7 +28,7 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
     <Layout title={title} links={links}>
       <h1>{title}</h1>
       <p class="meta">
-        {counted(entries.length, 'mail')} · <a href={`${links.mail(current)}t.mbox.gz`}>mbox.gz</a>
+        {formatCount(entries.length, 'mail')} · <a href={`${links.mail(current)}t.mbox.gz`}>mbox.gz</a>
       </p>
       <ThreadTree entries={entries} current={current} links={links} hrefOf={hrefOf} />
       {entries.slice(first, first + analyses.length).map(({ summary: mail }, offset) => {
@@ -37,18 +37,18 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
           <article id={id} class={`mail d${Math.min(mail.depth, DEEPEST_INDENT)}`}>
             {/* Links made for public-inbox reach the current mail as #u. */}
             <header id={mail.messageId === current ? 'u' : undefined}>
-              <Who person={mail.from} links={links} />
+              <PersonLink person={mail.from} links={links} />
               <a class="subject" href={links.mail(mail.messageId)}>
                 {mail.subject ?? NO_SUBJECT}
               </a>
-              {mail.kind === 'patch' && <Marks mail={mail} />}
-              <When date={mail.date} withTime />
+              {mail.kind === 'patch' && <PatchBadges mail={mail} />}
+              <DateTime date={mail.date} withTime />
             </header>
             {analysis && <MailBody analysis={analysis} links={links} prefix={id} maxLines={LINES_PER_MAIL} />}
           </article>
         );
       })}
-      <More href={next ? links.thread(next.summary.messageId) : null} />
+      <NextPageLink href={next ? links.thread(next.summary.messageId) : null} />
     </Layout>
   );
 }

@@ -1,7 +1,7 @@
 import type { ThreadEntry } from '../../archive/read/thread.ts';
-import { counted } from '../../archive/phrases/count.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
-import { Marks, NO_SUBJECT, When, Who } from './components.tsx';
+import { PatchBadges, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
 
 export const DEEPEST_INDENT = 10;
 const MAX_ROWS = 300;
@@ -45,16 +45,16 @@ export function ThreadTree({ entries, current, links, hrefOf }: TreeProps) {
                   ? `↳ ${mail.from.name ?? mail.from.email ?? 'reply'}`
                   : (mail.subject ?? NO_SUBJECT)}
               </a>{' '}
-              {!repeatsSubject && <Who person={mail.from} links={links} />}
+              {!repeatsSubject && <PersonLink person={mail.from} links={links} />}
             </span>
-            {mail.kind === 'patch' && <Marks mail={mail} />}
-            <When date={mail.date} withTime />
+            {mail.kind === 'patch' && <PatchBadges mail={mail} />}
+            <DateTime date={mail.date} withTime />
           </li>
         );
       })}
       {entries.length > MAX_ROWS && (
         <li class="cut">
-          Mails {first + 1} to {first + MAX_ROWS} of {counted(entries.length, 'mail')}
+          Mails {first + 1} to {first + MAX_ROWS} of {formatCount(entries.length, 'mail')}
         </li>
       )}
     </ol>

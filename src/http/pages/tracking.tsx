@@ -1,6 +1,6 @@
 import { worstFirst, type CheckRecord } from '../../archive/tracking/check-record.ts';
-import type { DecisionRecord } from '../../archive/tracking/annotate.ts';
-import { Badge, When } from './components.tsx';
+import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
+import { Badge, DateTime } from './components.tsx';
 
 /** A longer description is a log, which keeps its lines and is folded so that the patch stays in view. */
 const MAX_INLINE_LENGTH = 120;
@@ -23,7 +23,7 @@ function Check({ check: { context, state, url, description, by, date } }: { chec
       </b>{' '}
       {!isLog && text}{' '}
       <span class="quiet">
-        <bdi>{by}</bdi>, <When date={date} withTime />
+        <bdi>{by}</bdi>, <DateTime date={date} withTime />
       </span>
       {isLog && (
         <details>
@@ -52,7 +52,7 @@ export function StateHistory({ decisions }: { decisions: DecisionRecord[] }) {
     <ul class="plain quiet">
       {decisions.toReversed().map(({ state, note, by, date }) => (
         <li>
-          <When date={date} withTime /> <bdi>{by}</bdi>{' '}
+          <DateTime date={date} withTime /> <bdi>{by}</bdi>{' '}
           {state ? `set ${state}` : 'handed it back to the archive'}
           {note && `: ${note}`}
         </li>

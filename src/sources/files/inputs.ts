@@ -1,17 +1,17 @@
 import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { reasonOf } from '../../common/reason.ts';
-import { incomingMail, type IncomingMail, type SkippedFile } from '../incoming.ts';
+import { asError } from 'catch-unknown';
+import { incomingMail, type IncomingMail, type SkippedInput } from '../incoming.ts';
 import { collectMail, readMailFile } from './mail-file.ts';
 import { listEpoch, readEpoch } from './public-inbox.ts';
 
-export type Found = IncomingMail | SkippedFile;
+export type MailOrSkipped = IncomingMail | SkippedInput;
 
 interface Input {
   name: string;
   /** Its share of the work, in bytes. */
   weight: number;
-  read(advance: (bytes: number) => void): AsyncIterable<Found> | Iterable<Found>;
+  read(advance: (bytes: number) => void): AsyncIterable<MailOrSkipped> | Iterable<MailOrSkipped>;
 }
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -106,7 +106,7 @@ async function* inputsUnder(
         yield* inputsUnder(join(path, name), visited, here);
     }
   } catch (error) {
-    yield skipped(path, reasonOf(error), true);
+    yield skipped(path, asError(error).message, true);
   }
 }
 
@@ -142,7 +142,7 @@ export class Inputs {
     return Math.min(1, this.done / this.total) * (mails / Math.max(1, this.mails));
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<Found> {
+  async *[Symbol.asyncIterator](): AsyncGenerator<MailOrSkipped> {
     for (const input of this.inputs) {
       try {
         for await (const found of input.read((bytes) => (this.done += bytes))) {
@@ -150,7 +150,7 @@ export class Inputs {
           yield found;
         }
       } catch (error) {
-        yield { origin: input.name, skipped: `reading stopped: ${reasonOf(error)}`, failed: true };
+        yield { origin: input.name, skipped: `reading stopped: ${asError(error).message}`, failed: true };
       }
     }
   }

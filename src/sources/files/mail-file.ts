@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { describeOversize, MAX_MAIL_BYTES } from '../../mail/limits.ts';
-import { incomingMail, MailCollector, type IncomingMail, type SkippedFile } from '../incoming.ts';
+import { incomingMail, MailCollector, type IncomingMail, type SkippedInput } from '../incoming.ts';
 import { splitMbox, startsMbox } from './mbox.ts';
 import { mailFromPageText } from './page-text.ts';
 
@@ -44,7 +44,7 @@ export async function collectMail(chunks: Chunks, origin: string): Promise<Incom
 export async function* readMailFile(
   chunks: Chunks,
   name: string,
-): AsyncGenerator<IncomingMail | SkippedFile> {
+): AsyncGenerator<IncomingMail | SkippedInput> {
   let { head, rest } = await peek(chunks);
   if (head[0] === 0x1f && head[1] === 0x8b) {
     const gunzip = createGunzip({ chunkSize: 1024 * 1024 });

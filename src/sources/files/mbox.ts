@@ -1,4 +1,5 @@
 import { MAX_MAIL_BYTES } from '../../mail/limits.ts';
+import { MBOXRD_SEPARATOR } from '../../mail/mboxrd.ts';
 import { incomingMail, MailCollector, type IncomingMail } from '../incoming.ts';
 
 /** Enough to see a separator and the start of the header field under it. */
@@ -9,8 +10,6 @@ const UNDATED = /^From \S{0,300} ?\r?\n/;
 const FORMAT_PATCH = /^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001/;
 const PIPERMAIL = /^From \S+ at \S+ /;
 const FIELD_ON_SECOND_LINE = /^.*\r?\n[!-9;-~]+:/;
-
-export const MBOXRD_SEPARATOR = 'From mboxrd@z Thu Jan  1 00:00:00 1970\n';
 
 export function startsMbox(text: string): boolean {
   return DATED.test(text) || (UNDATED.test(text) && FIELD_ON_SECOND_LINE.test(text));
@@ -78,12 +77,4 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
     unread = unread.subarray(decidable);
   }
   if (collector.size > 0) yield finish();
-}
-
-/** One entry of an mboxrd file, from which `splitMbox` gives back the same bytes. */
-export function mboxEntry(raw: Buffer): Buffer {
-  const escaped = raw.includes('From ')
-    ? Buffer.from(raw.toString('latin1').replace(/(?<=^|\n)(?=>*From )/g, '>'), 'latin1')
-    : raw;
-  return Buffer.concat([Buffer.from(MBOXRD_SEPARATOR), escaped, Buffer.from('\n')]);
 }

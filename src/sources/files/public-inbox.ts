@@ -1,7 +1,7 @@
 import { readObjects } from '../../git/objects.ts';
 import { runGit } from '../../git/process.ts';
 import { MAX_MAIL_BYTES } from '../../mail/limits.ts';
-import { incomingMail, type IncomingMail, type SkippedFile } from '../incoming.ts';
+import { incomingMail, type IncomingMail, type SkippedInput } from '../incoming.ts';
 
 /**
  * The blobs of a public-inbox v2 epoch, oldest first. Each commit adds a mail as `m`, or withdraws
@@ -32,7 +32,7 @@ export async function listEpoch(gitDir: string): Promise<string[]> {
 export async function* readEpoch(
   gitDir: string,
   blobs: string[],
-): AsyncGenerator<IncomingMail | SkippedFile> {
+): AsyncGenerator<IncomingMail | SkippedInput> {
   for await (const { name, size, content } of readObjects(gitDir, blobs, MAX_MAIL_BYTES)) {
     const origin = `${gitDir}, blob ${name}`;
     yield content

@@ -1,15 +1,9 @@
 import type { ImapFlow } from 'imapflow';
 import { MAX_HEADER_BYTES, MAX_MAIL_BYTES } from '../../mail/limits.ts';
 import { inBatches } from '../batches.ts';
-import { incomingMail, type IncomingMail } from '../incoming.ts';
+import { incomingMail } from '../incoming.ts';
+import type { SourceBatch } from '../source.ts';
 import { FetchFailed } from './errors.ts';
-
-export interface FetchedBatch {
-  mails: (IncomingMail & { uid: number })[];
-  /** How many mails the server listed and then did not send, as when they were deleted meanwhile. */
-  withheld: number;
-  lastUid: number;
-}
 
 const UIDS_PER_LISTING = 2000;
 
@@ -52,7 +46,7 @@ export async function* fetchAfter(
   cursor: number,
   name: string,
   singlyUntil: number,
-): AsyncGenerator<FetchedBatch> {
+): AsyncGenerator<SourceBatch> {
   for await (const batch of batchesAfter(client, cursor, singlyUntil)) {
     const oversize = batch.find(({ size }) => size > MAX_MAIL_BYTES);
     const uids = batch.map(({ uid }) => uid);
@@ -63,9 +57,14 @@ export async function* fetchAfter(
     });
     const mails = fetched.flatMap(({ uid, source }) =>
       source
-        ? [{ uid, ...incomingMail(source, oversize?.size ?? source.length, `${name}, UID ${uid}`) }]
+        ? [{ position: uid, ...incomingMail(source, oversize?.size ?? source.length, `${name}, UID ${uid}`) }]
         : [],
     );
-    yield { mails, withheld: Math.max(0, uids.length - mails.length), lastUid: Math.max(...uids) };
+    // A mail can be deleted between the listing and the fetch.
+    const sent = new Set(mails.map(({ position }) => position));
+    const skipped = uids
+      .filter((uid) => !sent.has(uid))
+      .map((uid) => ({ origin: `${name}, UID ${uid}`, skipped: 'not-sent-by-server' }));
+    yield { mails, skipped, position: Math.max(...uids) };
   }
 }

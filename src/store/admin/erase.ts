@@ -18,8 +18,3 @@ export async function eraseEvents(db: Database, ids: number[]): Promise<void> {
   await inChunks(ids, (chunk) => db.deleteFrom('outbox').where('event', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('events').where('id', 'in', chunk));
 }
-
-export async function eraseTracking(db: Database, messageId: string): Promise<void> {
-  for (const table of ['decisions', 'checks'] as const)
-    await db.deleteFrom(table).where('message_id', '=', messageId).execute();
-}

@@ -1,6 +1,6 @@
 // Every table, for what must treat them all alike.
 import { sql } from 'kysely';
-import { reasonOf } from '../../common/reason.ts';
+import { asError } from 'catch-unknown';
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import type { Database, Schema } from '../schema.ts';
@@ -51,7 +51,7 @@ async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<objec
       ({ rows }) => rows,
       (error: unknown) => {
         // The transaction around this would blame the archive that is being written.
-        throw new Error(`cannot read ${table} in the archive to copy from: ${reasonOf(error)}`, {
+        throw new Error(`cannot read ${table} in the archive to copy from: ${asError(error).message}`, {
           cause: error,
         });
       },
@@ -66,13 +66,13 @@ async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<objec
   }
 }
 
-export async function holdsRows(db: Database, table: keyof Schema): Promise<boolean> {
+export async function hasRows(db: Database, table: keyof Schema): Promise<boolean> {
   return (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
 }
 
 /** Undefined for an archive that is as it was created. */
-export async function findFilledTable(db: Database): Promise<keyof Schema | undefined> {
-  for (const table of TABLES) if (table !== 'meta' && (await holdsRows(db, table))) return table;
+export async function findNonEmptyTable(db: Database): Promise<keyof Schema | undefined> {
+  for (const table of TABLES) if (table !== 'meta' && (await hasRows(db, table))) return table;
   return undefined;
 }
 

@@ -11,7 +11,7 @@ export function loadTokens(db: Database): Promise<TokenRow[]> {
   return db.selectFrom('tokens').selectAll().orderBy('id').execute();
 }
 
-export function findLiveToken(
+export function findValidToken(
   db: Database,
   column: 'name' | 'sha256',
   value: string,

@@ -1,5 +1,5 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
-import { takingTurns } from '../../common/turns.ts';
+import pLimit from 'p-limit';
 import type { Database, Schema } from '../schema.ts';
 import { Outage, type Store } from './dialect.ts';
 import { postgresFullText } from './postgres-full-text.ts';
@@ -23,7 +23,7 @@ export async function openPostgres(url: string): Promise<Store> {
     new Kysely<Schema>({ dialect: new PostgresDialect({ pool: createPool(url, max, setup) }) });
   const [read, writer] = [connect(READING_CONNECTIONS, READER_SETUP), connect(1, WRITER_SETUP)];
   // Writers wait their turn here, where no time limit of the pool's applies.
-  const inTurn = takingTurns();
+  const inTurn = pLimit(1);
   const locked = async <Result>(db: Database, work: (db: Database) => Promise<Result>) => {
     await sql`select pg_advisory_xact_lock(hashtext('patchtrail'), hashtext(current_schema()))`.execute(db);
     return work(db);

@@ -71,7 +71,7 @@ export function loadDue(db: Database, webhook: number, now: number, limit: numbe
 }
 
 /** Leaves alone an entry that was replayed since it was loaded. */
-export async function settle(
+export async function updateOutboxEntry(
   db: Database,
   { webhook, event, due }: OutboxRow,
   change: Partial<OutboxRow>,

@@ -1,23 +1,30 @@
-import type { Post, PostFacts } from '../../assemble/mail-facts.ts';
+import type { ExtractedFacts, MailFacts, SeriesPart } from '../../assemble/mail-facts.ts';
 import { inChunks, insertRows } from '../chunks.ts';
-import type { Store } from '../dialect/dialect.ts';
+import type { FullText } from '../dialect/dialect.ts';
 import type { Database, MessageRow, Schema } from '../schema.ts';
 
-export interface StoredPost {
+export interface IndexedMail {
   row: MessageRow;
-  post: Post;
+  facts: MailFacts;
 }
 
-/** The facts are stored without the Message-ID, which the row has. */
-export function toFactsJson(facts: PostFacts): string {
-  return JSON.stringify({ ...facts, messageId: undefined });
+/** As the `facts` table holds them: without the Message-ID, which the row has, and under their stored names. */
+type StoredFacts = Omit<ExtractedFacts, 'messageId' | 'seriesPart'> & { proposal?: SeriesPart };
+
+export function toFactsJson({ seriesPart, ...facts }: ExtractedFacts): string {
+  return JSON.stringify({ ...facts, messageId: undefined, proposal: seriesPart });
 }
 
-export async function loadPosts(
+function parseFacts(json: string, { id, message_id }: MessageRow): MailFacts {
+  const { proposal, ...facts } = JSON.parse(json) as StoredFacts;
+  return { ...facts, seriesPart: proposal, id, messageId: message_id };
+}
+
+export async function loadMails(
   db: Database,
   column: 'id' | 'thread' | 'series',
   values: Iterable<number>,
-): Promise<StoredPost[]> {
+): Promise<IndexedMail[]> {
   const rows = await inChunks(values, (chunk) =>
     db
       .selectFrom('messages')
@@ -26,10 +33,7 @@ export async function loadPosts(
       .select('json')
       .where(`messages.${column}`, 'in', chunk),
   );
-  return rows.map(({ json, ...row }) => ({
-    row,
-    post: { ...(JSON.parse(json) as PostFacts), id: row.id, messageId: row.message_id },
-  }));
+  return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
 
 export function findMessages(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
@@ -60,7 +64,7 @@ export async function updateMessage(db: Database, id: number, change: Partial<Me
 }
 
 /** Deletes all that was derived from single mails. Their threads must then be assembled again. */
-export async function dropMessages(db: Database, { fullText }: Store, ids: number[]): Promise<void> {
+export async function dropMessages(db: Database, fullText: FullText, ids: number[]): Promise<void> {
   for (const table of ['messages', 'facts'] as const) {
     await inChunks(ids, (chunk) => db.deleteFrom(table).where('id', 'in', chunk));
   }

@@ -23,7 +23,7 @@ export async function updateAwaited(
   await insertRows(db, 'awaited', absent);
 }
 
-export interface Sending {
+export interface SeriesTimeSpan {
   sender: string;
   total: number;
   from: number;
@@ -31,7 +31,7 @@ export interface Sending {
 }
 
 /** The threads in which a sender posted part of a series of some length, within a span of time. */
-export async function threadsOfSendings(db: Database, sendings: Sending[]): Promise<number[]> {
+export async function threadsInTimeSpans(db: Database, sendings: SeriesTimeSpan[]): Promise<number[]> {
   const rows = await inChunks(
     sendings,
     (chunk) =>

@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { Database, ReviewRow } from '../schema.ts';
 
@@ -6,7 +6,7 @@ export async function loadReviews(db: Database, messages: number[]): Promise<Map
   const rows = await inChunks(messages, (chunk) =>
     db.selectFrom('reviews').selectAll().where('message', 'in', chunk).orderBy('message').orderBy('rank'),
   );
-  return groupBy(rows, ({ message }) => message);
+  return group(rows, ({ message }) => message);
 }
 
 export async function replaceReviews(db: Database, reviews: Map<number, ReviewRow[]>): Promise<void> {

@@ -6,7 +6,7 @@ export function loadSeries(db: Database, ids: Iterable<number>): Promise<SeriesR
   return inChunks(ids, (chunk) => db.selectFrom('series').selectAll().where('id', 'in', chunk));
 }
 
-export async function completeAmong(db: Database, ids: Iterable<number>): Promise<Set<number>> {
+export async function filterComplete(db: Database, ids: Iterable<number>): Promise<Set<number>> {
   const rows = await inChunks(ids, (chunk) =>
     db.selectFrom('series').select('id').where('id', 'in', chunk).where('complete', '=', 1),
   );

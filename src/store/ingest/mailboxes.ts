@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/group-by.ts';
+import { group } from 'd3-array';
 import { insertRows } from '../chunks.ts';
 import type { MailboxRow } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
@@ -21,7 +21,7 @@ export async function rewindMailbox(db: Database, name: string, change: Partial<
 }
 
 export async function countSkipped(db: Database, mailbox: string, reasons: string[]): Promise<void> {
-  for (const [reason, { length }] of groupBy(reasons, (each) => each)) {
+  for (const [reason, { length }] of group(reasons, (each) => each)) {
     await db
       .insertInto('skipped')
       .values({ mailbox, reason, count: length })
@@ -35,7 +35,7 @@ export async function countSkipped(db: Database, mailbox: string, reasons: strin
 }
 
 export async function listMailboxes(db: Database) {
-  const skipped = groupBy(
+  const skipped = group(
     await db.selectFrom('skipped').selectAll().orderBy('reason').execute(),
     ({ mailbox }) => mailbox,
   );

@@ -19,7 +19,7 @@ export async function addPending(
   return batch;
 }
 
-export async function dueBatches(db: Database): Promise<number[]> {
+export async function listPendingBatches(db: Database): Promise<number[]> {
   const rows = await db
     .selectFrom('pending')
     .select('batch')

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
-export interface PackedMail {
+export interface CompressedMail {
   sha256: Buffer;
   size: number;
   deflated: Buffer;
@@ -16,7 +16,7 @@ export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<st
   return new Map(rows.map(({ id, sha256 }) => [sha256.toString('hex'), id]));
 }
 
-export function insertRawMails(db: Database, mails: PackedMail[], received: number): Promise<void> {
+export function insertRawMails(db: Database, mails: CompressedMail[], received: number): Promise<void> {
   return insertRows(
     db,
     'raw_mails',
@@ -25,7 +25,7 @@ export function insertRawMails(db: Database, mails: PackedMail[], received: numb
 }
 
 /** Returns the ids of the mails that reached a list for the first time. */
-export async function addDeliveries(db: Database, deliveries: Schema['deliveries'][]): Promise<Set<number>> {
+export async function addReceipts(db: Database, deliveries: Schema['deliveries'][]): Promise<Set<number>> {
   const added = await inChunks(
     deliveries,
     (chunk) =>

@@ -47,12 +47,12 @@ export function takeUnmatched(db: Database, ids: number[]) {
   return inChunks(ids, (chunk) => db.deleteFrom('unmatched').where('message', 'in', chunk).returningAll());
 }
 
-export async function deletePatchPrints(db: Database, ids: number[]): Promise<void> {
+export async function deletePatchFingerprints(db: Database, ids: number[]): Promise<void> {
   await inChunks(ids, (chunk) => db.deleteFrom('patch_prints').where('message', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('patch_keys').where('owner', 'in', chunk));
 }
 
-export function loadPatchPrints(db: Database, ids: Iterable<number>) {
+export function loadPatchFingerprints(db: Database, ids: Iterable<number>) {
   return inChunks(ids, (chunk) => db.selectFrom('patch_prints').selectAll().where('message', 'in', chunk));
 }
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { inChunks } from '../chunks.ts';
 import type { Database, MatchRow } from '../schema.ts';
-import { holdsRows } from '../admin/tables.ts';
+import { hasRows } from '../admin/tables.ts';
 
 type End = 'commit_id' | 'message';
 
@@ -60,5 +60,5 @@ export async function loadEdits(db: Database, message: number): Promise<Map<stri
 }
 
 export function hasMatches(db: Database): Promise<boolean> {
-  return holdsRows(db, 'matches');
+  return hasRows(db, 'matches');
 }

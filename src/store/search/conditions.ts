@@ -1,5 +1,12 @@
 import { expressionBuilder, sql, type Expression, type SqlBool } from 'kysely';
-import { OPEN_STATES, partsOf, type ExactField, type Flag, type Phrase, type Query } from '../../query/tree.ts';
+import {
+  OPEN_STATES,
+  partsOf,
+  type ExactField,
+  type Flag,
+  type Phrase,
+  type Query,
+} from '../../query/tree.ts';
 import { withPrefix } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
 import type { Schema } from '../schema.ts';
@@ -131,7 +138,7 @@ function rangeCondition({ field, from, to }: Query & { type: 'range' }): Conditi
 }
 
 /** Turns text into a condition. As a filter it only tests rows that are found some other way. */
-export function matcher(
+export function textMatcher(
   fullText: FullText,
   { within, isFilter }: { within?: IdRange; isFilter?: boolean } = {},
 ) {
@@ -140,7 +147,7 @@ export function matcher(
 }
 
 /** A query as a condition on the `messages` table. Every value in it is a bound parameter. */
-export function toCondition(query: Query, matches: ReturnType<typeof matcher>): Condition {
+export function toCondition(query: Query, matches: ReturnType<typeof textMatcher>): Condition {
   switch (query.type) {
     case 'text':
       return matches(query);

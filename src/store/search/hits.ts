@@ -1,11 +1,8 @@
 // One page of a search, and its total. Neither may visit each match's row when most mail matches.
 import { sql, type RawBuilder } from 'kysely';
-import { partsOf, wantedText, type Query, type TextField } from '../../query/tree.ts';
-import { isTextOnly, matcher, toCondition } from './conditions.ts';
+import { partsOf, positiveTextTerms, type Order, type Query, type TextField } from '../../query/tree.ts';
 import type { Store } from '../dialect/dialect.ts';
-
-export const ORDERS = ['date', 'relevance'] as const;
-export type Order = (typeof ORDERS)[number];
+import { isTextOnly, textMatcher, toCondition } from './conditions.ts';
 
 export interface Hit {
   score: number;
@@ -38,7 +35,7 @@ const SCORED_TERMS = 6;
  * and would differ between databases.
  */
 function relevance(query: Query, { fullText }: Store): RawBuilder<number> {
-  const points = wantedText(query)
+  const points = positiveTextTerms(query)
     .slice(0, SCORED_TERMS)
     .flatMap((term) =>
       WEIGHTS.flatMap(([weighted, weight]) => {
@@ -65,7 +62,7 @@ export async function countMatching(store: Store, query: Query, newestId: number
   const rows =
     text.length > 0 && text.length + lists.length === parts.length
       ? sql`${store.fullText.matching({ type: 'and', parts: text })} as found where ${sql.join([isOlder, ...onLists], sql` and `)}`
-      : sql`messages where ${toCondition(query, matcher(store.fullText))} and ${isOlder}`;
+      : sql`messages where ${toCondition(query, textMatcher(store.fullText))} and ${isOlder}`;
   const counted = await sql<{ count: number }>`select count(*) as count from ${rows}`.execute(store.read);
   return counted.rows[0]?.count ?? 0;
 }
@@ -78,7 +75,7 @@ function isAfter(columns: readonly (keyof Hit)[], after: Hit | null) {
 function selectHits(
   store: Store,
   { query, order, limit, after, newestId }: SearchRequest,
-  matches: ReturnType<typeof matcher>,
+  matches: ReturnType<typeof textMatcher>,
   since?: number,
 ) {
   const scored = store.read
@@ -114,7 +111,7 @@ export async function findHits(store: Store, request: SearchRequest): Promise<Hi
   const share = total / newestId;
   if (total === 0) return [];
   if (order !== 'date' || share < COMMON || !partsOf(query, 'and').some(isTextOnly))
-    return selectHits(store, request, matcher(store.fullText));
+    return selectHits(store, request, textMatcher(store.fullText));
 
   // Mail is stored in about the order of its dates, so the full-text index can skip most of its matches.
   const { since, ...within } = await nextByDate(store, after, Math.ceil((4 * limit) / share));
@@ -122,10 +119,10 @@ export async function findHits(store: Store, request: SearchRequest): Promise<Hi
   const recent = await selectHits(
     store,
     request,
-    matcher(store.fullText, { within, isFilter: true }),
+    textMatcher(store.fullText, { within, isFilter: true }),
     since + 1,
   );
   return recent.length === limit
     ? recent
-    : selectHits(store, request, matcher(store.fullText, { isFilter: true }));
+    : selectHits(store, request, textMatcher(store.fullText, { isFilter: true }));
 }

@@ -1,21 +1,21 @@
 import { sql } from 'kysely';
 import type { Query } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
-import { matcher, toCondition } from './conditions.ts';
-import type { Store } from '../dialect/dialect.ts';
+import type { FullText, Store } from '../dialect/dialect.ts';
 import type { Database } from '../schema.ts';
+import { textMatcher, toCondition } from './conditions.ts';
 
 /** The two databases put NULL at opposite ends. */
 const BY_POSITION = sql`coalesce(position, -1)`;
 
 function selectMatching(store: Store, query: Query) {
-  return store.read.selectFrom('messages').where(toCondition(query, matcher(store.fullText)));
+  return store.read.selectFrom('messages').where(toCondition(query, textMatcher(store.fullText)));
 }
 
 /** Which of a few mails match. */
 export async function filterMatching(
   db: Database,
-  { fullText }: Store,
+  fullText: FullText,
   query: Query,
   ids: Iterable<number>,
 ): Promise<Set<number>> {
@@ -25,7 +25,7 @@ export async function filterMatching(
       .selectFrom('messages')
       .select('id')
       .where('id', 'in', chunk)
-      .where(toCondition(query, matcher(fullText, { within })));
+      .where(toCondition(query, textMatcher(fullText, { within })));
   });
   return new Set(rows.map(({ id }) => id));
 }

@@ -1,10 +1,9 @@
 import type { State } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
-import type { Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
 /** Mails, each with the state that a person last gave it. `landed` is 0 when a closer patch became its commit. */
-export function loadDecided(db: Database, column: 'id' | 'series', values: Iterable<number>) {
+export function loadStateInputs(db: Database, column: 'id' | 'series', values: Iterable<number>) {
   return inChunks(values, (chunk) =>
     db
       .selectFrom('messages')
@@ -31,8 +30,4 @@ export function loadDecided(db: Database, column: 'id' | 'series', values: Itera
 
 export async function saveState(db: Database, ids: number[], state: State): Promise<void> {
   await inChunks(ids, (chunk) => db.updateTable('messages').set({ state }).where('id', 'in', chunk));
-}
-
-export function loadDecisions(db: Database, messageId: string): Promise<Row<'decisions'>[]> {
-  return db.selectFrom('decisions').selectAll().where('message_id', '=', messageId).orderBy('id').execute();
 }

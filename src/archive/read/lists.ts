@@ -1,0 +1,16 @@
+import type { Store } from '../../store/dialect/dialect.ts';
+import { countByList, listNames } from '../../store/read/lists.ts';
+import { toIso } from './time.ts';
+
+/** Each list that has mail, with its size and its span of time. */
+export async function listOverview(store: Store, _options: object) {
+  return (await countByList(store.read)).map((list) => ({
+    ...list,
+    first: toIso(list.first),
+    last: toIso(list.last),
+  }));
+}
+
+export async function listHasMail(store: Store, name: string): Promise<boolean> {
+  return (await listNames(store.read)).includes(name);
+}

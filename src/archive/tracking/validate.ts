@@ -1,0 +1,17 @@
+import { BadInput } from '../errors.ts';
+
+export const MAX_LENGTH = { name: 100, note: 1000, url: 2000, description: 4000 };
+
+/** PostgreSQL cannot store a NUL. */
+export function requireText(what: string, text: string | null | undefined, maxLength: number): void {
+  if (text?.includes('\0')) throw new BadInput(`${what} holds a NUL character`);
+  if (text && Array.from(text).length > maxLength)
+    throw new BadInput(`${what} is longer than ${maxLength} characters`);
+}
+
+export function requireName(what: string, name: string): void {
+  if (name.trim() === '') throw new BadInput(`${what} is empty`);
+  if (/\p{Cc}/u.test(name.trim()))
+    throw new BadInput(`${what} holds a line break or another control character`);
+  requireText(what, name, MAX_LENGTH.name);
+}

@@ -1,0 +1,30 @@
+// What the archive needs of any place that mail comes from. Each kind has a folder beside this file.
+import type { IncomingMail, SkippedInput } from './incoming.ts';
+
+export interface SourceBatch {
+  /** Each with its position in the source. Positions rise, start above 0 and may have gaps. */
+  mails: (IncomingMail & { position: number })[];
+  /** What the source has but could not give. */
+  skipped: SkippedInput[];
+  /** Where to go on reading once this batch is stored. */
+  position: number;
+}
+
+export interface SourceReader {
+  /** Changes when the source numbers its mail anew, as IMAP's UIDVALIDITY does. Old positions are then void. */
+  generation: number;
+  /** The position of the newest mail at the time of opening; 0 if unknown. On a first sync, mail up to it is history. */
+  newestPosition: number;
+  /** The mail after a position, in order, until the source has no more for now. */
+  readAfter(position: number): AsyncIterable<SourceBatch>;
+  /** Returns true when more mail may have come, or false if none ever will. Throws if the connection is lost. */
+  waitForMore(): Promise<boolean>;
+  close(): void;
+}
+
+export interface MailSource {
+  /** Names it in logs, in `status` and in its stored cursor. It holds no password. */
+  name: string;
+  /** The signal breaks off whatever the reader is doing. Errors name their cause in words for the operator. */
+  open(signal?: AbortSignal): Promise<SourceReader>;
+}
