@@ -4,9 +4,10 @@ import { readsThrough } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
 
-/** More than one, so that a slow query leaves a thread for the quick ones. */
+/** There are several threads, so that a slow query does not hold up the quick ones. */
 const SEARCH_THREADS = 3;
 const MAX_WAITING_SEARCHES = 500;
+const THREAD_IDLE_MS = 600_000;
 
 export async function startApi(context: Omit<Context, 'reads'>) {
   const { settings } = context;
@@ -16,7 +17,7 @@ export async function startApi(context: Omit<Context, 'reads'>) {
     minThreads: 1,
     maxThreads: SEARCH_THREADS,
     maxQueue: MAX_WAITING_SEARCHES,
-    idleTimeout: 600_000,
+    idleTimeout: THREAD_IDLE_MS,
     // With atomics, an idle thread would sleep through its own database callbacks.
     atomics: 'disabled',
   });

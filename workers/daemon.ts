@@ -3,7 +3,8 @@ import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
 import { ownOrigin, type Settings } from '../src/settings/settings.ts';
-import { openStore, readMeta } from '../src/store/open.ts';
+import { readMeta } from '../src/store/meta.ts';
+import { openStore } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
@@ -18,18 +19,18 @@ export interface Daemon {
 }
 
 async function startDispatcher(
-  sources: JobType[],
+  jobTypes: JobType[],
   { url, ...options }: Omit<BullOptions, 'url'> & { url: string | undefined },
   log: Logger,
 ): Promise<Dispatcher> {
-  if (url === undefined) return startLocalDispatcher(options.works ? sources : [], log);
+  if (url === undefined) return startLocalDispatcher(options.works ? jobTypes : [], log);
   const { startBullDispatcher } = await import('../src/queue/bull-dispatcher.ts');
-  return startBullDispatcher(sources, { url, ...options }, log);
+  return startBullDispatcher(jobTypes, { url, ...options }, log);
 }
 
 export async function startDaemon(settings: Settings, roles: Role[], log: Logger): Promise<Daemon> {
   const stops: (() => Promise<unknown>)[] = [];
-  // In the reverse of the order of starting, so that nothing outlives what it uses.
+  // Parts stop in reverse order, so that nothing outlives what it uses.
   const stop = async () => {
     for (const step of stops.toReversed()) await step();
   };
@@ -59,15 +60,15 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
     const origin = settings.publicUrl ?? url ?? ownOrigin(settings);
     const stopping = new AbortController();
-    const sources = [
+    const jobTypes = [
       indexJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log),
       matchJobs(store),
       syncJobs(store, settings.syncSeconds * 1000, stopping.signal, log),
     ];
-    const started = await startDispatcher(sources, { url: settings.redisUrl, archiveId, works }, log);
+    const started = await startDispatcher(jobTypes, { url: settings.redisUrl, archiveId, works }, log);
     dispatcher = started;
-    // Requests are broken off, or a receiver that hangs would hold up the stop.
+    // Requests are aborted, since a receiver that hangs would hold up the stop.
     stops.push(() => {
       stopping.abort();
       return Promise.all([started.stop(), sender.close()]);

@@ -5,11 +5,12 @@ import type { Extractor } from '../src/archive/index/extract.ts';
 
 /** One core is left to the thread that commits. More than four parsers would only wait for it. */
 export const PARSING_THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
+const THREAD_IDLE_MS = 60_000;
 
-/** Mail spends little time in any one function, so eager optimising costs more than it saves. */
+/** Parsing spends little time in any one function, so eager optimising costs more than it saves. */
 function restrainCompiler(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
-  // Later releases of V8 have no such flag, and would say so.
+  // Later releases of V8 have no such flag, and would print an error.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=400000');
 }
 
@@ -21,7 +22,7 @@ export function startExtractorPool(isNeededSoon = true): { extract: Extractor; c
     maxThreads: PARSING_THREADS,
     // A thread then has its next batch at hand while the main one is busy with a commit.
     concurrentTasksPerWorker: 3,
-    idleTimeout: 60_000,
+    idleTimeout: THREAD_IDLE_MS,
     resourceLimits: { maxYoungGenerationSizeMb: 64 },
   });
   return { extract: (...task) => pool.run(task), close: () => pool.destroy() };

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 
 const inTurn = pLimit(1);
 
-/** One batch at a time, or all would end together and late. The pause lets the last result leave first. */
+/** Parses one batch at a time, or all would finish together and late. The pause lets the previous result be sent first. */
 export default function extractInTurn(task: Parameters<Extractor>) {
   return inTurn(() => setImmediate().then(() => extract(...task)));
 }

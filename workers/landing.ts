@@ -18,7 +18,7 @@ export function matchJobs(store: Store): JobType {
   };
 }
 
-/** `signal` breaks off a long sync, which the next start takes up again. */
+/** `signal` aborts a long sync, which resumes at the next start. */
 export function syncJobs(store: Store, intervalMs: number, signal: AbortSignal, log: Logger): JobType {
   return {
     name: 'sync',

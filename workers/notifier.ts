@@ -4,10 +4,10 @@ import { toPayload } from '../src/http/event-payload.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { dueWebhooks } from '../src/store/events/outbox.ts';
-import { deliverDue, type MessageComposer } from '../src/webhooks/deliver.ts';
+import { deliverDue, type RequestComposer } from '../src/webhooks/deliver.ts';
 import type { Sender } from '../src/webhooks/sender.ts';
 
-/** A webhook takes one place at a time, so this many can hang before any other waits. */
+/** Each webhook runs one job at a time, so this many receivers can hang before any other waits. */
 const WEBHOOKS_AT_ONCE = 256;
 
 interface Addressing {
@@ -22,7 +22,7 @@ export function notifyJobs(
   { archiveId, origin }: Addressing,
   log: Logger,
 ): JobType {
-  const compose: MessageComposer = async (row) => {
+  const compose: RequestComposer = async (row) => {
     const event = await readEvent(store.read, row);
     return (
       event && {

@@ -4,7 +4,7 @@ import type { FollowedMailbox } from '../src/settings/mailbox.ts';
 import { ImapSource } from '../src/sources/imap/imap-source.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 
-/** Follows each mailbox on its own, so that a broken one holds up no other. Returns the way to stop. */
+/** Follows each mailbox on its own, so that a broken one holds up no other. Returns a function that stops all. */
 export function startPoller(
   store: Store,
   mailboxes: FollowedMailbox[],

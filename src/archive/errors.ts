@@ -5,5 +5,5 @@ export class NotFound extends Error {}
 /** A request that can never succeed as it is written. */
 export class BadInput extends Error {}
 
-/** A sound request that the archive declines, since its answer would be a guess. */
+/** A valid request that the archive declines, because its answer would be a guess. */
 export class Unprocessable extends Error {}

@@ -22,7 +22,7 @@ export function inTransaction<Result>(
   });
 }
 
-/** The same transaction, for changes that are not news, such as importing old mail. */
+/** Returns the same transaction with event logging off, for changes such as importing old mail. */
 export function withoutEvents(tx: Transaction): Transaction {
   return { ...tx, events: { add: () => Promise.resolve() } };
 }

@@ -10,7 +10,7 @@ export interface BullOptions {
   url: string;
   /** Keeps archives that share a Redis apart. */
   archiveId: string;
-  /** False for a process that only hands out jobs. */
+  /** This is false for a process that only hands out jobs. */
   works: boolean;
 }
 
@@ -27,7 +27,7 @@ function withTimeout<Result>(command: Promise<Result>): Promise<Result> {
 
 /** Hands out jobs through BullMQ. No job is kept once it ends: the database knows what is left. */
 export function startBullDispatcher(
-  sources: JobType[],
+  jobTypes: JobType[],
   { url, archiveId, works }: BullOptions,
   log: Logger,
 ): Dispatcher {
@@ -46,11 +46,11 @@ export function startBullDispatcher(
   const running = new Set<Promise<void>>();
   let isStopped = false;
 
-  async function runJob(source: JobType, id: string): Promise<void> {
+  async function runJob(jobType: JobType, id: string): Promise<void> {
     // A worker that is closing may still be handed a job, which the next sweep will find again.
     if (isStopped) return;
-    const job = source.run(id).catch(async (err: unknown) => {
-      log.error({ err, job: `${source.name}-${id}` }, 'a job failed and will run again');
+    const job = jobType.run(id).catch(async (err: unknown) => {
+      log.error({ err, job: `${jobType.name}-${id}` }, 'a job failed and will run again');
       await sleep(RETRY_DELAY_MS);
     });
     running.add(job);
@@ -58,36 +58,36 @@ export function startBullDispatcher(
     running.delete(job);
   }
 
-  const lanes = sources.map((source) => {
+  const lanes = jobTypes.map((jobType) => {
     const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
-    const queue = new Queue<{ id: string }>(source.name, {
+    const queue = new Queue<{ id: string }>(jobType.name, {
       connection: producer,
       prefix,
       defaultJobOptions,
     }).on('error', report);
     const worker =
       consumer &&
-      new Worker<{ id: string }>(source.name, ({ data }) => runJob(source, data.id), {
+      new Worker<{ id: string }>(jobType.name, ({ data }) => runJob(jobType, data.id), {
         connection: consumer,
         prefix,
-        concurrency: source.concurrency,
+        concurrency: jobType.concurrency,
         lockDuration: LOCK_MS,
         stalledInterval: STALL_CHECK_MS,
         runRetryDelay: RETRY_DELAY_MS,
       })
         .on('error', report)
         .on('completed', () => sweeper.wake());
-    return { source, queue, worker };
+    return { jobType, queue, worker };
   });
 
   async function sweep(): Promise<void> {
     if (producer.status !== 'ready') return;
-    for (const { source, queue } of lanes) {
+    for (const { jobType, queue } of lanes) {
       // BullMQ ignores an id that it holds already, so adding all that is due is safe.
-      const jobs = (await source.due()).map((id) => ({
-        name: source.name,
+      const jobs = (await jobType.due()).map((id) => ({
+        name: jobType.name,
         data: { id },
-        opts: { jobId: `${source.name}-${id}` },
+        opts: { jobId: `${jobType.name}-${id}` },
       }));
       if (jobs.length > 0) await withTimeout(queue.addBulk(jobs));
     }

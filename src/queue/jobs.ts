@@ -7,7 +7,7 @@ export interface JobType {
   concurrency: number;
   /** The ids of jobs that should run now. */
   due(): Promise<string[]>;
-  /** Must do no harm when run again for the same id. */
+  /** Runs one job. Running it again for the same id must do no harm. */
   run(id: string): Promise<void>;
 }
 

@@ -16,6 +16,7 @@ export interface SkippedInput {
   failed?: boolean;
 }
 
+/** Wraps a mail's bytes. Of a mail over the size limit, only the header is kept. */
 export function incomingMail(start: Buffer, size: number, origin: string): IncomingMail {
   if (size <= MAX_MAIL_BYTES) return { raw: start, size, origin };
   const head = start.subarray(0, MAX_HEADER_BYTES);

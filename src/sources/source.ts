@@ -11,7 +11,7 @@ export interface SourceBatch {
 }
 
 export interface SourceReader {
-  /** Changes when the source numbers its mail anew, as IMAP's UIDVALIDITY does. Old positions are then void. */
+  /** Changes when the source renumbers its mail, as IMAP's UIDVALIDITY does. Old positions are then void. */
   generation: number;
   /** The position of the newest mail at the time of opening; 0 if unknown. On a first sync, mail up to it is history. */
   newestPosition: number;
@@ -23,8 +23,8 @@ export interface SourceReader {
 }
 
 export interface MailSource {
-  /** Names it in logs, in `status` and in its stored cursor. It holds no password. */
+  /** The name of the source in logs, in `status` and in its stored cursor. It holds no password. */
   name: string;
-  /** The signal breaks off whatever the reader is doing. Errors name their cause in words for the operator. */
+  /** The signal aborts whatever the reader is doing. Errors name their cause in words for the operator. */
   open(signal?: AbortSignal): Promise<SourceReader>;
 }

@@ -4,7 +4,7 @@ import type { Database, Schema } from './schema.ts';
 /** Keeps a statement well under either database's limit on parameters. */
 const VALUES_PER_STATEMENT = 8000;
 
-/** Few enough that the same statement recurs, and can be reused. */
+/** This is small enough that the same statement recurs and can be reused. */
 export const ROWS_PER_INSERT = 100;
 
 /** Runs a statement for as many values at a time as it can take, and joins the rows. */
@@ -20,7 +20,7 @@ export async function inChunks<Value, Row>(
   return rows.flat();
 }
 
-/** Inserts rows, leaving any that is there already as it is. */
+/** Inserts rows, and skips any that conflict with an existing row. */
 export async function insertRows<Table extends keyof Schema>(
   db: Database,
   table: Table,

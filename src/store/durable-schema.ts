@@ -24,7 +24,7 @@ export interface MailboxRow {
   name: string;
   uid_validity: number | null;
   uid: number;
-  /** Mail up to this UID was there before the first sync, and is announced to no one. */
+  /** Mail up to this UID was there before the first sync, and causes no events. */
   quiet_until: number;
   synced_at: number | null;
   error: string | null;
@@ -40,11 +40,11 @@ export interface DurableTables {
     path: string;
     ref: string;
     follows_links: 0 | 1;
-    /** The commit up to which all is stored; null while that is not known. */
+    /** The commit up to which the history is stored, or null while that is not known. */
     tip: string | null;
     /** Tells whether commits that were skipped are worth another try. */
     object_stamp: string | null;
-    /** Null until the first sync has ended. */
+    /** This is null until the first sync has ended. */
     synced_at: number | null;
     tried_at: number;
     error: string | null;
@@ -53,7 +53,7 @@ export interface DurableTables {
   decisions: {
     id: Generated<number>;
     message_id: string;
-    /** Null hands the state back to the archive. */
+    /** Null lets the archive compute the state again. */
     state: State | null;
     actor: string;
     note: string | null;
@@ -74,7 +74,7 @@ export interface DurableTables {
     id: Generated<number>;
     name: string;
     sha256: string;
-    /** Joined with commas. */
+    /** The scopes, joined with commas. */
     scopes: string;
     created: number;
     revoked: number | null;
@@ -84,7 +84,7 @@ export interface DurableTables {
     id: Generated<number>;
     type: EventType;
     message_id: string;
-    /** Names what must not be reported twice. */
+    /** A unique key, for an event that must be logged only once. */
     once: string | null;
     created: number;
     json: string;
@@ -92,7 +92,7 @@ export interface DurableTables {
   webhooks: {
     id: Generated<number>;
     url: string;
-    /** Joined with commas; null for all. */
+    /** The event types, joined with commas. Null means all types. */
     events: string | null;
     query: string | null;
     allow_private: 0 | 1;
@@ -100,10 +100,11 @@ export interface DurableTables {
     secret: string;
     old_secret: string | null;
     old_secret_until: number;
-    /** The receiver asked to be left alone until then. */
+    /** The receiver asked, with Retry-After, for no requests before this time. */
     held_until: number;
     created: number;
   };
+  /** The delivery of each event to each webhook that wants it. */
   outbox: {
     webhook: number;
     event: number;
@@ -114,12 +115,12 @@ export interface DurableTables {
   attempts: {
     id: Generated<number>;
     webhook: number;
-    /** Null for a test. */
+    /** This is null for a test request. */
     event: number | null;
     started: number;
     milliseconds: number;
     status: number | null;
-    /** Null for a success. */
+    /** This is null if the attempt succeeded. */
     error: string | null;
   };
 }

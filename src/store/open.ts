@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { asError } from 'catch-unknown';
 import { Outage, type Store } from './dialect/dialect.ts';
+import { readMeta, writeMeta } from './meta.ts';
 import { createFormat1 } from './migrations/format-1.ts';
 import type { Database } from './schema.ts';
 
@@ -11,16 +12,7 @@ export type StoreLocation = { file: string } | { url: string };
 /** The step at index N takes an archive from format N to N + 1. A released step never changes. */
 const MIGRATIONS = [createFormat1];
 
-export async function readMeta(db: Database, key: string): Promise<string | undefined> {
-  return (await db.selectFrom('meta').select('value').where('key', '=', key).executeTakeFirst())?.value;
-}
-
-export async function writeMeta(db: Database, key: string, value: string | null): Promise<void> {
-  await db.deleteFrom('meta').where('key', '=', key).execute();
-  if (value !== null) await db.insertInto('meta').values({ key, value }).execute();
-}
-
-/** Without the password. */
+/** Names an archive for messages, without the password in its URL. */
 export function describeLocation(location: StoreLocation): string {
   if ('file' in location) return location.file;
   const { protocol, host, pathname } = new URL(location.url);
@@ -33,7 +25,7 @@ async function connect(location: StoreLocation, options?: { readonly: boolean })
     : (await import('./dialect/postgres.ts')).openPostgres(location.url);
 }
 
-/** 0 when there is no archive yet. */
+/** Returns the archive's format, or 0 if there is no archive yet. */
 async function formatOf(store: Store, db: Database): Promise<number> {
   if (!(await store.hasTable(db, 'meta'))) return 0;
   const stated = await readMeta(db, 'format').catch((error: unknown) => {
@@ -43,7 +35,7 @@ async function formatOf(store: Store, db: Database): Promise<number> {
     });
   });
   const format = Number(stated);
-  if (!(format >= 1)) throw new Error('it is no patchtrail archive: its table "meta" names no format');
+  if (!(format >= 1)) throw new Error('expected a patchtrail archive, but its table "meta" names no format');
   if (format > MIGRATIONS.length) {
     throw new Error(
       `the archive has format ${format}, and this release reads up to ${MIGRATIONS.length}; upgrade patchtrail`,
@@ -55,14 +47,14 @@ async function formatOf(store: Store, db: Database): Promise<number> {
 async function migrate(store: Store): Promise<void> {
   if ((await formatOf(store, store.read)) === MIGRATIONS.length) return;
   await store.write(async (db) => {
-    // Read again under the lock: another process may have been first.
+    // The format is read again under the lock, since another process may have migrated first.
     for (const step of MIGRATIONS.slice(await formatOf(store, db))) await step(db, store);
     await writeMeta(db, 'format', String(MIGRATIONS.length));
   });
 }
 
-/** Connects and takes a first step. If either fails, nothing stays open and the error names the archive. */
-async function opening<Opened>(
+/** Connects and runs `prepare`. If either fails, nothing stays open and the error names the archive. */
+async function connectAndPrepare<Opened>(
   location: StoreLocation,
   prepare: (store: Store) => Promise<Opened>,
   options?: { readonly: boolean },
@@ -81,18 +73,18 @@ async function opening<Opened>(
 
 /** Opens an archive, creating or migrating it as needed. */
 export function openStore(location: StoreLocation): Promise<Store> {
-  return opening(location, (store) => migrate(store).then(() => store));
+  return connectAndPrepare(location, (store) => migrate(store).then(() => store));
 }
 
-function openAsItIs(location: StoreLocation): Promise<{ store: Store; format: number }> {
+function openReadOnly(location: StoreLocation): Promise<{ store: Store; format: number }> {
   const withFormat = async (store: Store) => ({ store, format: await formatOf(store, store.read) });
-  return opening(location, withFormat, { readonly: true });
+  return connectAndPrepare(location, withFormat, { readonly: true });
 }
 
-/** Looks without creating or changing anything. */
+/** Tells whether an archive exists, without creating or changing anything. */
 export async function hasArchive(location: StoreLocation): Promise<boolean> {
   if ('file' in location && !(existsSync(location.file) && statSync(location.file).size > 0)) return false;
-  const { store, format } = await openAsItIs(location);
+  const { store, format } = await openReadOnly(location);
   await store.close();
   return format > 0;
 }
@@ -102,7 +94,7 @@ export async function withReadOnlyArchive<Result>(
   file: string,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  const { store, format } = await openAsItIs({ file });
+  const { store, format } = await openReadOnly({ file });
   let scratch: string | undefined;
   try {
     if (format === MIGRATIONS.length) return await work(store);

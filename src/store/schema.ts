@@ -39,7 +39,7 @@ export interface CreditRow {
   message: number;
   role: string;
   name: string | null;
-  /** In lower case. */
+  /** The address in lower case. */
   email: string | null;
   /** The words of name and address, with a space before and after each. */
   words: string;
@@ -58,8 +58,10 @@ export interface SeriesRow {
   id: number;
   total: number | null;
   version: number;
+  /** How many of its patches have arrived. */
   present: number;
   complete: Bit;
+  /** The `SeriesFingerprint` as JSON. */
   profile: string;
 }
 
@@ -77,7 +79,7 @@ export interface CommitRow {
   committed: number;
   reverts: string | null;
   title: string;
-  /** JSON; null for a commit that was skipped because objects are missing. */
+  /** The `Fingerprint` as JSON, or null for a commit that was skipped because objects are missing. */
   fingerprint: string | null;
 }
 
@@ -98,16 +100,19 @@ export interface Schema extends DurableTables {
   meta: { key: string; value: string };
 
   raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
+  /** Receipts: each row says that a copy reached a list. */
   deliveries: { raw: number; list: string; origin: string };
   /** The hash of a removed mail's Message-ID, or of its bytes. */
   tombstones: { sha256: string; created: number };
   pending: { raw: number; batch: number; notify: Bit };
   set_aside: { raw: number; reason: string };
 
+  /** Links each copy to the mail that is shown for it. `substance` is the copy's content hash. */
   copies: { raw: number; message: number; substance: string };
   messages: MessageRow;
   facts: { id: number; extractor: number; json: string };
   message_lists: { list: string; message: number };
+  /** The Message-IDs that mails refer to but the archive lacks. */
   awaited: { message_id: string; referrer: number };
   credits: CreditRow;
   reviews: ReviewRow;
@@ -116,6 +121,7 @@ export interface Schema extends DurableTables {
   revisions: RevisionRow;
 
   unmatched: { message: number; notify: Bit };
+  /** The `Fingerprint` of each patch, as JSON. */
   patch_prints: { message: number; fingerprint: string };
   patch_keys: { key: number; owner: number };
   commits: CommitRow & { id: Generated<number> };

@@ -15,7 +15,7 @@ export function isPublicAddress(address: string): boolean {
   return parsed.range() === 'unicast' && (parsed instanceof ipaddr.IPv4 || parsed.match(GLOBAL_IPV6));
 }
 
-/** Whether the host of a URL is private on its face. Other names are judged each time that they are resolved. */
+/** Tells whether a host is private without resolving it. Other names are checked each time they are resolved. */
 export function isPrivateHost(hostname: string): boolean {
   const host = hostname.replace(/^\[(.*)\]$/, '$1');
   return isIP(host) ? !isPublicAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
@@ -25,7 +25,7 @@ export function privateAddressError(host: string): Error {
   return new Error(`refused: ${host} is a loopback, private or link-local address`);
 }
 
-/** The socket connects to the very addresses that were judged, so a name cannot change in between. */
+/** Resolves to allowed addresses only. The socket uses these same addresses, so a name cannot change in between. */
 export function guardedLookup(resolve: Resolver, isAllowed: (address: string) => boolean): LookupFunction {
   return (host, { all }, done) => {
     resolve(host).then(
@@ -40,10 +40,10 @@ export function guardedLookup(resolve: Resolver, isAllowed: (address: string) =>
   };
 }
 
-/** A long run with a digit or a capital in it, unlike the words of a path. */
+/** A key is a long path segment with a digit or a capital, unlike the ordinary words of a path. */
 const KEY_IN_PATH = /(?<=\/)(?=[^/]*[\dA-Z])[^/]{20,}/g;
 
-/** Receivers take their keys in the login, the path or the query of a URL. */
+/** Masks the login, the query and any key in the path of a URL, since receivers put secrets in all three. */
 export function withoutSecrets(url: string): string {
   const { protocol, username, password, host, pathname, search } = new URL(url);
   const path = pathname.replace(KEY_IN_PATH, '***');

@@ -12,23 +12,23 @@ import {
   type WebhookRow,
 } from '../store/events/webhooks.ts';
 import { MAX_TRIES, retryDelay } from './schedule.ts';
-import type { Outcome, Sender } from './sender.ts';
-import type { Message } from './sign.ts';
+import type { SendOutcome, Sender } from './sender.ts';
+import type { WebhookRequest } from './sign.ts';
 
 const EVENTS_PER_TURN = 100;
-/** A turn is recorded in one commit, so this is also how much a kill makes a receiver see twice. */
+/** A turn is saved in one transaction, so after a crash a receiver may get this much of it again. */
 const TURN_MS = 250;
-const GONE = 410;
+const HTTP_GONE = 410;
 
-/** Undefined when there is nothing left to say, as after the mail was removed. */
-export type MessageComposer = (event: EventRow) => Promise<Message | undefined>;
+/** Builds the request for an event. Returns undefined if there is nothing to send, as after the mail was removed. */
+export type RequestComposer = (event: EventRow) => Promise<WebhookRequest | undefined>;
 
 interface Try {
   entry: OutboxRow;
-  outcome: Outcome | undefined;
+  outcome: SendOutcome | undefined;
 }
 
-function toAttempt(event: number | null, { started, milliseconds, status, error }: Outcome): Attempt {
+function toAttempt(event: number | null, { started, milliseconds, status, error }: SendOutcome): Attempt {
   return { event, started, milliseconds, status, error };
 }
 
@@ -39,12 +39,12 @@ function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
   return { tries, due: outcome.started + outcome.milliseconds + retryDelay(tries, Math.random()) };
 }
 
-async function record(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
+async function saveTries(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
   if (!(await loadWebhook(db, id))) return;
   for (const each of tries) await updateOutboxEntry(db, each.entry, nextStep(each));
   if (attempts.length > 0) await saveAttempts(db, id, attempts);
   const last = tries.at(-1)?.outcome;
-  if (last?.status === GONE) await updateWebhook(db, id, { status: 'disabled' });
+  if (last?.status === HTTP_GONE) await updateWebhook(db, id, { status: 'disabled' });
   else if (last?.heldUntil) await updateWebhook(db, id, { held_until: last.heldUntil });
 }
 
@@ -52,10 +52,10 @@ async function record(db: Database, id: number, tries: Try[], attempts: Attempt[
 async function tryEvent(
   store: Store,
   sender: Sender,
-  compose: MessageComposer,
+  compose: RequestComposer,
   webhook: WebhookRow,
   id: number,
-): Promise<Outcome | undefined> {
+): Promise<SendOutcome | undefined> {
   const [event] = await loadEvents(store.read, [id]);
   try {
     const message = event && (await compose(event));
@@ -71,7 +71,7 @@ async function tryEvent(
 export async function deliverDue(
   store: Store,
   sender: Sender,
-  compose: MessageComposer,
+  compose: RequestComposer,
   id: number,
 ): Promise<Attempt[]> {
   const started = Date.now();
@@ -82,14 +82,14 @@ export async function deliverDue(
   for (const entry of await loadDue(store.read, id, started, EVENTS_PER_TURN)) {
     const outcome = await tryEvent(store, sender, compose, webhook, entry.event);
     tries.push({ entry, outcome });
-    if (outcome?.status === GONE || outcome?.heldUntil || Date.now() - started > TURN_MS) break;
+    if (outcome?.status === HTTP_GONE || outcome?.heldUntil || Date.now() - started > TURN_MS) break;
   }
   const attempts = tries.flatMap(({ entry, outcome }) => (outcome ? toAttempt(entry.event, outcome) : []));
-  if (tries.length > 0) await store.write((db) => record(db, id, tries, attempts));
+  if (tries.length > 0) await store.write((db) => saveTries(db, id, tries, attempts));
   return attempts;
 }
 
-/** Sends at once, and only once, whatever the webhook's status. */
+/** Sends a test request now and without retries, whatever the webhook's status. */
 export async function sendTest(store: Store, sender: Sender, webhook: WebhookRow): Promise<Attempt> {
   const body = JSON.stringify({
     type: 'webhook.test',
@@ -97,6 +97,6 @@ export async function sendTest(store: Store, sender: Sender, webhook: WebhookRow
     data: { webhook: webhook.id },
   });
   const attempt = toAttempt(null, await sender.send(webhook, { id: `test_${randomUUID()}`, body }));
-  await store.write((db) => record(db, webhook.id, [], [attempt]));
+  await store.write((db) => saveTries(db, webhook.id, [], [attempt]));
   return attempt;
 }

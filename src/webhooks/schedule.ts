@@ -1,12 +1,13 @@
-const HOUR_MS = 3_600_000;
+import { DAY_MS, HOUR_MS } from '../store/time.ts';
+
 const FIRST_DELAY_MS = 2000;
 const GROWTH = 1.5;
 const LONGEST_DELAY_MS = 6 * HOUR_MS;
-const LONGEST_HOLD_MS = 24 * HOUR_MS;
+const LONGEST_HOLD_MS = DAY_MS;
 /** The delays between this many tries add up to about three days. */
 export const MAX_TRIES = 34;
 
-/** The wait after a number of failed tries. `random` lies from 0 to 1, and spreads it by a fifth each way. */
+/** Returns the wait after a number of failed tries. `random`, from 0 to 1, varies it by up to a fifth either way. */
 export function retryDelay(tries: number, random: number): number {
   return Math.round(
     Math.min(FIRST_DELAY_MS * GROWTH ** (tries - 1), LONGEST_DELAY_MS) * (0.8 + 0.4 * random),

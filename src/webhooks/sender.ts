@@ -10,13 +10,13 @@ import {
   systemResolver,
 } from './address.ts';
 import { retryAfter } from './schedule.ts';
-import { sign, type Message } from './sign.ts';
+import { sign, type WebhookRequest } from './sign.ts';
 
 const TIMEOUT_MS = 10_000;
 const MAX_RESPONSE_BYTES = 64 * 1024;
 
-export interface Outcome extends Omit<Attempt, 'event'> {
-  /** 0 unless the receiver asked for a pause. */
+export interface SendOutcome extends Omit<Attempt, 'event'> {
+  /** The time until which the receiver asked for a pause, or 0. */
   heldUntil: number;
 }
 
@@ -32,12 +32,12 @@ function describeFailure(error: unknown): string {
 
 /** Posts signed requests. It follows no redirect, and keeps nothing of an answer but its status. */
 export function createSender({ resolve = systemResolver, timeoutMs = TIMEOUT_MS } = {}) {
-  // Two pools, or a connection opened for an allowed webhook would serve one that is not.
+  // With one pool, a connection to a private address could be reused by a webhook that may not reach it.
   const agentFor = (isAllowed: (address: string) => boolean) =>
     new Agent({ connect: { lookup: guardedLookup(resolve, isAllowed) } });
   const [guarded, open] = [agentFor(isPublicAddress), agentFor(() => true)];
 
-  async function post(webhook: WebhookRow, message: Message, signal: AbortSignal) {
+  async function post(webhook: WebhookRow, message: WebhookRequest, signal: AbortSignal) {
     const url = new URL(webhook.url);
     // An address in the URL is never looked up.
     if (!webhook.allow_private && isPrivateHost(url.hostname)) throw privateAddressError(url.hostname);
@@ -58,7 +58,7 @@ export function createSender({ resolve = systemResolver, timeoutMs = TIMEOUT_MS 
   }
 
   return {
-    async send(webhook: WebhookRow, message: Message): Promise<Outcome> {
+    async send(webhook: WebhookRow, message: WebhookRequest): Promise<SendOutcome> {
       const started = Date.now();
       const signal = AbortSignal.timeout(timeoutMs);
       const outcome = (status: number | null, error: string | null, heldUntil = 0) => ({
@@ -84,7 +84,7 @@ export function createSender({ resolve = systemResolver, timeoutMs = TIMEOUT_MS 
         );
       }
     },
-    /** Breaks off the requests under way, which then count as failed tries. */
+    /** Aborts the running requests, which then count as failed tries. */
     async close(): Promise<void> {
       await Promise.all(
         [guarded, open].map((agent) => agent.destroy(new Error('patchtrail stopped before the answer came'))),

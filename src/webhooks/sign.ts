@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import type { WebhookRow } from '../store/events/webhooks.ts';
 
-export interface Message {
-  /** The same on every try, so that a receiver can drop repeats. */
+export interface WebhookRequest {
+  /** The id is the same on every try, so that a receiver can drop repeats. */
   id: string;
   body: string;
 }
@@ -12,10 +12,10 @@ export function createSecret(): string {
   return `whsec_${randomBytes(32).toString('base64')}`;
 }
 
-/** The headers of the Standard Webhooks specification. */
+/** Returns the signature headers of the Standard Webhooks specification. */
 export function sign(
   { secret, old_secret, old_secret_until }: WebhookRow,
-  { id, body }: Message,
+  { id, body }: WebhookRequest,
   now: number,
 ) {
   const secrets = old_secret && now < old_secret_until ? [secret, old_secret] : [secret];

@@ -21,7 +21,7 @@ const review = (id, parent) =>
     body: 'Reviewed-by: Bo <bo@example.org>\n',
   });
 
-async function subscribed(fields) {
+async function withWebhook(fields) {
   const { id } = await addWebhook(archive.store, { url: 'https://ci.example.org/', ...fields });
   const waiting = async () => {
     const due = (await loadDue(archive.store.read, id, Number.MAX_SAFE_INTEGER, 1000)).map(
@@ -85,7 +85,7 @@ test('an import is silent, and so are live copies of what it brought', async () 
 });
 
 test('old mail in a batch with new mail stays silent', async () => {
-  const deliveries = [
+  const received = [
     ...series('port'),
     ...series('port', { version: 2 }),
     mail({ id: 'new@example.org' }),
@@ -96,7 +96,7 @@ test('old mail in a batch with new mail stays silent', async () => {
     lists: ['dev'],
     notify: at === 6,
   }));
-  const prepared = await prepareMails(archive.store.read, deliveries);
+  const prepared = await prepareMails(archive.store.read, received);
   await inTransaction(archive.store, (tx) => acceptMails(tx, prepared));
   await indexAllPending(archive.store, extract);
   expect(await log()).toEqual(['message.received new']);
@@ -167,14 +167,14 @@ test.each([
   ['file:port-1.c file:port-2.c', ['port-0']],
   ['NOT (file:port-1.c OR file:other-2.c)', []],
 ])('each term of %s is judged on the whole series', async (query, keys) => {
-  const { waiting } = await subscribed({ events: ['series.completed'], query });
+  const { waiting } = await withWebhook({ events: ['series.completed'], query });
   const [draftCover] = series('other', { tags: 'RFC PATCH' });
   await live([...series('port'), draftCover, ...series('other').slice(1)]);
   expect(await waiting()).toEqual(keys.map((key) => `series.completed ${key}`));
 });
 
-test('a subscription gets its types, and a series when one of its mails matches', async () => {
-  const { waiting } = await subscribed({
+test('a webhook gets its types, and a series when one of its mails matches', async () => {
+  const { waiting } = await withWebhook({
     events: ['patch.received', 'series.completed'],
     query: 'file:port-2.c AND NOT subject:RFC',
   });
@@ -187,17 +187,17 @@ test('a subscription gets its types, and a series when one of its mails matches'
   expect(await waiting()).toEqual(['patch.received port-2', 'series.completed port-0']);
 });
 
-test('a subscription to the second list of a cross-post gets it when it arrives there', async () => {
-  const { waiting } = await subscribed({ events: ['series.completed'], query: 'list:second' });
+test('a webhook for the second list of a cross-post gets it when it arrives there', async () => {
+  const { waiting } = await withWebhook({ events: ['series.completed'], query: 'list:second' });
   await live(series('port'), 'first');
   expect(await waiting()).toEqual([]);
   await live(series('port', { headers: { 'List-Id': '<second.example.org>' } }), 'second');
   expect(await waiting()).toEqual(['series.completed port-0']);
 });
 
-test('a replay schedules what came before the subscription', async () => {
+test('a replay schedules what came before the webhook', async () => {
   await live(series('port'));
-  const { id, waiting } = await subscribed({ events: ['patch.received'] });
+  const { id, waiting } = await withWebhook({ events: ['patch.received'] });
   expect(await replayEvents(archive.store, id, { since: '2999-01-01T00:00:00+02:00' })).toBe(0);
   expect(await replayEvents(archive.store, id, { since: '2020' })).toBe(2);
   expect(await replayEvents(archive.store, id, { event: 1 })).toBe(1);
@@ -206,9 +206,11 @@ test('a replay schedules what came before the subscription', async () => {
     'patch.received port-1',
     'patch.received port-2',
   ]);
-  await expect(replayEvents(archive.store, id, { since: 'soon' })).rejects.toThrow('"soon" is no time');
+  await expect(replayEvents(archive.store, id, { since: 'soon' })).rejects.toThrow(
+    /expected a time.*got "soon"/,
+  );
   await expect(replayEvents(archive.store, id, { since: '2024-02-31T00:00:00Z' })).rejects.toThrow(
-    'is no time',
+    'expected a time',
   );
   await expect(replayEvents(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
   await expect(replayEvents(archive.store, id, {})).rejects.toThrow('exactly one');

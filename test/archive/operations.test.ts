@@ -12,7 +12,7 @@ import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
 import { addWebhook } from '../../src/archive/events/webhooks.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
-import { writeMeta } from '../../src/store/open.ts';
+import { writeMeta } from '../../src/store/meta.ts';
 import { findOtherCopies } from '../../src/store/ingest/raw-mails.ts';
 import { TABLES } from '../../src/store/admin/tables.ts';
 import { openArchive } from '../support/archive.ts';
@@ -31,8 +31,8 @@ const dump = async ({ store }) => {
 };
 
 async function storeUnindexed(raw) {
-  const delivery = { raw, size: raw.length, origin: 'test', lists: ['dev'], notify: false };
-  const prepared = await prepareMails(archive.store.read, [delivery]);
+  const received = { raw, size: raw.length, origin: 'test', lists: ['dev'], notify: false };
+  const prepared = await prepareMails(archive.store.read, [received]);
   return (await inTransaction(archive.store, (tx) => acceptMails(tx, prepared))).mails[0].raw;
 }
 
@@ -44,7 +44,7 @@ test('an export of all copies takes in mail that waits to be indexed', async () 
 });
 
 describe('reindex', () => {
-  test('mends derived rows, keeps states, checks and landings, and tells no one', async () => {
+  test('mends derived rows, keeps states, checks and landings, and logs no events', async () => {
     await fillEveryTable(archive);
     const [records, events] = [await archive.records(), await archive.events()];
     await archive.store.write(async (db) => {
@@ -63,7 +63,7 @@ describe('reindex', () => {
     expect(await reindex(archive.store, extract)).toBe(1);
   });
 
-  test('leaves the archive whole when it is broken off, and goes on from there', async () => {
+  test('leaves the archive whole when it is interrupted, and resumes from there', async () => {
     await archive.add(Array.from({ length: 1700 }, (_, at) => mail({ id: `m${at}@example.org` })));
     const breakOff = (mails) => {
       if (mails === 800) throw new Error('killed');

@@ -12,7 +12,7 @@ const mixed = folderOf({ 'list.mbox': mbox([first, huge, nested(21), first, last
 const REPORTS = [
   /list\.mbox, mail 2: .*over the limit of 50 MB/,
   /list\.mbox, mail 3: .*over the limit of 20 levels/,
-  /notes\.txt: it is no mbox/,
+  /notes\.txt: expected an mbox/,
 ];
 const idsIn = (stdout) => stdout.match(/(?<=^\{"messageId":")[^@]+/gm);
 
@@ -35,7 +35,7 @@ test('parse prints records in input order, and names what it cannot read', async
 });
 
 test.each([
-  ['notes.txt', 'it is no mbox'],
+  ['notes.txt', 'expected an mbox'],
   ['typo.mbox', 'no such file or folder'],
 ])('parse of %s alone fails', async (name, reason) => {
   const path = join(mixed, name);

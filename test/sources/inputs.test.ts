@@ -41,7 +41,7 @@ test('does not split a pipermail archive at the From lines that it leaves in bod
   expect(await readFile(`${separator}${first}\n${separator}${B}\n`)).toEqual([first, B]);
 });
 
-test("reads a Maildir and its subfolders, but not the server's files or unfinished deliveries", async () => {
+test("reads a Maildir and its subfolders, but not the server's files or half-written mail", async () => {
   const files = { 'cur/1:2,S': A, 'new/2': B, 'tmp/3': C, 'dovecot-uidlist': '3 V1', '.Old/cur/4': C };
   expect(await read(folderOf(files))).toEqual([C, A, B]);
 });
@@ -53,8 +53,8 @@ test('reads a folder of mixed kinds once, though a link leads back up', async ()
 });
 
 test.each([
-  ['Milk\nBread\n', /no mbox, mail or archive page/],
-  ['# Settings\n[server]\nport = 1\n', /no mbox, mail or archive page/],
+  ['Milk\nBread\n', /expected an mbox, mail or archive page/],
+  ['# Settings\n[server]\nport = 1\n', /expected an mbox, mail or archive page/],
   ['\n', /empty/],
   ['PK\x03\x04\0\0', /unpack a tar, zip/],
 ])('skips the file %j with its name and the reason', async (content, reason) => {
@@ -105,9 +105,9 @@ deleteall\nM 100644 inline ${name}\ndata ${text.length}\n${text}\n`,
     expect(await read(epoch)).toEqual([A, missing, C]);
   });
 
-  test('is told from a repository of code', async () => {
+  test('is told apart from a repository of code', async () => {
     expect(await read(inbox(['main.c', 'int x;']).epoch)).toMatchObject([
-      { skipped: expect.stringContaining('no public-inbox v2 epoch') },
+      { skipped: expect.stringContaining('expected a public-inbox v2 epoch') },
     ]);
   });
 });

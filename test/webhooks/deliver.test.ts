@@ -239,7 +239,7 @@ test('a name that resolves to loopback is refused, even after an allowed webhook
 });
 
 test.each(['127.0.0.1', '2130706433', '0x7f.1', '[::1]', '[::ffff:127.0.0.1]', 'localhost'])(
-  '%s cannot be subscribed',
+  '%s is refused as the host of a webhook',
   async (host) => {
     await expect(addWebhook(archive.store, { url: `http://${host}/` })).rejects.toThrow('--allow-private');
   },

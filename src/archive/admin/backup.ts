@@ -22,14 +22,15 @@ import type { Extractor, ExtractionFailure } from '../index/extract.ts';
 
 const MAILS_PER_STEP = 200;
 
-type Progressed = (mails: number, share: number) => void;
+type OnProgress = (mails: number, share: number) => void;
 
-async function fillSearch(
+/** The full-text index differs between databases, so it is built again instead of copied. */
+async function rebuildFullText(
   from: Database,
   to: Database,
   target: Store,
   extractor: Extractor,
-  progressed?: Progressed,
+  onProgress?: OnProgress,
 ) {
   const total = await countRows(from, 'messages');
   let [done, adding] = [0, Promise.resolve()];
@@ -44,10 +45,10 @@ async function fillSearch(
     adding.catch(() => undefined);
     after = mails.at(-1)?.id ?? Infinity;
     done += mails.length;
-    progressed?.(done, done / total);
+    onProgress?.(done, done / total);
   }
   await adding;
-  // No search finds these, which must show in the status.
+  // No search will find these mails, so the status must list them as set aside.
   await setAside(
     to,
     unreadable.map(({ id, reason }) => ({ raw: id, reason })),
@@ -55,38 +56,38 @@ async function fillSearch(
   return total;
 }
 
-/** Copies one moment of an archive into an empty one, in one commit. Returns the number of mails. */
+/** Copies a snapshot of an archive into an empty one, in one transaction. Returns the number of mails. */
 export function copyArchive(
   source: Store,
   target: Store,
   extractor: Extractor,
-  progressed?: Progressed,
+  onProgress?: OnProgress,
 ): Promise<number> {
   return target.write(async (to) => {
-    const filled = await findNonEmptyTable(to);
-    if (filled)
+    const nonEmptyTable = await findNonEmptyTable(to);
+    if (nonEmptyTable)
       throw new BadInput(
-        `the archive to copy into is not empty (it has ${filled}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
+        `the archive to copy into is not empty (it has ${nonEmptyTable}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
       );
     return source.snapshot(async (from) => {
       await copyTables(from, source, to, target);
-      return fillSearch(from, to, target, extractor, progressed);
+      return rebuildFullText(from, to, target, extractor, onProgress);
     });
   });
 }
 
-function flush(path: string): void {
+function syncToDisk(path: string): void {
   const handle = openSync(path, 'r');
   fsyncSync(handle);
   closeSync(handle);
 }
 
-/** Writes a SQLite archive. The file appears only when it is whole, and only its owner can read its secrets. */
+/** Writes a backup as a SQLite file. It appears only when complete, and only its owner can read it, as it holds secrets. */
 export async function backUp(
   store: Store,
   file: string,
   extractor: Extractor,
-  progressed?: Progressed,
+  onProgress?: OnProgress,
 ): Promise<void> {
   if (existsSync(file)) throw new BadInput(`${file} exists already; a backup replaces nothing`);
   if (!(await findNonEmptyTable(store.read)))
@@ -100,13 +101,13 @@ export async function backUp(
     if (store.saveAs) await store.saveAs(draft);
     else {
       const target = await openStore({ file: draft });
-      await copyArchive(store, target, extractor, progressed).finally(() => target.close());
+      await copyArchive(store, target, extractor, onProgress).finally(() => target.close());
       sealSqlite(draft);
     }
     chmodSync(draft, 0o600);
-    flush(draft);
+    syncToDisk(draft);
     renameSync(draft, file);
-    flush(dirname(file));
+    syncToDisk(dirname(file));
   } finally {
     process.off('exit', discard);
     discard();

@@ -14,14 +14,14 @@ import { reassemble } from '../index/reassemble.ts';
 import { decompress } from '../ingest/compression.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../ingest/tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
-import { readRaw } from '../read/mail.ts';
+import { mailNotFound, readRaw } from '../read/mail.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 
 function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
   return insertRows(db, 'tombstones', [{ sha256, created: now }]);
 }
 
-/** Those about the mail, and those that repeat a review that it gave. */
+/** Finds the events about a mail, and the events that quote a review from it. */
 async function findEventsOf(db: Database, row: MessageRow): Promise<number[]> {
   const thread = await loadMails(db, 'thread', [row.thread]);
   const series = await loadMails(db, 'series', new Set(thread.flatMap((each) => each.row.series ?? [])));
@@ -30,9 +30,9 @@ async function findEventsOf(db: Database, row: MessageRow): Promise<number[]> {
     new Set([...thread, ...series].map((each) => each.row.message_id)),
     0,
   );
-  const isOwn = ({ message_id, json }: (typeof events)[number]) =>
+  const involvesMail = ({ message_id, json }: (typeof events)[number]) =>
     message_id === row.message_id || (JSON.parse(json) as EventSnapshot).review?.source === row.message_id;
-  return events.filter(isOwn).map(({ id }) => id);
+  return events.filter(involvesMail).map(({ id }) => id);
 }
 
 async function removeMessage(tx: Transaction, row: MessageRow): Promise<number[]> {
@@ -55,32 +55,32 @@ function tombstonesOfStored(deflated: Buffer): string[] {
   }
 }
 
-/** The unindexed mail under each of these tombstones, as far as its header tells. */
+/** Finds the unindexed copies that each tombstone covers, judging by their headers alone. */
 async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<Map<string, number[]>> {
-  const copies = new Map(tombstones.map((mark): [string, number[]] => [mark, []]));
+  const copies = new Map(tombstones.map((tombstone): [string, number[]] => [tombstone, []]));
   for (const id of tombstones.length > 0 ? await findUnindexed(db) : []) {
     const deflated = await loadDeflated(db, id);
-    if (deflated) for (const mark of tombstonesOfStored(deflated)) copies.get(mark)?.push(id);
+    if (deflated) for (const tombstone of tombstonesOfStored(deflated)) copies.get(tombstone)?.push(id);
   }
   return copies;
 }
 
 async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<number[]> {
   const [row] = await findMessages(tx.db, [messageId]);
-  const mark = tombstoneOf(messageId);
-  // Naming a removed mail again is how to finish a removal that was broken off.
-  if (!row && unindexed.length === 0 && (await findTombstones(tx.db, [mark])).size === 0)
-    throw new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);
+  const tombstone = tombstoneOf(messageId);
+  // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
+  if (!row && unindexed.length === 0 && (await findTombstones(tx.db, [tombstone])).size === 0)
+    throw mailNotFound(messageId);
   const copies = row ? await removeMessage(tx, row) : [];
   await eraseRawMails(tx.db, unindexed);
-  await addTombstone(tx, mark);
+  await addTombstone(tx, tombstone);
   return [...copies, ...unindexed];
 }
 
 async function removeSetAside(tx: Transaction, id: number): Promise<number[]> {
   if ((await listSetAside(tx.db, 1, [id])).length === 0)
     throw new NotFound(`no mail with the number ${id} is set aside; "patchtrail status" shows them`);
-  // A mail that fails only when it is read again keeps its rows, which must go with it.
+  // A mail that was set aside by a reindex still has its old rows, which must be removed too.
   const [row] = await loadRows(tx.db, 'id', [id]);
   if (row) return removeById(tx, row.message_id, []);
   await addTombstone(tx, tombstoneOfBytes(await readRaw(tx.db, id)));
@@ -88,10 +88,10 @@ async function removeSetAside(tx: Transaction, id: number): Promise<number[]> {
   return [id];
 }
 
-/** Erases all of these mails or, if one is unknown, none. Returns how many stored copies that was. */
+/** Erases all these mails, or none if one is unknown. Returns the number of copies erased. */
 export async function removeMail(store: Store, typedIds: string[], setAside: number[] = []): Promise<number> {
   const messageIds = typedIds.map(normaliseMessageId);
-  // Outside the lock, since a backlog can be long. Indexing erases a copy that comes in between.
+  // This runs outside the lock because the backlog can be long. Indexing erases any copy that arrives meanwhile.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
   return inTransaction(store, async (tx) => {
     const erased: number[][] = [];

@@ -1,7 +1,7 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listMailboxes } from '../../store/ingest/mailboxes.ts';
 import { countRows, listSetAside } from '../../store/ingest/pending.ts';
-import { readMeta } from '../../store/open.ts';
+import { readMeta } from '../../store/meta.ts';
 import type { Database } from '../../store/schema.ts';
 import { listWebhooks } from '../events/webhooks.ts';
 import { listRepositories } from '../landing/repositories.ts';

@@ -30,22 +30,23 @@ function toToken({ name, scopes, created, revoked }: TokenRow): Token {
 }
 
 /** The token has 256 random bits, so a slow or salted hash would add nothing. */
-const digestOf = (token: string) => hash('sha256', token);
+const hashToken = (token: string) => hash('sha256', token);
 
+/** Returns the new token itself, which cannot be shown again because only its hash is stored. */
 export async function createToken(
   store: Store,
   name: string,
   scopes: TokenScope[],
 ): Promise<Token & { token: string }> {
   if (!/^[^\p{C}]{1,100}$/u.test(name))
-    throw new BadInput("a token's name has 1 to 100 printable characters");
+    throw new BadInput('expected a token name of 1 to 100 printable characters');
   return inTransaction(store, async ({ db, now }) => {
     if (await findValidToken(db, 'name', name))
-      throw new BadInput(`a token is named "${name}" already; revoke it or choose another name`);
+      throw new BadInput(`a token named "${name}" already exists; revoke it or choose another name`);
     const token = `pt_${randomBytes(32).toString('base64url')}`;
     const row = await insertToken(db, {
       name,
-      sha256: digestOf(token),
+      sha256: hashToken(token),
       scopes: scopes.join(),
       created: now,
       revoked: null,
@@ -67,7 +68,8 @@ export function revokeToken(store: Store, name: string): Promise<void> {
   });
 }
 
+/** Looks up a token that a client presented. Returns undefined if it is unknown or revoked. */
 export async function authenticate(db: Database, token: string): Promise<Token | undefined> {
-  const row = await findValidToken(db, 'sha256', digestOf(token));
+  const row = await findValidToken(db, 'sha256', hashToken(token));
   return row && toToken(row);
 }

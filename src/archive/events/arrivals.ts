@@ -4,7 +4,7 @@ import { toReviewRecord } from '../read/mail-status.ts';
 import type { Transaction } from '../transaction.ts';
 import { toStateEvents, type NewEvent } from './event-log.ts';
 
-/** Reports new mail, and all that it brought about. */
+/** Logs the events for new mails, and for the changes that they caused. */
 export async function logArrivals(
   tx: Transaction,
   arrived: number[],
@@ -16,7 +16,7 @@ export async function logArrivals(
     ...superseded.map(({ by }) => by),
   ]);
   const byId = new Map(rows.map((row) => [row.id, row]));
-  const named = (id: number) => byId.get(id)?.message_id ?? '';
+  const messageIdOf = (id: number) => byId.get(id)?.message_id ?? '';
   const isPatch = (id: number) => byId.get(id)?.kind === 'patch';
   const isNew = new Set(arrived);
 
@@ -36,7 +36,7 @@ export async function logArrivals(
       .map((review): NewEvent => ({
         type: 'review.added',
         about: review.message,
-        details: { review: toReviewRecord(review, named(review.source)) },
+        details: { review: toReviewRecord(review, messageIdOf(review.source)) },
       })),
     ...toStateEvents(
       changes.filter(({ id }) => !isNew.has(id)),
@@ -46,7 +46,7 @@ export async function logArrivals(
       type: 'series.superseded',
       about: series,
       once: firstPatch,
-      details: { supersededBy: named(by) },
+      details: { supersededBy: messageIdOf(by) },
     })),
   ]);
 }

@@ -3,11 +3,12 @@ import type { Query } from '../../query/tree.ts';
 import type { FullText } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events/events.ts';
-import { enqueue } from '../../store/events/outbox.ts';
+import { scheduleDeliveries } from '../../store/events/outbox.ts';
 import { loadWebhooks, type WebhookRow } from '../../store/events/webhooks.ts';
 import { findMessages, loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { filterMatching } from '../../store/search/matching.ts';
+import { DAY_MS } from '../../store/time.ts';
 
 /** The part of a transaction that events are written through. */
 export interface EventScope {
@@ -16,34 +17,35 @@ export interface EventScope {
   now: number;
 }
 
-const CROSS_POST_WINDOW_MS = 24 * 3_600_000;
-const ARRIVALS: EventType[] = ['message.received', 'patch.received', 'series.completed'];
+/** A mail that reaches a second list later than this is not delivered to that list's webhooks. */
+const CROSS_POST_WINDOW_MS = DAY_MS;
+const ARRIVAL_TYPES: EventType[] = ['message.received', 'patch.received', 'series.completed'];
 
 export function isAboutSeries({ type }: { type: EventType }): boolean {
   return type.startsWith('series.');
 }
 
-/** Which of these series match. Each term is judged by itself, or any cover would satisfy `NOT file:docs/`. */
-async function seriesMatching(scope: EventScope, query: Query, ids: number[]): Promise<Set<number>> {
+/** Each term is tested on the whole series, since otherwise any cover would satisfy `NOT file:docs/`. */
+async function filterMatchingSeries(scope: EventScope, query: Query, ids: number[]): Promise<Set<number>> {
   const members = (await loadRows(scope.db, 'series', ids)).filter(({ replaced }) => !replaced);
   const memberIds = members.map(({ id }) => id);
-  async function judge(part: Query): Promise<Set<number>> {
+  async function evaluate(part: Query): Promise<Set<number>> {
     if (part.type === 'not') {
-      const excluded = await judge(part.part);
+      const excluded = await evaluate(part.part);
       return new Set(ids.filter((id) => !excluded.has(id)));
     }
     if (part.type === 'and' || part.type === 'or') {
       const found: Set<number>[] = [];
-      for (const each of part.parts) found.push(await judge(each));
+      for (const each of part.parts) found.push(await evaluate(each));
       return new Set(ids.filter((id) => found[part.type === 'and' ? 'every' : 'some']((set) => set.has(id))));
     }
     const mails = await filterMatching(scope.db, scope.fullText, part, memberIds);
     return new Set(members.flatMap(({ id, series }) => (mails.has(id) && series) || []));
   }
-  return judge(query);
+  return evaluate(query);
 }
 
-/** The ids of the events that a webhook asks for. */
+/** Returns the ids of the events that match a webhook's types and query. */
 export async function filterEvents(
   scope: EventScope,
   webhook: WebhookRow,
@@ -56,32 +58,32 @@ export async function filterEvents(
   const query = parseQuery(webhook.query, scope.now);
   const rows = await findMessages(scope.db, new Set(ofType.map(({ message_id }) => message_id)));
   const rowOf = new Map(rows.map((row) => [row.message_id, row]));
-  const subjectOf = (event: EventRow) =>
-    rowOf.get(event.message_id)?.[isAboutSeries(event) ? 'series' : 'id'];
-  const subjects = (ofSeries: boolean) => [
-    ...new Set(ofType.flatMap((event) => (isAboutSeries(event) === ofSeries && subjectOf(event)) || [])),
+  const targetOf = (event: EventRow) => rowOf.get(event.message_id)?.[isAboutSeries(event) ? 'series' : 'id'];
+  const targets = (ofSeries: boolean) => [
+    ...new Set(ofType.flatMap((event) => (isAboutSeries(event) === ofSeries && targetOf(event)) || [])),
   ];
-  const mails = await filterMatching(scope.db, scope.fullText, query, subjects(false));
-  const series = await seriesMatching(scope, query, subjects(true));
+  const mails = await filterMatching(scope.db, scope.fullText, query, targets(false));
+  const series = await filterMatchingSeries(scope, query, targets(true));
   return ofType
-    .filter((event) => (isAboutSeries(event) ? series : mails).has(subjectOf(event) ?? 0))
+    .filter((event) => (isAboutSeries(event) ? series : mails).has(targetOf(event) ?? 0))
     .map(({ id }) => id);
 }
 
 async function enqueueForWebhook(scope: EventScope, webhook: WebhookRow, events: EventRow[]): Promise<void> {
   if (webhook.status !== 'disabled')
-    await enqueue(scope.db, webhook.id, await filterEvents(scope, webhook, events), scope.now);
+    await scheduleDeliveries(scope.db, webhook.id, await filterEvents(scope, webhook, events), scope.now);
 }
 
+/** Schedules the delivery of new events to each webhook that wants them. */
 export async function enqueueWebhooks(scope: EventScope, events: EventRow[]): Promise<void> {
   if (events.length > 0)
     for (const webhook of await loadWebhooks(scope.db)) await enqueueForWebhook(scope, webhook, events);
 }
 
-/** A mail is announced when it reaches its first list. A query for its second list matches only now. */
+/** Events are logged when a mail reaches its first list, so a query for its second list must be tested again now. */
 export async function enqueueCrossPosts(scope: EventScope, messageIds: Set<string>): Promise<void> {
   const about = await loadEventsAbout(scope.db, messageIds, scope.now - CROSS_POST_WINDOW_MS);
-  const arrivals = about.filter(({ type }) => ARRIVALS.includes(type));
+  const arrivals = about.filter(({ type }) => ARRIVAL_TYPES.includes(type));
   if (arrivals.length === 0) return;
   for (const webhook of await loadWebhooks(scope.db))
     if (webhook.query !== null)

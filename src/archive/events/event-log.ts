@@ -9,12 +9,12 @@ import type { CheckRecord } from '../tracking/check-record.ts';
 import type { StateChange } from '../tracking/compute-states.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
 
-/** What only some types of event say. */
+/** The fields that only some types of event have. */
 export interface EventDetails {
   review?: ReviewRecord;
   check?: CheckRecord;
   previousState?: State | null;
-  /** Null when the archive computed the change. */
+  /** Who made the change, or null if the archive computed it. */
   by?: string | null;
   supersededBy?: string;
   commit?: string;
@@ -25,12 +25,12 @@ export interface NewEvent {
   type: EventType;
   /** The id of the mail, or of the series. */
   about: number;
-  /** Given for what must be reported only once for each such name. */
+  /** If this is set, only the first event of this type with this key is logged. */
   once?: string;
   details?: EventDetails;
 }
 
-/** What an event stores: that which may change later. The rest is read from the mail when it is sent. */
+/** An event stores only the fields that may change later. The rest is read from the mail on delivery. */
 export interface EventSnapshot
   extends Pick<MailStatus, 'lists' | 'thread' | 'series' | 'state'>, EventDetails {
   /** The Message-IDs of a series' patches, in order. */

@@ -18,9 +18,9 @@ export interface EventMail {
   messageId: string;
   subject: string | null;
   title: string;
-  /** Such as RFC and for-next. */
+  /** The tags in the subject, such as RFC and for-next. */
   prefixes: string[];
-  /** From the line that `git format-patch --base` adds. */
+  /** The commit named by the line that `git format-patch --base` adds. */
   baseCommit: string | null;
   kind: Kind;
   from: Person;
@@ -62,8 +62,8 @@ async function readEventMail(db: Database, messageId: string): Promise<EventMail
   };
 }
 
-/** The sign-offs and files of a whole series, each once. */
-function combine(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'files'> {
+/** Merges the sign-offs and files of the patches in a series. */
+function mergePatches(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'files'> {
   const signers = new Map(
     patches.flatMap(({ signedOffBy }) => signedOffBy).map((person) => [identityOf(person), person]),
   );
@@ -81,14 +81,14 @@ function combine(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'files'>
   return { signedOffBy: [...signers.values()], files };
 }
 
-/** Undefined when its mail is no longer in the archive. */
+/** Builds the full event from its row. Returns undefined if its mail is no longer in the archive. */
 export async function readEvent(
   db: Database,
   { id, type, message_id, created, json }: EventRow,
 ): Promise<ArchiveEvent | undefined> {
   const { patches: patchIds, ...snapshot } = JSON.parse(json) as EventSnapshot;
-  const facts = await readEventMail(db, message_id);
-  if (!facts) return undefined;
+  const mail = await readEventMail(db, message_id);
+  if (!mail) return undefined;
   const patches: EventMail[] = [];
   for (const patchId of patchIds ?? []) {
     const patch = await readEventMail(db, patchId);
@@ -98,7 +98,7 @@ export async function readEvent(
     id,
     type,
     timestamp: toIso(created),
-    data: { ...facts, ...snapshot, ...(patchIds && { ...combine(patches), patches }) },
+    data: { ...mail, ...snapshot, ...(patchIds && { ...mergePatches(patches), patches }) },
   };
 }
 

@@ -3,7 +3,13 @@ import { parseQuery } from '../../query/parse.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, loadEvents } from '../../store/events/events.ts';
-import { countOutbox, endBackoff, enqueueAgain, loadDue, loadFailed } from '../../store/events/outbox.ts';
+import {
+  countOutbox,
+  endBackoff,
+  rescheduleDeliveries,
+  loadDue,
+  loadFailedEvents,
+} from '../../store/events/outbox.ts';
 import {
   deleteWebhook,
   insertWebhook,
@@ -23,16 +29,17 @@ import { BadInput, NotFound } from '../errors.ts';
 import { toIso } from '../read/time.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { filterEvents } from './enqueue.ts';
+import { HOUR_MS } from '../../store/time.ts';
 
 export { WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
 export { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 
-/** How long an old secret goes on signing beside the new one. */
+/** After a rotation, requests are also signed with the old secret for this long. */
 export const DEFAULT_OVERLAP_HOURS = 24;
 export const MAX_OVERLAP_HOURS = 720;
 
 const MAX_URL_LENGTH = 2000;
-const EVENTS_PER_COMMIT = 1000;
+const EVENTS_PER_TRANSACTION = 1000;
 
 export interface NewWebhook {
   url: string;
@@ -126,19 +133,19 @@ export function rotateSecret(store: Store, id: number, overlapHours: number) {
     const change = {
       secret: createSecret(),
       old_secret,
-      old_secret_until: now + overlapHours * 3_600_000,
+      old_secret_until: now + overlapHours * HOUR_MS,
     };
     await updateWebhook(db, id, change);
     return { id, secret: change.secret, oldSecretUntil: toIso(change.old_secret_until) };
   });
 }
 
-/** The latest attempts, newest first, and the events that were given up on. */
+/** Returns the latest attempts, newest first, and the events whose delivery failed for good. */
 export async function readAttempts(db: Database, id: number, limit: number) {
   await findWebhook(db, id);
   return {
     items: (await loadAttempts(db, id, limit)).map(toAttemptRecord),
-    failed: await loadFailed(db, id),
+    failed: await loadFailedEvents(db, id),
   };
 }
 
@@ -148,14 +155,16 @@ export interface ReplayRequest {
   failed?: boolean;
 }
 
-function timeOf(typed: string): number {
+function parseTime(typed: string): number {
   const time = parsePeriod(typed, Date.now())?.start;
   if (time === undefined)
-    throw new BadInput(`"${typed}" is no time; write 2024-03-25T14:30:00Z, 2024-03-25 or 2.hours.ago`);
+    throw new BadInput(
+      `expected a time such as 2024-03-25T14:30:00Z, 2024-03-25 or 2.hours.ago, got "${typed}"`,
+    );
   return time;
 }
 
-/** Schedules events again, and returns how many. One that is named goes whatever the filters say. */
+/** Schedules events for delivery again, and returns how many. An event given by id bypasses the webhook's filters. */
 export async function replayEvents(
   store: Store,
   id: number,
@@ -166,7 +175,7 @@ export async function replayEvents(
   const schedule = async (choose: (tx: Transaction, webhook: WebhookRow) => Promise<number[]>) =>
     inTransaction(store, async (tx) => {
       const chosen = await choose(tx, await findWebhook(tx.db, id));
-      await enqueueAgain(tx.db, id, chosen, tx.now);
+      await rescheduleDeliveries(tx.db, id, chosen, tx.now);
       return chosen.length;
     });
   if (event !== undefined) {
@@ -174,14 +183,14 @@ export async function replayEvents(
       throw new NotFound(`there is no event ${event}`);
     return schedule(async () => [event]);
   }
-  if (since === undefined) return schedule(({ db }) => loadFailed(db, id));
+  if (since === undefined) return schedule(({ db }) => loadFailedEvents(db, id));
 
-  const range = { since: timeOf(since), limit: EVENTS_PER_COMMIT };
+  const range = { since: parseTime(since), limit: EVENTS_PER_TRANSACTION };
   let count = 0;
   for (let after: number | undefined = 0; after !== undefined;) {
     const events = await listEvents(store.read, { ...range, after });
     count += await schedule((tx, webhook) => filterEvents(tx, webhook, events));
-    after = events[EVENTS_PER_COMMIT - 1]?.id;
+    after = events[EVENTS_PER_TRANSACTION - 1]?.id;
   }
   return count;
 }

@@ -3,8 +3,8 @@ import { senderOf, type MailFacts } from '../../assemble/mail-facts.ts';
 import { group } from 'd3-array';
 import { findMessages, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import {
-  threadsAwaiting,
-  threadsInTimeSpans,
+  findThreadsAwaiting,
+  findThreadsInTimeSpans,
   type SeriesTimeSpan,
 } from '../../store/index/related-threads.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
@@ -33,26 +33,26 @@ function timeSpansOf(mails: MailFacts[]): SeriesTimeSpan[] {
 }
 
 /**
- * The stored mails whose thread or series can change when some mails come and others go: their
- * threads, and the threads of the same senders' series nearby in time, until no more are found.
+ * Loads the mails whose thread or series can change when mails are added or removed. These are their
+ * threads and, repeatedly, the threads of series that the same senders posted at about the same time.
  */
 export async function loadAffectedMails(
   db: Database,
   arrived: MailFacts[],
-  gone: MessageRow[],
+  removed: MessageRow[],
 ): Promise<IndexedMail[]> {
   const mentioned = new Set(arrived.flatMap(({ messageId, references }) => [messageId, ...references]));
-  const seriesLeft = await loadMails(
+  const remainingMembers = await loadMails(
     db,
     'series',
-    gone.flatMap(({ series }) => series ?? []),
+    removed.flatMap(({ series }) => series ?? []),
   );
   let threads = [
-    ...[...gone, ...seriesLeft.map(({ row }) => row), ...(await findMessages(db, mentioned))].map(
+    ...[...removed, ...remainingMembers.map(({ row }) => row), ...(await findMessages(db, mentioned))].map(
       ({ thread }) => thread,
     ),
-    ...(await threadsAwaiting(db, mentioned)),
-    ...(await threadsInTimeSpans(db, timeSpansOf(arrived))),
+    ...(await findThreadsAwaiting(db, mentioned)),
+    ...(await findThreadsInTimeSpans(db, timeSpansOf(arrived))),
   ];
   const loadedThreads = new Set<number>();
   const affected: IndexedMail[][] = [];
@@ -60,7 +60,7 @@ export async function loadAffectedMails(
     const unseen = threads.filter((thread) => !loadedThreads.has(thread) && loadedThreads.add(thread));
     const loaded = await loadMails(db, 'thread', unseen);
     affected.push(loaded);
-    threads = await threadsInTimeSpans(db, timeSpansOf(loaded.map(({ facts }) => facts)));
+    threads = await findThreadsInTimeSpans(db, timeSpansOf(loaded.map(({ facts }) => facts)));
   }
   return affected.flat();
 }

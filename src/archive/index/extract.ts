@@ -31,10 +31,10 @@ export interface ExtractedMail {
   id: number;
   facts: ExtractedFacts;
   columns: ExtractedColumns;
-  /** Equal for copies of a mail that differ only in what lists and transport add. */
+  /** This is equal for copies of a mail that differ only in what lists and mail servers add. */
   contentHash: string;
   credits: CreditRow[];
-  /** In the form that was asked for. */
+  /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
 }
 
@@ -43,6 +43,7 @@ export interface ExtractionFailure {
   reason: string;
 }
 
+/** Parses a batch of mails, in this thread or in another. */
 export type Extractor = (
   mails: StoredMail[],
   form: TextForm,

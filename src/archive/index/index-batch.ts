@@ -14,7 +14,7 @@ import { markUnmatched } from '../../store/landing/fingerprints.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { logArrivals } from '../events/arrivals.ts';
 import { enqueueCrossPosts } from '../events/enqueue.ts';
-import { withoutRemoved } from '../ingest/tombstones.ts';
+import { eraseTombstoned } from '../ingest/tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import {
@@ -33,13 +33,13 @@ async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
     extracts.map(({ facts }) => facts.messageId),
   );
   // A mail that is read again may get another Message-ID from a later release.
-  const own = await loadRows(
+  const ownRows = await loadRows(
     db,
     'id',
     extracts.map(({ id }) => id),
   );
-  const readAgain = new Set(own.map(({ id }) => id));
-  const others = stored.filter(({ id }) => !readAgain.has(id));
+  const reindexed = new Set(ownRows.map(({ id }) => id));
+  const others = stored.filter(({ id }) => !reindexed.has(id));
   const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
   for (const { id, facts } of extracts)
     shownIds.set(facts.messageId, Math.min(id, shownIds.get(facts.messageId) ?? id));
@@ -48,10 +48,11 @@ async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
   return {
     shownIds,
     shown,
-    displaced: [...own, ...others.filter(({ message_id }) => shownNow.has(message_id))],
+    displaced: [...ownRows, ...others.filter(({ message_id }) => shownNow.has(message_id))],
   };
 }
 
+/** Logs no events itself. `notify` is stored with each patch, to say whether its later matching logs any. */
 async function saveExtracts(
   tx: Transaction,
   extracts: ExtractedMail[],
@@ -64,15 +65,15 @@ async function saveExtracts(
     displaced.map(({ id }) => id),
   );
   for (const { id, message_id } of displaced) {
-    const heir = shownIds.get(message_id) ?? id;
-    if (heir !== id) await moveCopies(tx.db, id, heir);
+    const successor = shownIds.get(message_id) ?? id;
+    if (successor !== id) await moveCopies(tx.db, id, successor);
   }
   await saveCopies(
     tx.db,
-    extracts.map(({ id, facts, contentHash: substance }) => ({
+    extracts.map(({ id, facts, contentHash }) => ({
       raw: id,
       message: shownIds.get(facts.messageId) ?? id,
-      substance,
+      substance: contentHash,
     })),
   );
 
@@ -98,23 +99,23 @@ async function saveExtracts(
   return reassembled;
 }
 
-async function commit(tx: Transaction, results: (ExtractedMail | ExtractionFailure)[]): Promise<void> {
+async function saveResults(tx: Transaction, results: (ExtractedMail | ExtractionFailure)[]): Promise<void> {
   const taken = await takePending(
     tx.db,
     results.map(({ id }) => id),
   );
-  const own = results.filter(({ id }) => taken.has(id));
+  const claimed = results.filter(({ id }) => taken.has(id));
   await setAside(
     tx.db,
-    own.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
+    claimed.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
   );
 
-  const extracts = await withoutRemoved(
+  const extracts = await eraseTombstoned(
     tx.db,
-    own.filter((result) => 'facts' in result),
+    claimed.filter((result) => 'facts' in result),
   );
   const live = extracts.filter(({ id }) => taken.get(id)?.notify);
-  // Old mail goes in first and by itself, so that nothing that it brings about counts as news.
+  // Old mail is saved first and separately, so that the changes it causes log no events.
   const old = extracts.filter(({ id }) => !taken.get(id)?.notify);
   if (old.length > 0) await saveExtracts(tx, old, false);
   if (live.length === 0) return;
@@ -125,13 +126,13 @@ async function commit(tx: Transaction, results: (ExtractedMail | ExtractionFailu
   );
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
-  const news = live.filter(({ facts }) => !knownIds.has(facts.messageId));
+  const newMails = live.filter(({ facts }) => !knownIds.has(facts.messageId));
   if (copies.length > 0) await saveExtracts(tx, copies, true);
-  if (news.length > 0)
+  if (newMails.length > 0)
     await logArrivals(
       tx,
-      news.map(({ id }) => id),
-      await saveExtracts(tx, news, true),
+      newMails.map(({ id }) => id),
+      await saveExtracts(tx, newMails, true),
     );
   await enqueueCrossPosts(tx, knownIds);
 }
@@ -139,13 +140,13 @@ async function commit(tx: Transaction, results: (ExtractedMail | ExtractionFailu
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
   try {
     const results = await extractor(mails, store.fullText.form);
-    await inTransaction(store, (tx) => commit(tx, results));
+    await inTransaction(store, (tx) => saveResults(tx, results));
   } catch (error) {
     const [first] = mails;
     if (store.isOutage(error) || !first) throw error;
     if (mails.length === 1) {
       return inTransaction(store, (tx) =>
-        commit(tx, [{ id: first.id, reason: `indexing failed: ${asError(error).message}` }]),
+        saveResults(tx, [{ id: first.id, reason: `indexing failed: ${asError(error).message}` }]),
       );
     }
     // Halving finds the one mail at fault in a few steps, and indexes the rest.
@@ -154,7 +155,7 @@ async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[
   }
 }
 
-/** Makes a batch searchable in one commit. Running it twice, even at once, does no harm. */
+/** Indexes a pending batch and returns its number of mails. Running it twice, even concurrently, does no harm. */
 export async function indexBatch(store: Store, extractor: Extractor, batch: number): Promise<number> {
   const mails = await loadBatch(store.read, batch);
   if (mails.length > 0) await indexMails(store, extractor, mails);

@@ -13,39 +13,47 @@ import {
   seriesWithKeys,
 } from '../../store/index/series.ts';
 
-interface Profiled {
+interface FingerprintedSeries {
   id: number;
-  profile: SeriesFingerprint;
+  fingerprint: SeriesFingerprint;
   keys: number[];
 }
 
-function toProfiled(row: SeriesRow): Profiled {
-  const profile = JSON.parse(row.profile) as SeriesFingerprint;
-  return { id: row.id, profile, keys: lookupKeys(profile) };
+function parseSeriesFingerprint(row: SeriesRow): SeriesFingerprint {
+  return JSON.parse(row.profile) as SeriesFingerprint;
 }
 
-async function loadShelves(db: Database, series: Profiled[]): Promise<SeriesIndex> {
+function parseSeriesRow(row: SeriesRow): FingerprintedSeries {
+  const fingerprint = parseSeriesFingerprint(row);
+  return { id: row.id, fingerprint, keys: lookupKeys(fingerprint) };
+}
+
+async function loadSeriesIndex(db: Database, series: FingerprintedSeries[]): Promise<SeriesIndex> {
   return new SeriesIndex(await seriesWithKeys(db, new Set(series.flatMap(({ keys }) => keys))));
 }
 
-/** Compares each series with its neighbours under each key, in both directions of time. */
-async function findLinks(db: Database, series: Profiled[], shelves: SeriesIndex): Promise<RevisionRow[]> {
-  const profiles = new Map(series.map(({ id, profile }) => [id, profile]));
-  const pairs = series.flatMap(({ id, profile, keys }) =>
-    [...shelves.findCandidates(profile, keys)]
-      // Two of these series find each other, and are compared once.
-      .filter((other) => !profiles.has(other) || other < id)
+/** Compares each series with the earlier and later series nearest to it that share a lookup key. */
+async function findLinks(
+  db: Database,
+  series: FingerprintedSeries[],
+  index: SeriesIndex,
+): Promise<RevisionRow[]> {
+  const fingerprints = new Map(series.map(({ id, fingerprint }) => [id, fingerprint]));
+  const pairs = series.flatMap(({ id, fingerprint, keys }) =>
+    [...index.findCandidates(fingerprint, keys)]
+      // When two of the given series find each other, they are compared only once.
+      .filter((other) => !fingerprints.has(other) || other < id)
       .map((other) => [id, other] as const),
   );
-  for (const { id, profile } of await loadSeries(
+  for (const row of await loadSeries(
     db,
-    new Set(pairs.map(([, other]) => other).filter((id) => !profiles.has(id))),
+    new Set(pairs.map(([, other]) => other).filter((id) => !fingerprints.has(id))),
   )) {
-    profiles.set(id, JSON.parse(profile) as SeriesFingerprint);
+    fingerprints.set(row.id, parseSeriesFingerprint(row));
   }
 
   return pairs.flatMap(([one, other]) => {
-    const [a, b] = [profiles.get(one), profiles.get(other)];
+    const [a, b] = [fingerprints.get(one), fingerprints.get(other)];
     if (!a || !b) return [];
     const [later, earlier, revision] = isLater(a, b)
       ? [one, other, findRevision(a, b)]
@@ -60,18 +68,22 @@ async function findLinks(db: Database, series: Profiled[], shelves: SeriesIndex)
   });
 }
 
-/** Links anew what came, went or was shifted, and returns the series whose successors may differ. */
-async function relink(db: Database, added: Profiled[], dropped: Profiled[]): Promise<number[]> {
-  const moved = [...added, ...dropped];
-  const shelves = await loadShelves(db, moved);
-  const shiftedIds = new Set(moved.flatMap(({ profile, keys }) => shelves.shiftedBy(profile, keys)));
+/** Relinks the added and dropped series and those whose candidates they change. Returns the series whose successors may differ. */
+async function relink(
+  db: Database,
+  added: FingerprintedSeries[],
+  dropped: FingerprintedSeries[],
+): Promise<number[]> {
+  const changed = [...added, ...dropped];
+  const index = await loadSeriesIndex(db, changed);
+  const shiftedIds = new Set(changed.flatMap(({ fingerprint, keys }) => index.shiftedBy(fingerprint, keys)));
   for (const { id } of added) shiftedIds.delete(id);
-  const shifted = (await loadSeries(db, shiftedIds)).map(toProfiled);
+  const shifted = (await loadSeries(db, shiftedIds)).map(parseSeriesRow);
 
   const unlinked = await dropRevisions(db, [...dropped.map(({ id }) => id), ...shiftedIds]);
   const linked = [
-    ...(await findLinks(db, added, shelves)),
-    ...(await findLinks(db, shifted, await loadShelves(db, shifted))),
+    ...(await findLinks(db, added, index)),
+    ...(await findLinks(db, shifted, await loadSeriesIndex(db, shifted))),
   ];
   await insertRows(db, 'revisions', linked);
   const links = [...unlinked, ...linked];
@@ -87,21 +99,21 @@ export async function saveSeries(
   db: Database,
   assembled: Assembly['series'],
   formerIds: Set<number>,
-  relinksAll: boolean,
+  relinkAll: boolean,
 ): Promise<number[]> {
   const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
-  const changed: (Profiled & { row: SeriesRow })[] = [];
-  for (const { series, fingerprint: profile } of assembled) {
+  const changed: (FingerprintedSeries & { row: SeriesRow })[] = [];
+  for (const { series, fingerprint } of assembled) {
     const row = {
       id: series.key.id,
       total: series.total,
       version: series.version ?? 1,
-      present: profile.patches.length,
+      present: fingerprint.patches.length,
       complete: bit(series.isComplete),
-      profile: JSON.stringify(profile),
+      profile: JSON.stringify(fingerprint),
     };
-    if (!relinksAll && isDeepStrictEqual(row, outdated.get(row.id))) outdated.delete(row.id);
-    else changed.push({ id: row.id, row, profile, keys: lookupKeys(profile) });
+    if (!relinkAll && isDeepStrictEqual(row, outdated.get(row.id))) outdated.delete(row.id);
+    else changed.push({ id: row.id, row, fingerprint, keys: lookupKeys(fingerprint) });
   }
 
   await dropSeries(db, [...outdated.keys()]);
@@ -115,6 +127,6 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const revised = await relink(db, changed, [...outdated.values()].map(toProfiled));
+  const revised = await relink(db, changed, [...outdated.values()].map(parseSeriesRow));
   return [...revised, ...changed.map(({ id }) => id)];
 }

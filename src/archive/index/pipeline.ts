@@ -7,7 +7,7 @@ import { matchWaitingPatches } from '../landing/match-patches.ts';
 /** While one batch is committed, the next ones are read and parsed. */
 const BATCHES_IN_FLIGHT = 5;
 
-/** Does whatever waits, such as the rest of an interrupted import. */
+/** Indexes all pending mail, such as the rest of an interrupted import, and then matches its patches. */
 export async function indexAllPending(store: Store, extractor: Extractor): Promise<void> {
   for (let due; (due = await listPendingBatches(store.read)).length > 0;) {
     await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
@@ -15,11 +15,11 @@ export async function indexAllPending(store: Store, extractor: Extractor): Promi
   await matchWaitingPatches(store);
 }
 
-/** Keeps a few batches in work at once, for a command that does not wait for the daemon. */
+/** Indexes a few batches at once, for a command that does not leave the work to the daemon. */
 export class Pipeline {
   private readonly inFlight: Promise<unknown>[] = [];
 
-  /** Returns when all that `feed` added, and all that waited before, is done. */
+  /** Returns when the batches that `feed` added, and all other pending mail, are indexed. */
   static async run(
     store: Store,
     extractor: Extractor,
@@ -36,9 +36,9 @@ export class Pipeline {
     await indexAllPending(store, extractor);
   }
 
-  /** Returns when there is room for another. */
+  /** Tracks a batch that is being indexed, and returns when there is room for another. */
   async add(indexing: Promise<unknown>): Promise<void> {
-    // It is awaited in its turn, and until then a failure must not count as unhandled.
+    // The promise is awaited later, and until then its rejection must not count as unhandled.
     indexing.catch(() => undefined);
     if (this.inFlight.push(indexing) >= BATCHES_IN_FLIGHT) await this.inFlight.shift();
   }

@@ -12,10 +12,10 @@ import { toCreditRow, type ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
 import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
-/** What an arrival brought about. */
+/** The changes that adding or removing mail caused. */
 export interface AssemblyChanges extends StateChanges {
   reviews: ReviewRow[];
-  /** Each with its first patch, which names it even when a late cover becomes its key. */
+  /** The newly complete series. The first patch identifies each, since a late cover changes its key. */
   completed: { series: number; firstPatch: string }[];
 }
 
@@ -30,7 +30,7 @@ function placementColumns({ root, series, position, replaced, mail }: Placement)
   };
 }
 
-/** Returns the reviews that their patch did not have. */
+/** Saves the reviews of each patch and cover, and returns the new ones. */
 async function saveReviews(db: Database, placements: Placement[]): Promise<ReviewRow[]> {
   const reviewable = placements.filter(({ mail }) => mail.seriesPart);
   const stored = await loadReviews(
@@ -56,19 +56,24 @@ async function saveReviews(db: Database, placements: Placement[]): Promise<Revie
   });
 }
 
-function newlyComplete(assembled: Assembly['series'], wasInComplete: (id: number) => boolean) {
+function newlyComplete(assembled: Assembly['series'], wasInCompleteSeries: (id: number) => boolean) {
   return assembled.flatMap(({ series }) => {
     const first = series.positions.get(1) ?? series.key;
-    return series.isComplete && !wasInComplete(first.id)
+    return series.isComplete && !wasInCompleteSeries(first.id)
       ? [{ series: series.key.id, firstPatch: first.messageId }]
       : [];
   });
 }
 
-/** Notes the ancestors that are missing, so that a late one finds the threads that wait for it. */
-function saveAwaited(db: Database, arrived: MailFacts[], all: MailFacts[], someLeft: boolean): Promise<void> {
+/** Records the missing ancestors, so that one that arrives late finds the threads that refer to it. */
+function saveAwaited(
+  db: Database,
+  arrived: MailFacts[],
+  all: MailFacts[],
+  anyRemoved: boolean,
+): Promise<void> {
   const present = new Set(all.map(({ messageId }) => messageId));
-  const absent = (someLeft ? all : arrived).flatMap(({ id, references }) =>
+  const absent = (anyRemoved ? all : arrived).flatMap(({ id, references }) =>
     references
       .filter((reference) => !present.has(reference))
       .map((message_id) => ({ message_id, referrer: id })),
@@ -80,26 +85,26 @@ function saveAwaited(db: Database, arrived: MailFacts[], all: MailFacts[], someL
   );
 }
 
-/** Recomputes threads, series and reviews around mail that came or went, and writes the difference. */
+/** Recomputes threads, series and reviews around added or removed mail, and writes the difference. */
 export async function reassemble(
   db: Database,
   arrived: ExtractedMail[],
-  gone: MessageRow[],
+  removed: MessageRow[],
 ): Promise<AssemblyChanges> {
   const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
-  const affected = await loadAffectedMails(db, newMails, gone);
+  const affected = await loadAffectedMails(db, newMails, removed);
   const mails = [...affected.map(({ facts }) => facts), ...newMails];
   const { placements, series } = assemble(mails);
 
   const storedRows = new Map(affected.map(({ row }) => [row.id, row]));
-  const ownColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
+  const extractedColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
   const newRows: MessageRow[] = [];
   const touchedSeries = new Set<number>();
   for (const placement of placements) {
     const columns = placementColumns(placement);
-    const [stored, own] = [storedRows.get(placement.mail.id), ownColumns.get(placement.mail.id)];
+    const [stored, extracted] = [storedRows.get(placement.mail.id), extractedColumns.get(placement.mail.id)];
     const hasState = columns.series !== null || placement.mail.kind === 'pull';
-    if (own) newRows.push({ ...own, ...columns, state: hasState ? 'new' : null });
+    if (extracted) newRows.push({ ...extracted, ...columns, state: hasState ? 'new' : null });
     else if (!stored || isDeepStrictEqual(stored, { ...stored, ...columns })) continue;
     else await updateMessage(db, stored.id, hasState ? columns : { ...columns, state: null });
     if (columns.series !== null) touchedSeries.add(columns.series);
@@ -109,14 +114,14 @@ export async function reassemble(
     'messages',
     newRows.sort((a, b) => a.id - b.id),
   );
-  await saveAwaited(db, newMails, mails, gone.length > 0);
+  await saveAwaited(db, newMails, mails, removed.length > 0);
   const reviews = await saveReviews(db, placements);
 
-  const formerSeries = new Set([...storedRows.values(), ...gone].flatMap((row) => row.series ?? []));
+  const formerSeries = new Set([...storedRows.values(), ...removed].flatMap((row) => row.series ?? []));
   const wereComplete = await filterComplete(db, formerSeries);
   const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
   // Mail that is read again must be linked again, since the rules may have changed.
-  const relinked = await saveSeries(db, series, formerSeries, gone.length > 0);
+  const relinked = await saveSeries(db, series, formerSeries, removed.length > 0);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
   return {
     reviews,

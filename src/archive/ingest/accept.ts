@@ -21,15 +21,15 @@ export interface ReceivedMail extends IncomingMail {
 
 export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
   hash: string;
-  /** Null when the archive has these bytes already. */
+  /** This is null if the archive already has these bytes. */
   compressed: CompressedMail | null;
 }
 
 async function withoutTombstoned(db: Database, mails: ReceivedMail[]): Promise<ReceivedMail[]> {
   if (!(await hasRows(db, 'tombstones'))) return mails;
-  const marks = mails.map(({ raw }) => tombstonesOf(raw));
-  const found = await findTombstones(db, marks.flat());
-  return mails.filter((_, at) => !marks[at]?.some((mark) => found.has(mark)));
+  const tombstones = mails.map(({ raw }) => tombstonesOf(raw));
+  const found = await findTombstones(db, tombstones.flat());
+  return mails.filter((_, at) => !tombstones[at]?.some((tombstone) => found.has(tombstone)));
 }
 
 /** Hashes and compresses mail, which is best done before the write lock is taken. */
@@ -55,12 +55,12 @@ export async function prepareMails(db: Database, mails: ReceivedMail[]): Promise
 }
 
 export interface AcceptedBatch {
-  /** Null when there is nothing to index. */
+  /** The id of the pending batch, or null if there is nothing to index. */
   batch: number | null;
   mails: { raw: number; isNew: boolean }[];
 }
 
-/** Stores mail and notes that it waits to be indexed. Once this commits, the mail is safe. */
+/** Stores mail and marks it as pending. Once the transaction commits, the mail is safe. */
 export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[]): Promise<AcceptedBatch> {
   const hashes = mails.map(({ hash }) => Buffer.from(hash, 'hex'));
   const seen = new Set((await findByHash(db, hashes)).keys());

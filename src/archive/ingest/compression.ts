@@ -4,21 +4,24 @@ import { constants, deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib
 const deflate = promisify(deflateRaw);
 /** Below this, handing a mail to another thread costs more than compressing it. */
 const LARGE_MAIL_BYTES = 256 * 1024;
+const MIN_CHUNK_BYTES = 1024;
+/** The output buffer is sized for mail that was compressed by this factor. */
+const EXPECTED_RATIO = 4;
 
-/** The quickest level, which takes about 6% more bytes than the default. */
+/** Compresses at the quickest level, which takes about 6% more bytes than the default. */
 export async function compress(raw: Buffer): Promise<Buffer> {
-  const options = { level: 1, chunkSize: Math.max(1024, Math.min(raw.length, LARGE_MAIL_BYTES)) };
+  const options = { level: 1, chunkSize: Math.max(MIN_CHUNK_BYTES, Math.min(raw.length, LARGE_MAIL_BYTES)) };
   return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
 }
 
 export function decompress(deflated: Uint8Array): Buffer {
-  return inflateRawSync(deflated, { chunkSize: Math.max(1024, 4 * deflated.length) });
+  return inflateRawSync(deflated, { chunkSize: Math.max(MIN_CHUNK_BYTES, EXPECTED_RATIO * deflated.length) });
 }
 
-/** As much of a mail as the start of its packed form holds. */
+/** Decompresses as much of a mail as the first part of its compressed bytes holds. */
 export function decompressStart(start: Uint8Array): Buffer {
   return inflateRawSync(start, {
-    chunkSize: Math.max(1024, 4 * start.length),
+    chunkSize: Math.max(MIN_CHUNK_BYTES, EXPECTED_RATIO * start.length),
     finishFlush: constants.Z_SYNC_FLUSH,
   });
 }

@@ -1,4 +1,4 @@
-// How far each followed source has been read. The `mailboxes` table keeps this under IMAP's names.
+// A cursor says how far a followed source has been read. The `mailboxes` table stores it under IMAP's names.
 import type { SourceReader } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { MailboxRow } from '../../store/durable-schema.ts';
@@ -16,7 +16,7 @@ function toCursor(generation: number, { uid, quiet_until }: MailboxRow): Cursor 
   return { generation, position: uid, historyEnd: quiet_until };
 }
 
-/** Where to go on reading. A source that is new, or has numbered its mail anew, is read from its start. */
+/** Returns the cursor to read from. A source that is new, or has renumbered its mail, is read from its start. */
 export async function resumeCursor(
   store: Store,
   name: string,
@@ -26,12 +26,12 @@ export async function resumeCursor(
   const known = await loadMailbox(store.read, name);
   if (known?.uid_validity === generation) return toCursor(generation, known);
   if (known?.uid_validity) onRenumbered();
-  // After a finished first sync, whatever is not a duplicate is news.
+  // Once a first sync has finished, any mail that is not a duplicate logs events.
   const isFirstSync = !known?.uid_validity || (known.synced_at === null && known.uid < known.quiet_until);
   const historyEnd = isFirstSync ? newestPosition : 0;
   return inTransaction(store, async ({ db }) => {
     const current = await loadMailbox(db, name);
-    // Another poller was first, and its cursor stands.
+    // Another poller got here first, so its cursor is kept.
     if (current?.uid_validity === generation) return toCursor(generation, current);
     await rewindMailbox(db, name, { uid_validity: generation, quiet_until: historyEnd });
     return { generation, position: 0, historyEnd };

@@ -34,7 +34,7 @@ function listsOf(raw: Buffer, lists: ListIdentity[]): string[] | string {
   }
 }
 
-/** Stores the mail and moves the cursor in one commit. */
+/** Stores the mail and moves the cursor in one transaction. */
 async function acceptBatch(
   store: Store,
   name: string,
@@ -58,7 +58,7 @@ async function acceptBatch(
   onAccepted();
 }
 
-/** Reads all that the source has, each time that it may have more, until it ends or fails. */
+/** Reads new mail whenever the source may have some, until the source ends or fails. */
 async function readUntilEnd(
   store: Store,
   source: MailSource,
@@ -72,7 +72,7 @@ async function readUntilEnd(
   let syncSavedAt = 0;
   try {
     do {
-      // Loaded each time, since a rescan or another poller may have moved it.
+      // The cursor is loaded each time, since a rescan or another poller may have moved it.
       let cursor = await resumeCursor(store, source.name, reader, warnRenumbered);
       for await (const batch of reader.readAfter(cursor.position)) {
         await acceptBatch(store, source.name, cursor, batch, options);
@@ -92,7 +92,7 @@ async function readUntilEnd(
   }
 }
 
-/** Archives a source's mail as it comes, until the signal. After a failure it tries again, ever more slowly. */
+/** Archives a source's mail as it arrives, until the signal aborts. Failures are retried with backoff. */
 export async function followSource(store: Store, source: MailSource, options: FollowOptions): Promise<void> {
   const { log, signal } = options;
   let retryMs = FIRST_RETRY_MS;

@@ -13,7 +13,7 @@ export interface ImportCounts {
   new: number;
   duplicate: number;
   setAside: number;
-  /** Mail that an operator removed, and that stays out. */
+  /** Mail that was refused because an operator had removed it. */
   removed: number;
   skippedFiles: number;
 }

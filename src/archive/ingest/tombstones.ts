@@ -7,17 +7,17 @@ import type { Database } from '../../store/schema.ts';
 import { hasRows } from '../../store/admin/tables.ts';
 import type { ExtractedMail } from '../index/extract.ts';
 
-/** A hash, because a Message-ID can hold its sender's address. */
+/** A tombstone keeps removed mail out. It is a hash, because a Message-ID can hold its sender's address. */
 export function tombstoneOf(messageId: string): string {
   return hash('sha256', `Message-ID ${messageId}`);
 }
 
-/** Line ends do not count, since IMAP changes them. */
+/** The tombstone of a mail that cannot be parsed. It ignores line ends, since IMAP changes them. */
 export function tombstoneOfBytes(raw: Buffer): string {
   return hash('sha256', withUnixLineEnds(raw));
 }
 
-/** The tombstones that would keep a mail out, as far as they can be told without parsing it. */
+/** Returns the tombstones that would keep a mail out, judging by its bytes and header alone. */
 export function tombstonesOf(raw: Buffer): string[] {
   try {
     const messageId = readMessageId(new Header(raw));
@@ -27,14 +27,14 @@ export function tombstonesOf(raw: Buffer): string[] {
   }
 }
 
-/** Erases mail that was removed while it waited, or whose Message-ID shows only once it is parsed. */
-export async function withoutRemoved(db: Database, extracts: ExtractedMail[]): Promise<ExtractedMail[]> {
+/** Erases mail that was removed while pending, or whose Message-ID is known only after parsing. Returns the rest. */
+export async function eraseTombstoned(db: Database, extracts: ExtractedMail[]): Promise<ExtractedMail[]> {
   if (!(await hasRows(db, 'tombstones'))) return extracts;
-  const markOf = ({ facts }: ExtractedMail) => tombstoneOf(facts.messageId);
-  const found = await findTombstones(db, extracts.map(markOf));
+  const tombstoneOfExtract = ({ facts }: ExtractedMail) => tombstoneOf(facts.messageId);
+  const found = await findTombstones(db, extracts.map(tombstoneOfExtract));
   await eraseRawMails(
     db,
-    extracts.flatMap((each) => (found.has(markOf(each)) ? each.id : [])),
+    extracts.flatMap((each) => (found.has(tombstoneOfExtract(each)) ? each.id : [])),
   );
-  return extracts.filter((each) => !found.has(markOf(each)));
+  return extracts.filter((each) => !found.has(tombstoneOfExtract(each)));
 }

@@ -6,6 +6,7 @@ import { loadCommits } from '../../store/landing/commits.ts';
 import { commitsWithKeys, loadPatchFingerprints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { Database, MatchRow } from '../../store/schema.ts';
+import { parseFingerprint } from './parse-fingerprint.ts';
 
 export interface Fingerprinted {
   id: number;
@@ -14,13 +15,11 @@ export interface Fingerprinted {
 
 type Pair = [patch: number, commit: number];
 
-/** A title such as "Update translations" can recur without end. */
+/** Only the candidates nearest in time are compared, since a title such as "Update translations" recurs without end. */
 const NEAREST_PER_KEY = 50;
 
-const parseFingerprint = (json: string | null) => JSON.parse(json ?? 'null') as Fingerprint;
-
-/** Files the keys of one side, and pairs each with those of the other side that share a key. */
-async function fileAndPair(
+/** Stores the lookup keys of patches or commits, and pairs each with those on the other side that share a key. */
+async function saveKeysAndPair(
   db: Database,
   side: 'patch' | 'commit',
   fingerprinted: Fingerprinted[],
@@ -36,10 +35,10 @@ async function fileAndPair(
     db,
     new Set(rows.map(({ key }) => key)),
   );
-  const shelves = group(others, ({ key }) => key);
+  const othersByKey = group(others, ({ key }) => key);
   return keyed.flatMap(({ id, date, keys }) => {
     const nearest = keys.flatMap((key) =>
-      (shelves.get(key) ?? [])
+      (othersByKey.get(key) ?? [])
         .sort((a, b) => Math.abs(a.date - date) - Math.abs(b.date - date))
         .slice(0, NEAREST_PER_KEY),
     );
@@ -49,13 +48,13 @@ async function fileAndPair(
   });
 }
 
-/** Indexes patches or commits whose fingerprints are stored, and gives their matches on the other side. */
+/** Indexes patches or commits whose fingerprints are stored, and returns their matches on the other side. */
 export async function findMatches(
   db: Database,
   side: 'patch' | 'commit',
   fingerprinted: Fingerprinted[],
 ): Promise<MatchRow[]> {
-  const pairs = await fileAndPair(db, side, fingerprinted);
+  const pairs = await saveKeysAndPair(db, side, fingerprinted);
   const patchIds = [...new Set(pairs.map(([patch]) => patch))];
   const lists = group(await loadLists(db, patchIds), ({ message }) => message);
   const patches = new Map(
@@ -67,7 +66,7 @@ export async function findMatches(
   const commits = new Map(
     (await loadCommits(db, new Set(pairs.map(([, commit]) => commit)))).map(({ id, list, fingerprint }) => [
       id,
-      { list, fingerprint: parseFingerprint(fingerprint) },
+      fingerprint === null ? undefined : { list, fingerprint: parseFingerprint(fingerprint) },
     ]),
   );
   return pairs.flatMap(([message, commit_id]) => {

@@ -1,4 +1,3 @@
-import type { Fingerprint } from '../../git/fingerprint.ts';
 import type { Person } from '../../mail/person.ts';
 import { findCommits, findReverts } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
@@ -8,6 +7,7 @@ import { BadInput, NotFound } from '../errors.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readRevisions } from '../read/series-record.ts';
 import { toIso } from '../read/time.ts';
+import { parseFingerprint } from './parse-fingerprint.ts';
 
 export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 
@@ -18,7 +18,7 @@ export interface CommitRecord {
   author: Person;
   date: string;
   revertedBy: string | null;
-  /** The mail that it was made from; null when none is known. */
+  /** The patch that the commit was made from, or null if none is known. */
   patch: Summary | null;
   /** Every revision of that patch, itself included, oldest first. */
   revisions: Summary[];
@@ -36,9 +36,10 @@ async function loadRevisionMails(db: Database, series: number[]) {
   );
 }
 
+/** Looks up a commit by its id, which may be abbreviated. */
 export async function readCommit(db: Database, typed: string): Promise<CommitRecord> {
   if (!COMMIT_ID.test(typed))
-    throw new BadInput(`"${typed}" is no commit id; give at least 7 of its hex digits`);
+    throw new BadInput(`expected a commit id of at least 7 hex digits, got "${typed}"`);
   const rows = await findCommits(db, typed.toLowerCase());
   const hashes = [...new Set(rows.map(({ hash }) => hash))];
   if (hashes.length > 1) throw new BadInput(`${typed} is the start of several commits: ${hashes.join(', ')}`);
@@ -46,7 +47,7 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
   if (!row?.fingerprint)
     throw new NotFound(
       rows.length > 0
-        ? `the commit ${typed} was skipped, because its repository lacks objects of it`
+        ? `the commit ${typed} was skipped, because its repository lacks some of its objects`
         : `no linked repository has the commit ${typed}, or it is a merge`,
     );
 
@@ -68,7 +69,7 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
   return {
     commit: row.hash,
     title: row.title,
-    author: (JSON.parse(row.fingerprint) as Fingerprint).author,
+    author: parseFingerprint(row.fingerprint).author,
     date: toIso(row.committed),
     revertedBy: (await findReverts(db, hashes)).get(row.hash) ?? null,
     patch: revisions.findLast(isLanded) ?? null,

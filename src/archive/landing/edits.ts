@@ -4,22 +4,22 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { interdiff } from '../../patch/interdiff.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadEdits, loadWithoutEdits, updateMatch } from '../../store/landing/matches.ts';
+import { loadEdits, loadLandingsWithoutEdits, updateMatch } from '../../store/landing/matches.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from '../read/mail.ts';
 import { inTransaction } from '../transaction.ts';
 
 const EDITS_PER_WRITE = 500;
 
-/** Without context and folders, which change when a patch is only applied to another tree. */
-function changedLines(files: FileDiff[], ignoresSpace: boolean): string[] {
+/** Leaves out context and folders, which change even when a patch is merely applied to another tree. */
+function changedLines(files: FileDiff[], ignoreWhitespace: boolean): string[] {
   return files
     .toSorted((a, b) => baseName(a.path).localeCompare(baseName(b.path), 'en'))
     .flatMap(({ path, hunks }) => [
       `## ${baseName(path)}`,
       ...hunks.flatMap(({ lines }) => lines.filter((line) => line[0] === '+' || line[0] === '-')),
     ])
-    .map((line) => (ignoresSpace ? line.replace(/\s+/g, ' ').trimEnd() : line));
+    .map((line) => (ignoreWhitespace ? line.replace(/\s+/g, ' ').trimEnd() : line));
 }
 
 /** Stores what maintainers changed in the patches that landed, so that pages need no repository. */
@@ -29,7 +29,9 @@ export async function recordEdits(
   repository: Repository,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const landings = new Map((await loadWithoutEdits(store.read, id)).map((match) => [match.hash, match]));
+  const landings = new Map(
+    (await loadLandingsWithoutEdits(store.read, id)).map((match) => [match.hash, match]),
+  );
   let found: { commit_id: number; message: number; edits: string }[] = [];
   const flush = async () => {
     await inTransaction(store, async (tx) => {
@@ -49,7 +51,7 @@ export async function recordEdits(
   if (found.length > 0) await flush();
 }
 
-/** What the maintainer changed in a patch, by commit. Null until a sync has worked it out. */
+/** Returns what the maintainer changed in a patch, by commit. A value is null until a sync has computed it. */
 export function readEdits(db: Database, row: MessageRow): Promise<Map<string, string | null>> {
   return loadEdits(db, row.id);
 }

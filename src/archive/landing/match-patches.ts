@@ -10,9 +10,9 @@ import { inTransaction, withoutEvents, type Transaction } from '../transaction.t
 import { findMatches, type Fingerprinted } from './candidates.ts';
 import { updateLandings } from './update-landings.ts';
 
-const PATCHES_PER_COMMIT = 400;
+const PATCHES_PER_TRANSACTION = 400;
 
-/** For mail that has left the archive, or is a patch no more. Another revision may then take its commit. */
+/** Drops the matches of mails that were removed or are no longer patches. Another revision may then take the commit. */
 export async function forgetPatches(tx: Transaction, ids: number[]): Promise<void> {
   await takeUnmatched(tx.db, ids);
   await deletePatchFingerprints(tx.db, ids);
@@ -28,7 +28,7 @@ async function savePatches(tx: Transaction, fingerprinted: Fingerprinted[]): Pro
     fingerprinted.map(({ id, fingerprint }) => ({ message: id, fingerprint: JSON.stringify(fingerprint) })),
   );
   const deleted = await deleteMatches(tx.db, 'message', ids);
-  // A patch that is read again keeps what it had, so that it does not land a second time.
+  // A patch that is read again keeps its landing, so that it does not land a second time.
   const before = new Map(deleted.map((match) => [`${match.commit_id} ${match.message}`, match]));
   const added = (await findMatches(tx.db, 'patch', fingerprinted)).map((match) => {
     const { landed, edits } = before.get(`${match.commit_id} ${match.message}`) ?? match;
@@ -37,9 +37,9 @@ async function savePatches(tx: Transaction, fingerprinted: Fingerprinted[]): Pro
   await updateLandings(tx, { added, deleted });
 }
 
-/** Matches some waiting patches with the stored commits, which needs no git. Returns how many. */
+/** Matches one batch of waiting patches with the stored commits, without running git. Returns the batch's size. */
 export async function matchSomePatches(store: Store): Promise<number> {
-  const ids = await loadUnmatched(store.read, PATCHES_PER_COMMIT);
+  const ids = await loadUnmatched(store.read, PATCHES_PER_TRANSACTION);
   if (ids.length === 0) return 0;
   const fingerprinted: Fingerprinted[] = [];
   for (const { id } of await loadRows(store.read, 'id', ids)) {

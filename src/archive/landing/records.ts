@@ -4,7 +4,7 @@ import { findReverts } from '../../store/landing/commits.ts';
 import { hasMatches, loadMatches, type StoredMatch } from '../../store/landing/matches.ts';
 import { loadMails, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { revisionsOf } from '../../store/index/series.ts';
+import { loadLaterRevisions } from '../../store/index/series.ts';
 import { patchSimilarity, MIN_PATCH_SIMILARITY } from '../../assemble/pair-patches.ts';
 import { toIso } from '../read/time.ts';
 
@@ -29,12 +29,12 @@ export interface LandedRevision {
 
 const MAX_REVISION_STEPS = 30;
 
-/** Each of these series with all that revise it, directly or not. */
+/** Maps each series to itself and all the series that revise it, directly or not. */
 async function laterSeries(db: Database, series: number[]): Promise<Map<number, Set<number>>> {
   const next = new Map<number, number[]>();
   let newest = new Set(series);
   for (let step = 0; newest.size > 0 && step < MAX_REVISION_STEPS; step++) {
-    const links = group(await revisionsOf(db, newest), ({ earlier }) => earlier);
+    const links = group(await loadLaterRevisions(db, newest), ({ earlier }) => earlier);
     for (const id of newest) next.set(id, links.get(id)?.map(({ later }) => later) ?? []);
     newest = new Set([...newest].flatMap((id) => next.get(id) ?? []).filter((id) => !next.has(id)));
   }
@@ -47,7 +47,7 @@ async function laterSeries(db: Database, series: number[]): Promise<Map<number, 
   );
 }
 
-/** For patches too unlike a commit to match it: the landing of the patch that took their place. */
+/** For patches that match no commit, finds the landing of the revision that took their place. */
 async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<Map<number, StoredMatch>> {
   const later = await laterSeries(db, [...new Set(rows.flatMap(({ series }) => series ?? []))]);
   const members = await loadRows(
@@ -72,9 +72,9 @@ async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<M
         // In its own series, only a mail that replaced it is a revision.
         if (match.series === row.series)
           return after.row.position === row.position ? { match, score: Infinity } : [];
-        const areAlone = (row.total ?? 1) === 1 && (after.row.total ?? 1) === 1;
+        const areSinglePatches = (row.total ?? 1) === 1 && (after.row.total ?? 1) === 1;
         const score = patchSimilarity(before.facts, after.facts);
-        return areAlone || score >= MIN_PATCH_SIMILARITY ? { match, score } : [];
+        return areSinglePatches || score >= MIN_PATCH_SIMILARITY ? { match, score } : [];
       });
       const [best] = scored.sort((a, b) => b.score - a.score);
       return best ? [[row.id, best.match]] : [];
@@ -82,7 +82,7 @@ async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<M
   );
 }
 
-/** Loads what is known of these mails in git, and returns a way to describe each. */
+/** Loads the landings of these mails at once, and returns a function that gives those of each. */
 export async function loadLandings(db: Database, rows: MessageRow[]) {
   const patches = rows.filter(({ kind }) => kind === 'patch');
   const hasCommits = patches.length > 0 && (await hasMatches(db));

@@ -1,4 +1,3 @@
-import type { Fingerprint } from '../../git/fingerprint.ts';
 import { GitError } from '../../git/process.ts';
 import { readMailedPatch } from '../../git/repair/mailed.ts';
 import { Ambiguous, Unrepairable } from '../../git/repair/model.ts';
@@ -14,6 +13,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { BadInput, Unprocessable } from '../errors.ts';
 import { readAnalysis } from '../read/mail.ts';
 import { BASE_DESCRIPTIONS, describeLines, shortCommitId } from '../phrases/landing.ts';
+import { parseFingerprint } from './parse-fingerprint.ts';
 
 export interface RepairRequest {
   row: MessageRow;
@@ -26,15 +26,15 @@ export type BaseSource = keyof typeof BASE_DESCRIPTIONS;
 export interface Repair {
   messageId: string;
   reconstruction: true;
-  /** Null when the files were taken from the blobs that the diff names, which no one tree may hold. */
+  /** The base commit, or null if the files came from the blobs that the diff names, which may be in no single tree. */
   base: string | null;
   baseSource: BaseSource;
   files: RepairedFile[];
-  /** With a label in front, which git skips. */
+  /** The repaired diff, after comment lines that git skips. */
   diff: Uint8Array;
 }
 
-interface Candidate {
+interface CandidateBase {
   repository: Repository;
   commit: string;
   source: BaseSource;
@@ -45,7 +45,7 @@ async function candidatesIn(
   db: Database,
   linked: RepositoryRow,
   { row, base }: RepairRequest,
-): Promise<Candidate[]> {
+): Promise<CandidateBase[]> {
   const repository = new Repository(linked.path);
   const matches = (await loadMatches(db, 'message', [row.id])).filter(
     (match) => match.repository === linked.id,
@@ -54,7 +54,7 @@ async function candidatesIn(
     db,
     matches.slice(0, 1).map(({ commit_id }) => commit_id),
   );
-  const knownPaths = landed?.fingerprint ? (JSON.parse(landed.fingerprint) as Fingerprint).files : [];
+  const knownPaths = landed?.fingerprint ? parseFingerprint(landed.fingerprint).files : [];
   const tip = await repository.resolve(linked.ref);
   const commits: [BaseSource, string | null | undefined][] = [
     ['given', base === undefined ? null : await repository.resolve(base)],
@@ -65,7 +65,7 @@ async function candidatesIn(
   return commits.flatMap(([source, commit]) => (commit ? { repository, commit, source, knownPaths } : []));
 }
 
-async function findCandidates(db: Database, request: RepairRequest): Promise<Candidate[]> {
+async function findCandidates(db: Database, request: RepairRequest): Promise<CandidateBase[]> {
   const lists = (await loadLists(db, [request.row.id])).map(({ list }) => list);
   const linked = (await loadRepositories(db)).filter(({ list }) => lists.includes(list));
   if (linked.length === 0)
@@ -118,7 +118,7 @@ async function repairFirstFit(db: Database, request: RepairRequest): Promise<Rep
     } catch (error) {
       if (!(error instanceof Unrepairable)) throw error;
       refusals.push(`at ${shortCommitId(commit)} (${BASE_DESCRIPTIONS[source]}), ${error.message}`);
-      // A fit in another tree would not say which place was meant in this one.
+      // If the diff fits several places here, a fit in another tree would not show which one was meant.
       if (error instanceof Ambiguous) break;
     }
   }
@@ -131,7 +131,7 @@ export async function repairPatch({ read: db }: Store, request: RepairRequest): 
     return await repairFirstFit(db, request);
   } catch (error) {
     if (!(error instanceof Unrepairable || error instanceof GitError)) throw error;
-    // git's own words would give away the server's folders.
+    // git's own message would reveal paths on the server.
     const reason =
       error instanceof GitError
         ? 'its repository cannot be read here; "patchtrail repo sync" says why'

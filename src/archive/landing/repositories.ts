@@ -53,8 +53,8 @@ async function checkRepository(path: string, ref: string): Promise<void> {
     await resolveRef(new Repository(path), ref);
   } catch (error) {
     if (!(error instanceof GitError) || error.message.startsWith('cannot run')) throw error;
-    const isNone = error.message.includes('not a git repository');
-    throw new BadInput(isNone ? `${path} is not the top folder of a git repository` : error.message);
+    const isNotRepository = error.message.includes('not a git repository');
+    throw new BadInput(isNotRepository ? `${path} is not the top folder of a git repository` : error.message);
   }
 }
 
@@ -83,7 +83,7 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
   });
 }
 
-/** Its patches are no longer landed, and no one is told. */
+/** Unlinks a repository. Its patches lose their landings, and no events are logged. */
 export function removeRepository(store: Store, id: number): Promise<void> {
   return inTransaction(store, async (tx) => {
     await deleteRepository(tx.db, (await findRepository(tx.db, id)).id);
@@ -92,6 +92,7 @@ export function removeRepository(store: Store, id: number): Promise<void> {
   });
 }
 
+/** Tells whether a repository is linked to any of these lists. */
 export async function hasRepository(db: Database, lists: string[]): Promise<boolean> {
   return (await loadRepositories(db)).some(({ list }) => lists.includes(list));
 }

@@ -28,6 +28,7 @@ export interface SyncOptions {
 
 const COMMITS_PER_WRITE = 500;
 
+/** A commit that could not be read is given as its hash, and is stored without a fingerprint. */
 function toEntry({ id: repository, follows_links }: RepositoryRow, commit: Commit | string) {
   if (typeof commit === 'string')
     return { row: { repository, hash: commit, committed: 0, reverts: null, title: '', fingerprint: null } };
@@ -54,7 +55,7 @@ async function saveCommits(tx: Transaction, entries: Entry[]): Promise<void> {
   await updateLandings(tx, { added: await findMatches(tx.db, 'commit', fingerprinted) });
 }
 
-/** The commits to read, and those to forget. */
+/** Works out which commits to read, which to forget, and which skipped ones to try again. */
 async function compareHistory(db: Database, row: RepositoryRow, repository: Repository, tip: string) {
   const skipped = await listHashes(db, row.id, true);
   if (row.tip !== null && skipped.length === 0 && (await repository.resolve(row.tip))) {
@@ -74,20 +75,20 @@ async function compareHistory(db: Database, row: RepositoryRow, repository: Repo
   };
 }
 
-async function readHistory(store: Store, row: RepositoryRow, repository: Repository, options: SyncOptions) {
+async function syncHistory(store: Store, row: RepositoryRow, repository: Repository, options: SyncOptions) {
   const [tip, object_stamp] = [await resolveRef(repository, row.ref), await repository.objectStamp()];
   const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
   if (tip === row.tip && object_stamp === row.object_stamp) return counts;
   const write = (work: (tx: Transaction) => Promise<void>) =>
     inTransaction(store, async (tx) => {
       await findRepository(tx.db, row.id);
-      // What the first sync finds is history, not news.
+      // The first sync finds old commits, so it logs no events.
       await work(row.synced_at === null ? withoutEvents(tx) : tx);
     });
 
   const { wanted, gone, retried } = await compareHistory(store.read, row, repository, tip);
   const shallowEnds = await repository.shallowEnds(tip);
-  // Until the end, no commit is known up to which all is stored.
+  // The tip is cleared until the end, so that after an interruption the next sync compares the whole history.
   await write(async (tx) => {
     await updateRepository(tx.db, row.id, { tip: null });
     await deleteCommits(tx.db, row.id, retried);
@@ -106,7 +107,7 @@ async function readHistory(store: Store, row: RepositoryRow, repository: Reposit
   }
   await flush();
 
-  // Last, so that a patch whose commit was only rebased stays accepted throughout.
+  // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   await write(async (tx) => {
     const deleted = await deleteMatches(tx.db, 'commit_id', await deleteCommits(tx.db, row.id, gone));
     await updateLandings(tx, { deleted });
@@ -122,17 +123,17 @@ export async function syncRepository(
   options: SyncOptions = {},
 ): Promise<SyncCounts> {
   const row = await findRepository(store.read, id);
-  const note = (change: Partial<RepositoryRow>) =>
+  const recordAttempt = (change: Partial<RepositoryRow>) =>
     inTransaction(store, (tx) => updateRepository(tx.db, id, { ...change, tried_at: tx.now }));
   try {
     const repository = new Repository(row.path);
     await matchWaitingPatches(store, options.signal);
-    const counts = await readHistory(store, row, repository, options);
+    const counts = await syncHistory(store, row, repository, options);
     await recordEdits(store, id, repository, options.signal);
-    await note({ synced_at: Date.now(), error: null });
+    await recordAttempt({ synced_at: Date.now(), error: null });
     return counts;
   } catch (error) {
-    if (!options.signal?.aborted) await note({ error: asError(error).message });
+    if (!options.signal?.aborted) await recordAttempt({ error: asError(error).message });
     throw error;
   }
 }

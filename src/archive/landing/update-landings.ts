@@ -7,22 +7,22 @@ import { toStateEvents, type NewEvent } from '../events/event-log.ts';
 import { refreshStates } from '../tracking/compute-states.ts';
 import type { Transaction } from '../transaction.ts';
 
-/** Of two that are as close, the later: a patch is sent again because the first was not taken. */
+/** On a tie the later patch wins, since a patch is sent again when the first was not taken. */
 function closer(a: StoredMatch, b: StoredMatch): StoredMatch {
   return (a.closeness - b.closeness || a.date - b.date || (a.message_id > b.message_id ? 1 : -1)) > 0 ? a : b;
 }
 
-/** Stores matches in place of some that were deleted, chooses the patch that each commit was made from, and updates states. */
+/** Stores new matches, chooses the patch that each affected commit was made from, and updates states. */
 export async function updateLandings(
   tx: Transaction,
   { added = [], deleted = [] }: { added?: MatchRow[]; deleted?: MatchRow[] },
 ): Promise<void> {
   await insertRows(tx.db, 'matches', added);
-  const moved = [...added, ...deleted];
+  const changed = [...added, ...deleted];
   const rivals = await loadMatches(
     tx.db,
     'commit_id',
-    moved.map(({ commit_id }) => commit_id),
+    changed.map(({ commit_id }) => commit_id),
   );
   const landings: StoredMatch[] = [];
   for (const matches of group(rivals, ({ commit_id }) => commit_id).values()) {
@@ -36,7 +36,7 @@ export async function updateLandings(
   const mails = await loadRows(
     tx.db,
     'id',
-    [...moved, ...rivals].map(({ message }) => message),
+    [...changed, ...rivals].map(({ message }) => message),
   );
   const { changes } = await refreshStates(tx.db, new Set(mails.flatMap(({ series }) => series ?? [])));
   await tx.events.add([

@@ -21,7 +21,7 @@ export const BASE_DESCRIPTIONS = {
   tip: 'the tip of the branch',
 };
 
-/** Ascending line numbers, with runs as ranges. */
+/** Formats ascending line numbers with runs as ranges, such as "3, 7-9". */
 export function describeLines(numbers: number[]): string {
   const runs: [number, number][] = [];
   for (const number of numbers) {

@@ -2,7 +2,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { countByList, listNames } from '../../store/read/lists.ts';
 import { toIso } from './time.ts';
 
-/** Each list that has mail, with its size and its span of time. */
+/** Returns each list that has mail, with its counts and its first and last dates. */
 export async function listOverview(store: Store, _options: object) {
   return (await countByList(store.read)).map((list) => ({
     ...list,

@@ -5,7 +5,7 @@ import { loadLatestChecks } from '../../store/tracking/checks.ts';
 import { loadCopies, loadLists, loadMessageIds } from '../../store/index/messages.ts';
 import { loadReviews } from '../../store/index/reviews.ts';
 import type { Database, MessageRow, ReviewRow } from '../../store/schema.ts';
-import { loadPrevious, loadSeries } from '../../store/index/series.ts';
+import { loadPreviousRevisions, loadSeries } from '../../store/index/series.ts';
 import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../landing/records.ts';
 
@@ -13,7 +13,7 @@ export interface ReviewRecord extends Person {
   key: string;
   value: string;
   source: string;
-  /** False when the address is not that of the reply's sender. */
+  /** This is false if the trailer names someone other than the reply's sender. */
   fromSender: boolean;
 }
 
@@ -26,14 +26,14 @@ export interface SeriesPosition {
   total: number | null;
 }
 
-/** What only the archive knows of a mail. */
+/** The fields of a mail that depend on the rest of the archive, and so cannot come from parsing it. */
 export interface MailStatus {
   lists: string[];
   thread: string;
   series: SeriesPosition | null;
   reviews: ReviewRecord[];
   state: State | null;
-  /** The latest of each context. */
+  /** The latest check of each context. */
   checks: CheckRecord[];
   landed: Landing[];
   landedRevision: LandedRevision | null;
@@ -48,7 +48,7 @@ export function toReviewRecord(
   return { key: role, name, email, value, source, fromSender: from_sender === 1 };
 }
 
-/** Loads what is needed for a set of mails at once, and returns a way to describe each. */
+/** Loads the status of these mails at once, and returns a function that gives the status of each. */
 export async function loadMailStatuses(
   db: Database,
   rows: MessageRow[],
@@ -66,7 +66,7 @@ export async function loadMailStatuses(
     ({ message_id }) => message_id,
   );
   const allSeries = new Map((await loadSeries(db, seriesIds)).map((series) => [series.id, series]));
-  const previous = await loadPrevious(db, seriesIds);
+  const previous = await loadPreviousRevisions(db, seriesIds);
   const landingsOf = await loadLandings(db, rows);
   const sources = [...reviews.values()].flat().map(({ source }) => source);
   const messageIds = await loadMessageIds(db, [
@@ -76,14 +76,14 @@ export async function loadMailStatuses(
   ]);
 
   return (row) => {
-    const named = (id: number) => messageIds.get(id) ?? row.message_id;
+    const messageIdOf = (id: number) => messageIds.get(id) ?? row.message_id;
     const series = allSeries.get(row.series ?? 0);
     return {
       lists: (lists.get(row.id) ?? []).map(({ list }) => list),
-      thread: named(row.thread),
+      thread: messageIdOf(row.thread),
       series: series
         ? {
-            key: named(series.id),
+            key: messageIdOf(series.id),
             complete: series.complete === 1,
             previous: previous.get(series.id)?.message_id ?? null,
             version: series.version,
@@ -91,7 +91,9 @@ export async function loadMailStatuses(
             total: series.total,
           }
         : null,
-      reviews: (reviews.get(row.id) ?? []).map((review) => toReviewRecord(review, named(review.source))),
+      reviews: (reviews.get(row.id) ?? []).map((review) =>
+        toReviewRecord(review, messageIdOf(review.source)),
+      ),
       state: row.state,
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       ...landingsOf(row),

@@ -6,10 +6,15 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { decompress } from '../ingest/compression.ts';
 
+export function mailNotFound(messageId: string): NotFound {
+  return new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);
+}
+
+/** Looks up a mail by a Message-ID as a user typed it, or throws `NotFound`. */
 export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
   const messageId = normaliseMessageId(typedId);
   const [row] = messageId.includes('\0') ? [] : await findMessages(db, [messageId]);
-  if (!row) throw new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);
+  if (!row) throw mailNotFound(messageId);
   return row;
 }
 
@@ -20,7 +25,7 @@ export async function readRaw(db: Database, id: number): Promise<Buffer> {
   return decompress(deflated);
 }
 
-/** Bodies and diffs are not stored a second time: parsing one mail takes under a millisecond. */
+/** Parses a stored mail again. Bodies and diffs are not stored twice, since this takes under a millisecond. */
 export async function readAnalysis(db: Database, id: number): Promise<Analysis> {
   return analyse(await readRaw(db, id));
 }

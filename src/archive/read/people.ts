@@ -19,7 +19,7 @@ export interface PersonRecord extends Record<PersonRole | 'sent', number> {
   otherAddresses: string[];
 }
 
-/** Null when no mail names the address. */
+/** Counts what an address has sent and is credited with. Returns null if no mail names it. */
 export async function describePerson(
   { read: db }: Store,
   { email }: { email: string },
@@ -52,6 +52,7 @@ export async function describePerson(
   };
 }
 
+/** Builds the search query for a person's mail, or for the patches in which they have a role. */
 export function personQuery(email: string, role?: PersonRole): string {
   return `${role ? `is:patch ${PERSON_ROLES[role].toLowerCase()}` : 'person'}:"${email.replace(/["“”]/g, '')}"`;
 }

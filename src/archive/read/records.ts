@@ -10,7 +10,7 @@ import { toIso } from './time.ts';
 
 export type ArchiveRecord = MailRecord & MailStatus;
 
-/** A mail as lists show it, made without parsing the mail again. */
+/** A mail as listings show it, which is built without parsing the mail again. */
 export interface Summary extends MailStatus {
   messageId: string;
   subject: string | null;
@@ -19,12 +19,12 @@ export interface Summary extends MailStatus {
   kind: Kind;
   /** The subject of a patch or cover without its tags. */
   title: string | null;
-  /** Such as RFC and for-next. */
+  /** The tags in the subject, such as RFC and for-next. */
   prefixes: string[];
   added: number | null;
   removed: number | null;
   damaged: boolean;
-  /** Trailers in the patch and in replies to it, each person once. */
+  /** Counts of the review trailers in the patch and in replies to it. A repeated trailer counts once. */
   tally: Tally;
 }
 

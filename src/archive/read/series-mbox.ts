@@ -8,7 +8,9 @@ import { loadMailStatuses } from './mail-status.ts';
 /** The mails of a series by position, with each replaced patch just before its replacement. */
 export async function loadSeriesMails(db: Database, row: MessageRow): Promise<IndexedMail[]> {
   if (row.series === null)
-    throw new NotFound(`<${row.message_id}> is no patch or cover, so it is in no series`);
+    throw new NotFound(
+      `<${row.message_id}> is in no series: expected a patch or cover, got a mail of the kind "${row.kind}"`,
+    );
   const members = await loadMails(db, 'series', [row.series]);
   return members.sort(
     ({ row: a }, { row: b }) =>
@@ -16,6 +18,7 @@ export async function loadSeriesMails(db: Database, row: MessageRow): Promise<In
   );
 }
 
+/** Tells whether a mail is a patch that no later mail has replaced in its series. */
 export function isCurrentPatch({ row }: IndexedMail): boolean {
   return row.kind === 'patch' && !row.replaced;
 }

@@ -4,7 +4,7 @@ import { OPEN_STATES, type State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
 import { findMessages, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadPrevious, revisionsOf } from '../../store/index/series.ts';
+import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { toIso } from './time.ts';
@@ -20,7 +20,7 @@ export interface SeriesRecord {
   complete: boolean;
   missing: number[];
   previous: string | null;
-  /** That of its first open patch, else of its first patch. */
+  /** The state of its first open patch or, if none is open, of its first patch. */
   state: State;
   tally: Tally;
   cover: Summary | null;
@@ -36,7 +36,7 @@ export interface RevisionEntry {
   date: string | null;
 }
 
-/** Stops a walk along revisions, such as those of a patch that a bot posts daily. */
+/** This bounds a chain of revisions, such as that of a patch that a bot posts daily. */
 const MAX_REVISIONS = 100;
 
 function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>): SeriesRecord | undefined {
@@ -52,7 +52,8 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
     for (const column of ['reviewed', 'acked', 'tested', 'nacked'] as const)
       tally[column] += patch.tally[column];
   const { version, total, complete, previous } = key.series;
-  const telling = patches.find(({ state }) => state && OPEN_STATES.includes(state)) ?? patches[0] ?? key;
+  const representative =
+    patches.find(({ state }) => state && OPEN_STATES.includes(state)) ?? patches[0] ?? key;
   return {
     key: key.messageId,
     title: key.title ?? '',
@@ -64,7 +65,7 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
     complete,
     missing: missingPositions(members),
     previous,
-    state: telling.state ?? 'new',
+    state: representative.state ?? 'new',
     tally,
     cover: current.find(({ kind }) => kind === 'cover') ?? null,
     patches,
@@ -104,13 +105,13 @@ export async function readManySeries(db: Database, keys: string[]): Promise<Seri
 export async function readRevisions(db: Database, series: number): Promise<RevisionEntry[]> {
   const found = new Set([series]);
   for (let at: number | undefined = series; at !== undefined && found.size < MAX_REVISIONS;) {
-    const earlier: number | undefined = (await loadPrevious(db, [at])).get(at)?.earlier;
+    const earlier: number | undefined = (await loadPreviousRevisions(db, [at])).get(at)?.earlier;
     at = earlier !== undefined && !found.has(earlier) ? earlier : undefined;
     if (at !== undefined) found.add(at);
   }
   for (let newest = [series]; newest.length > 0 && found.size < MAX_REVISIONS;) {
-    const later = (await revisionsOf(db, newest)).map((revision) => revision.later);
-    const successors = [...(await loadPrevious(db, later)).values()].filter(({ earlier }) =>
+    const later = (await loadLaterRevisions(db, newest)).map((revision) => revision.later);
+    const successors = [...(await loadPreviousRevisions(db, later)).values()].filter(({ earlier }) =>
       found.has(earlier),
     );
     newest = successors.map((link) => link.later).filter((id) => !found.has(id) && found.add(id));

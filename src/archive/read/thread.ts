@@ -1,7 +1,7 @@
 import { buildThreads, readingOrder } from '../../assemble/threads.ts';
 import { loadMails } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { threadIds } from '../../store/search/matching.ts';
+import { loadThreadIds } from '../../store/search/matching.ts';
 import { summarise, type Summary } from './records.ts';
 
 export interface ThreadEntry {
@@ -23,5 +23,5 @@ export async function readThread(db: Database, row: MessageRow): Promise<ThreadE
 
 /** The ids of the mails in a mail's thread, oldest first. */
 export function readThreadIds(db: Database, row: MessageRow): Promise<number[]> {
-  return threadIds(db, row.thread);
+  return loadThreadIds(db, row.thread);
 }

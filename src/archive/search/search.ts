@@ -17,7 +17,7 @@ export interface SearchOptions {
   limit: number;
   cursor?: string;
   snippets?: boolean;
-  /** Gives the key mail of each series that holds a match, in place of the matches. */
+  /** If this is set, the result holds the key mail of each series with a match, instead of the matches. */
   bySeries?: boolean;
 }
 
@@ -44,6 +44,7 @@ export function decodeCursor(cursor: string): Cursor {
   return { score, date, id, newestId, now };
 }
 
+/** Parses a query and, if a list is given, restricts it to that list. */
 export function parseListQuery(text: string, list: string | undefined, now = Date.now()): Query {
   const query = parseQuery(text, now);
   return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
@@ -54,8 +55,8 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
   const after = options.cursor ? decodeCursor(options.cursor) : null;
   const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
   const matches = parseListQuery(options.q, options.list, now);
-  const settled = withKnownLists(matches, await listNames(store.read));
-  const query: Query = options.bySeries ? { type: 'series', part: settled } : settled;
+  const resolved = withKnownLists(matches, await listNames(store.read));
+  const query: Query = options.bySeries ? { type: 'series', part: resolved } : resolved;
 
   const total = await countMatching(store, query, newestId);
   const found = await findHits(store, { query, order, limit: limit + 1, after, newestId, total });

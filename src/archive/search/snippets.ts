@@ -6,11 +6,11 @@ import { loadDeflatedStarts } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
 import { decompressStart } from '../ingest/compression.ts';
 
-/** Of a mail as it is stored. Reading more for one line of it would hold up the whole page. */
+/** A snippet is sought in only this many compressed bytes of a mail. Reading more would hold up the whole page. */
 const SEARCHED_BYTES = 32_000;
 const OPENING_BYTES = 6000;
 
-/** A snippet for each mail, in order. */
+/** Returns a snippet for each mail, in order. */
 export async function readSnippets(db: Database, ids: number[], query: Query): Promise<(Snippet | null)[]> {
   const terms = positiveTextTerms(query).filter(isInSnippets);
   const starts = await loadDeflatedStarts(db, ids, terms.length > 0 ? SEARCHED_BYTES : OPENING_BYTES);

@@ -59,7 +59,7 @@ export async function addCheck(store: Store, target: AnnotationTarget, check: Ne
   return { ...record, messageIds: mails.map(({ message_id }) => message_id) };
 }
 
-/** Oldest first, including those that a later check of the same context replaced. */
+/** Returns a mail's checks, oldest first, including those that a later check of the same context replaced. */
 export function readChecks(db: Database, row: MessageRow): Promise<CheckRecord[]> {
   return readHistory(db, CHECK, row);
 }

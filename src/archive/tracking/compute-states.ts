@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import type { State } from '../../query/tree.ts';
 import type { Database } from '../../store/schema.ts';
-import { revisionsOf } from '../../store/index/series.ts';
+import { loadLaterRevisions } from '../../store/index/series.ts';
 import { loadStateInputs, saveState } from '../../store/tracking/states.ts';
 
 export interface StateChange {
@@ -16,13 +16,13 @@ export interface StateChanges {
   superseded: { series: number; by: number; firstPatch: string }[];
 }
 
-/** Brings the state of each mail in these series, and of these pull requests, into line with what is known. */
+/** Recomputes the state of each mail in these series and of these pull requests, and returns the changes. */
 export async function refreshStates(
   db: Database,
   series: Set<number>,
   pulls: number[] = [],
 ): Promise<StateChanges> {
-  const revisions = await revisionsOf(db, series);
+  const revisions = await loadLaterRevisions(db, series);
   const wholeRevisedBy = new Map<number, number>();
   const patchRevisedBy = new Map<number, number>();
   for (const { earlier, later, patches } of revisions) {
@@ -38,9 +38,9 @@ export async function refreshStates(
     (patch) => patch.series ?? 0,
   );
   const computed = (mail: (typeof members)[number]): State => {
-    const standsFor = mail.kind === 'cover' ? patches.get(mail.series ?? 0) : [mail];
-    if (standsFor?.every(({ landed }) => landed === 1)) return 'accepted';
-    const lostToAnother = standsFor?.every(({ landed }) => landed === 0);
+    const represented = mail.kind === 'cover' ? patches.get(mail.series ?? 0) : [mail];
+    if (represented?.every(({ landed }) => landed === 1)) return 'accepted';
+    const lostToAnother = represented?.every(({ landed }) => landed === 0);
     return mail.replaced || revisedBy(mail) || lostToAnother ? 'superseded' : 'new';
   };
   const changes = [...members, ...(await loadStateInputs(db, 'id', pulls))].flatMap((mail): StateChange[] => {
@@ -57,9 +57,9 @@ export async function refreshStates(
   const superseded = [...patches].flatMap(([id, ofSeries]) => {
     const first = ofSeries.reduce((a, b) => (b.id < a.id ? b : a));
     const by = revisedBy(first);
-    // Under a person's state the moment cannot be seen, and the event log drops the repeats.
-    const isNews = ofSeries.some(({ state, decided }) => decided !== null || state !== 'superseded');
-    return by && isNews && ofSeries.every(revisedBy)
+    // A state that a person set hides whether the series was superseded before. The event log drops repeats.
+    const mayBeNew = ofSeries.some(({ state, decided }) => decided !== null || state !== 'superseded');
+    return by && mayBeNew && ofSeries.every(revisedBy)
       ? [{ series: id, by, firstPatch: first.message_id }]
       : [];
   });

@@ -32,13 +32,13 @@ const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
   toRecord: ({ state, note, actor, created }) => ({ state, note, by: actor, date: toIso(created) }),
 };
 
-/** Returns the mails that it was set on, each with the state that it has now. */
+/** Sets a state, and returns the affected mails with the state that each has now. */
 export async function setState(store: Store, target: AnnotationTarget, decision: Decision) {
   const { mails } = await annotate(store, DECISION, target, decision, decision.by);
   return mails.map(({ message_id, state }) => ({ messageId: message_id, state }));
 }
 
-/** Oldest first. */
+/** Returns the states that people have set on a mail, oldest first. */
 export function readDecisions(db: Database, row: MessageRow): Promise<DecisionRecord[]> {
   return readHistory(db, DECISION, row);
 }

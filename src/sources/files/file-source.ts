@@ -19,7 +19,7 @@ async function* batchesAfter(contents: Contents, after: number): AsyncGenerator<
   if (skipped.length > 0) yield { mails: [], skipped, position };
 }
 
-/** Files as a source, which ends where they do. A mail's position is its number, counted through all the files. */
+/** Makes a source of files. A mail's position is its number, counted through all the files. */
 export function fileSource(contents: Contents): MailSource {
   return {
     name: 'files',

@@ -21,7 +21,7 @@ function skipped(name: string, reason: string, failed = false): Input {
   return { name, weight: 0, read: () => [{ origin: name, skipped: reason, failed }] };
 }
 
-/** Whatever lies in a Maildir is a mail, to be set aside if it cannot be read. */
+/** Every file in a Maildir's cur or new folder counts as a mail, and is set aside if it cannot be read. */
 function isMaildirPart(folder: string): boolean {
   return /^(?:cur|new)$/.test(basename(folder)) && existsSync(join(folder, '../cur'));
 }
@@ -62,7 +62,8 @@ function fileInput(path: string, size: number, isInMaildirPart: boolean): Input 
 
 async function epochInput(gitDir: string): Promise<Input> {
   const blobs = await listEpoch(gitDir);
-  if (blobs.length === 0) return skipped(gitDir, 'it is a git repository but no public-inbox v2 epoch');
+  if (blobs.length === 0)
+    return skipped(gitDir, 'expected a public-inbox v2 epoch, got a git repository without mail');
   return {
     name: gitDir,
     weight: blobs.length * TYPICAL_MAIL_BYTES,
@@ -87,7 +88,7 @@ async function* inputsUnder(
       // A pipe that merely lies in a folder would be waited on for ever.
       return yield !folder || stats.isFile()
         ? fileInput(path, stats.size, folder?.isMaildirPart ?? isMaildirPart(dirname(path)))
-        : skipped(path, 'it is no regular file');
+        : skipped(path, 'expected a regular file, got a pipe, socket or device');
     }
     // A link can lead back up the tree.
     if (visited.has(realpathSync(path))) return;
@@ -136,7 +137,7 @@ export class Inputs {
     return new Inputs(inputs);
   }
 
-  /** The share of the input that so many mails are, though reading runs ahead of them. Null when the size is unknown. */
+  /** Estimates the share of the input that the first `mails` mails make up. Returns null if the size is unknown. */
   shareOf(mails: number): number | null {
     if (this.total === 0) return null;
     return Math.min(1, this.done / this.total) * (mails / Math.max(1, this.mails));

@@ -60,11 +60,11 @@ export async function* readMailFile(
   const { raw, size } = await collectMail(rejoin(head, rest), name);
   if (size === noise) return yield { origin: name, skipped: 'it is empty' };
   if (size > MAX_MAIL_BYTES)
-    return yield { origin: name, skipped: `it is no mbox, and ${describeOversize(size)}` };
+    return yield { origin: name, skipped: `expected an mbox or a smaller file: ${describeOversize(size)}` };
   const page = mailFromPageText(raw);
   if (page) return yield incomingMail(page, page.length, name);
   const skipped = raw.includes(0)
-    ? 'it holds NUL bytes, so it is no text (a gzipped mail file is read; unpack a tar, zip or other archive first)'
-    : 'it is no mbox, mail or archive page (it has no mail header, tagged subject or diff)';
+    ? 'expected text, got a file with NUL bytes (gzipped mail is read; unpack a tar, zip or other archive first)'
+    : 'expected an mbox, mail or archive page, got text with no mail header, tagged subject or diff';
   yield { origin: name, skipped };
 }

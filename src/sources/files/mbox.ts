@@ -2,7 +2,7 @@ import { MAX_MAIL_BYTES } from '../../mail/limits.ts';
 import { MBOXRD_SEPARATOR } from '../../mail/mboxrd.ts';
 import { incomingMail, MailCollector, type IncomingMail } from '../incoming.ts';
 
-/** Enough to see a separator and the start of the header field under it. */
+/** This many bytes hold a separator and the start of the header field under it. */
 const LOOKAHEAD = 1024;
 const DATED =
   /^From .{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d|\d\d? [A-Z]).{0,20}\d:\d\d.{0,60}\r?\n/;

@@ -18,6 +18,7 @@ export interface Mailbox {
 
 /** Servers drop an IDLE after half an hour, and routers a silent connection sooner. */
 const IDLE_RENEWAL_MS = 4 * 60_000;
+const CONNECT_TIMEOUT_MS = 30_000;
 
 async function readSecret(path: string): Promise<string> {
   // Spaces on the password's own line may be part of it.
@@ -46,11 +47,11 @@ export async function createClient(mailbox: Mailbox): Promise<ImapFlow> {
     // Compressing costs more than it saves where there is no network to speak of.
     disableCompression: mailbox.security === 'plaintext',
     maxIdleTime: IDLE_RENEWAL_MS,
-    connectionTimeout: 30_000,
+    connectionTimeout: CONNECT_TIMEOUT_MS,
   });
 }
 
-/** A URL parts folders with "/", and many servers with ".". The name as it is written goes first. */
+/** A URL separates folders with "/", but many servers use ".". The path is tried as written first. */
 export async function openReadOnly(client: ImapFlow, path: string): Promise<MailboxObject> {
   try {
     return await client.mailboxOpen(path, { readOnly: true });

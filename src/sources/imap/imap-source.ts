@@ -70,7 +70,7 @@ export class ImapSource implements MailSource {
     }
   }
 
-  /** Listens to the client from before it connects, and returns the way to wait for new mail. */
+  /** Listens to the client from before it connects, and returns a function that waits for new mail. */
   private watch(client: ImapFlow): () => Promise<boolean> {
     const pause = new InterruptibleSleep();
     let failure: unknown = new Error('the server closed the connection');

@@ -1,4 +1,4 @@
-// Every table, for what must treat them all alike.
+// Operations on all tables, such as copying an archive.
 import { sql } from 'kysely';
 import { asError } from 'catch-unknown';
 import { insertRows } from '../chunks.ts';
@@ -41,16 +41,19 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   attempts: 'serial',
 };
 
+const ROWS_PER_PAGE = 2000;
+const RAW_MAILS_PER_PAGE = 100;
+
 export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
 
 async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
   const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];
-  const [column, size] = [sql.ref(name), table === 'raw_mails' ? 100 : 2000];
+  const [column, size] = [sql.ref(name), table === 'raw_mails' ? RAW_MAILS_PER_PAGE : ROWS_PER_PAGE];
   const select = (condition: unknown) =>
     sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db).then(
       ({ rows }) => rows,
       (error: unknown) => {
-        // The transaction around this would blame the archive that is being written.
+        // Otherwise the enclosing transaction would report the error against the target archive.
         throw new Error(`cannot read ${table} in the archive to copy from: ${asError(error).message}`, {
           cause: error,
         });
@@ -70,13 +73,13 @@ export async function hasRows(db: Database, table: keyof Schema): Promise<boolea
   return (await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length > 0;
 }
 
-/** Undefined for an archive that is as it was created. */
+/** Returns the name of a table that has rows, or undefined if the archive is empty. */
 export async function findNonEmptyTable(db: Database): Promise<keyof Schema | undefined> {
   for (const table of TABLES) if (table !== 'meta' && (await hasRows(db, table))) return table;
   return undefined;
 }
 
-/** All but the full-text index, which differs between databases. */
+/** Copies every table except the full-text index, which differs between databases. */
 export async function copyTables(from: Database, source: Store, to: Database, target: Store): Promise<void> {
   await to.deleteFrom('meta').execute();
   for (const table of TABLES) {

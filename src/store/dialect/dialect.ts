@@ -29,33 +29,33 @@ export interface ColumnTypes {
   text: Expression<unknown>;
   /** A primary key that counts up and never uses a number twice. */
   serialKey: Expression<unknown>;
-  /** Ends the definition of a table that is all primary key. */
+  /** The suffix for the definition of a table that is read only through its primary key. */
   keyOnlyTable: Expression<unknown>;
 }
 
-/** An open archive. All that differs between databases lies behind this. */
+/** An open archive. This interface hides everything that differs between databases. */
 export interface Store {
   /** Sees only committed work, and never waits for a writer. */
   read: Database;
   /** Runs work in a transaction, with no other writer in any process. */
   write<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
-  /** Runs reads that all see one moment. */
+  /** Runs reads that all see the archive as it was at one moment. */
   snapshot<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
   fullText: FullText;
   columnTypes: ColumnTypes;
   hasTable(db: Database, name: string): Promise<boolean>;
   /** The highest id that a serial key has given out, even if its row is gone; 0 for none. */
   lastSerial(db: Database, table: string): Promise<number>;
-  /** Makes a serial key go on after that id. */
+  /** Makes a serial key continue after the id `last`. */
   continueSerial(db: Database, table: string, last: number): Promise<void>;
-  /** A quicker way to a SQLite file of one moment than copying row by row. */
+  /** Saves a snapshot as a SQLite file, where that is quicker than copying row by row. */
   saveAs?(file: string): Promise<void>;
   /** Clears deleted rows out of the database's files, as far as it can. */
   scrub(): Promise<void>;
-  /** Whether an error is the database's own trouble, such as a full disk, and not the data's. */
+  /** Tells whether an error is a fault of the database, such as a full disk, and not of the data. */
   isOutage(error: unknown): boolean;
   close(): Promise<void>;
 }
 
-/** The database's own trouble. The work is sound, and can be tried again. */
+/** A fault of the database itself. The work is valid, and can be tried again. */
 export class Outage extends Error {}

@@ -5,7 +5,7 @@ import { toTsQuery } from './tsvector.ts';
 
 const VECTORS_PER_INSERT = 200;
 
-/** Terms are joined by mail and not by vector, since a mail can have several. */
+/** Terms are combined per mail and not per vector, since a mail can have several vectors. */
 function matching(query: TextQuery, within?: IdRange): RawBuilder<number> {
   if (query.type !== 'text') {
     const parts = query.parts.map((part) => matching(part, within));
@@ -22,7 +22,7 @@ export const postgresFullText: FullText = {
       throw new Error(`the database's encoding is ${rows[0]?.server_encoding}; create it with UTF8`);
     for (const statement of [
       sql`create table search (message bigint not null, words tsvector not null)`,
-      // Neither shrinks by enough to pay for the attempt.
+      // These two columns compress too little to be worth the time.
       sql`alter table search alter words set storage external`,
       sql`alter table raw_mails alter deflated set storage external`,
       sql`create index search_by_message on search (message)`,

@@ -6,11 +6,11 @@ import { postgresFullText } from './postgres-full-text.ts';
 import { createPool } from './postgres-pool.ts';
 
 const READING_CONNECTIONS = 4;
-/** Compiling a query takes longer than running any of these. */
+/** JIT is off because compiling takes longer than running any of our queries. */
 const READER_SETUP = 'set jit = off; set random_page_cost = 1.1; set work_mem = 32768';
 const WRITER_SETUP = [
   READER_SETUP,
-  // A writer goes by keys, and in an import the tables grow faster than their statistics.
+  // A writer looks rows up by key, and during an import the planner's statistics lag behind the tables.
   'set enable_seqscan = off',
   // A host that vanishes while it writes must not keep the lock.
   "set idle_in_transaction_session_timeout = '2min'",

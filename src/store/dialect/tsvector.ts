@@ -1,8 +1,8 @@
-// PostgreSQL's own parser splits words otherwise than SQLite's, so vectors and queries are written here.
+// PostgreSQL's own parser splits words differently from SQLite's, so vectors and queries are written here.
 import { TEXT_FIELDS, type SearchText, type TextTerm } from '../../query/tree.ts';
 import { wordsOf } from '../../query/words.ts';
 
-// Past these a tsvector drops positions without a word, or is refused. A larger mail takes several.
+// Past these limits a tsvector silently drops positions or is refused, so a larger mail gets several vectors.
 const MAX_POSITION = 16_000;
 const MAX_REPEATS = 255;
 const MAX_CHARACTERS = 200_000;

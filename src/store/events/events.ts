@@ -4,7 +4,7 @@ import type { Database } from '../schema.ts';
 
 export type EventRow = Row<'events'>;
 
-/** Returns the events that were new. With one writer at a time, ids are in the order of commits. */
+/** Inserts events and returns those that were new. There is one writer at a time, so ids follow the order of commits. */
 export function insertEvents(db: Database, events: Omit<EventRow, 'id'>[]): Promise<EventRow[]> {
   return inChunks(
     events,

@@ -4,8 +4,13 @@ import type { Database } from '../schema.ts';
 
 export type OutboxRow = Row<'outbox'>;
 
-/** Schedules the events that this webhook has not been offered before. */
-export function enqueue(db: Database, webhook: number, events: number[], due: number): Promise<void> {
+/** Schedules the delivery of events to a webhook, except those that were scheduled for it before. */
+export function scheduleDeliveries(
+  db: Database,
+  webhook: number,
+  events: number[],
+  due: number,
+): Promise<void> {
   return insertRows(
     db,
     'outbox',
@@ -13,8 +18,8 @@ export function enqueue(db: Database, webhook: number, events: number[], due: nu
   );
 }
 
-/** Schedules events afresh, whatever became of them. */
-export async function enqueueAgain(
+/** Schedules events again, even those that were delivered or have failed. */
+export async function rescheduleDeliveries(
   db: Database,
   webhook: number,
   events: number[],
@@ -23,7 +28,7 @@ export async function enqueueAgain(
   await inChunks(events, (chunk) =>
     db.deleteFrom('outbox').where('webhook', '=', webhook).where('event', 'in', chunk),
   );
-  await enqueue(db, webhook, events, due);
+  await scheduleDeliveries(db, webhook, events, due);
 }
 
 /** Puts the events that wait for a retry first in line. They keep their count of tries. */
@@ -37,6 +42,7 @@ export async function endBackoff(db: Database, webhook: number, now: number): Pr
     .execute();
 }
 
+/** Returns the ids of the active webhooks that have a delivery due. */
 export async function dueWebhooks(db: Database, now: number): Promise<number[]> {
   const rows = await db
     .selectFrom('webhooks')
@@ -70,7 +76,7 @@ export function loadDue(db: Database, webhook: number, now: number, limit: numbe
     .execute();
 }
 
-/** Leaves alone an entry that was replayed since it was loaded. */
+/** Updates an entry, unless a replay has rescheduled it since it was loaded. */
 export async function updateOutboxEntry(
   db: Database,
   { webhook, event, due }: OutboxRow,
@@ -85,7 +91,7 @@ export async function updateOutboxEntry(
     .execute();
 }
 
-export async function loadFailed(db: Database, webhook: number): Promise<number[]> {
+export async function loadFailedEvents(db: Database, webhook: number): Promise<number[]> {
   const rows = await withStatus(db, webhook, 'failed').select('event').orderBy('event').execute();
   return rows.map(({ event }) => event);
 }

@@ -43,7 +43,7 @@ export async function saveAttempts(db: Database, webhook: number, attempts: Atte
     .execute();
 }
 
-/** Newest first. */
+/** Returns the latest attempts, newest first. */
 export function loadAttempts(db: Database, webhook: number, limit: number): Promise<Attempt[]> {
   return attemptsOf(db, webhook)
     .select(['event', 'started', 'milliseconds', 'status', 'error'])

@@ -8,7 +8,7 @@ export interface IndexedMail {
   facts: MailFacts;
 }
 
-/** As the `facts` table holds them: without the Message-ID, which the row has, and under their stored names. */
+/** The JSON in the `facts` table. It omits the Message-ID, which the row has, and calls `seriesPart` "proposal". */
 type StoredFacts = Omit<ExtractedFacts, 'messageId' | 'seriesPart'> & { proposal?: SeriesPart };
 
 export function toFactsJson({ seriesPart, ...facts }: ExtractedFacts): string {
@@ -20,6 +20,7 @@ function parseFacts(json: string, { id, message_id }: MessageRow): MailFacts {
   return { ...facts, seriesPart: proposal, id, messageId: message_id };
 }
 
+/** Loads the rows and facts of the mails with these ids, or in these threads or series. */
 export async function loadMails(
   db: Database,
   column: 'id' | 'thread' | 'series',
@@ -42,6 +43,7 @@ export function findMessages(db: Database, messageIds: Iterable<string>): Promis
   );
 }
 
+/** Loads the rows of the mails with these ids, or in these series. */
 export function loadRows(
   db: Database,
   column: 'id' | 'series',
@@ -75,11 +77,12 @@ export async function dropMessages(db: Database, fullText: FullText, ids: number
   await fullText.remove(db, ids);
 }
 
+/** Makes the copies of one mail belong to another, when a different copy becomes the one shown. */
 export async function moveCopies(db: Database, from: number, to: number): Promise<void> {
   await db.updateTable('copies').set({ message: to }).where('message', '=', from).execute();
 }
 
-/** Ties raw mails to the message that they are copies of, which is then on all their lists. */
+/** Links copies to the mail that is shown for them, and puts that mail on all the lists that they reached. */
 export async function saveCopies(db: Database, copies: Schema['copies'][]): Promise<void> {
   await inChunks(copies, (chunk) =>
     db.deleteFrom('copies').where(
@@ -110,6 +113,7 @@ export function loadCopies(db: Database, ids: number[]) {
   );
 }
 
+/** Loads the lists that these mails are on. */
 export function loadLists(db: Database, ids: number[]) {
   return inChunks(ids, (chunk) =>
     db.selectFrom('message_lists').selectAll().where('message', 'in', chunk).orderBy('list'),

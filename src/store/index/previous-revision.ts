@@ -5,7 +5,7 @@ interface Link {
   earlierCount: number;
   /** A JSON list of the earlier patches that were sent again; null for all. */
   patches: string | null;
-  /** Of the earlier series, like `date` and `version`. */
+  /** This field, `date` and `version` describe the earlier series. */
   message_id: string;
   date: number;
   version: number;

@@ -2,7 +2,7 @@ import { inChunks, insertRows } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
 /** The threads of mails that refer to any of these absent Message-IDs. */
-export async function threadsAwaiting(db: Database, messageIds: Iterable<string>): Promise<number[]> {
+export async function findThreadsAwaiting(db: Database, messageIds: Iterable<string>): Promise<number[]> {
   const rows = await inChunks(messageIds, (chunk) =>
     db
       .selectFrom('awaited')
@@ -14,6 +14,7 @@ export async function threadsAwaiting(db: Database, messageIds: Iterable<string>
   return rows.map(({ thread }) => thread);
 }
 
+/** Stops waiting for the Message-IDs that arrived, and starts waiting for the absent ones. */
 export async function updateAwaited(
   db: Database,
   arrived: string[],
@@ -23,6 +24,8 @@ export async function updateAwaited(
   await insertRows(db, 'awaited', absent);
 }
 
+const SPANS_PER_STATEMENT = 50;
+
 export interface SeriesTimeSpan {
   sender: string;
   total: number;
@@ -31,9 +34,9 @@ export interface SeriesTimeSpan {
 }
 
 /** The threads in which a sender posted part of a series of some length, within a span of time. */
-export async function threadsInTimeSpans(db: Database, sendings: SeriesTimeSpan[]): Promise<number[]> {
+export async function findThreadsInTimeSpans(db: Database, spans: SeriesTimeSpan[]): Promise<number[]> {
   const rows = await inChunks(
-    sendings,
+    spans,
     (chunk) =>
       db
         .selectFrom('messages')
@@ -45,7 +48,7 @@ export async function threadsInTimeSpans(db: Database, sendings: SeriesTimeSpan[
             ),
           ),
         ),
-    50,
+    SPANS_PER_STATEMENT,
   );
   return rows.map(({ thread }) => thread);
 }

@@ -35,7 +35,7 @@ export function seriesWithKeys(db: Database, keys: Iterable<number>) {
   );
 }
 
-/** The series that these are linked to by circumstance, which any other link of theirs can outrank. */
+/** Returns the earlier series that these are linked to by circumstance alone, since a surer link can outrank those. */
 export async function linkedByCircumstance(db: Database, later: Iterable<number>): Promise<number[]> {
   const links = await inChunks(later, (chunk) =>
     db
@@ -47,8 +47,8 @@ export async function linkedByCircumstance(db: Database, later: Iterable<number>
   return links.map(({ earlier }) => earlier);
 }
 
-/** The links that count. When a v2 has a sure v1, it does not also revise its author's other patches. */
-function standingLinks(db: Database) {
+/** Selects the links that count. A link by circumstance does not if a surer one leads to the same or a later version. */
+function effectiveLinks(db: Database) {
   return db
     .selectFrom('revisions')
     .innerJoin('series as old', 'old.id', 'revisions.earlier')
@@ -70,14 +70,17 @@ function standingLinks(db: Database) {
     );
 }
 
-export function revisionsOf(db: Database, earlier: Iterable<number>): Promise<RevisionRow[]> {
-  return inChunks(earlier, (chunk) => standingLinks(db).selectAll('revisions').where('earlier', 'in', chunk));
+/** Returns the links from these series to the later series that revise them. */
+export function loadLaterRevisions(db: Database, earlier: Iterable<number>): Promise<RevisionRow[]> {
+  return inChunks(earlier, (chunk) =>
+    effectiveLinks(db).selectAll('revisions').where('earlier', 'in', chunk),
+  );
 }
 
 /** The series that each of these is the next version of. */
-export async function loadPrevious(db: Database, later: Iterable<number>) {
+export async function loadPreviousRevisions(db: Database, later: Iterable<number>) {
   const links = await inChunks(later, (chunk) =>
-    standingLinks(db)
+    effectiveLinks(db)
       .innerJoin('series as new', 'new.id', 'revisions.later')
       .innerJoin('messages', 'messages.id', 'revisions.earlier')
       .select(['later', 'earlier', 'evidence', 'patches', 'message_id', 'date', 'old.version'])

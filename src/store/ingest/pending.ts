@@ -1,10 +1,10 @@
 import { inChunks, insertRows } from '../chunks.ts';
 import { bit, type Database, type Schema } from '../schema.ts';
 
-/** Enough to keep every worker busy until the next look. */
+/** This many batches keep every worker busy until the next sweep. */
 const DUE_BATCHES = 32;
 
-/** Records mail as waiting to be indexed, in one batch named after its first id. */
+/** Marks mails as pending, in one batch. Returns the batch's id, which is the lowest id in it. */
 export async function addPending(
   db: Database,
   mails: { raw: number; notify: boolean }[],
@@ -40,7 +40,7 @@ export function loadBatch(db: Database, batch: number) {
     .execute();
 }
 
-/** Strikes mail off the ledger, and returns what no other worker struck off first. */
+/** Marks mails as no longer pending, and returns those that no other worker took first. */
 export async function takePending(db: Database, ids: number[]): Promise<Map<number, { notify: boolean }>> {
   const taken = await inChunks(ids, (chunk) =>
     db.deleteFrom('pending').where('raw', 'in', chunk).returning(['raw', 'notify']),
@@ -55,6 +55,7 @@ export async function takePending(db: Database, ids: number[]): Promise<Map<numb
   return new Map(taken.map(({ raw, notify }) => [raw, { notify: notify === 1 }]));
 }
 
+/** Records mails that could not be indexed, with the reason. Their raw bytes are kept. */
 export function setAside(db: Database, mails: Schema['set_aside'][]): Promise<void> {
   return insertRows(db, 'set_aside', mails);
 }
@@ -116,7 +117,7 @@ export async function lastRawId(db: Database): Promise<number> {
   return row?.id ?? 0;
 }
 
-/** What became of raw mails that have been indexed. */
+/** Tells which of these raw mails are shown and which were set aside. */
 export async function loadOutcomes(db: Database, ids: number[]) {
   const shown = await inChunks(ids, (chunk) =>
     db.selectFrom('messages').select('id').where('id', 'in', chunk),

@@ -2,6 +2,8 @@ import { sql } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
+const RECEIPTS_PER_INSERT = 2000;
+
 export interface CompressedMail {
   sha256: Buffer;
   size: number;
@@ -24,17 +26,17 @@ export function insertRawMails(db: Database, mails: CompressedMail[], received: 
   );
 }
 
-/** Returns the ids of the mails that reached a list for the first time. */
-export async function addReceipts(db: Database, deliveries: Schema['deliveries'][]): Promise<Set<number>> {
+/** Records that copies reached lists, and returns the ids of the copies that reached one for the first time. */
+export async function addReceipts(db: Database, receipts: Schema['deliveries'][]): Promise<Set<number>> {
   const added = await inChunks(
-    deliveries,
+    receipts,
     (chunk) =>
       db
         .insertInto('deliveries')
         .values(chunk)
         .onConflict((conflict) => conflict.doNothing())
         .returning('raw'),
-    2000,
+    RECEIPTS_PER_INSERT,
   );
   return new Set(added.map(({ raw }) => raw));
 }
@@ -44,7 +46,7 @@ export async function loadDeflated(db: Database, id: number): Promise<Buffer | u
     ?.deflated;
 }
 
-/** The other copies of these messages and, when asked for, the unindexed mail of a list or for all. */
+/** Returns the copies of these mails that are not shown and, on request, the unindexed mail of one list or of all. */
 export async function findOtherCopies(
   db: Database,
   messages: number[],
@@ -53,8 +55,8 @@ export async function findOtherCopies(
   const copies = await inChunks(messages, (chunk) =>
     db.selectFrom('copies').select('raw').where('message', 'in', chunk).whereRef('raw', '<>', 'message'),
   );
-  const loose = unindexed ? await findUnindexed(db, unindexed.list) : [];
-  return [...copies.map(({ raw }) => raw), ...loose].sort((a, b) => a - b);
+  const notIndexed = unindexed ? await findUnindexed(db, unindexed.list) : [];
+  return [...copies.map(({ raw }) => raw), ...notIndexed].sort((a, b) => a - b);
 }
 
 /** The raw mails that are shown, by id. */
@@ -69,6 +71,7 @@ export function listShownAfter(db: Database, after: number, limit: number) {
     .execute();
 }
 
+/** Loads the first `bytes` compressed bytes of each mail. */
 export async function loadDeflatedStarts(
   db: Database,
   ids: number[],
@@ -81,7 +84,7 @@ export async function loadDeflatedStarts(
   return new Map(rows.map((row) => [row.id, row.start]));
 }
 
-/** Stored mail that belongs to no message: it waits to be indexed, or was set aside. */
+/** Returns the raw mails that were never indexed, because they are pending or were set aside. */
 export async function findUnindexed(db: Database, list?: string): Promise<number[]> {
   const rows = await db
     .selectFrom('deliveries')

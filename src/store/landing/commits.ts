@@ -3,8 +3,9 @@ import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
 import type { CommitRow, Database } from '../schema.ts';
 
 const SHORTEST_ID = 7;
+const MAX_COMMITS_PER_PREFIX = 100;
 
-/** Returns those that the repository did not have. */
+/** Inserts commits, and returns those that were not stored yet. */
 export function insertCommits(db: Database, commits: CommitRow[]) {
   return inChunks(
     commits,
@@ -28,7 +29,7 @@ export async function listHashes(db: Database, repository: number, onlySkipped =
   return rows.map(({ hash }) => hash);
 }
 
-/** Returns the ids that they had. */
+/** Deletes commits with their lookup keys, and returns their row ids. */
 export async function deleteCommits(db: Database, repository: number, hashes: string[]): Promise<number[]> {
   const rows = await inChunks(hashes, (chunk) =>
     db
@@ -54,15 +55,21 @@ export function loadCommits(db: Database, ids: Iterable<number>) {
 }
 
 /** The commits whose id starts with these hex digits. */
-export function withPrefix(prefix: string) {
+export function hashStartsWith(prefix: string) {
   return sql<boolean>`commits.hash >= ${prefix} and commits.hash < ${`${prefix}g`}`;
 }
 
 export function findCommits(db: Database, prefix: string) {
-  return db.selectFrom('commits').selectAll().where(withPrefix(prefix)).orderBy('hash').limit(100).execute();
+  return db
+    .selectFrom('commits')
+    .selectAll()
+    .where(hashStartsWith(prefix))
+    .orderBy('hash')
+    .limit(MAX_COMMITS_PER_PREFIX)
+    .execute();
 }
 
-/** The commit that reverts each of these, for those that one does. */
+/** Maps each of these commits that was reverted to the commit that reverts it. */
 export async function findReverts(db: Database, hashes: string[]): Promise<Map<string, string>> {
   const rows = await inChunks(new Set(hashes.map((hash) => hash.slice(0, SHORTEST_ID))), (chunk) =>
     db

@@ -5,7 +5,7 @@ import { loadLists, loadRows } from '../index/messages.ts';
 import { loadRepositories } from './repositories.ts';
 import type { Bit, Database } from '../schema.ts';
 
-/** Notes those of these mails that are patches on a list with a repository. */
+/** Queues these mails for matching, if they are patches on a list that has a repository. */
 export async function markUnmatched(db: Database, ids: Iterable<number>, notify: Bit): Promise<void> {
   const linked = new Set((await loadRepositories(db)).map(({ list }) => list));
   if (linked.size === 0) return;
@@ -20,6 +20,7 @@ export async function markUnmatched(db: Database, ids: Iterable<number>, notify:
   );
 }
 
+/** Queues for matching every patch on a list that has no fingerprint yet. */
 export async function markListUnmatched(db: Database, list: string): Promise<void> {
   const unknown = db
     .selectFrom('message_lists')
@@ -42,7 +43,7 @@ export async function loadUnmatched(db: Database, limit: number): Promise<number
   return rows.map(({ message }) => message);
 }
 
-/** Returns what no other worker took first. */
+/** Takes patches off the queue, and returns those that no other worker took first. */
 export function takeUnmatched(db: Database, ids: number[]) {
   return inChunks(ids, (chunk) => db.deleteFrom('unmatched').where('message', 'in', chunk).returningAll());
 }

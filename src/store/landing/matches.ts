@@ -3,9 +3,9 @@ import { inChunks } from '../chunks.ts';
 import type { Database, MatchRow } from '../schema.ts';
 import { hasRows } from '../admin/tables.ts';
 
-type End = 'commit_id' | 'message';
+type MatchColumn = 'commit_id' | 'message';
 
-export function loadMatches(db: Database, end: End, ids: Iterable<number>) {
+export function loadMatches(db: Database, column: MatchColumn, ids: Iterable<number>) {
   return inChunks(new Set(ids), (chunk) =>
     db
       .selectFrom('matches')
@@ -13,7 +13,7 @@ export function loadMatches(db: Database, end: End, ids: Iterable<number>) {
       .innerJoin('messages', 'messages.id', 'matches.message')
       .select(['commit_id', 'message', 'evidence', 'similarity', 'closeness', 'landed'])
       .select(['hash', 'title', 'committed', 'repository', 'message_id', 'date', 'series'])
-      .where(`matches.${end}`, 'in', chunk)
+      .where(`matches.${column}`, 'in', chunk)
       .orderBy('committed')
       .orderBy('hash'),
   );
@@ -21,13 +21,13 @@ export function loadMatches(db: Database, end: End, ids: Iterable<number>) {
 
 export type StoredMatch = Awaited<ReturnType<typeof loadMatches>>[number];
 
-export function deleteMatches(db: Database, end: End, ids: number[]): Promise<MatchRow[]> {
-  return inChunks(ids, (chunk) => db.deleteFrom('matches').where(end, 'in', chunk).returningAll());
+export function deleteMatches(db: Database, column: MatchColumn, ids: number[]): Promise<MatchRow[]> {
+  return inChunks(ids, (chunk) => db.deleteFrom('matches').where(column, 'in', chunk).returningAll());
 }
 
 export async function updateMatch(
   db: Database,
-  { commit_id, message }: Pick<MatchRow, End>,
+  { commit_id, message }: Pick<MatchRow, MatchColumn>,
   change: Partial<MatchRow>,
 ): Promise<void> {
   await db
@@ -38,7 +38,8 @@ export async function updateMatch(
     .execute();
 }
 
-export function loadWithoutEdits(db: Database, repository: number) {
+/** Loads the landings in a repository whose edits have not been computed yet. */
+export function loadLandingsWithoutEdits(db: Database, repository: number) {
   return db
     .selectFrom('matches')
     .innerJoin('commits', 'commits.id', 'matches.commit_id')

@@ -52,7 +52,7 @@ export function loadSentBy(db: Database, sender: string) {
     .executeTakeFirstOrThrow();
 }
 
-/** Many people send from one address and sign with another. */
+/** Returns the other addresses that a sender uses under the same name. Many send from one and sign with another. */
 export async function loadOtherAddresses(db: Database, sender: string, name: string): Promise<string[]> {
   const rows = await db
     .selectFrom('messages')

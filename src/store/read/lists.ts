@@ -1,6 +1,6 @@
 import type { Database } from '../schema.ts';
 
-/** Steps from name to name along the index, where DISTINCT would read all of it. */
+/** Returns the names of all lists. It steps along the index from name to name, since DISTINCT would read all of it. */
 export async function listNames(db: Database): Promise<string[]> {
   const names: string[] = [];
   for (;;) {

@@ -7,7 +7,7 @@ import {
   type Phrase,
   type Query,
 } from '../../query/tree.ts';
-import { withPrefix } from '../landing/commits.ts';
+import { hashStartsWith } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
 import type { Schema } from '../schema.ts';
 
@@ -38,7 +38,7 @@ function creditCondition(role: string, { words, prefix }: Phrase): Condition {
 }
 
 /** A comparison with NULL is neither true nor false, and NOT would lose the mail. */
-function known(column: 'state' | 'patch_id' | 'version' | 'series', condition: Condition): Condition {
+function notNullAnd(column: 'state' | 'patch_id' | 'version' | 'series', condition: Condition): Condition {
   return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
 }
 
@@ -53,9 +53,9 @@ function exactCondition(field: ExactField, value: string): Condition {
     case 'mid':
       return eb('messages.message_id', '=', value);
     case 'patchid':
-      return known('patch_id', eb('messages.patch_id', '=', value));
+      return notNullAnd('patch_id', eb('messages.patch_id', '=', value));
     case 'state':
-      return known('state', sql<SqlBool>`messages.state = ${value}`);
+      return notNullAnd('state', sql<SqlBool>`messages.state = ${value}`);
     case 'check':
       return eb(
         'messages.message_id',
@@ -75,7 +75,7 @@ function exactCondition(field: ExactField, value: string): Condition {
           .where('list', '=', value),
       );
     case 'commit':
-      return landedAs(withPrefix(value));
+      return landedAs(hashStartsWith(value));
     case 'person':
       return eb.or([eb('messages.sender', '=', value), credited(sql<SqlBool>`email = ${value}`)]);
   }
@@ -90,12 +90,12 @@ function flagCondition(flag: Flag): Condition {
     case 'unsigned':
       return eb(`messages.${flag}`, '=', 1);
     case 'complete':
-      return known(
+      return notNullAnd(
         'series',
         eb('messages.series', 'in', eb.selectFrom('series').select('series.id').where('complete', '=', 1)),
       );
     case 'series':
-      return known('series', eb('messages.series', '=', eb.ref('messages.id')));
+      return notNullAnd('series', eb('messages.series', '=', eb.ref('messages.id')));
     case 'open':
       // The key mail stands for its series, which is open for as long as one of its patches is.
       return eb.exists(
@@ -137,7 +137,7 @@ function rangeCondition({ field, from, to }: Query & { type: 'range' }): Conditi
   ]);
 }
 
-/** Turns text into a condition. As a filter it only tests rows that are found some other way. */
+/** Turns text into a condition. With `isFilter`, the condition only tests rows that another index has found. */
 export function textMatcher(
   fullText: FullText,
   { within, isFilter }: { within?: IdRange; isFilter?: boolean } = {},
@@ -170,7 +170,7 @@ export function toCondition(query: Query, matches: ReturnType<typeof textMatcher
         eb
           .selectFrom('messages')
           .select('series')
-          .where(known('series', toCondition(query.part, matches)))
+          .where(notNullAnd('series', toCondition(query.part, matches)))
           .$castTo<{ series: number }>(),
       );
     case 'credit':

@@ -29,6 +29,8 @@ const WEIGHTS: [TextField[], number][] = [
   [['body', 'sender', 'mid'], 2],
 ];
 const SCORED_TERMS = 6;
+/** Any mail that is not a reply scores this much more. */
+const NON_REPLY_BONUS = 3;
 
 /**
  * A score that depends on the mail alone. BM25 would shift as mail arrives, which breaks paging,
@@ -44,11 +46,13 @@ function relevance(query: Query, { fullText }: Store): RawBuilder<number> {
         return sql`case when messages.id in ${fullText.matching({ ...term, fields })} then ${sql.lit(weight)} else 0 end`;
       }),
     );
-  return sql<number>`(${sql.join([...points, sql`case when kind = 'reply' then 0 else 3 end`], sql` + `)})`;
+  return sql<number>`(${sql.join([...points, sql`case when kind = 'reply' then 0 else ${sql.lit(NON_REPLY_BONUS)} end`], sql` + `)})`;
 }
 
-/** From this share of the archive on, going through the newest mail finds a page sooner than sorting the matches. */
-const COMMON = 0.02;
+/** If this share of the archive matches, scanning the newest mail fills a page sooner than sorting the matches. */
+const COMMON_SHARE = 0.02;
+/** The scan covers this many times the mail that should fill a page, since matches are unevenly spread. */
+const SCAN_MARGIN = 4;
 
 export async function countMatching(store: Store, query: Query, newestId: number): Promise<number> {
   const parts = partsOf(query, 'and');
@@ -110,11 +114,11 @@ export async function findHits(store: Store, request: SearchRequest): Promise<Hi
   const { query, order, limit, after, newestId, total } = request;
   const share = total / newestId;
   if (total === 0) return [];
-  if (order !== 'date' || share < COMMON || !partsOf(query, 'and').some(isTextOnly))
+  if (order !== 'date' || share < COMMON_SHARE || !partsOf(query, 'and').some(isTextOnly))
     return selectHits(store, request, textMatcher(store.fullText));
 
   // Mail is stored in about the order of its dates, so the full-text index can skip most of its matches.
-  const { since, ...within } = await nextByDate(store, after, Math.ceil((4 * limit) / share));
+  const { since, ...within } = await nextByDate(store, after, Math.ceil((SCAN_MARGIN * limit) / share));
   if (since === null) return [];
   const recent = await selectHits(
     store,

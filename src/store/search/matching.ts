@@ -4,6 +4,7 @@ import { inChunks } from '../chunks.ts';
 import type { FullText, Store } from '../dialect/dialect.ts';
 import type { Database } from '../schema.ts';
 import { textMatcher, toCondition } from './conditions.ts';
+import { DAY_MS } from '../time.ts';
 
 /** The two databases put NULL at opposite ends. */
 const BY_POSITION = sql`coalesce(position, -1)`;
@@ -12,7 +13,7 @@ function selectMatching(store: Store, query: Query) {
   return store.read.selectFrom('messages').where(toCondition(query, textMatcher(store.fullText)));
 }
 
-/** Which of a few mails match. */
+/** Returns the ids among `ids` whose mails match. It is meant for small sets. */
 export async function filterMatching(
   db: Database,
   fullText: FullText,
@@ -45,7 +46,7 @@ export function countByDay(store: Store, query: Query) {
   return selectMatching(store, query)
     .where(sql`date + 0`, '>', 0)
     .select((eb) => [
-      sql<number>`date / 86400000`.as('day'),
+      sql<number>`date / ${sql.lit(DAY_MS)}`.as('day'),
       eb.fn.countAll<number>().as('messages'),
       eb.fn.countAll<number>().filterWhere('kind', '=', 'patch').as('patches'),
     ])
@@ -54,7 +55,8 @@ export function countByDay(store: Store, query: Query) {
     .execute();
 }
 
-export async function threadIds(db: Database, thread: number): Promise<number[]> {
+/** Returns the ids of the mails in a thread, oldest first. */
+export async function loadThreadIds(db: Database, thread: number): Promise<number[]> {
   const rows = await db
     .selectFrom('messages')
     .select('id')

@@ -31,7 +31,7 @@ export function insertAnnotations<Table extends AnnotationTable>(
   );
 }
 
-/** Oldest first. */
+/** Returns a mail's annotations of one kind, oldest first. */
 export async function loadAnnotations<Table extends AnnotationTable>(
   db: Database,
   table: Table,

@@ -2,7 +2,7 @@ import type { State } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 
-/** Mails, each with the state that a person last gave it. `landed` is 0 when a closer patch became its commit. */
+/** Loads mails with the state that a person last set. `landed` is 0 if the commit went to a closer patch. */
 export function loadStateInputs(db: Database, column: 'id' | 'series', values: Iterable<number>) {
   return inChunks(values, (chunk) =>
     db
