@@ -53,6 +53,9 @@ describe('a series from git format-patch', () => {
     commit(source, "O'Neil, Pat (QA) <pat@example.org>", 'Edit a CRLF file', {
       'setup.bat': 'echo one\r\necho 2\r\n',
     });
+    commit(source, 'Ada <ada@example.org>', `Größe ${'图😀 ändern '.repeat(20)}now`, {
+      a: 'a\n',
+    });
     rmSync(at('old.txt'));
     chmodSync(at('setup.bat'), 0o755);
     commit(source, 'Ada <ada@example.org>', 'Tidy up\n\nSigned-off-by: Ada <ada@example.org>', {
@@ -64,15 +67,25 @@ describe('a series from git format-patch', () => {
   test.each([
     ['sent under a cover', ['--from', '--cover-letter', '-v2'], 1],
     ['sent as attachments', ['--from', '--attach'], 1],
-    ['sent singly by its authors', ['--no-numbered'], 4],
+    ['sent singly by its authors', ['--no-numbered'], 5],
   ])('%s gives the same trees, authors and messages', async (_, options, seriesCount) => {
     const patches = folderOf();
-    const messageIds = git(source, ['format-patch', '-4', '--thread', '-o', patches, ...options])
+    const messageIds = git(source, ['format-patch', '-5', '--thread', '-o', patches, ...options])
       .split('\n', seriesCount)
       .map((path) => /^Message-Id: <(.*)>/im.exec(readFileSync(path, 'utf8'))[1]);
     const history = (repository) => git(repository, ['log', '--format=%T %an <%ae> %at%n%B']);
     expect(history(await applyThroughArchive(patches, messageIds))).toBe(history(source));
   });
+});
+
+test('a name with quotes and a title that looks like an encoded word reach git unchanged', async () => {
+  const title = 'Decode =?UTF-8?Q?a?= once';
+  const subject = `[PATCH] =?UTF-8?B?${Buffer.from(title).toString('base64')}?=`;
+  const from = '"Ada \\"the Countess\\" Lovelace" <ada@example.org>';
+  const body = patchBody('--- a/old.txt\n+++ b/old.txt\n@@ -1 +1 @@\n-gone\n+back\n');
+  const thread = mbox([mail({ id: '1@example.org', from, subject, body })]);
+  const repository = await applyThroughArchive(folderOf({ thread }), ['1@example.org']);
+  expect(git(repository, ['log', '-1', '--format=%an%n%s'])).toBe(`Ada "the Countess" Lovelace\n${title}\n`);
 });
 
 test('a Subversion diff applies with git, and carries the review from its thread', async () => {

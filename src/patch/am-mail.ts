@@ -1,3 +1,6 @@
+import libbase64 from 'libbase64';
+import libmime from 'libmime';
+import { crlfToLf } from '../mail/parts.ts';
 import { identityOf, restoreAddresses, type Person } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
 import { applicableDiff } from './applicable-diff.ts';
@@ -6,22 +9,26 @@ import { parseTrailers, type Trailer } from './trailers.ts';
 
 /** The separator that `git format-patch` writes, which tells `git am` to unescape nothing. */
 const SEPARATOR = `From ${'0'.repeat(40)} Mon Sep 17 00:00:00 2001`;
-/** Lines at which git would take the message to end, or another mail to begin. */
+/** At these lines git would end the commit message or start another mail. */
 const BREAKS_MESSAGE = /^(?:---(?:\s|$)|diff -|Index: |From .*\d:\d\d)/;
 const UNKNOWN_ADDRESS = 'unknown@patchtrail.invalid';
+/** An encoded word of this length fits a line of 76 characters after "Subject: [PATCH v2 1/3] ". */
+const MAX_ENCODED_WORD_LENGTH = 52;
 
-function headerText(text: string): string {
+/** Encodes text for a header if it needs that, with each encoded word on a line of its own. */
+function encodeHeaderText(text: string): string {
   const line = text.replace(/\p{Cc}+/gu, ' ');
-  return /^[ -~]*$/.test(line) && !line.includes('=?')
-    ? line
-    : `=?UTF-8?B?${Buffer.from(line).toString('base64')}?=`;
+  // libmime's encodeWords would leave a literal "=?" as it is, and git would then try to decode it.
+  if (libmime.isPlainText(line) && !line.includes('=?')) return line;
+  return libmime.encodeWord(line, 'B', MAX_ENCODED_WORD_LENGTH).replaceAll(' ', '\n ');
 }
 
-/** Where the archive hid the sender's address, their own sign-off may still give it. */
-function authorLine({ author, trailers }: Patch): string {
+/** If a web archive hid the author's address, their own sign-off may still give it. */
+function formatAuthor({ author, trailers }: Patch): string {
   const signer = trailers.find(({ name }) => author.name === null || name === author.name);
   const { name, email }: Person = author.email === null && signer ? signer : author;
-  const encoded = headerText(name ?? '');
+  const encoded = encodeHeaderText(name ?? '');
+  // libmime quotes parameter values but has no function for display names.
   const phrase = encoded.startsWith('=?') ? encoded : `"${encoded.replace(/["\\]/g, '\\$&')}"`;
   return `${name === null ? '' : `${phrase} `}<${email ?? UNKNOWN_ADDRESS}>`;
 }
@@ -31,30 +38,30 @@ function messageLines(patch: Patch, reviews: Trailer[]): string[] {
   const withAddress = (line: string) =>
     parseTrailers([line])[0]?.email && !line.includes('@') ? restoreAddresses(line) : line;
   const lines = patch.message.map((line) => (BREAKS_MESSAGE.test(line) ? ` ${line}` : withAddress(line)));
-  // Senders of old repeated the subject as the first line.
+  // Older mail often repeats the subject as the first line of the message.
   if (lines[0]?.trim() === patch.subject.title) lines.splice(0, lines[1]?.trim() === '' ? 2 : 1);
 
-  const present = new Set(parseTrailers(lines).map(keyOf));
+  const presentKeys = new Set(parseTrailers(lines).map(keyOf));
   const added = [...patch.trailers, ...reviews].filter(
-    (trailer) => !present.has(keyOf(trailer)) && present.add(keyOf(trailer)),
+    (trailer) => !presentKeys.has(keyOf(trailer)) && presentKeys.add(keyOf(trailer)),
   );
   const endsWithTrailer =
     /^[\w-]+: \S|^\[.*\]$/.test(lines.at(-1) ?? '') &&
     parseTrailers(lines.slice(lines.lastIndexOf('') + 1)).length > 0;
   if (added.length > 0 && lines.length > 0 && !endsWithTrailer) lines.push('');
-  const written = ({ name, email, value }: Trailer) =>
+  const formatValue = ({ name, email, value }: Trailer) =>
     email === null || value.includes(`<${email}>`) || value.toLowerCase().includes(`<${email}>`)
       ? value
       : `${name ?? ''} <${email}>`.trim();
-  return [...lines, ...added.map((trailer) => `${trailer.key}: ${written(trailer)}`)];
+  return [...lines, ...added.map((trailer) => `${trailer.key}: ${formatValue(trailer)}`)];
 }
 
-/** A patch as a clean mail for `git am`, with the reviews from its thread among its trailers. */
+/** Formats a patch as a mail for `git am`, and adds the reviews from its thread to its trailers. */
 export function toAmMail(
   { mail, sections }: Analysis,
   patch: Patch,
   reviews: Trailer[],
-  tag: string,
+  subjectTag: string,
 ): Buffer {
   const message = messageLines(patch, reviews);
   const body = Buffer.concat([
@@ -66,16 +73,16 @@ export function toAmMail(
   const needsEncoding = body.includes('\r') || /^From .*\d:\d\d/m.test(body.toString('latin1'));
   const header = [
     SEPARATOR,
-    `From: ${authorLine(patch)}`,
+    `From: ${formatAuthor(patch)}`,
     ...(patch.date ? [`Date: ${patch.date.toUTCString().replace('GMT', '+0000')}`] : []),
-    `Subject: ${tag} ${headerText(patch.subject.title)}`,
+    `Subject: ${subjectTag} ${encodeHeaderText(patch.subject.title)}`,
     `Message-ID: <${mail.messageId}>`,
     'MIME-Version: 1.0',
     'Content-Type: text/plain; charset=UTF-8',
     `Content-Transfer-Encoding: ${needsEncoding ? 'base64' : '8bit'}`,
   ];
   const encoded = needsEncoding
-    ? Buffer.from(`${body.toString('base64').replace(/.{76}/g, '$&\n')}\n\n`)
+    ? crlfToLf(Buffer.from(`${libbase64.wrap(libbase64.encode(body))}\n\n`))
     : body;
   return Buffer.concat([Buffer.from(`${header.join('\n')}\n\n`), encoded]);
 }
