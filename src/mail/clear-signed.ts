@@ -1,12 +1,14 @@
 const OPENING = '-----BEGIN PGP SIGNED MESSAGE-----\n';
+/** Only blank lines may come before the opening line, so the rest of a body is not searched. */
+const MAX_OPENING_BYTES = 256;
 const SIGNATURE = '\n-----BEGIN PGP SIGNATURE-----';
 
 /**
- * Takes off an inline PGP signature, unverified. Signing puts "- " before each line that starts with
- * a dash (RFC 4880, 7.1), and so before every removed line of a diff.
+ * Removes an inline PGP signature without verifying it. Signing puts "- " before each line that starts
+ * with a dash (RFC 4880, 7.1), and so before every removed line of a diff.
  */
 export function withoutClearSignature(bytes: Buffer): Buffer {
-  const opening = bytes.subarray(0, 256).indexOf(OPENING);
+  const opening = bytes.subarray(0, MAX_OPENING_BYTES).indexOf(OPENING);
   if (opening < 0) return bytes;
   const text = bytes.toString('latin1');
   const headerEnd = text.indexOf('\n\n', opening);

@@ -12,13 +12,17 @@ const OFFSET = /([+-])(\d{1,2}):?(\d\d)?(?!\d)/;
 const DOTTED_TIME = / (\d\d?)\.(\d\d)\.(\d\d)\b/;
 const COMMENT = /\([^()]*\)/g;
 const MAX_OFFSET_HOURS = 14;
+const MAX_DATE_LENGTH = 200;
+const MIN_YEAR = 1970;
+/** A zone offset must not carry a date into a five-digit year. */
+const MAX_YEAR = 9998;
 
-function zoneMinutes(afterTime: string, comments: string): number {
+function zoneOffsetMinutes(afterTime: string, comments: string): number {
   const offset = OFFSET.exec(afterTime);
   if (offset && Number(offset[2]) <= MAX_OFFSET_HOURS) {
     return (offset[1] === '-' ? -1 : 1) * (Number(offset[2]) * 60 + Number(offset[3] ?? 0));
   }
-  // A comment names the zone only where nothing else does.
+  // A zone in a comment, such as "(PDT)", counts only when the date has no other zone.
   const names: string[] = afterTime.match(/[a-z]+/g) ?? comments.match(/[a-z]+/g) ?? [];
   const hours = names.map((name) => ZONE_HOURS.get(name)).find((found) => found !== undefined);
   return ((hours ?? 0) + (names.includes('dst') ? 1 : 0)) * 60;
@@ -32,15 +36,17 @@ function calendarDay(text: string): [year: number, month: number, day: number] |
     .findLast((index) => index >= 0);
   const [day, year] = (text.match(/\d+/g) ?? []).map(Number);
   if (month === undefined || day === undefined || year === undefined) return null;
+  // RFC 5322, section 4.3, says how to read a year of two or three digits.
   return [year < 50 ? year + 2000 : year < 1000 ? year + 1900 : year, month, day];
 }
 
 /**
- * Reads a Date header. `Date.parse` will not do: it takes a missing zone from the process and
- * refuses names such as CEST. A missing or unknown zone counts as UTC, as RFC 5322 advises.
+ * Reads a Date header. A missing or unknown zone counts as UTC, as RFC 5322 advises. mailparser and
+ * `Date.parse` take a missing zone from the process and reject names such as CEST, and mailparser then
+ * returns the current time.
  */
 export function parseMailDate(value: string): Date | null {
-  const written = value.slice(0, 200).toLowerCase();
+  const written = value.slice(0, MAX_DATE_LENGTH).toLowerCase();
   const text = written.replace(COMMENT, ' ').replace(DOTTED_TIME, ' $1:$2:$3');
   const time = TIME.exec(text);
   const afterTime = time ? text.slice(time.index + time[0].length) : '';
@@ -52,9 +58,9 @@ export function parseMailDate(value: string): Date | null {
   const hour = time?.[4] ? (clockHour % 12) + (time[4] === 'p' ? 12 : 0) : clockHour;
   const midnight = new Date(Date.UTC(year, month, day));
   const dayExists = midnight.getUTCMonth() === month && midnight.getUTCDate() === day;
-  if (!dayExists || year < 1970 || year > 9998 || hour > 23 || minute > 59 || second > 60) {
+  if (!dayExists || year < MIN_YEAR || year > MAX_YEAR || hour > 23 || minute > 59 || second > 60) {
     return null;
   }
-  const minutes = hour * 60 + minute - zoneMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
+  const minutes = hour * 60 + minute - zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
   return new Date(midnight.getTime() + (minutes * 60 + second) * 1000);
 }

@@ -6,7 +6,10 @@ import { memoize } from './memoize.ts';
 /** Marks a mail that was rebuilt from an archive's web page. */
 export const PAGE_TEXT_FIELD = 'x-patchtrail-page-text';
 
-/** Most of a header is the trace of its transport, which costs as much to parse as the body. */
+/**
+ * Only these fields are parsed. The others mostly trace the transport, and cost as much to parse as the
+ * body.
+ */
 // prettier-ignore
 const FIELDS_IN_USE = [
   'from', 'to', 'cc', 'reply-to', 'subject', 'date', 'message-id', 'in-reply-to', 'references', 'x-mailer',
@@ -20,7 +23,7 @@ const FIELD_START = new RegExp(`\\n(${FIELDS_IN_USE.join('|')})[ \\t]*:`, 'gi');
 const LF = 0x0a;
 const CR = 0x0d;
 
-/** The offset just past the blank line that ends the header, or the length when there is none. */
+/** Returns the offset after the blank line that ends the header, or the mail's length if it has no body. */
 export function bodyOffset(raw: Buffer): number {
   let lineStart = 0;
   while (lineStart < raw.length) {
@@ -49,7 +52,10 @@ const toMimeNode = memoize((contentFields) => {
   return node;
 });
 
-/** The top-level header of a mail. */
+/**
+ * The top-level header of a mail, split by mailparser's own splitter. Values stay as they were written,
+ * because mailparser's parsed dates and Message-IDs can be wrong (see date.ts and message-id.ts).
+ */
 export class Header {
   readonly length: number;
   private readonly fields: InstanceType<typeof Headers>;
@@ -62,13 +68,13 @@ export class Header {
     this.fields = new Headers(fieldsInUse(raw.toString('latin1', 0, this.length)));
   }
 
-  /** What the Content fields say of the body. */
+  /** The body's type, charset and encoding, from the Content-* fields. */
   get node(): InstanceType<typeof MimeNode> {
     const content = this.fields.getList().filter(({ key }) => key.startsWith('content-'));
     return toMimeNode([...content.map(({ line }) => line), '', ''].join('\n'));
   }
 
-  /** The first value, unfolded but otherwise as written; empty when the field is absent. */
+  /** Returns the field's first value, unfolded but not decoded, or '' if the field is absent. */
   value(name: FieldName): string {
     return this.fields.getFirst(name);
   }
@@ -77,11 +83,13 @@ export class Header {
     return this.fields.getDecoded(name).map(({ value }) => value);
   }
 
+  /** Returns the field's first value with its encoded words decoded. */
   text(name: FieldName): string {
     return decodeHeaderText(this.value(name));
   }
 }
 
+/** Decodes RFC 2047 encoded words and collapses white space. */
 export function decodeHeaderText(value: string): string {
   return (value.includes('=?') ? libmime.decodeWords(value) : value).replace(/\s+/g, ' ').trim();
 }

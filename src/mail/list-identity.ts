@@ -1,10 +1,10 @@
 import type { FieldName, Header } from './header.ts';
 import { parseMailbox, parseMailboxes } from './person.ts';
 
-/** The ways in which a list shows in a mail's header. */
+/** The name of a mailing list, and the header values that identify its mail. */
 export interface ListIdentity {
   name: string;
-  /** Whole List-Ids, or their first label. */
+  /** Each is a whole List-Id, or the part of one before its first dot. */
   ids: string[];
   /** Posting addresses. */
   addresses: string[];
@@ -24,7 +24,7 @@ function bareListId(value: string): string {
   return (/<([^<>]*)>/.exec(value)?.[1] ?? value).trim().toLowerCase();
 }
 
-/** A list is always known by its own name, and by any built-in identity. */
+/** Builds a list's identity. Its name always counts as a List-Id, and any built-in identity is added. */
 export function defineList(name: string, ids: string[] = [], addresses: string[] = []): ListIdentity {
   const builtIn = BUILT_IN.find((list) => list.name === name);
   return {
@@ -45,39 +45,43 @@ function addressesIn(header: Header, fields: FieldName[]): string[] {
     .filter((word) => word.includes('@'));
 }
 
+/** Whether the list software wrote the mail, as it does for a bounce or a membership reminder. */
 function isNotice(header: Header): boolean {
   const sender = parseMailbox(header.value('from')).email ?? '';
   return (
     /^yes/i.test(header.value('x-list-administrivia')) ||
     /^(?:mailman(?:-owner)?|majordomo(?:-owner)?|.+-(?:request|bounces|confirm)(?:\+.*)?)@/i.test(sender) ||
-    // An owner's own post has List-Post. A notice in the owner's name, which may quote held mail, has none.
+    // A post by the list's owner has List-Post. An automatic notice from the same address does not.
     (/-(?:owner|admin)@/i.test(sender) &&
       ((header.value('x-mailman-version') !== '' && header.value('list-post') === '') ||
         /mailing list memberships reminder/i.test(header.text('subject'))))
   );
 }
 
-/** The lists that a mail was posted to. A subject tag proves nothing: private replies keep it. */
+/**
+ * Returns the names of the lists that a mail was posted to, or the reason to skip it. Subject tags are
+ * ignored, because private replies keep them.
+ */
 export function identifyLists(header: Header, lists: ListIdentity[]): string[] | SkipReason {
   const listIds = readListIds(header);
-  const stamped = addressesIn(header, ['list-post', 'x-beenthere', 'x-mailing-list']);
+  const listAddresses = addressesIn(header, ['list-post', 'x-beenthere', 'x-mailing-list']);
   const hasId = (list: ListIdentity, id: string) =>
     list.ids.includes(id) || list.ids.includes(id.split('.')[0] ?? '');
-  const isStamped = (list: ListIdentity) =>
+  const isInListHeaders = (list: ListIdentity) =>
     listIds.some((id) => hasId(list, id)) ||
-    stamped.some(
+    listAddresses.some(
       (address) =>
         list.addresses.includes(address) ||
         list.ids.includes(address.replace('@', '.')) ||
         list.ids.includes(address.split('@')[0] ?? ''),
     );
-  const isAddressed = (list: ListIdentity) =>
+  const isRecipient = (list: ListIdentity) =>
     list.addresses.length > 0 &&
     parseMailboxes([...header.values('to'), ...header.values('cc')]).some(({ email }) =>
       list.addresses.includes(email?.toLowerCase() ?? ''),
     );
 
   if (isNotice(header)) return 'list-notice';
-  const names = lists.filter((list) => isStamped(list) || isAddressed(list)).map(({ name }) => name);
+  const names = lists.filter((list) => isInListHeaders(list) || isRecipient(list)).map(({ name }) => name);
   return names.length > 0 ? [...new Set(names)] : 'not-list-mail';
 }

@@ -1,7 +1,7 @@
 import { parseMailDate } from './date.ts';
 import { Header, PAGE_TEXT_FIELD } from './header.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from './limits.ts';
-import { derivedId, readMessageId, readReferences } from './message-id.ts';
+import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
 import { readParts, withUnixLineEnds, type Part } from './parts.ts';
 import { readSender, type Person } from './person.ts';
 import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
@@ -14,7 +14,7 @@ export interface Mail {
   subject: string | null;
   from: Person;
   date: Date | null;
-  /** It went through a web archive, which drops "Re:" and spells out the @ of addresses. */
+  /** Whether the mail came from a web archive, which drops "Re:" and writes "@" as " at ". */
   fromWebArchive: boolean;
   /** The body and the readable attachments, in order. */
   texts: Text[];
@@ -22,7 +22,8 @@ export interface Mail {
   scrubbed: ScrubbedAttachment[];
 }
 
-const KNOWN_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD] as const;
+/** Input that has at least one of these fields is treated as a mail. */
+const IDENTIFYING_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD] as const;
 
 export function isAttachment(part: Part): boolean {
   return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
@@ -35,24 +36,25 @@ async function readTexts(parts: Part[]): Promise<Text[]> {
   return html && !hasBody ? [await readHtml(html), ...texts] : texts;
 }
 
-/** Leaves out what transport changes, so that each copy of a mail gets the same id. */
+/** Derives a Message-ID. It ignores what transport changes, so that each copy of a mail gets the same one. */
 function idFromContent(header: Header, texts: Text[]): string {
   const fields = (['from', 'date', 'subject'] as const).map((name) => header.text(name));
-  return derivedId([...fields, ...texts.map(trimmedText)].join('\n'));
+  return messageIdFromHash([...fields, ...texts.map(trimmedText)].join('\n'));
 }
 
-/** The readable parts alone, for what needs no more of a mail. */
+/** Reads only the body and the text attachments, for callers that do not need the header. */
 export async function readMailTexts(raw: Buffer): Promise<Text[]> {
   const bytes = withUnixLineEnds(raw);
   return readTexts(await readParts(bytes, new Header(bytes)));
 }
 
+/** Parses a raw mail. Throws UnreadableMail if the input is not a mail or is over a limit. */
 export async function readMail(raw: Buffer): Promise<Mail> {
   if (raw.length > MAX_MAIL_BYTES) throw new UnreadableMail(describeOversize(raw.length));
   const bytes = withUnixLineEnds(raw);
   const header = new Header(bytes);
-  if (!KNOWN_FIELDS.some((name) => header.value(name))) {
-    throw new UnreadableMail('it has no From, Date, Subject or Message-ID header');
+  if (!IDENTIFYING_FIELDS.some((name) => header.value(name))) {
+    throw new UnreadableMail('the mail has no From, Date, Subject or Message-ID header');
   }
   const parts = await readParts(bytes, header);
   const texts = await readTexts(parts);

@@ -1,6 +1,6 @@
 export const MBOXRD_SEPARATOR = 'From mboxrd@z Thu Jan  1 00:00:00 1970\n';
 
-/** One entry of an mboxrd file, from which `splitMbox` gives back the same bytes. */
+/** Formats a mail as an entry of an mboxrd file. `splitMbox` reads the same bytes back. */
 export function mboxEntry(raw: Buffer): Buffer {
   const escaped = raw.includes('From ')
     ? Buffer.from(raw.toString('latin1').replace(/(?<=^|\n)(?=>*From )/g, '>'), 'latin1')

@@ -3,10 +3,16 @@ import type { Header } from './header.ts';
 
 /** Longer ids do not fit a database index key or a URL. */
 const MAX_ID_LENGTH = 500;
-/** The first and the latest references place a mail; the middle of a long chain adds nothing. */
+/**
+ * The first and the latest references place a mail in its thread, so the middle of a long chain is
+ * dropped.
+ */
 const MAX_REFERENCES = 32;
 
-/** Drops comments and quoted phrases, which can hold addresses that look like ids. */
+/**
+ * Finds the ids in angle brackets. It skips comments and quoted phrases, which can hold addresses that
+ * look like ids. mailparser does not skip them, and so returns corrupt ids.
+ */
 function bracketedIds(value: string): string[] {
   const ids: string[] = [];
   let commentDepth = 0;
@@ -20,7 +26,7 @@ function bracketedIds(value: string): string[] {
 
 function cleanId(id: string): string {
   const compact = id.replace(/[\s\p{Cc}]+/gu, '');
-  return compact.length > MAX_ID_LENGTH ? derivedId(compact) : compact;
+  return compact.length > MAX_ID_LENGTH ? messageIdFromHash(compact) : compact;
 }
 
 function idsIn(value: string): string[] {
@@ -33,7 +39,8 @@ function idsIn(value: string): string[] {
   return bare !== '' && !/\s/.test(bare) ? [cleanId(bare)].filter(Boolean) : [];
 }
 
-export function derivedId(content: string): string {
+/** Makes a Message-ID for a mail whose own is missing or too long. */
+export function messageIdFromHash(content: string): string {
   return `${createHash('sha1').update(content).digest('hex')}@patchtrail.invalid`;
 }
 
@@ -41,7 +48,7 @@ export function readMessageId(header: Header): string | null {
   return idsIn(header.value('message-id'))[0] ?? null;
 }
 
-/** A mail's ancestors, oldest first and its parent last. */
+/** Returns the Message-IDs of a mail's ancestors, from the oldest to its parent. */
 export function readReferences(header: Header, ownId: string): string[] {
   const references = header.values('references').flatMap(idsIn);
   // Elm and Mutt write "<id> from SENDER", where the sender can have brackets too.

@@ -4,11 +4,12 @@ import libqp from 'libqp';
 import type { Header } from './header.ts';
 import { MAX_HEADER_BYTES, MAX_MIME_DEPTH, MAX_MIME_PARTS, UnreadableMail } from './limits.ts';
 
-/** A leaf of the MIME tree, with its transfer encoding undone and nothing else changed. */
+/** A leaf of the MIME tree. Its transfer encoding is decoded, and its bytes are otherwise unchanged. */
 export interface Part {
   type: string;
   name: string | null;
   charset: string | undefined;
+  /** Whether its Content-Disposition is "attachment". */
   attached: boolean;
   flowed: { deleteSpace: boolean } | null;
   bytes: Buffer;
@@ -21,8 +22,8 @@ export function crlfToLf(bytes: Buffer): Buffer {
 }
 
 /**
- * Undoes the CRLF of transport, which shows in the header. A mail with an LF header keeps its
- * CRs: they belong to a patched file.
+ * Converts CRLF to LF if the first header line ends in CRLF, which shows that transport added the CRs. In
+ * a mail with an LF header, any CRs belong to a patched file and are kept.
  */
 export function withUnixLineEnds(raw: Buffer): Buffer {
   return raw[raw.indexOf('\n') - 1] === 0x0d ? crlfToLf(raw) : raw;
@@ -52,7 +53,7 @@ async function splitMultipart(raw: Buffer): Promise<Part[]> {
   const splitter = new Splitter({
     ignoreEmbedded: true,
     maxHeadSize: MAX_HEADER_BYTES,
-    // Counted below, where the reason can name the limit.
+    // The loop below counts the parts itself, so that its error can name the limit.
     maxChildNodes: Infinity,
   });
   splitter.end(raw);
@@ -66,13 +67,17 @@ async function splitMultipart(raw: Buffer): Promise<Part[]> {
       throw new UnreadableMail(`MIME parts are nested over the limit of ${MAX_MIME_DEPTH} levels`);
     }
     if (node.parentNode && ++parts > MAX_MIME_PARTS) {
-      throw new UnreadableMail(`it has more MIME parts than the limit of ${MAX_MIME_PARTS}`);
+      throw new UnreadableMail(`the mail has more MIME parts than the limit of ${MAX_MIME_PARTS}`);
     }
     if (!node.multipart) leaves.push({ node, chunks: [] });
   }
   return leaves.map(({ node, chunks }) => toPart(node, Buffer.concat(chunks)));
 }
 
+/**
+ * Splits a mail into its parts with mailparser's own splitter and decoders. mailparser's `text` would
+ * corrupt a diff: it turns CRLF into LF, always unflows format=flowed, and joins inline parts.
+ */
 export async function readParts(raw: Buffer, header: Header): Promise<Part[]> {
   // Nearly all list mail has one part, and needs no stream.
   const { node } = header;

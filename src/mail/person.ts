@@ -8,15 +8,19 @@ export interface Person {
 }
 
 const MAX_PERSON_LENGTH = 500;
+/** Web archives replace a whole address with one of these placeholders. */
 const REDACTION = /\[e-?mail[\s_]+(?:protected|blocked|removed|hidden)\]|<(?:hidden|redacted)>/gi;
-/** What web archives and pipermail leave in place of an address. */
+/** Web archives and pipermail hide part of an address in these ways. */
 const MASKED_ADDRESS = /@(?:x{3,}|\.{3}|…)|\.{3}@|^bogus@does\.not\.exist\.com$/i;
-/** The host must end like a domain, which tells it from "look at main.c" and "fixed at 2.6.31". */
+/**
+ * Matches "user at host.org". The host must end like a domain, to exclude "look at main.c" and "fixed at
+ * 2.6.31".
+ */
 const SPELLED_ADDRESS =
   /(?<![\w.+=%-])([\w.+=%-]+) (?:at|AT|\[at\]|\(at\)) ((?:[\w-]+\.)+[A-Za-z]{2,})(?![\w(-]|\.\w)/g;
-/** Alone in brackets or opening a field, it is an address whatever its host looks like. */
+/** In angle brackets or at the start of a field, "user at host" is an address even if the host has no dot. */
 const SPELLED_MAILBOX = /(?<=<)([^\s<>@]+) at (?=[^\s<>@]+>)|^([^\s<>@]+) at (?=[^\s<>@]+ \(.*\)$)/;
-/** What HTML mailers add after an address that they turn into a link. */
+/** HTML mailers add this after an address that they turn into a link. */
 const ADDED_LINK = /(?<=@[\w.-]+>?) ?<(?:mailto:|https?:\/\/)[^<>]*>/g;
 
 /** Turns pipermail's `user at host.org` back into an address. */
@@ -28,7 +32,7 @@ export function hasRedactedAddress(text: string): boolean {
   return text.search(REDACTION) >= 0;
 }
 
-function person(name: string, address: string): Person {
+function toPerson(name: string, address: string): Person {
   const email = /^[^\s@]+@[^\s@]+$/.test(address) && !MASKED_ADDRESS.test(address) ? address : null;
   const cleanName = name
     .replace(/[\s\0]+/g, ' ')
@@ -39,39 +43,49 @@ function person(name: string, address: string): Person {
   return { name: isPlaceholder ? null : cleanName, email };
 }
 
-function unmask(text: string): string {
+function undoObfuscation(text: string): string {
   const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '').replaceAll('\0', '');
   return (clipped.includes('@') ? clipped : restoreAddresses(clipped)).replace(SPELLED_MAILBOX, '$1$2@');
 }
 
-/** Reads the first mailbox of an address header. */
+/**
+ * Reads the first mailbox of an address header. mailparser does the parsing, except for pipermail's "user
+ * at host (Name)", whose name it loses.
+ */
 export const parseMailbox = memoize((value): Person => {
-  const text = unmask(value);
-  // The old form, whose name may hold brackets and commas that a list parser would split on.
+  const text = undoObfuscation(value);
+  // In the old form "address (Name)", the name may hold brackets and commas that mailparser would split on.
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
-  if (commented) return person(decodeHeaderText(commented[2] ?? ''), commented[1] ?? '');
+  if (commented) return toPerson(decodeHeaderText(commented[2] ?? ''), commented[1] ?? '');
   const mailboxes = parseAddressHeader(text, { flatten: true }).value;
   const addressed = mailboxes.findIndex(({ address }) => address);
   // An unquoted "Last, First <address>" parses as two mailboxes.
   const names = mailboxes.slice(0, addressed + 1 || undefined).map(({ name }) => name);
-  return person(names.filter(Boolean).join(', '), mailboxes[addressed]?.address ?? '');
+  return toPerson(names.filter(Boolean).join(', '), mailboxes[addressed]?.address ?? '');
 });
 
-/** Reads a person as typed in a body, where text after the address is a comment. */
+/**
+ * Reads a person as typed in a body, such as in a trailer. This is not header syntax, so mailparser does
+ * not apply: names are unquoted, and text after the address is a comment.
+ */
 export const parseTypedPerson = memoize((value): Person => {
-  const text = unmask(value).replace(ADDED_LINK, '').replace('<mailto:', '<');
+  const text = undoObfuscation(value).replace(ADDED_LINK, '').replace('<mailto:', '<');
   const match = /<\s*([^<>\s]*)\s*>/.exec(text) ?? /([^\s<>()[\],;]+@[^\s<>()[\],;#]+)/.exec(text);
-  if (!match) return person(text.replace(/[#<[].*/, ''), '');
-  return person(text.slice(0, match.index).replace(/[<([]$/, ''), match[1]?.replace(/(?<=\w)\.$/, '') ?? '');
+  if (!match) return toPerson(text.replace(/[#<[].*/, ''), '');
+  return toPerson(
+    text.slice(0, match.index).replace(/[<([]$/, ''),
+    match[1]?.replace(/(?<=\w)\.$/, '') ?? '',
+  );
 });
 
+/** Reads every mailbox in the values of address headers such as To and Cc. */
 export function parseMailboxes(values: string[]): Person[] {
   return parseAddressHeader(values, { flatten: true }).value.map(({ name, address }) =>
-    person(name, address ?? ''),
+    toPerson(name, address ?? ''),
   );
 }
 
-/** The sender, seen through a list's rewriting of From into "Name via List <list address>". */
+/** Returns the original sender, even if a list rewrote From as "Name via List <list address>". */
 export function readSender(header: Header): Person {
   const from = parseMailbox(header.value('from'));
   const name = /^'?(.+?)'? via \S/.exec(from.name ?? '')?.[1];
@@ -88,11 +102,12 @@ export function readSender(header: Header): Person {
   return { name, email: original?.email ?? null };
 }
 
-/** Tells people apart. A hidden address falls back to the name, so it is never one shared person. */
+/** Returns a key for a person: the address, or the name if the address is hidden. */
 export function identityOf({ name, email }: Person): string | null {
   return (email ?? name)?.toLowerCase() ?? null;
 }
 
+/** Whether two people have the same address, or the same words in their names in any order. */
 export function isSamePerson(a: Person, b: Person): boolean {
   const nameWords = ({ name }: Person) =>
     name

@@ -10,7 +10,10 @@ const DIVIDER = /^-{14} next part -{14}\s*$/;
 const NOTICE = /^An? .{1,60} was scrubbed\.\.\.\s*$/;
 const FIELD = /^(name|type|size|desc|url|from|subject|date) ?: ?(.*)/i;
 
-/** Reads pipermail's notes, and blanks them in `lines` so that they are not taken for the body. */
+/**
+ * Reads pipermail's notes about removed attachments, and blanks them in `lines` to keep them out of the
+ * body.
+ */
 export function takeScrubbedAttachments(lines: string[]): ScrubbedAttachment[] {
   const found: ScrubbedAttachment[] = [];
   for (let at = 0; at < lines.length; at++) {

@@ -5,7 +5,7 @@ import { withoutClearSignature } from './clear-signed.ts';
 import { footerStart } from './footer.ts';
 import { crlfToLf, type Part } from './parts.ts';
 
-/** A readable part as lines, without the list's footer. */
+/** A text part of a mail, decoded into lines, without the list's footer. */
 export interface Text {
   part: Part;
   /** The bytes that `lines` were decoded from, line for line. */
@@ -16,19 +16,20 @@ export interface Text {
 /** Converting HTML costs far more than reading text, so only its start is made searchable. */
 const MAX_HTML_BYTES = 512 * 1024;
 const TEXT_TYPE = /^text\/(?!html)|^message\/rfc822|patch|diff|mbox/;
-const UNTYPED = /^application\/(?:octet-stream|text|unknown|x-unknown)/;
+const GENERIC_TYPE = /^application\/(?:octet-stream|text|unknown|x-unknown)/;
 
+/** Whether a part can be read as text. Patches often arrive with a generic binary type. */
 export function isPlainText(part: Part): boolean {
   if (TEXT_TYPE.test(part.type)) return true;
-  const mayBePatch = UNTYPED.test(part.type) || /\.(?:patch|diff)$/i.test(part.name ?? '');
+  const mayBePatch = GENERIC_TYPE.test(part.type) || /\.(?:patch|diff)$/i.test(part.name ?? '');
   return mayBePatch && !part.bytes.includes(0);
 }
 
 /**
- * A list that re-encodes a body can seal transport CRLF inside base64. No diff tool ends its own
- * header lines with CR, which tells that apart from a patch to a CRLF file.
+ * A list that re-encodes a body as base64 can include the CRLF of transport. Diff tools never end their
+ * own header lines with CR, which distinguishes this case from a patch to a CRLF file.
  */
-function hasSealedCrlf(bytes: Buffer): boolean {
+function hasEncodedTransportCrlf(bytes: Buffer): boolean {
   if (!bytes.includes('\r')) return false;
   const diffHeader = bytes.indexOf('\n+++ ');
   return bytes[bytes.indexOf('\n', diffHeader + 1) - 1] === 0x0d;
@@ -42,10 +43,13 @@ function toText(part: Part, bytes: Buffer): Text {
 }
 
 export function readText(part: Part): Text {
-  return toText(part, withoutClearSignature(hasSealedCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes));
+  return toText(
+    part,
+    withoutClearSignature(hasEncodedTransportCrlf(part.bytes) ? crlfToLf(part.bytes) : part.bytes),
+  );
 }
 
-/** Without the white space that transport adds or drops: at the end of a line, and around the whole. */
+/** Returns the text without the white space that transport adds or drops, at line ends and at both ends. */
 export function trimmedText({ lines }: Text): string {
   return lines
     .map((line) => line.trimEnd())
@@ -53,12 +57,16 @@ export function trimmedText({ lines }: Text): string {
     .trim();
 }
 
-/** The text as its `format=flowed` label asks; the label is often untrue of a pasted patch. */
+/**
+ * Joins the lines of a `format=flowed` part. Callers must check the result, since the label is often
+ * wrong.
+ */
 export function unflow({ part, bytes }: Text): Text {
   const joined = libmime.decodeFlowed(bytes.toString('latin1'), part.flowed?.deleteSpace);
   return toText(part, Buffer.from(joined, 'latin1'));
 }
 
+/** Converts an HTML part to plain text. */
 export async function readHtml(part: Part): Promise<Text> {
   const html = decode(part.bytes.subarray(0, MAX_HTML_BYTES), part.charset);
   const { text = '' } = await simpleParser(`Content-Type: text/html; charset=utf-8\n\n${html}`, {

@@ -11,29 +11,29 @@ import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
 export const KINDS = ['patch', 'cover', 'pull', 'reply', 'other'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** All that one mail says by itself. */
+/** Everything that can be learned from one mail, without looking at other mail. */
 export interface Analysis {
   mail: Mail;
   subject: Subject;
   kind: Kind;
   sections: Section[];
   trailers: Trailer[];
-  /** Null for a diff that a reply only suggests, or that a cover shows for comparison. */
+  /** A diff that a reply only suggests, or that a cover shows for comparison, leaves this null. */
   patch: Patch | null;
   pull: PullRequest | null;
 }
 
-/** Reviewers indent a tag by a space or a tab; `git log` indents by four. */
+/** Reviewers indent a trailer by a space or a tab; `git log` indents by four. */
 const MAX_REVIEW_INDENT = 3;
-const LOG_ENTRY = /^commit [0-9a-f]{40}(?: \(|$)/;
+const GIT_LOG_COMMIT_LINE = /^commit [0-9a-f]{40}(?: \(|$)/;
 
-/** What the sender wrote in the body, without diffs and quotes. */
+/** Returns the lines that the sender wrote in the body, without diffs and quotes. */
 function ownLines(sections: Section[]): string[] {
   const inline = sections.filter(({ part }, at) => at === 0 || !isAttachment(part));
   return joinLines(inline.map((section) => withoutQuotes(proseLines(section))));
 }
 
-function quotesAnother(sections: Section[]): boolean {
+function hasQuotedText(sections: Section[]): boolean {
   const lines = sections[0] ? proseLines(sections[0]) : [];
   return (
     lines.some((line) => isQuoted(line) && !line.startsWith('>From ')) ||
@@ -42,26 +42,26 @@ function quotesAnother(sections: Section[]): boolean {
 }
 
 /** Web archives drop "Re:", so there a mail that has a parent and quotes it is a reply. */
-function answersAnother(mail: Mail, subject: Subject, sections: Section[]): boolean {
-  return subject.isReply || (mail.fromWebArchive && mail.references.length > 0 && quotesAnother(sections));
+function isReplyMail(mail: Mail, subject: Subject, sections: Section[]): boolean {
+  return subject.isReply || (mail.fromWebArchive && mail.references.length > 0 && hasQuotedText(sections));
 }
 
 /**
- * The diff of a reply is a patch when it is signed off, unless it stands in a copy of the parent
- * or is another person's commit, pasted from `git show` to be talked about.
+ * A diff in a reply counts as a patch if it is signed off. It does not count if it is part of the quoted
+ * parent, or is another person's commit that was pasted from `git show` for discussion.
  */
 function isOwnPatch(mail: Mail, patch: Patch, sections: Section[]): boolean {
   const isInQuote = ({ lines, files }: Section) => (files[0]?.start ?? Infinity) >= unmarkedQuoteStart(lines);
-  const isPasted = sections.some(({ lines }) => lines.some((line) => LOG_ENTRY.test(line)));
+  const isPasted = sections.some(({ lines }) => lines.some((line) => GIT_LOG_COMMIT_LINE.test(line)));
   const signers = patch.trailers.filter(isSignOff);
   return signers.some((signer) => !isPasted || isSamePerson(signer, mail.from)) && !sections.every(isInQuote);
 }
 
-/** A reply with no "Re:" keeps its parent's position, which alone would make it part of the series. */
+/** Detects a reply without "Re:". It keeps its parent's "2/5", and would otherwise join the series. */
 function isUnmarkedReply(mail: Mail, subject: Subject, sections: Section[]): boolean {
   if (mail.references.length === 0) return false;
   return (
-    subject.index === null || (mail.fromWebArchive ? mail.scrubbed.length === 0 : quotesAnother(sections))
+    subject.index === null || (mail.fromWebArchive ? mail.scrubbed.length === 0 : hasQuotedText(sections))
   );
 }
 
@@ -73,18 +73,20 @@ function kindByContent(subject: Subject, patch: Patch | null, pull: PullRequest 
   return subject.isPull ? 'pull' : null;
 }
 
-/** A page saved with no subject line has only its first line to go by. */
+/** A saved web page without a subject uses its first line as the subject. */
 function subjectOf(mail: Mail, sections: Section[]): Subject {
-  const isBarePage = mail.subject === null && !!mail.header.value(PAGE_TEXT_FIELD);
-  const firstLine = isBarePage && sections[0]?.files[0]?.start !== 0 ? sections[0]?.lines[0] : undefined;
+  const isPageWithoutSubject = mail.subject === null && !!mail.header.value(PAGE_TEXT_FIELD);
+  const firstLine =
+    isPageWithoutSubject && sections[0]?.files[0]?.start !== 0 ? sections[0]?.lines[0] : undefined;
   return parseSubject(mail.subject ?? firstLine ?? '');
 }
 
+/** Parses a raw mail, decides its kind, and reads its patch, pull request and trailers. */
 export async function analyse(raw: Buffer): Promise<Analysis> {
   const mail = await readMail(raw);
   const sections = withoutRepeatedDiff(mail.texts.map((text) => readSection(text, mail.fromWebArchive)));
   const subject = subjectOf(mail, sections);
-  const isReply = answersAnother(mail, subject, sections);
+  const isReply = isReplyMail(mail, subject, sections);
   const proposed = readPatch(mail, { ...subject, isReply }, sections);
   const own = ownLines(sections);
   const pull = isReply ? null : parsePullRequest(own.join('\n'));

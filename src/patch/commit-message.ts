@@ -2,13 +2,13 @@ import { parseMailDate } from '../mail/date.ts';
 import { decodeHeaderText } from '../mail/header.ts';
 import { parseMailbox, parseTypedPerson, type Person } from '../mail/person.ts';
 
-/** What stands before a diff, divided as `git am --scissors` divides it. */
+/** The text before a diff, divided as `git am --scissors` divides it. */
 export interface Preamble {
   author: Person | null;
   subject: string | null;
   date: Date | null;
   message: string[];
-  /** What follows the `---` line: remarks for reviewers and the diffstat. */
+  /** The lines after `---`, which hold remarks for reviewers and the diffstat. */
   notes: string[];
 }
 
@@ -20,52 +20,63 @@ const MERCURIAL_FIELD =
   /^# (?:HG changeset patch|User (.*)|Date (\d+) -?\d+|Node ID|Parent|Branch|EXP-Topic| {4})/;
 const DIFFSTAT = /^ ?\S.{0,300}\| +(?:\d+ ?[+-]*|Bin\b.*)$|^ ?\d+ files? changed/;
 
+const MAX_SCISSORS_LENGTH = 120;
+/** The shortest scissors line has this many dashes and scissors characters, as in "->8-". */
+const MIN_PERFORATION = 4;
+/** A header starts within this many lines after the scissors. */
+const HEADER_LOOKAHEAD_LINES = 3;
+
+/** Matches a line such as "-- >8 --". As in git, the perforation must fill over a third of the line. */
 function isScissors(line: string): boolean {
-  if (line.length > 120 || !/>8|8<|>%|%</.test(line) || line.startsWith('> ')) return false;
+  if (line.length > MAX_SCISSORS_LENGTH || !/>8|8<|>%|%</.test(line) || line.startsWith('> ')) return false;
   const perforation = line.match(/-|>8|8<|>%|%</g)?.join('').length ?? 0;
-  return perforation >= 4 && perforation * 3 > line.trim().length && line.includes('-');
+  return perforation >= MIN_PERFORATION && perforation * 3 > line.trim().length && line.includes('-');
 }
 
 function trimBlankLines(lines: string[]): string[] {
-  const isWritten = (line: string) => line.trim() !== '';
-  return lines.slice(Math.max(0, lines.findIndex(isWritten)), lines.findLastIndex(isWritten) + 1);
+  const hasText = (line: string) => line.trim() !== '';
+  return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
 }
 
-/** Where the header of a patch starts that was pasted without its first line, or -1. */
+function hasSignOffBefore(lines: string[], end: number): boolean {
+  return lines.slice(0, end).some((line) => /^signed-off-by:/i.test(line));
+}
+
+/** Finds the header of a patch that was pasted without its "From <commit>" line, or returns -1. */
 function pastedHeaderStart(lines: string[]): number {
   let start = lines.findIndex((line) => PATCH_SUBJECT.test(line));
   if (start < 0) return -1;
   while (IN_BODY_FIELD.test(lines[start - 1] ?? '')) start--;
-  // Above a sign-off stands a message, which only cites the other mail.
-  return lines.slice(0, start).some((line) => /^signed-off-by:/i.test(line)) ? -1 : start;
+  // A header after a sign-off is only cited: the real commit message came before it.
+  return hasSignOffBefore(lines, start) ? -1 : start;
 }
 
-/** Where the output of `git show` starts, or -1. A message that cites a commit goes on unindented. */
+/** Finds pasted `git show` output, or returns -1. Unindented text after it means that it is only cited. */
 function shownCommitStart(lines: string[]): number {
   const start = lines.findLastIndex(
     (line, at) => COMMIT_LINE.test(line) && lines[at + 1]?.startsWith('Author: '),
   );
   const message = start < 0 ? -1 : lines.indexOf('', start);
-  if (message < 0 || lines.slice(0, start).some((line) => /^signed-off-by:/i.test(line))) return -1;
-  return lines.slice(message).every((line) => /^(?:\s|$)/.test(line) || isRule(line)) ? start : -1;
+  if (message < 0 || hasSignOffBefore(lines, start)) return -1;
+  return lines.slice(message).every((line) => /^(?:\s|$)/.test(line) || isThreeDashes(line)) ? start : -1;
 }
 
 /** People paste the output of `git format-patch` or `git show` under a greeting, with no scissors. */
 function patchStart(lines: string[]): number {
-  const rule = lines.findIndex(isRule);
+  const dashes = lines.findIndex(isThreeDashes);
   const cut = lines.findLastIndex(
-    (line, at) => isScissors(line) && (rule < 0 || at < rule || opensHeader(lines, at + 1)),
+    (line, at) => isScissors(line) && (dashes < 0 || at < dashes || startsHeader(lines, at + 1)),
   );
   if (cut >= 0) return cut + 1;
   const whole = lines.findIndex((line, at) => COMMIT_LINE.test(line) && lines[at + 1]?.startsWith('From: '));
   return whole >= 0 ? whole : Math.max(0, pastedHeaderStart(lines), shownCommitStart(lines));
 }
 
-function opensHeader(lines: string[], at: number): boolean {
-  return lines.slice(at, at + 3).some((line) => /^(?:From|Subject): /.test(line));
+function startsHeader(lines: string[], at: number): boolean {
+  return lines.slice(at, at + HEADER_LOOKAHEAD_LINES).some((line) => /^(?:From|Subject): /.test(line));
 }
 
-function isRule(line: string): boolean {
+function isThreeDashes(line: string): boolean {
   return line.startsWith('---') && line.trimEnd() === '---';
 }
 
@@ -87,7 +98,7 @@ function takeInBodyHeader(lines: string[]): { fields: Map<string, string>; rest:
   if (!isHeader) return { fields: new Map(), rest: lines };
   // `git show` indents the message.
   const rest = lines.slice(at).map((line) => (fields.has('author') ? line.replace(/^ {4}/, '') : line));
-  // It gives the title as the message's first paragraph.
+  // `git show` has no Subject field, and gives the title as the message's first paragraph.
   const [, title, after] = lines.slice(at, at + 3);
   if (fields.has('author') && !fields.has('subject') && /^ {4}\S/.test(title ?? '') && !after?.trim()) {
     fields.set('subject', title ?? '');
@@ -96,18 +107,18 @@ function takeInBodyHeader(lines: string[]): { fields: Map<string, string>; rest:
   return { fields, rest };
 }
 
-/** git writes an in-body name unquoted, so "(Company)" is part of it and no comment. */
+/** git writes an in-body name unquoted, so "(Company)" is part of the name and not a comment. */
 function parseAuthor(value: string): Person {
-  const isAsGitWrites = value.trimEnd().endsWith('>') && !value.includes('"');
-  return isAsGitWrites ? parseTypedPerson(decodeHeaderText(value)) : parseMailbox(value);
+  const isUnquoted = value.trimEnd().endsWith('>') && !value.includes('"');
+  return isUnquoted ? parseTypedPerson(decodeHeaderText(value)) : parseMailbox(value);
 }
 
 export function parsePreamble(lines: string[]): Preamble {
   const { fields, rest } = takeInBodyHeader(trimBlankLines(lines.slice(patchStart(lines))));
-  const rule = rest.findIndex(isRule);
-  // With no rule, a diffstat can still stand between the message and the diff.
+  const dashes = rest.findIndex(isThreeDashes);
+  // Without a `---` line, there can still be a diffstat between the message and the diff.
   const messageEnd =
-    rule >= 0 ? rule : rest.findLastIndex((line) => line.trim() !== '' && !DIFFSTAT.test(line)) + 1;
+    dashes >= 0 ? dashes : rest.findLastIndex((line) => line.trim() !== '' && !DIFFSTAT.test(line)) + 1;
   const author = fields.get('from') ?? fields.get('author');
   const date = fields.get('date');
   return {
@@ -115,6 +126,6 @@ export function parsePreamble(lines: string[]): Preamble {
     subject: decodeHeaderText(fields.get('subject') ?? '') || null,
     date: date ? parseMailDate(date) : null,
     message: trimBlankLines(rest.slice(0, messageEnd)),
-    notes: trimBlankLines(rest.slice(rule >= 0 ? rule + 1 : messageEnd)),
+    notes: trimBlankLines(rest.slice(dashes >= 0 ? dashes + 1 : messageEnd)),
   };
 }

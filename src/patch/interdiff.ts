@@ -1,10 +1,10 @@
 import { structuredPatch } from 'diff';
 import type { FileDiff } from './diff/model.ts';
 
-/** Past this many differing lines the search for the shortest edit costs too much, and tells little. */
+/** With more differing lines than this, an interdiff is slow to compute and too long to be useful. */
 const MAX_EDIT_LENGTH = 2000;
 
-/** A diff without its line numbers and blob ids, which change whenever the base does. */
+/** Returns a diff without its line numbers and blob ids, which change whenever the base does. */
 export function comparableLines(files: FileDiff[]): string[] {
   return files.flatMap(({ path, hunks }) => [
     `## ${path}`,
@@ -13,8 +13,8 @@ export function comparableLines(files: FileDiff[]): string[] {
 }
 
 /**
- * What changed between two texts, as `git range-diff` shows it: each line has a sign of its own in
- * front, and `…` stands for lines left out. Empty when they are equal.
+ * Compares two texts as `git range-diff` does: each line gets an extra sign in front, and `…` marks
+ * omitted lines. The result is empty if the texts are equal.
  */
 export function interdiff(before: string[], after: string[]): string[] {
   const text = (lines: string[]) => lines.map((line) => `${line}\n`).join('');

@@ -20,34 +20,37 @@ export interface Patch {
   patchId: string | null;
 }
 
-/** An attached `git format-patch` file speaks for itself; a bare diff is described by the body. */
+/** `git log` indents a commit message by four spaces. */
+const GIT_LOG_INDENT = 4;
+
+/** An attached `git format-patch` file has its own message. A bare diff takes its message from the body. */
 function preamblesOf(sections: Section[]): Preamble[] {
-  const leadIn = ({ lines, files }: Section) => lines.slice(0, files[0]?.start);
+  const linesBeforeDiff = ({ lines, files }: Section) => lines.slice(0, files[0]?.start);
   const firstDiff = sections.findIndex(({ files }) => files.length > 0);
   const [first = parsePreamble([]), ...others] = sections
     .filter(({ files }) => files.length > 0)
-    .map((section) => parsePreamble(leadIn(section)));
+    .map((section) => parsePreamble(linesBeforeDiff(section)));
   const body = sections.filter(({ part }, at) => at < firstDiff && !isAttachment(part));
   if (body.length === 0 || (first.subject !== null && first.message.length > 0)) return [first, ...others];
 
   const withoutSignature = (lines: string[]) =>
     lines.slice(0, lines.includes('-- ') ? lines.indexOf('-- ') : undefined);
-  const described = parsePreamble(body.flatMap(({ lines }) => withoutSignature(lines)));
+  const fromBody = parsePreamble(body.flatMap(({ lines }) => withoutSignature(lines)));
   const merged = {
-    author: first.author ?? described.author,
-    subject: first.subject ?? described.subject,
-    date: first.date ?? described.date,
-    message: [...described.message, ...(first.message.length > 0 ? ['', ...first.message] : [])],
-    notes: [...described.notes, ...first.notes],
+    author: first.author ?? fromBody.author,
+    subject: first.subject ?? fromBody.subject,
+    date: first.date ?? fromBody.date,
+    message: [...fromBody.message, ...(first.message.length > 0 ? ['', ...first.message] : [])],
+    notes: [...fromBody.notes, ...first.notes],
   };
   return [merged, ...others];
 }
 
-/** Before git fixed the layout, people also put the message and sign-off under a first `---`. */
+/** In mail that was not sent by git, the message and sign-off can also come after the first `---`. */
 function trailersOf({ message, notes }: Preamble, followsGitLayout: boolean): Trailer[] {
   const trailers = parseTrailers(message);
   if (followsGitLayout || trailers.some(isSignOff)) return trailers;
-  const anywhere = parseTrailers([...message, ...notes], 4);
+  const anywhere = parseTrailers([...message, ...notes], GIT_LOG_INDENT);
   return anywhere.some(isSignOff) ? anywhere : trailers;
 }
 
@@ -67,6 +70,7 @@ function subjectOf(mailSubject: Subject, inBody: string | null): Subject {
   return keepsTags || (isResent && mailSubject.isTagged) ? { ...mailSubject, title: own.title } : own;
 }
 
+/** Builds the patch from a mail's sections, or returns null if they have no diff. */
 export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[]): Patch | null {
   const withDiffs = sections.filter(({ files }) => files.length > 0);
   const preambles = withDiffs.length > 0 ? preamblesOf(sections) : [];

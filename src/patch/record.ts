@@ -7,9 +7,9 @@ import { diffText } from './section.ts';
 import type { Subject } from './subject.ts';
 import { isSignOff, type Trailer } from './trailers.ts';
 
-type Heading = Pick<Subject, 'title' | 'version' | 'index' | 'total' | 'prefixes'>;
+type SubjectFields = Pick<Subject, 'title' | 'version' | 'index' | 'total' | 'prefixes'>;
 
-export interface PatchRecord extends Heading {
+export interface PatchRecord extends SubjectFields {
   author: Person;
   authorDate: string | null;
   message: string;
@@ -42,16 +42,16 @@ export interface MailRecord {
   kind: Kind;
   trailers: Trailer[];
   patch: PatchRecord | null;
-  cover: Heading | null;
+  cover: SubjectFields | null;
   pull: PullRequest | null;
   attachments: AttachmentRecord[];
 }
 
-function heading({ title, version, index, total, prefixes }: Subject): Heading {
+function subjectFields({ title, version, index, total, prefixes }: Subject): SubjectFields {
   return { title, version, index, total, prefixes };
 }
 
-/** A page with no author line has nothing to compare with, so any sign-off will do there. */
+/** If the author is unknown, as on some saved web pages, any sign-off counts. */
 export function isSignedOffByAuthor({ author, trailers }: Patch): boolean {
   const isUnknown = author.name === null && author.email === null;
   return trailers.some((trailer) => isSignOff(trailer) && (isUnknown || isSamePerson(trailer, author)));
@@ -59,7 +59,7 @@ export function isSignedOffByAuthor({ author, trailers }: Patch): boolean {
 
 function patchRecord(patch: Patch, { sections }: Analysis): PatchRecord {
   return {
-    ...heading(patch.subject),
+    ...subjectFields(patch.subject),
     author: patch.author,
     authorDate: patch.date?.toISOString() ?? null,
     message: patch.message.join('\n'),
@@ -87,7 +87,7 @@ export function toRecord(analysis: Analysis): MailRecord {
     kind,
     trailers: analysis.trailers,
     patch: patch && patchRecord(patch, analysis),
-    cover: kind === 'cover' ? heading(analysis.subject) : null,
+    cover: kind === 'cover' ? subjectFields(analysis.subject) : null,
     pull: analysis.pull,
     attachments: [
       ...mail.attachments.map(({ name, type, bytes }) => ({

@@ -4,25 +4,25 @@ import { unflow, type Text } from '../mail/text.ts';
 import { findDiffs } from './diff/find-diffs.ts';
 import type { FileDiff } from './diff/model.ts';
 
-/** One readable part of a mail, with the diffs in it. */
+/** A text part of a mail, with the diffs found in it. */
 export interface Section extends Text {
   files: FileDiff[];
 }
 
-/** A device tree node such as `can@300 {`, as pipermail spells it. */
+/** pipermail also rewrites a device tree node such as `can@300 {` as `can at 300 {`. */
 const SPELLED_NODE = /(\w) at ([0-9a-f][0-9a-f,]* \{)/;
 
 function toSection(text: Text): Section {
   return { ...text, files: findDiffs(text.lines) };
 }
 
-/** Mailers label a body flowed whether or not they flowed the patch, so take the sounder reading. */
+/** Mailers label a body as flowed even if the patch in it is not, so the less damaged reading is used. */
 function readFlowed(text: Text): Section {
   const unflowed = toSection(unflow(text));
   const asSent = toSection(text);
-  const soundFiles = ({ files }: Section) => files.filter(({ damage }) => damage.length === 0).length;
+  const countUndamaged = ({ files }: Section) => files.filter(({ damage }) => damage.length === 0).length;
   const asSentIsBetter =
-    soundFiles(asSent) > soundFiles(unflowed) ||
+    countUndamaged(asSent) > countUndamaged(unflowed) ||
     asSent.files.length > unflowed.files.length ||
     // Prose reads better with the sender's line breaks, and its trailers stay on lines of their own.
     unflowed.files.length === 0 ||
@@ -30,7 +30,7 @@ function readFlowed(text: Text): Section {
   return asSentIsBetter ? asSent : unflowed;
 }
 
-/** A mailer that flows text doubles each leading space, so a lone one shows that it did not. */
+/** A mailer that flows text doubles each leading space, so a single one shows that the text is not flowed. */
 function hasUnstuffedContext({ files }: Section): boolean {
   return files.some(
     ({ hunks, damage }) =>
@@ -38,7 +38,7 @@ function hasUnstuffedContext({ files }: Section): boolean {
   );
 }
 
-function restoreSpelledLines(file: FileDiff): void {
+function restoreAtSigns(file: FileDiff): void {
   let isObfuscated = false;
   for (const hunk of file.hunks) {
     hunk.lines = hunk.lines.map((line) => {
@@ -50,20 +50,21 @@ function restoreSpelledLines(file: FileDiff): void {
   if (isObfuscated) file.damage.push('obfuscated');
 }
 
+/** Finds the diffs in a text part, and restores the "@" signs that a web archive rewrote in them. */
 export function readSection(text: Text, fromWebArchive: boolean): Section {
   const section = text.part.flowed ? readFlowed(text) : toSection(text);
-  if (fromWebArchive) section.files.forEach(restoreSpelledLines);
+  if (fromWebArchive) section.files.forEach(restoreAtSigns);
   return section;
 }
 
-/** Whether the lines, encoded as UTF-8, are the bytes that git should get. */
+/** Whether encoding the lines as UTF-8 gives the bytes that git should get. */
 export function isSentAsUtf8({ bytes, part }: Section): boolean {
-  // The lines hold no NUL. git cannot read UTF-16, which is full of them, so that stays decoded.
+  // Decoding replaces NULs, so the bytes differ. UTF-16 is still converted, because git cannot read it.
   if (bytes.includes(0)) return /^utf-?16/i.test(part.charset ?? '');
   return isAscii(bytes) || (/^(?:utf-?8|(?:us-)?ascii)$/i.test(part.charset ?? 'utf-8') && isUtf8(bytes));
 }
 
-/** The section read byte for byte, since git never converts a diff's charset. */
+/** Reads the section again with one character for each byte, because git never converts a diff's charset. */
 export function asLatin1({ part, bytes, lines }: Section): Section {
   return toSection({ part, bytes, lines: bytes.toString('latin1').split('\n', lines.length) });
 }
@@ -79,22 +80,24 @@ export function diffBytes(section: Section): Buffer {
     : Buffer.from(diffText(asLatin1(section)), 'latin1');
 }
 
-/** `flat` does the same, at ten times the cost for each line. */
-export function joinLines(runs: string[][]): string[] {
+/** Concatenates arrays of lines. `Array.flat` does the same, but is ten times slower. */
+export function joinLines(groups: string[][]): string[] {
   const lines: string[] = [];
-  for (const run of runs) for (const line of run) lines.push(line);
+  for (const group of groups) for (const line of group) lines.push(line);
   return lines;
 }
 
-/** The lines that are no part of a diff. */
+/** Returns the lines that are outside the diffs. */
 export function proseLines({ lines, files }: Section): string[] {
   if (files.length === 0) return lines;
   const starts = [0, ...files.map(({ end }) => end)];
   return joinLines(starts.map((start, at) => lines.slice(start, files[at]?.start)));
 }
 
-/** What a section changes, in a form that wrapping and lost indentation leave alone. */
-function changesOf({ files }: Section): string {
+/**
+ * Returns the paths and changed lines without white space, so that wrapping and indentation do not matter.
+ */
+function changedText({ files }: Section): string {
   const changed = ({ hunks }: FileDiff) =>
     hunks.flatMap(({ lines }) => lines.filter((line) => /^[+-]/.test(line)));
   return files
@@ -103,11 +106,11 @@ function changesOf({ files }: Section): string {
     .replace(/\s+/g, '');
 }
 
-/** People who distrust their mailer send a diff both inline and attached. The later copy is kept. */
+/** People who distrust their mailer send a diff both inline and attached. The attachment is kept. */
 export function withoutRepeatedDiff(sections: Section[]): Section[] {
   const [body, ...others] = sections;
   if (!body?.files[0] || !others.some(({ files }) => files.length > 0)) return sections;
-  const changes = changesOf(body);
-  if (!others.some((other) => changesOf(other) === changes)) return sections;
+  const changes = changedText(body);
+  if (!others.some((other) => changedText(other) === changes)) return sections;
   return [{ ...body, lines: body.lines.slice(0, body.files[0].start), files: [] }, ...others];
 }

@@ -1,16 +1,19 @@
 import { hash as hashOf } from 'node:crypto';
 import type { FileDiff } from './diff/model.ts';
 
-/** The smallest hashes of a change's lines, ascending: a sample that two similar changes mostly share. */
+/** The smallest hashes of a diff's changed lines, in ascending order. Similar diffs share most of them. */
 export type Sketch = number[];
 
 const SKETCH_SIZE = 24;
-/** Larger than any hash. */
-const PAST_THE_END = 2 ** 24;
-/** Braces and blank lines occur in every patch. */
-const SHORTEST_TELLING_LINE = 4;
+/** Every hash is below this value, so it can stand in for a missing one. */
+const HASH_LIMIT = 2 ** 24;
+/** Lines this short, such as braces, occur in every patch and are ignored. */
+const MAX_TRIVIAL_LINE_LENGTH = 4;
 
-/** FNV-1a of a line without its white space, cut to 24 bits to keep stored sketches short. */
+/**
+ * Hashes a line without its white space, or returns null for a trivial line. The hash is FNV-1a, cut to 24
+ * bits to keep stored sketches short.
+ */
 export function hashLine(line: string): number | null {
   let hash = 0x811c9dc5;
   let length = 0;
@@ -20,13 +23,13 @@ export function hashLine(line: string): number | null {
     hash = Math.imul(hash ^ code, 0x01000193);
     length++;
   }
-  return length > SHORTEST_TELLING_LINE ? Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 8 : null;
+  return length > MAX_TRIVIAL_LINE_LENGTH ? Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 8 : null;
 }
 
 function mergeTwo(a: Sketch, b: Sketch): Sketch {
   const merged: Sketch = [];
   for (let inA = 0, inB = 0; merged.length < SKETCH_SIZE && (inA < a.length || inB < b.length);) {
-    const hash = Math.min(a[inA] ?? PAST_THE_END, b[inB] ?? PAST_THE_END);
+    const hash = Math.min(a[inA] ?? HASH_LIMIT, b[inB] ?? HASH_LIMIT);
     if (a[inA] === hash) inA++;
     if (b[inB] === hash) inB++;
     merged.push(hash);
@@ -34,6 +37,7 @@ function mergeTwo(a: Sketch, b: Sketch): Sketch {
   return merged;
 }
 
+/** Returns the sketch of several diffs taken together. */
 export function mergeSketches(sketches: Sketch[]): Sketch {
   return sketches.reduce(mergeTwo, []);
 }
@@ -43,8 +47,7 @@ export function sketchOf(files: FileDiff[]): Sketch {
   for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
     for (const line of lines) {
       const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
-      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? PAST_THE_END))
-        sketch = mergeTwo(sketch, [hash]);
+      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? HASH_LIMIT)) sketch = mergeTwo(sketch, [hash]);
     }
   }
   return sketch;
@@ -54,7 +57,7 @@ export function sketchOf(files: FileDiff[]): Sketch {
 export function changeSimilarity(a: Sketch, b: Sketch, size = SKETCH_SIZE): number {
   let [sampled, shared] = [0, 0];
   for (let inA = 0, inB = 0; sampled < size && (inA < a.length || inB < b.length); sampled++) {
-    const order = (a[inA] ?? PAST_THE_END) - (b[inB] ?? PAST_THE_END);
+    const order = (a[inA] ?? HASH_LIMIT) - (b[inB] ?? HASH_LIMIT);
     if (order <= 0) inA++;
     if (order >= 0) inB++;
     if (order === 0) shared++;
@@ -62,12 +65,13 @@ export function changeSimilarity(a: Sketch, b: Sketch, size = SKETCH_SIZE): numb
   return shared / (sampled || 1);
 }
 
+/** Counts the distinct items that occur in both arrays. */
 export function countShared<T>(a: T[], b: T[]): number {
   const inB = new Set(b);
   return new Set(a.filter((item) => inB.has(item))).size;
 }
 
-/** A title without case and punctuation. */
+/** Lowercases a title and removes its punctuation. */
 export function normaliseTitle(title: string): string {
   return (
     title
@@ -77,15 +81,17 @@ export function normaliseTitle(title: string): string {
   );
 }
 
-/** The share of words that two plain titles have in common, from 0 to 1. */
+/** Returns the share of words that two normalised titles have in common, from 0 to 1. */
 export function titleSimilarity(a: string, b: string): number {
   const [wordsA, wordsB] = [a.split(' '), b.split(' ')];
   return a === '' ? 0 : countShared(wordsA, wordsB) / new Set([...wordsA, ...wordsB]).size;
 }
 
-/** Texts as 48-bit numbers, which make a small index. */
+const LOOKUP_KEY_HEX_DIGITS = 12;
+
+/** Hashes each distinct, non-empty text to a 48-bit number, which keeps a database index small. */
 export function toLookupKeys(texts: (string | false | null | undefined)[]): number[] {
   return [...new Set(texts)].flatMap((text) =>
-    text ? Number.parseInt(hashOf('sha1', text).slice(0, 12), 16) : [],
+    text ? Number.parseInt(hashOf('sha1', text).slice(0, LOOKUP_KEY_HEX_DIGITS), 16) : [],
   );
 }

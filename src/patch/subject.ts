@@ -2,9 +2,9 @@ import { memoize } from '../mail/memoize.ts';
 
 export interface Subject {
   title: string;
-  /** It starts with Re: or the like. */
+  /** Whether the subject starts with "Re:", in any language. */
   isReply: boolean;
-  /** It has a PATCH or RFC tag. */
+  /** Whether the subject has a PATCH or RFC tag. */
   isTagged: boolean;
   isPull: boolean;
   version: number | null;
@@ -13,21 +13,24 @@ export interface Subject {
   prefixes: string[];
 }
 
-/** Tags further in than this are part of the title, which keeps the work on a subject bounded. */
+/** Any further tags are left in the title, which bounds the time spent on a subject. */
 const MAX_TAGS = 20;
 const REPLY_PREFIX =
   /^(?:re|r|rép|vedr|balas|aw|sv|vs|antw|antwort|ang|odp|res|rif|ref|réf|ynt|atb|vá|απ|σχετ|отв|ответ|на|השב|回复|回覆|答复|答覆|返信|답장|회신)\.? ?(?:\[\d{1,3}\]|\(\d{1,3}\)|\^\d{1,3})? ?[:：]\s*/i;
-/** Also the name of the field, which people paste along with its value. */
+/** This includes "Subject:", which people paste along with the subject itself. */
 const FORWARD_PREFIX = /^(?:fwd?|wg|tr|rv|转发|subject) ?[:：]\s*/i;
 /** Mozilla's way to forward: "[Fwd: subject]". */
 const FORWARD_WRAPPER = /^\[fwd?: ?(.*)\]$/i;
-/** What a list's filter puts before a subject that it doubts. */
+/** A list's spam filter puts this before a subject. */
 const SPAM_MARK = /^(?:\*{1,5} ?spam ?\*{1,5}|\{spam\??\}) ?/i;
-/** A version or position after the title. Only brackets tell it from the title's last word. */
+/** A version or position after the title needs brackets, or it could be the title's last word. */
 const TRAILING_TAG = / [[(]((?:v|take |try )#?\d\d?|\d\d?\/[012]?\d)[\])]$/i;
 const TAG =
   /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\)|\{([^{}]{1,40})\}(?= ?\[))(?:[\s:]|-+(?= |$))*/i;
-/** "PATCH 1/2] title", "PATCH: title", "PATCH 1 of 2 - title" and "[PATCH 1/2 title". */
+/**
+ * Matches tags with missing brackets: "PATCH 1/2] title", "PATCH: title", "PATCH 1 of 2 - title" and
+ * "[PATCH 1/2 title".
+ */
 const BROKEN_TAG =
   /^(?:(patch\b[^[\]]{0,40}|rfc\b[^[\]]{0,40})\]|(patch(?: ?v\d+)?(?: \d+(?:\/| of )\d+)?)(?: ?:| -+(?= |$)|(?<=\d)(?= |$))|\[(patch(?: v\d+)?(?: \d+\/\d+)?) )\s*/i;
 /** In capitals these are never the first word of a title, unless a number follows, as in "RFC 822". */
@@ -37,7 +40,7 @@ const BARE_POSITION = /^(?:\((\d{1,3} ?\/ ?\d{1,3})\)|(\d\d? ?\/ ?[012]?\d))[\s:
 const POSITION = /(?<![\d.])(\d{1,4}) ?(?:\/|of|out of) ?(\d{1,4}|[nx]\b)(?![\d.])/i;
 const VERSION = /^(?:v|ver\.?|version|rev|take|try)#?(\d{1,3}(?:\.\d{1,2})?)[a-z]?$/i;
 const MARKER = /\b(?:patch|rfc|resend|pull)|\d ?\/ ?\d|\bv\d+\b/i;
-/** Words that describe a patch even in brackets of their own before PATCH, where list tags go. */
+/** These words describe the patch even in brackets before [PATCH], where a list's own tag usually is. */
 const KNOWN_PREFIX =
   /^(?:trivial|resen[dt]|repost|rft|wip|draft|committed|stable|(?:\S+-)?(?:next|rc)|net|for-\S+)$/i;
 
@@ -67,13 +70,13 @@ function splitTags(subject: string): { tags: string[]; title: string; isReply: b
   return { tags, title, isReply };
 }
 
-/** Moves "(v2)" or "[1/3]" from the end of a patch's title, unless a tag already says as much. */
+/** Moves "(v2)" or "[1/3]" from the end of a patch's title, unless a tag already gives that value. */
 function withTrailingTag(tags: string[], title: string): { tags: string[]; title: string } {
   const [written, tag] = TRAILING_TAG.exec(title) ?? [];
   if (written === undefined || tag === undefined) return { tags, title };
-  const saysSame = (seen: string) =>
+  const givesSameValue = (seen: string) =>
     POSITION.test(tag) ? POSITION.test(seen) : wordsOf(seen).some((word) => VERSION.test(word));
-  if (!tags.some((seen) => /patch/i.test(seen)) || tags.some(saysSame)) return { tags, title };
+  if (!tags.some((seen) => /patch/i.test(seen)) || tags.some(givesSameValue)) return { tags, title };
   return { tags: [...tags, tag], title: title.slice(0, -written.length) };
 }
 
@@ -88,7 +91,10 @@ function wordsOf(tag: string): string[] {
     .filter((word) => /[\p{L}\p{N}]/u.test(word));
 }
 
-/** "v5.1" is a second go at v5, but after "for" or beside a plain version it names a release. */
+/**
+ * Removes the version from `words` and returns it. "v5.1" is a resend of v5, but after "for" or next to a
+ * whole-number version it names a release.
+ */
 function takeVersion(words: string[]): number | null {
   const versions = words.flatMap((word, at) => {
     const number = VERSION.exec(word)?.[1];
@@ -100,6 +106,7 @@ function takeVersion(words: string[]): number | null {
   return Number(chosen.number);
 }
 
+/** Splits a subject into its title and the values in its tags, such as "[PATCH net v2 1/3]". */
 export const parseSubject = memoize((subject): Subject => {
   const { isReply, ...leading } = splitTags(subject);
   const { tags, title } = withTrailingTag(leading.tags, leading.title);

@@ -7,7 +7,7 @@ export interface Trailer extends Person {
 
 const TRAILER =
   /^([ \t\u00a0]{0,8})([a-z][a-z-]{0,40}-by|signed[ -]off[ -]by|cc|fixes|link|closes|change-id|message-id) ?:[ \t\u00a0]*(\S.*)/i;
-/** The address, after at most one word of the name. */
+/** The second line of a wrapped trailer has the address, after at most one word of the name. */
 const WRAPPED_TAIL = /^\s*(?:\p{Lu}[\p{L}.'-]* )?<[^<>]+>\s*$/u;
 const REVIEW_KEYS = new Set(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by']);
 const SPELLINGS = new Map([
@@ -26,6 +26,7 @@ function canonicalKey(written: string): string {
   return SPELLINGS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1);
 }
 
+/** Whether a trailer is Reviewed-by, Acked-by, Tested-by or Nacked-by. */
 export function isReview({ key }: { key: string }): boolean {
   return REVIEW_KEYS.has(key);
 }
@@ -53,7 +54,7 @@ export function parseTrailers(lines: string[], maxIndent = 0): Trailer[] {
     const key = canonicalKey(writtenKey);
     const next = lines[at + 1] ?? '';
     const value = continuesOn(key, written, next) ? `${written.trim()} ${next.trim()}` : written.trim();
-    // A compiler's diagnostic, not a person.
+    // "cc: error: ..." is a compiler's message, not a Cc trailer.
     if (writtenKey === 'cc' && /^(?:fatal )?(?:error|warning):/.test(value)) return;
     const namesPerson = key === 'Cc' || key.endsWith('-by');
     trailers.push({ key, value, ...(namesPerson ? parseTypedPerson(value) : { name: null, email: null }) });

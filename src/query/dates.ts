@@ -1,9 +1,12 @@
-const DAY_MS = 86_400_000;
+const SECOND_MS = 1000;
+const MINUTE_MS = 60 * SECOND_MS;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
 const UNIT_MS = new Map(
   Object.entries({
-    second: 1000,
-    minute: 60_000,
-    hour: 3_600_000,
+    second: SECOND_MS,
+    minute: MINUTE_MS,
+    hour: HOUR_MS,
     day: DAY_MS,
     week: 7 * DAY_MS,
     month: 30 * DAY_MS,
@@ -11,7 +14,7 @@ const UNIT_MS = new Map(
   }),
 );
 const CALENDAR = /^(\d{4})(?:[-/]?(\d\d)(?:[-/]?(\d\d)(?:[t .]?(\d\d):?(\d\d)(?::?(\d\d))?)?)?)?$/;
-/** What ISO 8601 allows after a time of day: a fraction of a second, and a zone. */
+/** ISO 8601 allows a fraction of a second and a zone after the time of day. */
 const TIME_SUFFIX =
   /(?<=[t .]\d\d:?\d\d(?::?\d\d)?|^\d{12}|^\d{14})(?:\.\d{1,9})? ?(?:z|([+-])([01]\d):?([0-5]\d))$/;
 
@@ -23,7 +26,7 @@ export interface Period {
 
 function calendarPeriod(text: string): Period | null {
   const [, sign, hours = 0, minutes = 0] = TIME_SUFFIX.exec(text) ?? [];
-  const offset = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  const offset = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
   const given = CALENDAR.exec(text.replace(TIME_SUFFIX, ''))?.slice(1).filter(Boolean).map(Number);
   if (!given) return null;
   const toTime = ([year = 0, month = 1, day = 1, hour = 0, minute = 0, second = 0]: number[]) =>
@@ -34,14 +37,17 @@ function calendarPeriod(text: string): Period | null {
   return { start: start - offset, end: toTime(given.with(-1, (given.at(-1) ?? 0) + 1)) - offset };
 }
 
+/**
+ * Reads a date such as "2019-03", "yesterday" or "2.weeks.ago", or returns null if the text is not a date.
+ */
 export function parsePeriod(typed: string, now: number): Period | null {
   const text = typed.trim().toLowerCase();
-  const instant = (time: number) => ({ start: time, end: time + 1000 });
+  const instant = (time: number) => ({ start: time, end: time + SECOND_MS });
   const today = now - (now % DAY_MS);
   if (text === 'now') return instant(now);
   if (text === 'today') return { start: today, end: today + DAY_MS };
   if (text === 'yesterday') return { start: today - DAY_MS, end: today };
-  if (/^@?\d{9,10}$/.test(text)) return instant(Number(text.replace('@', '')) * 1000);
+  if (/^@?\d{9,10}$/.test(text)) return instant(Number(text.replace('@', '')) * SECOND_MS);
 
   const relative = /^(\d{1,5}|last)[. ]([a-z]+?)s?(?:[. ]ago)?$/.exec(text);
   const unit = UNIT_MS.get(relative?.[2] ?? '');

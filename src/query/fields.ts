@@ -12,19 +12,25 @@ import {
 } from './tree.ts';
 import { markFolders, wordsOf } from './words.ts';
 
-export interface Value {
+export interface FieldValue {
   text: string;
   position: number;
   now: number;
 }
 
-/** Null when the value holds nothing to search for, such as a lone dash. */
-type FieldReader = (value: Value) => Query | null;
+/**
+ * Turns a field's value into a query. It returns null if there is nothing to search for, as in a lone
+ * dash.
+ */
+type FieldReader = (value: FieldValue) => Query | null;
 
-const DIFF: TextField[] = ['added', 'removed', 'context', 'func'];
-const UNQUOTED: TextField[] = ['body', ...DIFF];
-const BODY: TextField[] = [...UNQUOTED, 'quoted'];
-const SHORTEST_HASH = 7;
+const DIFF_FIELDS: TextField[] = ['added', 'removed', 'context', 'func'];
+const UNQUOTED_FIELDS: TextField[] = ['body', ...DIFF_FIELDS];
+const BODY_FIELDS: TextField[] = [...UNQUOTED_FIELDS, 'quoted'];
+/** Mail usually abbreviates a hash to a length in this range. */
+const MIN_ABBREVIATION = 7;
+const MAX_ABBREVIATION = 16;
+const HASH = /^[0-9a-f]{4,64}$/i;
 
 function phraseOf(text: string): Phrase | null {
   const words = wordsOf(text);
@@ -42,9 +48,9 @@ function inText(...fields: TextField[]): FieldReader {
 function hashIn(...fields: TextField[]): FieldReader {
   return (value) => {
     const hash = value.text.toLowerCase();
-    if (!/^[0-9a-f]{4,64}$/.test(hash)) return inText(...fields)(value);
+    if (!HASH.test(hash)) return inText(...fields)(value);
     const parts: Query[] = [{ type: 'text', fields, words: [hash], prefix: true }];
-    for (let length = SHORTEST_HASH; length < Math.min(hash.length, 17); length++) {
+    for (let length = MIN_ABBREVIATION; length < Math.min(hash.length, MAX_ABBREVIATION + 1); length++) {
       parts.push({ type: 'text', fields, words: [hash.slice(0, length)], prefix: false });
     }
     return { type: 'or', parts };
@@ -62,17 +68,18 @@ function exactly(field: ExactField, normalise = (text: string) => text.toLowerCa
   return ({ text }) => ({ type: 'exact', field, value: normalise(text) });
 }
 
-function choose<T extends string>(choices: readonly T[], { text, position }: Value): T {
+function oneOf<T extends string>(choices: readonly T[], { text, position }: FieldValue): T {
   const choice = choices.find((each) => each === text.toLowerCase());
-  if (choice === undefined) throw new QueryError(`"${text}" is none of ${choices.join(', ')}`, position);
+  if (choice === undefined)
+    throw new QueryError(`expected one of ${choices.join(', ')}, got "${text}"`, position);
   return choice;
 }
 
-function periodOf(value: Value, text = value.text): Period {
+function periodOf(value: FieldValue, text = value.text): Period {
   const period = parsePeriod(text, value.now);
   if (!period)
     throw new QueryError(
-      `"${text}" is no date; write 2019-03-25, 20190325, 2019-03 or 2.weeks.ago`,
+      `expected a date such as 2019-03-25, 20190325, 2019-03 or 2.weeks.ago, got "${text}"`,
       value.position,
     );
   return period;
@@ -82,14 +89,14 @@ function range(
   field: 'date' | 'received' | 'version',
   from: number | null,
   to: number | null,
-  { text, position }: Value,
+  { text, position }: FieldValue,
 ): Query {
   if (from !== null && to !== null && from >= to)
-    throw new QueryError(`"${text}" ends before it starts`, position);
+    throw new QueryError(`the range "${text}" ends before it starts`, position);
   return { type: 'range', field, from, to };
 }
 
-function between(field: 'date' | 'received'): FieldReader {
+function dateRange(field: 'date' | 'received'): FieldReader {
   return (value) => {
     const gap = value.text.indexOf('..');
     const [from, to] =
@@ -108,11 +115,11 @@ const version: FieldReader = (value) => {
   const [typed, from, dots, to] = /^v?(\d{1,3})?(\.\.)?v?(\d{1,3})?$/i.exec(text) ?? [];
   const last = dots ? to : from;
   if (!typed || (!from && !to) || (!dots && to))
-    throw new QueryError(`"${text}" is no version; write 2, 2..4 or 3..`, position);
+    throw new QueryError(`expected a version or range such as 2, 3.. or 2..4, got "${text}"`, position);
   return range('version', from ? Number(from) : null, last ? Number(last) + 1 : null, value);
 };
 
-/** A star inside a path stands for anything, so `mlx5/*.c` asks for both of its ends. */
+/** A star inside a path stands for anything, so `mlx5/*.c` searches for both `mlx5/` and `.c`. */
 const file: FieldReader = (value) => {
   const pieces = value.text.replace(/^\.?\//, '').split(/(?<=[^/*]\*)(?!$)|(?<=\/)\*+\/?/);
   const parts = pieces.flatMap((piece) => inText('file')({ ...value, text: markFolders(piece) }) ?? []);
@@ -120,14 +127,15 @@ const file: FieldReader = (value) => {
 };
 
 const commit: FieldReader = ({ text, position }) => {
-  if (!/^[0-9a-f]{4,64}$/i.test(text))
-    throw new QueryError(`"${text}" is no commit id; write at least 4 of its hex digits`, position);
+  if (!HASH.test(text))
+    throw new QueryError(`expected a commit id of 4 to 64 hex digits, got "${text}"`, position);
   return { type: 'exact', field: 'commit', value: text.toLowerCase() };
 };
 
-export const anyText = inText('mid', 'subject', 'sender', 'attachment', ...BODY);
+/** Reads a term that has no field prefix. */
+export const anyText = inText('mid', 'subject', 'sender', 'attachment', ...BODY_FIELDS);
 
-const NAMED: [names: string, reader: FieldReader][] = [
+const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['s subject', inText('subject')],
   ['f from', inText('sender')],
   ['t to', inText('recipients')],
@@ -144,10 +152,10 @@ const NAMED: [names: string, reader: FieldReader][] = [
     }),
   ],
   ['list', exactly('list')],
-  ['b body', inText(...BODY)],
-  ['nq', inText(...UNQUOTED)],
+  ['b body', inText(...BODY_FIELDS)],
+  ['nq', inText(...UNQUOTED_FIELDS)],
   ['q', inText('quoted')],
-  ['bs', inText('subject', ...BODY)],
+  ['bs', inText('subject', ...BODY_FIELDS)],
   ['n', inText('attachment')],
   ['dfn file', file],
   ['dfa removed', inText('removed')],
@@ -160,8 +168,8 @@ const NAMED: [names: string, reader: FieldReader][] = [
   ['patchid', exactly('patchid')],
   ['fixes', hashIn('fixes')],
   ['commit', commit],
-  ['d dt', between('date')],
-  ['rt', between('received')],
+  ['d dt', dateRange('date')],
+  ['rt', dateRange('received')],
   ['after', (value) => ({ type: 'range', field: 'date', from: periodOf(value).start, to: null })],
   ['before', (value) => ({ type: 'range', field: 'date', from: null, to: periodOf(value).start })],
   ['version', version],
@@ -173,12 +181,13 @@ const NAMED: [names: string, reader: FieldReader][] = [
   ['nacked-by', creditedAs('Nacked-by')],
   ['reported-by', creditedAs('Reported-by')],
   ['person', exactly('person')],
-  ['state', (value) => ({ type: 'exact', field: 'state', value: choose(STATES, value) })],
-  ['check', (value) => ({ type: 'exact', field: 'check', value: choose(CHECK_STATES, value) })],
-  ['is', (value) => ({ type: 'flag', flag: choose(IS_FLAGS, value) })],
-  ['has', (value) => ({ type: 'flag', flag: choose(HAS_FLAGS, value) })],
+  ['state', (value) => ({ type: 'exact', field: 'state', value: oneOf(STATES, value) })],
+  ['check', (value) => ({ type: 'exact', field: 'check', value: oneOf(CHECK_STATES, value) })],
+  ['is', (value) => ({ type: 'flag', flag: oneOf(IS_FLAGS, value) })],
+  ['has', (value) => ({ type: 'flag', flag: oneOf(HAS_FLAGS, value) })],
 ];
 
+/** Maps each search prefix, such as `s` or `subject`, to the reader of its value. */
 export const FIELDS = new Map(
-  NAMED.flatMap(([names, reader]) => names.split(' ').map((name) => [name, reader] as const)),
+  READERS_BY_NAME.flatMap(([names, reader]) => names.split(' ').map((name) => [name, reader] as const)),
 );

@@ -20,11 +20,14 @@ class Parser {
     private readonly now: number,
   ) {}
 
-  whole(): Query | null {
-    const query = this.alternatives(null, 0);
+  parseAll(): Query | null {
+    const query = this.parseOr(null, 0);
     const stray = this.tokens[this.at];
     if (stray)
-      throw new QueryError('this ")" closes nothing; put text with a lone bracket in quotes', stray.position);
+      throw new QueryError(
+        'this ")" has no matching "("; put text with a lone bracket in quotes',
+        stray.position,
+      );
     return query;
   }
 
@@ -34,22 +37,22 @@ class Parser {
     return found;
   }
 
-  private alternatives(field: string | null, depth: number): Query | null {
-    const parts = [this.conjunction(field, depth)];
-    while (this.accept('OR')) parts.push(this.conjunction(field, depth));
+  private parseOr(field: string | null, depth: number): Query | null {
+    const parts = [this.parseAnd(field, depth)];
+    while (this.accept('OR')) parts.push(this.parseAnd(field, depth));
     return combine('or', parts);
   }
 
-  private conjunction(field: string | null, depth: number): Query | null {
-    const parts = [this.term(field, depth)];
+  private parseAnd(field: string | null, depth: number): Query | null {
+    const parts = [this.parseTerm(field, depth)];
     for (let next; (next = this.tokens[this.at]) && next.type !== 'OR' && next.type !== ')';) {
       this.accept('AND');
-      parts.push(this.term(field, depth));
+      parts.push(this.parseTerm(field, depth));
     }
     return combine('and', parts);
   }
 
-  private term(field: string | null, depth: number): Query | null {
+  private parseTerm(field: string | null, depth: number): Query | null {
     const before = this.tokens[this.at - 1];
     const token = this.tokens[this.at++];
     if (!token) throw new QueryError(`a term must follow "${before?.text}"`, before?.position ?? 0);
@@ -58,18 +61,18 @@ class Parser {
     switch (token.type) {
       case '-':
       case 'NOT': {
-        const part = this.term(field, depth + 1);
+        const part = this.parseTerm(field, depth + 1);
         return part && { type: 'not', part };
       }
       case 'field': {
-        const term = this.term(token.text, depth);
+        const term = this.parseTerm(token.text, depth);
         if (!term)
           throw new QueryError(`the value of "${token.text}:" has no letter or digit`, token.position);
         return term;
       }
       case '(': {
         if (this.accept(')')) return null;
-        const group = this.alternatives(field, depth + 1);
+        const group = this.parseOr(field, depth + 1);
         if (!this.accept(')')) throw new QueryError('this "(" is never closed', token.position);
         return group;
       }
@@ -85,7 +88,7 @@ class Parser {
   }
 }
 
-/** Reads search text. `now` is the time that dates such as `2.weeks.ago` count from. */
+/** Parses search text. `now` is the time that dates such as `2.weeks.ago` count from. */
 export function parseQuery(text: string, now: number): Query {
   if (Buffer.byteLength(text) > MAX_QUERY_BYTES) {
     throw new QueryError(`the query is longer than ${MAX_QUERY_BYTES / 1024} KB`, 0);
@@ -94,7 +97,7 @@ export function parseQuery(text: string, now: number): Query {
   if (tokens.length === 0) return EVERYTHING;
   const excess = tokens.filter(({ type }) => type === 'value')[MAX_QUERY_TERMS];
   if (excess) throw new QueryError(`the query has more than ${MAX_QUERY_TERMS} terms`, excess.position);
-  const query = new Parser(tokens, now).whole();
+  const query = new Parser(tokens, now).parseAll();
   if (!query) throw new QueryError('the query has no letter or digit, and punctuation is not indexed', 0);
   return query;
 }

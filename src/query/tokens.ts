@@ -1,5 +1,5 @@
 import { FIELDS } from './fields.ts';
-import { isPastedSubject, isSignedCode } from './pasted.ts';
+import { isPastedSubject, isCodeWithMinus } from './pasted.ts';
 import { QueryError } from './tree.ts';
 
 export interface Token {
@@ -32,7 +32,7 @@ export function tokenise(query: string): Token[] {
   };
   const isNegation = () => {
     const word = matchHere(/-[\p{L}\p{N}_"“(]\S*/uy)?.[0];
-    return word !== undefined && (fieldHere(1) !== null || !(isSubject || isSignedCode(word)));
+    return word !== undefined && (fieldHere(1) !== null || !(isSubject || isCodeWithMinus(word)));
   };
   const wordLength = () => {
     let end = at;
@@ -67,7 +67,7 @@ export function tokenise(query: string): Token[] {
   return isSubject ? withoutLoneBrackets(tokens) : tokens;
 }
 
-/** A subject may hold a smiley, or be cut short. */
+/** Drops unmatched brackets, because a pasted subject may hold a smiley or be cut short. */
 function withoutLoneBrackets(tokens: Token[]): Token[] {
   const open: Token[] = [];
   const stray: Token[] = [];

@@ -58,7 +58,7 @@ export const IS_FLAGS = [
 export const HAS_FLAGS = ['diff', 'attachment'] as const;
 export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number];
 
-/** Words that must stand together. With `prefix`, the last may go on. */
+/** Words that must occur next to each other. With `prefix`, the last one may start a longer word. */
 export interface Phrase {
   words: string[];
   prefix: boolean;
@@ -75,12 +75,13 @@ export type Query =
   | { type: 'and'; parts: Query[] }
   | { type: 'or'; parts: Query[] }
   | { type: 'not'; part: Query }
-  /** The key mails of the series that hold a matching mail. */
+  /** Matches the mail that represents each series in which some mail matches `part`. */
   | { type: 'series'; part: Query }
   | TextTerm
+  /** Matches the author, or a person named in a trailer such as Reviewed-by. */
   | ({ type: 'credit'; role: string } & Phrase)
   | { type: 'exact'; field: ExactField; value: string }
-  /** From `from` up to, but not including, `to`. */
+  /** Matches values from `from` up to, but not including, `to`. */
   | { type: 'range'; field: 'date' | 'received' | 'version'; from: number | null; to: number | null }
   | { type: 'flag'; flag: Flag };
 
@@ -90,12 +91,15 @@ export function allOf(...parts: Query[]): Query {
   return { type: 'and', parts };
 }
 
-/** The parts of an AND or an OR, with those of the same kind inside it. */
+/** Returns the operands of an AND or an OR, flattening nested ones of the same type. */
 export function partsOf(query: Query, type: 'and' | 'or'): Query[] {
   return query.type === type ? query.parts.flatMap((part) => partsOf(part, type)) : [query];
 }
 
-/** Settles the terms that name a list which holds all of the mail, or none. */
+/**
+ * Simplifies `list:` terms. An unknown list matches nothing, and the archive's only list matches
+ * everything.
+ */
 export function withKnownLists(query: Query, lists: string[]): Query {
   if (query.type === 'and' || query.type === 'or') {
     const parts = partsOf(
@@ -109,7 +113,7 @@ export function withKnownLists(query: Query, lists: string[]): Query {
   return lists.length === 1 ? EVERYTHING : query;
 }
 
-/** The text that a matching mail holds, as opposed to text that it must lack. */
+/** Returns the text terms that are not negated, which are the ones to highlight. */
 export function positiveTextTerms(query: Query): TextTerm[] {
   if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(positiveTextTerms);
   if (query.type === 'credit') return [{ ...query, type: 'text', fields: ['body'] }];

@@ -10,12 +10,12 @@ function foldRun(run: string): string {
       .replace(/\p{M}/gu, '')
       .replace(/[ßøłđæœı]/g, (letter) => PLAIN_LETTERS.get(letter) ?? letter)
       .replace(/[^\p{L}\p{N}]/gu, ' ')
-      // These scripts put no space between words, so each character is one and a word is a phrase.
+      // These scripts put no space between words, so each character is indexed as a word.
       .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, ' $& ')
   );
 }
 
-/** Drops accents and non-ASCII punctuation, which leaves only ASCII rules for an index to apply. */
+/** Removes accents and non-ASCII punctuation, so that a search index needs only ASCII rules. */
 export function foldAccents(text: string): string {
   const isAscii = Buffer.byteLength(text) === text.length;
   return isAscii ? text : text.replace(NON_ASCII_RUN, foldRun);
@@ -30,7 +30,7 @@ export function wordsOf(text: string): string[] {
   );
 }
 
-/** Makes a word of each slash, so that `opensm/` finds the folder and not `opensm.h`. */
+/** Turns each slash into a word, so that `opensm/` finds the folder and not `opensm.h`. */
 export function markFolders(path: string): string {
   return path.replaceAll('/', ' _ ');
 }

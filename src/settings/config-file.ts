@@ -3,40 +3,44 @@ import { dirname, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { asError } from 'catch-unknown';
 import { parse, TomlError } from 'smol-toml';
-import { defineList, type ListIdentity } from '../mail/list-identity.ts';
-import { SettingError } from './error.ts';
-import { toMailbox, type FollowedMailbox } from './mailbox.ts';
-import { emailAddress, listName, readableFile } from './values.ts';
 import Type from 'typebox';
 import Value from 'typebox/value';
+import { defineList, type ListIdentity } from '../mail/list-identity.ts';
+import { SettingError } from './error.ts';
+import { MAX_POLL_SECONDS, MIN_POLL_SECONDS, toMailbox, type FollowedMailbox } from './mailbox.ts';
+import { emailAddress, listName, readableFile } from './values.ts';
 
-const CLOSED = { additionalProperties: false };
-const text = Type.Optional(Type.String());
-const texts = Type.Optional(Type.Array(Type.String()));
+const NO_OTHER_KEYS = { additionalProperties: false };
+const optionalString = Type.Optional(Type.String());
+const optionalStrings = Type.Optional(Type.Array(Type.String()));
 const ConfigFile = Type.Object(
   {
     lists: Type.Optional(
-      Type.Array(Type.Object({ name: Type.String(), ids: texts, addresses: texts }, CLOSED)),
+      Type.Array(
+        Type.Object({ name: Type.String(), ids: optionalStrings, addresses: optionalStrings }, NO_OTHER_KEYS),
+      ),
     ),
     mailboxes: Type.Optional(
       Type.Array(
         Type.Object(
           {
             url: Type.String(),
-            password: text,
-            password_file: text,
-            token_file: text,
-            ca_file: text,
+            password: optionalString,
+            password_file: optionalString,
+            token_file: optionalString,
+            ca_file: optionalString,
             allow_plaintext: Type.Optional(Type.Boolean()),
-            poll_seconds: Type.Optional(Type.Number({ minimum: 0.05, maximum: 1500 })),
+            poll_seconds: Type.Optional(
+              Type.Number({ minimum: MIN_POLL_SECONDS, maximum: MAX_POLL_SECONDS }),
+            ),
             lists: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
           },
-          CLOSED,
+          NO_OTHER_KEYS,
         ),
       ),
     ),
   },
-  CLOSED,
+  NO_OTHER_KEYS,
 );
 
 function parseFile(path: string): Type.Static<typeof ConfigFile> {
@@ -60,7 +64,7 @@ function parseFile(path: string): Type.Static<typeof ConfigFile> {
   const isUnknown = problem?.schemaPath.endsWith('additionalProperties');
   throw new SettingError(
     `${key || 'the top level'} in ${path}`,
-    isUnknown ? 'there is no such setting' : (problem?.message ?? 'it is wrong'),
+    isUnknown ? 'there is no such setting' : (problem?.message ?? 'the value is invalid'),
   );
 }
 
@@ -82,24 +86,24 @@ export function readConfigFile(
     if (lists.findIndex((other) => other.name === name) < at)
       throw new SettingError(`lists[${at}].name in ${path}`, `"${name}" is defined twice`);
   }
-  const besideConfig = (file: string | undefined) => file && resolve(dirname(path), file);
+  const relativeToConfig = (file: string | undefined) => file && resolve(dirname(path), file);
 
   const mailboxes = (config.mailboxes ?? []).map((fields, at) => {
-    const named = (field: string) => `mailboxes[${at}].${field} in ${path}`;
+    const settingName = (field: string) => `mailboxes[${at}].${field} in ${path}`;
     const files = {
-      password_file: besideConfig(fields.password_file),
-      token_file: besideConfig(fields.token_file),
-      ca_file: besideConfig(fields.ca_file),
+      password_file: relativeToConfig(fields.password_file),
+      token_file: relativeToConfig(fields.token_file),
+      ca_file: relativeToConfig(fields.ca_file),
     };
     const chosen = fields.lists?.map((typed) => {
-      const name = listName(named('lists'), typed);
+      const name = listName(settingName('lists'), typed);
       const defined = lists.find((list) => list.name === name);
       if (!defined && lists.length > 0)
-        throw new SettingError(named('lists'), `no [[lists]] entry has the name "${name}"`);
+        throw new SettingError(settingName('lists'), `no [[lists]] entry has the name "${name}"`);
       return defined ?? defineList(name);
     });
     return {
-      ...toMailbox({ ...fields, ...files }, named),
+      ...toMailbox({ ...fields, ...files }, settingName),
       lists: chosen ?? (lists.length > 0 ? lists : [defaultList]),
     };
   });

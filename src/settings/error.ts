@@ -1,4 +1,4 @@
-/** A setting or argument that is wrong. It ends the program with status 2. */
+/** A setting or an argument is invalid. The program then exits with status 2. */
 export class SettingError extends Error {
   constructor(setting: string, problem: string) {
     super(`${setting}: ${problem}`);

@@ -1,7 +1,7 @@
 import type { ListIdentity } from '../mail/list-identity.ts';
 import type { Mailbox } from '../sources/imap/connect.ts';
 import { SettingError } from './error.ts';
-import { certificateFile, readableFile, url } from './values.ts';
+import { certificateFile, parseUrl, readableFile } from './values.ts';
 
 export type FollowedMailbox = Mailbox & { lists: ListIdentity[] };
 
@@ -15,44 +15,57 @@ export interface MailboxFields {
   poll_seconds?: number;
 }
 
-/** Gives a field the name that the user knows it by. */
-type Naming = (field: keyof MailboxFields) => string;
+/** Returns a field's name as the user wrote it: an environment variable or a key in the settings file. */
+type SettingNamer = (field: keyof MailboxFields) => string;
 
-/** Dovecot holds an IDLE notice back for half a second, and asking a server on this host costs little. */
+export const MIN_POLL_SECONDS = 0.05;
+export const MAX_POLL_SECONDS = 1500;
+const IMAP_PORT = 143;
+const IMAPS_PORT = 993;
+/** Dovecot delays an IDLE notice by half a second, and polling a server on the same host is cheap. */
 const LOOPBACK_POLL_SECONDS = 0.2;
 
 function isLoopback(host: string): boolean {
   return host === 'localhost' || host === '::1' || /^127(?:\.\d+){3}$/.test(host);
 }
 
-function credentialOf(fields: MailboxFields, inUrl: string, named: Naming): Mailbox['credential'] {
+function credentialOf(
+  fields: MailboxFields,
+  inUrl: string,
+  settingName: SettingNamer,
+): Mailbox['credential'] {
   const password = fields.password ?? (inUrl || undefined);
   const given = [
     password !== undefined && { password },
     fields.password_file !== undefined && {
-      passwordFile: readableFile(named('password_file'), fields.password_file),
+      passwordFile: readableFile(settingName('password_file'), fields.password_file),
     },
-    fields.token_file !== undefined && { tokenFile: readableFile(named('token_file'), fields.token_file) },
+    fields.token_file !== undefined && {
+      tokenFile: readableFile(settingName('token_file'), fields.token_file),
+    },
   ].filter((credential) => credential !== false);
   if (!given[0] || given.length > 1) {
     throw new SettingError(
-      named('password'),
-      `set exactly one of this, ${named('password_file')} and ${named('token_file')}`,
+      settingName('password'),
+      `set exactly one of ${settingName('password')}, ${settingName('password_file')} and ${settingName('token_file')}`,
     );
   }
   return given[0];
 }
 
-export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
+/** Checks a mailbox's settings and fills in the defaults. */
+export function toMailbox(fields: MailboxFields, settingName: SettingNamer): Mailbox {
   const example = 'imaps://user@mail.example.org/INBOX';
-  const parsed = url(named('url'), fields.url, ['imaps', 'imap'], example);
-  if (!parsed.username) throw new SettingError(named('url'), `it needs a user, as in ${example}`);
-  if (parsed.hash || parsed.search) throw new SettingError(named('url'), 'write "#" as %23 and "?" as %3F');
+  const parsed = parseUrl(settingName('url'), fields.url, ['imaps', 'imap'], example);
+  if (!parsed.username)
+    throw new SettingError(settingName('url'), `expected a user name in the URL, as in ${example}`);
+  if (parsed.hash || parsed.search)
+    throw new SettingError(settingName('url'), 'write "#" as %23 and "?" as %3F');
   const decoded = (text: string) => {
     try {
       return decodeURIComponent(text);
     } catch {
-      throw new SettingError(named('url'), 'write "%" as %25');
+      throw new SettingError(settingName('url'), 'write "%" as %25');
     }
   };
 
@@ -63,12 +76,13 @@ export function toMailbox(fields: MailboxFields, named: Naming): Mailbox {
   return {
     name: `${parsed.protocol}//${parsed.username}@${parsed.host}/${path}`,
     host,
-    port: Number(parsed.port) || (isTls ? 993 : 143),
+    port: Number(parsed.port) || (isTls ? IMAPS_PORT : IMAP_PORT),
     user: decoded(parsed.username),
     path: decoded(path),
     security: isTls ? 'tls' : isPlaintext ? 'plaintext' : 'starttls',
-    caFile: fields.ca_file === undefined ? undefined : certificateFile(named('ca_file'), fields.ca_file),
-    credential: credentialOf(fields, decoded(parsed.password), named),
+    caFile:
+      fields.ca_file === undefined ? undefined : certificateFile(settingName('ca_file'), fields.ca_file),
+    credential: credentialOf(fields, decoded(parsed.password), settingName),
     pollSeconds: fields.poll_seconds ?? (isLoopback(host) ? LOOPBACK_POLL_SECONDS : undefined),
   };
 }

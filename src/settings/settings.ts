@@ -1,21 +1,22 @@
 import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
 import { defineList } from '../mail/list-identity.ts';
 import type { Mailbox } from '../sources/imap/connect.ts';
 import type { StoreLocation } from '../store/open.ts';
 import { SettingError } from './error.ts';
-import { toMailbox, type FollowedMailbox } from './mailbox.ts';
+import { MAX_POLL_SECONDS, MIN_POLL_SECONDS, toMailbox, type FollowedMailbox } from './mailbox.ts';
 import {
   emailAddress,
   listName,
   networkAddress,
   oneOf,
-  origin,
-  postgresAddress,
-  redisAddress,
+  postgresUrl,
+  publicOrigin,
+  redisServerUrl,
+  splitItems,
   wholeNumber,
   yesOrNo,
 } from './values.ts';
-import envPaths from 'env-paths';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -25,12 +26,12 @@ export interface Settings {
   port: number;
   /** The address that people reach the server at, without a final slash. */
   publicUrl: string | undefined;
-  /** Requests a minute from one client; 0 for no limit. */
+  /** How many requests one client may make in a minute. 0 means no limit. */
   rateLimit: number;
   trustedProxies: string[];
-  /** Every route but the health checks needs a token. */
+  /** Whether every route except the health checks needs a token. */
   isPrivate: boolean;
-  /** Whether a webhook made over HTTP may ask for a private target. */
+  /** Whether a webhook created through the API may point at a private network address. */
   allowsPrivateWebhooks: boolean;
   /** How often the daemon looks for new commits. */
   syncSeconds: number;
@@ -40,30 +41,32 @@ export interface Settings {
 }
 
 export const ARCHIVE_FILE = 'archive.sqlite';
+const MAX_PORT = 65_535;
+const MAX_RATE_LIMIT = 1e9;
+const WEEK_SECONDS = 7 * 24 * 60 * 60;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 /** Compose files and shells leave an unset variable empty, and Windows editors leave a CR on it. */
-function reader(env: Environment) {
+function variableReader(env: Environment) {
   return (name: string) => env[name]?.trim() || undefined;
 }
 
-function itemsOf(typed = ''): string[] {
-  return typed.split(/[\s,]+/).filter(Boolean);
-}
-
 export function readStoreLocation(env: Environment): StoreLocation {
-  const url = reader(env)('DATABASE_URL');
-  if (url) return { url: postgresAddress('DATABASE_URL', url) };
-  const folder = reader(env)('PATCHTRAIL_DATA') ?? envPaths('patchtrail', { suffix: '' }).data;
+  const url = variableReader(env)('DATABASE_URL');
+  if (url) return { url: postgresUrl('DATABASE_URL', url) };
+  const folder = variableReader(env)('PATCHTRAIL_DATA') ?? envPaths('patchtrail', { suffix: '' }).data;
   return { file: join(resolve(folder), ARCHIVE_FILE) };
 }
 
 function readMailbox(env: Environment, imapUrl: string): Mailbox {
-  const read = reader(env);
+  const read = variableReader(env);
   const plaintext = read('IMAP_ALLOW_PLAINTEXT');
   const pollSeconds = read('IMAP_POLL_SECONDS');
-  if (pollSeconds && !(Number(pollSeconds) >= 0.05 && Number(pollSeconds) <= 1500)) {
-    throw new SettingError('IMAP_POLL_SECONDS', `"${pollSeconds}" is no number from 0.05 to 1500`);
+  if (pollSeconds && !(Number(pollSeconds) >= MIN_POLL_SECONDS && Number(pollSeconds) <= MAX_POLL_SECONDS)) {
+    throw new SettingError(
+      'IMAP_POLL_SECONDS',
+      `expected a number from ${MIN_POLL_SECONDS} to ${MAX_POLL_SECONDS}, got "${pollSeconds}"`,
+    );
   }
   return toMailbox(
     {
@@ -80,11 +83,11 @@ function readMailbox(env: Environment, imapUrl: string): Mailbox {
 }
 
 async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
-  const read = reader(env);
+  const read = variableReader(env);
   const list = defineList(
     listName('PATCHTRAIL_LIST', read('PATCHTRAIL_LIST') ?? 'openib-general'),
-    itemsOf(read('PATCHTRAIL_LIST_IDS')),
-    itemsOf(read('PATCHTRAIL_LIST_ADDRESSES')).map((address) =>
+    splitItems(read('PATCHTRAIL_LIST_IDS')),
+    splitItems(read('PATCHTRAIL_LIST_ADDRESSES')).map((address) =>
       emailAddress('PATCHTRAIL_LIST_ADDRESSES', address),
     ),
   );
@@ -99,35 +102,45 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
   if (repeated)
     throw new SettingError(
       'PATCHTRAIL_CONFIG',
-      `the mailbox ${repeated.name} is set twice; give one entry all its lists`,
+      `the mailbox ${repeated.name} is set twice; name all of its lists in one entry`,
     );
   return mailboxes;
 }
 
-/** Where the API would listen with these settings. */
+/** Returns the URL of the host and port that the server is set to listen on. */
 export function ownOrigin({ host, port }: Settings): string {
   return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
 export async function readSettings(env: Environment): Promise<Settings> {
-  const read = reader(env);
+  const read = variableReader(env);
   const redisUrl = read('REDIS_URL');
   const publicUrl = read('PATCHTRAIL_PUBLIC_URL');
-  const proxies = itemsOf(read('PATCHTRAIL_TRUST_PROXY'));
+  const proxies = splitItems(read('PATCHTRAIL_TRUST_PROXY'));
   return {
     store: readStoreLocation(env),
     host: read('PATCHTRAIL_HOST') ?? '127.0.0.1',
-    port: wholeNumber('PATCHTRAIL_PORT', read('PATCHTRAIL_PORT') ?? '7480', 0, 65_535),
-    publicUrl: publicUrl && origin('PATCHTRAIL_PUBLIC_URL', publicUrl),
-    rateLimit: wholeNumber('PATCHTRAIL_RATE_LIMIT', read('PATCHTRAIL_RATE_LIMIT') ?? '600', 0, 1e9),
+    port: wholeNumber('PATCHTRAIL_PORT', read('PATCHTRAIL_PORT') ?? '7480', 0, MAX_PORT, 'a port'),
+    publicUrl: publicUrl && publicOrigin('PATCHTRAIL_PUBLIC_URL', publicUrl),
+    rateLimit: wholeNumber(
+      'PATCHTRAIL_RATE_LIMIT',
+      read('PATCHTRAIL_RATE_LIMIT') ?? '600',
+      0,
+      MAX_RATE_LIMIT,
+    ),
     trustedProxies: proxies.map((proxy) => networkAddress('PATCHTRAIL_TRUST_PROXY', proxy)),
     isPrivate: yesOrNo('PATCHTRAIL_PRIVATE', read('PATCHTRAIL_PRIVATE')),
     allowsPrivateWebhooks: yesOrNo(
       'PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS',
       read('PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS'),
     ),
-    syncSeconds: wholeNumber('PATCHTRAIL_SYNC_SECONDS', read('PATCHTRAIL_SYNC_SECONDS') ?? '60', 1, 604_800),
-    redisUrl: redisUrl && redisAddress('REDIS_URL', redisUrl),
+    syncSeconds: wholeNumber(
+      'PATCHTRAIL_SYNC_SECONDS',
+      read('PATCHTRAIL_SYNC_SECONDS') ?? '60',
+      1,
+      WEEK_SECONDS,
+    ),
+    redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),
   };

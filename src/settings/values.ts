@@ -2,32 +2,43 @@ import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { SettingError } from './error.ts';
 
-/** These are the first segments of other routes. */
+/** A list's name is the first segment of its URLs, and other routes already use these. */
 const RESERVED_LIST_NAMES = new Set(['all', 'api', 'healthz', 'readyz', 'metrics', 'static']);
 
+/**
+ * Checks a list name and lowercases it. Like each check here, it throws a SettingError that names
+ * `setting`.
+ */
 export function listName(setting: string, typed: string): string {
   const name = typed.trim().toLowerCase();
   if (!/^[a-z0-9][a-z0-9._+-]{0,99}$/.test(name)) {
     throw new SettingError(
       setting,
-      `"${typed}" is no list name; use letters, digits, dots and dashes, as in linux-rdma`,
+      `expected a list name of letters, digits, dots and dashes, such as linux-rdma, got "${typed}"`,
     );
   }
   if (RESERVED_LIST_NAMES.has(name))
-    throw new SettingError(setting, `"${name}" is taken by a route; choose another name`);
+    throw new SettingError(setting, `"${name}" is reserved for the server's own URLs; choose another name`);
   return name;
 }
 
-export function wholeNumber(setting: string, typed: string, min: number, max: number): number {
+export function wholeNumber(
+  setting: string,
+  typed: string,
+  min: number,
+  max: number,
+  expected = 'a whole number',
+): number {
   const number = /^\d+$/.test(typed) ? Number(typed) : Number.NaN;
   if (!(number >= min && number <= max))
-    throw new SettingError(setting, `"${typed}" is no whole number from ${min} to ${max}`);
+    throw new SettingError(setting, `expected ${expected} from ${min} to ${max}, got "${typed}"`);
   return number;
 }
 
 export function oneOf<T extends string>(setting: string, typed: string, choices: readonly T[]): T {
   const choice = choices.find((each) => each === typed.toLowerCase());
-  if (choice === undefined) throw new SettingError(setting, `"${typed}" is none of ${choices.join(', ')}`);
+  if (choice === undefined)
+    throw new SettingError(setting, `expected one of ${choices.join(', ')}, got "${typed}"`);
   return choice;
 }
 
@@ -38,10 +49,13 @@ export function yesOrNo(setting: string, typed = 'no'): boolean {
 }
 
 /** The message never repeats the value, since a URL may hold a password. */
-export function url(setting: string, typed: string, schemes: string[], example: string): URL {
+export function parseUrl(setting: string, typed: string, schemes: string[], example: string): URL {
   const parsed = URL.parse(typed);
   if (!parsed?.hostname || !schemes.includes(parsed.protocol.slice(0, -1))) {
-    throw new SettingError(setting, `this is no ${schemes.join(' or ')} URL; write it as ${example}`);
+    throw new SettingError(
+      setting,
+      `expected a URL with the scheme ${schemes.join(' or ')}, such as ${example}`,
+    );
   }
   return parsed;
 }
@@ -59,51 +73,60 @@ export function readableFile(setting: string, path: string): string {
 
 export function certificateFile(setting: string, path: string): string {
   if (!readFileSync(readableFile(setting, path)).includes('CERTIFICATE-----'))
-    throw new SettingError(setting, `${path} holds no certificate in PEM form`);
+    throw new SettingError(setting, `expected a certificate in PEM format in ${path}, but found none`);
   return path;
 }
 
 export function emailAddress(setting: string, typed: string): string {
-  if (!/^[^\s@<>]+@[^\s@<>]+$/.test(typed)) throw new SettingError(setting, `"${typed}" is no mail address`);
+  if (!/^[^\s@<>]+@[^\s@<>]+$/.test(typed))
+    throw new SettingError(setting, `expected an email address, got "${typed}"`);
   return typed;
 }
 
 /** Pages link from the root, so the archive needs a host of its own. */
-export function origin(setting: string, typed: string): string {
-  const parsed = url(setting, typed, ['https', 'http'], 'https://patches.example.org');
+export function publicOrigin(setting: string, typed: string): string {
+  const parsed = parseUrl(setting, typed, ['https', 'http'], 'https://patches.example.org');
   if (parsed.href !== `${parsed.origin}/`)
-    throw new SettingError(setting, 'give only the scheme, host and port');
+    throw new SettingError(setting, 'expected a URL with only a scheme, a host and a port');
   return parsed.origin;
 }
 
-export function redisAddress(setting: string, typed: string): string {
-  const parsed = url(setting, typed, ['redis', 'rediss'], 'redis://127.0.0.1:6379');
+export function redisServerUrl(setting: string, typed: string): string {
+  const parsed = parseUrl(setting, typed, ['redis', 'rediss'], 'redis://127.0.0.1:6379');
   if (!/^\/?\d*$/.test(parsed.pathname))
-    throw new SettingError(setting, 'its path must be the number of a database, as in /0');
+    throw new SettingError(setting, "expected the URL's path to be a database number, such as /0");
   return parsed.href;
 }
 
-/** It may have no host, which then comes from PGHOST or its `host` parameter. */
-export function postgresAddress(setting: string, typed: string): string {
+/** The URL may omit the host, which then comes from PGHOST or the URL's `host` parameter. */
+export function postgresUrl(setting: string, typed: string): string {
   if (!/^postgres(?:ql)?:\/\//.test(typed) || !URL.canParse(typed))
     throw new SettingError(
       setting,
-      'this is no PostgreSQL URL; write it as postgres://user:password@host/database, with any / # ? of the password percent-encoded',
+      'expected a PostgreSQL URL such as postgres://user:password@host/database, with any / # ? in the password percent-encoded',
     );
   return typed;
 }
 
 export function networkAddress(setting: string, typed: string): string {
-  const [, address = '', bits = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(typed) ?? [];
+  const [, address = '', prefixLength = '1'] = /^([^/]+)(?:\/(\d+))?$/.exec(typed) ?? [];
   const version = isIP(address);
-  if (!version || Number(bits) < 1 || Number(bits) > (version === 4 ? 32 : 128)) {
-    throw new SettingError(setting, `"${typed}" is no IP address or range, such as 127.0.0.1 or 10.0.0.0/8`);
+  if (!version || Number(prefixLength) < 1 || Number(prefixLength) > (version === 4 ? 32 : 128)) {
+    throw new SettingError(
+      setting,
+      `expected an IP address or range such as 127.0.0.1 or 10.0.0.0/8, got "${typed}"`,
+    );
   }
   return typed;
 }
 
-/** A list as people type one, with commas or spaces. */
+/** Splits values that are separated by commas or spaces. */
+export function splitItems(typed = ''): string[] {
+  return typed.split(/[\s,]+/).filter(Boolean);
+}
+
+/** Reads one or more of the choices, separated by commas or spaces. */
 export function someOf<T extends string>(setting: string, typed: string, choices: readonly T[]): T[] {
-  const items = typed.split(/[\s,]+/).filter(Boolean);
+  const items = splitItems(typed);
   return [...new Set((items.length > 0 ? items : ['']).map((item) => oneOf(setting, item, choices)))];
 }

@@ -48,7 +48,7 @@ describe('the date', () => {
   });
 });
 
-describe('ids', () => {
+describe('Message-IDs', () => {
   test.each(['<1@example.org> (added by <relay@example.org>)', '1@example.org', '<1@example\n .org>'])(
     'are read from %j',
     async (id) => {
@@ -96,7 +96,7 @@ test('a pipermail sender keeps a host that has no dot', async () => {
   });
 });
 
-test('an address that pipermail repeats for want of a name is no name', async () => {
+test('the name is null when pipermail repeats the address in its place', async () => {
   const { from } = await parse({ from: 'ada at example.org (ada at example.org)' });
   expect(from).toEqual({ name: null, email: 'ada@example.org' });
 });

@@ -93,7 +93,7 @@ const PAGES = [
     expect((await recordsIn(`pipermail/${list}`)).length).toBe(count);
   });
 
-  test.each(Object.entries(NAMED_MAILS))('%s gives what its name says', async (name, record) => {
+  test.each(Object.entries(NAMED_MAILS))('%s gives the expected record', async (name, record) => {
     expect(await recordsIn(`patchwork/mail/${name}.mbox`)).toMatchObject([record]);
   });
 

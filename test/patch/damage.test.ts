@@ -28,7 +28,7 @@ test.each([
   ['changes beyond the counts of the last hunk', SOUND.replace('-1,6 +1,7', '-1,3 +1,3'), 'malformed'],
   ['a lost end', SOUND.slice(0, SOUND.indexOf(' }')), 'truncated'],
   ['counts that are too low', `${SOUND.replace('-1,6 +1,7', '-1,3 +1,2')}@@ -20 +21 @@\n x\n`, 'malformed'],
-])('names %s, and still counts the changed lines', async (_, change, damage) => {
+])('reports %s, and still counts the changed lines', async (_, change, damage) => {
   const patch = await patchOf(change);
   expect(patch).toMatchObject({ damage: [damage], diff: change });
   expect(counts(patch)).toEqual(['port.c +2 -1']);
@@ -40,7 +40,7 @@ test('a patch that was only wrapped keeps its patch id, and a truncated one has 
   expect((await patchOf(SOUND.slice(0, SOUND.indexOf(' }')))).patchId).toBeNull();
 });
 
-test('recovers files whose git headers were filled like paragraphs', async () => {
+test('recovers files whose git headers were reflowed like paragraphs', async () => {
   const sound = diff('a.c') + diff('b.c');
   const refilled = sound.replace(/\n(?=index|---|\+\+\+|@@)/g, ' ').replace(/ (?=b\/)/g, '\n');
   const { files, patchId } = await patchOf(sound);
@@ -60,7 +60,7 @@ test('a damaged file does not hide the next one', async () => {
 test.each([
   ['an address', 'MODULE_AUTHOR("ada@example.org");'],
   ['a device tree node', 'can@300 {'],
-])('names and undoes " at " in %s', async (_, line) => {
+])('reports and undoes " at " in %s', async (_, line) => {
   const original = await patchOf(diff('a.c', 'x', line));
   const spelled = await patchOf(diff('a.c', 'x', line.replace('@', ' at ')), PIPERMAIL);
   expect(spelled).toMatchObject({ damage: ['obfuscated'], patchId: original.patchId });
@@ -107,7 +107,7 @@ test.each([
   ['before the content of a new file', NEW_FILE, 'n.c +0 -0'],
   ['inside binary data', `${NEW_FILE}GIT binary patch\nliteral 500\nzcmV-;0Eqv\n`, 'n.c +0 -0'],
   ["just above git's signature", `${diff('n.c').replace('-1,3', '-1,4')}-- \n2.20.1\n`, 'n.c +1 -1'],
-])('names a cut %s', async (_, change, count) => {
+])('reports a truncated %s', async (_, change, count) => {
   const patch = await patchOf(change);
   expect(patch.damage).toEqual(['truncated']);
   expect(counts(patch)).toEqual([count]);

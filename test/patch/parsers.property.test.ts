@@ -29,7 +29,7 @@ const diffLines = piecesOf([
   'x'.repeat(70),
 ]).map((pieces) => pieces.join('\n').split('\n'));
 
-test('any subject gives a title that is its own end', () => {
+test('any subject gives a title that is a suffix of the subject', () => {
   fc.assert(
     fc.property(subject, (text) => {
       expect(text.replace(/\s+/g, ' ').trim().endsWith(parseSubject(text).title)).toBe(true);
@@ -61,7 +61,7 @@ test('any lines give diffs that lie inside them, in order, with a sign on each l
   );
 });
 
-test('any mix of them in a mail gives a record', async () => {
+test('any mix of such subjects, trailers and diffs in a mail gives a record', async () => {
   const type = fc.constantFrom('text/plain; format=flowed', 'text/plain; charset=latin1', 'multipart/mixed');
   await fc.assert(
     fc.asyncProperty(subject, people, diffLines, type, async (subject, from, lines, type) => {

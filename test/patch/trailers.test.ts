@@ -85,6 +85,6 @@ test.each([
   expect((await parse({ body: `Acked-by: ${value}\n` })).trailers).toMatchObject([expected]);
 });
 
-test("a compiler's message is no Cc", async () => {
+test("a compiler's message is not a Cc trailer", async () => {
   expect((await parse({ body: 'cc: error: unknown option\n' })).trailers).toEqual([]);
 });

@@ -22,7 +22,7 @@ test('NOT binds tighter than AND, and AND than OR', () => {
   expect(parse('-b')).toEqual(parse('NOT b'));
 });
 
-test('a prefix reaches into a group', () => {
+test('a prefix applies to every term in a group', () => {
   expect(parse('s:(leak OR race)')).toEqual(parse('subject:leak OR subject:race'));
 });
 
@@ -32,7 +32,7 @@ test.each([
   'Re: IB/core: use -EINVAL',
   'https://example.org/a?b=c',
   'std::vector<int>',
-])('pasted text is no syntax error: %s', (text) => {
+])('pasted text is not a syntax error: %s', (text) => {
   expect(refusal(text)).toBeNull();
 });
 
@@ -43,7 +43,7 @@ test.each([
   ['return -EINVAL', 'return einval'],
   ['x = -1;', 'x 1'],
   ['fix -Wtype-limits', 'fix "wtype limits"'],
-])('signs in a pasted subject or in code exclude nothing: %s', (text, words) => {
+])('a minus or NOT in a pasted subject or in code is plain text: %s', (text, words) => {
   expect(parse(text)).toEqual(parse(words));
 });
 
@@ -68,13 +68,13 @@ test.each([
 test.each([
   ['leak "open', 5, /never closed/],
   ['a (b', 2, /never closed/],
-  ['a) b', 1, /closes nothing/],
+  ['a) b', 1, /no matching "\("/],
   ['a OR', 2, /must follow "OR"/],
-  ['x d:2019-13-01', 4, /is no date/],
+  ['x d:2019-13-01', 4, /expected a date .*, got "2019-13-01"/],
   ['d:2019-03..2019-01', 2, /ends before it starts/],
-  ['is:green', 3, /none of patch/],
-  ['version:two', 8, /no version/],
-])('%s is refused with the place and the cause', (text, position, reason) => {
+  ['is:green', 3, /expected one of patch, .*, got "green"/],
+  ['version:two', 8, /expected a version .*, got "two"/],
+])('%s is refused with its position and reason', (text, position, reason) => {
   expect(refusal(text)).toMatchObject({ position, reason: expect.stringMatching(reason) });
 });
 
@@ -86,7 +86,7 @@ test('length and depth have limits', () => {
   expect(refusal('NOT '.repeat(3000) + 'a').reason).toMatch(/nests deeper/);
 });
 
-test('any text is a query or is refused at a place inside it', () => {
+test('any text either parses or is refused at a position inside it', () => {
   const piece = fc.oneof(
     fc.constantFrom('(', ')', '"', '-', '*', ' ', ' OR ', ' AND ', 'NOT ', '..'),
     fc.constantFrom(...FIELDS.keys()).map((name) => `${name}:`),

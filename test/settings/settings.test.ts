@@ -16,6 +16,12 @@ async function refusal(reading) {
 }
 
 describe('the environment', () => {
+  test('a refusal says what was expected and what was given', async () => {
+    expect(await refusal(readSettings({ PATCHTRAIL_PORT: 'http' }))).toBe(
+      'PATCHTRAIL_PORT: expected a port from 0 to 65535, got "http"',
+    );
+  });
+
   test('an empty variable counts as unset', async () => {
     expect(await readSettings({ PATCHTRAIL_PORT: '', REDIS_URL: ' ', IMAP_URL: '' })).toMatchObject({
       host: '127.0.0.1',
@@ -73,13 +79,13 @@ describe('the environment', () => {
     ['PATCHTRAIL_LOG_LEVEL', 'loud'],
     ['REDIS_URL', ':hunter2@redis.example.org'],
     ['REDIS_URL', 'redis://:hunter2@redis.example.org/jobs'],
-  ])('%s=%s is refused by name', async (name, value) => {
+  ])('%s=%s is refused with a message that names the variable', async (name, value) => {
     expect(await refusal(readSettings({ ...MAILBOX, [name]: value }))).toContain(name);
   });
 });
 
 describe('the settings file', () => {
-  test('a mailbox feeds the lists it names, or all, and its files lie beside the settings', async () => {
+  test('a mailbox feeds the lists it names, or else all, and its paths are relative to the file', async () => {
     const passwordFile = scene.file('password', 'hunter2');
     const { mailboxes } = await fromFile(`
       lists = [{ name = "Dev", ids = ["Old <Devel.example.org>"] }, { name = "docs" }]

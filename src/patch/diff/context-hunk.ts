@@ -1,5 +1,6 @@
-import type { Hunk, Read } from './model.ts';
+import type { Hunk, Parsed } from './model.ts';
 
+const HUNK_SEPARATOR = '*'.repeat(15);
 const OLD_RANGE = /^\*\*\* (\d{1,9})(?:,(\d{1,9}))? \*\*\*\*/;
 const NEW_RANGE = /^--- (\d{1,9})(?:,(\d{1,9}))? ----/;
 
@@ -10,7 +11,7 @@ function readSide(lines: string[], start: number, range: RegExpExecArray, marks:
   for (; side.length < count && end < lines.length; end++) {
     const line = lines[end] ?? '';
     if (line.startsWith('\\ ')) continue;
-    // A side with no change of its own is left out whole, so a blank line cannot open one alone.
+    // diff omits a side that has no changes, so a blank line starts a side only if a marked line follows.
     const isBlankContext = line.trim() === '' && (side.length > 0 || marks.test(lines[end + 1] ?? ''));
     if (!isBlankContext && !marks.test(line)) break;
     side.push(isBlankContext ? '  ' : line);
@@ -21,18 +22,22 @@ function readSide(lines: string[], start: number, range: RegExpExecArray, marks:
 function interleave(before: string[], after: string[]): string[] {
   const unified: string[] = [];
   const isChange = (line: string | undefined) => line !== undefined && !line.startsWith(' ');
-  for (let old = 0, now = 0; old < before.length || now < after.length; old++, now++) {
-    while (isChange(before[old])) unified.push(`-${before[old++]?.slice(2)}`);
-    while (isChange(after[now])) unified.push(`+${after[now++]?.slice(2)}`);
-    const context = before[old] ?? after[now];
+  for (
+    let inBefore = 0, inAfter = 0;
+    inBefore < before.length || inAfter < after.length;
+    inBefore++, inAfter++
+  ) {
+    while (isChange(before[inBefore])) unified.push(`-${before[inBefore++]?.slice(2)}`);
+    while (isChange(after[inAfter])) unified.push(`+${after[inAfter++]?.slice(2)}`);
+    const context = before[inBefore] ?? after[inAfter];
     if (context !== undefined) unified.push(` ${context.slice(2)}`);
   }
   return unified;
 }
 
 /** Reads a hunk of `diff -c`, and gives it in unified form. */
-export function readContextHunk(lines: string[], start: number): Read<Hunk> | null {
-  const oldRange = lines[start]?.startsWith('*'.repeat(15)) && OLD_RANGE.exec(lines[start + 1] ?? '');
+export function readContextHunk(lines: string[], start: number): Parsed<Hunk> | null {
+  const oldRange = lines[start]?.startsWith(HUNK_SEPARATOR) && OLD_RANGE.exec(lines[start + 1] ?? '');
   if (!oldRange) return null;
   const before = readSide(lines, start + 1, oldRange, /^[ !-](?:[ \t]|$)/);
   const newRange = NEW_RANGE.exec(lines[before.end] ?? '');
@@ -44,7 +49,7 @@ export function readContextHunk(lines: string[], start: number): Read<Hunk> | nu
       oldCount: unified.filter((line) => !line.startsWith('+')).length,
       newStart: after?.first ?? before.first,
       newCount: unified.filter((line) => !line.startsWith('-')).length,
-      heading: lines[start]?.slice(15).trim() ?? '',
+      heading: lines[start]?.slice(HUNK_SEPARATOR.length).trim() ?? '',
       lines: unified,
     },
     end: after?.end ?? before.end,

@@ -1,12 +1,13 @@
-import type { Damage, Hunk, Read } from './model.ts';
+import type { Damage, Hunk, Parsed } from './model.ts';
 
-interface Surroundings {
-  /** Everything up to the next hunk belongs to this one, whatever the counts say. */
+interface HunkPosition {
+  /** If another hunk follows, every line up to it belongs to this hunk, whatever the counts say. */
   hunkFollows: boolean;
   diffEnds: boolean;
 }
 
-interface Reading extends Read<Hunk> {
+/** One way to read a damaged hunk, with the old and new lines that its header still expects. */
+interface Reading extends Parsed<Hunk> {
   oldLeft: number;
   newLeft: number;
   reachesSignature: boolean;
@@ -14,18 +15,23 @@ interface Reading extends Read<Hunk> {
 
 /** No mailer wraps narrower than this. */
 const NARROWEST_WRAP = 60;
-const SIGNED = /^[ +\\-]/;
-/** What a wrap can bring to the start of a line and make look signed: a long option, an operator. */
+const TAB_WIDTH = 8;
+const HAS_SIGN = /^[ +\\-]/;
+/** Wrapping can move a long option or an operator to the start of a line, where it looks like a diff sign. */
 const SIGN_LIKE_WORD = /^(?:--[a-z]|[+-] \S)/;
 
+/**
+ * Which lines may be joined to the previous one: none, those without a sign, or also those that only seem
+ * to have one.
+ */
 type Joining = 'none' | 'unsigned' | 'sign-like';
 
 /** A line can only be the tail of the one before if its first word would not have fitted there. */
 function couldContinue(previous: string, line: string, joining: Joining): boolean {
   if (joining === 'none' || line === '' || line.startsWith('\t')) return false;
-  if (SIGNED.test(line) && !(joining === 'sign-like' && SIGN_LIKE_WORD.test(line))) return false;
+  if (HAS_SIGN.test(line) && !(joining === 'sign-like' && SIGN_LIKE_WORD.test(line))) return false;
   const tabs = previous.split('\t').length - 1;
-  return previous.length + tabs * 7 + 1 + (line.split(' ', 1)[0]?.length ?? 0) > NARROWEST_WRAP;
+  return previous.length + tabs * (TAB_WIDTH - 1) + 1 + (line.split(' ', 1)[0]?.length ?? 0) > NARROWEST_WRAP;
 }
 
 /** Whether a mailer may have wrapped `line` off the end of `previous`. */
@@ -33,7 +39,7 @@ export function isWrappedTail(previous: string, line: string): boolean {
   return couldContinue(previous, line, 'unsigned');
 }
 
-function read(lines: string[], counts: Hunk, around: Surroundings, joining: Joining): Reading {
+function readHunkLines(lines: string[], counts: Hunk, position: HunkPosition, joining: Joining): Reading {
   const hunk: Hunk = { ...counts, lines: [] };
   const damage = new Set<Damage>();
   let { oldCount: oldLeft, newCount: newLeft } = counts;
@@ -50,13 +56,13 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joining: Join
       continue;
     }
     const isComplete = oldLeft <= 0 && newLeft <= 0;
-    reachesSignature = /^--[ -]?$/.test(line) && around.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
-    const isRest = isComplete && !line.startsWith('\\') && !around.hunkFollows;
-    if (reachesSignature || isRest) break;
+    reachesSignature = /^--[ -]?$/.test(line) && position.diffEnds && !/^[+-]/.test(lines[end + 1] ?? '');
+    const isPastHunk = isComplete && !line.startsWith('\\') && !position.hunkFollows;
+    if (reachesSignature || isPastHunk) break;
     if (isComplete && line === '') continue;
 
     if (line !== written) damage.add('nbsp');
-    if (!SIGNED.test(line)) {
+    if (!HAS_SIGN.test(line)) {
       if (line !== '') damage.add('whitespace');
       line = ` ${line}`;
     }
@@ -67,28 +73,28 @@ function read(lines: string[], counts: Hunk, around: Surroundings, joining: Join
   return { value: hunk, end, damage: [...damage], oldLeft, newLeft, reachesSignature };
 }
 
-function miscount({ oldLeft, newLeft }: Reading): number {
+function countMismatch({ oldLeft, newLeft }: Reading): number {
   return Math.abs(oldLeft) + Math.abs(newLeft);
 }
 
-/** Names what the counts show beyond the damage that is visible in the lines. */
-function countDamage(reading: Reading, around: Surroundings): Damage[] {
+/** Returns the damage that only the header's line counts reveal. */
+function damageFromCounts(reading: Reading, position: HunkPosition): Damage[] {
   const { oldLeft, newLeft, damage } = reading;
-  if (miscount(reading) === 0) return damage.length === 0 ? ['malformed'] : [];
+  if (countMismatch(reading) === 0) return damage.length === 0 ? ['malformed'] : [];
   const lacksOnlyContext = oldLeft === newLeft && oldLeft > 0;
-  // Where indentation was lost, blank lines were too. A mail that goes on was not cut off.
-  const goesOn = !around.diffEnds || reading.reachesSignature;
-  if (lacksOnlyContext && (damage.includes('whitespace') || goesOn)) return ['whitespace'];
-  if (around.diffEnds && oldLeft >= 0 && newLeft >= 0) return ['truncated'];
+  // A mailer that strips indentation drops blank lines too. A mail that continues was not truncated.
+  const mailContinues = !position.diffEnds || reading.reachesSignature;
+  if (lacksOnlyContext && (damage.includes('whitespace') || mailContinues)) return ['whitespace'];
+  if (position.diffEnds && oldLeft >= 0 && newLeft >= 0) return ['truncated'];
   return damage.length === 0 ? ['malformed'] : [];
 }
 
 /**
- * People cut a hunk short and write on. Where each line so far kept its sign, one with none after a
- * blank line is neither a wrapped tail nor context.
+ * People cut a hunk short and continue with prose. If all earlier lines have their sign, an unsigned line
+ * after a blank line starts that prose.
  */
 function withoutProse(lines: string[]): string[] {
-  const prose = lines.findIndex((line, at) => at > 0 && line !== '' && !SIGNED.test(line));
+  const prose = lines.findIndex((line, at) => at > 0 && line !== '' && !HAS_SIGN.test(line));
   if (prose < 0 || lines[prose - 1] !== '' || !/^\p{L}/u.test(lines[prose] ?? '')) return lines;
   const written = lines.slice(0, lines.slice(0, prose).findLastIndex(Boolean) + 1);
   const keepsContextSpace = written.some((line) => /^ [^ ]/.test(line));
@@ -100,15 +106,15 @@ function withoutProse(lines: string[]): string[] {
  * lost its leading space or the tail of a wrapped line; the counts decide between the two readings.
  * `text` runs from the hunk's header to the next header of any kind.
  */
-export function recoverHunkLines(text: string[], counts: Hunk, around: Surroundings): Read<Hunk> {
-  const lines = around.diffEnds ? withoutProse(text) : text;
-  const unsigned = read(lines, counts, around, 'unsigned');
-  const signLike = read(lines, counts, around, 'sign-like');
-  const joined = miscount(unsigned) > 0 && miscount(signLike) === 0 ? signLike : unsigned;
-  const apart = read(lines, counts, around, 'none');
+export function recoverHunkLines(text: string[], counts: Hunk, position: HunkPosition): Parsed<Hunk> {
+  const lines = position.diffEnds ? withoutProse(text) : text;
+  const unsigned = readHunkLines(lines, counts, position, 'unsigned');
+  const signLike = readHunkLines(lines, counts, position, 'sign-like');
+  const joined = countMismatch(unsigned) > 0 && countMismatch(signLike) === 0 ? signLike : unsigned;
+  const unjoined = readHunkLines(lines, counts, position, 'none');
   const keepsContextSpace = lines.some((line) => /^[ \u00a0]./.test(line));
-  const isWrapped = miscount(joined) === 0 || (keepsContextSpace && miscount(apart) > 0);
-  const reading = isWrapped ? joined : apart;
-  const damage = [...new Set([...reading.damage, ...countDamage(reading, around)])];
+  const isWrapped = countMismatch(joined) === 0 || (keepsContextSpace && countMismatch(unjoined) > 0);
+  const reading = isWrapped ? joined : unjoined;
+  const damage = [...new Set([...reading.damage, ...damageFromCounts(reading, position)])];
   return { value: reading.value, end: reading.end, damage };
 }

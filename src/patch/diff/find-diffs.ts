@@ -2,7 +2,7 @@ import { readContextHunk } from './context-hunk.ts';
 import { readFileHeader } from './file-header.ts';
 import type { FileDiff } from './model.ts';
 import { rebuildRefilledHeader } from './refilled-header.ts';
-import { respace } from './respaced.ts';
+import { undoHtmlSpacing } from './respaced.ts';
 import { readUnifiedHunk } from './unified-hunk.ts';
 
 function readFileDiff(lines: string[], start: number): FileDiff | null {
@@ -58,9 +58,12 @@ function readDiffs(lines: string[]): FileDiff[] {
   return files;
 }
 
-/** Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. */
+/**
+ * Finds each file's diff in a text. Quoted diffs do not count, since their lines start with `>`. The
+ * `diff` package cannot do this: it throws on a hunk that mail has damaged.
+ */
 export function findDiffs(lines: string[]): FileDiff[] {
-  const respaced = respace(lines);
+  const respaced = undoHtmlSpacing(lines);
   if (!respaced) return readDiffs(lines);
   const { origins, damage } = respaced;
   return readDiffs(respaced.lines).map((file) => ({

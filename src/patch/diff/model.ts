@@ -1,3 +1,4 @@
+/** The ways in which a mailer or a web archive can damage a diff. */
 export const DAMAGE_KINDS = [
   'whitespace',
   'wrapped',
@@ -15,7 +16,7 @@ export interface Hunk {
   newCount: number;
   /** The function name after the second `@@`. */
   heading: string;
-  /** Each starts with a space, `+`, `-` or `\`, whatever mail did to it. */
+  /** Each line starts with a space, `+`, `-` or `\`, even if the mail lost that character. */
   lines: string[];
 }
 
@@ -27,7 +28,7 @@ export interface FileHeader {
   binary: boolean;
   oldBlob: string | null;
   newBlob: string | null;
-  /** The lines from `diff --git` on, as written; null for other kinds of diff. */
+  /** The header lines from `diff --git` on, as written. Diffs from other tools leave this null. */
   gitHeader: string[] | null;
 }
 
@@ -36,13 +37,13 @@ export interface FileDiff extends FileHeader {
   added: number;
   removed: number;
   damage: Damage[];
-  /** The lines of the text that it takes up, the end exclusive. */
+  /** The diff runs from line `start` of the text up to, but not including, line `end`. */
   start: number;
   end: number;
 }
 
-/** Something read from lines, and the index of the first line after it. */
-export interface Read<T> {
+/** A parsed value, with the index of the first line after it and the damage found in it. */
+export interface Parsed<T> {
   value: T;
   end: number;
   damage: Damage[];

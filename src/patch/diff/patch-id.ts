@@ -1,16 +1,18 @@
 import { hash } from 'node:crypto';
 import type { FileDiff } from './model.ts';
-import { NO_FILE } from './paths.ts';
+import { DEV_NULL } from './paths.ts';
 
-/** For a diff from another tool, the header that git would write once it is committed. */
+const SHA1_BYTES = 20;
+
+/** Returns a diff's git header. For a diff from another tool, it builds the header that git would write. */
 export function gitHeaderOf({ gitHeader, path, change }: FileDiff): string[] {
   return (
     gitHeader ?? [
       `diff --git a/${path} b/${path}`,
       ...(change === 'added' ? ['new file mode 100644'] : []),
       ...(change === 'deleted' ? ['deleted file mode 100644'] : []),
-      `--- ${change === 'added' ? NO_FILE : `a/${path}`}`,
-      `+++ ${change === 'deleted' ? NO_FILE : `b/${path}`}`,
+      `--- ${change === 'added' ? DEV_NULL : `a/${path}`}`,
+      `+++ ${change === 'deleted' ? DEV_NULL : `b/${path}`}`,
     ]
   );
 }
@@ -31,7 +33,7 @@ function withoutWhiteSpace(bytes: Buffer): Buffer {
  * does not matter. `encoding` turns the lines back into the bytes that were sent.
  */
 export function patchId(files: FileDiff[], encoding: 'utf8' | 'latin1' = 'utf8'): string {
-  const sum = Buffer.alloc(20);
+  const sum = Buffer.alloc(SHA1_BYTES);
   let hashed: string[] = [];
   const addToSum = () => {
     // git reads a line only as far as a NUL, which decoded text never holds.
@@ -47,8 +49,8 @@ export function patchId(files: FileDiff[], encoding: 'utf8' | 'latin1' = 'utf8')
   };
 
   files.forEach((file, at) => {
-    // These follow git: it skips the line after a binary file, and a file with no hunks shares
-    // its hash with the next.
+    // git skips the line after a binary file, and hashes a file that has no hunks together with
+    // the next file. The id only matches if this code does the same.
     const header = gitHeaderOf(file).slice(files[at - 1]?.binary ? 1 : 0);
     hashed.push(header.filter((line) => !line.startsWith('index ')).join(''));
     if (file.binary) hashed.push(file.oldBlob ?? '', file.newBlob ?? '');

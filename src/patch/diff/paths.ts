@@ -3,7 +3,7 @@ const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
 const TIMESTAMP =
   / (?:\d{4}[-/]\d\d[-/]\d\d |(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z]|\d\d? [A-Z][a-z]{2} \d{4} |\((?:revision|working copy|nonexistent|\.\.\.))/;
 const MAX_PATH_LINE = 8192;
-export const NO_FILE = '/dev/null';
+export const DEV_NULL = '/dev/null';
 
 /** Undoes git's C-style quoting, whose octal escapes are UTF-8 bytes. */
 export function unquotePath(text: string): string {
@@ -22,13 +22,13 @@ export function unquotePath(text: string): string {
 }
 
 /** The path on a `---`, `+++` or `***` line, without the date or revision after it. */
-export function pathOnMarkerLine(line: string): string {
+export function pathOnOldOrNewLine(line: string): string {
   const text = line.slice(4, MAX_PATH_LINE).trim();
   if (text.startsWith('"')) return unquotePath(text);
   return (text.split('\t')[0]?.split(TIMESTAMP)[0] ?? '').trim();
 }
 
-/** git's C-style quoting, where a path needs it. */
+/** Applies git's C-style quoting if the path needs it. */
 export function quotePath(path: string): string {
   const escaped = path.replace(/["\\]|[^ -\uffff]/g, (mark) =>
     mark < ' ' ? `\\${mark.charCodeAt(0).toString(8).padStart(3, '0')}` : `\\${mark}`,
@@ -49,7 +49,10 @@ export function withoutTopFolder(path: string): string {
   return path.slice(path.indexOf('/') + 1);
 }
 
-/** The path on a `diff --git` line that names one file twice, which settles where spaces belong. */
+/**
+ * Reads the path on a `diff --git` line. The line usually names one file twice, so splitting it in the
+ * middle works even if the path has spaces.
+ */
 export function pathOnGitLine(line: string): { path: string; prefixed: boolean } {
   const pair = line.slice('diff --git '.length, MAX_PATH_LINE).trim();
   const middle = pair.length >> 1;
@@ -66,16 +69,16 @@ export function pathOnGitLine(line: string): { path: string; prefixed: boolean }
  */
 export function projectPath(oldPath: string, newPath: string, indexPath: string | null): string {
   const top = (path: string) => path.slice(0, path.indexOf('/') + 1);
-  const named = (newPath === NO_FILE ? oldPath : newPath).replace(/^\.\//, '');
-  const other = (newPath === NO_FILE ? newPath : oldPath).replace(/^\.\//, '');
-  // An editor's backup as the new side still names the real file on the old side.
+  const named = (newPath === DEV_NULL ? oldPath : newPath).replace(/^\.\//, '');
+  const other = (newPath === DEV_NULL ? newPath : oldPath).replace(/^\.\//, '');
+  // If the new side is a backup such as `a.c~`, the old side names the real file.
   const path = named.startsWith(other) && /^[.~_-]/.test(named.slice(other.length)) ? other : named;
-  if (other === NO_FILE) {
-    const namesTree = /^[ab]\/|^[^/]*\d\.\d[^/]*\//.test(path) || indexPath === null;
-    return namesTree ? withoutTopFolder(path) : path;
+  if (other === DEV_NULL) {
+    const hasTreeFolder = /^[ab]\/|^[^/]*\d\.\d[^/]*\//.test(path) || indexPath === null;
+    return hasTreeFolder ? withoutTopFolder(path) : path;
   }
   // Only the old side is a copy, as in `orig/src/a.c` against `src/a.c`.
   if (other.endsWith(`/${named}`)) return named;
-  const namesTree = top(other) !== '' && (top(other) !== top(named) || /^[ab]\/$/.test(top(other)));
-  return namesTree ? withoutTopFolder(path) : path;
+  const hasTreeFolder = top(other) !== '' && (top(other) !== top(named) || /^[ab]\/$/.test(top(other)));
+  return hasTreeFolder ? withoutTopFolder(path) : path;
 }

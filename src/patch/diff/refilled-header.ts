@@ -1,4 +1,4 @@
-import type { Read } from './model.ts';
+import type { Parsed } from './model.ts';
 
 const MAX_LINES = 10;
 const MAX_LENGTH = 2000;
@@ -6,10 +6,10 @@ const THROUGH_HUNK_HEADER = /^ (.*? \+\+\+ \S+ @@ -[\d,]+ \+[\d,]+ @@)/;
 const FIELD_START = / (?=(?:index|old mode|new mode|new file|deleted file|---|\+\+\+) |@@ -)/;
 
 /**
- * Some mailers fill a git header like a paragraph, so that its fields and the first `@@` stand amid
- * lines. Gives the header line by line again, with that hunk header last.
+ * Some mailers reflow a git header like a paragraph, which puts its fields and the first `@@` in the
+ * middle of lines. Returns the header with one field on each line, and the hunk header last.
  */
-export function rebuildRefilledHeader(lines: string[], start: number): Read<string[]> | null {
+export function rebuildRefilledHeader(lines: string[], start: number): Parsed<string[]> | null {
   if (!lines[start]?.startsWith('diff --git')) return null;
   let paragraph = '';
   for (let at = start; at < Math.min(start + MAX_LINES, lines.length); at++) {

@@ -15,10 +15,10 @@ function isDoubleSpaced(lines: string[], hunk: number): boolean {
 }
 
 /**
- * Mailers that compose in HTML make a paragraph of each line, or turn every space into a
- * non-breaking one, and then not even the headers can be read. Null when the first hunk shows neither.
+ * Mailers that compose in HTML put a blank line after each line, or make every space non-breaking, so that
+ * even the diff's headers cannot be read. Returns null if the first hunk shows neither problem.
  */
-export function respace(lines: string[]): Respaced | null {
+export function undoHtmlSpacing(lines: string[]): Respaced | null {
   const hunk = lines.findIndex((line) => line.startsWith('@@') && /^@@\s-\d/.test(line));
   if (hunk < 0) return null;
   const hasNbsp = lines[hunk]?.[2] === NBSP;

@@ -1,22 +1,23 @@
 import { isWrappedTail, recoverHunkLines } from './damaged-hunk.ts';
 import { readFileHeader } from './file-header.ts';
-import type { Hunk, Read } from './model.ts';
+import type { Hunk, Parsed } from './model.ts';
 
 const HUNK_HEADER = /^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)/;
 /** More text than this between two hunks is prose, not the remains of a hunk. */
 const MAX_STRAY_LINES = 3;
 /** A changed line, as opposed to a signature's dashes, a rule or an item of a list. */
 const CHANGE = /^(?:\+(?!\+)|-(?![- ]|\r?$))/;
-/** What diff tools write between two files. */
-const TOOL_REMARK = /^(?:diff |Index: |Only in |Binary files? |Files |Common sub|Property changes|={5}|\? )/;
+/** Diff tools write these lines between two files. */
+const BETWEEN_FILES =
+  /^(?:diff |Index: |Only in |Binary files? |Files |Common sub|Property changes|={5}|\? )/;
 const NBSP_INDENT = /^\+ ?\u00a0[\u00a0 ]/;
 
 export function isHunkHeader(line: string | undefined): boolean {
   return line !== undefined && line.startsWith('@@ -') && HUNK_HEADER.test(line);
 }
 
-/** Reads by the header's counts, as git does. Null when the lines do not add up. */
-function readSoundLines(lines: string[], start: number, hunk: Hunk): string[] | null {
+/** Reads by the header's counts, as git does. Returns null if the lines do not match the counts. */
+function readCountedLines(lines: string[], start: number, hunk: Hunk): string[] | null {
   const body: string[] = [];
   let oldLeft = hunk.oldCount;
   let newLeft = hunk.newCount;
@@ -61,8 +62,8 @@ function endsInSignature(lines: string[], end: number): boolean {
 }
 
 /**
- * Where a file's last hunk really ends when changes, or the tail of a wrapped line, come after its
- * counts are met. git drops them without a word.
+ * Finds the real end of a file's last hunk when more changes, or the tail of a wrapped line, follow the
+ * counted lines. git drops such lines silently.
  */
 function overrunEnd(lines: string[], end: number): number {
   const next = lines[end] ?? '';
@@ -72,11 +73,11 @@ function overrunEnd(lines: string[], end: number): number {
     return at;
   }
   const last = lines[end - 1] ?? '';
-  const isTail = last.startsWith('+') && !TOOL_REMARK.test(next) && isWrappedTail(last, next);
+  const isTail = last.startsWith('+') && !BETWEEN_FILES.test(next) && isWrappedTail(last, next);
   return isTail && (lines[end + 1] === '-- ' || readFileHeader(lines, end + 1)) ? end + 1 : end;
 }
 
-export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | null {
+export function readUnifiedHunk(lines: string[], start: number): Parsed<Hunk> | null {
   const header = HUNK_HEADER.exec(lines[start] ?? '');
   if (!header) return null;
   const hunk: Hunk = {
@@ -87,9 +88,9 @@ export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | nu
     heading: header[5] ?? '',
     lines: [],
   };
-  const sound = readSoundLines(lines, start + 1, hunk);
-  const end = start + 1 + (sound?.length ?? 0);
-  if (sound && !hasLeftovers(lines, end) && !endsInFileHeader(lines, end) && !endsInSignature(lines, end)) {
+  const counted = readCountedLines(lines, start + 1, hunk);
+  const end = start + 1 + (counted?.length ?? 0);
+  if (counted && !hasLeftovers(lines, end) && !endsInFileHeader(lines, end) && !endsInSignature(lines, end)) {
     const overrun = isHunkHeader(lines[end]) ? end : overrunEnd(lines, end);
     if (overrun > end) {
       const whole = recoverHunkLines(lines.slice(start, overrun), hunk, {
@@ -98,9 +99,9 @@ export function readUnifiedHunk(lines: string[], start: number): Read<Hunk> | nu
       });
       return { ...whole, end: start + whole.end };
     }
-    hunk.lines = sound;
+    hunk.lines = counted;
     // Added lines keep their sign, so their counts cannot show this damage.
-    const hasNbsp = sound.some(
+    const hasNbsp = counted.some(
       (line) => (line.charCodeAt(2) === 0xa0 || line.charCodeAt(1) === 0xa0) && NBSP_INDENT.test(line),
     );
     return { value: hunk, end, damage: hasNbsp ? ['nbsp'] : [] };
