@@ -5,12 +5,13 @@ import { collectReviews, type Review } from './reviews.ts';
 import type { Series } from './series.ts';
 import { buildThreads } from './threads.ts';
 
+/** Where one mail belongs: its thread, its series and its reviews. */
 export interface Placement {
   mail: MailFacts;
   root: MailFacts;
   series: Series | null;
   position: number | null;
-  /** A later mail has taken over its position. */
+  /** Whether a later version of this patch has taken its position in the series. */
   replaced: boolean;
   reviews: Review[];
 }

@@ -2,39 +2,36 @@ import { branchOf, byDate, isSeriesMail, senderOf, type MailFacts, type SeriesMa
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
+import { MAX_COMPARED, WINDOW_MS } from './thresholds.ts';
 
-/** Mail sent by hand, one patch at a time, can trickle in over this long. */
-export const UNTHREADED_WINDOW_MS = 12 * 3600_000;
-/** Within one sending, a different version or total is a slip and not a new series. */
-const ONE_SENDING_MS = 30 * 60_000;
-/** Bounds the work when thousands of series answer one mail. */
-const MAX_CANDIDATES = 16;
+export const UNTHREADED_WINDOW_MS = WINDOW_MS.UNTHREADED;
 
 /** Pipermail drops "Re:", so a reply that quotes nothing looks like the mail that it answers. */
-function echoesParent({ mail, parent }: ThreadNode): boolean {
+function repeatsParentSubject({ mail, parent }: ThreadNode): boolean {
   return parent?.mail.subject === mail.subject && senderOf(parent.mail) !== senderOf(mail);
 }
 
-export function isInSending(series: Series, { date }: MailFacts): boolean {
-  return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= ONE_SENDING_MS;
+/** Whether a mail is close enough in time to belong to the same sending as a series. */
+export function wasSentWith(series: Series, { date }: MailFacts): boolean {
+  return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= WINDOW_MS.ONE_SENDING;
 }
 
 function hasRoomFor(series: Series, mail: SeriesMail): boolean {
   if (!series.isNumbered || series.sender !== senderOf(mail) || series.positions.has(positionOf(mail)))
     return false;
   const { version, total } = mail.seriesPart;
-  return ((series.version ?? 1) === (version ?? 1) && series.total === total) || isInSending(series, mail);
+  return ((series.version ?? 1) === (version ?? 1) && series.total === total) || wasSentWith(series, mail);
 }
 
-/** Parents first. A stray "1/1" under a cover of 16 must not take the place of "01/16". */
+/** Parents come first, and a stray "1/1" under a cover of 16 must not take the place of "01/16". */
 function inJoiningOrder(nodes: ThreadNode[]): ThreadNode[] {
-  const strays = ({ mail, parent }: ThreadNode) =>
+  const hasOtherTotal = ({ mail, parent }: ThreadNode) =>
     Number(mail.seriesPart?.total !== parent?.mail.seriesPart?.total);
   const position = ({ mail }: ThreadNode) => mail.seriesPart?.index ?? 0;
   return nodes.toSorted(
     (a, b) =>
       a.depth - b.depth ||
-      strays(a) - strays(b) ||
+      hasOtherTotal(a) - hasOtherTotal(b) ||
       (a.mail.date ?? 0) - (b.mail.date ?? 0) ||
       position(a) - position(b) ||
       byDate(a.mail, b.mail),
@@ -45,23 +42,23 @@ function inJoiningOrder(nodes: ThreadNode[]): ThreadNode[] {
 function groupThreaded(nodes: ThreadNode[]): Series[] {
   const all: Series[] = [];
   const seriesOf = new Map<SeriesMail, Series>();
-  const partAbove = new Map<ThreadNode, SeriesMail | null>();
+  const nearestSeriesMail = new Map<ThreadNode, SeriesMail | null>();
   const bySiblings = new Map<string, Series[]>();
 
   for (const node of inJoiningOrder(nodes)) {
     const { mail, parent } = node;
-    const above = (parent && partAbove.get(parent)) ?? null;
-    const isMember = isSeriesMail(mail) && !(mail.kind === 'cover' && echoesParent(node));
-    partAbove.set(node, isMember ? mail : above);
+    const above = (parent && nearestSeriesMail.get(parent)) ?? null;
+    const isMember = isSeriesMail(mail) && !(mail.kind === 'cover' && repeatsParentSubject(node));
+    nearestSeriesMail.set(node, isMember ? mail : above);
     if (!isMember) continue;
 
     const { version, index, total, sentAsReply } = mail.seriesPart;
-    const borrowsSubject = sentAsReply || echoesParent(node);
+    const borrowsSubject = sentAsReply || repeatsParentSubject(node);
     const siblingKey = `${senderOf(mail)} ${mail.references.at(-1) ?? mail.messageId}`;
     const siblings = bySiblings.get(siblingKey) ?? [];
-    const opensAnew = above && (mail.kind === 'cover' || positionOf(mail) <= positionOf(above));
-    const parentSeries = above && !opensAnew ? seriesOf.get(above) : undefined;
-    const candidates = [parentSeries, ...siblings.slice(-MAX_CANDIDATES).reverse()].filter(
+    const startsNewSeries = above && (mail.kind === 'cover' || positionOf(mail) <= positionOf(above));
+    const parentSeries = above && !startsNewSeries ? seriesOf.get(above) : undefined;
+    const candidates = [parentSeries, ...siblings.slice(-MAX_COMPARED.OPEN_SERIES).reverse()].filter(
       (series) => series && index !== null && !borrowsSubject && hasRoomFor(series, mail),
     );
     let series =
@@ -86,15 +83,15 @@ function isOtherWork(open: Series, next: Series, gap: number): boolean {
   if (branch && nextBranch && branch !== nextBranch) return true;
   const hasLostCover = next.first.references.length > 0 && !next.inReplyTo;
   const isThreadedUnderCover = open.cover && open.positions.get(1)?.references.includes(open.cover.messageId);
-  return gap > ONE_SENDING_MS && next.version === null && hasLostCover && !!isThreadedUnderCover;
+  return gap > WINDOW_MS.ONE_SENDING && next.version === null && hasLostCover && !!isThreadedUnderCover;
 }
 
 function continues(open: Series, next: Series, gap: number): boolean {
-  const versionOnCoverAlone = open.cover && next.version === null && gap <= ONE_SENDING_MS;
+  const versionOnCoverAlone = open.cover && next.version === null && gap <= WINDOW_MS.ONE_SENDING;
   const sameVersion = (open.version ?? 1) === (next.version ?? 1) || versionOnCoverAlone;
   return (
     !!sameVersion &&
-    gap <= UNTHREADED_WINDOW_MS &&
+    gap <= WINDOW_MS.UNTHREADED &&
     !isOtherWork(open, next, gap) &&
     [...next.positions.keys()].every((at) => !open.positions.has(at))
   );
@@ -114,19 +111,20 @@ function joinUnthreaded(pieces: Series[]): Series[] {
   );
   for (const piece of inOrder) {
     const { date, seriesPart } = piece.first;
-    const isOpen = piece.isNumbered && seriesPart.total !== null && date !== null;
+    const canJoin = piece.isNumbered && seriesPart.total !== null && date !== null;
     const key = `${piece.sender} ${seriesPart.total}`;
     const earlier = bySenderAndTotal.get(key) ?? [];
     const gapTo = (series: Series) => sentAt(piece) - (lastPieceAt.get(series) ?? 0);
     const open =
-      isOpen && earlier.slice(-MAX_CANDIDATES).findLast((series) => continues(series, piece, gapTo(series)));
+      canJoin &&
+      earlier.slice(-MAX_COMPARED.OPEN_SERIES).findLast((series) => continues(series, piece, gapTo(series)));
     lastPieceAt.set(open || piece, sentAt(piece));
     if (open) {
       for (const [position, mail] of piece.positions) open.add(mail, position);
       continue;
     }
     joined.push(piece);
-    if (isOpen) earlier.push(piece);
+    if (canJoin) earlier.push(piece);
     bySenderAndTotal.set(key, earlier);
   }
   return joined;
@@ -134,10 +132,10 @@ function joinUnthreaded(pieces: Series[]): Series[] {
 
 /** A patch with no number, sent along with a cover, fills the one gap in its series. */
 function adoptUnnumbered(all: Series[]): Series[] {
-  const coveredBy = new Map(all.map((series) => [series.cover, series]));
-  return all.filter(({ first, inReplyTo: answers, sender, borrowsSubject }) => {
-    const series = answers && first.seriesPart.index === null && !borrowsSubject && coveredBy.get(answers);
-    if (!series || series.sender !== sender || !isInSending(series, first)) return true;
+  const byCover = new Map(all.map((series) => [series.cover, series]));
+  return all.filter(({ first, inReplyTo, sender, borrowsSubject }) => {
+    const series = inReplyTo && first.seriesPart.index === null && !borrowsSubject && byCover.get(inReplyTo);
+    if (!series || series.sender !== sender || !wasSentWith(series, first)) return true;
     const [gap, secondGap] = series.missing;
     if (gap === undefined || secondGap !== undefined) return true;
     series.add(first, gap);
@@ -145,6 +143,7 @@ function adoptUnnumbered(all: Series[]): Series[] {
   });
 }
 
+/** Sorts the patches and covers of threaded mails into series, oldest first. */
 export function groupSeries(nodes: ThreadNode[]): Series[] {
   return absorbReplacements(adoptUnnumbered(joinUnthreaded(groupThreaded(nodes))));
 }

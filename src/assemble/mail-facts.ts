@@ -21,6 +21,7 @@ export interface ExtractedFacts {
   reviews?: ReviewTrailer[];
 }
 
+/** What a patch or cover says about its place in a series, and about its change. */
 export interface SeriesPart {
   title: string;
   version: number | null;
@@ -44,14 +45,16 @@ export type SeriesMail = MailFacts & { seriesPart: SeriesPart };
 
 const BRANCH =
   /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
+/** The change-id line of b4 is looked for among this many lines at the end of the mail. */
+const CHANGE_ID_LINES = 20;
 const MAX_FILES = 40;
-const MAX_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 
 export function isSeriesMail(mail: MailFacts): mail is SeriesMail {
   return mail.seriesPart !== undefined;
 }
 
-/** A total order that does not depend on arrival. */
+/** Sorts by date and then by Message-ID, so that the order of arrival cannot matter. */
 export function byDate(
   a: Pick<MailFacts, 'date' | 'messageId'>,
   b: Pick<MailFacts, 'date' | 'messageId'>,
@@ -61,12 +64,12 @@ export function byDate(
   );
 }
 
-/** A mail with no sender at all shares one with no other mail. */
+/** Identifies the sender. A mail without one gets an identity that no other mail has. */
 export function senderOf(mail: ExtractedFacts): string {
   return identityOf(mail.from) ?? `<${mail.messageId}>`;
 }
 
-/** The stable branch that a backport is for; empty otherwise. */
+/** The stable branch that a backport is for, or an empty string for other mail. */
 export function branchOf({ seriesPart }: SeriesMail): string {
   return seriesPart.prefixes
     .filter((prefix) => BRANCH.test(prefix))
@@ -74,18 +77,18 @@ export function branchOf({ seriesPart }: SeriesMail): string {
     .toLowerCase();
 }
 
-/** The id that b4 gives a whole series stands under the diffstat; Gerrit's is a trailer. */
+/** The id that b4 gives a whole series is a line at the end of the mail, while Gerrit's is a trailer. */
 function changeIdOf({ sections, trailers, subject }: Analysis): string | null {
-  const ofSeries = sections[0]?.lines.slice(-20).find((line) => line.startsWith('change-id: '));
+  const ofSeries = sections[0]?.lines.slice(-CHANGE_ID_LINES).find((line) => line.startsWith('change-id: '));
   const ofPatch = (subject.total ?? 1) === 1 ? trailers.find(({ key }) => key === 'Change-Id') : undefined;
-  return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT) || null;
+  return (ofSeries?.slice('change-id: '.length) ?? ofPatch?.value)?.trim().slice(0, MAX_TEXT_LENGTH) || null;
 }
 
 function seriesPartOf(analysis: Analysis): SeriesPart {
   const { subject, patch, mail } = analysis;
   const files = patch?.files ?? [];
   return {
-    title: subject.title.slice(0, MAX_TEXT),
+    title: subject.title.slice(0, MAX_TEXT_LENGTH),
     version: subject.version,
     index: subject.index,
     total: subject.total,
@@ -100,6 +103,7 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
   };
 }
 
+/** Keeps the little of a parsed mail that assembly needs. */
 export function extractFacts(analysis: Analysis): ExtractedFacts {
   const { mail, kind, trailers } = analysis;
   // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
@@ -108,7 +112,7 @@ export function extractFacts(analysis: Analysis): ExtractedFacts {
   return {
     messageId: mail.messageId,
     references: mail.references,
-    subject: (mail.subject ?? analysis.subject.title).slice(0, MAX_TEXT) || null,
+    subject: (mail.subject ?? analysis.subject.title).slice(0, MAX_TEXT_LENGTH) || null,
     from: mail.from,
     date: mail.date?.getTime() ?? null,
     kind,

@@ -1,17 +1,17 @@
 import { changeSimilarity, countShared, normaliseTitle } from '../patch/similarity.ts';
 import type { MailFacts } from './mail-facts.ts';
+import { PAIRING } from './thresholds.ts';
 
-const SAME_TITLE = 2;
-/** The least likeness at which one patch is taken to have grown from another. */
-export const MIN_PATCH_SIMILARITY = 0.15;
+export const MIN_PATCH_SIMILARITY = PAIRING.MIN_SCORE;
 
+/** Scores how likely it is that one patch is a version of the other. */
 export function patchSimilarity({ seriesPart: a }: MailFacts, { seriesPart: b }: MailFacts): number {
   if (!a || !b) return 0;
   const sameFiles = countShared(a.files, b.files) / (Math.max(a.files.length, b.files.length) || 1);
   return (
-    (normaliseTitle(a.title) === normaliseTitle(b.title) ? SAME_TITLE : 0) +
+    (normaliseTitle(a.title) === normaliseTitle(b.title) ? PAIRING.SAME_TITLE_SCORE : 0) +
     changeSimilarity(a.sketch, b.sketch) +
-    sameFiles / 10
+    sameFiles / PAIRING.FILES_DIVISOR
   );
 }
 
@@ -24,7 +24,7 @@ export function pairPatches<T extends { facts: MailFacts }>(earlier: T[], later:
   const pairs = new Map<T, T>();
   const taken = new Set<T>();
   for (const { before, after } of candidates
-    .filter(({ score }) => isOnlyPair || score >= MIN_PATCH_SIMILARITY)
+    .filter(({ score }) => isOnlyPair || score >= PAIRING.MIN_SCORE)
     .sort((a, b) => b.score - a.score)) {
     if (pairs.has(after) || taken.has(before)) continue;
     pairs.set(after, before);

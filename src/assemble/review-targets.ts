@@ -1,5 +1,5 @@
 import { parseSubject } from '../patch/subject.ts';
-import { isInSending } from './group-series.ts';
+import { wasSentWith } from './group-series.ts';
 import { senderOf, type MailFacts } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { normaliseTitle } from '../patch/similarity.ts';
@@ -13,28 +13,28 @@ export interface ReviewTarget {
   patch?: MailFacts;
 }
 
-interface Above {
+interface SeriesMailAbove {
   mail: MailFacts;
   series: Series;
   /** A mail on the way up is missing, and may have been another patch. */
   isAcrossGap: boolean;
 }
 
-/** Some send their cover under a bare title, with no "[PATCH 0/5]". */
+/** Some people send their cover under a bare title, with no "[PATCH 0/5]". */
 function seriesIntroducedBy({ mail, children }: ThreadNode, seriesOf: SeriesOf): Series | undefined {
   if (mail.kind !== 'other') return undefined;
   return children
     .map((child) => seriesOf(child.mail))
     .find(
       (series) =>
-        series?.isNumbered && !series.cover && series.sender === senderOf(mail) && isInSending(series, mail),
+        series?.isNumbered && !series.cover && series.sender === senderOf(mail) && wasSentWith(series, mail),
     );
 }
 
-/** The nearest patch or cover above, unless the subject names another that never reached the list. */
+/** A reply is about the nearest patch or cover above it, unless its subject names another. */
 function targetUnder(
   reply: MailFacts,
-  { mail: above, series, isAcrossGap }: Above,
+  { mail: above, series, isAcrossGap }: SeriesMailAbove,
 ): ReviewTarget | undefined {
   const { index, title, version } = parseSubject(reply.subject ?? '');
   const isNamed = (mail?: MailFacts) =>
@@ -59,12 +59,12 @@ function targetOfLostCover(reply: MailFacts, byLostCover: Map<string, Series>): 
   return isCover ? { series } : undefined;
 }
 
-/** Returns a way to tell what each reply among these mails is about. */
+/** Returns a function that tells what each reply among these mails is about. */
 export function findReviewTargets(
   nodes: ThreadNode[],
   seriesOf: SeriesOf,
 ): (reply: ThreadNode) => ReviewTarget | undefined {
-  const nearest = new Map<ThreadNode | null, Above | undefined>();
+  const nearest = new Map<ThreadNode | null, SeriesMailAbove | undefined>();
   const byLostCover = new Map<string, Series>();
   for (const node of nodes) {
     const { mail, parent } = node;

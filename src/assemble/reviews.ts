@@ -11,7 +11,7 @@ export interface Review extends ReviewTrailer {
 }
 
 /** A review of the cover cannot speak for a replacement that was sent after it. */
-function coveredBy(reply: MailFacts, series: Series): MailFacts[] {
+function mailsReviewedWithCover(reply: MailFacts, series: Series): MailFacts[] {
   const replacements = series.replacements.map(({ mail }) => mail).filter((mail) => byDate(mail, reply) < 0);
   return [...series.positions.values(), ...replacements];
 }
@@ -24,17 +24,18 @@ export function collectReviews(nodes: ThreadNode[], seriesOf: SeriesOf): Map<Mai
   for (const node of replies.sort((a, b) => byDate(a.mail, b.mail))) {
     const [source, target] = [node.mail, targetOf(node)];
     if (!target) continue;
-    for (const mail of target.patch ? [target.patch] : coveredBy(source, target.series)) {
-      const ofMail = reviews.get(mail) ?? new Map<string, Review>();
-      reviews.set(mail, ofMail);
-      for (const given of source.reviews ?? []) {
-        const key = `${given.key} ${identityOf(given)}`;
-        const fromSender = identityOf(given) === identityOf(source.from);
-        const known = ofMail.get(key);
-        // The reviewer's own word is better than another's report of it.
-        if (!known || (fromSender && !known.fromSender)) ofMail.set(key, { ...given, source, fromSender });
+    for (const mail of target.patch ? [target.patch] : mailsReviewedWithCover(source, target.series)) {
+      const byTrailer = reviews.get(mail) ?? new Map<string, Review>();
+      reviews.set(mail, byTrailer);
+      for (const trailer of source.reviews ?? []) {
+        const key = `${trailer.key} ${identityOf(trailer)}`;
+        const fromSender = identityOf(trailer) === identityOf(source.from);
+        const known = byTrailer.get(key);
+        // The reviewer's own word counts for more than someone else's report of it.
+        if (!known || (fromSender && !known.fromSender))
+          byTrailer.set(key, { ...trailer, source, fromSender });
       }
     }
   }
-  return new Map([...reviews].map(([mail, ofMail]) => [mail, [...ofMail.values()]]));
+  return new Map([...reviews].map(([mail, byTrailer]) => [mail, [...byTrailer.values()]]));
 }

@@ -3,8 +3,18 @@ import { byDate } from './mail-facts.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { SeriesFingerprint } from './series-fingerprint.ts';
 import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
+import {
+  BY_CIRCUMSTANCE,
+  BY_REPLY,
+  BY_SIMILARITY,
+  BY_TITLE,
+  DISTINCTIVE_TITLE_WORDS,
+  FEW_RESENT_PATCHES,
+  SUPERSEDES,
+  WINDOW_MS,
+} from './thresholds.ts';
 
-/** A link by `circumstance` counts only for want of a better one. */
+/** A link by `circumstance` counts only when no better link is found. */
 export type RevisionEvidence = 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance';
 
 export interface Revision {
@@ -13,19 +23,8 @@ export interface Revision {
   patches: number[] | null;
 }
 
-const DAY_MS = 86_400_000;
-/** Series further apart than this are never compared. */
-export const MAX_REVISION_GAP_MS = 400 * DAY_MS;
-const MAX_DAYS_BY_SIMILARITY = 120;
-const MAX_DAYS_BY_WEAK_SIMILARITY = 30;
-const MAX_DAYS_BY_FILES_ALONE = 7;
-/** Nobody rewrites a patch faster than this. */
-const ONE_BATCH_MS = 60_000;
-/** A title this long is not one that two patches get by chance. */
-const DISTINCTIVE_WORDS = 5;
-
 function hasDistinctiveTitle({ title }: { title: string }): boolean {
-  return title.split(' ').length >= DISTINCTIVE_WORDS;
+  return title.split(' ').length >= DISTINCTIVE_TITLE_WORDS;
 }
 
 function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
@@ -33,147 +32,150 @@ function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
   const laterTitles = new Set([later, ...later.patches].map(({ title }) => title));
   const sharedFiles = countShared(later.files, earlier.files);
   const gap = (later.date ?? 0) - (earlier.date ?? 0);
+  const hasHigherNumber = later.version > earlier.version;
   // Numbering starts again when an RFC becomes a patch.
-  const rises = later.version > earlier.version || (earlier.isRfc && !later.isRfc);
+  const versionRises = hasHigherNumber || (earlier.isRfc && !later.isRfc);
   return {
-    days: gap / DAY_MS,
+    later,
+    earlier,
+    gap,
+    isRecent: gap <= WINDOW_MS.RECENT,
     // Equal dates say nothing of when mails were sent.
-    isOneBatch: gap > 0 && gap < ONE_BATCH_MS,
+    isTooSoonToRevise: gap > 0 && gap < WINDOW_MS.TOO_SOON_TO_REVISE,
     samePerson: later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b))),
-    rises,
-    isNext: rises && Math.floor(later.version) <= Math.floor(earlier.version) + 1,
+    hasHigherNumber,
+    versionRises,
+    isNextVersion: versionRises && Math.floor(later.version) <= Math.floor(earlier.version) + 1,
     isReply: later.answers === earlier.messageId,
     sameTitle: earlier.title !== '' && later.title === earlier.title,
+    /** The earlier patches whose titles come again. */
     resent: earlier.patches.filter(({ title }) => title !== '' && laterTitles.has(title)),
-    titles: titleSimilarity(later.title, earlier.title),
-    changes: changeSimilarity(later.sketch, earlier.sketch),
+    // These three are the shares that the two series have in common, from 0 to 1.
+    title: titleSimilarity(later.title, earlier.title),
+    lines: changeSimilarity(later.sketch, earlier.sketch),
     files: sharedFiles / (Math.max(later.files.length, earlier.files.length) || 1),
     touchesSameFile:
-      sharedFiles > 0 ||
-      (later.version > earlier.version && countShared(baseNames(later), baseNames(earlier)) > 0),
+      sharedFiles > 0 || (hasHigherNumber && countShared(baseNames(later), baseNames(earlier)) > 0),
   };
 }
 
 type Comparison = ReturnType<typeof compare>;
 
-function matchesByTitle(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
-  if (!pair.sameTitle && pair.resent.length === 0) return false;
-  // A fix on top of a patch has that patch's title and few of its lines.
-  if (later.borrowsTitle && !pair.rises) return pair.samePerson && pair.changes >= 0.3;
-  if (earlier.borrowsTitle && pair.changes < 0.2) return false;
-  // Months later, a stock title such as "remove unused fields" is new work.
-  const sharesFewTitles = !pair.sameTitle && pair.resent.length * 2 < earlier.patches.length;
-  if (sharesFewTitles && pair.days > MAX_DAYS_BY_SIMILARITY && pair.changes === 0 && later.patches.length > 1)
-    return false;
-  const isDistinctive = [...(pair.sameTitle ? [earlier] : []), ...pair.resent].some(hasDistinctiveTitle);
+/** Whether the pair has at least each share that is given. */
+function shares(pair: Comparison, least: { LINES?: number; FILES?: number; TITLE?: number }): boolean {
+  const { LINES = 0, FILES = 0, TITLE = 0 } = least;
+  return pair.lines >= LINES && pair.files >= FILES && pair.title >= TITLE;
+}
+
+/** Months later, a series that repeats only a title such as "remove unused fields" is new work. */
+function sharesOnlyStockTitles({ later, earlier, sameTitle, resent, gap, lines }: Comparison): boolean {
+  const sharesFewTitles = !sameTitle && resent.length < earlier.patches.length * FEW_RESENT_PATCHES;
+  return sharesFewTitles && gap > WINDOW_MS.SIMILAR && lines === 0 && later.patches.length > 1;
+}
+
+function matchesByTitle(pair: Comparison): boolean {
+  const { later, earlier, sameTitle, resent, samePerson, versionRises, touchesSameFile, isRecent } = pair;
+  if (!sameTitle && resent.length === 0) return false;
+  if (later.borrowsTitle && !versionRises)
+    return samePerson && pair.lines >= BY_TITLE.LINES_UNDER_BORROWED_TITLE;
+  const linesConfirm = pair.lines >= BY_TITLE.CONFIRMING_LINES;
+  if (earlier.borrowsTitle && !linesConfirm) return false;
+  if (sharesOnlyStockTitles(pair)) return false;
+
+  const isDistinctive = [...(sameTitle ? [earlier] : []), ...resent].some(hasDistinctiveTitle);
   // Someone else can take a patch over, but says so with a higher version.
-  if (!pair.samePerson) return pair.rises && isDistinctive && pair.touchesSameFile && pair.changes >= 0.2;
+  if (!samePerson) return versionRises && isDistinctive && touchesSameFile && linesConfirm;
   const lacksDiffs = later.files.length === 0 || earlier.files.length === 0;
-  if (pair.rises)
-    return pair.touchesSameFile || lacksDiffs || (isDistinctive && pair.days <= MAX_DAYS_BY_WEAK_SIMILARITY);
+  if (versionRises) return touchesSameFile || lacksDiffs || (isDistinctive && isRecent);
+
   // With no new version, "fix a typo" may be another typo in the same file.
-  if (lacksDiffs) return pair.sameTitle && pair.days <= MAX_DAYS_BY_WEAK_SIMILARITY;
+  if (lacksDiffs) return sameTitle && isRecent;
   const isPartOfSeries = [later, earlier].some(({ patches, isFragment }) => isFragment || patches.length > 1);
   const isTooSmallToCompare = later.sketch.length === 0 && earlier.sketch.length === 0;
-  return (
-    pair.touchesSameFile && (pair.changes >= 0.2 || isTooSmallToCompare || (isPartOfSeries && isDistinctive))
-  );
+  return touchesSameFile && (linesConfirm || isTooSmallToCompare || (isPartOfSeries && isDistinctive));
 }
 
-function matchesBySimilarity(
-  later: SeriesFingerprint,
-  earlier: SeriesFingerprint,
-  pair: Comparison,
-): boolean {
-  if (!pair.touchesSameFile || pair.days > MAX_DAYS_BY_SIMILARITY) return false;
-  const isRecent = pair.days <= MAX_DAYS_BY_WEAK_SIMILARITY;
-  if (!pair.rises) {
-    return (
-      later.version === earlier.version &&
-      isRecent &&
-      pair.changes >= 0.7 &&
-      pair.files >= 0.5 &&
-      pair.titles >= 0.3
-    );
+function matchesByReply(pair: Comparison): boolean {
+  return pair.isReply && pair.versionRises && (pair.touchesSameFile || shares(pair, BY_REPLY));
+}
+
+function matchesBySimilarity(pair: Comparison): boolean {
+  if (!pair.touchesSameFile || pair.gap > WINDOW_MS.SIMILAR) return false;
+  if (pair.versionRises) return pair.lines >= BY_SIMILARITY.LINES_IF_VERSION_RISES;
+  return pair.later.version === pair.earlier.version && pair.isRecent && shares(pair, BY_SIMILARITY.RESEND);
+}
+
+/** The author's next version comes soon after, in the same files or thread, though rewritten and renamed. */
+function matchesByCircumstance(pair: Comparison): boolean {
+  const { later, earlier, gap, hasHigherNumber } = pair;
+  if (!pair.isNextVersion || earlier.borrowsTitle) return false;
+  if (!pair.touchesSameFile) {
+    const standsAlone = !later.borrowsTitle && !later.isFragment;
+    return pair.isReply && hasHigherNumber && standsAlone && shares(pair, BY_CIRCUMSTANCE.MOVED_IN_REPLY);
   }
-  return pair.changes >= 0.35;
-}
-
-/** The next version, soon after and in the same files or thread, though rewritten and renamed. */
-function matchesByCircumstance(
-  later: SeriesFingerprint,
-  earlier: SeriesFingerprint,
-  pair: Comparison,
-): boolean {
-  if (!pair.isNext || earlier.borrowsTitle) return false;
-  const isHigher = later.version > earlier.version;
-  // Review can move a fix to another file.
-  if (!pair.touchesSameFile)
-    return pair.isReply && isHigher && !later.borrowsTitle && !later.isFragment && pair.titles >= 0.1;
-  if (pair.days > MAX_DAYS_BY_WEAK_SIMILARITY)
-    return pair.days <= MAX_DAYS_BY_SIMILARITY && pair.titles >= 0.7;
-  if (pair.titles >= 0.6 || (pair.files >= 0.5 && pair.titles >= 0.4)) return true;
-  // What follows an RFC in its files is as often further work.
-  if (!isHigher) return pair.changes >= 0.15 && pair.titles >= 0.2;
+  if (!pair.isRecent) return gap <= WINDOW_MS.SIMILAR && shares(pair, BY_CIRCUMSTANCE.LATE);
+  if (shares(pair, BY_CIRCUMSTANCE.CLOSE_TITLE) || shares(pair, BY_CIRCUMSTANCE.TITLE_AND_FILES)) return true;
+  if (!hasHigherNumber) return shares(pair, BY_CIRCUMSTANCE.AFTER_RFC);
   return (
-    pair.changes >= 0.15 ||
-    (pair.files === 1 && later.files.length > 1 && pair.titles >= 0.25) ||
-    (pair.files >= 0.5 && pair.days <= MAX_DAYS_BY_FILES_ALONE && pair.titles >= 0.1)
+    shares(pair, BY_CIRCUMSTANCE.FEW_LINES) ||
+    (later.files.length > 1 && shares(pair, BY_CIRCUMSTANCE.SAME_FILES)) ||
+    (gap <= WINDOW_MS.FILES_ALONE && shares(pair, BY_CIRCUMSTANCE.SOON_AFTER))
   );
 }
 
 /** Someone else sends nearly the same change as its next version, under a new title. */
-function isTakenOver(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
+function isTakenOver(pair: Comparison): boolean {
   return (
-    pair.isNext &&
-    later.version > earlier.version &&
+    pair.isNextVersion &&
+    pair.hasHigherNumber &&
     // Two people can find the same typo.
-    hasDistinctiveTitle(earlier) &&
-    pair.days <= MAX_DAYS_BY_WEAK_SIMILARITY &&
-    pair.files >= 0.5 &&
-    pair.changes >= 0.7
+    hasDistinctiveTitle(pair.earlier) &&
+    pair.isRecent &&
+    shares(pair, BY_CIRCUMSTANCE.TAKEN_OVER)
   );
 }
 
-function evidenceFor(
-  later: SeriesFingerprint,
-  earlier: SeriesFingerprint,
-  pair: Comparison,
-): RevisionEvidence | null {
-  if (later.changeId !== null && later.changeId === earlier.changeId) return 'change-id';
-  if (matchesByTitle(later, earlier, pair)) return 'title';
-  if (!pair.samePerson) return isTakenOver(later, earlier, pair) ? 'circumstance' : null;
-  // Some write "v1", "v2" and "v3" for the parts of one sending.
-  if (pair.isOneBatch) return matchesBySimilarity(later, earlier, pair) ? 'similarity' : null;
-  if (pair.isReply && pair.rises && (pair.touchesSameFile || pair.titles >= 0.4)) return 'reply';
-  if (matchesBySimilarity(later, earlier, pair)) return 'similarity';
-  return matchesByCircumstance(later, earlier, pair) ? 'circumstance' : null;
+function evidenceFor(pair: Comparison): RevisionEvidence | null {
+  if (pair.later.changeId !== null && pair.later.changeId === pair.earlier.changeId) return 'change-id';
+  if (matchesByTitle(pair)) return 'title';
+  if (!pair.samePerson) return isTakenOver(pair) ? 'circumstance' : null;
+  // Some people write "v1", "v2" and "v3" for the parts of one sending.
+  if (pair.isTooSoonToRevise) return matchesBySimilarity(pair) ? 'similarity' : null;
+  if (matchesByReply(pair)) return 'reply';
+  if (matchesBySimilarity(pair)) return 'similarity';
+  return matchesByCircumstance(pair) ? 'circumstance' : null;
 }
 
-function replacesWhole(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): boolean {
+function supersedesWholeSeries(pair: Comparison): boolean {
+  const { later, earlier, resent, versionRises, lines } = pair;
   const count = earlier.patches.length;
-  if (count <= 1 || pair.resent.length === count) return true;
-  // Of a fragment, only a higher version says that the patches not seen again are gone.
-  if (later.isFragment && !(earlier.isFragment && pair.rises)) return false;
-  const hasCover = ({ title, patches }: SeriesFingerprint) => title !== patches[0]?.title;
-  if (pair.resent.length * 2 > count || (pair.sameTitle && hasCover(earlier) && !later.borrowsTitle))
-    return true;
-  if (!pair.rises || later.patches.length <= 1) return false;
-  // A series that takes in a patch from elsewhere has a version count of its own.
-  const continuesCount = pair.samePerson && (pair.isNext || pair.resent.length === 0 || pair.changes >= 0.2);
-  return pair.changes >= 0.5 || (later.patches.length * 2 >= count && (continuesCount || pair.titles >= 0.4));
+  if (count <= 1 || resent.length === count) return true;
+  // A fragment supersedes patches that it does not repeat only as a higher version of another fragment.
+  if (later.isFragment && !(earlier.isFragment && versionRises)) return false;
+  if (resent.length > count * SUPERSEDES.RESENT_PATCHES) return true;
+  const hadCover = earlier.title !== earlier.patches[0]?.title;
+  if (pair.sameTitle && hadCover && !later.borrowsTitle) return true;
+
+  if (!versionRises || later.patches.length <= 1) return false;
+  if (lines >= SUPERSEDES.LINES) return true;
+  // A series that takes in a patch from elsewhere has version numbers of its own.
+  const continuesNumbering =
+    pair.samePerson &&
+    (pair.isNextVersion || resent.length === 0 || lines >= SUPERSEDES.LINES_IF_VERSION_SKIPS);
+  const isLargeEnough = later.patches.length >= count * SUPERSEDES.SIZE;
+  return isLargeEnough && (continuesNumbering || pair.title >= SUPERSEDES.TITLE);
 }
 
 /** The patches that were sent again or, when one patch came back under a new title, the likeliest. */
-function resentPatches(later: SeriesFingerprint, earlier: SeriesFingerprint, pair: Comparison): number[] {
-  if (pair.resent.length > 0) return pair.resent.map(({ id }) => id);
+function resentPatches({ later, earlier, resent }: Comparison): number[] {
+  if (resent.length > 0) return resent.map(({ id }) => id);
   const [likeliest] = earlier.patches
-    .map(({ id, title }) => ({ id, likeness: titleSimilarity(later.title, title) }))
-    .sort((a, b) => b.likeness - a.likeness);
-  return likeliest && likeliest.likeness >= 0.4 ? [likeliest.id] : [];
+    .map(({ id, title }) => ({ id, similarity: titleSimilarity(later.title, title) }))
+    .sort((a, b) => b.similarity - a.similarity);
+  return likeliest && likeliest.similarity >= SUPERSEDES.TITLE ? [likeliest.id] : [];
 }
 
-/** Puts two series in the order in which one could revise the other. */
+/** Whether `a` comes after `b`, so that `a` is the one that could revise the other. */
 export function isLater(a: SeriesFingerprint, b: SeriesFingerprint): boolean {
   // A higher version sent in reply is the later one, whatever its sender's clock said.
   const [higher, lower] = a.version > b.version ? [a, b] : [b, a];
@@ -182,13 +184,13 @@ export function isLater(a: SeriesFingerprint, b: SeriesFingerprint): boolean {
   return ((isUndated ? a.version - b.version : 0) || byDate(a, b)) > 0;
 }
 
-/** Whether, and how far, `later` is a new revision of `earlier`. */
+/** Says why `later` is a revision of `earlier` and which patches it supersedes, or returns null. */
 export function findRevision(later: SeriesFingerprint, earlier: SeriesFingerprint): Revision | null {
   // A backport repeats a patch without replacing it.
   if (later.branch !== earlier.branch) return null;
   const pair = compare(later, earlier);
-  const evidence = evidenceFor(later, earlier, pair);
+  const evidence = evidenceFor(pair);
   if (evidence === null) return null;
-  const isWhole = evidence === 'change-id' || replacesWhole(later, earlier, pair);
-  return { evidence, patches: isWhole ? null : resentPatches(later, earlier, pair) };
+  const isWhole = evidence === 'change-id' || supersedesWholeSeries(pair);
+  return { evidence, patches: isWhole ? null : resentPatches(pair) };
 }

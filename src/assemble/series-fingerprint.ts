@@ -12,14 +12,14 @@ export interface SeriesFingerprint {
   people: Person[];
   version: number;
   isRfc: boolean;
-  /** The stable branch that a backport is for; empty otherwise. */
+  /** The stable branch that a backport is for, or an empty string for other series. */
   branch: string;
   changeId: string | null;
   /** The key of the series that this one was sent in reply to. */
   answers: string | null;
-  /** It is a reply under its parent's title, which says nothing of its own change. */
+  /** Whether the series is a reply under its parent's title, which says nothing of its own change. */
   borrowsTitle: boolean;
-  /** It is some patches of a series, with no cover. */
+  /** Whether the cover and some of the patches are missing. */
   isFragment: boolean;
   title: string;
   patches: { id: number; title: string }[];
@@ -31,6 +31,7 @@ const MAX_FILES = 60;
 const MAX_FILE_KEYS = 12;
 const MAX_FILE_KEYS_BY_ADDRESS = 2;
 
+/** `answers` is the series that this one was sent in reply to, if any. */
 export function fingerprintSeries(series: Series, answers: Series | undefined): SeriesFingerprint {
   const { key } = series;
   const patches = [...series.current().values()].filter(({ kind }) => kind === 'patch');
@@ -54,7 +55,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
   };
 }
 
-/** Only series that share one of these are compared, so no search is over all pairs. */
+/** Only series that share one of these keys are compared, which avoids comparing all pairs. */
 export function lookupKeys(fingerprint: SeriesFingerprint): number[] {
   const { name, email } = fingerprint.people[0] ?? {};
   const fileKeys = (sender: string | null | undefined, count: number) =>
@@ -66,7 +67,7 @@ export function lookupKeys(fingerprint: SeriesFingerprint): number[] {
     // People change their address between versions, and less often their name.
     ...fileKeys(name ?? email, MAX_FILE_KEYS),
     ...fileKeys(email, MAX_FILE_KEYS_BY_ADDRESS),
-    // Finds a change that another person sends again under a new title.
+    // This key finds a change that another person sends again under a new title.
     fingerprint.sketch.length > 0 && `line ${fingerprint.sketch[0]} ${baseName(fingerprint.files[0] ?? '')}`,
     ...[fingerprint.messageId, fingerprint.answers].map((id) => id && `series ${id}`),
     fingerprint.changeId && `change ${fingerprint.changeId}`,

@@ -41,7 +41,7 @@ export class Series {
     return this.first.seriesPart.index !== null && !this.borrowsSubject;
   }
 
-  /** A cover is often kept from the last version, so patches that agree know better. */
+  /** A cover is often reused from the last version, so a total that all patches agree on comes first. */
   get total(): number | null {
     if (this.borrowsSubject) return null;
     const [agreed] = this.patchTotals.size === 1 ? this.patchTotals : [];
@@ -52,7 +52,7 @@ export class Series {
     return this.positions.get(0);
   }
 
-  /** The cover, else the first patch. It never moves to a replacement. */
+  /** The mail that names the series: its cover, or else its first patch, but never a replacement. */
   get key(): SeriesMail {
     return this.positions.get(this.keyPosition) ?? this.first;
   }
@@ -66,7 +66,7 @@ export class Series {
     return this.positions.size > (this.cover ? 1 : 0) && this.missing.length === 0;
   }
 
-  /** The mail that stands at each position now, in order. */
+  /** The mail at each position once replacements are applied, in order. */
   current(): Map<number, SeriesMail> {
     const current = new Map([...this.positions].sort(([a], [b]) => a - b));
     for (const { position, mail } of this.replacements.toSorted((a, b) => byDate(a.mail, b.mail))) {
@@ -76,6 +76,7 @@ export class Series {
   }
 }
 
+/** A cover is at position 0, and a patch without a number is at 1. */
 export function positionOf({ kind, seriesPart }: SeriesMail): number {
   return kind === 'cover' ? 0 : seriesPart.index || 1;
 }

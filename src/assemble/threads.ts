@@ -10,7 +10,7 @@ export interface ThreadNode {
   depth: number;
 }
 
-/** Union-find over Message-IDs, present or not. */
+/** Union-find over Message-IDs, including those of mails that never arrived. */
 class Connections {
   private readonly leaders = new Map<string, string>();
 
@@ -25,7 +25,7 @@ class Connections {
     return leader;
   }
 
-  /** False when the two were connected already. */
+  /** Connects two ids, and returns false if they were connected already. */
   join(a: string, b: string): boolean {
     const [leaderA, leaderB] = [this.leaderOf(a), this.leaderOf(b)];
     if (leaderA !== leaderB) this.leaders.set(leaderA, leaderB);
@@ -36,7 +36,7 @@ class Connections {
 function linkParents(nodes: ThreadNode[]): void {
   const byMessageId = new Map(nodes.map((node) => [node.mail.messageId, node]));
   const trees = new Connections();
-  // Latest first, so that the link left out of a cycle is that of its earliest mail.
+  // The latest mail is linked first, so that the link left out of a cycle is that of its earliest mail.
   for (const node of nodes.toReversed()) {
     const parentId = node.mail.references.findLast((id) => byMessageId.has(id));
     if (parentId !== undefined && trees.join(node.mail.messageId, parentId)) {

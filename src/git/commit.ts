@@ -18,13 +18,13 @@ export interface Commit {
   files: FileDiff[];
 }
 
-const MAX_TEXT = 1000;
+const MAX_TEXT_LENGTH = 1000;
 const MAX_LINKS = 20;
 const FORMAT = ['%an', '%ae', '%at', '%ct', '%s', '%b', ''].join('%x00');
 /** Renames and full ids make the diff the one that `git format-patch` sends. */
 const OPTIONS = ['--patch', '--find-renames', '--full-index', '--encoding=UTF-8', `--format=${FORMAT}`];
 
-/** A Message-ID stands in angle brackets, or as one segment of an archive's URL. */
+/** A trailer gives a Message-ID in angle brackets, or as one segment of an archive's URL. */
 function messageIdsIn(value: string): string[] {
   const bracketed = /<([^<>\s/]+@[^<>\s]+)>/.exec(value)?.[1];
   if (bracketed) return [bracketed];
@@ -36,22 +36,24 @@ function messageIdsIn(value: string): string[] {
 
 function parseCommit(hash: string, text: string): Commit {
   const [name = '', email = '', authored, committed, title = '', body = '', ...diff] = text.split('\0');
-  const naming = parseTrailers(body.split('\n')).filter(({ key }) => key === 'Link' || key === 'Message-Id');
+  const linkTrailers = parseTrailers(body.split('\n')).filter(
+    ({ key }) => key === 'Link' || key === 'Message-Id',
+  );
   // A date that JavaScript cannot hold would fail each page that shows it.
   const time = (seconds: string | undefined) => new Date(Number(seconds) * 1000).getTime() || 0;
   return {
     hash,
-    title: title.slice(0, MAX_TEXT),
-    author: { name: name.slice(0, MAX_TEXT) || null, email: email.slice(0, MAX_TEXT) || null },
+    title: title.slice(0, MAX_TEXT_LENGTH),
+    author: { name: name.slice(0, MAX_TEXT_LENGTH) || null, email: email.slice(0, MAX_TEXT_LENGTH) || null },
     authored: time(authored),
     committed: time(committed),
-    links: naming.flatMap(({ value }) => messageIdsIn(value)).slice(-MAX_LINKS),
+    links: linkTrailers.flatMap(({ value }) => messageIdsIn(value)).slice(-MAX_LINKS),
     reverts: /^This reverts\s+commit\s+([0-9a-f]{7,64})\b/im.exec(body)?.[1]?.toLowerCase() ?? null,
     files: findDiffs(diff.join('').split('\n').slice(0, -1)),
   };
 }
 
-/** Gives the bare hash of a commit whose objects are missing. */
+/** Yields each commit, or only its hash if the repository lacks its objects. */
 export async function* readCommits(
   repository: Repository,
   hashes: string[],

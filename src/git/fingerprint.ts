@@ -12,12 +12,12 @@ export interface Fingerprint {
   title: string;
   author: Person;
   authored: number | null;
-  /** When it was sent or committed. */
+  /** When the patch was sent, or the commit was made. */
   date: number | null;
   /** A mail's own Message-ID, or those that a commit names. */
   messageIds: string[];
   patchId: string | null;
-  /** Equal for the same changed lines in files of the same names. */
+  /** A hash that is equal for the same changed lines in files of the same names. */
   change: string;
   lines: Sketch;
   context: Sketch;
@@ -28,12 +28,15 @@ export interface Fingerprint {
 export const LINES_KEPT = 256;
 const CONTEXT_KEPT = 16;
 const FILES_KEPT = 50;
+const MAX_TITLE_LENGTH = 1000;
+/** git abbreviates an object id to no fewer characters by default. */
+const SHORT_ID_LENGTH = 7;
 const LINE_KEYS = 3;
 /** A larger commit is known by its changed lines alone, which spares a second pass over imports of whole trees. */
 const MAX_PATCH_ID_LINES = 10_000;
 
 /** Keeps the smallest hashes, and sorts only now and then. */
-class Sampler {
+class LineSampler {
   private hashes: number[] = [];
   private ceiling = Infinity;
 
@@ -68,12 +71,17 @@ function digestSide({ hunks }: FileDiff, sign: string): string {
 function digestOf(file: FileDiff): string {
   const { path, oldPath, binary, newBlob, gitHeader } = file;
   const mode = gitHeader?.find((line) => line.startsWith('new mode'));
-  const identity = [baseName(oldPath ?? ''), baseName(path), binary ? newBlob?.slice(0, 7) : '', mode];
+  const identity = [
+    baseName(oldPath ?? ''),
+    baseName(path),
+    binary ? newBlob?.slice(0, SHORT_ID_LENGTH) : '',
+    mode,
+  ];
   return [...identity, digestSide(file, '-'), digestSide(file, '+')].join('/');
 }
 
-function ofDiff(files: FileDiff[]) {
-  const [changed, context] = [new Sampler(LINES_KEPT), new Sampler(CONTEXT_KEPT)];
+function fingerprintDiff(files: FileDiff[]) {
+  const [changed, context] = [new LineSampler(LINES_KEPT), new LineSampler(CONTEXT_KEPT)];
   for (const { lines } of files.flatMap(({ hunks }) => hunks))
     for (const line of lines) if (line[0] !== '\\') (line[0] === ' ' ? context : changed).add(line);
   return {
@@ -90,13 +98,13 @@ function ofDiff(files: FileDiff[]) {
 
 export function fingerprintPatch(patch: Patch, messageId: string, sent: Date | null): Fingerprint {
   return {
-    title: normaliseTitle(patch.subject.title.slice(0, 1000)),
+    title: normaliseTitle(patch.subject.title.slice(0, MAX_TITLE_LENGTH)),
     author: patch.author,
     authored: patch.date?.getTime() ?? null,
     date: sent?.getTime() ?? null,
     messageIds: [messageId],
     patchId: patch.patchId,
-    ...ofDiff(patch.files),
+    ...fingerprintDiff(patch.files),
   };
 }
 
@@ -109,11 +117,11 @@ export function fingerprintCommit({ title, author, authored, committed, links, f
     date: committed,
     messageIds: links,
     patchId: (files.at(-1)?.end ?? 0) > MAX_PATCH_ID_LINES ? null : patchId(files),
-    ...ofDiff(files),
+    ...fingerprintDiff(files),
   };
 }
 
-/** Only a patch and a commit that share one of these are compared. */
+/** Only a patch and a commit that share one of these keys are compared. */
 export function matchingKeys({ title, authored, messageIds, change, lines, files }: Fingerprint): number[] {
   if (files.length === 0) return [];
   return toLookupKeys([

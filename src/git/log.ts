@@ -5,19 +5,19 @@ import type { Repository } from './repository.ts';
 
 export interface CommitOutput {
   hash: string;
-  /** Null when the repository lacks an object that is needed. */
+  /** What git printed, or null if the repository lacks an object that it needs. */
   text: string | null;
 }
 
 /** No mail that the archive keeps could hold a larger diff. */
 const MAX_OUTPUT_BYTES = 50_000_000;
-/** Up to here, starting git again is quicker than looking for all that is missing. */
+/** For this many unreadable commits, restarting git is quicker than listing every missing object. */
 const MAX_RESTARTS = 4;
 const MISSING_OBJECT =
   /unable to read|could not (?:fetch|read)|bad (?:tree )?object|missing \w+ |promisor|lazy fetching/i;
 
 /** Ends after the first commit that cannot be read, since git does. */
-async function* untilMissing(
+async function* showUntilUnreadable(
   repository: Repository,
   hashes: string[],
   options: string[],
@@ -54,7 +54,7 @@ async function* untilMissing(
   }
 }
 
-async function* pastMissing(
+async function* showWithRestarts(
   repository: Repository,
   hashes: string[],
   options: string[],
@@ -62,15 +62,15 @@ async function* pastMissing(
 ) {
   for (let [done, runs] = [0, 0]; done < hashes.length && runs <= restarts; runs++) {
     const before = done;
-    for await (const output of untilMissing(repository, hashes.slice(done), options)) {
+    for await (const output of showUntilUnreadable(repository, hashes.slice(done), options)) {
       done++;
       yield output;
     }
-    if (done === before) throw new GitError(`git gave no answer in ${repository.path}`);
+    if (done === before) throw new GitError(`git diff-tree printed nothing in ${repository.path}`);
   }
 }
 
-/** Finds in a few passes what would otherwise stop git once for each commit. */
+/** Finds the commits with missing objects in a few passes, since each would otherwise stop git once. */
 async function findUnreadable(repository: Repository, hashes: string[]): Promise<Set<string>> {
   const describe = async (format: string, commits: string[]) =>
     (await repository.lines(['rev-list', '--no-walk', '--stdin', `--format=${format}`], commits))
@@ -87,7 +87,7 @@ async function findUnreadable(repository: Repository, hashes: string[]): Promise
     withParents.flatMap((commits) => (commits.some((id) => missing.has(id)) ? commits.slice(0, 1) : [])),
   );
   const withTrees = hashes.filter((hash) => !unreadable.has(hash));
-  for await (const { hash, text } of pastMissing(repository, withTrees, ['--raw']))
+  for await (const { hash, text } of showWithRestarts(repository, withTrees, ['--raw']))
     if (text?.match(/[0-9a-f]{40,}/g)?.some((id) => missing.has(id)) ?? true) unreadable.add(hash);
   return unreadable;
 }
@@ -99,7 +99,7 @@ export async function* showCommits(
   options: string[],
 ): AsyncGenerator<CommitOutput> {
   let done = 0;
-  for await (const output of pastMissing(repository, hashes, options, MAX_RESTARTS)) {
+  for await (const output of showWithRestarts(repository, hashes, options, MAX_RESTARTS)) {
     done++;
     yield output;
   }
@@ -107,7 +107,7 @@ export async function* showCommits(
   if (rest.length === 0) return;
   const unreadable = await findUnreadable(repository, rest);
   for (const hash of unreadable) yield { hash, text: null };
-  yield* pastMissing(
+  yield* showWithRestarts(
     repository,
     rest.filter((hash) => !unreadable.has(hash)),
     options,

@@ -3,7 +3,7 @@ import { streamGit } from './process.ts';
 export interface GitObject {
   name: string;
   size: number;
-  /** Null when the repository lacks the object; cut short past `maxBytes`. */
+  /** The first `maxBytes` of the object, or null if the repository lacks it. */
   content: Buffer | null;
 }
 
@@ -19,7 +19,7 @@ export async function* readObjects(
   let unread: Buffer = Buffer.alloc(0);
   const refill = async () => {
     const next = await output.next();
-    if (next.done) throw new Error(`git ended early in ${gitDir}`);
+    if (next.done) throw new Error(`git cat-file ended before it had printed every object in ${gitDir}`);
     unread = unread.length > 0 ? Buffer.concat([unread, next.value]) : next.value;
   };
 

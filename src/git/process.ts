@@ -26,7 +26,7 @@ export async function* streamGit(
   options: GitOptions = {},
 ): AsyncGenerator<Buffer> {
   const child = spawn('git', args, { cwd: folder, env: ENVIRONMENT });
-  const complaint = text(child.stderr).catch(() => '');
+  const stderr = text(child.stderr).catch(() => '');
   const outcome = new Promise<number | Error | null>((resolve) => {
     child.on('error', resolve).on('close', resolve);
   });
@@ -37,12 +37,13 @@ export async function* streamGit(
     yield* child.stdout as AsyncIterable<Buffer>;
     const status = await outcome;
     if (status instanceof Error) throw new GitError(`cannot run git in ${folder}: ${status.message}`);
-    if (status !== 0) throw new GitError((await complaint).trim() || `git ${args[0]} failed in ${folder}`);
+    if (status !== 0) throw new GitError((await stderr).trim() || `git ${args[0]} failed in ${folder}`);
   } finally {
     child.kill();
   }
 }
 
+/** Runs git in a folder and returns all of its output. */
 export function runGit(folder: string, args: string[], options?: GitOptions): Promise<Buffer> {
   return buffer(streamGit(folder, args, options));
 }

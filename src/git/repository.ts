@@ -36,7 +36,7 @@ export class Repository {
     return readObjects(this.path, names, maxBytes, this.location);
   }
 
-  /** The full id of what a name stands for; null when there is no such object. */
+  /** Returns the full id of the named object, or null if there is no such object. */
   async resolve(name: string, type: 'commit' | 'blob' = 'commit'): Promise<string | null> {
     const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{${type}}`];
     return this.lines(args).then(
@@ -48,7 +48,7 @@ export class Repository {
     );
   }
 
-  /** Changes when objects come or go, as when a partial clone fetches what it lacked. */
+  /** Returns a hash that changes when objects come or go, as when a partial clone fetches what it lacked. */
   async objectStamp(): Promise<string> {
     return hash('sha1', await this.run(['count-objects', '-v']));
   }
@@ -59,7 +59,7 @@ export class Repository {
     return isShallow === 'true' ? this.lines(['rev-list', '--max-parents=0', tip]) : [];
   }
 
-  /** Oldest first, without merges. */
+  /** Lists the commits that `tip` has and `without` lacks, oldest first and without merges. */
   listCommits(tip: string, without?: string): Promise<string[]> {
     return this.lines(['rev-list', '--no-merges', '--reverse', tip, ...(without ? [`^${without}`] : [])]);
   }

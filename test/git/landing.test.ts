@@ -199,7 +199,7 @@ test("a person's state outranks the landing", async () => {
   expect(await project.find('is:landed state:rejected')).toEqual(['p@example.org']);
 });
 
-test('a landing is announced once, and not in a first sync', async () => {
+test('a landing adds one event, and none in a first sync', async () => {
   const later = { 'lib/link.c': counting(8, source('link')) };
   await project.add([
     project.patch('old', TITLE, port(counting(8))),

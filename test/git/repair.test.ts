@@ -91,13 +91,13 @@ describe('other ways of wrapping', () => {
     await expect(repair(diff)).rejects.toThrow('fits nowhere');
   });
 
-  test('a change that flowed on to a blank context line is parted from it', async () => {
+  test('a change that flowed on to a blank context line is separated from it', async () => {
     const files = { 'src/port.c': source().replace('return rc + 2', 'return 0') };
     expect(applied(await repair(project.diffOf(files).replace('\n \n-', '\n -')))).toEqual(files);
   });
 });
 
-test('a file that the tree lacks is not taken for its namesake at the top', async () => {
+test('a file that the tree lacks is not taken for a file of the same name in the top folder', async () => {
   project.repo.commit('Build', { Makefile: 'all:\n\tmake -C src\n' }, BEFORE);
   project.repo.commit('Tools', { 'tools/Makefile': 'A = 1\nB = 2\n' }, { date: '2030-01-01T00:00:00Z' });
   const diff = wrapped(project.diffOf({ 'tools/Makefile': `A = 1\nB = 2\n${LONG}` }));
@@ -127,7 +127,7 @@ test('new, deleted and renamed files, CRLF, other scripts and a missing final ne
   expect(applied(await repair(wrapped(project.diffOf(files))))).toEqual(expected);
 });
 
-test('the blob that the index line names goes before the tree', async () => {
+test('the blob that the index line names is preferred to the tree', async () => {
   const diff = wrapped(project.diffOf({ 'src/port.c': EDITED }));
   project.repo.commit('Rewrite', { 'src/port.c': source('other') }, BEFORE);
   expect(await repair(diff)).toMatchObject({ base: null, baseSource: 'blobs' });
@@ -153,7 +153,7 @@ test('a hunk is found when the file has shifted, unless it fits twice', async ()
   await expect(repair(diff)).rejects.toThrow('fits equally at lines 16, 87');
 });
 
-test('a base name that two files answer to needs a folder', async () => {
+test('a file name that two files share needs a folder', async () => {
   project.repo.commit('Copy', { 'old/port.c': source() }, BEFORE);
   const diff = asPageText(project.diffOf({ 'src/port.c': EDITED, 'src/new.c': 'int a;\n' }));
   await expect(repair(diff)).rejects.toThrow('could be any of old/port.c, src/port.c');
@@ -172,7 +172,7 @@ test.each(['../outside/a.c', 'src/../../a.c', '.git/hooks/post-commit'])(
   'the path %s is refused',
   async (path) => {
     const diff = `diff --git a/${path} b/${path}\nnew file mode 100644\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+text`;
-    await expect(repair(diff)).rejects.toThrow('is no path inside a repository');
+    await expect(repair(diff)).rejects.toThrow('expected a path inside the repository');
   },
 );
 

@@ -96,7 +96,7 @@ test('a commit in two repositories is one landing, which lasts until both are re
   expect(await project.record('p0')).toMatchObject({ state: 'new', landed: [] });
 });
 
-test('a first sync that was broken off is still the first', async () => {
+test('a first sync that was interrupted still counts as the first', async () => {
   await land(2);
   const { id } = await addRepository(project.store, { list: 'dev', path: project.repo.folder, ref: 'HEAD' });
   await expect(syncRepository(project.store, id, { signal: AbortSignal.abort() })).rejects.toThrow('aborted');

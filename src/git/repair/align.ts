@@ -1,12 +1,18 @@
 // Lays a hunk over a file at one place, and finds the likeliest reading of its lines that fits.
+// Each reading has a cost, from 0 for what mail programs usually do up to 8 for a coincidence. The cheapest wins.
+// A wrapped line has a head, which is its first piece, and tails, which follow it on lines of their own.
 import { skeleton, Unrepairable, type Alignment, type MailedHunk, type Step } from './model.ts';
 
 const USUAL_CONTEXT = 3;
 const MAX_STATES = 2_000_000;
+/** A place that is ruled out within this many states does not count towards `MAX_STATES`. */
+const FREE_STATES = 8;
+/** No mail program is taken to wrap lines at this column or before it. */
 const NARROWEST_WRAP = 60;
+const TAB_EXTRA_COLUMNS = 7;
 
 interface State {
-  /** The next line of the mail, and of the file. */
+  /** `line` is the next line of the mail, and `at` is the next line of the file. */
   line: number;
   at: number;
   newCount: number;
@@ -16,30 +22,30 @@ interface State {
 }
 
 const isBlank = (line: string | undefined) => line?.trim() === '';
-const isSigned = (line: string | undefined) => line?.[0] === '+' || line?.[0] === '-';
+const isChangedLine = (line: string | undefined) => line?.[0] === '+' || line?.[0] === '-';
 
-/** How unlikely it is that a line was wrapped off the end of the one before; null when it cannot be. */
+/** How unlikely it is that a line was wrapped off the end of the one before, or null if it cannot have been. */
 function tailCost(previous: string, line: string, width: number): number | null {
   if (isBlank(line) || /^(?:\t|-- $|\\ No newline)/.test(line)) return null;
   const word = /^\s*\S+/.exec(line)?.[0] ?? '';
-  const columns = previous.length + 7 * (previous.split('\t').length - 1) + 1 + word.length;
+  const columns = previous.length + TAB_EXTRA_COLUMNS * (previous.split('\t').length - 1) + 1 + word.length;
   if (columns <= NARROWEST_WRAP) return null;
   const wouldHaveFitted = columns < width ? 4 : previous.length + 1 + word.length < width ? 1 : 0;
   if (line[0] === '+') return wouldHaveFitted + (/^\+ [^ *]/.test(line) ? 2 : 5);
   return wouldHaveFitted + (line[0] === '-' || line[0] === ' ' ? 1 : 0);
 }
 
-/** For each line. A head is short when the mailer dropped a long run of white space at the break. */
+/** Gives `tailCost` for each line. A head is short when the mailer dropped a long run of white space at the break. */
 function tailCosts({ lines, oldCount }: MailedHunk, width: number): (number | null)[] {
   const costs = lines.map((line, at) => (at > 0 ? tailCost(lines[at - 1] ?? '', line, width) : null));
-  const isBare = (at: number) => costs[at] === null && /^[^\s+\\-]/.test(lines[at] ?? '');
+  const lacksSign = (at: number) => costs[at] === null && /^[^\s+\\-]/.test(lines[at] ?? '');
   // Otherwise a line with no sign is likely to be context.
   if (oldCount > 0 && !lines[0]?.startsWith(' ') && !lines[1]?.startsWith(' ')) return costs;
   // After a removed line the file will confirm it, or the hunk does not fit.
-  const dropsRuns = lines.some((line, at) => /^-[^-]/.test(line) && isBare(at + 1));
+  const dropsWhiteSpaceRuns = lines.some((line, at) => /^-[^-]/.test(line) && lacksSign(at + 1));
   return costs.map((cost, at) => {
     const head = lines[at - 1] ?? '';
-    return isBare(at) && isSigned(head) && (dropsRuns || head.length === 1) ? 3 : cost;
+    return lacksSign(at) && isChangedLine(head) && (dropsWhiteSpaceRuns || head.length === 1) ? 3 : cost;
   });
 }
 
@@ -61,16 +67,16 @@ export class Aligner {
     const { lines } = hunk;
     this.skeletons = lines.map(skeleton);
     this.tails = tailCosts(hunk, width);
-    this.firstChange = lines.findIndex(isSigned);
-    this.lastChange = lines.findLastIndex((line) => isSigned(line) && !/^-- ?$/.test(line));
+    this.firstChange = lines.findIndex(isChangedLine);
+    this.lastChange = lines.findLastIndex((line) => isChangedLine(line) && !/^-- ?$/.test(line));
     for (let at = lines.length - 1, closesBlank = false; at >= 0; at--) {
       if (lines[at + 1]?.[0] !== '+') closesBlank = this.skeletons[at] === '+';
       this.opensBlank[at] = this.skeletons[at] === '+' && !closesBlank;
     }
   }
 
-  /** The number of mail lines from `line` on that spell `wanted`; 0 when they do not. */
-  private spell(line: number, wanted: string): number {
+  /** Counts the mail lines from `line` on that join to give `wanted`, or returns 0 if they do not. */
+  private countPieces(line: number, wanted: string): number {
     let [count, length] = [0, 0];
     do {
       const piece = this.skeletons[line + count++];
@@ -85,14 +91,14 @@ export class Aligner {
     return count;
   }
 
-  /** Lines that only happen to spell one together, such as a lone sign and the next, lose to other readings. */
+  /** Lines that only happen to join into a line of the file, such as a lone sign and the next, lose to other readings. */
   private joinCost(line: number, count: number): number {
     const opensWithSign = count > 1 && this.skeletons[line] === '-';
     const unlikely = this.tails.slice(line + 1, line + count).filter((cost) => cost === null);
     return 8 * unlikely.length + (opensWithSign ? 4 : 0);
   }
 
-  /** A lost blank line next to added ones could stand on either side, and diffs have habits. */
+  /** A lost blank line next to added ones could be on either side, so the side where diff usually puts it is cheaper. */
   private lostBlankCost({ line, at, step }: State, start: number): number {
     const end = start + this.hunk.oldCount;
     if (at - start < USUAL_CONTEXT || end - at <= USUAL_CONTEXT) return 0;
@@ -107,7 +113,7 @@ export class Aligner {
     const { line, at, newCount, cost } = state;
     const { lines, oldCount } = this.hunk;
     const end = start + oldCount;
-    const go = (lineCount: number, step: Step | null, extra: number): State => ({
+    const advance = (lineCount: number, step: Step | null, extra: number): State => ({
       line: line + lineCount,
       at: at + Number(step !== null && step.sign !== '+'),
       newCount: newCount + Number(step !== null && step.sign !== '-'),
@@ -119,46 +125,47 @@ export class Aligner {
     const wanted = at < end ? this.file[at] : undefined;
     const joined = (count: number) => lines.slice(line, line + count).join('\n');
     const isLeading = start > 0 && at - start < USUAL_CONTEXT;
-    const crowdsEdge = (left: number) =>
+    const shortContextCost = (left: number) =>
       2 * Number(isLeading || (end < this.file.length && left < USUAL_CONTEXT));
 
     if (wanted !== undefined) {
-      const context = this.spell(line, wanted);
+      const context = this.countPieces(line, wanted);
       if (context > 0)
-        yield go(
+        yield advance(
           context,
           { sign: ' ', at, mailed: joined(context) },
-          Number(isSigned(text)) + this.joinCost(line, context),
+          Number(isChangedLine(text)) + this.joinCost(line, context),
         );
-      const removed = text?.[0] === '-' ? this.spell(line, `-${wanted}`) : 0;
+      const removed = text?.[0] === '-' ? this.countPieces(line, `-${wanted}`) : 0;
       if (removed > 0)
-        yield go(
+        yield advance(
           removed,
           { sign: '-', at, mailed: joined(removed) },
-          crowdsEdge(end - at - 1) + this.joinCost(line, removed),
+          shortContextCost(end - at - 1) + this.joinCost(line, removed),
         );
       if (wanted === '' && context === 0)
-        yield go(0, { sign: ' ', at, mailed: null }, this.lostBlankCost(state, start));
+        yield advance(0, { sign: ' ', at, mailed: null }, this.lostBlankCost(state, start));
     }
     if (text?.[0] === '+') {
       let [mailed, extra] = [
         text,
-        line === this.firstChange || line === this.lastChange ? crowdsEdge(end - at) : 0,
+        line === this.firstChange || line === this.lastChange ? shortContextCost(end - at) : 0,
       ];
       for (let count = 1; ; count++) {
         const [tail = '', joining] = [lines[line + count], this.tails[line + count]];
-        yield go(count, { sign: '+', mailed, endsFile: tail.startsWith('\\ ') }, extra);
+        yield advance(count, { sign: '+', mailed, endsFile: tail.startsWith('\\ ') }, extra);
         if (joining === null || joining === undefined) break;
         mailed += `\n${tail}`;
         extra += joining;
       }
-    } else if (text?.startsWith('\\ ')) yield go(1, null, 0);
-    else if (isBlank(text)) yield go(1, null, 2);
+    } else if (text?.startsWith('\\ ')) yield advance(1, null, 0);
+    else if (isBlank(text)) yield advance(1, null, 2);
     // The function's name after the header may have been wrapped too.
-    else if (text !== undefined && state.step === null && line < 2 && !isSigned(text)) yield go(1, null, 2);
+    else if (text !== undefined && state.step === null && line < 2 && !isChangedLine(text))
+      yield advance(1, null, 2);
   }
 
-  /** What it costs to end here; null when a change would be left over. */
+  /** Returns the cost of ending the hunk here, or null if a changed line would be left over. */
   private endCost({ line, step }: State): number | null {
     const left = this.hunk.lines[line];
     if (left === undefined || /^-- ?$|^---+$/.test(left)) return 0;
@@ -166,7 +173,7 @@ export class Aligner {
     const ending = rest.findIndex(
       (text) => isBlank(text) || text.startsWith('--') || text.startsWith('diff '),
     );
-    if ((ending < 0 ? rest : rest.slice(0, ending)).some(isSigned)) return null;
+    if ((ending < 0 ? rest : rest.slice(0, ending)).some(isChangedLine)) return null;
     return step?.sign === '+' &&
       this.tails[line] === 0 &&
       /^[^_=]/.test(left) &&
@@ -188,7 +195,7 @@ export class Aligner {
       for (let state; best?.cost !== cost && (state = queues[cost]?.pop());) {
         const key = `${state.line} ${state.at} ${state.newCount}`;
         if (state.newCount > newCount || seen.has(key)) continue;
-        if (seen.add(key).size > 8 && ++this.visited > MAX_STATES)
+        if (seen.add(key).size > FREE_STATES && ++this.visited > MAX_STATES)
           throw new Unrepairable('its lines can be read in too many ways');
         const extra =
           state.at === start + oldCount && state.newCount === newCount ? this.endCost(state) : null;

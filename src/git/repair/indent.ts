@@ -2,13 +2,21 @@
 import { skeleton } from './model.ts';
 
 const TAB_WIDTH = 8;
-const LOOK_BACK = 200;
+const MAX_LINES_ABOVE = 200;
+/** A longer line is left as it was mailed, which bounds the work. */
+const MAX_LINE_LENGTH = 1000;
+/** A removed line serves as the model for an added one from this score up. Equal words score 1. */
+const MIN_MODEL_SCORE = 0.6;
+/** The line that stood in the same place is the likeliest model. */
+const COUNTERPART_BONUS = 0.25;
+/** The line above lends its gaps when it has this share of the words, as in a table of definitions. */
+const MIN_LINE_ABOVE_SIMILARITY = 0.5;
 const CONTROL = /^(?:\} )?(?:if|else|for|while|do)\b/;
 const LABEL = /^(?:case .*|default|\w+):$/;
 
 const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? '';
 const wordsOf = (line: string) => line.match(/\w+|[^\w\s]/g) ?? [];
-/** Without strings and comments, whose brackets do not count. */
+/** Blanks out strings and comments, whose brackets do not count. */
 const codeOf = (line: string) =>
   /^\s*\*[ /]|^\s*\*$/.test(line)
     ? ''
@@ -20,7 +28,7 @@ function columnAfter(text: string): number {
   return column;
 }
 
-function likeness(a: string[], b: string[]): number {
+function wordSimilarity(a: string[], b: string[]): number {
   const inB = new Set(b);
   return (2 * a.filter((word) => inB.has(word)).length) / (a.length + b.length || 1);
 }
@@ -28,7 +36,7 @@ function likeness(a: string[], b: string[]): number {
 /** Walks up to the bracket that is still open at the end of line `last`. */
 function findOpener(above: string[], last: number, open: string, close: string) {
   let depth = 0;
-  for (let at = last; at >= Math.max(0, last - LOOK_BACK); at--) {
+  for (let at = last; at >= Math.max(0, last - MAX_LINES_ABOVE); at--) {
     const code = codeOf(above[at] ?? '');
     if (open === '(' && /[;{}]\s*$/.test(code) && !/^\s*for\b/.test(code)) break;
     for (let index = code.length - 1; index >= 0; index--) {
@@ -41,7 +49,7 @@ function findOpener(above: string[], last: number, open: string, close: string) 
 
 function previousCode(above: string[], before: number): number {
   let at = before - 1;
-  while (at >= Math.max(0, before - LOOK_BACK) && /^\s*$|^#/.test(codeOf(above[at] ?? ''))) at--;
+  while (at >= Math.max(0, before - MAX_LINES_ABOVE) && /^\s*$|^#/.test(codeOf(above[at] ?? ''))) at--;
   return at;
 }
 
@@ -83,7 +91,7 @@ function indentFromAbove(text: string, above: string[], unit: string): string {
   return block && /[;}]$/.test(code) ? startOf(block.at) + unit : startOf(previous);
 }
 
-/** Takes the gaps between words from a like line: before the same word, or else at the same place. */
+/** Takes the gaps between words from a similar line: before the same word, or else at the same place. */
 function withGapsOf(text: string, model: string): string {
   const gaps = [...model.trim().matchAll(/(\S+)(\s+)(?=(\S+))/g)];
   const words = text.split(/[ \t]+/);
@@ -95,11 +103,15 @@ function withGapsOf(text: string, model: string): string {
   });
 }
 
+/** Returns one level of indentation as the file writes it: a tab, or some spaces. */
 export function indentUnit(file: string[]): string {
   const indents = file.map(indentOf).filter((indent) => indent.length > 1 || indent === '\t');
   if (2 * indents.filter((indent) => indent[0] === '\t').length >= indents.length) return '\t';
   return ' '.repeat(
-    indents.reduce((least, indent) => (indent[0] === ' ' ? Math.min(least, indent.length) : least), 8),
+    indents.reduce(
+      (least, indent) => (indent[0] === ' ' ? Math.min(least, indent.length) : least),
+      TAB_WIDTH,
+    ),
   );
 }
 
@@ -114,25 +126,26 @@ interface Surroundings {
   keepsFirstSpace: boolean;
 }
 
+/** Gives an added line the indentation and gaps that it most likely had before it was mailed. */
 export function restoreSpace(
   mailed: string,
   { above, replaced, counterpart, unit, keepsFirstSpace }: Surroundings,
 ): string {
   const text = mailed.replace(/^[ \t]+|[ \t]+$/g, '');
-  if (text === '' || text.length > 1000) return text === '' ? '' : mailed;
+  if (text === '' || text.length > MAX_LINE_LENGTH) return text === '' ? '' : mailed;
   const words = wordsOf(text);
   const scoreOf = (line: string) =>
-    likeness(words, wordsOf(line)) +
+    wordSimilarity(words, wordsOf(line)) +
     Number(skeleton(line) === skeleton(text)) +
-    (line === counterpart ? 0.25 : 0);
+    (line === counterpart ? COUNTERPART_BONUS : 0);
   const [model] = replaced
     .map((line) => ({ line, score: scoreOf(line) }))
-    .filter(({ score }) => score >= 0.6)
+    .filter(({ score }) => score >= MIN_MODEL_SCORE)
     .sort((a, b) => b.score - a.score);
-  const neighbour = above.at(-1) ?? '';
+  const lineAbove = above.at(-1) ?? '';
   const spaced = withGapsOf(
     text,
-    model?.line ?? (likeness(words, wordsOf(neighbour)) >= 0.5 ? neighbour : ''),
+    model?.line ?? (wordSimilarity(words, wordsOf(lineAbove)) >= MIN_LINE_ABOVE_SIMILARITY ? lineAbove : ''),
   );
   if (keepsFirstSpace && !/^[ \t]/.test(mailed)) return spaced;
 

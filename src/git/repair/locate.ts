@@ -3,16 +3,16 @@ import { baseName, isSameFile } from '../../patch/diff/paths.ts';
 import { GitError } from '../process.ts';
 import type { Repository, TreeEntry } from '../repository.ts';
 import type { MailedFile, MailedPatch } from './mailed.ts';
-import { Ambiguous, Unrepairable, type Alignment } from './model.ts';
+import { Ambiguous, MAX_CHOICES_SHOWN, Unrepairable, type Alignment } from './model.ts';
 import { placeHunks } from './place.ts';
 
-export interface Located {
+export interface LocatedFile {
   mailed: MailedFile;
-  /** Null for a new file. */
+  /** The path before the patch, or null for a new file. */
   oldPath: string | null;
   path: string;
   blob: string | null;
-  /** The file was taken from the blob that the diff names, which is not the one in the tree. */
+  /** Whether the file was taken from the blob that the diff names, which is not the one in the tree. */
   isOffTree: boolean;
   content: Buffer;
   lines: string[];
@@ -22,7 +22,7 @@ export interface Located {
 export interface Base {
   repository: Repository;
   tree: TreeEntry[];
-  /** Whether the blob that an `index` line names goes before the one in the tree. */
+  /** Whether the blob that an `index` line names is preferred to the one in the tree. */
   prefersBlobs: boolean;
   /** The folder that the diff's paths start from, when the user gives it. */
   directory: string | undefined;
@@ -31,14 +31,14 @@ export interface Base {
 }
 
 const MAX_FILE_BYTES = 20_000_000;
-const MAX_NAMESAKES = 500;
+const MAX_FILES_OF_ONE_NAME = 500;
 
 function splitLines(content: Buffer): string[] {
   const lines = content.toString('latin1').split('\n');
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
-/** Keeps those that pass a test, unless none does. */
+/** Keeps the items that pass a test, or all of them if none does. */
 function preferring<T>(all: T[], isBetter: (each: T) => boolean): T[] {
   return all.some(isBetter) ? all.filter(isBetter) : all;
 }
@@ -62,7 +62,7 @@ async function readBlobs(
   return contents;
 }
 
-/** Whether a file of the tree is a version of a blob, and not just its namesake in a folder above. */
+/** Whether a file of the tree is a version of a blob, and not just a file of the same name in a folder above. */
 async function isVersionOf(repository: Repository, entry: TreeEntry, blob: string): Promise<boolean> {
   const contents = await readBlobs(repository, entry.path, [entry.blob, blob]);
   const [ours, theirs] = [entry.blob, blob].map(
@@ -77,7 +77,7 @@ async function locateOld(
   patch: MailedPatch,
   base: Base,
   hasFolders: boolean,
-): Promise<Located> {
+): Promise<LocatedFile> {
   const { oldPath, path, oldBlob } = mailed.diff;
   const named = base.directory ? `${base.directory}/${oldPath ?? path}` : (oldPath ?? path);
   const isExact = (entry: TreeEntry) => entry.path === named;
@@ -101,7 +101,8 @@ async function locateOld(
     entries = [{ path: isMeant ? entry.path : named, blob: original }];
   }
   if (entries.length === 0) throw new Unrepairable(`there is no file ${named}`);
-  if (entries.length > MAX_NAMESAKES) throw new Ambiguous(`over ${MAX_NAMESAKES} files are named ${named}`);
+  if (entries.length > MAX_FILES_OF_ONE_NAME)
+    throw new Ambiguous(`over ${MAX_FILES_OF_ONE_NAME} files are named ${named}`);
 
   const contents = await readBlobs(
     base.repository,
@@ -126,17 +127,17 @@ async function locateOld(
   if (ambiguity && !found?.isAsStated) throw ambiguity;
   if (!found)
     throw refusals.length > 1
-      ? new Unrepairable(`it fits none of the ${refusals.length} files named ${named}`)
+      ? new Unrepairable(`${refusals.length} files are named ${named}, and the diff does not fit any of them`)
       : refusals[0];
   if (others.length > 0) {
-    const paths = [found, ...others].slice(0, 5).map((each) => each.path);
+    const paths = [found, ...others].slice(0, MAX_CHOICES_SHOWN).map((each) => each.path);
     throw new Ambiguous(`${named} could be any of ${paths.join(', ')}; name its folder with --directory`);
   }
   return { ...found, mailed, oldPath: found.path, isOffTree };
 }
 
 /** Where a file goes that the tree does not have, going by how the paths of the others were completed. */
-function newPath(named: string, base: Base, others: Located[], hasFolders: boolean): string {
+function newPath(named: string, base: Base, others: LocatedFile[], hasFolders: boolean): string {
   if (base.directory !== undefined) return base.directory ? `${base.directory}/${named}` : named;
   const known = base.knownPaths.filter(
     (path) => isSameFile(path, named) && !base.tree.some((entry) => entry.path === path),
@@ -159,13 +160,14 @@ function newPath(named: string, base: Base, others: Located[], hasFolders: boole
   throw new Ambiguous(`nothing shows which folder the new file ${named} is in; name it with --directory`);
 }
 
-export async function locateFiles(patch: MailedPatch, base: Base): Promise<Located[]> {
+/** Finds each file of a patch in the base, and the place of each hunk in its file. */
+export async function locateFiles(patch: MailedPatch, base: Base): Promise<LocatedFile[]> {
   const hasFolders = patch.files.some(({ diff }) => diff.path.includes('/'));
-  const located = new Map<MailedFile, Located>();
+  const located = new Map<MailedFile, LocatedFile>();
   for (const mailed of patch.files)
     if (mailed.diff.change !== 'added') located.set(mailed, await locateOld(mailed, patch, base, hasFolders));
   const others = [...located.values()];
-  return patch.files.map((mailed): Located => {
+  return patch.files.map((mailed): LocatedFile => {
     const old = located.get(mailed);
     if (old && mailed.diff.oldPath === null) return old;
     const path = newPath(mailed.diff.path, base, others, hasFolders);

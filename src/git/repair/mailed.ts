@@ -37,15 +37,15 @@ function unflowed(hunk: MailedHunk): MailedHunk[] {
 }
 
 /** A path that was cut at the margin is read with a space in it, or without its end. */
-function withWholePath(diff: FileDiff, own: string[]): FileDiff {
-  const marker = own.findIndex((line) => line.startsWith(diff.change === 'deleted' ? '--- ' : '+++ '));
-  const [head = '', tail = '', next = ''] = own.slice(marker, marker + 3);
+function withWholePath(diff: FileDiff, diffLines: string[]): FileDiff {
+  const marker = diffLines.findIndex((line) => line.startsWith(diff.change === 'deleted' ? '--- ' : '+++ '));
+  const [head = '', tail = '', next = ''] = diffLines.slice(marker, marker + 3);
   const isCut =
     diff.gitHeader &&
     /^... [ab]\/[^\s"]+$/.test(head) &&
     /^\S+$/.test(tail) &&
     /^(?:@@ -|\+\+\+ )/.test(next) &&
-    own[0]?.length === head.length;
+    diffLines[0]?.length === head.length;
   return isCut ? { ...diff, path: withoutTopFolder(head + tail) } : diff;
 }
 
@@ -83,6 +83,7 @@ function readingsOf(diff: FileDiff, text: string[], toBytes: (line: string) => s
   });
 }
 
+/** Takes the diffs from a mail, with every plausible reading of each hunk. */
 export function readMailedPatch({ sections }: Analysis): MailedPatch {
   let width = 0;
   const files = sections.flatMap((section) => {
@@ -90,7 +91,7 @@ export function readMailedPatch({ sections }: Analysis): MailedPatch {
     const isUtf8 = isSentAsUtf8(section);
     const { lines, files: diffs } = isUtf8 ? section : asLatin1(section);
     if (lines.slice(0, diffs[0]?.start).some(isHunkHeader))
-      throw new Unrepairable('a hunk stands before the first file header that can be read');
+      throw new Unrepairable('expected a file header before the first hunk, but none can be read');
     const hasNbsp = diffs.some(({ damage }) => damage.includes('nbsp'));
     const toBytes = (line: string) => {
       const spaced = hasNbsp ? line.replaceAll('\u00a0', ' ') : line;
@@ -101,13 +102,13 @@ export function readMailedPatch({ sections }: Analysis): MailedPatch {
       for (const line of lines.slice(diff.start, diff.end))
         if (/\S \S/.test(line.slice(2)) && !/^(?:diff |--- |\+\+\+ )/.test(line))
           width = Math.max(width, line.length);
-      const own = lines.slice(diff.start, diff.end);
+      const diffLines = lines.slice(diff.start, diff.end);
       if (diff.damage.includes('truncated') && diff.hunks.length === 0)
         throw new Unrepairable(`the diff of ${diff.path} is cut short`);
-      if (diff.binary && !own.includes('GIT binary patch'))
+      if (diff.binary && !diffLines.includes('GIT binary patch'))
         throw new Unrepairable(`the mail does not hold the content of the binary file ${diff.path}`);
-      const data = diff.binary ? own.slice(own.indexOf('GIT binary patch')) : [];
-      return { diff: withWholePath(diff, own), hunks: readingsOf(diff, text, toBytes), data };
+      const data = diff.binary ? diffLines.slice(diffLines.indexOf('GIT binary patch')) : [];
+      return { diff: withWholePath(diff, diffLines), hunks: readingsOf(diff, text, toBytes), data };
     });
   });
   return { files, width };

@@ -3,6 +3,10 @@
 /** The repair would be a guess. The message says why. */
 export class Unrepairable extends Error {}
 
+/** The most files or lines that the message of an `Ambiguous` lists. */
+export const MAX_CHOICES_SHOWN = 5;
+
+/** The diff fits in more than one file or place. */
 export class Ambiguous extends Unrepairable {}
 
 /** A hunk as the mail has it, with nothing decided about its lines. */
@@ -13,7 +17,7 @@ export interface MailedHunk {
   lines: string[];
 }
 
-/** In `mailed`, a newline stands where the mailer wrapped the line. */
+/** One line of an aligned hunk. In `mailed`, a newline stands where the mailer wrapped the line. */
 export type Step =
   /** `mailed` is null for a blank line that the mail lost. */
   { sign: ' ' | '-'; at: number; mailed: string | null } | { sign: '+'; mailed: string; endsFile?: boolean };
@@ -27,7 +31,7 @@ export interface Alignment {
   cost: number;
 }
 
-/** What is left of a line after any mailer or charset conversion. */
+/** Keeps only a line's visible ASCII characters, which survive any mail program or charset conversion. */
 export function skeleton(line: string): string {
   return line.replace(/[^!-~]+/g, '');
 }

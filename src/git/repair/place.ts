@@ -1,15 +1,22 @@
 import { Aligner } from './align.ts';
-import { Ambiguous, skeleton, Unrepairable, type Alignment, type MailedHunk } from './model.ts';
+import {
+  Ambiguous,
+  MAX_CHOICES_SHOWN,
+  skeleton,
+  Unrepairable,
+  type Alignment,
+  type MailedHunk,
+} from './model.ts';
 
 export interface Placed {
   alignments: Alignment[];
-  /** Every hunk stands at the line that its header gives. */
+  /** Whether every hunk is at the line that its header gives. */
   isAsStated: boolean;
 }
 
 const statedStart = ({ oldStart, oldCount }: MailedHunk) => (oldCount === 0 ? oldStart : oldStart - 1);
 
-/** One alignment for each place. Those that differ only in the blank lines at their ends are one. */
+/** Finds every place that fits. Places that differ only in their leading blank lines count as one. */
 function alignAnywhere(aligner: Aligner, file: string[]): Alignment[] {
   const places = new Map<number, Alignment>();
   for (let start = 0; start <= file.length; start++) {
@@ -26,7 +33,7 @@ function alignAnywhere(aligner: Aligner, file: string[]): Alignment[] {
 export function placeHunks(hunks: MailedHunk[][], lines: string[], width: number): Placed {
   const file = lines.map(skeleton);
   const alignments: Alignment[] = [];
-  let [offset, free, isAsStated] = [0, 0, true];
+  let [offset, firstFreeLine, isAsStated] = [0, 0, true];
   for (const [index, readings] of hunks.entries()) {
     const stated = readings[0] ? statedStart(readings[0]) : 0;
     const aligners = readings.map((reading) => new Aligner(reading, file, width));
@@ -36,17 +43,17 @@ export function placeHunks(hunks: MailedHunk[][], lines: string[], width: number
       const expected = aligner.alignAt(stated + offset);
       places = expected ? [expected] : alignAnywhere(aligner, file);
     }
-    const [place, ...others] = places.filter(({ start }) => start >= free);
+    const [place, ...others] = places.filter(({ start }) => start >= firstFreeLine);
     if (!place) throw new Unrepairable(`hunk ${index + 1} (line ${stated + 1}) fits nowhere`);
     if (others.length > 0) {
-      const starts = [place, ...others].slice(0, 5).map(({ start }) => start + 1);
+      const starts = [place, ...others].slice(0, MAX_CHOICES_SHOWN).map(({ start }) => start + 1);
       throw new Ambiguous(
         `hunk ${index + 1} does not fit at line ${stated + 1}, and fits equally at lines ${starts.join(', ')}`,
       );
     }
     alignments.push(place);
     offset = place.start - stated;
-    free = place.start + place.steps.filter(({ sign }) => sign !== '+').length;
+    firstFreeLine = place.start + place.steps.filter(({ sign }) => sign !== '+').length;
     isAsStated &&= offset === 0;
   }
   return { alignments, isAsStated };

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { quotePath } from '../../patch/diff/paths.ts';
 import { indentUnit, restoreSpace } from './indent.ts';
-import type { Located } from './locate.ts';
+import type { LocatedFile } from './locate.ts';
 import type { Step } from './model.ts';
 
 export interface RebuiltFile {
@@ -11,16 +11,18 @@ export interface RebuiltFile {
   inferred: number[];
 }
 
-/** What the lines that the file confirms show of the damage to those that it cannot. */
+/** What happened to the white space of the added lines, going by the lines that the file can confirm. */
 export interface SpaceDamage {
   isLost: boolean;
   keepsFirstSpace: boolean;
 }
 
+const SHA256_LENGTH = 64;
 const NO_NEWLINE = '\\ No newline at end of file';
-const MODELS = 40;
+/** An added line looks for its model among this many removed lines on either side. */
+const MAX_MODEL_DISTANCE = 40;
 
-export function judgeSpace(files: Located[]): SpaceDamage {
+export function assessSpaceDamage(files: LocatedFile[]): SpaceDamage {
   let [intact, lost, firstSpaceLost] = [0, 0, false];
   for (const { lines, alignments } of files)
     for (const step of alignments.flatMap(({ steps }) => steps)) {
@@ -55,7 +57,7 @@ function changeAt(steps: Step[], first: number, lines: string[]) {
 }
 
 function header(
-  { mailed: { diff, data }, oldPath, path, blob, alignments }: Located,
+  { mailed: { diff, data }, oldPath, path, blob, alignments }: LocatedFile,
   newBlob: string,
 ): string[] {
   const name = (prefix: string, named: string) => Buffer.from(quotePath(prefix + named)).toString('latin1');
@@ -78,8 +80,9 @@ function header(
   ];
 }
 
+/** Writes one file's diff, taking context and removed lines from the real file. */
 export function rebuildFile(
-  file: Located,
+  file: LocatedFile,
   { isLost, keepsFirstSpace }: SpaceDamage,
   unwrap: (mailed: string) => string,
 ): RebuiltFile {
@@ -88,7 +91,7 @@ export function rebuildFile(
   const ending = lines.length > 1 && lines.slice(0, -1).every((line) => line.endsWith('\r')) ? '\r' : '';
   const lacksNewline = content.length > 0 && content.at(-1) !== 0x0a;
   const [result, body, inferred]: [string[], string[], number[]] = [[], [], []];
-  let [copied, endsBare] = [0, lacksNewline];
+  let [copied, endsWithoutNewline] = [0, lacksNewline];
   for (const { start, steps } of alignments) {
     while (copied < start) result.push(lines[copied++] ?? '');
     const [oldCount, newCount] = ['+', '-'].map((other) => steps.filter(({ sign }) => sign !== other).length);
@@ -102,14 +105,14 @@ export function rebuildFile(
         const line = lines[copied++] ?? '';
         if (step.sign === ' ') result.push(line);
         body.push(step.sign + line, ...(lacksNewline && copied === lines.length ? [NO_NEWLINE] : []));
-        if (step.sign === '-' && copied === lines.length) endsBare = false;
+        if (step.sign === '-' && copied === lines.length) endsWithoutNewline = false;
         continue;
       }
       const joined = unwrap(step.mailed).slice(1);
       const mailed = ending ? joined.replace(/\r$/, '') : joined;
       const { removed, added } = change;
       const nth = change.done++;
-      const replaced = removed.slice(Math.max(0, nth - MODELS), nth + MODELS);
+      const replaced = removed.slice(Math.max(0, nth - MAX_MODEL_DISTANCE), nth + MAX_MODEL_DISTANCE);
       const counterpart = added === removed.length ? removed[nth] : undefined;
       // A break right after the sign takes the indentation with it.
       const text =
@@ -118,12 +121,15 @@ export function rebuildFile(
           : mailed;
       result.push(step.endsFile ? text : text + ending);
       body.push(`+${result.at(-1)}`, ...(step.endsFile ? [NO_NEWLINE] : []));
-      endsBare ||= !!step.endsFile;
+      endsWithoutNewline ||= !!step.endsFile;
       if (step.mailed.includes('\n') || (isLost && text !== '')) inferred.push(result.length);
     }
   }
-  const text = Buffer.from([...result, ...lines.slice(copied)].join('\n') + (endsBare ? '' : '\n'), 'latin1');
-  const algorithm = file.blob?.length === 64 ? 'sha256' : 'sha1';
+  const text = Buffer.from(
+    [...result, ...lines.slice(copied)].join('\n') + (endsWithoutNewline ? '' : '\n'),
+    'latin1',
+  );
+  const algorithm = file.blob?.length === SHA256_LENGTH ? 'sha256' : 'sha1';
   const newBlob = hash(algorithm, Buffer.concat([Buffer.from(`blob ${text.length}\0`), text]));
   return { lines: [...header(file, newBlob), ...body], inferred };
 }

@@ -1,9 +1,11 @@
 // Puts wrapped lines together again. A mailer breaks at a space and drops it, or cuts at a column, even inside a word.
-import type { Located } from './locate.ts';
+import type { LocatedFile } from './locate.ts';
 import { skeleton } from './model.ts';
 
 /** This many different lines do not all end at the margin by chance. */
-const TELLING_CUTS = 3;
+const MIN_CUTS_AT_MARGIN = 3;
+/** Lines count as different when this many characters before the break differ. */
+const ENDING_LENGTH = 8;
 
 interface Break {
   head: string;
@@ -28,8 +30,8 @@ function breaksIn(mailed: string, real: string | null): Break[] {
 
 const keepsSpace = (head: string, tail: string) => /[ \t]$/.test(head) || /^[ \t]/.test(tail);
 
-/** Gives a way to join the pieces of an added line, going by how the whole patch was wrapped. */
-export function judgeWrapping(files: Located[]): (mailed: string) => string {
+/** Returns a function that joins the pieces of an added line, going by how the whole patch was wrapped. */
+export function createUnwrapper(files: LocatedFile[]): (mailed: string) => string {
   const mailedLines = files.flatMap(({ lines, alignments }) =>
     alignments
       .flatMap(({ steps }) => steps)
@@ -57,7 +59,7 @@ export function judgeWrapping(files: Located[]): (mailed: string) => string {
   const cutsAtMargin =
     breaks.every(({ head, lostSpace }) => head.length >= margin && !lostSpace) &&
     (breaks.some(({ head, tail, lostSpace }) => lostSpace === false || splitsWord(head, tail)) ||
-      new Set(breaks.map(({ head }) => head.slice(-8))).size >= TELLING_CUTS);
+      new Set(breaks.map(({ head }) => head.slice(-ENDING_LENGTH))).size >= MIN_CUTS_AT_MARGIN);
 
   return (mailed) =>
     mailed

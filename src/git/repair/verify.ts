@@ -2,16 +2,16 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { GitError, runGit } from '../process.ts';
-import type { Located } from './locate.ts';
+import type { LocatedFile } from './locate.ts';
 import { Unrepairable } from './model.ts';
 
 function checkPath(path: string): void {
   if (path.includes('\0') || path.split(/[/\\]/).some((part) => /^(?:|\.|\.\.|\.git)$/i.test(part)))
-    throw new Unrepairable(`${path} is no path inside a repository`);
+    throw new Unrepairable(`expected a path inside the repository, got "${path}"`);
 }
 
 /** Has git check the diff against the files, in a scratch folder. */
-export async function verify(diff: Buffer, files: Located[]): Promise<void> {
+export async function verify(diff: Buffer, files: LocatedFile[]): Promise<void> {
   for (const { path, oldPath } of files) for (const each of [path, oldPath ?? path]) checkPath(each);
   const scratch = await mkdtemp(join(tmpdir(), 'patchtrail-repair-'));
   try {

@@ -1,0 +1,119 @@
+// The numbers that decide which mails form a series, and which series is a revision of which.
+//
+// They were set by judgement while reading the links found in linux-rdma (2019, 2020) and LTP (2020). Only the
+// rules as a whole were measured, so after any change repeat the method under "Accuracy" in docs/series.md.
+//
+// LINES, TITLE and FILES are shares from 0 to 1: of the changed lines, title words or files that two sides have
+// in common. Each is a minimum. The more that other evidence says, the lower it is.
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+
+/** The longest times between two mails or series. */
+export const WINDOW_MS = {
+  /** Nobody rewrites a patch this fast, so "v1" and "v2" are then parts of one sending. */
+  TOO_SOON_TO_REVISE: MINUTE_MS,
+  /** Within one sending, a different version or total is the sender's mistake and starts no new series. */
+  ONE_SENDING: 30 * MINUTE_MS,
+  /** Patches that are sent by hand, one at a time, can be this far apart. */
+  UNTHREADED: 12 * HOUR_MS,
+  /** Authors keep working in the same files, so shared files alone say something only briefly. */
+  FILES_ALONE: 7 * DAY_MS,
+  /** Weak evidence counts only while the review of the earlier series is likely to be going on. */
+  RECENT: 30 * DAY_MS,
+  /** After this, similar lines or a stock title such as "remove unused fields" are taken for new work. */
+  SIMILAR: 120 * DAY_MS,
+  /** Series further apart are never compared. It leaves room for work that is picked up a year later. */
+  COMPARED: 400 * DAY_MS,
+};
+
+/** Two patches rarely get a title of this many words by chance, as they do "fix a typo". */
+export const DISTINCTIVE_TITLE_WORDS = 5;
+
+/** For two series that share a title. */
+export const BY_TITLE = {
+  /** A title that may have been reused or borrowed needs some lines to confirm it. */
+  CONFIRMING_LINES: 0.2,
+  /** A patch under "Re:" needs more, because a fix on top has its parent's title and a few of its lines. */
+  LINES_UNDER_BORROWED_TITLE: 0.3,
+};
+
+/** For a higher version that its author sent in reply. */
+export const BY_REPLY = {
+  /** With no file in common, the title must show that the reply is about the same work. */
+  TITLE: 0.4,
+};
+
+/** For one author's series that share a file, under different titles. */
+export const BY_SIMILARITY = {
+  /** The version says that something was revised, so the lines need only say what. */
+  LINES_IF_VERSION_RISES: 0.35,
+  /** With the same version, only nearly the same change is a resend, and all three shares must hold. */
+  RESEND: { LINES: 0.7, FILES: 0.5, TITLE: 0.3 },
+};
+
+/** For an author's next version that was both rewritten and renamed. Each entry is enough by itself. */
+export const BY_CIRCUMSTANCE = {
+  /** Review can move a fix to another file. The reply is the evidence, and a word or so confirms it. */
+  MOVED_IN_REPLY: { TITLE: 0.1 },
+  /** Once the earlier series is no longer recent, the title must be nearly the same. */
+  LATE: { TITLE: 0.7 },
+  /** Most of the title needs only one shared file. */
+  CLOSE_TITLE: { TITLE: 0.6 },
+  /** More shared files make up for less of the title. */
+  TITLE_AND_FILES: { TITLE: 0.4, FILES: 0.5 },
+  /** What follows an RFC in its files is often further work, so both lines and title must agree a little. */
+  AFTER_RFC: { LINES: 0.15, TITLE: 0.2 },
+  /** A rewrite usually keeps a few lines. */
+  FEW_LINES: { LINES: 0.15 },
+  /** Two changes seldom touch exactly the same several files. */
+  SAME_FILES: { FILES: 1, TITLE: 0.25 },
+  /** This is the weakest evidence, and counts only within `WINDOW_MS.FILES_ALONE`. */
+  SOON_AFTER: { FILES: 0.5, TITLE: 0.1 },
+  /** Another person's next version under a new title has only the change to show for it. */
+  TAKEN_OVER: { LINES: 0.7, FILES: 0.5 },
+};
+
+/** For deciding whether a revision supersedes all of the earlier series, or only some of its patches. */
+export const SUPERSEDES = {
+  /** When more than this share of the patches come again, the rest are taken to have been dropped. */
+  RESENT_PATCHES: 0.5,
+  /** So much of the same change is the same series, however it is now divided. */
+  LINES: 0.5,
+  /** With fewer lines, the later series needs this many patches for each earlier one, and one of the next two. */
+  SIZE: 0.5,
+  /** These lines show that an author who skipped a version is still counting the same series. */
+  LINES_IF_VERSION_SKIPS: 0.2,
+  /** A similar title shows that it is the same series, or which patch came back under a new title. */
+  TITLE: 0.4,
+};
+
+/** When less than this share of a series' titles come again months later, they are stock titles. */
+export const FEW_RESENT_PATCHES = 0.5;
+
+/** For a new version of single patches, sent in reply to their series. */
+export const REPLACEMENT = {
+  /** Fewer lines than this are a fix on top of the patch, and do not replace it. */
+  LINES: 0.3,
+  /** More than this share of the series, starting at the first patch, is a new version of all of it. */
+  MAX_PATCHES: 0.5,
+};
+
+/** For the score that pairs the patches of two revisions. The share of changed lines has a weight of 1. */
+export const PAIRING = {
+  /** The same title outweighs lines and files together. */
+  SAME_TITLE_SCORE: 2,
+  /** Files mostly break ties, since the patches of one series often touch the same ones. */
+  FILES_DIVISOR: 10,
+  /** Shared files alone cannot reach this score. */
+  MIN_SCORE: 0.15,
+};
+
+/** Limits that keep the work linear. They do not express any likeness. */
+export const MAX_COMPARED = {
+  /** A mail tries to join only this many of the latest series, though thousands may answer one mail. */
+  OPEN_SERIES: 16,
+  /** A series is compared with this many on either side in time, though thousands may share its title. */
+  SERIES_EACH_SIDE: 32,
+};

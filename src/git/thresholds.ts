@@ -1,0 +1,58 @@
+// The numbers that decide whether a patch became a commit.
+//
+// They were adjusted on 418 LTP commits whose trailers name their mail. Only the rules as a whole were measured,
+// so after any change repeat the method under "Landing" in docs/benchmarks.md.
+//
+// LINES, CONTEXT, TITLE and FILES are shares from 0 to 1: of the changed lines, context lines, title words or
+// files that the patch and the commit have in common. Each is a minimum.
+
+const DAY_MS = 86_400_000;
+
+/** A commit may be this much older than its mail: maintainers post what they have committed, and clocks are wrong. */
+export const MAX_POSTED_LATE_MS = 2 * DAY_MS;
+/** After two years, a commit that is only similar is taken for new work. */
+export const MAX_WAIT_MS = 730 * DAY_MS;
+
+/** Sizes of a change, in changed lines. */
+export const SIZE = {
+  /** Smaller changes recur by chance, so they need their context, author or title to agree as well. */
+  DISTINCTIVE: 6,
+  /** A change of this size is recognised even under another author and title. */
+  UNIQUE: 20,
+};
+
+/** Authors reuse short titles such as "Fix a leak", but rarely one of this many words. */
+export const DISTINCTIVE_TITLE_WORDS = 6;
+
+/** A maintainer who rewords a title usually keeps this much of it. */
+export const SIMILAR_TITLE = 0.5;
+/** A small change with this much of its context is taken to be at the same place. */
+export const SIMILAR_CONTEXT = 0.3;
+/** An edited patch usually keeps this many of its files, unlike other work that overlaps with it. */
+export const SIMILAR_FILES = 0.5;
+
+/** For a commit whose trailer names the mail. The link may be to a report, or to a patch that it fixes. */
+export const LINKED = {
+  /** With this many lines, the commit is the patch whoever its author is. */
+  LINES: 0.5,
+  /** The author's own commit to a shared file needs only one of these two. */
+  OWN_LINES: 0.25,
+  OWN_TITLE: 0.8,
+};
+
+/** The share of lines that an edited patch must keep. The more that else agrees, the lower it is. */
+export const EDITED_LINES = {
+  /** With these lines, an equal author date shows that this mail was applied, even under another name or path. */
+  CONFIRMING_DATE: 0.5,
+  /** The mail is known to have been applied, so even a reworded title needs few lines. */
+  APPLIED_MAIL: 0.3,
+  /** In a small change one edited line is a large share, so a close title lowers the bar. */
+  SMALL: { CLOSE_TITLE: 0.3, SIMILAR_TITLE: 0.5 },
+  /** Authors send much related work, so the less the titles agree, the more the lines must. */
+  SAME_AUTHOR: { SAME_TITLE: 0.3, SIMILAR_TITLE: 0.5, OTHER_TITLE: 0.7 },
+  /** Two people can solve one problem in much the same way, so another author needs the most. */
+  OTHER_AUTHOR: { SAME_TITLE: 0.6, OTHER_TITLE: 0.85 },
+};
+
+/** The title of a small change counts as close when only about one word in four differs. */
+export const CLOSE_TITLE = 0.75;
