@@ -1,4 +1,4 @@
-import { inBatchesOf } from '../assemble/arrivals.ts';
+import { inBatchesOf } from '../support/arrivals.ts';
 import { BOB, change, patch, reply } from '../assemble/traffic.ts';
 import { openArchive } from '../support/archive.ts';
 import { patchBody } from '../support/mail.ts';

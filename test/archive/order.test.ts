@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { inBatchesOf, outcomeOf } from '../assemble/arrivals.ts';
+import { inBatchesOf, outcomeOf } from '../support/arrivals.ts';
 import { ADA, BOB, CAROL, DAY, HOUR, note, patch, reply } from '../assemble/traffic.ts';
 
 // Few people, titles and times, so that sendings collide in every way.

@@ -1,7 +1,8 @@
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { splitMbox } from '../../src/sources/files/mbox.ts';
-import { idsBy, inAnyOrder } from '../assemble/arrivals.ts';
+import { idsBy } from '../assemble/outcome.ts';
+import { inAnyOrder } from '../support/arrivals.ts';
 
 const folder = join(process.env.PATCHTRAIL_SHARED ?? '../shared', 'corpus/patchwork/series');
 const sorted = (groups) => groups.map((ids) => ids.toSorted().join(' ')).sort();

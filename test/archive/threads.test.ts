@@ -1,55 +1,19 @@
-import { inAnyOrder, inBatchesOf, outcomeOf, threadsOf } from '../assemble/arrivals.ts';
+// The rules are tested in test/assemble. These cases need the store, to find the stored mails that a new one affects.
+import { threadsOf } from '../assemble/outcome.ts';
 import { note, reply } from '../assemble/traffic.ts';
+import { expectAsAssembled, inBatchesOf, outcomeOf } from '../support/arrivals.ts';
 
-const threads = async (mails) => threadsOf(await inAnyOrder(mails));
+const undated = { date: null };
 
-test('replies join the thread of the first mail, and a like subject does not', async () => {
-  expect(
-    await threads([note('a', 'Ports'), reply('b', 'a'), reply('c', ['a', 'b']), note('d', 'Re: Ports')]),
-  ).toEqual({ a: ['a', 'b', 'c'], d: ['d'] });
-});
-
-test('replies to a missing mail share a thread, named for the earliest', async () => {
-  expect(await threads([reply('b', 'lost', 'Yes', { at: 2 }), reply('c', 'lost', 'No', { at: 1 })])).toEqual({
-    c: ['b', 'c'],
-  });
-});
-
-test('References bridge a missing parent', async () => {
-  expect(await threads([note('a', 'Ports'), reply('c', ['a', 'lost'])])).toEqual({ a: ['a', 'c'] });
-});
-
-test('a late parent merges the threads above and below it', async () => {
-  const early = [note('a', 'Ports'), reply('c', 'b'), reply('d', 'c')];
-  expect(await threads(early)).toEqual({ a: ['a'], c: ['c', 'd'] });
-  expect(await threads([...early, reply('b', 'a')])).toEqual({ a: ['a', 'b', 'c', 'd'] });
-});
-
-test('a reply from a slow clock does not become the root', async () => {
-  expect(await threads([note('a', 'Ports'), reply('b', 'a', 'Yes', { at: -600 })])).toEqual({
-    a: ['a', 'b'],
-  });
-});
-
-test('a cycle is cut above its earliest mail', async () => {
-  const cycle = [
-    note('a', 'One', { at: 2, under: 'c' }),
-    note('b', 'Two', { at: 1, under: 'a' }),
-    note('c', 'Three', { at: 3, under: 'b' }),
-  ];
-  expect(await threads(cycle)).toEqual({ b: ['a', 'b', 'c'] });
-});
-
-test('a mail that answers itself is a root', async () => {
-  expect(await threads([note('a', 'One', { under: 'a' }), reply('b', 'a')])).toEqual({ a: ['a', 'b'] });
-});
-
-test('mails without dates are threaded', async () => {
-  const undated = { date: null };
-  expect(await threads([reply('b', 'lost', 'Yes', undated), reply('a', 'lost', 'No', undated)])).toEqual({
-    a: ['a', 'b'],
-  });
-});
+test.each([
+  ['a late parent', [note('a', 'Ports'), reply('c', 'b'), reply('d', 'c'), reply('b', 'a')]],
+  [
+    'a missing parent',
+    [note('a', 'Ports'), reply('b', 'lost', 'Yes', { at: -600 }), reply('c', ['a', 'lost'])],
+  ],
+  ['no dates', [reply('b', 'lost', 'Yes', undated), reply('a', 'lost', 'No', undated)]],
+  ['a cycle', [note('a', 'One', { at: 2, under: 'b' }), note('b', 'Two', { under: ['b', 'a'] })]],
+])('a thread with %s is the same in any order of arrival', (_, mails) => expectAsAssembled(mails));
 
 test.each([
   ['one flat thread, oldest first', () => 0, (mails) => mails],
