@@ -24,7 +24,7 @@ export default async function exportArchive({
   allCopies,
 }: ExportOptions): Promise<void> {
   if (allCopies && format !== 'mbox') throw new SettingError('--all-copies', 'it needs --format mbox');
-  const wanted = parseListQuery(query ?? '', list);
+  const filter = parseListQuery(query ?? '', list);
   await requireArchive();
   await withStore(async (store) => {
     const lists = await listNames(store.read);
@@ -34,13 +34,13 @@ export default async function exportArchive({
         `the archive has no list "${list}"; it has: ${lists.join(', ') || 'none'}`,
       );
     if (format === 'jsonl') {
-      for await (const record of streamRecords(store.read, await findAll(store, wanted)))
+      for await (const record of streamRecords(store.read, await findAll(store, filter)))
         await printJson(record);
       return;
     }
     const { ids, others } = await store.snapshot(async (read) => {
-      // In one moment, or a mail that is indexed in between would be in neither.
-      const shown = await findAll({ ...store, read }, wanted);
+      // Both queries share a snapshot. Otherwise both would miss a mail that is indexed between them.
+      const shown = await findAll({ ...store, read }, filter);
       return {
         ids: shown,
         others: await findOtherCopies(read, shown, query === undefined ? { list } : null),

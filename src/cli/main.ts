@@ -11,6 +11,9 @@ import { defineIntegrationCommands } from './define/integration.ts';
 import { defineOperationCommands } from './define/operations.ts';
 import { warn } from './terminal.ts';
 
+const EXIT_FAILED = 1;
+const EXIT_WRONG_USAGE = 2;
+
 const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 const program = new Command('patchtrail')
@@ -23,18 +26,20 @@ defineGitCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
 
-// A reader such as `head` may leave early, which is no failure.
+// A reader such as `head` may close the pipe early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') warn(`cannot write the output: ${error.message}`);
-  process.exit(error.code === 'EPIPE' ? 0 : 1);
+  process.exit(error.code === 'EPIPE' ? 0 : EXIT_FAILED);
 });
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT_WRONG_USAGE;
   else {
     warn(asError(error).message);
-    process.exitCode = [SettingError, QueryError, BadInput].some((kind) => error instanceof kind) ? 2 : 1;
+    process.exitCode = [SettingError, QueryError, BadInput].some((kind) => error instanceof kind)
+      ? EXIT_WRONG_USAGE
+      : EXIT_FAILED;
   }
 }

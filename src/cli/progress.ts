@@ -14,16 +14,16 @@ export class Progress {
     return (performance.now() - this.started) / 1000;
   }
 
-  show(count: number, share: number | null): void {
+  show(count: number, fractionDone: number | null): void {
     const { isTTY } = process.stderr;
     if (performance.now() - this.shownAt < (isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
     this.shownAt = performance.now();
-    const left = share
-      ? `, ${Math.floor(share * 100)}%, ${Math.ceil((this.seconds * (1 - share)) / share)} s left`
+    const estimate = fractionDone
+      ? `, ${Math.floor(fractionDone * 100)}%, ${Math.ceil((this.seconds * (1 - fractionDone)) / fractionDone)} s left`
       : '';
     this.clear();
     process.stderr.write(
-      `${formatCount(count, this.noun)}, ${Math.round(count / this.seconds)}/s${left}${isTTY ? '' : '\n'}`,
+      `${formatCount(count, this.noun)}, ${Math.round(count / this.seconds)}/s${estimate}${isTTY ? '' : '\n'}`,
     );
   }
 
@@ -32,9 +32,10 @@ export class Progress {
   }
 }
 
+/** Runs work that reports how many mails it has done, and clears the progress line afterwards. */
 export function withProgress<Result>(
-  work: (show: (mails: number, share: number) => void) => Promise<Result>,
+  work: (show: (mails: number, fractionDone: number) => void) => Promise<Result>,
 ): Promise<Result> {
   const progress = new Progress();
-  return work((mails, share) => progress.show(mails, share)).finally(() => progress.clear());
+  return work((mails, fractionDone) => progress.show(mails, fractionDone)).finally(() => progress.clear());
 }

@@ -9,7 +9,6 @@ import {
 } from '../archive/landing/repositories.ts';
 import { syncRepository } from '../archive/landing/sync.ts';
 import { formatCount } from '../archive/phrases/count.ts';
-import { asError } from 'catch-unknown';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { listNames } from '../store/read/lists.ts';
@@ -41,7 +40,7 @@ export async function list(output: Output): Promise<void> {
   await printItems(
     await withStore((store) => listRepositories(store.read)),
     output,
-    'There is no repository.',
+    'No repository is linked.',
     (each) => ({
       ID: each.id,
       LIST: each.list,
@@ -58,7 +57,7 @@ export async function list(output: Output): Promise<void> {
 
 export async function remove(id: number): Promise<void> {
   await withStore((store) => removeRepository(store, id));
-  await printLines(`Removed repository ${id}, and what its commits said of patches`);
+  await printLines(`Removed repository ${id}, and the landings that were found in it`);
 }
 
 async function syncOne(store: Store, id: number, { json }: Output): Promise<void> {
@@ -66,23 +65,24 @@ async function syncOne(store: Store, id: number, { json }: Output): Promise<void
   const { read, dropped } = await syncRepository(store, id, {
     progressed: (done, total) => progress.show(done, done / total),
   }).finally(() => progress.clear());
-  const now = await describeRepository(store.read, await findRepository(store.read, id));
-  if (json) return printJson({ ...now, read, dropped });
-  const news = `read ${formatCount(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
-  const lacking = now.skipped > 0 ? `; ${now.skipped} skipped for missing objects` : '';
+  const repository = await describeRepository(store.read, await findRepository(store.read, id));
+  if (json) return printJson({ ...repository, read, dropped });
+  const changes = `read ${formatCount(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
+  const skippedNote = repository.skipped > 0 ? `; ${repository.skipped} skipped for missing objects` : '';
   await printLines(
-    `${now.path}: ${news} in ${progress.seconds.toFixed(1)} s; ${now.matched.toLocaleString('en')} of ${formatCount(now.commits, 'commit')} came from ${now.list}${lacking}`,
+    `${repository.path}: ${changes} in ${progress.seconds.toFixed(1)} s; ${repository.matched.toLocaleString('en')} of ${formatCount(repository.commits, 'commit')} came from ${repository.list}${skippedNote}`,
   );
 }
 
-export async function sync(only: number | undefined, output: Output): Promise<void> {
+export async function sync(chosenId: number | undefined, output: Output): Promise<void> {
   await withStore(async (store) => {
-    const ids = only === undefined ? (await loadRepositories(store.read)).map(({ id }) => id) : [only];
+    const ids =
+      chosenId === undefined ? (await loadRepositories(store.read)).map(({ id }) => id) : [chosenId];
     if (ids.length === 0) throw new NotFound('there is no repository; link one with "patchtrail repo add"');
     for (const id of ids) {
       await syncOne(store, id, output).catch((error: unknown) => {
         if (!(error instanceof GitError)) throw error;
-        warn(`cannot sync repository ${id}: ${asError(error).message}`);
+        warn(`cannot sync repository ${id}: ${error.message}`);
         process.exitCode = 1;
       });
     }

@@ -46,7 +46,7 @@ export default async function run(options: { role?: Role[]; exampleIfEmpty?: boo
     log.info('stopped');
   } finally {
     await example?.remove();
-    // A Redis client that still tries to reconnect would hold the process open. An error is printed first.
+    // A Redis client that still tries to reconnect would keep the process alive. The delay lets main print an error.
     setImmediate(() => process.exit());
   }
 }

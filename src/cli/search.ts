@@ -10,19 +10,25 @@ import { withStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;
 const HEADINGS = ['DATE', 'KIND', 'STATE', 'FROM', 'SUBJECT', 'MESSAGE-ID'];
+const SUBJECT_COLUMN = HEADINGS.indexOf('SUBJECT');
+const SUBJECT_WIDTH = 90;
+const SENDER_WIDTH = 22;
 
 function shorten(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 1).replace(/\p{Cs}$/u, '')}…` : text;
 }
 
 function toRow({ date, from, kind, state, subject, messageId }: Summary): string[] {
-  const sender = shorten(from.name ?? from.email ?? '', 22);
+  const sender = shorten(from.name ?? from.email ?? '', SENDER_WIDTH);
   return [date?.slice(0, 10) ?? '', kind, state ?? '', sender, subject ?? '', messageId];
 }
 
-/** A table where it fits. A wrapped one cannot be read, so a narrow terminal gets a block for each mail. */
+/** Makes a table if one fits. A wrapped table is unreadable, so a narrow terminal gets a block for each mail. */
 export function layOut(rows: string[][], columns = Infinity): string[] {
-  const lines = table([HEADINGS, ...rows.map((row) => row.with(4, shorten(row[4] ?? '', 90)))]);
+  const lines = table([
+    HEADINGS,
+    ...rows.map((row) => row.with(SUBJECT_COLUMN, shorten(row[SUBJECT_COLUMN] ?? '', SUBJECT_WIDTH))),
+  ]);
   if (lines.every((line) => line.length <= columns)) return lines;
   return rows.flatMap(([date, kind, state, sender, subject, messageId]) => [
     subject || '(no subject)',

@@ -1,24 +1,19 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
 import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
+import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
 import { findMessage, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
-import {
-  isCurrentPatch,
-  loadSeriesMails,
-  missingPositions,
-  seriesMbox,
-} from '../archive/read/series-mbox.ts';
+import { isCurrentPatch, missingPositions, seriesMbox } from '../archive/read/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';
-import { diffBytes } from '../patch/section.ts';
 import { findMessages } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
-function describe(record: ArchiveRecord): string[] {
+function describeMail(record: ArchiveRecord): string[] {
   const { series, patch, landedRevision: other } = record;
-  const place =
+  const seriesLine =
     series && `v${series.version}, ${series.complete ? 'complete' : 'incomplete'}, <${series.key}>`;
   const rows = [
     ['Subject:', record.subject],
@@ -44,7 +39,7 @@ function describe(record: ArchiveRecord): string[] {
       'Check:',
       [`${context}: ${state}`, description?.split('\n', 1)[0], url].filter(Boolean).join('; '),
     ]),
-    ['Series:', place],
+    ['Series:', seriesLine],
     ['Revises:', series?.previous && `<${series.previous}>`],
     ['Damage:', patch?.damage.join(', ')],
     ['Warning:', patch?.signedOffByAuthor === false ? 'no Signed-off-by from the author' : null],
@@ -96,9 +91,8 @@ function describeCommit({
 }
 
 async function showSeries(db: Database, row: MessageRow): Promise<void> {
-  const members = await loadSeriesMails(db, row);
+  const members = await loadSeriesToApply(db, row);
   const patches = members.filter(isCurrentPatch);
-  if (patches.length === 0) throw new NotFound(`the archive has no patch of the series <${row.message_id}>`);
   const missing = missingPositions(members);
   if (missing.length > 0) warn(`the series is incomplete: it lacks patch ${missing.join(', ')}`);
   for (const patch of patches)
@@ -107,29 +101,27 @@ async function showSeries(db: Database, row: MessageRow): Promise<void> {
 }
 
 export default async function show(
-  typed: string,
-  form: Partial<Record<'json' | 'raw' | 'diff' | 'am', boolean>>,
+  typedId: string,
+  output: Partial<Record<'json' | 'raw' | 'diff' | 'am', boolean>>,
 ): Promise<void> {
   await withStore(async ({ read: db }) => {
-    const id = typed.trim();
+    const id = typedId.trim();
     const commit =
       COMMIT_ID.test(id) && (await findMessages(db, [id])).length === 0 ? await readCommit(db, id) : null;
-    if (commit && !(form.raw || form.diff || form.am))
-      return form.json ? printJson(commit) : printLines(...describeCommit(commit));
+    if (commit && !(output.raw || output.diff || output.am))
+      return output.json ? printJson(commit) : printLines(...describeCommit(commit));
     if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${id}`);
-    const row = await findMessage(db, commit?.patch?.messageId ?? typed);
-    if (form.raw) return printBytes(await readRaw(db, row.id));
-    if (form.am) return showSeries(db, row);
-    if (form.json) return printJson(await readRecord(db, row));
+    const row = await findMessage(db, commit?.patch?.messageId ?? typedId);
+    if (output.raw) return printBytes(await readRaw(db, row.id));
+    if (output.am) return showSeries(db, row);
+    if (output.json) return printJson(await readRecord(db, row));
+    if (output.diff) return printBytes(await readDiff(db, row));
 
     const { sections } = await readAnalysis(db, row.id);
-    if (!form.diff)
-      return printLines(
-        ...describe(await readRecord(db, row)),
-        '',
-        sections.map(({ lines }) => lines.join('\n')).join('\n\n'),
-      );
-    if (!row.has_diff) throw new NotFound(`<${row.message_id}> has no diff`);
-    return printBytes(Buffer.concat(sections.map(diffBytes)));
+    return printLines(
+      ...describeMail(await readRecord(db, row)),
+      '',
+      sections.map(({ lines }) => lines.join('\n')).join('\n\n'),
+    );
   });
 }

@@ -36,13 +36,17 @@ async function showState(messageId: string, { json }: StateOptions): Promise<voi
 
 export default async function state(
   messageId: string,
-  wanted: State | 'auto' | undefined,
+  newState: State | 'auto' | undefined,
   options: StateOptions,
 ): Promise<void> {
-  if (wanted === undefined && (options.note !== undefined || options.series))
+  if (newState === undefined && (options.note !== undefined || options.series))
     throw new BadInput('--note and --series need a state to set');
-  if (wanted === undefined) return showState(messageId, options);
-  const decision = { state: wanted === 'auto' ? null : wanted, note: options.note || null, by: options.by };
+  if (newState === undefined) return showState(messageId, options);
+  const decision = {
+    state: newState === 'auto' ? null : newState,
+    note: options.note || null,
+    by: options.by,
+  };
   const mails = await withStore((store) =>
     setState(store, { messageId, wholeSeries: options.series ?? false }, decision),
   );

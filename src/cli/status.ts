@@ -3,7 +3,7 @@ import { formatCount } from '../archive/phrases/count.ts';
 import { printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
-function describe({
+function describeStatus({
   messages,
   series,
   backlog,
@@ -17,7 +17,7 @@ function describe({
     `Archive:   ${formatCount(messages, 'mail')}, ${formatCount(series, 'series', 'series')}`,
     `Backlog:   ${formatCount(backlog, 'mail')} waiting to be indexed`,
     ...(reindexing
-      ? ['Reindex:   unfinished; unless it still runs, "patchtrail reindex" goes on with it']
+      ? ['Reindex:   unfinished; if it is no longer running, "patchtrail reindex" continues it']
       : []),
     `Set aside: ${formatCount(setAside.count, 'mail')}`,
     ...setAside.latest.map(({ raw, origin, reason }) => `  ${raw}, ${origin}: ${reason}`),
@@ -46,6 +46,6 @@ function describe({
 export default async function status(options: { json?: boolean }): Promise<void> {
   await withStore(async (store) => {
     const current = await store.snapshot(readStatus);
-    await (options.json ? printJson(current) : printLines(...describe(current)));
+    await (options.json ? printJson(current) : printLines(...describeStatus(current)));
   });
 }

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 
-/** Control characters, and the marks that reorder text, but not tab and newline. */
+/** Matches control characters other than tab and newline, and the marks that reorder text. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Makes mail text inert, so that it cannot move the cursor or retitle the window. */
+/** Replaces unsafe characters, so that mail text cannot move the cursor or retitle the window. */
 export function printable(text: string): string {
   return text.replace(/\r$/gm, '').replace(UNSAFE, '\ufffd');
 }
@@ -20,18 +20,18 @@ export function printLines(...lines: string[]): Promise<void> {
   return write(printable(`${lines.join('\n')}\n`));
 }
 
-/** One line of JSON. `JSON.stringify` leaves the C1 controls as they are, and terminals obey them. */
+/** Prints one line of JSON. Terminals obey the C1 controls, which `JSON.stringify` does not escape. */
 export function printJson(value: unknown): Promise<void> {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return write(`${JSON.stringify(value).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escape)}\n`);
 }
 
-/** Exact bytes for a file or a pipe; inert text for a terminal. */
+/** A file or a pipe gets the exact bytes, and a terminal gets them without unsafe characters. */
 export function printBytes(bytes: Buffer): Promise<void> {
   return write(process.stdout.isTTY ? printable(bytes.toString()) : bytes);
 }
 
-/** Aligns columns. The last one is left as long as it is. */
+/** Aligns columns. The last column is not padded. */
 export function table(rows: string[][]): string[] {
   const widths =
     rows[0]?.map((_, column) =>

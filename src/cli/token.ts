@@ -15,7 +15,7 @@ export async function list(output: { json?: boolean }): Promise<void> {
   await printItems(
     await withStore((store) => listTokens(store.read)),
     output,
-    'There is no token.',
+    'There are no tokens.',
     (token) => ({
       NAME: token.name,
       SCOPES: token.scopes.join(),

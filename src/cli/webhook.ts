@@ -16,6 +16,8 @@ import { printItems } from './listing.ts';
 import { printJson, printLines, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
+const MAX_FAILED_SHOWN = 20;
+
 interface Output {
   json?: boolean;
 }
@@ -29,7 +31,7 @@ export async function add(url: string, options: Omit<NewWebhook, 'url'> & Output
 
 export async function list(output: Output): Promise<void> {
   const all = await withStore((store) => listWebhooks(store.read));
-  await printItems(all, output, 'There is no webhook.', (each) => ({
+  await printItems(all, output, 'There are no webhooks.', (each) => ({
     ID: each.id,
     STATUS: each.status,
     URL: each.url,
@@ -71,7 +73,7 @@ export async function rotate(id: number, options: { overlapHours: number } & Out
   await (options.json
     ? printJson(rotated)
     : printLines(
-        `The old secret signs too until ${rotated.oldSecretUntil}. The new one is shown only now:`,
+        `Requests are also signed with the old secret until ${rotated.oldSecretUntil}. The new one is shown only now:`,
         rotated.secret,
       ));
 }
@@ -86,7 +88,7 @@ export async function attempts(id: number, options: { limit: number } & Output):
   }));
   if (failed.length > 0)
     warn(
-      `gave up on ${formatCount(failed.length, 'event')}; "webhook replay ${id} --failed" sends them again: ${failed.slice(-20).join(', ')}`,
+      `gave up on ${formatCount(failed.length, 'event')}; "webhook replay ${id} --failed" sends them again: ${failed.slice(-MAX_FAILED_SHOWN).join(', ')}`,
     );
 }
 

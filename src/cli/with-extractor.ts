@@ -3,7 +3,7 @@ import type { Extractor } from '../archive/index/extract.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { withStore } from './with-store.ts';
 
-/** For a command that parses much mail. The threads start while the archive is opened. */
+/** Opens the archive with a pool of threads that parse mail. The threads start while the archive opens. */
 export async function withExtractor<Result>(
   work: (store: Store, extract: Extractor) => Promise<Result>,
 ): Promise<Result> {

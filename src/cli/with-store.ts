@@ -12,7 +12,7 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
   }
 }
 
-/** With a wrong setting, a nightly job would otherwise create an empty archive and go on saving that. */
+/** Fails if there is no archive. A wrong setting would otherwise make a nightly job back up a new, empty one. */
 export async function requireArchive(): Promise<void> {
   const location = readStoreLocation(process.env);
   if (await hasArchive(location)) return;

@@ -6,11 +6,11 @@ import { HttpError } from './errors.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** What a token must allow. A GET route that names none needs `read`, which only a private archive asks for. */
+    /** The scope that a token needs. A GET route defaults to `read`, which only a private archive enforces. */
     scope?: TokenScope | 'none';
   }
   interface FastifyRequest {
-    /** The name of the token that let the request in. */
+    /** The name of the token that authorised the request. */
     actor: string;
   }
   interface FastifyInstance {
@@ -18,7 +18,7 @@ declare module 'fastify' {
   }
 }
 
-/** Basic is for browsers, b4 and feed readers. A browser sends it unasked, so it can only read. */
+/** Browsers, b4 and feed readers use Basic. It may only read, because a browser sends it automatically. */
 function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undefined {
   const [, scheme = '', value = ''] = /^(\w+) +(\S+)$/.exec(headers.authorization ?? '') ?? [];
   if (scheme.toLowerCase() === 'bearer') return value;
@@ -27,7 +27,7 @@ function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undef
   return password || user;
 }
 
-async function admit(
+async function authorise(
   request: FastifyRequest,
   reply: FastifyReply,
   { store, settings }: Context,
@@ -35,14 +35,14 @@ async function admit(
   const { scope = 'read' } = request.routeOptions.config;
   if (scope === 'none' || (scope === 'read' && !settings.isPrivate)) return;
   reply.header('cache-control', 'private, no-cache');
-  const given = tokenOf(request, scope);
-  const token = given === undefined ? undefined : await authenticate(store.read, given);
+  const secret = tokenOf(request, scope);
+  const token = secret === undefined ? undefined : await authenticate(store.read, secret);
   if (!token) {
     reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
-    const wanted = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
+    const requirement = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
     throw new HttpError(
       401,
-      given === undefined ? `this needs ${wanted}` : 'the token is unknown or revoked',
+      secret === undefined ? `this request needs ${requirement}` : 'the token is unknown or revoked',
     );
   }
   if (!token.scopes.includes(scope) && !token.scopes.includes('admin'))
@@ -50,17 +50,17 @@ async function admit(
   request.actor = token.name;
 }
 
-/** Guards every route that is added after this. */
+/** Checks the token on every route that is added after this call. */
 export function guardRoutes(server: Server, context: Context): void {
   server.decorateRequest('actor', '');
   server.decorate('routeTable', []);
   server.addHook('onRoute', ({ method: methods, url, config }) => {
     for (const method of [methods].flat()) {
       const scope = config?.scope ?? (method === 'GET' || method === 'HEAD' ? 'read' : undefined);
-      if (!scope) throw new Error(`${method} ${url} names no scope`);
+      if (!scope) throw new Error(`${method} ${url} must declare a scope in its config`);
       server.routeTable.push({ method, url, scope });
     }
   });
-  // After the rate limit has counted the request, and before its body is read.
-  server.addHook('preParsing', (request, reply) => admit(request, reply, context));
+  // This hook runs after the rate limit has counted the request, and before the body is read.
+  server.addHook('preParsing', (request, reply) => authorise(request, reply, context));
 }

@@ -13,7 +13,7 @@ import type { Store } from '../store/dialect/dialect.ts';
 import type { Sender } from '../webhooks/sender.ts';
 import type { Reads } from './reads.ts';
 
-/** What routes work with. */
+/** The services and settings that every route can use. */
 export interface Context {
   store: Store;
   reads: Reads;

@@ -2,23 +2,26 @@ import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import { NotFound } from '../archive/errors.ts';
+import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
 import { readAnalysis, readRaw } from '../archive/read/mail.ts';
-import { isCurrentPatch, loadSeriesMails, seriesMbox } from '../archive/read/series-mbox.ts';
+import { seriesMbox } from '../archive/read/series-mbox.ts';
 import { mboxEntry } from '../mail/mboxrd.ts';
 import { withUnixLineEnds } from '../mail/parts.ts';
-import { diffBytes } from '../patch/section.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 
 const PLAIN_TEXT = 'text/plain; charset=utf-8';
+const MAX_FILE_NAME_LENGTH = 100;
+/** A low level is fast, which matters because each download is compressed as it is sent. */
+const GZIP_LEVEL = 3;
 
-/** A name from a mail keeps only what is harmless in a header and on a disk. */
+/** The name may come from a mail, so it keeps only characters that are safe in a header and on a disk. */
 function asDownload(reply: FastifyReply, name: string, type: string): FastifyReply {
-  const harmless =
+  const safeName =
     name
       .replace(/[^\w.+-]+/g, '_')
       .replace(/^[._-]+/, '')
-      .slice(-100) || 'attachment';
-  return reply.type(type).header('content-disposition', `attachment; filename="${harmless}"`);
+      .slice(-MAX_FILE_NAME_LENGTH) || 'attachment';
+  return reply.type(type).header('content-disposition', `attachment; filename="${safeName}"`);
 }
 
 export async function sendRaw(reply: FastifyReply, db: Database, row: MessageRow): Promise<FastifyReply> {
@@ -26,12 +29,10 @@ export async function sendRaw(reply: FastifyReply, db: Database, row: MessageRow
 }
 
 export async function sendDiff(reply: FastifyReply, db: Database, row: MessageRow): Promise<FastifyReply> {
-  if (!row.has_diff) throw new NotFound(`<${row.message_id}> has no diff`);
-  const { sections } = await readAnalysis(db, row.id);
-  return reply.type(PLAIN_TEXT).send(Buffer.concat(sections.map(diffBytes)));
+  return reply.type(PLAIN_TEXT).send(await readDiff(db, row));
 }
 
-/** Never with the mail's own type: a browser would run an HTML or SVG attachment. */
+/** The mail's own content type is never used, because a browser would run an HTML or SVG attachment. */
 export async function sendAttachment(
   reply: FastifyReply,
   db: Database,
@@ -39,7 +40,7 @@ export async function sendAttachment(
   index: number,
 ): Promise<FastifyReply> {
   const attachment = (await readAnalysis(db, row.id)).mail.attachments[index];
-  if (!attachment) throw new NotFound(`<${row.message_id}> holds no attachment ${index}`);
+  if (!attachment) throw new NotFound(`<${row.message_id}> has no attachment ${index}`);
   return asDownload(reply, attachment.name ?? '', 'application/octet-stream').send(attachment.bytes);
 }
 
@@ -48,13 +49,11 @@ export async function sendSeriesMbox(
   db: Database,
   row: MessageRow,
 ): Promise<FastifyReply> {
-  const members = await loadSeriesMails(db, row);
-  if (!members.some(isCurrentPatch))
-    throw new NotFound(`the archive has no patch of the series <${row.message_id}>`);
+  const members = await loadSeriesToApply(db, row);
   return asDownload(reply, 'series.mbox', 'application/mbox').send(Readable.from(seriesMbox(db, members)));
 }
 
-/** Gzipped mboxrd as a file and not as a content encoding, which is what b4 and lei expect. */
+/** Sends mboxrd as a gzip file, because b4 and lei do not expect a content encoding. */
 export function sendGzippedMbox(
   reply: FastifyReply,
   db: Database,
@@ -66,6 +65,6 @@ export function sendGzippedMbox(
   }
   // An error destroys the gzip stream, which breaks off the response.
   return asDownload(reply, name, 'application/gzip').send(
-    pipeline(Readable.from(entries()), createGzip({ level: 3 }), () => undefined),
+    pipeline(Readable.from(entries()), createGzip({ level: GZIP_LEVEL }), () => undefined),
   );
 }

@@ -1,8 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
-import { BadInput, NotFound, Unprocessable } from '../archive/errors.ts';
+import { BadInput, NotFound, Outage, Unprocessable } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
-import { Outage } from '../archive/errors.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
 
@@ -15,7 +14,7 @@ export class HttpError extends Error {
   }
 }
 
-const OWN_WORDS: Record<number, string | undefined> = {
+const MESSAGE_BY_STATUS: Record<number, string | undefined> = {
   415: 'the body must be JSON, sent with "Content-Type: application/json"',
   500: 'the server failed; its log has the cause',
 };
@@ -28,20 +27,20 @@ export function statusOf(error: Error): number {
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
 }
 
-/** The server's own trouble may name its hosts and folders, so that is left to the log. */
+/** The message for the client. A server error may name hosts and folders, so only the log gets its text. */
 export function publicMessage(error: Error): string {
   if (error instanceof Outage) return 'the database is not available; try again';
-  return OWN_WORDS[statusOf(error)] ?? error.message;
+  return MESSAGE_BY_STATUS[statusOf(error)] ?? error.message;
 }
 
-/** The validator's own words name neither the choices nor the stray field. */
-export function describeInvalid([problem]: FastifySchemaValidationError[], part: string): Error {
-  const named = problem?.params.allowedValues ?? problem?.params.additionalProperty;
-  const ending = named === undefined ? '' : `: ${[named].flat().map(String).join(', ')}`;
-  return new Error(`${part}${problem?.instancePath} ${problem?.message}${ending}`);
+/** Adds the allowed values or the unknown field, which the validator's message leaves out. */
+export function formatValidationError([problem]: FastifySchemaValidationError[], part: string): Error {
+  const detail = problem?.params.allowedValues ?? problem?.params.additionalProperty;
+  const suffix = detail === undefined ? '' : `: ${[detail].flat().map(String).join(', ')}`;
+  return new Error(`${part}${problem?.instancePath} ${problem?.message}${suffix}`);
 }
 
-/** Programs get one shape of JSON, and people a page. */
+/** Answers with JSON under /api/, and with an error page elsewhere. */
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
   if (status === 500) request.log.error({ err: error }, 'a request failed');

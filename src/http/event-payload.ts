@@ -1,9 +1,24 @@
-import type { ArchiveEvent } from '../archive/events/read.ts';
+import type { ArchiveEvent, EventMail } from '../archive/events/read.ts';
 import { isAboutSeries } from '../archive/events/enqueue.ts';
 import { ALL_LISTS, linksOf } from './links.ts';
 
-/** An event as receivers and the API get it. Its links are made now, since the public address can change. */
-export function toPayload({ type, timestamp, data }: ArchiveEvent, origin: string) {
+export interface EventData extends Omit<ArchiveEvent['data'], 'patches'> {
+  /** The web page of the mail or series. */
+  url: string;
+  /** The whole series for `git am`, or only the mail if it is in no series. */
+  mboxUrl: string;
+  /** Where to post a check, or null if the mail cannot have checks. */
+  checksUrl: string | null;
+  patches?: (EventMail & { url: string })[];
+}
+
+/** An event as webhooks and the API give it. */
+export interface EventPayload extends Pick<ArchiveEvent, 'type' | 'timestamp'> {
+  data: EventData;
+}
+
+/** Adds the links when the event is sent and not when it is stored, because the public URL can change. */
+export function toPayload({ type, timestamp, data }: ArchiveEvent, origin: string): EventPayload {
   const links = linksOf(data.lists[0] ?? ALL_LISTS);
   const { messageId, series, patches } = data;
   return {

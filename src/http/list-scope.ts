@@ -14,7 +14,7 @@ export interface ListScope {
   links: Links;
 }
 
-/** A list that is followed exists before its first mail does. */
+/** A list that the settings follow exists even before its first mail arrives. */
 export async function isList({ store, settings }: Context, name: string): Promise<boolean> {
   const isFollowed = settings.mailboxes.some(({ lists }) => lists.some((list) => list.name === name));
   return name === ALL_LISTS || isFollowed || (await listHasMail(store, name));

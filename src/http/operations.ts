@@ -1,9 +1,9 @@
+import pTimeout from 'p-timeout';
 import { Gauge, Registry } from 'prom-client';
 import { pingDatabase, readStatus } from '../archive/admin/status.ts';
 import type { Context, Server } from './context.ts';
-import pTimeout from 'p-timeout';
 
-/** A database that hangs, or whose host is gone, never fails a query by itself. */
+/** Without a timeout, a query waits for ever when the database hangs or its host is gone. */
 const DATABASE_TIMEOUT_MS = 3000;
 
 async function renderMetrics({ store }: Context): Promise<Registry> {
@@ -15,29 +15,30 @@ async function renderMetrics({ store }: Context): Promise<Registry> {
   gauge('backlog', 'Mails that wait to be indexed').set(status.backlog);
   gauge('set_aside', 'Mails that could not be read').set(status.setAside.count);
   const lag = gauge('mailbox_lag_seconds', 'Time since the mailbox was last in sync', ['mailbox']);
-  const failing = gauge('mailbox_failing', '1 while the mailbox cannot be read', ['mailbox']);
+  const mailboxFailing = gauge('mailbox_failing', '1 while the mailbox cannot be read', ['mailbox']);
   const skipped = gauge('mailbox_skipped', 'Mails left out of the archive', ['mailbox', 'reason']);
-  // A mailbox's name holds its login, which a public route must not give away.
+  // A mailbox's name contains its login, so this public route numbers the mailboxes instead.
   for (const [at, each] of status.mailboxes.entries()) {
     const mailbox = String(at + 1);
     if (each.lagSeconds !== null) lag.set({ mailbox }, each.lagSeconds);
-    failing.set({ mailbox }, each.error ? 1 : 0);
+    mailboxFailing.set({ mailbox }, each.error ? 1 : 0);
     for (const [reason, count] of Object.entries(each.skipped)) skipped.set({ mailbox, reason }, count);
   }
-  const stale = gauge('repository_failing', '1 when the last sync failed', ['repository']);
-  for (const { id, error } of status.repositories) stale.set({ repository: id }, error ? 1 : 0);
+  const repositoryFailing = gauge('repository_failing', '1 when the last sync failed', ['repository']);
+  for (const { id, error } of status.repositories) repositoryFailing.set({ repository: id }, error ? 1 : 0);
   const pending = gauge('webhook_pending', 'Events that wait to be delivered', ['webhook']);
-  const failed = gauge('webhook_failed', 'Events that were given up on', ['webhook']);
-  const broken = gauge('webhook_failing', '1 when the last attempt failed', ['webhook']);
+  const failed = gauge('webhook_failed', 'Events whose delivery was given up', ['webhook']);
+  const webhookFailing = gauge('webhook_failing', '1 when the last attempt failed', ['webhook']);
   for (const each of status.webhooks) {
     const labels = { webhook: each.id };
     pending.set(labels, each.pending);
     failed.set(labels, each.failed);
-    broken.set(labels, each.lastError ? 1 : 0);
+    webhookFailing.set(labels, each.lastError ? 1 : 0);
   }
   return registry;
 }
 
+/** Adds the health checks and the Prometheus metrics. */
 export function operationRoutes(server: Server, context: Context): void {
   const probe = {
     logLevel: 'warn',

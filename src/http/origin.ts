@@ -3,9 +3,10 @@ import type { Context } from './context.ts';
 
 /** The scheme, host and port that absolute links start with. */
 export function originOf(request: FastifyRequest, { settings }: Context): string {
-  // Parsing keeps anything but a host out of a link or a command.
-  const given = URL.parse(`${request.protocol}://${request.host}`)?.origin;
+  // The client chooses the Host header, so only a plain host may reach a link or a shell command.
+  const requested = URL.parse(`${request.protocol}://${request.host}`)?.origin;
   return (
-    settings.publicUrl ?? (given && /^[\w.:/[\]-]+$/.test(given) ? given : request.server.listeningOrigin)
+    settings.publicUrl ??
+    (requested && /^[\w.:/[\]-]+$/.test(requested) ? requested : request.server.listeningOrigin)
   );
 }

@@ -1,3 +1,4 @@
+import { NotFound } from '../archive/errors.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
 import { compareSeries } from '../archive/read/compare-series.ts';
@@ -11,12 +12,18 @@ import type { MessageRow } from '../store/schema.ts';
 import { HttpError, publicMessage, statusOf } from './errors.ts';
 import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 
-/** The reads whose cost the asker chooses. The server runs them on other threads. */
+async function readPerson(store: Store, { email }: { email: string }) {
+  const person = await describePerson(store, { email });
+  if (!person) throw new NotFound(`no mail names ${email}`);
+  return person;
+}
+
+/** A client can make these reads expensive, so the server runs them on worker threads. */
 const READS = {
   search,
   activity: monthlyActivity,
   lists: listOverview,
-  person: describePerson,
+  person: readPerson,
   events: readEventPage,
   findAll: findMatchingIds,
   compare: (store: Store, { from, to }: Record<'from' | 'to', MessageRow>) =>
@@ -28,20 +35,21 @@ const READS = {
   seriesPage: renderSeries,
 };
 
-type Name = keyof typeof READS;
-type Options<N extends Name> = Parameters<(typeof READS)[N]>[1];
-export type ReadRequest = { [N in Name]: { name: N; options: Options<N> } }[Name];
-export type Reads = <N extends Name>(name: N, options: Options<N>) => ReturnType<(typeof READS)[N]>;
+type ReadName = keyof typeof READS;
+type Options<N extends ReadName> = Parameters<(typeof READS)[N]>[1];
+export type ReadRequest = { [N in ReadName]: { name: N; options: Options<N> } }[ReadName];
+export type Reads = <N extends ReadName>(name: N, options: Options<N>) => ReturnType<(typeof READS)[N]>;
 
-/** Errors lose their class between threads, so one that the asker caused travels as a value. */
-type Answer = { value: unknown } | { statusCode: number; message: string };
+/** Errors lose their class between threads, so an error that the client caused is sent as a value. */
+type ReadResult = { value: unknown } | { statusCode: number; message: string };
 
 const READ_TIMEOUT_MS = 20_000;
 
+/** Runs one read on the current thread. A worker thread calls this. */
 export async function runRead(
   store: Store | Promise<Store>,
   { name, options }: ReadRequest,
-): Promise<Answer> {
+): Promise<ReadResult> {
   try {
     return { value: await READS[name](await store, options as never) };
   } catch (error) {
@@ -50,25 +58,26 @@ export async function runRead(
   }
 }
 
-export function readsThrough(run: (request: ReadRequest, signal: AbortSignal) => Promise<Answer>): Reads {
-  const read = async (name: Name, options: object) => {
-    // Bad input should not wait in line.
+/** Gives routes their `reads` function, which passes each request to `run` under a time limit. */
+export function readsThrough(run: (request: ReadRequest, signal: AbortSignal) => Promise<ReadResult>): Reads {
+  const read = async (name: ReadName, options: object) => {
+    // A bad query or cursor is refused here, so that it does not wait for a free thread.
     if ('q' in options && typeof options.q === 'string') parseQuery(options.q, Date.now());
     if ('cursor' in options && typeof options.cursor === 'string' && options.cursor)
       decodeCursor(options.cursor);
     const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
-    const answer = await run({ name, options } as ReadRequest, signal).catch((error: unknown) => {
+    const result = await run({ name, options } as ReadRequest, signal).catch((error: unknown) => {
       if (signal.aborted)
         throw new HttpError(
           503,
-          `this took over ${READ_TIMEOUT_MS / 1000} seconds; ask for less or try again`,
+          `the request took over ${READ_TIMEOUT_MS / 1000} seconds; ask for less or try again`,
         );
       if (error instanceof Error && error.message.includes('queue is at limit'))
         throw new HttpError(503, 'too many requests are waiting; try again');
       throw error;
     });
-    if ('statusCode' in answer) throw new HttpError(answer.statusCode, answer.message);
-    return answer.value;
+    if ('statusCode' in result) throw new HttpError(result.statusCode, result.message);
+    return result.value;
   };
   return read as Reads;
 }

@@ -7,7 +7,7 @@ import { MAX_QUERY_BYTES } from '../query/parse.ts';
 import { guardRoutes } from './access.ts';
 import { apiRoutes } from './api/routes.ts';
 import type { Context, Server } from './context.ts';
-import { describeInvalid, sendError } from './errors.ts';
+import { formatValidationError, sendError } from './errors.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { operationRoutes } from './operations.ts';
 import { pageRoutes } from './pages/routes.ts';
@@ -18,6 +18,9 @@ const SECURITY_HEADERS = {
   'x-content-type-options': 'nosniff',
   'referrer-policy': 'same-origin',
 };
+const MAX_PATH_SEGMENT_LENGTH = 2000;
+const MAX_BODY_BYTES = 64 * 1024;
+const RATE_LIMIT_WINDOW_MS = 60_000;
 const LOOPBACK = /^(?:127\.|::1$|::ffff:127\.)/;
 
 export async function createServer(context: Context): Promise<Server> {
@@ -26,13 +29,13 @@ export async function createServer(context: Context): Promise<Server> {
     loggerInstance: context.log,
     logController: new LogController({ disableRequestLogging: true }),
     trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
-    // Room for the longest query with every byte percent-encoded, so that its own limit is what a client meets.
+    // The longest query fits even when every byte is percent-encoded, so a client gets the query limit's error.
     http: { maxHeaderSize: 4 * MAX_QUERY_BYTES },
-    routerOptions: { maxParamLength: 2000 },
-    bodyLimit: 64 * 1024,
+    routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH },
+    bodyLimit: MAX_BODY_BYTES,
     // A misspelt field of a body must be refused, and not dropped.
     ajv: { customOptions: { removeAdditional: false } },
-    schemaErrorFormatter: describeInvalid,
+    schemaErrorFormatter: formatValidationError,
     forceCloseConnections: true,
     frameworkErrors: (error, request, reply) => sendError(error, request, reply.headers(SECURITY_HEADERS)),
   }).withTypeProvider<TypeBoxTypeProvider>();
@@ -47,7 +50,7 @@ export async function createServer(context: Context): Promise<Server> {
   if (settings.rateLimit > 0) {
     await server.register(rateLimit, {
       max: settings.rateLimit,
-      timeWindow: 60_000,
+      timeWindow: RATE_LIMIT_WINDOW_MS,
       allowList: ({ ip }) => LOOPBACK.test(ip),
     });
   }

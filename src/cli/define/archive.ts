@@ -3,6 +3,9 @@ import { ROLES } from '../../../workers/roles.ts';
 import { oneOf, wholeNumber } from '../../settings/values.ts';
 import { jsonOption, lazyAction, listOption } from './options.ts';
 
+const DEFAULT_SEARCH_LIMIT = 50;
+const MAX_SEARCH_LIMIT = 1e9;
+
 export function defineArchiveCommands(program: Command): void {
   program
     .command('run')
@@ -12,7 +15,7 @@ export function defineArchiveCommands(program: Command): void {
       `run only this role; repeat it for several (${ROLES.join(', ')})`,
       (typed, roles?: string[]) => [...(roles ?? []), oneOf('--role', typed, ROLES)],
     )
-    .option('--example-if-empty', 'with no mailbox and no archive, serve an example list')
+    .option('--example-if-empty', 'serve an example list if there is no mailbox and no archive')
     .action(lazyAction(() => import('../run.ts')));
 
   program
@@ -20,7 +23,7 @@ export function defineArchiveCommands(program: Command): void {
     .description('store and index mbox files, Maildirs, .eml files, public-inbox epochs and saved pages')
     .argument('<path...>', 'files or folders; - is standard input')
     .addOption(listOption().makeOptionMandatory())
-    .option('--notify', 'write events for this mail, and tell the webhooks')
+    .option('--notify', 'log events for this mail, so that webhooks receive them')
     .addOption(jsonOption())
     .action(lazyAction(() => import('../import.ts')));
 
@@ -35,30 +38,39 @@ export function defineArchiveCommands(program: Command): void {
     .description('search the archive')
     .argument('<query...>', 'such as: removed:redir_tbl_size file:opensm/ (put -- before a -term)')
     .addOption(jsonOption())
-    .option('--limit <n>', 'the most mails to print', (typed) => wholeNumber('--limit', typed, 1, 1e9), 50)
-    .addOption(new Option('--sort <order>', 'the order').choices(['date', 'relevance']).default('date'))
+    .option(
+      '--limit <n>',
+      'print at most this many mails',
+      (typed) => wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
+      DEFAULT_SEARCH_LIMIT,
+    )
+    .addOption(
+      new Option('--sort <order>', 'the order of the results').choices(['date', 'relevance']).default('date'),
+    )
     .showHelpAfterError('(quote the whole query, and put -- before one that starts with a minus sign)')
     .action(lazyAction(() => import('../search.ts')));
 
-  const forms = ['json', 'raw', 'diff', 'am'];
-  const form = (name: string, description: string) =>
-    new Option(`--${name}`, description).conflicts(forms.filter((other) => other !== name));
+  const outputs = ['json', 'raw', 'diff', 'am'];
+  const outputOption = (name: string, description: string) =>
+    new Option(`--${name}`, description).conflicts(outputs.filter((other) => other !== name));
   program
     .command('show')
     .description('print one mail, or the mails that a commit came from')
     .argument('<id>', 'a Message-ID, or a commit id')
-    .addOption(form('json', 'its record'))
-    .addOption(form('raw', 'the bytes that were received'))
-    .addOption(form('diff', 'its diff'))
-    .addOption(form('am', 'its whole series, with reviews, for git am'))
+    .addOption(outputOption('json', 'print its record as JSON'))
+    .addOption(outputOption('raw', 'print the mail exactly as it was received'))
+    .addOption(outputOption('diff', 'print its diff'))
+    .addOption(outputOption('am', 'print its whole series with review trailers, for git am'))
     .action(lazyAction(() => import('../show.ts')));
 
   program
     .command('export')
     .description('print the archive, oldest mail first')
     .addOption(listOption())
-    .option('--query <query>', 'only mail that matches')
-    .addOption(new Option('--format <format>', 'the format').choices(['jsonl', 'mbox']).makeOptionMandatory())
-    .option('--all-copies', 'for mbox: every stored copy of each Message-ID, and mail that was set aside')
+    .option('--query <query>', 'export only the mail that matches')
+    .addOption(
+      new Option('--format <format>', 'the output format').choices(['jsonl', 'mbox']).makeOptionMandatory(),
+    )
+    .option('--all-copies', 'with mbox, include every copy of each Message-ID, and mail that was set aside')
     .action(lazyAction(() => import('../export.ts')));
 }

@@ -3,14 +3,14 @@ import { jsonOption, lazyAction, listOption, integerParser } from './options.ts'
 
 export function defineGitCommands(program: Command): void {
   const load = () => import('../repo.ts');
-  const repo = program.command('repo').description('follow patches into git repositories');
+  const repo = program.command('repo').description('find the commits that patches became');
   repo
     .command('add')
     .description('link a local repository, bare or not, to a list')
     .argument('<path>')
     .addOption(listOption().makeOptionMandatory())
     .option('--ref <ref>', 'the branch whose commits count as landed', 'HEAD')
-    .option('--ignore-links', 'take no evidence from Link and Message-Id trailers')
+    .option('--ignore-links', 'do not match commits by their Link and Message-Id trailers')
     .addOption(jsonOption())
     .action(lazyAction(load, 'add'));
   repo
@@ -21,12 +21,12 @@ export function defineGitCommands(program: Command): void {
   repo
     .command('remove')
     .description('unlink a repository')
-    .argument('<id>', 'as "repo list" shows it', integerParser('the id', 1))
+    .argument('<id>', 'the id that "repo list" shows', integerParser('the id', 1))
     .action(lazyAction(load, 'remove'));
   repo
     .command('sync')
     .description('read new commits and match them with patches')
-    .argument('[id]', 'all by default', integerParser('the id', 1))
+    .argument('[id]', 'the repository to sync; all by default', integerParser('the id', 1))
     .addOption(jsonOption())
     .action(lazyAction(load, 'sync'));
 

@@ -6,8 +6,10 @@ import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 import { integerParser, jsonOption, lazyAction } from './options.ts';
 
-/** The option takes a list, and may also be repeated. */
-function several(flag: string, description: string, choices: readonly string[]): Option {
+const DEFAULT_ATTEMPTS_SHOWN = 20;
+
+/** An option that takes a comma-separated list of choices, and may also be repeated. */
+function choicesOption(flag: string, description: string, choices: readonly string[]): Option {
   return new Option(`${flag} <a,b>`, `${description}: ${choices.join(', ')}`).argParser(
     (typed, before?: string[]) => someOf(flag, [...(before ?? []), typed].join(), choices),
   );
@@ -15,19 +17,19 @@ function several(flag: string, description: string, choices: readonly string[]):
 
 function defineWebhook(webhook: Command): void {
   const load = () => import('../webhook.ts');
-  const onOne = (name: keyof Awaited<ReturnType<typeof load>>, description: string) =>
+  const commandWithId = (name: keyof Awaited<ReturnType<typeof load>>, description: string) =>
     webhook
       .command(name)
       .description(description)
-      .argument('<id>', 'as "webhook list" shows it', integerParser('the id', 1))
+      .argument('<id>', 'the id that "webhook list" shows', integerParser('the id', 1))
       .action(lazyAction(load, name));
 
   webhook
     .command('add')
-    .description('subscribe a URL to events')
+    .description('add a webhook, which delivers events to a URL')
     .argument('<url>')
-    .addOption(several('--events', 'only these types', EVENT_TYPES))
-    .option('--query <query>', 'only events about mail that matches')
+    .addOption(choicesOption('--events', 'deliver only these types', EVENT_TYPES))
+    .option('--query <query>', 'deliver only events about mail that matches')
     .option('--allow-private', 'allow a loopback, private or link-local target')
     .addOption(jsonOption())
     .action(lazyAction(load, 'add'));
@@ -36,25 +38,30 @@ function defineWebhook(webhook: Command): void {
     .description('show the webhooks')
     .addOption(jsonOption())
     .action(lazyAction(load, 'list'));
-  onOne('remove', 'remove a webhook and what waits for it');
-  onOne('pause', 'hold its events back');
-  onOne('resume', 'deliver now, after a pause, a 410 or failed tries');
-  onOne('test', 'send a test now').addOption(jsonOption());
-  onOne('rotate', 'make a new secret')
+  commandWithId('remove', 'remove a webhook and its pending deliveries');
+  commandWithId('pause', 'pause deliveries, and keep the events for later');
+  commandWithId('resume', 'resume deliveries now, after a pause, a 410 answer or failed attempts');
+  commandWithId('test', 'send a test event now').addOption(jsonOption());
+  commandWithId('rotate', 'make a new signing secret')
     .option(
       '--overlap-hours <n>',
-      'how long the old one signs too',
+      'for how long requests are also signed with the old secret',
       integerParser('--overlap-hours', 0, MAX_OVERLAP_HOURS),
       DEFAULT_OVERLAP_HOURS,
     )
     .addOption(jsonOption());
-  onOne('attempts', 'show recent attempts, newest first')
-    .option('--limit <n>', 'the most to print', integerParser('--limit', 1, ATTEMPTS_KEPT), 20)
+  commandWithId('attempts', 'show recent delivery attempts, newest first')
+    .option(
+      '--limit <n>',
+      'print at most this many attempts',
+      integerParser('--limit', 1, ATTEMPTS_KEPT),
+      DEFAULT_ATTEMPTS_SHOWN,
+    )
     .addOption(jsonOption());
-  onOne('replay', 'send events again')
-    .option('--event <id>', 'this one', integerParser('--event', 1))
-    .option('--since <time>', 'all that it subscribes to since then, such as 2024-03-25T14:30:00Z')
-    .option('--failed', 'all that were given up on');
+  commandWithId('replay', 'deliver events again')
+    .option('--event <id>', 'the event with this id', integerParser('--event', 1))
+    .option('--since <time>', 'all of its events since this time, such as 2024-03-25T14:30:00Z')
+    .option('--failed', 'the events whose delivery was given up');
 }
 
 function defineToken(token: Command): void {
@@ -62,9 +69,9 @@ function defineToken(token: Command): void {
   token
     .command('create')
     .alias('add')
-    .description('make a token and print it, once')
+    .description('make a token, which is printed only this once')
     .argument('<name>', 'who holds it; states and checks show this name')
-    .addOption(several('--scope', 'what it allows', SCOPES).makeOptionMandatory())
+    .addOption(choicesOption('--scope', 'what the token allows', SCOPES).makeOptionMandatory())
     .addOption(jsonOption())
     .action(lazyAction(load, 'create'));
   token
@@ -74,7 +81,7 @@ function defineToken(token: Command): void {
     .action(lazyAction(load, 'list'));
   token
     .command('revoke')
-    .description('end a token at once')
+    .description('revoke a token, with immediate effect')
     .argument('<name>')
     .action(lazyAction(load, 'revoke'));
 }
@@ -85,12 +92,17 @@ export function defineIntegrationCommands(program: Command): void {
     .command('state')
     .description("show or set a patch's state")
     .argument('<message-id>')
-    .addArgument(new Argument('[state]', 'auto hands it back to the archive').choices([...STATES, 'auto']))
-    .option('--series', 'set it on the whole series, as naming the cover does')
-    .option('--note <text>', 'the reason')
-    .addOption(new Option('--by <name>', 'who sets it').env('USER').default('operator'))
+    .addArgument(
+      new Argument('[state]', 'the new state; auto lets the archive compute it again').choices([
+        ...STATES,
+        'auto',
+      ]),
+    )
+    .option('--series', 'set it on the whole series, which naming the cover letter also does')
+    .option('--note <text>', 'the reason, which the history shows')
+    .addOption(new Option('--by <name>', 'the name that the history shows').env('USER').default('operator'))
     .addOption(jsonOption())
     .action(lazyAction(() => import('../state.ts')));
-  defineWebhook(program.command('webhook').description('tell other systems what happens'));
+  defineWebhook(program.command('webhook').description('deliver events to other systems'));
   defineToken(program.command('token').description('grant access over HTTP'));
 }

@@ -14,31 +14,30 @@ export function defineOperationCommands(program: Command): void {
     .argument('[mailbox]', 'its name as status shows it; all by default')
     .action(lazyAction(() => import('../rescan.ts')));
 
-  const load = () => import('../maintain.ts');
   program
     .command('retry')
-    .description('read the mail that was set aside again')
-    .action(lazyAction(load, 'retry'));
+    .description('try again to read the mail that was set aside')
+    .action(lazyAction(() => import('../retry.ts')));
   program
     .command('reindex')
-    .description('rebuild all that is derived from the mail; goes on where an earlier one stopped')
-    .action(lazyAction(load, 'reindex'));
+    .description('rebuild everything that is derived from the mail, or continue an interrupted reindex')
+    .action(lazyAction(() => import('../reindex.ts')));
   program
     .command('remove')
-    .description('erase mail for good, and keep it from coming back')
+    .description('erase mail permanently, and refuse it if it arrives again')
     .argument('[message-id...]')
     .option(
       '--set-aside <n>',
       'a mail that was set aside, by its number in status',
       (typed, all?: number[]) => [...(all ?? []), integerParser('--set-aside', 1)(typed)],
     )
-    .option('--quick', 'do not rewrite the SQLite file, whose free space then keeps traces')
-    .action(lazyAction(load, 'remove'));
+    .option('--quick', 'skip rewriting the SQLite file; traces of the mail may remain in its free space')
+    .action(lazyAction(() => import('../remove.ts')));
   program
     .command('backup')
-    .description('write one moment of the archive as a SQLite file, also while the daemon runs')
+    .description('write a snapshot of the archive to a SQLite file; the daemon may keep running')
     .argument('<path>', 'a new file such as backup.sqlite, or a folder that PATCHTRAIL_DATA can then name')
-    .action(lazyAction(load, 'backup'));
+    .action(lazyAction(() => import('../backup.ts')));
   program
     .command('restore')
     .alias('copy')
@@ -46,5 +45,5 @@ export function defineOperationCommands(program: Command): void {
       'copy a SQLite archive or a backup into the empty archive of DATABASE_URL or PATCHTRAIL_DATA',
     )
     .argument('<path>', 'the file, or its folder')
-    .action(lazyAction(load, 'restore'));
+    .action(lazyAction(() => import('../restore.ts')));
 }

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { listName, wholeNumber } from '../../settings/values.ts';
 
-/** Loads a command's code only when it runs, so that no command pays for another's libraries. */
+/** Loads a command's code only when it runs, so that no command waits for another's libraries to load. */
 export function lazyAction<
   Module extends Record<Name, (...args: never[]) => Promise<void>>,
   Name extends string = 'default',
@@ -10,9 +10,9 @@ export function lazyAction<
 }
 
 export const listOption = () =>
-  new Option('--list <name>', 'the list').argParser((typed) => listName('--list', typed));
+  new Option('--list <name>', 'the name of the mailing list').argParser((typed) => listName('--list', typed));
 export const jsonOption = () => new Option('--json', 'print JSON');
 export const integerParser =
-  (what: string, min: number, max = Number.MAX_SAFE_INTEGER) =>
+  (label: string, min: number, max = Number.MAX_SAFE_INTEGER) =>
   (typed: string) =>
-    wholeNumber(what, typed, min, max);
+    wholeNumber(label, typed, min, max);

@@ -6,6 +6,7 @@ import { originOf } from '../origin.ts';
 import {
   Check,
   count,
+  DEFAULT_PAGE_SIZE,
   Evidence,
   mailIdentity,
   mailStatus,
@@ -22,7 +23,7 @@ import {
 
 export const EventType = Type.Enum([...EVENT_TYPES]);
 
-const mail = {
+const eventMail = {
   ...mailIdentity,
   title: text,
   prefixes: Type.Array(text),
@@ -38,14 +39,14 @@ const Event = Type.Object({
   type: EventType,
   timestamp: text,
   data: Type.Object({
-    ...mail,
+    ...eventMail,
     lists: mailStatus.lists,
     thread: mailStatus.thread,
     series: mailStatus.series,
     state: mailStatus.state,
     mboxUrl: text,
     checksUrl: nullableText,
-    patches: Type.Optional(Type.Array(Type.Object(mail))),
+    patches: Type.Optional(Type.Array(Type.Object(eventMail))),
     review: Type.Optional(Review),
     check: Type.Optional(Check),
     previousState: Type.Optional(nullable(State)),
@@ -59,13 +60,14 @@ const Event = Type.Object({
 export function eventRoutes(api: Server, context: Context): void {
   const schema = {
     tags: ['events'],
-    summary: 'The event log, oldest first',
+    operationId: 'listEvents',
+    summary: 'List events, oldest first',
     querystring: strictObject({
       after: Type.Optional(
         Type.Integer({
           minimum: 0,
           maximum: Number.MAX_SAFE_INTEGER,
-          description: 'The id of the last event that was seen',
+          description: 'The id of the last event that you have read',
         }),
       ),
       limit: pageParameters.limit,
@@ -74,12 +76,12 @@ export function eventRoutes(api: Server, context: Context): void {
     response: okResponse(
       Type.Object({
         items: Type.Array(Event),
-        next: nullable(Type.Integer({ description: '`after` for the next page' })),
+        next: nullable(Type.Integer({ description: 'Pass this as `after` to get the next page' })),
       }),
     ),
   };
   api.get('/events', { schema }, async (request) => {
-    const { after = 0, limit = 25, type } = request.query;
+    const { after = 0, limit = DEFAULT_PAGE_SIZE, type } = request.query;
     const { items, next } = await context.reads('events', { after, limit, types: type });
     return {
       items: items.map((event) => ({ id: event.id, ...toPayload(event, originOf(request, context)) })),

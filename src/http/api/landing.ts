@@ -44,7 +44,7 @@ const Repair = Type.Object({
 });
 
 const RepairOptions = strictObject({
-  // No name, which could reach a branch that the operator did not link.
+  // Only a commit id is accepted, because a ref could reach a branch that the operator did not link.
   base: Type.Optional(
     Type.String({ pattern: '^[0-9a-fA-F]{7,64}$', description: 'The id of the commit to repair against' }),
   ),
@@ -60,7 +60,8 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
     {
       schema: {
         tags,
-        summary: 'The patch that a commit was made from, and its revisions',
+        operationId: 'getCommit',
+        summary: 'Get the patch that a commit was made from, and its revisions',
         params: Type.Object({ commit: Type.String({ description: 'At least 7 hex digits' }) }),
         response: okResponse(Commit),
       },
@@ -72,13 +73,14 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
     const repaired = await reads('repair', { ...options, row: await findMessage(store.read, messageId) });
     return { ...repaired, diff: Buffer.from(repaired.diff) };
   };
-  const about = { tags, params: byMessageId, querystring: RepairOptions };
+  const sharedSchema = { tags, params: byMessageId, querystring: RepairOptions };
   api.get(
     '/messages/:messageId/repair',
     {
       schema: {
-        ...about,
-        summary: 'A reconstruction of a damaged patch, or 422 with the reason',
+        ...sharedSchema,
+        operationId: 'getRepair',
+        summary: 'Reconstruct a damaged patch, or answer 422 with the reason',
         response: okResponse(Repair),
       },
     },
@@ -91,8 +93,9 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
     '/messages/:messageId/repair/diff',
     {
       schema: {
-        ...about,
-        summary: 'The same, as a file for git apply',
+        ...sharedSchema,
+        operationId: 'getRepairDiff',
+        summary: 'Download the reconstruction of a damaged patch, for git apply',
         response: fileResponse('text/plain'),
       },
     },

@@ -7,37 +7,62 @@ import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
 import { okResponse, byMessageId, fileResponse, Message, Thread } from './schemas.ts';
 
 export function messageRoutes(api: Server, { store: { read: db } }: Context): void {
-  const about = { tags: ['messages'], params: byMessageId };
+  const sharedSchema = { tags: ['messages'], params: byMessageId };
 
   api.get(
     '/messages/:messageId',
-    { schema: { ...about, summary: "A mail's record", response: okResponse(Message) } },
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getMessage',
+        summary: "Get a mail's record",
+        response: okResponse(Message),
+      },
+    },
     async ({ params }) => readRecord(db, await findMessage(db, params.messageId)),
   );
 
   api.get(
     '/messages/:messageId/raw',
-    { schema: { ...about, summary: 'The bytes that were received', response: fileResponse('text/plain') } },
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getRawMessage',
+        summary: 'Download a mail exactly as it was received',
+        response: fileResponse('text/plain'),
+      },
+    },
     async ({ params }, reply) => sendRaw(reply, db, await findMessage(db, params.messageId)),
   );
 
   api.get(
     '/messages/:messageId/diff',
-    { schema: { ...about, summary: "A mail's diff", response: fileResponse('text/plain') } },
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getMessageDiff',
+        summary: "Download a mail's diff",
+        response: fileResponse('text/plain'),
+      },
+    },
     async ({ params }, reply) => sendDiff(reply, db, await findMessage(db, params.messageId)),
   );
 
   const byIndex = Type.Object({
     ...byMessageId.properties,
-    index: Type.Integer({ minimum: 0, description: 'Its place in `attachments`' }),
+    index: Type.Integer({
+      minimum: 0,
+      description: "The index in the record's `attachments`, counted from 0",
+    }),
   });
   api.get(
     '/messages/:messageId/attachments/:index',
     {
       schema: {
-        ...about,
+        ...sharedSchema,
         params: byIndex,
-        summary: 'An attachment',
+        operationId: 'getAttachment',
+        summary: 'Download an attachment',
         response: fileResponse('application/octet-stream'),
       },
     },
@@ -47,7 +72,14 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
 
   api.get(
     '/threads/:messageId',
-    { schema: { ...about, summary: 'The thread of a mail, in reading order', response: okResponse(Thread) } },
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getThread',
+        summary: 'Get the thread of a mail, in reading order',
+        response: okResponse(Thread),
+      },
+    },
     async ({ params }) => {
       const items = (await readThread(db, await findMessage(db, params.messageId))).map(
         ({ summary }) => summary,

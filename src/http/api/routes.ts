@@ -10,8 +10,8 @@ import { trackingRoutes } from './tracking.ts';
 import { webhookRoutes } from './webhooks.ts';
 
 const PREFIX = '/api/v1';
-/** The browsable page is the only one with scripts, and it shows no mail as markup. */
-const DOCS_POLICY =
+/** Only the API documentation may run scripts. That is safe because it never renders mail as markup. */
+const DOCS_CONTENT_SECURITY_POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
 
 export async function apiRoutes(server: Server, context: Context): Promise<void> {
@@ -36,7 +36,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
   });
   await server.register(swaggerUi, {
     routePrefix: `${PREFIX}/docs`,
-    staticCSP: DOCS_POLICY,
+    staticCSP: DOCS_CONTENT_SECURITY_POLICY,
     theme: { title: 'patchtrail API' },
     uiConfig: { layout: 'BaseLayout' },
   });

@@ -50,7 +50,7 @@ export const mailStatus = {
   ),
   reviews: Type.Array(Review),
   state: nullable(State),
-  checks: Type.Array(Check, { description: 'The latest of each context' }),
+  checks: Type.Array(Check, { description: 'The latest check of each context' }),
   landed: Type.Array(
     Type.Object({
       commit: text,
@@ -189,7 +189,9 @@ export const Comparison = Type.Object({
 export const PersonRecord = Type.Object({
   email: text,
   name: nullableText,
-  otherAddresses: Type.Array(text, { description: 'Those that their own patches give under the same name' }),
+  otherAddresses: Type.Array(text, {
+    description: "Addresses that this person's patches give under the same name",
+  }),
   sent: count,
   authored: count,
   signedOff: count,
@@ -206,41 +208,51 @@ export const Activity = Type.Object({
   items: Type.Array(Type.Object({ month: text, messages: count, patches: count })),
 });
 
-const Failure = Type.Object(
+const ErrorBody = Type.Object(
   {
     error: Type.Object({
       status: count,
       code: text,
       message: text,
-      position: Type.Optional(Type.Integer({ description: 'Where a query goes wrong, counted from 0' })),
+      position: Type.Optional(
+        Type.Integer({ description: 'The position of the mistake in the query, counted from 0' }),
+      ),
     }),
   },
   { description: 'An error' },
 );
 
-export const okResponse = <T extends TSchema>(schema: T) => ({ 200: schema, default: Failure });
+export const okResponse = <T extends TSchema>(schema: T) => ({ 200: schema, default: ErrorBody });
 
-export const createdResponse = <T extends TSchema>(schema: T) => ({ 201: schema, default: Failure });
+export const createdResponse = <T extends TSchema>(schema: T) => ({ 201: schema, default: ErrorBody });
 
-/** A request's body or query, in which an unknown field is a mistake. */
+/** The schema of a request's body or query, which refuses unknown fields. */
 export const strictObject = <T extends TProperties>(fields: T) =>
   Type.Object(fields, { additionalProperties: false });
 
+export const noContentResponse = {
+  204: Type.Null({ description: 'Done; there is no body' }),
+  default: ErrorBody,
+};
+
 export const fileResponse = (type: string) => ({
   200: { description: 'The file', content: { [type]: { schema: Type.Any() } } },
-  default: Failure,
+  default: ErrorBody,
 });
 
 export const byMessageId = Type.Object({
-  messageId: Type.String({ description: 'Percent-encoded, without angle brackets' }),
+  messageId: Type.String({ description: 'A Message-ID without its angle brackets, percent-encoded' }),
 });
 
 export const filterParameters = {
-  q: Type.Optional(Type.String({ description: 'A query; empty matches everything' })),
-  list: Type.Optional(Type.String({ description: 'Only this list' })),
+  q: Type.Optional(Type.String({ description: 'A search query. An empty one matches all mail' })),
+  list: Type.Optional(Type.String({ description: 'Search only this list' })),
 };
 
+export const DEFAULT_PAGE_SIZE = 25;
+const MAX_PAGE_SIZE = 1000;
+
 export const pageParameters = {
-  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, default: 25 })),
-  cursor: Type.Optional(Type.String({ description: '`next` of the page before' })),
+  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_PAGE_SIZE, default: DEFAULT_PAGE_SIZE })),
+  cursor: Type.Optional(Type.String({ description: 'The `next` value of the previous page' })),
 };

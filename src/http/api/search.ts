@@ -1,5 +1,4 @@
 import Type from 'typebox';
-import { NotFound } from '../../archive/errors.ts';
 import { PERSON_ROLES, personQuery, type PersonRole } from '../../archive/read/people.ts';
 import { ORDERS } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
@@ -7,6 +6,7 @@ import { ALL_LISTS } from '../links.ts';
 import { resolveListScope } from '../list-scope.ts';
 import {
   Activity,
+  DEFAULT_PAGE_SIZE,
   filterParameters,
   Lists,
   okResponse,
@@ -32,27 +32,40 @@ export function searchRoutes(api: Server, context: Context): void {
     {
       schema: {
         tags,
+        operationId: 'searchMessages',
         summary: 'Search mail',
         querystring: searchParameters,
         response: okResponse(SearchPage),
       },
     },
     async ({ query }) => {
-      const { q = '', limit = 25, cursor, sort, snippets } = query;
+      const { q = '', limit = DEFAULT_PAGE_SIZE, cursor, sort, snippets } = query;
       return reads('search', { q, limit, cursor, order: sort, snippets, list: await filterOf(query.list) });
     },
   );
 
-  api.get('/lists', { schema: { tags, summary: 'The lists', response: okResponse(Lists) } }, async () => ({
-    items: await reads('lists', {}),
-  }));
+  api.get(
+    '/lists',
+    {
+      schema: {
+        tags,
+        operationId: 'listMailingLists',
+        summary: 'List the mailing lists',
+        response: okResponse(Lists),
+      },
+    },
+    async () => ({
+      items: await reads('lists', {}),
+    }),
+  );
 
   api.get(
     '/activity',
     {
       schema: {
         tags,
-        summary: 'Matching mail by month',
+        operationId: 'getActivity',
+        summary: 'Count matching mail by month',
         querystring: strictObject(filterParameters),
         response: okResponse(Activity),
       },
@@ -68,16 +81,13 @@ export function searchRoutes(api: Server, context: Context): void {
     {
       schema: {
         tags: ['people'],
-        summary: 'How much a person has done',
+        operationId: 'getPerson',
+        summary: "Count a person's mail, patches and reviews",
         params: Type.Object(byEmail),
         response: okResponse(PersonRecord),
       },
     },
-    async ({ params }) => {
-      const person = await reads('person', { email: params.email });
-      if (!person) throw new NotFound(`no mail names ${params.email}`);
-      return person;
-    },
+    ({ params }) => reads('person', { email: params.email }),
   );
 
   const byRole = Type.Object({ ...byEmail, role: Type.Enum(Object.keys(PERSON_ROLES)) });
@@ -86,7 +96,8 @@ export function searchRoutes(api: Server, context: Context): void {
     {
       schema: {
         tags: ['people'],
-        summary: "A person's patches in one role",
+        operationId: 'listPersonPatches',
+        summary: 'List the patches in which a person has a role',
         params: byRole,
         querystring: strictObject(pageParameters),
         response: okResponse(SearchPage),
@@ -95,7 +106,7 @@ export function searchRoutes(api: Server, context: Context): void {
     ({ params, query }) =>
       reads('search', {
         q: personQuery(params.email, params.role as PersonRole),
-        limit: query.limit ?? 25,
+        limit: query.limit ?? DEFAULT_PAGE_SIZE,
         cursor: query.cursor,
       }),
   );

@@ -1,5 +1,4 @@
 import Type from 'typebox';
-
 import { NotFound } from '../../archive/errors.ts';
 import { findMessage } from '../../archive/read/mail.ts';
 import { readManySeries, readRevisions, readSeries } from '../../archive/read/series-record.ts';
@@ -12,6 +11,7 @@ import {
   byMessageId,
   strictObject,
   Comparison,
+  DEFAULT_PAGE_SIZE,
   fileResponse,
   filterParameters,
   pageParameters,
@@ -21,14 +21,15 @@ import {
 
 export function seriesRoutes(api: Server, context: Context): void {
   const db = context.store.read;
-  const about = { tags: ['series'], params: byMessageId };
+  const sharedSchema = { tags: ['series'], params: byMessageId };
 
   api.get(
     '/series',
     {
       schema: {
-        tags: about.tags,
-        summary: 'The series that hold a matching mail',
+        tags: sharedSchema.tags,
+        operationId: 'searchSeries',
+        summary: 'List the series that have a matching mail',
         querystring: strictObject({ ...filterParameters, ...pageParameters }),
         response: okResponse(SeriesPage),
       },
@@ -38,7 +39,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       const page = await context.reads('search', {
         q: query.q ?? '',
         list: filter,
-        limit: query.limit ?? 25,
+        limit: query.limit ?? DEFAULT_PAGE_SIZE,
         cursor: query.cursor,
         snippets: false,
         bySeries: true,
@@ -57,8 +58,9 @@ export function seriesRoutes(api: Server, context: Context): void {
     '/series/:messageId',
     {
       schema: {
-        ...about,
-        summary: 'The series of a patch or cover, with its revisions',
+        ...sharedSchema,
+        operationId: 'getSeries',
+        summary: 'Get the series of a patch or cover letter, with its revisions',
         response: okResponse(Series),
       },
     },
@@ -72,8 +74,9 @@ export function seriesRoutes(api: Server, context: Context): void {
     '/series/:messageId/mbox',
     {
       schema: {
-        ...about,
-        summary: 'The series with its reviews, for git am',
+        ...sharedSchema,
+        operationId: 'getSeriesMbox',
+        summary: 'Download a series with its review trailers, for git am',
         response: fileResponse('application/mbox'),
       },
     },
@@ -89,9 +92,10 @@ export function seriesRoutes(api: Server, context: Context): void {
     '/series/:messageId/diff',
     {
       schema: {
-        ...about,
+        ...sharedSchema,
         querystring,
-        summary: 'What changed since another revision',
+        operationId: 'compareSeries',
+        summary: 'Compare a series with another revision',
         response: okResponse(Comparison),
       },
     },

@@ -18,31 +18,31 @@ import {
   text,
 } from './schemas.ts';
 
-const prose = (maxLength: number) =>
+const optionalText = (maxLength: number) =>
   Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 
 const NewState = strictObject({
-  state: Type.Enum([...STATES, 'auto'], { description: '`auto` hands the state back to the archive' }),
-  note: prose(MAX_LENGTH.note),
+  state: Type.Enum([...STATES, 'auto'], { description: '`auto` lets the archive compute the state again' }),
+  note: optionalText(MAX_LENGTH.note),
 });
 const NewCheck = strictObject({
   context: Type.String({
     maxLength: MAX_LENGTH.name,
-    description: 'Names the test, such as build/x86',
+    description: 'The name of the test, such as build/x86',
   }),
   state: CheckState,
-  url: prose(MAX_LENGTH.url),
-  description: prose(MAX_LENGTH.description),
+  url: optionalText(MAX_LENGTH.url),
+  description: optionalText(MAX_LENGTH.description),
 });
 const Decision = Type.Object({ state: nullable(State), note: nullableText, by: text, date: text });
 
 export function trackingRoutes(api: Server, { store, dispatcher }: Context): void {
-  const about = { tags: ['states and checks'], params: byMessageId };
+  const sharedSchema = { tags: ['states and checks'], params: byMessageId };
 
-  for (const [path, wholeSeries, what] of [
-    ['/messages/:messageId', false, 'a patch'],
-    ['/series/:messageId', true, 'each patch of a series'],
-  ] as const) {
+  for (const { path, resource, wholeSeries, target } of [
+    { path: '/messages/:messageId', resource: 'Message', wholeSeries: false, target: 'a patch' },
+    { path: '/series/:messageId', resource: 'Series', wholeSeries: true, target: 'each patch of a series' },
+  ]) {
     const States = Type.Object({
       items: Type.Array(Type.Object({ messageId: text, state: nullable(State) })),
     });
@@ -51,8 +51,9 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       {
         config: { scope: 'state' },
         schema: {
-          ...about,
-          summary: `Set the state of ${what}`,
+          ...sharedSchema,
+          operationId: `set${resource}State`,
+          summary: `Set the state of ${target}`,
           body: NewState,
           response: okResponse(States),
         },
@@ -75,8 +76,9 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       {
         config: { scope: 'checks' },
         schema: {
-          ...about,
-          summary: `Post a check on ${what}`,
+          ...sharedSchema,
+          operationId: `add${resource}Check`,
+          summary: `Post a check on ${target}`,
           body: NewCheck,
           response: createdResponse(Posted),
         },
@@ -92,7 +94,14 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
   const History = Type.Object({ state: nullable(State), history: Type.Array(Decision) });
   api.get(
     '/messages/:messageId/state',
-    { schema: { ...about, summary: "A patch's state, and who set it when", response: okResponse(History) } },
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getMessageState',
+        summary: "Get a patch's state and its history",
+        response: okResponse(History),
+      },
+    },
     async ({ params }) => {
       const row = await findMessage(store.read, params.messageId);
       return { state: row.state, history: await readDecisions(store.read, row) };
@@ -103,8 +112,9 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
     '/messages/:messageId/checks',
     {
       schema: {
-        ...about,
-        summary: 'Every check of a patch, oldest first',
+        ...sharedSchema,
+        operationId: 'listMessageChecks',
+        summary: 'List every check of a patch, oldest first',
         response: okResponse(Type.Object({ items: Type.Array(Check) })),
       },
     },

@@ -23,6 +23,7 @@ import {
   count,
   createdResponse,
   flag,
+  noContentResponse,
   nullable,
   nullableText,
   okResponse,
@@ -34,7 +35,9 @@ import {
 const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
   id: count,
-  url: Type.String({ description: 'Without its login, its query and any key in its path' }),
+  url: Type.String({
+    description: 'The URL without its credentials, its query string and any key in its path',
+  }),
   events: nullable(Type.Array(EventType)),
   query: nullableText,
   allowPrivate: flag,
@@ -53,7 +56,7 @@ const NewWebhook = strictObject({
       items: EventType,
       minItems: 1,
       uniqueItems: true,
-      description: 'All by default',
+      description: 'The event types to deliver; all by default',
     }),
   ),
   query: Type.Optional(nullableText),
@@ -68,15 +71,17 @@ const Attempt = Type.Object({
 });
 
 export function webhookRoutes(api: Server, { store, sender, dispatcher, settings }: Context): void {
-  const route = <Schema extends object>(summary: string, schema: Schema) => ({
+  const adminRoute = <Schema extends object>(operationId: string, summary: string, schema: Schema) => ({
     config: { scope: 'admin' as const },
-    schema: { tags: ['webhooks'], summary, ...schema },
+    schema: { tags: ['webhooks'], operationId, summary, ...schema },
   });
   const params = Type.Object({ id: Id });
 
   api.get(
     '/webhooks',
-    route('The webhooks', { response: okResponse(Type.Object({ items: Type.Array(Webhook) })) }),
+    adminRoute('listWebhooks', 'List the webhooks', {
+      response: okResponse(Type.Object({ items: Type.Array(Webhook) })),
+    }),
     async () => ({
       items: await listWebhooks(store.read),
     }),
@@ -84,11 +89,11 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
 
   const Added = Type.Object({
     ...Webhook.properties,
-    secret: Type.String({ description: 'Shown only here' }),
+    secret: Type.String({ description: 'The signing secret, which is shown only in this response' }),
   });
   api.post(
     '/webhooks',
-    route('Add a webhook', { body: NewWebhook, response: createdResponse(Added) }),
+    adminRoute('addWebhook', 'Add a webhook', { body: NewWebhook, response: createdResponse(Added) }),
     async ({ body }, reply) => {
       if (body.allowPrivate && !settings.allowsPrivateWebhooks)
         throw new BadInput('allowPrivate needs the operator to set PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS');
@@ -96,63 +101,87 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
     },
   );
 
-  api.get('/webhooks/:id', route('One webhook', { params, response: okResponse(Webhook) }), async (request) =>
-    describeWebhook(store.read, await findWebhook(store.read, request.params.id)),
+  api.get(
+    '/webhooks/:id',
+    adminRoute('getWebhook', 'Get a webhook', { params, response: okResponse(Webhook) }),
+    async (request) => describeWebhook(store.read, await findWebhook(store.read, request.params.id)),
   );
 
-  api.delete('/webhooks/:id', route('Remove a webhook', { params }), async (request, reply) => {
-    await removeWebhook(store, request.params.id);
-    return reply.code(204).send();
-  });
+  api.delete(
+    '/webhooks/:id',
+    adminRoute('removeWebhook', 'Remove a webhook', { params, response: noContentResponse }),
+    async (request, reply) => {
+      await removeWebhook(store, request.params.id);
+      return reply.code(204).send(null);
+    },
+  );
 
   for (const [action, status, summary] of [
-    ['pause', 'paused', 'Hold its events back'],
-    ['resume', 'active', 'Deliver now, after a pause, a 410 or failed tries'],
+    ['pause', 'paused', 'Pause deliveries, and keep the events for later'],
+    ['resume', 'active', 'Resume deliveries now, after a pause, a 410 answer or failed attempts'],
   ] as const) {
     api.post(
       `/webhooks/:id/${action}`,
-      route(summary, { params, response: okResponse(Webhook) }),
+      adminRoute(`${action}Webhook`, summary, { params, response: okResponse(Webhook) }),
       (request) => setWebhookStatus(store, request.params.id, status),
     );
   }
 
   api.post(
     '/webhooks/:id/test',
-    route('Send a test now', { params, response: okResponse(Attempt) }),
+    adminRoute('testWebhook', 'Send a test event now', { params, response: okResponse(Attempt) }),
     (request) => testWebhook(store, sender, request.params.id),
   );
 
-  const rotation = {
+  const rotateSchema = {
     params,
     querystring: strictObject({
-      overlapHours: Type.Integer({ minimum: 0, maximum: MAX_OVERLAP_HOURS, default: DEFAULT_OVERLAP_HOURS }),
+      overlapHours: Type.Optional(
+        Type.Integer({
+          minimum: 0,
+          maximum: MAX_OVERLAP_HOURS,
+          default: DEFAULT_OVERLAP_HOURS,
+          description: 'For how long requests are also signed with the old secret',
+        }),
+      ),
     }),
     response: okResponse(Type.Object({ id: count, secret: text, oldSecretUntil: text })),
   };
-  api.post('/webhooks/:id/rotate', route('Make a new secret', rotation), (request) => {
-    if (Object.keys(request.body ?? {}).length > 0)
-      throw new BadInput('this takes no body; give the overlap as ?overlapHours=');
-    return rotateSecret(store, request.params.id, request.query.overlapHours);
-  });
+  api.post(
+    '/webhooks/:id/rotate',
+    adminRoute('rotateWebhookSecret', 'Make a new signing secret', rotateSchema),
+    (request) => {
+      if (Object.keys(request.body ?? {}).length > 0)
+        throw new BadInput('this route takes no body; give the overlap as ?overlapHours=');
+      return rotateSecret(store, request.params.id, request.query.overlapHours ?? DEFAULT_OVERLAP_HOURS);
+    },
+  );
 
   const Attempts = Type.Object({
     items: Type.Array(Attempt),
-    failed: Type.Array(count, { description: 'The events that were given up on' }),
+    failed: Type.Array(count, { description: 'The ids of the events whose delivery was given up' }),
   });
   api.get(
     '/webhooks/:id/attempts',
-    route('Recent attempts, newest first', { params, response: okResponse(Attempts) }),
+    adminRoute('listWebhookAttempts', 'List recent delivery attempts, newest first', {
+      params,
+      response: okResponse(Attempts),
+    }),
     (request) => readAttempts(store.read, request.params.id, ATTEMPTS_KEPT),
   );
 
-  const replaying = {
+  const replaySchema = {
     params,
     body: strictObject({ event: Type.Optional(Id), since: Type.Optional(text), failed: Type.Optional(flag) }),
     response: okResponse(Type.Object({ scheduled: count })),
   };
   api.post(
     '/webhooks/:id/replay',
-    route('Send again one event, all since a time, or all that failed', replaying),
+    adminRoute(
+      'replayWebhookEvents',
+      'Deliver again one event, the events since a time, or the failed events',
+      replaySchema,
+    ),
     async (request) => {
       const scheduled = await replayEvents(store, request.params.id, request.body);
       dispatcher.wake();

@@ -3,6 +3,7 @@ import { h } from 'preact';
 import { render } from 'preact-render-to-string';
 import type { SearchPage } from '../../archive/search/search.ts';
 import type { Links } from '../links.ts';
+import { NO_SUBJECT } from '../pages/components.tsx';
 import { replaceControlCharacters } from '../pages/send.ts';
 
 export const FEED_LENGTH = 50;
@@ -21,7 +22,7 @@ export function sendFeed(
       'entry',
       null,
       h('id', null, `mid:${encodeURIComponent(messageId)}`),
-      h('title', null, subject ?? '(no subject)'),
+      h('title', null, subject ?? NO_SUBJECT),
       h('updated', null, date ?? NO_DATE),
       h(
         'author',

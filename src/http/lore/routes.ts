@@ -11,11 +11,11 @@ import { sendMatchingFeed, sendMatchingMbox } from './search-results.ts';
 /** The routes of public-inbox that b4, lei and feed readers use. */
 export function loreRoutes(server: Server, context: Context): void {
   const db = context.store.read;
-  const onList = { schema: { params: byList } };
-  const onMail = { schema: { params: byListAndId } };
-  const find = async (params: { list: string; id: string }) => (await findMailInList(context, params)).row;
+  const listOptions = { schema: { params: byList } };
+  const mailOptions = { schema: { params: byListAndId } };
+  const findRow = async (params: { list: string; id: string }) => (await findMailInList(context, params)).row;
 
-  // Clients post an empty body or "x=m", under any type. The query string says it all.
+  // Clients post an empty body or "x=m", with any content type. Only the query string matters.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, _body, done) => done(null));
   const querystring = Type.Object({ q: Type.Optional(Type.String()), t: Type.Optional(Type.String()) });
@@ -26,28 +26,30 @@ export function loreRoutes(server: Server, context: Context): void {
       sendMatchingMbox(reply, context, await resolveListScope(context, params.list), query),
   );
 
-  server.get('/:list/new.atom', onList, async (request, reply) =>
+  server.get('/:list/new.atom', listOptions, async (request, reply) =>
     sendMatchingFeed(request, reply, context, await resolveListScope(context, request.params.list), ''),
   );
-  server.get('/:list/:id/raw', onMail, async ({ params }, reply) => sendRaw(reply, db, await find(params)));
-  server.get('/:list/:id/series.mbox', onMail, async ({ params }, reply) =>
-    sendSeriesMbox(reply, db, await find(params)),
+  server.get('/:list/:id/raw', mailOptions, async ({ params }, reply) =>
+    sendRaw(reply, db, await findRow(params)),
   );
-  server.get('/:list/:id/t.mbox.gz', onMail, async ({ params }, reply) =>
-    sendGzippedMbox(reply, db, await readThreadIds(db, await find(params)), 'thread.mbox.gz'),
+  server.get('/:list/:id/series.mbox', mailOptions, async ({ params }, reply) =>
+    sendSeriesMbox(reply, db, await findRow(params)),
+  );
+  server.get('/:list/:id/t.mbox.gz', mailOptions, async ({ params }, reply) =>
+    sendGzippedMbox(reply, db, await readThreadIds(db, await findRow(params)), 'thread.mbox.gz'),
   );
 
-  server.get('/:list/:id', onMail, async (request, reply) => {
-    const { message_id } = await find(request.params);
+  server.get('/:list/:id', mailOptions, async (request, reply) => {
+    const { message_id } = await findRow(request.params);
     return reply.redirect(originOf(request, context) + linksOf(request.params.list).mail(message_id));
   });
   for (const view of ['T', 't', 'series']) {
-    server.get(`/:list/:id/${view}`, onMail, async (request, reply) => {
-      const page = linksOf(request.params.list).mail((await find(request.params)).message_id);
+    server.get(`/:list/:id/${view}`, mailOptions, async (request, reply) => {
+      const page = linksOf(request.params.list).mail((await findRow(request.params)).message_id);
       return reply.redirect(`${originOf(request, context)}${page}${view}/`);
     });
   }
-  server.get('/:list', onList, async (request, reply) => {
+  server.get('/:list', listOptions, async (request, reply) => {
     const { list: name } = request.params;
     const query = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';
     const path = (await isList(context, name))

@@ -5,8 +5,10 @@ import type { Links } from '../links.ts';
 const MAX_MONTHS = 120;
 const MIN_MONTHS = 12;
 const HEIGHT = 100;
-/** A few mails with a wrong clock must not squeeze the real years out of the chart. */
-const STRAY_SHARE = 0.002;
+const MONTH_WIDTH = 10;
+const BAR_MARGIN = 1;
+/** This share of mail is ignored at each end, so that a few wrong dates do not stretch the chart. */
+const OUTLIER_SHARE = 0.002;
 
 function monthNumber(month: string): number {
   return Number(month.slice(0, -3)) * 12 + Number(month.slice(-2)) - 1;
@@ -14,14 +16,14 @@ function monthNumber(month: string): number {
 
 function chartedMonths(months: Month[]): Month[] {
   const total = months.reduce((sum, { messages }) => sum + messages, 0);
-  const edge = (ordered: Month[]) => {
+  const firstMonthPastOutliers = (ordered: Month[]) => {
     let passed = 0;
     return monthNumber(
-      ordered.find(({ messages }) => (passed += messages) > total * STRAY_SHARE)?.month ?? '',
+      ordered.find(({ messages }) => (passed += messages) > total * OUTLIER_SHARE)?.month ?? '',
     );
   };
-  const last = edge(months.toReversed());
-  const length = Math.min(MAX_MONTHS, Math.max(MIN_MONTHS, last - edge(months) + 1));
+  const last = firstMonthPastOutliers(months.toReversed());
+  const length = Math.min(MAX_MONTHS, Math.max(MIN_MONTHS, last - firstMonthPastOutliers(months) + 1));
   const byNumber = new Map(months.map((month) => [monthNumber(month.month), month]));
   return Array.from({ length }, (_, at) => {
     const number = last - length + 1 + at;
@@ -43,8 +45,8 @@ export function ActivityChart({ months, links, q = '' }: { months: Month[]; link
   const bar = (name: string, at: number, count: number) => (
     <rect
       class={name}
-      x={at * 10 + 1}
-      width={8}
+      x={at * MONTH_WIDTH + BAR_MARGIN}
+      width={MONTH_WIDTH - 2 * BAR_MARGIN}
       y={HEIGHT * (1 - count / peak)}
       height={(HEIGHT * count) / peak}
     />
@@ -52,7 +54,7 @@ export function ActivityChart({ months, links, q = '' }: { months: Month[]; link
   return (
     <figure class="chart">
       <svg
-        viewBox={`0 0 ${charted.length * 10} ${HEIGHT}`}
+        viewBox={`0 0 ${charted.length * MONTH_WIDTH} ${HEIGHT}`}
         preserveAspectRatio="none"
         role="group"
         aria-label="Mail by month"

@@ -61,7 +61,7 @@ export function CheckBadge({ checks }: { checks: CheckRecord[] }) {
   return state ? <span class={`badge ${state}`} title={title}>{`CI ${state}`}</span> : null;
 }
 
-/** What a reader wants to know of a patch at a glance. */
+/** A patch's reviews, size, damage, checks and state, in one row. */
 export function PatchBadges({ mail }: { mail: Summary }) {
   return (
     <span class="marks">

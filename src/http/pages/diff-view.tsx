@@ -100,8 +100,8 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
   );
 }
 
-/** Lines that carry their own sign, such as the difference between two patches. */
-export function SignedLines({ text }: { text: string }) {
+/** Shows lines that start with + or - and have no line numbers, such as an interdiff. */
+export function PlainDiff({ text }: { text: string }) {
   return (
     <div class="scroll">
       <table class="diff">

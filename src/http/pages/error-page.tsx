@@ -17,7 +17,8 @@ export function errorPage(status: number, message: string) {
       <h1>{title}</h1>
       <p class="notice">{message.charAt(0).toUpperCase() + message.slice(1)}.</p>
       <p>
-        {NEXT_STEPS[status] ?? 'Try again in a moment, and tell the operator of this archive if it goes on.'}{' '}
+        {NEXT_STEPS[status] ??
+          'Try again in a moment, and tell the operator of this archive if the error persists.'}{' '}
         <a href="/">See all lists.</a>
       </p>
     </Layout>

@@ -13,8 +13,8 @@ function outsideBrackets(tokens: Token[]): Token[] {
   });
 }
 
-/** The query without a flag that all of its matches must have; null when it has no such flag. */
-function without(q: string, filter: string): string | null {
+/** Removes a filter that applies to the whole query. Returns null when the query has no such filter. */
+function removeFilter(q: string, filter: string): string | null {
   const tokens = tokenise(q);
   for (const { type, text, position } of outsideBrackets(tokens)) {
     if (type !== 'field') continue;
@@ -29,13 +29,13 @@ function without(q: string, filter: string): string | null {
   return null;
 }
 
-/** The query with a filter taken out or put in. Brackets keep an OR from swallowing the filter. */
+/** Removes the filter from the query, or adds it. A query with OR is bracketed, so the filter covers all of it. */
 export function toggleFilter(q: string, filter: string): { q: string; isOn: boolean } {
   if (outsideBrackets(tokenise(q)).some(({ type }) => type === 'OR'))
     return { q: `(${q}) ${filter}`, isOn: false };
-  const removed = without(q, filter);
+  const removed = removeFilter(q, filter);
   if (removed !== null) return { q: removed, isOn: true };
-  const rivals = KINDS.includes(filter) ? KINDS : [];
-  const rest = rivals.reduce((text, rival) => without(text, rival) ?? text, q);
+  const exclusive = KINDS.includes(filter) ? KINDS : [];
+  const rest = exclusive.reduce((text, other) => removeFilter(text, other) ?? text, q);
   return { q: `${rest} ${filter}`.trim(), isOn: false };
 }

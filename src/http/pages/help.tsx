@@ -3,7 +3,7 @@ import { Layout } from './layout.tsx';
 
 const EXAMPLES = [
   ['redir_tbl_size', 'A word. Case and accents are ignored, and an underscore is part of a word'],
-  ['"use after free"', 'A phrase. Code such as port->state is one too'],
+  ['"use after free"', 'A phrase. Code such as port->state is also searched as a phrase'],
   ['mlx5_ib_*', 'Words that start this way'],
   ['leak (kfree OR vfree) -subject:RFC', 'AND is implied; OR, NOT, a minus sign and brackets combine terms'],
   ['subject:leak from:ada', 'In the subject or the sender; also to:, cc: and body:'],
@@ -19,7 +19,7 @@ const EXAMPLES = [
   ['is:landed commit:841991c4', 'Patches that became a commit; also is:reverted'],
   ['is:patch NOT is:landed NOT state:superseded', 'Work that was dropped'],
   ['check:fail is:open', 'The latest result of a CI check: pending, success, warning or fail'],
-  ['has:diff has:attachment', 'What a mail holds'],
+  ['has:diff has:attachment', 'Mail that has a diff or an attachment'],
   ['s:leak dfn:main.c dfa:kfree', 'The prefixes of public-inbox work too'],
 ] as const;
 

@@ -10,7 +10,7 @@ import { findDiffs } from '../../patch/diff/find-diffs.ts';
 import { normaliseTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';
 import { Badge, DateTime } from './components.tsx';
-import { FileView, lineCount, SignedLines } from './diff-view.tsx';
+import { FileView, lineCount, PlainDiff } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 
 const MAX_LINES = 10_000;
@@ -18,7 +18,7 @@ const MAX_LINES = 10_000;
 export interface LandingProps {
   links: Links;
   record: ArchiveRecord;
-  /** By commit, how it differs from the patch. */
+  /** How each commit differs from the patch, by commit id. */
   edits: Map<string, string | null>;
 }
 
@@ -41,7 +41,7 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
       ))}
       {other && (
         <li>
-          <a href={links.mail(other.messageId)}>{other.isLater ? 'A later' : 'An earlier'} revision</a> did,
+          <a href={links.mail(other.messageId)}>{other.isLater ? 'A later' : 'An earlier'} revision</a> landed
           as <code title={other.commit}>{shortCommitId(other.commit)}</code>
         </li>
       )}
@@ -62,9 +62,9 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
             <details class="change">
               <summary>What the maintainer changed in {shortCommitId(commit)}</summary>
               <p class="quiet">
-                Lines of the diff: − in the first column is only in the mail, + only in the commit.
+                A line with − in the first column is only in the mail. A line with + is only in the commit.
               </p>
-              <SignedLines text={text} />
+              <PlainDiff text={text} />
             </details>
           )
         );

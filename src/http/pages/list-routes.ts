@@ -25,6 +25,7 @@ const ListQuery = Type.Object({
   cursor: optionalText,
   sort: Type.Optional(Type.Enum([...ORDERS])),
   view: Type.Optional(Type.Enum(['open', 'all'])),
+  // These two are public-inbox's: x=m asks for an mbox, x=A for a feed, and t=1 for whole threads.
   x: optionalText,
   t: optionalText,
 });
@@ -94,7 +95,6 @@ export function listRoutes(server: Server, context: Context): void {
   server.get('/:list/_/people/:email', { schema: { params: byEmail } }, async ({ params }, reply) => {
     const { links } = await resolveListScope(context, params.list);
     const person = await reads('person', { email: params.email });
-    if (!person) throw new NotFound(`no mail names ${params.email}`);
     const q = personQuery(person.email);
     const [months, recent] = await Promise.all([
       reads('activity', { q }),

@@ -5,12 +5,14 @@ import type { Links } from '../links.ts';
 import { Diffstat, FileView, lineCount } from './diff-view.tsx';
 import { Prose } from './prose.tsx';
 
-/** The mail's own diffstat, which the page draws afresh. */
+/** A line of the mail's own diffstat. It is hidden, because the page draws its own. */
 const DIFFSTAT_LINE =
   /^ \S.{0,300}\| +(?:\d+(?: [+-]+)?|Bin\b.*) *$|^ \d+ files? changed|^ (?:create|delete) mode \d|^ rename .{0,300}%\)$/;
-/** The version of git, under the diff. */
-const TOOL_SIGNATURE = /^-- ?\n\d+\.\d[\w.() -]{0,60}$/;
+/** The signature with the version of git, which `git format-patch` puts under the diff. */
+const GIT_SIGNATURE = /^-- ?\n\d+\.\d[\w.() -]{0,60}$/;
 const MAX_LINE_LENGTH = 5000;
+/** Each run of text shows this many lines, even after the diffs have used up `maxLines`. */
+const MIN_PROSE_LINES = 20;
 
 interface BodyProps {
   analysis: Analysis;
@@ -20,17 +22,17 @@ interface BodyProps {
   maxLines: number;
 }
 
-function leadIn({ lines, files }: Section): string[] {
+function textAboveDiff({ lines, files }: Section): string[] {
   const text = lines.slice(0, files[0]?.start);
   // Above the "---", a line of that shape is the author's own, such as a table of results.
-  const cut = text.lastIndexOf('---');
-  const kept = text.filter((line, at) => cut < 0 || at < cut || !DIFFSTAT_LINE.test(line));
+  const separator = text.lastIndexOf('---');
+  const kept = text.filter((line, at) => separator < 0 || at < separator || !DIFFSTAT_LINE.test(line));
   while (kept.at(-1)?.trim() === '' || kept.at(-1) === '---') kept.pop();
   return kept;
 }
 
-function isToolSignature(lines: string[]): boolean {
-  return TOOL_SIGNATURE.test(lines.filter((line) => line.trim() !== '').join('\n'));
+function isGitSignature(lines: string[]): boolean {
+  return GIT_SIGNATURE.test(lines.filter((line) => line.trim() !== '').join('\n'));
 }
 
 function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>) {
@@ -56,13 +58,13 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
   let linesLeft = maxLines;
   const prose = (lines: string[]) => {
     const shown = lines
-      .slice(0, Math.max(linesLeft, 20))
+      .slice(0, Math.max(linesLeft, MIN_PROSE_LINES))
       .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
     linesLeft -= shown.length;
-    const cut = lines.length - shown.length;
+    const omitted = lines.length - shown.length;
     return [
       <Prose lines={shown} />,
-      cut > 0 && <p class="cut">The raw mail has {formatCount(cut, 'more line')}.</p>,
+      omitted > 0 && <p class="cut">The raw mail has {formatCount(omitted, 'more line')}.</p>,
     ];
   };
   return (
@@ -72,7 +74,7 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
         const anchor = (file: number) => `${prefix}${part > 0 ? `p${part}` : ''}f${file + 1}`;
         if (files.length === 0) return prose(lines);
         return [
-          prose(leadIn(section)),
+          prose(textAboveDiff(section)),
           <Diffstat files={files} anchor={anchor} />,
           files.map((file, at) => {
             const isShown = lineCount(file) <= linesLeft;
@@ -80,7 +82,7 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
             const after = lines.slice(file.end, files[at + 1]?.start);
             return [
               <FileView file={file} id={anchor(at)} isShown={isShown} />,
-              !isToolSignature(after) && prose(after),
+              !isGitSignature(after) && prose(after),
             ];
           }),
         ];

@@ -14,7 +14,7 @@ import { ThreadTree } from './thread-tree.tsx';
 import { Checks, StateHistory } from './tracking.tsx';
 
 const MAX_LINES = 10_000;
-const DAMAGE: Record<Damage, string> = {
+const DAMAGE_DESCRIPTIONS: Record<Damage, string> = {
   whitespace: 'indentation or blank lines were lost',
   wrapped: 'long lines were wrapped',
   nbsp: 'spaces became non-breaking spaces',
@@ -24,7 +24,7 @@ const DAMAGE: Record<Damage, string> = {
 };
 
 interface MailProps extends LandingProps {
-  /** A repository is linked to one of its lists. */
+  /** True when a repository is linked to one of the mail's lists. */
   canRepair: boolean;
   analysis: Analysis;
   series: SeriesRecord | null;
@@ -32,7 +32,7 @@ interface MailProps extends LandingProps {
   decisions: DecisionRecord[];
 }
 
-function Fact({ name, children }: { name: string; children: ComponentChildren }) {
+function Field({ name, children }: { name: string; children: ComponentChildren }) {
   return (
     <>
       <dt>{name}</dt>
@@ -41,7 +41,7 @@ function Fact({ name, children }: { name: string; children: ComponentChildren })
   );
 }
 
-function SeriesSteps({
+function SeriesNavigation({
   links,
   record,
   series,
@@ -75,73 +75,73 @@ function SeriesSteps({
   );
 }
 
-function Facts({ links, record, decisions, edits }: MailProps) {
+function MailFields({ links, record, decisions, edits }: MailProps) {
   const { patch, pull, from } = record;
   const recipients = [...record.to, ...record.cc];
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
-  const isListed = (review: { key: string; email: string | null }) =>
+  const isInTrailers = (review: { key: string; email: string | null }) =>
     trailers.some(({ key, email }) => key === review.key && email?.toLowerCase() === review.email);
   return (
     <dl class="facts">
-      <Fact name="From">
+      <Field name="From">
         <PersonLink person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
         <DateTime date={record.date} withTime />
-      </Fact>
+      </Field>
       {patch && patch.author.email !== from.email && (
-        <Fact name="Author">
+        <Field name="Author">
           <PersonLink person={patch.author} links={links} />
-        </Fact>
+        </Field>
       )}
       {recipients.length > 0 && (
-        <Fact name="To">
+        <Field name="To">
           <details>
             <summary>{formatCount(recipients.length, 'recipient')}</summary>
             {recipients.map(formatPerson).join(', ')}
           </details>
-        </Fact>
+        </Field>
       )}
       {record.state && (
-        <Fact name="State">
+        <Field name="State">
           <Badge>{record.state}</Badge>
           <StateHistory decisions={decisions} />
-        </Fact>
+        </Field>
       )}
       {(record.landed.length > 0 || record.landedRevision) && (
-        <Fact name="Landed">
+        <Field name="Landed">
           <Landings links={links} record={record} edits={edits} />
-        </Fact>
+        </Field>
       )}
       {record.checks.length > 0 && (
-        <Fact name="Checks">
+        <Field name="Checks">
           <Checks checks={record.checks} />
-        </Fact>
+        </Field>
       )}
       {pull && (
-        <Fact name="Pull from">
+        <Field name="Pull from">
           <code>
             {pull.url} {pull.ref}
           </code>
-        </Fact>
+        </Field>
       )}
       {trailers.map((trailer) => (
-        <Fact name={trailer.key}>
+        <Field name={trailer.key}>
           <PersonLink person={trailer} links={links} />
-        </Fact>
+        </Field>
       ))}
       {record.reviews
-        .filter((review) => !isListed(review))
+        .filter((review) => !isInTrailers(review))
         .map((review) => (
-          <Fact name={review.key}>
+          <Field name={review.key}>
             <PersonLink person={review} links={links} />{' '}
             <a class="quiet" href={links.mail(review.source)}>
               in a reply
             </a>{' '}
             {!review.fromSender && <Badge tone="damaged">sent from another address</Badge>}
-          </Fact>
+          </Field>
         ))}
-      <Fact name="Message-ID">
+      <Field name="Message-ID">
         <span class="quiet">{record.messageId}</span>
-      </Fact>
+      </Field>
     </dl>
   );
 }
@@ -153,9 +153,9 @@ export function mailPage(props: MailProps) {
   const place = thread.findIndex(({ summary }) => summary.messageId === messageId) + 1;
   return (
     <Layout title={title} links={links}>
-      {series && <SeriesSteps links={links} record={record} series={series} />}
+      {series && <SeriesNavigation links={links} record={record} series={series} />}
       <h1>{title}</h1>
-      <Facts {...props} />
+      <MailFields {...props} />
       <p class="actions">
         <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
         <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
@@ -165,8 +165,9 @@ export function mailPage(props: MailProps) {
       </p>
       {patch && patch.damage.length > 0 && (
         <p class="notice">
-          <strong>Mail damaged this patch:</strong> {patch.damage.map((kind) => DAMAGE[kind]).join('; ')}. It
-          may not apply as it is. The diff below shows what could be recovered.{' '}
+          <strong>This patch was damaged in the mail:</strong>{' '}
+          {patch.damage.map((kind) => DAMAGE_DESCRIPTIONS[kind]).join('; ')}. It may not apply as it is. The
+          diff below shows what could be recovered.{' '}
           {canRepair && (
             <a href={`${links.mail(messageId)}repair/`} rel="nofollow">
               Repair it against the repository

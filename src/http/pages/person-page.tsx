@@ -17,10 +17,10 @@ const ROLES: [PersonRole, string][] = [
 
 /** A person is the same on every list, so the page covers them all. */
 export function personPage(links: Links, person: PersonRecord, months: Month[], recent: SearchPage) {
-  const everywhere = linksOf(ALL_LISTS);
+  const allListsLinks = linksOf(ALL_LISTS);
   const q = personQuery(person.email);
-  const figure = (count: number, label: string, query: string) => (
-    <a href={everywhere.search({ q: query })}>
+  const countLink = (count: number, label: string, query: string) => (
+    <a href={allListsLinks.search({ q: query })}>
       <strong>{count.toLocaleString('en')}</strong> {label}
     </a>
   );
@@ -36,17 +36,17 @@ export function personPage(links: Links, person: PersonRecord, months: Month[], 
             at > 0 && ', ',
             <a href={links.person(email)}>{email}</a>,
           ])}
-          , which is counted apart.
+          , which is counted separately.
         </p>
       )}
       <nav class="figures">
-        {ROLES.map(([role, label]) => figure(person[role], label, personQuery(person.email, role)))}
-        {figure(person.sent, 'mails sent', `${q} from:"${person.email.replaceAll('"', '')}"`)}
+        {ROLES.map(([role, label]) => countLink(person[role], label, personQuery(person.email, role)))}
+        {countLink(person.sent, 'mails sent', `${q} from:"${person.email.replaceAll('"', '')}"`)}
       </nav>
-      <ActivityChart months={months} links={everywhere} q={q} />
+      <ActivityChart months={months} links={allListsLinks} q={q} />
       <h2>Latest mail and patches, on all lists</h2>
-      <Results items={recent.items} links={everywhere} />
-      <NextPageLink href={recent.next && everywhere.search({ q, cursor: recent.next })} />
+      <Results items={recent.items} links={allListsLinks} />
+      <NextPageLink href={recent.next && allListsLinks.search({ q, cursor: recent.next })} />
     </Layout>
   );
 }

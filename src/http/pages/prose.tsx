@@ -3,10 +3,10 @@ import { isQuoted } from '../../patch/quotes.ts';
 
 const LONGEST_UNFOLDED_QUOTE = 12;
 /** The end of a quote is what the answer under it is about, so it stays in view. */
-const QUOTE_TAIL = 6;
+const VISIBLE_QUOTE_LINES = 6;
 const WEB_ADDRESS = /(https?:\/\/[^\s<>"]{0,2000}[^\s<>".,;:!?')\]])/;
 
-function Linked({ lines }: { lines: string[] }) {
+function TextWithLinks({ lines }: { lines: string[] }) {
   return (
     <>
       {lines
@@ -26,25 +26,25 @@ function Linked({ lines }: { lines: string[] }) {
 }
 
 function Quote({ lines }: { lines: string[] }) {
-  const folded = lines.length > LONGEST_UNFOLDED_QUOTE ? lines.length - QUOTE_TAIL : 0;
+  const folded = lines.length > LONGEST_UNFOLDED_QUOTE ? lines.length - VISIBLE_QUOTE_LINES : 0;
   return (
     <blockquote>
       {folded > 0 && (
         <details>
           <summary>{formatCount(folded, 'quoted line')}</summary>
-          <Linked lines={lines.slice(0, folded)} />
+          <TextWithLinks lines={lines.slice(0, folded)} />
         </details>
       )}
-      <Linked lines={lines.slice(folded)} />
+      <TextWithLinks lines={lines.slice(folded)} />
     </blockquote>
   );
 }
 
 /** Plain text with its links, and with long quotes folded. */
 export function Prose({ lines }: { lines: string[] }) {
-  const isWritten = (line: string) => line.trim() !== '';
+  const isNotBlank = (line: string) => line.trim() !== '';
   const runs: { quoted: boolean; lines: string[] }[] = [];
-  for (const line of lines.slice(lines.findIndex(isWritten), lines.findLastIndex(isWritten) + 1)) {
+  for (const line of lines.slice(lines.findIndex(isNotBlank), lines.findLastIndex(isNotBlank) + 1)) {
     const run = runs.at(-1);
     if (run?.quoted === isQuoted(line)) run.lines.push(line);
     else runs.push({ quoted: isQuoted(line), lines: [line] });
@@ -57,7 +57,7 @@ export function Prose({ lines }: { lines: string[] }) {
           <Quote lines={run.lines} />
         ) : (
           <div>
-            <Linked lines={run.lines} />
+            <TextWithLinks lines={run.lines} />
             {'\n'}
           </div>
         ),

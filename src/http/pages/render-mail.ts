@@ -1,4 +1,4 @@
-// The pages that parse mail. A long thread takes too long to make on the thread that answers requests.
+// These pages parse mail, which can take long, so they are rendered on worker threads (see ../reads.ts).
 import { readEdits } from '../../archive/landing/edits.ts';
 import { repairPatch } from '../../archive/landing/repair.ts';
 import { hasRepository } from '../../archive/landing/repositories.ts';

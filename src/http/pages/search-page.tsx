@@ -9,6 +9,7 @@ import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
 
+const MAX_LENGTH_AFTER_MISTAKE = 500;
 const FILTERS = [
   ['Patches', 'is:patch'],
   ['Covers', 'is:cover'],
@@ -41,7 +42,7 @@ export function searchPage(links: Links, q: string, sort: Order, { items, total,
         <>
           <h1>No mail matches</h1>
           <p>
-            Words match whole, so try fewer of them or a prefix such as <code>redir*</code>.
+            Only whole words match. Try fewer words, or a prefix such as <code>redir*</code>.
             {links.list !== ALL_LISTS && (
               <>
                 {' '}
@@ -87,7 +88,7 @@ export function badQueryPage(links: Links, q: string, { reason, position }: Quer
       <pre class="command">
         {q.slice(0, position)}
         <mark>{q.charAt(position)}</mark>
-        {q.slice(position + 1, position + 500)}
+        {q.slice(position + 1, position + MAX_LENGTH_AFTER_MISTAKE)}
       </pre>
       <SyntaxHelp links={links} />
     </Layout>

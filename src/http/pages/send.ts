@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import type { VNode } from 'preact';
 import { render } from 'preact-render-to-string';
 
-/** Shows control characters and those that reorder text, which could hide what a patch does. */
+/** Replaces control characters and those that reorder text, because they could hide what a patch does. */
 export function replaceControlCharacters(markup: string): string {
   return markup.replace(/[^\P{Cc}\t\n\r]|[\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu, '\ufffd');
 }

@@ -6,12 +6,13 @@ import { formatCount } from '../../archive/phrases/count.ts';
 import { group } from 'd3-array';
 import type { Links } from '../links.ts';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
-import { SignedLines } from './diff-view.tsx';
+import { PlainDiff } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { Checks } from './tracking.tsx';
 
 const COVER_LINES = 300;
+const MAX_UNFOLDED_CHANGES = 5;
 
 interface SeriesProps {
   links: Links;
@@ -32,9 +33,9 @@ function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
           </>
         );
         return interdiff ? (
-          <details class="change" open={changes.length <= 5}>
+          <details class="change" open={changes.length <= MAX_UNFOLDED_CHANGES}>
             <summary>{heading}</summary>
-            <SignedLines text={interdiff} />
+            <PlainDiff text={interdiff} />
           </details>
         ) : (
           <div class="change">{heading}</div>
@@ -44,7 +45,7 @@ function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
   );
 }
 
-/** A check on the whole series stands on each of its patches, and is listed once. Any other names its patches. */
+/** A check that every patch has is listed once. Any other check says which patches it is on. */
 function checksOf({ patches }: SeriesRecord): CheckRecord[] {
   const all = patches.flatMap(({ checks, series }) =>
     checks.map((check) => ({ check, at: series?.position })),

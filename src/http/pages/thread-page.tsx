@@ -14,7 +14,7 @@ interface ThreadProps {
   links: Links;
   entries: ThreadEntry[];
   current: string;
-  /** The index of this page's first mail, and the mails from there on. */
+  /** The index in `entries` of this page's first mail. `analyses` starts with that mail. */
   first: number;
   analyses: Analysis[];
 }

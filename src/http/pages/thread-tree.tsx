@@ -13,7 +13,7 @@ interface TreeProps {
   hrefOf: (entry: ThreadEntry, at: number) => string;
 }
 
-/** An outline of a thread, or of the part of a huge one around the current mail. */
+/** An outline of a thread. Of a very long thread, it shows only the part around the current mail. */
 export function ThreadTree({ entries, current, links, hrefOf }: TreeProps) {
   const subjects = new Map(
     entries.map(({ summary }) => [

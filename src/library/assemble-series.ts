@@ -1,0 +1,122 @@
+import { group } from 'd3-array';
+import type { ReviewRecord } from '../archive/read/mail-status.ts';
+import { assemble, type Placement } from '../assemble/assemble.ts';
+import { byDate, extractFacts, type MailFacts } from '../assemble/mail-facts.ts';
+import type { Review } from '../assemble/reviews.ts';
+import type { Series } from '../assemble/series.ts';
+import { UnreadableMail } from '../mail/limits.ts';
+import type { Person } from '../mail/person.ts';
+import { toRecord, type MailRecord } from '../patch/record.ts';
+import { analyseIncoming, isMailInput, splitInput, type MailInput } from './input.ts';
+
+/** A patch or cover letter in its series. */
+export interface AssembledMail extends MailRecord {
+  /** The cover letter is at 0, and patches count from 1. */
+  position: number;
+  /** The review trailers that replies gave it, oldest first. */
+  reviews: ReviewRecord[];
+}
+
+/** Patches that were sent as one piece of work. A patch sent alone is a series of one. */
+export interface AssembledSeries {
+  /** The Message-ID of the cover letter or, without one, of the first patch. */
+  key: string;
+  title: string;
+  /** Such as RFC and for-next. */
+  prefixes: string[];
+  from: Person;
+  date: string | null;
+  version: number;
+  /** How many patches the subjects announce, or null when they are not numbered. */
+  total: number | null;
+  complete: boolean;
+  /** The positions that no mail fills. */
+  missing: number[];
+  cover: AssembledMail | null;
+  /** In the order in which they apply. */
+  patches: AssembledMail[];
+  /** Patches whose place a later mail took. */
+  replaced: AssembledMail[];
+}
+
+export interface AssembleOptions {
+  /** With this, a mail that cannot be read is reported here and left out. Without it, the call rejects. */
+  onUnreadable?: (error: UnreadableMail) => void;
+}
+
+type MailInputs = MailInput | Iterable<MailInput> | AsyncIterable<MailInput>;
+
+interface ParsedMail {
+  facts: MailFacts;
+  record: MailRecord;
+}
+
+/** The mails by Message-ID. The first copy of each counts, as it does in an archive. */
+async function parseInputs(inputs: MailInputs, { onUnreadable }: AssembleOptions) {
+  const mails = new Map<string, ParsedMail>();
+  let inputCount = 0;
+  for await (const input of isMailInput(inputs) ? [inputs] : inputs) {
+    for await (const incoming of splitInput(input, `input ${++inputCount}`)) {
+      try {
+        const analysis = await analyseIncoming(incoming);
+        const facts = { ...extractFacts(analysis), id: mails.size + 1 };
+        if (!mails.has(facts.messageId)) mails.set(facts.messageId, { facts, record: toRecord(analysis) });
+      } catch (error) {
+        if (!onUnreadable || !(error instanceof UnreadableMail)) throw error;
+        onUnreadable(error);
+      }
+    }
+  }
+  return mails;
+}
+
+function toReviewRecord({ key, name, email, value, source, fromSender }: Review): ReviewRecord {
+  return { key, name, email: email?.toLowerCase() ?? null, value, source: source.messageId, fromSender };
+}
+
+function toAssembledSeries(
+  series: Series,
+  members: Placement[],
+  mails: Map<string, ParsedMail>,
+): AssembledSeries {
+  const ordered = members.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0) || byDate(a.mail, b.mail));
+  const toMail = ({ mail, position, reviews }: Placement): AssembledMail[] => {
+    const record = mails.get(mail.messageId)?.record;
+    return record ? [{ ...record, position: position ?? 0, reviews: reviews.map(toReviewRecord) }] : [];
+  };
+  const current = ordered.filter(({ replaced }) => !replaced).flatMap(toMail);
+  const { messageId, seriesPart, from, date } = series.key;
+  return {
+    key: messageId,
+    title: seriesPart.title,
+    prefixes: seriesPart.prefixes,
+    from,
+    date: date === null ? null : new Date(date).toISOString(),
+    version: series.version ?? 1,
+    total: series.total,
+    complete: series.isComplete,
+    missing: series.missing,
+    cover: current.find(({ kind }) => kind === 'cover') ?? null,
+    patches: current.filter(({ kind }) => kind === 'patch'),
+    replaced: ordered.filter(({ replaced }) => replaced).flatMap(toMail),
+  };
+}
+
+/**
+ * Groups mails into series, oldest first, and gives each patch its reviews. An input is one mail or
+ * a whole mbox, and the mails may come in any order.
+ *
+ * @throws {UnreadableMail} When a mail cannot be read and `onUnreadable` is not given.
+ */
+export async function assembleSeries(
+  inputs: MailInputs,
+  options: AssembleOptions = {},
+): Promise<AssembledSeries[]> {
+  const mails = await parseInputs(inputs, options);
+  const assembly = assemble([...mails.values()].map(({ facts }) => facts));
+  const membersOf = group(assembly.placements, ({ series }) => series);
+  return assembly.series
+    .map(({ series }) => series)
+    .sort((a, b) => byDate(a.key, b.key))
+    .map((series) => toAssembledSeries(series, membersOf.get(series) ?? [], mails));
+}

@@ -1,0 +1,72 @@
+import { mail } from '../support/mail.ts';
+import { startReceiver } from '../support/receiver.ts';
+import { useSite } from '../support/site.ts';
+
+const site = useSite(
+  () => [mail({ id: 'file@example.org', headers: { 'Content-Type': 'application/pdf' } })],
+  { PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS: '1' },
+);
+
+async function listOperations() {
+  const { paths } = await site.json('/openapi.json');
+  return Object.entries<any>(paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({ path, method, ...operation })),
+  );
+}
+
+test('every operation has a summary and an operationId of its own', async () => {
+  const operations = await listOperations();
+  expect(operations.length).toBeGreaterThan(30);
+  expect(
+    operations.filter(({ operationId = '', summary }) => !/^[a-z]+[A-Z]\w+$/.test(operationId) || !summary),
+  ).toEqual([]);
+  expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
+});
+
+test('no query parameter is documented as required, since each has a default', async () => {
+  const parameters = (await listOperations()).flatMap((operation) => operation.parameters ?? []);
+  expect(parameters.filter((parameter) => parameter.in === 'query' && parameter.required)).toEqual([]);
+});
+
+test('every operation that needs no repository answers with its documented status and type', async () => {
+  const token = (await site.run(['token', 'create', 'admin', '--scope', 'admin'])).stdout.trim();
+  const receiver = await startReceiver();
+  const state = { state: 'accepted' };
+  const check = { context: 'build', state: 'success' };
+  const bodies = {
+    setMessageState: state,
+    setSeriesState: state,
+    addMessageCheck: check,
+    addSeriesCheck: check,
+    addWebhook: { url: receiver.url, allowPrivate: true },
+    replayWebhookEvents: { failed: true },
+  };
+  const values = { email: 'ada@example.org', role: 'authored', index: 0, id: 1 };
+  const isRemoval = ({ method }) => Number(method === 'delete');
+  const operations = (await listOperations())
+    .filter(({ tags }) => !tags.includes('git'))
+    .sort((a, b) => isRemoval(a) - isRemoval(b));
+
+  const [documented, answered] = [{}, {}];
+  try {
+    for (const { path, method, operationId, responses } of operations) {
+      const messageId = operationId === 'getAttachment' ? 'file@example.org' : 'retry-v2-1@example.org';
+      const body = JSON.stringify(bodies[operationId]);
+      const response = await site.get(
+        path.replace(/{(\w+)}/g, (_, name) => values[name] ?? messageId),
+        {
+          method: method.toUpperCase(),
+          headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
+          body,
+        },
+      );
+      await response.arrayBuffer();
+      const status = Object.keys(responses).find((each) => each.startsWith('2'));
+      documented[operationId] = [Number(status), Object.keys(responses[status].content ?? {})[0]];
+      answered[operationId] = [response.status, response.headers.get('content-type')?.split(';')[0]];
+    }
+  } finally {
+    receiver.close();
+  }
+  expect(answered).toEqual(documented);
+});
