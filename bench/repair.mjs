@@ -7,7 +7,7 @@ import { importMail } from '../dist/src/archive/ingest/import.js';
 import { repairPatch } from '../dist/src/archive/landing/repair.js';
 import { addRepository } from '../dist/src/archive/landing/repositories.js';
 import { syncRepository } from '../dist/src/archive/landing/sync.js';
-import { findMessage } from '../dist/src/archive/read/mail.js';
+import { requireMail } from '../dist/src/archive/read/mail.js';
 import { fileSource } from '../dist/src/sources/files/file-source.js';
 import { openStore } from '../dist/src/store/open.js';
 import { asPageText, wrapped } from '../test/support/damage.ts';
@@ -65,7 +65,7 @@ async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose })
   if (syncs) await syncRepository(store, linked.id);
   const tally = { 'byte-exact': 0, 'equal but for space': 0, refused: 0, 'for another base': 0, wrong: 0 };
   for (const { id } of commits) {
-    const row = await findMessage(store.read, `${id}@example.org`);
+    const row = await requireMail(store.read, `${id}@example.org`);
     let reason = '';
     const outcome = await repairPatch(store, { row, base: givesBase ? `${id}^` : undefined }).then(
       ({ diff }) => judge(git, id, diff),

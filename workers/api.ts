@@ -1,6 +1,7 @@
+import { once } from 'node:events';
 import { Piscina } from 'piscina';
 import { asError } from 'catch-unknown';
-import { readsThrough } from '../src/http/reads.ts';
+import { readsThrough, type ReadRequest } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
 import { createServer } from '../src/http/server.ts';
 
@@ -9,8 +10,21 @@ const SEARCH_THREADS = 3;
 const MAX_WAITING_SEARCHES = 500;
 const THREAD_IDLE_MS = 600_000;
 
+/** Gives up on a read without terminating its thread. A read that has not begun by then is skipped. */
+function runToItsEnd(pool: Piscina, request: ReadRequest, signal: AbortSignal) {
+  const abandoned = new Int32Array(new SharedArrayBuffer(4));
+  const givingUp = once(signal, 'abort').then(() => {
+    Atomics.store(abandoned, 0, 1);
+    signal.throwIfAborted();
+  });
+  return Promise.race([pool.run({ ...request, abandoned }), givingUp]);
+}
+
 export async function startApi(context: Omit<Context, 'reads'>) {
   const { settings } = context;
+  const canTerminate =
+    'url' in settings.store ||
+    (await import('../src/store/dialect/sqlite-connection.ts')).canTerminateThreads;
   const pool = new Piscina({
     filename: new URL('searcher.js', import.meta.url).href,
     workerData: settings.store,
@@ -21,11 +35,13 @@ export async function startApi(context: Omit<Context, 'reads'>) {
     // With atomics, an idle thread would sleep through its own database callbacks.
     atomics: 'disabled',
   });
-  const reads = readsThrough((request, signal) => pool.run(request, { signal }));
+  const reads = readsThrough((request, signal) =>
+    canTerminate ? pool.run(request, { signal }) : runToItsEnd(pool, request, signal),
+  );
   const server = await createServer({ ...context, reads });
   const stop = async () => {
     await server.close();
-    await pool.destroy();
+    await (canTerminate ? pool.destroy() : pool.close({ force: true }));
   };
   try {
     return { url: await server.listen({ host: settings.host, port: settings.port }), stop };

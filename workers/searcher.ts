@@ -14,4 +14,5 @@ function open(): Promise<Store> {
   });
 }
 
-export default (request: ReadRequest) => runRead((store ??= open()), request);
+export default (request: ReadRequest & { abandoned?: Int32Array }) =>
+  request.abandoned && Atomics.load(request.abandoned, 0) ? undefined : runRead((store ??= open()), request);

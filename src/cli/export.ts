@@ -5,7 +5,7 @@ import { parseListQuery } from '../archive/search/search.ts';
 import { mboxEntry } from '../mail/mboxrd.ts';
 import { SettingError } from '../settings/error.ts';
 import { findOtherCopies } from '../store/ingest/raw-mails.ts';
-import { listNames } from '../store/read/lists.ts';
+import { loadListNames } from '../store/read/lists.ts';
 import { findAll } from '../store/search/matching.ts';
 import { printBytes, printJson, warn } from './terminal.ts';
 import { requireArchive, withStore } from './with-store.ts';
@@ -27,7 +27,7 @@ export default async function exportArchive({
   const filter = parseListQuery(query ?? '', list);
   await requireArchive();
   await withStore(async (store) => {
-    const lists = await listNames(store.read);
+    const lists = await loadListNames(store.read);
     if (list !== undefined && !lists.includes(list))
       throw new SettingError(
         '--list',

@@ -1,5 +1,5 @@
 import { repairPatch } from '../archive/landing/repair.ts';
-import { findMessage } from '../archive/read/mail.ts';
+import { requireMail } from '../archive/read/mail.ts';
 import { printBytes, printJson } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
@@ -8,7 +8,7 @@ export default async function repair(
   { json, ...options }: { base?: string; directory?: string; json?: boolean },
 ): Promise<void> {
   const repaired = await withStore(async (store) =>
-    repairPatch(store, { ...options, row: await findMessage(store.read, messageId) }),
+    repairPatch(store, { ...options, row: await requireMail(store.read, messageId) }),
   );
   const diff = Buffer.from(repaired.diff);
   await (json ? printJson({ ...repaired, diff: diff.toString() }) : printBytes(diff));

@@ -11,7 +11,7 @@ import { syncRepository } from '../archive/landing/sync.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { listNames } from '../store/read/lists.ts';
+import { loadListNames } from '../store/read/lists.ts';
 import { loadRepositories } from '../store/landing/repositories.ts';
 import { printItems } from './listing.ts';
 import { Progress } from './progress.ts';
@@ -25,7 +25,7 @@ interface Output {
 export async function add(path: string, options: Omit<NewRepository, 'path'> & Output): Promise<void> {
   await withStore(async (store) => {
     const added = await addRepository(store, { ...options, path });
-    const lists = await listNames(store.read);
+    const lists = await loadListNames(store.read);
     if (!lists.includes(added.list))
       warn(`the list "${added.list}" has no mail yet; the archive has: ${lists.join(', ') || 'none'}`);
     await (options.json

@@ -4,7 +4,7 @@ import { search } from '../archive/search/search.ts';
 import type { Order } from '../query/tree.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { describeLocation } from '../store/open.ts';
-import { listNames } from '../store/read/lists.ts';
+import { loadListNames } from '../store/read/lists.ts';
 import { printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
@@ -64,7 +64,7 @@ export default async function searchArchive(
     if (printed < total)
       process.stderr.write(`${printed} of ${formatCount(total, 'mail')}; --limit shows more\n`);
     if (total > 0) return;
-    const lists = await listNames(store.read);
+    const lists = await loadListNames(store.read);
     if (lists.length === 0)
       warn(
         `the archive ${describeLocation(readStoreLocation(process.env))} is empty; import mail, or check PATCHTRAIL_DATA and DATABASE_URL`,

@@ -2,11 +2,11 @@ import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
 import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
 import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
-import { findMessage, readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
 import { isCurrentPatch, missingPositions, seriesMbox } from '../archive/read/series-mbox.ts';
 import { formatPerson } from '../mail/person.ts';
-import { findMessages } from '../store/index/messages.ts';
+import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
@@ -107,11 +107,11 @@ export default async function show(
   await withStore(async ({ read: db }) => {
     const id = typedId.trim();
     const commit =
-      COMMIT_ID.test(id) && (await findMessages(db, [id])).length === 0 ? await readCommit(db, id) : null;
+      COMMIT_ID.test(id) && (await findByMessageIds(db, [id])).length === 0 ? await readCommit(db, id) : null;
     if (commit && !(output.raw || output.diff || output.am))
       return output.json ? printJson(commit) : printLines(...describeCommit(commit));
     if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${id}`);
-    const row = await findMessage(db, commit?.patch?.messageId ?? typedId);
+    const row = await requireMail(db, commit?.patch?.messageId ?? typedId);
     if (output.raw) return printBytes(await readRaw(db, row.id));
     if (output.am) return showSeries(db, row);
     if (output.json) return printJson(await readRecord(db, row));

@@ -1,5 +1,5 @@
 import { BadInput } from '../archive/errors.ts';
-import { findMessage } from '../archive/read/mail.ts';
+import { requireMail } from '../archive/read/mail.ts';
 import { requireTracked } from '../archive/tracking/annotate.ts';
 import { readDecisions, setState } from '../archive/tracking/decisions.ts';
 import type { State } from '../query/tree.ts';
@@ -16,7 +16,7 @@ interface StateOptions {
 
 async function showState(messageId: string, { json }: StateOptions): Promise<void> {
   await withStore(async ({ read: db }) => {
-    const row = await findMessage(db, messageId);
+    const row = await requireMail(db, messageId);
     requireTracked(row);
     const history = await readDecisions(db, row);
     if (json) return printJson({ state: row.state, history });

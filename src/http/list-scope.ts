@@ -1,7 +1,7 @@
 import Type from 'typebox';
 import { NotFound } from '../archive/errors.ts';
 import { listHasMail } from '../archive/read/lists.ts';
-import { findMessage } from '../archive/read/mail.ts';
+import { requireMail } from '../archive/read/mail.ts';
 import type { Context } from './context.ts';
 import { ALL_LISTS, linksOf, type Links } from './links.ts';
 
@@ -28,5 +28,5 @@ export async function resolveListScope(context: Context, name: string): Promise<
 /** A mail is found under any list's name, since threads cross lists. */
 export async function findMailInList(context: Context, { list, id }: { list: string; id: string }) {
   const { links } = await resolveListScope(context, list);
-  return { links, row: await findMessage(context.store.read, id) };
+  return { links, row: await requireMail(context.store.read, id) };
 }

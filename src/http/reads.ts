@@ -2,7 +2,7 @@ import { NotFound } from '../archive/errors.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
 import { compareSeries } from '../archive/read/compare-series.ts';
-import { listOverview } from '../archive/read/lists.ts';
+import { summariseLists } from '../archive/read/lists.ts';
 import { describePerson } from '../archive/read/people.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
 import { decodeCursor, findMatchingIds, search } from '../archive/search/search.ts';
@@ -22,7 +22,7 @@ async function readPerson(store: Store, { email }: { email: string }) {
 const READS = {
   search,
   activity: monthlyActivity,
-  lists: listOverview,
+  lists: summariseLists,
   person: readPerson,
   events: readEventPage,
   findAll: findMatchingIds,

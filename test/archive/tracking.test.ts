@@ -1,4 +1,4 @@
-import { findMessage } from '../../src/archive/read/mail.ts';
+import { requireMail } from '../../src/archive/read/mail.ts';
 import { addCheck, readChecks } from '../../src/archive/tracking/checks.ts';
 import { readDecisions, setState } from '../../src/archive/tracking/decisions.ts';
 import { useArchive } from '../support/archive.ts';
@@ -8,7 +8,7 @@ const archive = useArchive();
 const target = (name, wholeSeries = false) => ({ messageId: `${name}@example.org`, wholeSeries });
 const set = (to, state, by = 'max') => setState(archive.store, to, { state, by, note: null });
 const names = async (q) => (await archive.find(q)).map((id) => id.split('@')[0]).sort();
-const row = (name) => findMessage(archive.store.read, `${name}@example.org`);
+const row = (name) => requireMail(archive.store.read, `${name}@example.org`);
 beforeEach(() => archive.add(series('port')));
 
 test("a person's state outranks a computed one until it is handed back", async () => {

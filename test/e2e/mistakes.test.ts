@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
 import pg from 'pg';
+import { connect } from '../../src/store/dialect/sqlite-connection.ts';
 import { environment, MAIN } from '../support/cli.ts';
 import { newArchiveSettings } from '../support/database.ts';
 import { mbox, series } from '../support/mail.ts';
@@ -14,10 +14,12 @@ const importSeries = (env) =>
 
 test.each([
   ['notes (text)', 'there is no archive at'],
-  ['meta (key, value)', 'no patchtrail archive'],
+  ['meta (key, value)', 'expected a patchtrail archive'],
 ])('restore refuses a database with the table %s, and leaves it alone', async (table, reason) => {
   const file = scene.path('other.db');
-  new Sqlite(file).exec(`create table ${table}`).close();
+  const other = connect(file, { readonly: false, timeout: 0 });
+  other.exec(`create table ${table}`);
+  other.close();
   const bytes = readFileSync(file);
   expect((await scene.run(['restore', file])).stderr).toContain(reason);
   expect(readFileSync(file).equals(bytes)).toBe(true);
@@ -69,11 +71,12 @@ test('restore blames a damaged backup, and not the new archive', async () => {
   await importSeries({});
   const file = scene.path('backup.sqlite');
   await scene.run(['backup', file]);
-  const backup = new Sqlite(file);
-  const page = Number(
-    backup.prepare("select rootpage from sqlite_schema where name = 'facts'").pluck().get(),
-  );
-  const size = Number(backup.pragma('page_size', { simple: true }));
+  const backup = connect(file, { readonly: true, timeout: 0 });
+  const [{ page, size }] = backup
+    .prepare(
+      "select rootpage as page, page_size as size from sqlite_schema, pragma_page_size where name = 'facts'",
+    )
+    .all([]);
   backup.close();
   writeFileSync(file, readFileSync(file).fill(0, (page - 1) * size, page * size));
   const { stderr } = await scene.run(['restore', file], { PATCHTRAIL_DATA: scene.path('new') });

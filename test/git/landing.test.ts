@@ -1,7 +1,7 @@
 import { readCommit } from '../../src/archive/landing/commit-record.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
 import { loadEdits } from '../../src/store/landing/matches.ts';
-import { findMessage } from '../../src/archive/read/mail.ts';
+import { requireMail } from '../../src/archive/read/mail.ts';
 import { BEFORE, source, useProject } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 
@@ -57,7 +57,7 @@ describe('the evidence', () => {
     const commit = project.repo.commit(TITLE, port(counting(8).replace('[7]++', '[7] += 2')));
     await project.sync();
     expect(await landed()).toEqual([[commit, 'similar']]);
-    const { id } = await findMessage(project.store.read, 'p@example.org');
+    const { id } = await requireMail(project.store.read, 'p@example.org');
     expect((await loadEdits(project.store.read, id)).get(commit)).toMatch(
       /^-\+.*\[7\]\+\+;\n\+\+.*\[7\] \+= 2;$/m,
     );

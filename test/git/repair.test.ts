@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { repairPatch } from '../../src/archive/landing/repair.ts';
-import { findMessage, readRaw } from '../../src/archive/read/mail.ts';
+import { requireMail, readRaw } from '../../src/archive/read/mail.ts';
 import { asPageText, wrapped } from '../support/damage.ts';
 import { BEFORE, source, useProject } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
@@ -19,7 +19,7 @@ async function repair(diff, options = {}, fields = {}) {
   const raw = mail({ id, subject: '[PATCH] Restart', body: patchBody(`${diff}\n`), ...fields });
   await project.add([raw]);
   await project.sync();
-  const row = await findMessage(project.store.read, id);
+  const row = await requireMail(project.store.read, id);
   const repaired = await repairPatch(project.store, { row, ...options });
   expect(await readRaw(project.store.read, row.id)).toEqual(raw);
   return repaired;

@@ -3,7 +3,7 @@ import { addWebhook } from '../../src/archive/events/webhooks.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
-import { countSkipped, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
+import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
 import { mail, series, TOO_DEEP } from './mail.ts';
@@ -16,7 +16,7 @@ export async function fillEveryTable(project) {
   await store.write(async (db) => {
     await saveAttempts(db, 1, [{ event: null, started: 1, milliseconds: 2, status: 200, error: null }]);
     await saveMailbox(db, 'ada@mail.example.org/INBOX', { uid_validity: 7, uid: 42 });
-    await countSkipped(db, 'ada@mail.example.org/INBOX', ['not-list-mail']);
+    await addSkippedCounts(db, 'ada@mail.example.org/INBOX', ['not-list-mail']);
   });
   const files = { 'lib/link.c': source('link').replaceAll('log_', 'trace_') };
   const review = mail({

@@ -11,7 +11,6 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { sealSqlite } from '../../store/dialect/sqlite.ts';
 import { countRows, setAside } from '../../store/ingest/pending.ts';
 import { openStore } from '../../store/open.ts';
 import { listShownAfter } from '../../store/ingest/raw-mails.ts';
@@ -100,9 +99,11 @@ export async function backUp(
   try {
     if (store.saveAs) await store.saveAs(draft);
     else {
-      const target = await openStore({ file: draft });
-      await copyArchive(store, target, extractor, onProgress).finally(() => target.close());
-      sealSqlite(draft);
+      const target = await openStore({ file: join(scratch, 'rows') });
+      // A saved file expects no log beside it, so it can be opened on a read-only disk.
+      await copyArchive(store, target, extractor, onProgress)
+        .then(() => target.saveAs?.(draft))
+        .finally(() => target.close());
     }
     chmodSync(draft, 0o600);
     syncToDisk(draft);

@@ -3,7 +3,13 @@ import { eraseEvents, eraseRawMails, findTombstones } from '../../store/admin/er
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadEventsAbout } from '../../store/events/events.ts';
-import { dropMessages, findMessages, loadCopies, loadMails, loadRows } from '../../store/index/messages.ts';
+import {
+  dropMessages,
+  findByMessageIds,
+  loadCopies,
+  loadMails,
+  loadRows,
+} from '../../store/index/messages.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
@@ -66,7 +72,7 @@ async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<
 }
 
 async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<number[]> {
-  const [row] = await findMessages(tx.db, [messageId]);
+  const [row] = await findByMessageIds(tx.db, [messageId]);
   const tombstone = tombstoneOf(messageId);
   // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
   if (!row && unindexed.length === 0 && (await findTombstones(tx.db, [tombstone])).size === 0)

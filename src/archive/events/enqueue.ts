@@ -5,7 +5,7 @@ import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events/events.ts';
 import { scheduleDeliveries } from '../../store/events/outbox.ts';
 import { loadWebhooks, type WebhookRow } from '../../store/events/webhooks.ts';
-import { findMessages, loadRows } from '../../store/index/messages.ts';
+import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { filterMatching } from '../../store/search/matching.ts';
 import { DAY_MS } from '../../store/time.ts';
@@ -56,7 +56,7 @@ export async function filterEvents(
   if (webhook.query === null) return ofType.map(({ id }) => id);
 
   const query = parseQuery(webhook.query, scope.now);
-  const rows = await findMessages(scope.db, new Set(ofType.map(({ message_id }) => message_id)));
+  const rows = await findByMessageIds(scope.db, new Set(ofType.map(({ message_id }) => message_id)));
   const rowOf = new Map(rows.map((row) => [row.message_id, row]));
   const targetOf = (event: EventRow) => rowOf.get(event.message_id)?.[isAboutSeries(event) ? 'series' : 'id'];
   const targets = (ofSeries: boolean) => [

@@ -6,7 +6,7 @@ import { group } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, type EventRange, type EventRow } from '../../store/events/events.ts';
-import { findMessages } from '../../store/index/messages.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { readAnalysis } from '../read/mail.ts';
 import { toIso } from '../read/time.ts';
@@ -38,7 +38,7 @@ export interface ArchiveEvent {
 }
 
 async function readEventMail(db: Database, messageId: string): Promise<EventMail | undefined> {
-  const [row] = await findMessages(db, [messageId]);
+  const [row] = await findByMessageIds(db, [messageId]);
   if (!row) return undefined;
   const { mail, subject, kind, patch, trailers, sections } = await readAnalysis(db, row.id);
   return {

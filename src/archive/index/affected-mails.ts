@@ -1,7 +1,7 @@
 import { UNTHREADED_WINDOW_MS } from '../../assemble/group-series.ts';
 import { senderOf, type MailFacts } from '../../assemble/mail-facts.ts';
 import { group } from 'd3-array';
-import { findMessages, loadMails, type IndexedMail } from '../../store/index/messages.ts';
+import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import {
   findThreadsAwaiting,
   findThreadsInTimeSpans,
@@ -48,9 +48,11 @@ export async function loadAffectedMails(
     removed.flatMap(({ series }) => series ?? []),
   );
   let threads = [
-    ...[...removed, ...remainingMembers.map(({ row }) => row), ...(await findMessages(db, mentioned))].map(
-      ({ thread }) => thread,
-    ),
+    ...[
+      ...removed,
+      ...remainingMembers.map(({ row }) => row),
+      ...(await findByMessageIds(db, mentioned)),
+    ].map(({ thread }) => thread),
     ...(await findThreadsAwaiting(db, mentioned)),
     ...(await findThreadsInTimeSpans(db, timeSpansOf(arrived))),
   ];

@@ -3,7 +3,7 @@ import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import {
   dropMessages,
-  findMessages,
+  findByMessageIds,
   loadRows,
   moveCopies,
   saveCopies,
@@ -28,7 +28,7 @@ import { reassemble, type AssemblyChanges } from './reassemble.ts';
 
 /** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
 async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
-  const stored = await findMessages(
+  const stored = await findByMessageIds(
     db,
     extracts.map(({ facts }) => facts.messageId),
   );
@@ -120,7 +120,7 @@ async function saveResults(tx: Transaction, results: (ExtractedMail | Extraction
   if (old.length > 0) await saveExtracts(tx, old, false);
   if (live.length === 0) return;
 
-  const known = await findMessages(
+  const known = await findByMessageIds(
     tx.db,
     live.map(({ facts }) => facts.messageId),
   );

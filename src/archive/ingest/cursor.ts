@@ -2,7 +2,7 @@
 import type { SourceReader } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { MailboxRow } from '../../store/durable-schema.ts';
-import { countSkipped, loadMailbox, rewindMailbox, saveMailbox } from '../../store/ingest/mailboxes.ts';
+import { addSkippedCounts, loadMailbox, rewindMailbox, saveMailbox } from '../../store/ingest/mailboxes.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 
 export interface Cursor {
@@ -48,6 +48,6 @@ export async function advanceCursor(
 ): Promise<void> {
   const stored = await loadMailbox(db, name);
   if (stored?.uid !== from.position || stored.uid_validity !== from.generation) return;
-  await countSkipped(db, name, skipReasons);
+  await addSkippedCounts(db, name, skipReasons);
   await saveMailbox(db, name, { uid: position, error: null });
 }

@@ -1,7 +1,7 @@
 import type { Person } from '../../mail/person.ts';
 import { findCommits, findReverts } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { findMessages, loadMails } from '../../store/index/messages.ts';
+import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
@@ -28,7 +28,7 @@ export interface CommitRecord {
 async function loadRevisionMails(db: Database, series: number[]) {
   const keys: string[] = [];
   for (const id of new Set(series)) for (const { key } of await readRevisions(db, id)) keys.push(key);
-  const keyMails = await findMessages(db, new Set(keys));
+  const keyMails = await findByMessageIds(db, new Set(keys));
   return loadMails(
     db,
     'series',

@@ -1,9 +1,9 @@
 import type { Store } from '../../store/dialect/dialect.ts';
-import { countByList, listNames } from '../../store/read/lists.ts';
+import { countByList, loadListNames } from '../../store/read/lists.ts';
 import { toIso } from './time.ts';
 
 /** Returns each list that has mail, with its counts and its first and last dates. */
-export async function listOverview(store: Store, _options: object) {
+export async function summariseLists(store: Store, _options: object) {
   return (await countByList(store.read)).map((list) => ({
     ...list,
     first: toIso(list.first),
@@ -12,5 +12,5 @@ export async function listOverview(store: Store, _options: object) {
 }
 
 export async function listHasMail(store: Store, name: string): Promise<boolean> {
-  return (await listNames(store.read)).includes(name);
+  return (await loadListNames(store.read)).includes(name);
 }

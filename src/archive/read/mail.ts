@@ -1,6 +1,6 @@
 import { normaliseMessageId } from '../../mail/message-id.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
-import { findMessages } from '../../store/index/messages.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
@@ -11,9 +11,9 @@ export function mailNotFound(messageId: string): NotFound {
 }
 
 /** Looks up a mail by a Message-ID as a user typed it, or throws `NotFound`. */
-export async function findMessage(db: Database, typedId: string): Promise<MessageRow> {
+export async function requireMail(db: Database, typedId: string): Promise<MessageRow> {
   const messageId = normaliseMessageId(typedId);
-  const [row] = messageId.includes('\0') ? [] : await findMessages(db, [messageId]);
+  const [row] = messageId.includes('\0') ? [] : await findByMessageIds(db, [messageId]);
   if (!row) throw mailNotFound(messageId);
   return row;
 }

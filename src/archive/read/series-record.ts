@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
 import { OPEN_STATES, type State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
-import { findMessages, loadMails, type IndexedMail } from '../../store/index/messages.ts';
+import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
@@ -89,7 +89,7 @@ export async function readSeries(db: Database, row: MessageRow): Promise<SeriesR
 /** The series with these keys, in the same order. */
 export async function readManySeries(db: Database, keys: string[]): Promise<SeriesRecord[]> {
   const seriesOf = new Map(
-    (await findMessages(db, keys)).map(({ message_id, series }) => [message_id, series ?? 0]),
+    (await findByMessageIds(db, keys)).map(({ message_id, series }) => [message_id, series ?? 0]),
   );
   const mails = (await loadMails(db, 'series', seriesOf.values())).sort(
     (a, b) => (a.row.position ?? 0) - (b.row.position ?? 0),

@@ -3,7 +3,7 @@ import type { Snippet } from '../../query/snippet.ts';
 import { allOf, withKnownLists, type Order, type Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { lastRawId } from '../../store/ingest/pending.ts';
-import { listNames } from '../../store/read/lists.ts';
+import { loadListNames } from '../../store/read/lists.ts';
 import { countMatching, findHits, type Hit } from '../../store/search/hits.ts';
 import { findAll } from '../../store/search/matching.ts';
 import { BadInput } from '../errors.ts';
@@ -55,7 +55,7 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
   const after = options.cursor ? decodeCursor(options.cursor) : null;
   const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
   const matches = parseListQuery(options.q, options.list, now);
-  const resolved = withKnownLists(matches, await listNames(store.read));
+  const resolved = withKnownLists(matches, await loadListNames(store.read));
   const query: Query = options.bySeries ? { type: 'series', part: resolved } : resolved;
 
   const total = await countMatching(store, query, newestId);

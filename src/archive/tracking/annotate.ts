@@ -11,7 +11,7 @@ import {
 } from '../../store/tracking/annotations.ts';
 import { BadInput } from '../errors.ts';
 import type { NewEvent } from '../events/event-log.ts';
-import { findMessage } from '../read/mail.ts';
+import { requireMail } from '../read/mail.ts';
 import { loadSeriesMails } from '../read/series-mbox.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 
@@ -45,7 +45,7 @@ async function findTargets(
   db: Database,
   { messageId, wholeSeries }: AnnotationTarget,
 ): Promise<MessageRow[]> {
-  const row = await findMessage(db, messageId);
+  const row = await requireMail(db, messageId);
   requireTracked(row);
   if (row.series === null || !(wholeSeries || row.kind === 'cover')) return [row];
   return (await loadSeriesMails(db, row)).flatMap((member) => (member.row.replaced ? [] : member.row));

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { readCommit } from '../../archive/landing/commit-record.ts';
 import { BASE_DESCRIPTIONS } from '../../archive/phrases/landing.ts';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import {
   okResponse,
@@ -70,7 +70,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
   );
 
   const repair = async (messageId: string, options: Static<typeof RepairOptions>) => {
-    const repaired = await reads('repair', { ...options, row: await findMessage(store.read, messageId) });
+    const repaired = await reads('repair', { ...options, row: await requireMail(store.read, messageId) });
     return { ...repaired, diff: Buffer.from(repaired.diff) };
   };
   const sharedSchema = { tags, params: byMessageId, querystring: RepairOptions };

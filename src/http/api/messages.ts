@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import { readRecord } from '../../archive/read/records.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
@@ -19,7 +19,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: okResponse(Message),
       },
     },
-    async ({ params }) => readRecord(db, await findMessage(db, params.messageId)),
+    async ({ params }) => readRecord(db, await requireMail(db, params.messageId)),
   );
 
   api.get(
@@ -32,7 +32,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: fileResponse('text/plain'),
       },
     },
-    async ({ params }, reply) => sendRaw(reply, db, await findMessage(db, params.messageId)),
+    async ({ params }, reply) => sendRaw(reply, db, await requireMail(db, params.messageId)),
   );
 
   api.get(
@@ -45,7 +45,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: fileResponse('text/plain'),
       },
     },
-    async ({ params }, reply) => sendDiff(reply, db, await findMessage(db, params.messageId)),
+    async ({ params }, reply) => sendDiff(reply, db, await requireMail(db, params.messageId)),
   );
 
   const byIndex = Type.Object({
@@ -67,7 +67,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
       },
     },
     async ({ params }, reply) =>
-      sendAttachment(reply, db, await findMessage(db, params.messageId), params.index),
+      sendAttachment(reply, db, await requireMail(db, params.messageId), params.index),
   );
 
   api.get(
@@ -81,7 +81,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
       },
     },
     async ({ params }) => {
-      const items = (await readThread(db, await findMessage(db, params.messageId))).map(
+      const items = (await readThread(db, await requireMail(db, params.messageId))).map(
         ({ summary }) => summary,
       );
       return { thread: items[0]?.thread ?? params.messageId, items };

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { NotFound } from '../../archive/errors.ts';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import { readManySeries, readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
@@ -65,7 +65,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       },
     },
     async ({ params }) => {
-      const row = await findMessage(db, params.messageId);
+      const row = await requireMail(db, params.messageId);
       return { ...(await readSeries(db, row)), revisions: await readRevisions(db, row.series ?? row.id) };
     },
   );
@@ -80,7 +80,7 @@ export function seriesRoutes(api: Server, context: Context): void {
         response: fileResponse('application/mbox'),
       },
     },
-    async ({ params }, reply) => sendSeriesMbox(reply, db, await findMessage(db, params.messageId)),
+    async ({ params }, reply) => sendSeriesMbox(reply, db, await requireMail(db, params.messageId)),
   );
 
   const querystring = strictObject({
@@ -100,7 +100,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       },
     },
     async ({ params, query }) => {
-      const row = await findMessage(db, params.messageId);
+      const row = await requireMail(db, params.messageId);
       const series = await readSeries(db, row);
       const from = query.from ?? series.previous;
       if (from === null)
@@ -108,7 +108,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       return {
         from,
         to: series.key,
-        items: await context.reads('compare', { from: await findMessage(db, from), to: row }),
+        items: await context.reads('compare', { from: await requireMail(db, from), to: row }),
       };
     },
   );

@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import { addCheck, readChecks } from '../../archive/tracking/checks.ts';
 import { readDecisions, setState } from '../../archive/tracking/decisions.ts';
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
@@ -103,7 +103,7 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       },
     },
     async ({ params }) => {
-      const row = await findMessage(store.read, params.messageId);
+      const row = await requireMail(store.read, params.messageId);
       return { state: row.state, history: await readDecisions(store.read, row) };
     },
   );
@@ -119,7 +119,7 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
       },
     },
     async ({ params }) => ({
-      items: await readChecks(store.read, await findMessage(store.read, params.messageId)),
+      items: await readChecks(store.read, await requireMail(store.read, params.messageId)),
     }),
   );
 }

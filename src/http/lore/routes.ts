@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import { readThreadIds } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
 import { sendGzippedMbox, sendRaw, sendSeriesMbox } from '../downloads.ts';
@@ -54,7 +54,7 @@ export function loreRoutes(server: Server, context: Context): void {
     const query = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';
     const path = (await isList(context, name))
       ? linksOf(name).root + query
-      : linksOf(ALL_LISTS).mail((await findMessage(db, name)).message_id);
+      : linksOf(ALL_LISTS).mail((await requireMail(db, name)).message_id);
     return reply.redirect(originOf(request, context) + path);
   });
 }

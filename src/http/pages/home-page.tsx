@@ -1,10 +1,10 @@
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { listOverview } from '../../archive/read/lists.ts';
+import type { summariseLists } from '../../archive/read/lists.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { DateTime } from './components.tsx';
 import { Layout } from './layout.tsx';
 
-export function homePage(lists: Awaited<ReturnType<typeof listOverview>>) {
+export function homePage(lists: Awaited<ReturnType<typeof summariseLists>>) {
   return (
     <Layout title="Lists" links={linksOf(ALL_LISTS)}>
       <h1>Lists</h1>

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { NotFound } from '../../archive/errors.ts';
-import { findMessage } from '../../archive/read/mail.ts';
+import { requireMail } from '../../archive/read/mail.ts';
 import { personQuery } from '../../archive/read/people.ts';
 import { readManySeries } from '../../archive/read/series-record.ts';
 import { ORDERS, QueryError } from '../../query/tree.ts';
@@ -60,7 +60,7 @@ export function listRoutes(server: Server, context: Context): void {
   server.get('/:list/', { schema: { params: byList, querystring: ListQuery } }, async (request, reply) => {
     const { list } = request.params;
     if (!(await isList(context, list))) {
-      const row = await findMessage(context.store.read, list).catch(() => null);
+      const row = await requireMail(context.store.read, list).catch(() => null);
       if (!row) throw new NotFound(`the archive has no list or Message-ID "${list}"`);
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }

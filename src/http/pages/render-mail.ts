@@ -4,7 +4,7 @@ import { repairPatch } from '../../archive/landing/repair.ts';
 import { hasRepository } from '../../archive/landing/repositories.ts';
 import { compareSeries } from '../../archive/read/compare-series.ts';
 import { loadMailStatuses } from '../../archive/read/mail-status.ts';
-import { findMessage, readAnalysis } from '../../archive/read/mail.ts';
+import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import { readDecisions } from '../../archive/tracking/decisions.ts';
@@ -55,7 +55,7 @@ export async function renderSeries({ read: db }: Store, { list, origin, row }: P
   const series = await readSeries(db, row);
   const revisions = await readRevisions(db, row.series ?? row.id);
   const changes =
-    series.previous === null ? [] : await compareSeries(db, await findMessage(db, series.previous), row);
+    series.previous === null ? [] : await compareSeries(db, await requireMail(db, series.previous), row);
   const cover = series.cover && (await readAnalysis(db, row.series ?? row.id));
   return toHtml(seriesPage({ links: linksOf(list), origin, series, revisions, changes, cover }));
 }

@@ -1,8 +1,8 @@
-import type Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
 import { TEXT_FIELDS } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
 import type { FullText, TextQuery } from './dialect.ts';
+import type { Connection } from './sqlite-connection.ts';
 
 const COLUMNS = TEXT_FIELDS.join(', ');
 const INSERT = `insert into search (rowid, ${COLUMNS}) values (?${', ?'.repeat(TEXT_FIELDS.length)})`;
@@ -15,7 +15,7 @@ function toMatch(query: TextQuery): string {
 }
 
 /** An FTS5 table that stores no text: the raw mail has it. */
-export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
+export const sqliteFullText = (writing: Connection): FullText => ({
   async create(db) {
     await sql
       .raw(
@@ -29,7 +29,7 @@ export const sqliteFullText = (writing: Sqlite.Database): FullText => ({
   async add(_db, documents) {
     // FTS5 writes a new segment for each statement of many rows, and whenever an id is lower than the last.
     const insert = writing.prepare(INSERT);
-    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) insert.run(id, text);
+    for (const { id, text } of documents.toSorted((a, b) => a.id - b.id)) insert.run([id, ...text]);
   },
   async remove(db, ids) {
     await inChunks(ids, (chunk) => ({

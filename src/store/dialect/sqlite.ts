@@ -1,7 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
 import {
   CompiledQuery,
   Kysely,
@@ -10,14 +9,18 @@ import {
   SqliteDriver,
   type DatabaseConnection,
   type SqliteDatabase,
+  type SqliteStatement,
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Database, Schema } from '../schema.ts';
 import { Outage, type Store } from './dialect.ts';
+import { connect, type Connection } from './sqlite-connection.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
 
 const LOCK_WAIT_MS = 60_000;
 const LOCK_RETRY_MS = 5;
+/** A reader meets a lock only for a moment, as when the log is recovered after a crash. */
+const READER_LOCK_WAIT_MS = 5000;
 const OUTAGE = /^SQLITE_(?:BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOMEM|NOTADB|PROTOCOL)/;
 
 function codeOf(error: unknown): string {
@@ -51,45 +54,44 @@ class WritingDriver extends SqliteDriver {
 }
 
 /** Kysely prepares each statement anew, which takes longer than running most of them. */
-function reusingStatements(database: Sqlite.Database): SqliteDatabase {
-  const statements = new LRUCache<string, Sqlite.Statement>({
+function reusingStatements(database: Connection): SqliteDatabase {
+  const statements = new LRUCache<string, SqliteStatement>({
     max: 200,
     memoMethod: (text) => database.prepare(text),
   });
   return { prepare: (text) => statements.memo(text), close: () => database.close() };
 }
 
-async function openForWriting(file: string): Promise<Sqlite.Database> {
+async function openForWriting(file: string): Promise<Connection> {
   if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile())
     throw new Error(`${dirname(file)} is a file, where the archive's folder should be`);
   mkdirSync(dirname(file), { recursive: true });
   // It holds the webhooks' secrets. SQLite gives its log the same mode.
   if (!existsSync(file)) appendFileSync(file, '', { mode: 0o600 });
-  const writing = new Sqlite(file, { timeout: 0 });
+  const writing = connect(file, { readonly: false, timeout: 0 });
   await whenUnlocked(() => {
-    writing.pragma('page_size = 16384');
-    writing.pragma('journal_mode = wal');
+    writing.exec('pragma page_size = 16384');
+    writing.exec('pragma journal_mode = wal');
     // The archive may hold the only copy of a mail, so a commit must survive a power cut.
-    writing.pragma('synchronous = full');
-    writing.pragma('cache_size = -65536');
-    writing.pragma('wal_autocheckpoint = 2000');
-    writing.pragma('journal_size_limit = 67108864');
-    writing.pragma('temp_store = memory');
+    writing.exec('pragma synchronous = full');
+    writing.exec('pragma cache_size = -65536');
+    writing.exec('pragma wal_autocheckpoint = 2000');
+    writing.exec('pragma journal_size_limit = 67108864');
+    writing.exec('pragma temp_store = memory');
   });
   return writing;
 }
 
-/** A file that expects a log beside it cannot be opened on a read-only disk. */
-export function sealSqlite(file: string): void {
-  const database = new Sqlite(file, { fileMustExist: true });
-  database.pragma('journal_mode = delete');
-  database.close();
+function openForReading(file: string): Connection {
+  const reading = connect(file, { readonly: true, timeout: READER_LOCK_WAIT_MS });
+  reading.exec('pragma cache_size = -16000');
+  reading.exec('pragma temp_store = memory');
+  return reading;
 }
 
 export async function openSqlite(file: string, { readonly = false } = {}): Promise<Store> {
-  const writing = readonly ? new Sqlite(file, { readonly }) : await openForWriting(file);
-  const reading = new Sqlite(file, { readonly: true });
-  reading.pragma('temp_store = memory');
+  const writing = readonly ? openForReading(file) : await openForWriting(file);
+  const reading = openForReading(file);
 
   const dialect = new SqliteDialect({ database: writing });
   dialect.createDriver = () => new WritingDriver({ database: reusingStatements(writing) });
@@ -111,8 +113,8 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
     ];
     for (const step of steps) await whenUnlocked(() => sql.raw(step).execute(db));
     await whenUnlocked(() => {
-      if (writing.pragma('wal_checkpoint(truncate)', { simple: true }) !== 0)
-        throw new Sqlite.SqliteError('a reader holds the log open', 'SQLITE_BUSY');
+      const [{ busy }] = writing.prepare('pragma wal_checkpoint(truncate)').all([]) as [{ busy: number }];
+      if (busy) throw Object.assign(new Error('a reader holds the log open'), { code: 'SQLITE_BUSY' });
     });
   }
   return {

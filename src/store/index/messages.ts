@@ -37,7 +37,7 @@ export async function loadMails(
   return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
 
-export function findMessages(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
+export function findByMessageIds(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
   return inChunks(messageIds, (chunk) =>
     db.selectFrom('messages').selectAll().where('message_id', 'in', chunk),
   );

@@ -21,7 +21,7 @@ export async function rewindMailbox(db: Database, name: string, change: Partial<
 }
 
 /** Adds one to a mailbox's count of skipped mail for each reason given. */
-export async function countSkipped(db: Database, mailbox: string, reasons: string[]): Promise<void> {
+export async function addSkippedCounts(db: Database, mailbox: string, reasons: string[]): Promise<void> {
   for (const [reason, { length }] of group(reasons, (each) => each)) {
     await db
       .insertInto('skipped')

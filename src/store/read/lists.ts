@@ -1,7 +1,7 @@
 import type { Database } from '../schema.ts';
 
 /** Returns the names of all lists. It steps along the index from name to name, since DISTINCT would read all of it. */
-export async function listNames(db: Database): Promise<string[]> {
+export async function loadListNames(db: Database): Promise<string[]> {
   const names: string[] = [];
   for (;;) {
     const next = await db
