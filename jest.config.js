@@ -1,12 +1,13 @@
+import unit from './jest.unit.config.js';
+import { BUNDLES, LIBRARIES } from './test/support/bundle.js';
+
+const { testEnvironment, extensionsToTreatAsEsm, transform } = unit;
 const common = {
   roots: ['<rootDir>/test'],
-  extensionsToTreatAsEsm: ['.ts', '.tsx'],
-  transform: {
-    '\\.tsx?$': [
-      '@swc/jest',
-      { jsc: { target: 'es2022', transform: { react: { runtime: 'automatic', importSource: 'preact' } } } },
-    ],
-  },
+  testEnvironment,
+  extensionsToTreatAsEsm,
+  transform,
+  moduleNameMapper: { [`^(${LIBRARIES.join('|')})$`]: `<rootDir>/${BUNDLES}/libraries/$1.js` },
 };
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
@@ -31,8 +32,9 @@ export default {
   ],
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   // Generous, because tests wait for real servers on machines of any speed.
   testTimeout: 120_000,
-  // One more than a small machine's cores, since the tests of retries mostly wait.
-  maxWorkers: 3,
+  // More than a small machine's cores, since the tests of retries and outages mostly wait.
+  maxWorkers: 4,
 };

@@ -1,7 +1,6 @@
-import { Headers, MimeNode } from '@zone-eu/mailsplit';
+import { Headers } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
 import { MAX_HEADER_BYTES, UnreadableMail } from './limits.ts';
-import { memoize } from './memoize.ts';
 
 /** Marks a mail that was rebuilt from an archive's web page. */
 export const PAGE_TEXT_FIELD = 'x-patchtrail-page-text';
@@ -45,13 +44,6 @@ function fieldsInUse(header: string): { key: string; line: string }[] {
   return fields;
 }
 
-const toMimeNode = memoize((contentFields) => {
-  const node = new MimeNode(false);
-  node.addHeaderChunk(Buffer.from(contentFields, 'latin1'));
-  node.parseHeaders();
-  return node;
-});
-
 /**
  * The top-level header of a mail, split by mailparser's own splitter. Values stay as they were written,
  * because mailparser's parsed dates and Message-IDs can be wrong (see date.ts and message-id.ts).
@@ -68,10 +60,10 @@ export class Header {
     this.fields = new Headers(fieldsInUse(raw.toString('latin1', 0, this.length)));
   }
 
-  /** The body's type, charset and encoding, from the Content-* fields. */
-  get node(): InstanceType<typeof MimeNode> {
+  /** The Content-* fields alone, as a header. They give the body's type, charset and encoding. */
+  get contentHeader(): string {
     const content = this.fields.getList().filter(({ key }) => key.startsWith('content-'));
-    return toMimeNode([...content.map(({ line }) => line), '', ''].join('\n'));
+    return [...content.map(({ line }) => line), '', ''].join('\n');
   }
 
   /** Returns the field's first value, unfolded but not decoded, or '' if the field is absent. */

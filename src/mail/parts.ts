@@ -1,8 +1,9 @@
-import { Splitter, type MimeNode, type SplitterChunk } from '@zone-eu/mailsplit';
+import { MimeNode, Splitter, type SplitterChunk } from '@zone-eu/mailsplit';
 import libbase64 from 'libbase64';
 import libqp from 'libqp';
 import type { Header } from './header.ts';
 import { MAX_HEADER_BYTES, MAX_MIME_DEPTH, MAX_MIME_PARTS, UnreadableMail } from './limits.ts';
+import { memoize } from './memoize.ts';
 
 /** A leaf of the MIME tree. Its transfer encoding is decoded, and its bytes are otherwise unchanged. */
 export interface Part {
@@ -45,6 +46,13 @@ function toPart(node: Node, body: Buffer): Part {
   };
 }
 
+const toNode = memoize((contentHeader) => {
+  const node = new MimeNode(false);
+  node.addHeaderChunk(Buffer.from(contentHeader, 'latin1'));
+  node.parseHeaders();
+  return node;
+});
+
 function depthOf(node: Node): number {
   return node.parentNode ? depthOf(node.parentNode) + 1 : 0;
 }
@@ -80,7 +88,7 @@ async function splitMultipart(raw: Buffer): Promise<Part[]> {
  */
 export async function readParts(raw: Buffer, header: Header): Promise<Part[]> {
   // Nearly all list mail has one part, and needs no stream.
-  const { node } = header;
+  const node = toNode(header.contentHeader);
   const parts = node.multipart ? await splitMultipart(raw) : [];
   if (parts.length > 0) return parts;
   // A multipart whose boundary never occurs still has text worth reading.

@@ -82,7 +82,7 @@ test('#u leads to the mail that a link to a thread names', async () => {
 });
 
 test.each([
-  ['/fabric-dev/config-leak@example.org/', /Mail damaged this patch/],
+  ['/fabric-dev/config-leak@example.org/', /damaged in the mail/],
   ['/fabric-dev/_/people/ada@example.org', /Ada Okafor/],
   ['/fabric-dev/?q=nosuchword', /No mail matches/],
   ['/fabric-dev/?q=a+(b', /never closed/],

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { startProcess, whenReady } from './processes.ts';
 
-export const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../.test-bundles/command/main.js', import.meta.url));
 
 /** The developer's own settings must not lead a test to a real mailbox or archive. */
 export function environment(env = {}) {
