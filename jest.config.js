@@ -1,6 +1,9 @@
 import unit from './jest.unit.config.js';
 import { BUNDLES, LIBRARIES } from './test/support/bundle.js';
 
+// Starting a process copies the page tables of the worker, which huge pages make several times smaller.
+process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1';
+
 const { testEnvironment, extensionsToTreatAsEsm, transform } = unit;
 const common = {
   roots: ['<rootDir>/test'],
@@ -37,4 +40,6 @@ export default {
   testTimeout: 120_000,
   // More than a small machine's cores, since the tests of retries and outages mostly wait.
   maxWorkers: 4,
+  // Each file leaves its modules behind in the worker, which slows the files after it.
+  workerIdleMemoryLimit: '150MB',
 };

@@ -32,8 +32,10 @@ function applied({ diff, files }) {
     const file = join(project.repo.folder, path);
     return [path, existsSync(file) ? readFileSync(file, 'utf8') : null];
   });
-  project.repo.git(['checkout', '--quiet', '.']);
-  project.repo.git(['clean', '--quiet', '-fd']);
+  project.repo.gitSteps([
+    ['checkout', '--quiet', '.'],
+    ['clean', '--quiet', '-fd'],
+  ]);
   return Object.fromEntries(contents);
 }
 

@@ -22,13 +22,7 @@ export function useProject() {
     repo.commit('Start', { 'src/port.c': source(), 'lib/link.c': source('link') }, BEFORE);
     Object.assign(project, {
       repo,
-      /** The diff that would write these files, without committing it. */
-      diffOf(files) {
-        repo.commit('Draft', files);
-        const diff = repo.git(['show', '--format=', '--binary']);
-        repo.git(['reset', '--quiet', '--hard', 'HEAD^']);
-        return diff;
-      },
+      diffOf: (files) => repo.diffOf(files),
       patch: (id, title, files, fields = {}) =>
         mail({
           id: `${id}@example.org`,

@@ -9,12 +9,12 @@ const PATIENCE_MS = 90_000;
 /** Repeats a check until it does not throw, and returns its result. */
 export async function eventually(check, patienceMs = PATIENCE_MS) {
   const deadline = Date.now() + patienceMs;
-  for (;;) {
+  for (let pause = 50; ; pause = Math.min(pause * 1.5, 400)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await sleep(100);
+      await sleep(pause);
     }
   }
 }
