@@ -28,6 +28,7 @@ serve_example() {
   local label=$1 url="http://127.0.0.1:$PATCHTRAIL_PORT"
   shift
   # A process group of its own lets one signal stop npm and the server, as Ctrl-C does.
+  : >"$work/log"
   set -m
   PATCHTRAIL_DATA="$work/no-archive" "$@" </dev/null >"$work/log" &
   server=$!
