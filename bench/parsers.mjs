@@ -33,7 +33,7 @@ const PARSERS = {
   trailer: (text) => parseTrailers(text.split('\n')),
   diff: (text) => findDiffs(text.split('\n')),
   mbox: readFile,
-  mail: async (text) => toRecord(await analyse(Buffer.from(text))),
+  mail: async (text) => toRecord(await analyse(Buffer.from(text)), Date.now()),
 };
 
 /** Each shape is a name, the text before, the unit that is repeated to size, and the text after. */

@@ -13,7 +13,7 @@ export default async function parse(paths: string[]): Promise<void> {
       continue;
     }
     try {
-      await printJson(toRecord(await analyseIncoming(incoming)));
+      await printJson(toRecord(await analyseIncoming(incoming), Date.now()));
       printed++;
     } catch (error) {
       warn(asError(error).message);

@@ -60,7 +60,8 @@ async function parseInputs(inputs: MailInputs, { onUnreadable }: AssembleOptions
       try {
         const analysis = await analyseIncoming(incoming);
         const facts = { ...extractFacts(analysis), id: mails.size + 1 };
-        if (!mails.has(facts.messageId)) mails.set(facts.messageId, { facts, record: toRecord(analysis) });
+        if (!mails.has(facts.messageId))
+          mails.set(facts.messageId, { facts, record: toRecord(analysis, Date.now()) });
       } catch (error) {
         if (!onUnreadable || !(error instanceof UnreadableMail)) throw error;
         onUnreadable(error);

@@ -11,7 +11,7 @@ export async function parseMail(input: MailInput): Promise<MailRecord> {
   let record: MailRecord | undefined;
   for await (const incoming of splitInput(input, 'the input')) {
     if (record && 'raw' in incoming) throw new UnreadableMail('expected one mail, got an mbox of several');
-    record = toRecord(await analyseIncoming(incoming));
+    record = toRecord(await analyseIncoming(incoming), Date.now());
   }
   if (!record) throw new UnreadableMail('expected one mail, got none');
   return record;

@@ -64,3 +64,11 @@ export function parseMailDate(value: string): Date | null {
   const minutes = hour * 60 + minute - zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
   return new Date(midnight.getTime() + (minutes * 60 + second) * 1000);
 }
+
+/** A wrong time zone puts a date up to a day ahead. Only a later one is treated as false. */
+const MAX_AHEAD_MS = 24 * 3_600_000;
+
+/** Whether a date cannot be true of a mail that had arrived by `received`. */
+export function isFutureDate(date: Date | null, received: number): boolean {
+  return date !== null && date.getTime() > received + MAX_AHEAD_MS;
+}

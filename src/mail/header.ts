@@ -19,6 +19,7 @@ const FIELDS_IN_USE = [
 export type FieldName = (typeof FIELDS_IN_USE)[number];
 
 const FIELD_START = new RegExp(`\\n(${FIELDS_IN_USE.join('|')})[ \\t]*:`, 'gi');
+const RECEIVED_FIELD = /^received[ \t]*:(.*(?:\r?\n[ \t].*)*)/im;
 const LF = 0x0a;
 const CR = 0x0d;
 
@@ -50,6 +51,8 @@ function fieldsInUse(header: string): { key: string; line: string }[] {
  */
 export class Header {
   readonly length: number;
+  /** The topmost Received field, which the last mail server wrote, or '' if there is none. */
+  readonly lastReceived: string;
   private readonly fields: InstanceType<typeof Headers>;
 
   constructor(raw: Buffer) {
@@ -57,7 +60,9 @@ export class Header {
     if (this.length > MAX_HEADER_BYTES) {
       throw new UnreadableMail(`the header is over the limit of ${MAX_HEADER_BYTES} bytes`);
     }
-    this.fields = new Headers(fieldsInUse(raw.toString('latin1', 0, this.length)));
+    const text = raw.toString('latin1', 0, this.length);
+    this.fields = new Headers(fieldsInUse(text));
+    this.lastReceived = RECEIVED_FIELD.exec(text)?.[1] ?? '';
   }
 
   /** The Content-* fields alone, as a header. They give the body's type, charset and encoding. */

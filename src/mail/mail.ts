@@ -3,9 +3,10 @@ import { Header, PAGE_TEXT_FIELD } from './header.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from './limits.ts';
 import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
 import { readParts, withUnixLineEnds, type Part } from './parts.ts';
-import { readSender, type Person } from './person.ts';
+import { readRelay, readSender, type Person } from './person.ts';
 import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
 import { isPlainText, readHtml, readText, trimmedText, type Text } from './text.ts';
+import type { Warning } from './warning.ts';
 
 export interface Mail {
   header: Header;
@@ -13,13 +14,21 @@ export interface Mail {
   references: string[];
   subject: string | null;
   from: Person;
+  /**
+   * The From address, if the mail says that it was sent on behalf of `from` and nothing shows that address to be
+   * the list's. Anyone can write "Ada via X", so `from` is then only a claim.
+   */
+  relay: string | null;
   date: Date | null;
+  /** When the last mail server took the mail, by that server's clock. */
+  delivered: Date | null;
   /** Whether the mail came from a web archive, which drops "Re:" and writes "@" as " at ". */
   fromWebArchive: boolean;
   /** The body and the readable attachments, in order. */
   texts: Text[];
   attachments: Part[];
   scrubbed: ScrubbedAttachment[];
+  warnings: Warning[];
 }
 
 /** Input that has at least one of these fields is treated as a mail. */
@@ -65,7 +74,9 @@ export async function readMail(raw: Buffer): Promise<Mail> {
     references: readReferences(header, messageId),
     subject: header.text('subject').replaceAll('\0', '') || null,
     from: readSender(header),
+    relay: readRelay(header),
     date: parseMailDate(header.value('date')),
+    delivered: parseMailDate(header.lastReceived.split(';').slice(1).at(-1) ?? ''),
     fromWebArchive: /^\S+ at \S+(?: \(|$)/.test(header.value('from')) || !!header.value(PAGE_TEXT_FIELD),
     texts,
     attachments: parts.filter(isAttachment),
@@ -74,5 +85,6 @@ export async function readMail(raw: Buffer): Promise<Mail> {
         ? takeScrubbedAttachments(lines)
         : [],
     ),
+    warnings: [],
   };
 }

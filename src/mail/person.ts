@@ -102,6 +102,12 @@ export function readSender(header: Header): Person {
   return { name, email: original?.email ?? null };
 }
 
+/** Returns the From address of a mail that names another sender. */
+export function readRelay(header: Header): string | null {
+  const { email } = parseMailbox(header.value('from'));
+  return email === readSender(header).email ? null : email;
+}
+
 /** Returns a key for a person: the address, or the name if the address is hidden. */
 export function identityOf({ name, email }: Person): string | null {
   return (email ?? name)?.toLowerCase() ?? null;

@@ -1,4 +1,6 @@
+import { isFutureDate } from '../mail/date.ts';
 import { isSamePerson, parseMailboxes, type Person } from '../mail/person.ts';
+import type { Warning } from '../mail/warning.ts';
 import type { Analysis, Kind } from './analyse.ts';
 import type { Damage, FileDiff } from './diff/model.ts';
 import type { Patch } from './patch.ts';
@@ -45,6 +47,7 @@ export interface MailRecord {
   cover: SubjectFields | null;
   pull: PullRequest | null;
   attachments: AttachmentRecord[];
+  warnings: Warning[];
 }
 
 function subjectFields({ title, version, index, total, prefixes }: Subject): SubjectFields {
@@ -74,7 +77,13 @@ function patchRecord(patch: Patch, { sections }: Analysis): PatchRecord {
   };
 }
 
-export function toRecord(analysis: Analysis): MailRecord {
+const FUTURE_DATE: Warning = {
+  code: 'future-date',
+  message: 'the mail is dated later than it arrived, so it is not sorted by that date',
+};
+
+/** `received` is a time by which the mail had arrived. */
+export function toRecord(analysis: Analysis, received: number): MailRecord {
   const { mail, kind, patch } = analysis;
   return {
     messageId: mail.messageId,
@@ -99,5 +108,6 @@ export function toRecord(analysis: Analysis): MailRecord {
       })),
       ...mail.scrubbed.map((attachment) => ({ ...attachment, scrubbed: true })),
     ],
+    warnings: [...mail.warnings, ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
   };
 }

@@ -5,12 +5,13 @@ import { asError } from 'catch-unknown';
 import { Outage, type Store } from './dialect/dialect.ts';
 import { readMeta, writeMeta } from './meta.ts';
 import { createFormat1 } from './migrations/format-1.ts';
+import { upgradeToFormat2 } from './migrations/format-2/index.ts';
 import type { Database } from './schema.ts';
 
 export type StoreLocation = { file: string } | { url: string };
 
 /** The step at index N takes an archive from format N to N + 1. A released step never changes. */
-const MIGRATIONS = [createFormat1];
+const MIGRATIONS = [createFormat1, upgradeToFormat2];
 
 /** Names an archive for messages, without the password in its URL. */
 export function describeLocation(location: StoreLocation): string {

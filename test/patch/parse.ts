@@ -7,7 +7,7 @@ export async function parse(fields): Promise<any> {
   const raw = Buffer.isBuffer(fields)
     ? fields
     : mail({ id: 'one@example.org', subject: '[PATCH] port: rename', ...fields });
-  return toRecord(await analyse(raw));
+  return toRecord(await analyse(raw), Date.now());
 }
 
 export function counts({ files }) {

@@ -13,7 +13,7 @@ import { decompress } from '../ingest/compression.ts';
 import { searchText } from '../search/search-text.ts';
 
 /** Raise this when the same mail would give other rows. */
-export const EXTRACTOR_VERSION = 1;
+export const EXTRACTOR_VERSION = 2;
 
 export interface StoredMail {
   id: number;

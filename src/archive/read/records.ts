@@ -32,7 +32,7 @@ const MAILS_PER_LOAD = 200;
 
 export async function readRecord(db: Database, row: MessageRow): Promise<ArchiveRecord> {
   const statusOf = await loadMailStatuses(db, [row]);
-  return { ...toRecord(await readAnalysis(db, row.id)), ...statusOf(row) };
+  return { ...toRecord(await readAnalysis(db, row.id), row.received), ...statusOf(row) };
 }
 
 export async function loadMailsInOrder(db: Database, ids: number[]): Promise<IndexedMail[]> {
@@ -44,7 +44,8 @@ export async function* streamRecords(db: Database, ids: number[]): AsyncGenerato
   for (let at = 0; at < ids.length; at += MAILS_PER_LOAD) {
     const rows = (await loadMailsInOrder(db, ids.slice(at, at + MAILS_PER_LOAD))).map(({ row }) => row);
     const statusOf = await loadMailStatuses(db, rows);
-    for (const row of rows) yield { ...toRecord(await readAnalysis(db, row.id)), ...statusOf(row) };
+    for (const row of rows)
+      yield { ...toRecord(await readAnalysis(db, row.id), row.received), ...statusOf(row) };
   }
 }
 

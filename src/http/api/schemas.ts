@@ -23,6 +23,7 @@ export const Check = Type.Object({
   date: text,
 });
 export const Review = Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag });
+const Warnings = Type.Array(Type.Object({ code: text, message: text }));
 export const State = Type.Enum([...STATES]);
 export const Evidence = Type.Enum([...EVIDENCE]);
 const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
@@ -113,6 +114,7 @@ export const Message = Type.Object({
       scrubbed: flag,
     }),
   ),
+  warnings: Warnings,
   ...mailStatus,
 });
 

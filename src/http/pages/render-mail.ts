@@ -26,7 +26,7 @@ interface PageRequest {
 
 export async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const analysis = await readAnalysis(db, row.id);
-  const record = { ...toRecord(analysis), ...(await loadMailStatuses(db, [row]))(row) };
+  const record = { ...toRecord(analysis, row.received), ...(await loadMailStatuses(db, [row]))(row) };
   const series = row.series === null ? null : await readSeries(db, row);
   const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
   const edits = await readEdits(db, row);

@@ -12,7 +12,8 @@ export interface IdRange {
 }
 
 export interface FullText {
-  create(db: Database): Promise<void>;
+  /** Creates the index. A migration names the fields, since they are part of its format. */
+  create(db: Database, fields: string[]): Promise<void>;
   /** The form in which `add` takes a mail's text. */
   form: TextForm;
   add(db: Database, documents: { id: number; text: string[] }[]): Promise<void>;

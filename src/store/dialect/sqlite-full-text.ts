@@ -16,10 +16,10 @@ function toMatch(query: TextQuery): string {
 
 /** An FTS5 table that stores no text: the raw mail has it. */
 export const sqliteFullText = (writing: Connection): FullText => ({
-  async create(db) {
+  async create(db, fields) {
     await sql
       .raw(
-        `create virtual table search using fts5(${COLUMNS}, content='', contentless_delete=1, tokenize="ascii tokenchars '_'")`,
+        `create virtual table search using fts5(${fields.join(', ')}, content='', contentless_delete=1, tokenize="ascii tokenchars '_'")`,
       )
       .execute(db);
     // One batch then becomes one segment, which leaves less to merge.
