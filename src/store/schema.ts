@@ -105,7 +105,7 @@ export interface Schema extends DurableTables {
   /** The hash of a removed mail's Message-ID, or of its bytes. */
   tombstones: { sha256: string; created: number };
   pending: { raw: number; batch: number; notify: Bit };
-  set_aside: { raw: number; reason: string };
+  set_aside: { raw: number; reason: string; notify: Generated<Bit> };
 
   /** Links each copy to the mail that is shown for it. `substance` is the copy's content hash. */
   copies: { raw: number; message: number; substance: string };
