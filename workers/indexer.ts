@@ -1,4 +1,10 @@
 import type { Logger } from 'pino';
+import {
+  assembleSomeThreads,
+  hasOutdated,
+  hasUnassembled,
+  upgradeSomeMails,
+} from '../src/archive/index/catch-up.ts';
 import type { Extractor } from '../src/archive/index/extract.ts';
 import { indexBatch } from '../src/archive/index/index-batch.ts';
 import type { JobType } from '../src/queue/jobs.ts';
@@ -15,6 +21,22 @@ export function indexJobs(store: Store, extract: Extractor, log: Logger): JobTyp
     async run(batch) {
       const mails = await indexBatch(store, extract, Number(batch));
       if (mails > 0) log.info({ mails }, 'indexed mail');
+    },
+  };
+}
+
+/** Old mail is brought up to date by one job at a time, which leaves room for new mail. */
+export function catchUpJobs(store: Store, extract: Extractor, log: Logger): JobType {
+  return {
+    name: 'catch-up',
+    concurrency: 1,
+    async due() {
+      if (await hasOutdated(store.read)) return ['mail'];
+      return (await hasUnassembled(store.read)) ? ['threads'] : [];
+    },
+    async run(what) {
+      if (what === 'threads') await assembleSomeThreads(store);
+      else log.info({ mails: await upgradeSomeMails(store, extract) }, 'read old mail again');
     },
   };
 }

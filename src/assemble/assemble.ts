@@ -1,3 +1,4 @@
+import type { Aliases } from './aliases.ts';
 import { groupSeries } from './group-series.ts';
 import type { MailFacts } from './mail-facts.ts';
 import { fingerprintSeries, type SeriesFingerprint } from './series-fingerprint.ts';
@@ -22,9 +23,9 @@ export interface Assembly {
 }
 
 /** Threads, series and reviews of a set of mails. The order of the set makes no difference. */
-export function assemble(mails: MailFacts[]): Assembly {
+export function assemble(mails: MailFacts[], aliases: Aliases): Assembly {
   const nodes = buildThreads(mails);
-  const allSeries = groupSeries(nodes);
+  const allSeries = groupSeries(nodes, aliases);
 
   const memberships = new Map<MailFacts, Pick<Placement, 'series' | 'position' | 'replaced'>>();
   for (const series of allSeries) {
@@ -35,7 +36,7 @@ export function assemble(mails: MailFacts[]): Assembly {
     }
   }
   const seriesOf = (mail: MailFacts | null) => (mail && memberships.get(mail)?.series) ?? undefined;
-  const reviews = collectReviews(nodes, seriesOf);
+  const reviews = collectReviews(nodes, seriesOf, aliases);
   return {
     placements: nodes.map(({ mail, root }) => ({
       mail,

@@ -1,4 +1,5 @@
-import { branchOf, byDate, isSeriesMail, senderOf, type MailFacts, type SeriesMail } from './mail-facts.ts';
+import type { Aliases } from './aliases.ts';
+import { branchOf, byDate, isSeriesMail, originOf, type MailFacts, type SeriesMail } from './mail-facts.ts';
 import { absorbReplacements } from './replacements.ts';
 import { positionOf, Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
@@ -8,7 +9,7 @@ export const UNTHREADED_WINDOW_MS = WINDOW_MS.UNTHREADED;
 
 /** Pipermail drops "Re:", so a reply that quotes nothing looks like the mail that it answers. */
 function repeatsParentSubject({ mail, parent }: ThreadNode): boolean {
-  return parent?.mail.subject === mail.subject && senderOf(parent.mail) !== senderOf(mail);
+  return parent?.mail.subject === mail.subject && originOf(parent.mail) !== originOf(mail);
 }
 
 /** Whether a mail is close enough in time to belong to the same sending as a series. */
@@ -17,7 +18,7 @@ export function wasSentWith(series: Series, { date }: MailFacts): boolean {
 }
 
 function hasRoomFor(series: Series, mail: SeriesMail): boolean {
-  if (!series.isNumbered || series.sender !== senderOf(mail) || series.positions.has(positionOf(mail)))
+  if (!series.isNumbered || series.sender !== originOf(mail) || series.positions.has(positionOf(mail)))
     return false;
   const { version, total } = mail.seriesPart;
   return ((series.version ?? 1) === (version ?? 1) && series.total === total) || wasSentWith(series, mail);
@@ -54,7 +55,7 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
 
     const { version, index, total, sentAsReply } = mail.seriesPart;
     const borrowsSubject = sentAsReply || repeatsParentSubject(node);
-    const siblingKey = `${senderOf(mail)} ${mail.references.at(-1) ?? mail.messageId}`;
+    const siblingKey = `${originOf(mail)} ${mail.references.at(-1) ?? mail.messageId}`;
     const siblings = bySiblings.get(siblingKey) ?? [];
     const startsNewSeries = above && (mail.kind === 'cover' || positionOf(mail) <= positionOf(above));
     const parentSeries = above && !startsNewSeries ? seriesOf.get(above) : undefined;
@@ -144,6 +145,6 @@ function adoptUnnumbered(all: Series[]): Series[] {
 }
 
 /** Sorts the patches and covers of threaded mails into series, oldest first. */
-export function groupSeries(nodes: ThreadNode[]): Series[] {
-  return absorbReplacements(adoptUnnumbered(joinUnthreaded(groupThreaded(nodes))));
+export function groupSeries(nodes: ThreadNode[], aliases: Aliases): Series[] {
+  return absorbReplacements(adoptUnnumbered(joinUnthreaded(groupThreaded(nodes))), aliases);
 }

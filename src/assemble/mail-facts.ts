@@ -1,7 +1,10 @@
+import { group } from 'd3-array';
+import { isFutureDate } from '../mail/date.ts';
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis, Kind } from '../patch/analyse.ts';
 import { sketchOf, type Sketch } from '../patch/similarity.ts';
 import { isReview } from '../patch/trailers.ts';
+import { MAX_REVIEWS } from './thresholds.ts';
 
 export interface ReviewTrailer extends Person {
   key: string;
@@ -14,11 +17,18 @@ export interface ExtractedFacts {
   references: string[];
   subject: string | null;
   from: Person;
+  /** Present if the mail only claims to come from `from`; see `Mail.relay`. */
+  relay?: string;
+  /** The Date field, unless that lies in the future. */
   date: number | null;
+  /** When the last mail server took the mail, which its sender cannot choose. */
+  delivered?: number;
   kind: Kind;
   /** Present for a patch or a cover. */
   seriesPart?: SeriesPart;
   reviews?: ReviewTrailer[];
+  /** How many review trailers were over the limit for one mail. */
+  reviewsOverLimit?: number;
 }
 
 /** What a patch or cover says about its place in a series, and about its change. */
@@ -64,9 +74,24 @@ export function byDate(
   );
 }
 
+type Sent = Pick<ExtractedFacts, 'from' | 'relay' | 'messageId'>;
+
 /** Identifies the sender. A mail without one gets an identity that no other mail has. */
-export function senderOf(mail: ExtractedFacts): string {
-  return identityOf(mail.from) ?? `<${mail.messageId}>`;
+export function senderOf(mail: Sent): string {
+  const { name, email } = mail.from;
+  // The brackets keep a display name from passing for an address.
+  return email?.toLowerCase() ?? (name === null ? `<${mail.messageId}>` : `(${name.toLowerCase()})`);
+}
+
+/** Identifies where a mail came from, so that a mail in someone's name does not join that person's series. */
+export function originOf(mail: Sent): string {
+  return mail.relay ? `${senderOf(mail)} via ${mail.relay.toLowerCase()}` : senderOf(mail);
+}
+
+/** Whether `a` was sent no later than `b`. It goes by the mail server's clock where both mails have that. */
+export function wasSentBy(a: ExtractedFacts, b: ExtractedFacts): boolean {
+  if (a.delivered !== undefined && b.delivered !== undefined && a.delivered > b.delivered) return false;
+  return (a.date ?? 0) <= (b.date ?? 0);
 }
 
 /** The stable branch that a backport is for, or an empty string for other mail. */
@@ -103,20 +128,41 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
   };
 }
 
-/** Keeps the little of a parsed mail that assembly needs. */
-export function extractFacts(analysis: Analysis): ExtractedFacts {
+/** Each trailer is copied to every patch of a series, so their number is limited. The sender's own are kept first. */
+function withinLimit(
+  all: ReviewTrailer[],
+  sender: Person,
+): Pick<ExtractedFacts, 'reviews' | 'reviewsOverLimit'> {
+  const distinct = [...group(all, (each) => `${each.key} ${identityOf(each)}`).values()].flatMap((same) =>
+    same.slice(0, 1).map((each) => ({ ...each, value: each.value.slice(0, MAX_TEXT_LENGTH) })),
+  );
+  if (distinct.length <= MAX_REVIEWS.IN_ONE_MAIL) return distinct.length > 0 ? { reviews: distinct } : {};
+  const isOwn = (trailer: ReviewTrailer) => Number(identityOf(trailer) === identityOf(sender));
+  return {
+    reviews: distinct.sort((a, b) => isOwn(b) - isOwn(a)).slice(0, MAX_REVIEWS.IN_ONE_MAIL),
+    reviewsOverLimit: distinct.length - MAX_REVIEWS.IN_ONE_MAIL,
+  };
+}
+
+/** Keeps the little of a parsed mail that assembly needs. `received` is a time by which it had arrived. */
+export function extractFacts(analysis: Analysis, received: number): ExtractedFacts {
   const { mail, kind, trailers } = analysis;
   // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
   const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
   const reviews = mayBeReply ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
+  const [date, delivered] = [mail.date, mail.delivered].map((each) =>
+    isFutureDate(each, received) ? undefined : each?.getTime(),
+  );
   return {
     messageId: mail.messageId,
     references: mail.references,
     subject: (mail.subject ?? analysis.subject.title).slice(0, MAX_TEXT_LENGTH) || null,
     from: mail.from,
-    date: mail.date?.getTime() ?? null,
+    ...(mail.relay === null ? {} : { relay: mail.relay }),
+    date: mail.date && (date ?? delivered ?? null),
+    ...(delivered === undefined ? {} : { delivered }),
     kind,
     ...(kind === 'patch' || kind === 'cover' ? { seriesPart: seriesPartOf(analysis) } : {}),
-    ...(reviews.length > 0 ? { reviews } : {}),
+    ...withinLimit(reviews, mail.from),
   };
 }

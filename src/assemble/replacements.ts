@@ -1,17 +1,23 @@
-import { isSamePerson } from '../mail/person.ts';
-import type { SeriesMail } from './mail-facts.ts';
+import type { Aliases } from './aliases.ts';
+import { originOf, type SeriesMail } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { changeSimilarity, countShared, normaliseTitle } from '../patch/similarity.ts';
 import { REPLACEMENT } from './thresholds.ts';
 
 /** The position in `series` of the patch that `mail` is a new version of. */
-function replacedPosition(series: Series, mail: SeriesMail, piece: Series): number | undefined {
+function replacedPosition(
+  series: Series,
+  mail: SeriesMail,
+  piece: Series,
+  aliases: Aliases,
+): number | undefined {
   const { title, index, total, version, files, sketch } = mail.seriesPart;
   const hasHigherVersion = (version ?? 1) > (series.version ?? 1);
   const isSimilar = (old: SeriesMail) => changeSimilarity(sketch, old.seriesPart.sketch) >= REPLACEMENT.LINES;
-  const isBySamePerson = (old: SeriesMail) =>
-    series.sender === piece.sender ||
-    [old.from, old.seriesPart.author].some((each) => isSamePerson(each, mail.from));
+  // The series' sender named the author of each patch. A display name is never enough, since anyone can use it.
+  const isBySamePerson = ({ seriesPart: { author } }: SeriesMail) =>
+    aliases.haveSameSender(series.first, mail) ||
+    (author.email !== null && aliases.personOf(author.email) === aliases.personOf(originOf(mail)));
   const answered = series.replacements.findLast((each) => each.mail === piece.inReplyTo);
   const patches = [
     ...series.positions,
@@ -48,14 +54,14 @@ function resendsOnlySomePatches(piece: Series, series: Series): boolean {
 }
 
 /** Moves a new version of one patch, sent in reply to its series, into that series. */
-export function absorbReplacements(inDateOrder: Series[]): Series[] {
+export function absorbReplacements(inDateOrder: Series[], aliases: Aliases): Series[] {
   const discussedUnder = new Map<SeriesMail, Series>();
   return inDateOrder.filter((piece) => {
     const mails = [...piece.positions.values()];
     const series = piece.inReplyTo && discussedUnder.get(piece.inReplyTo);
     const mayReplace = series && (series.total ?? 1) > 1 && resendsOnlySomePatches(piece, series);
     const found = mails.flatMap((mail) => {
-      const position = mayReplace ? replacedPosition(series, mail, piece) : undefined;
+      const position = mayReplace ? replacedPosition(series, mail, piece, aliases) : undefined;
       return position === undefined ? [] : [{ position, mail }];
     });
     const owner = series && found.length === mails.length ? series : piece;

@@ -1,6 +1,6 @@
 import { parseSubject } from '../patch/subject.ts';
 import { wasSentWith } from './group-series.ts';
-import { senderOf, type MailFacts } from './mail-facts.ts';
+import { originOf, type MailFacts } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { normaliseTitle } from '../patch/similarity.ts';
 import type { ThreadNode } from './threads.ts';
@@ -27,7 +27,7 @@ function seriesIntroducedBy({ mail, children }: ThreadNode, seriesOf: SeriesOf):
     .map((child) => seriesOf(child.mail))
     .find(
       (series) =>
-        series?.isNumbered && !series.cover && series.sender === senderOf(mail) && wasSentWith(series, mail),
+        series?.isNumbered && !series.cover && series.sender === originOf(mail) && wasSentWith(series, mail),
     );
 }
 
@@ -51,12 +51,16 @@ function targetUnder(
 }
 
 /** A cover can go to other lists than its patches, while its replies go to all. */
-function targetOfLostCover(reply: MailFacts, byLostCover: Map<string, Series>): ReviewTarget | undefined {
-  const series = byLostCover.get(reply.references.findLast((id) => byLostCover.has(id)) ?? '');
-  if (!series) return undefined;
+function targetOfLostCover(reply: MailFacts, byLostCover: Map<string, Series[]>): ReviewTarget | undefined {
+  const claimants = byLostCover.get(reply.references.findLast((id) => byLostCover.has(id)) ?? '');
+  if (!claimants) return undefined;
   const { index, total, version } = parseSubject(reply.subject ?? '');
-  const isCover = index === 0 && total === series.total && (version ?? 1) === (series.version ?? 1);
-  return isCover ? { series } : undefined;
+  const fitting = claimants.filter(
+    (series) => index === 0 && total === series.total && (version ?? 1) === (series.version ?? 1),
+  );
+  const series = fitting.at(-1);
+  // When two people's patches claim the cover, nothing tells whose were reviewed.
+  return series && fitting.every(({ sender }) => sender === series.sender) ? { series } : undefined;
 }
 
 /** Returns a function that tells what each reply among these mails is about. */
@@ -65,7 +69,7 @@ export function findReviewTargets(
   seriesOf: SeriesOf,
 ): (reply: ThreadNode) => ReviewTarget | undefined {
   const nearest = new Map<ThreadNode | null, SeriesMailAbove | undefined>();
-  const byLostCover = new Map<string, Series>();
+  const byLostCover = new Map<string, Series[]>();
   for (const node of nodes) {
     const { mail, parent } = node;
     const series = seriesOf(mail) ?? seriesIntroducedBy(node, seriesOf);
@@ -73,8 +77,11 @@ export function findReviewTargets(
     const parentId = mail.references.at(-1);
     const lacksParent = parentId !== undefined && parentId !== parent?.mail.messageId;
     nearest.set(node, above && !series && lacksParent ? { ...above, isAcrossGap: true } : above);
-    if (lacksParent && series?.isNumbered && series.key === mail && !series.cover)
-      byLostCover.set(parentId, series);
+    if (lacksParent && series?.isNumbered && series.key === mail && !series.cover) {
+      const claimants = byLostCover.get(parentId) ?? [];
+      claimants.push(series);
+      byLostCover.set(parentId, claimants);
+    }
   }
   return (node) => {
     const above = nearest.get(node);

@@ -1,41 +1,85 @@
-import { identityOf } from '../mail/person.ts';
-import { byDate, type ReviewTrailer, type MailFacts } from './mail-facts.ts';
+import { identityOf, isSamePerson } from '../mail/person.ts';
+import type { Aliases } from './aliases.ts';
+import { byDate, originOf, wasSentBy, type MailFacts, type ReviewTrailer } from './mail-facts.ts';
 import { findReviewTargets, type SeriesOf } from './review-targets.ts';
 import type { Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
+import { MAX_REVIEWS, WINDOW_MS } from './thresholds.ts';
+
+/** What a trailer has in common with the sender of the reply that gives it, from the most to the least. */
+export const SENDER_MATCHES = ['address', 'name', 'none'] as const;
+export type SenderMatch = (typeof SENDER_MATCHES)[number];
 
 export interface Review extends ReviewTrailer {
   source: MailFacts;
-  /** False when someone gave the trailer in another's name. */
+  /** Whether the trailer has the sender's address or, where an archive hides addresses, the sender's name. */
   fromSender: boolean;
+  senderMatch: SenderMatch;
 }
 
-/** A review of the cover cannot speak for a replacement that was sent after it. */
-function mailsReviewedWithCover(reply: MailFacts, series: Series): MailFacts[] {
-  const replacements = series.replacements.map(({ mail }) => mail).filter((mail) => byDate(mail, reply) < 0);
-  return [...series.positions.values(), ...replacements];
+function matchSender(trailer: ReviewTrailer, source: MailFacts, aliases: Aliases): SenderMatch {
+  // Text after the address goes into the commit too, so it must not name a second person.
+  if (namesSecondAddress(trailer)) return 'none';
+  if (trailer.email !== null && aliases.personOf(trailer.email) === aliases.personOf(originOf(source)))
+    return 'address';
+  return isSamePerson(trailer, source.from) ? 'name' : 'none';
 }
+
+function namesSecondAddress({ value, email }: ReviewTrailer): boolean {
+  const addresses = value.toLowerCase().match(/[\w.+-]+@[\w.-]*\w/g) ?? [];
+  return addresses.some((address) => !email?.toLowerCase().includes(address));
+}
+
+function toReviews(source: MailFacts, aliases: Aliases): Review[] {
+  return (source.reviews ?? []).slice(0, MAX_REVIEWS.IN_ONE_MAIL).map((trailer) => {
+    const senderMatch = matchSender(trailer, source, aliases);
+    const hasHiddenAddress = trailer.email === null && source.from.email === null;
+    const fromSender = senderMatch === 'address' || (senderMatch === 'name' && hasHiddenAddress);
+    return { ...trailer, source, fromSender, senderMatch };
+  });
+}
+
+/** A review of a whole series cannot speak for a patch that was sent after it. */
+function mailsSeenBy(reply: MailFacts, series: Series): MailFacts[] {
+  // These do not depend on the reviewer's clock, or on a list that passed a large patch on late.
+  const burstEnd = series.start + WINDOW_MS.ONE_BURST + series.positions.size * 1000;
+  const isInBurst = ({ date }: MailFacts) => (date ?? 0) <= burstEnd;
+  return [
+    ...[...series.positions.values()].filter((mail) => isInBurst(mail) || wasSentBy(mail, reply)),
+    ...series.replacements.flatMap(({ mail }) =>
+      wasSentBy(mail, reply) && mail.date !== reply.date ? mail : [],
+    ),
+  ];
+}
+
+const distrust = ({ senderMatch }: Review) => SENDER_MATCHES.indexOf(senderMatch);
 
 /** The reviews of each patch and cover, oldest first, each person's trailer once. */
-export function collectReviews(nodes: ThreadNode[], seriesOf: SeriesOf): Map<MailFacts, Review[]> {
+export function collectReviews(
+  nodes: ThreadNode[],
+  seriesOf: SeriesOf,
+  aliases: Aliases,
+): Map<MailFacts, Review[]> {
   const targetOf = findReviewTargets(nodes, seriesOf);
-  const reviews = new Map<MailFacts, Map<string, Review>>();
   const replies = nodes.filter(({ mail }) => mail.reviews && !seriesOf(mail));
-  for (const node of replies.sort((a, b) => byDate(a.mail, b.mail))) {
-    const [source, target] = [node.mail, targetOf(node)];
-    if (!target) continue;
-    for (const mail of target.patch ? [target.patch] : mailsReviewedWithCover(source, target.series)) {
+  const given = replies
+    .sort((a, b) => byDate(a.mail, b.mail))
+    .flatMap((node) => {
+      const target = targetOf(node);
+      return target ? toReviews(node.mail, aliases).map((review) => ({ review, target })) : [];
+    });
+  const order = new Map(given.map(({ review }, at) => [review, at]));
+
+  const reviews = new Map<MailFacts, Map<string, Review>>();
+  // The reviewer's own word counts for more than someone else's report of it, and is never crowded out by one.
+  for (const { review, target } of given.sort((a, b) => distrust(a.review) - distrust(b.review))) {
+    const key = `${review.key} ${aliases.personOf(identityOf(review) ?? '')}`;
+    for (const mail of target.patch ? [target.patch] : mailsSeenBy(review.source, target.series)) {
       const byTrailer = reviews.get(mail) ?? new Map<string, Review>();
       reviews.set(mail, byTrailer);
-      for (const trailer of source.reviews ?? []) {
-        const key = `${trailer.key} ${identityOf(trailer)}`;
-        const fromSender = identityOf(trailer) === identityOf(source.from);
-        const known = byTrailer.get(key);
-        // The reviewer's own word counts for more than someone else's report of it.
-        if (!known || (fromSender && !known.fromSender))
-          byTrailer.set(key, { ...trailer, source, fromSender });
-      }
+      if (!byTrailer.has(key) && byTrailer.size < MAX_REVIEWS.OF_ONE_PATCH) byTrailer.set(key, review);
     }
   }
-  return new Map([...reviews].map(([mail, byTrailer]) => [mail, [...byTrailer.values()]]));
+  const oldestFirst = (a: Review, b: Review) => (order.get(a) ?? 0) - (order.get(b) ?? 0);
+  return new Map([...reviews].map(([mail, byTrailer]) => [mail, [...byTrailer.values()].sort(oldestFirst)]));
 }

@@ -1,9 +1,11 @@
 import { isSamePerson } from '../mail/person.ts';
-import { byDate } from './mail-facts.ts';
+import type { Aliases } from './aliases.ts';
+import { byDate, originOf } from './mail-facts.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { SeriesFingerprint } from './series-fingerprint.ts';
 import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
 import {
+  BY_ANOTHER_ADDRESS,
   BY_CIRCUMSTANCE,
   BY_REPLY,
   BY_SIMILARITY,
@@ -27,7 +29,16 @@ function hasDistinctiveTitle({ title }: { title: string }): boolean {
   return title.split(' ').length >= DISTINCTIVE_TITLE_WORDS;
 }
 
-function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
+/** Whether the later series comes from the earlier one's sender, or from the author whom that sender named. */
+function hasSameSender(later: SeriesFingerprint, earlier: SeriesFingerprint, aliases: Aliases): boolean {
+  const keysOf = ({ people, messageId, relay }: SeriesFingerprint) =>
+    people.map((from, at) =>
+      aliases.personOf(originOf({ from, messageId, relay: at === 0 ? relay : undefined })),
+    );
+  return keysOf(earlier).includes(keysOf(later)[0] ?? '');
+}
+
+function compare(later: SeriesFingerprint, earlier: SeriesFingerprint, aliases: Aliases) {
   const baseNames = ({ files }: SeriesFingerprint) => files.map(baseName);
   const laterTitles = new Set([later, ...later.patches].map(({ title }) => title));
   const sharedFiles = countShared(later.files, earlier.files);
@@ -35,6 +46,12 @@ function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
   const hasHigherNumber = later.version > earlier.version;
   // Numbering starts again when an RFC becomes a patch.
   const versionRises = hasHigherNumber || (earlier.isRfc && !later.isRfc);
+  const lines = changeSimilarity(later.sketch, earlier.sketch);
+  const touchesSameFile =
+    sharedFiles > 0 || (hasHigherNumber && countShared(baseNames(later), baseNames(earlier)) > 0);
+  const sameSender = hasSameSender(later, earlier, aliases);
+  const isSameWork = touchesSameFile && lines >= BY_ANOTHER_ADDRESS.LINES;
+  const claimsSamePerson = later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b)));
   return {
     later,
     earlier,
@@ -42,7 +59,9 @@ function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
     isRecent: gap <= WINDOW_MS.RECENT,
     // Equal dates say nothing of when mails were sent.
     isTooSoonToRevise: gap > 0 && gap < WINDOW_MS.TOO_SOON_TO_REVISE,
-    samePerson: later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b))),
+    sameSender,
+    isSameWork,
+    samePerson: sameSender || (claimsSamePerson && isSameWork),
     hasHigherNumber,
     versionRises,
     isNextVersion: versionRises && Math.floor(later.version) <= Math.floor(earlier.version) + 1,
@@ -52,10 +71,9 @@ function compare(later: SeriesFingerprint, earlier: SeriesFingerprint) {
     resent: earlier.patches.filter(({ title }) => title !== '' && laterTitles.has(title)),
     // These three are the shares that the two series have in common, from 0 to 1.
     title: titleSimilarity(later.title, earlier.title),
-    lines: changeSimilarity(later.sketch, earlier.sketch),
+    lines,
     files: sharedFiles / (Math.max(later.files.length, earlier.files.length) || 1),
-    touchesSameFile:
-      sharedFiles > 0 || (hasHigherNumber && countShared(baseNames(later), baseNames(earlier)) > 0),
+    touchesSameFile,
   };
 }
 
@@ -136,7 +154,8 @@ function isTakenOver(pair: Comparison): boolean {
 }
 
 function evidenceFor(pair: Comparison): RevisionEvidence | null {
-  if (pair.later.changeId !== null && pair.later.changeId === pair.earlier.changeId) return 'change-id';
+  const hasSameChangeId = pair.later.changeId !== null && pair.later.changeId === pair.earlier.changeId;
+  if (hasSameChangeId && (pair.sameSender || pair.isSameWork)) return 'change-id';
   if (matchesByTitle(pair)) return 'title';
   if (!pair.samePerson) return isTakenOver(pair) ? 'circumstance' : null;
   // Some people write "v1", "v2" and "v3" for the parts of one sending.
@@ -150,6 +169,8 @@ function supersedesWholeSeries(pair: Comparison): boolean {
   const { later, earlier, resent, versionRises, lines } = pair;
   const count = earlier.patches.length;
   if (count <= 1 || resent.length === count) return true;
+  // Titles are easy to copy, so another person's series must repeat much of the change.
+  if (!pair.sameSender && lines < SUPERSEDES.LINES_FROM_ANOTHER_ADDRESS) return false;
   // A fragment supersedes patches that it does not repeat only as a higher version of another fragment.
   if (later.isFragment && !(earlier.isFragment && versionRises)) return false;
   if (resent.length > count * SUPERSEDES.RESENT_PATCHES) return true;
@@ -185,12 +206,16 @@ export function isLater(a: SeriesFingerprint, b: SeriesFingerprint): boolean {
 }
 
 /** Says why `later` is a revision of `earlier` and which patches it supersedes, or returns null. */
-export function findRevision(later: SeriesFingerprint, earlier: SeriesFingerprint): Revision | null {
+export function findRevision(
+  later: SeriesFingerprint,
+  earlier: SeriesFingerprint,
+  aliases: Aliases,
+): Revision | null {
   // A backport repeats a patch without replacing it.
   if (later.branch !== earlier.branch) return null;
-  const pair = compare(later, earlier);
+  const pair = compare(later, earlier, aliases);
   const evidence = evidenceFor(pair);
   if (evidence === null) return null;
-  const isWhole = evidence === 'change-id' || supersedesWholeSeries(pair);
+  const isWhole = (evidence === 'change-id' && pair.sameSender) || supersedesWholeSeries(pair);
   return { evidence, patches: isWhole ? null : resentPatches(pair) };
 }

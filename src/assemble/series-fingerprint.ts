@@ -10,6 +10,8 @@ export interface SeriesFingerprint {
   date: number | null;
   /** The sender, and the author of the first patch. */
   people: Person[];
+  /** Present if the series only claims to come from its sender; see `Mail.relay`. */
+  relay?: string;
   version: number;
   isRfc: boolean;
   /** The stable branch that a backport is for, or an empty string for other series. */
@@ -41,6 +43,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
     messageId: key.messageId,
     date: key.date,
     people: author && author.email !== key.from.email ? [key.from, author] : [key.from],
+    ...(key.relay === undefined ? {} : { relay: key.relay }),
     version: series.version ?? 1,
     isRfc: key.seriesPart.prefixes.some((prefix) => /^rfc$/i.test(prefix)),
     branch: branchOf(key),

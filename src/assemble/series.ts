@@ -1,4 +1,13 @@
-import { byDate, senderOf, type SeriesMail } from './mail-facts.ts';
+import { byDate, originOf, type SeriesMail } from './mail-facts.ts';
+import { MAX_MISSING_LISTED } from './thresholds.ts';
+
+/** The first positions up to the total that no mail fills. A "[PATCH 3/2]" does not make up for 1/2. */
+export function listMissing(total: number | null, isFilled: (position: number) => boolean): number[] {
+  const missing: number[] = [];
+  for (let at = 1; at <= (total ?? 0) && missing.length < MAX_MISSING_LISTED; at++)
+    if (!isFilled(at)) missing.push(at);
+  return missing;
+}
 
 /** Patches that were sent as one piece of work. A patch sent alone is a series of one. */
 export class Series {
@@ -22,7 +31,7 @@ export class Series {
     readonly inReplyTo: SeriesMail | null,
     readonly borrowsSubject: boolean,
   ) {
-    this.sender = senderOf(first);
+    this.sender = originOf(first);
     this.add(first, borrowsSubject ? 1 : positionOf(first));
     if (borrowsSubject && this.version === inReplyTo?.seriesPart.version) this.version = null;
   }
@@ -57,9 +66,8 @@ export class Series {
     return this.positions.get(this.keyPosition) ?? this.first;
   }
 
-  /** The positions up to the total that no mail fills. A "[PATCH 3/2]" does not make up for 1/2. */
   get missing(): number[] {
-    return Array.from({ length: this.total ?? 0 }, (_, at) => at + 1).filter((at) => !this.positions.has(at));
+    return listMissing(this.total, (at) => this.positions.has(at));
   }
 
   get isComplete(): boolean {

@@ -1,41 +1,23 @@
-import { byDate, type MailFacts } from './mail-facts.ts';
+import { byDate, originOf, type MailFacts } from './mail-facts.ts';
+import { UnionFind } from './union-find.ts';
 
 export interface ThreadNode {
   mail: MailFacts;
   /** The nearest ancestor that the archive holds. */
   parent: ThreadNode | null;
   children: ThreadNode[];
-  /** The earliest mail without a parent among all that are connected to this one. */
+  /** The mail that names the thread. */
   root: MailFacts;
   depth: number;
 }
 
-/** Union-find over Message-IDs, including those of mails that never arrived. */
-class Connections {
-  private readonly leaders = new Map<string, string>();
-
-  leaderOf(id: string): string {
-    let leader = id;
-    for (let next; (next = this.leaders.get(leader)) !== undefined;) leader = next;
-    for (let at = id; at !== leader;) {
-      const next = this.leaders.get(at) ?? leader;
-      this.leaders.set(at, leader);
-      at = next;
-    }
-    return leader;
-  }
-
-  /** Connects two ids, and returns false if they were connected already. */
-  join(a: string, b: string): boolean {
-    const [leaderA, leaderB] = [this.leaderOf(a), this.leaderOf(b)];
-    if (leaderA !== leaderB) this.leaders.set(leaderA, leaderB);
-    return leaderA !== leaderB;
-  }
+/** The ancestors that are missing between a mail and its parent: all of them, if it has no parent. */
+export function missingAncestors({ references }: MailFacts, isPresent: (id: string) => boolean): string[] {
+  return references.slice(references.findLastIndex(isPresent) + 1);
 }
 
-function linkParents(nodes: ThreadNode[]): void {
-  const byMessageId = new Map(nodes.map((node) => [node.mail.messageId, node]));
-  const trees = new Connections();
+function linkParents(nodes: ThreadNode[], byMessageId: Map<string, ThreadNode>): UnionFind {
+  const trees = new UnionFind();
   // The latest mail is linked first, so that the link left out of a cycle is that of its earliest mail.
   for (const node of nodes.toReversed()) {
     const parentId = node.mail.references.findLast((id) => byMessageId.has(id));
@@ -44,6 +26,40 @@ function linkParents(nodes: ThreadNode[]): void {
     }
   }
   for (const node of nodes) node.parent?.children.push(node);
+  return trees;
+}
+
+/** A reply whose parent is missing continues a thread. Any other mail without a parent starts one. */
+function startsThread({ mail, parent }: ThreadNode): boolean {
+  return !parent && (mail.kind !== 'reply' || mail.references.length === 0);
+}
+
+/**
+ * Joins the trees that refer to the same missing mail, and returns the mail that started each thread. Anyone can
+ * write any References, so two trees that were each started are joined only as parts of one sender's series.
+ */
+function joinAcrossGaps(
+  nodes: ThreadNode[],
+  threads: UnionFind,
+  gapsOf: (node: ThreadNode) => string[],
+): Map<string, MailFacts> {
+  const starts = nodes.filter(startsThread);
+  for (const node of starts)
+    for (const id of gapsOf(node)) threads.join(node.mail.messageId, `${id} ${originOf(node.mail)}`);
+  const starters = new Map(starts.toReversed().map(({ mail }) => [threads.leaderOf(mail.messageId), mail]));
+
+  // A missing cover belongs to its patches, before any other mail that refers to it.
+  const numbered = starts.filter(({ mail }) => mail.seriesPart?.total);
+  for (const node of [...numbered, ...starts, ...nodes]) {
+    for (const id of gapsOf(node)) {
+      const [own, other] = [node.mail.messageId, id].map((each) => starters.get(threads.leaderOf(each)));
+      if (own && other) continue;
+      threads.join(node.mail.messageId, id);
+      const starter = own ?? other;
+      if (starter) starters.set(threads.leaderOf(id), starter);
+    }
+  }
+  return starters;
 }
 
 /** Threads a set of mails. Each parent comes before its children in the result. */
@@ -51,12 +67,13 @@ export function buildThreads(mails: MailFacts[]): ThreadNode[] {
   const nodes = mails
     .toSorted(byDate)
     .map((mail): ThreadNode => ({ mail, parent: null, children: [], root: mail, depth: 0 }));
-  linkParents(nodes);
+  const byMessageId = new Map(nodes.map((node) => [node.mail.messageId, node]));
+  const threads = linkParents(nodes, byMessageId);
+  const roots = joinAcrossGaps(nodes, threads, ({ mail }) =>
+    missingAncestors(mail, (id) => byMessageId.has(id)),
+  );
 
-  const threads = new Connections();
-  for (const { messageId, references } of mails) for (const id of references) threads.join(messageId, id);
   const ordered = nodes.filter(({ parent }) => !parent);
-  const roots = new Map<string, MailFacts>();
   // The list grows as it is walked: a breadth-first walk needs no stack, however deep the thread.
   for (const node of ordered) {
     const leader = threads.leaderOf(node.mail.messageId);
@@ -72,7 +89,11 @@ export function buildThreads(mails: MailFacts[]): ThreadNode[] {
 export function readingOrder(nodes: ThreadNode[]): ThreadNode[] {
   const ordered: ThreadNode[] = [];
   const position = ({ mail }: ThreadNode) => mail.seriesPart?.index ?? -1;
-  const waiting = nodes.filter(({ parent }) => !parent).reverse();
+  const isRoot = ({ mail, root }: ThreadNode) => Number(mail === root);
+  const waiting = nodes
+    .filter(({ parent }) => !parent)
+    .sort((a, b) => isRoot(b) - isRoot(a))
+    .reverse();
   for (let node; (node = waiting.pop());) {
     ordered.push(node);
     // The patches of a series are often sent within one second.

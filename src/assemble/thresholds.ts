@@ -14,6 +14,8 @@ const DAY_MS = 24 * HOUR_MS;
 export const WINDOW_MS = {
   /** Nobody rewrites a patch this fast, so "v1" and "v2" are then parts of one sending. */
   TOO_SOON_TO_REVISE: MINUTE_MS,
+  /** git send-email dates the mails of a series a second apart, and a slow server adds to that. */
+  ONE_BURST: 5 * MINUTE_MS,
   /** Within one sending, a different version or total is the sender's mistake and starts no new series. */
   ONE_SENDING: 30 * MINUTE_MS,
   /** Patches that are sent by hand, one at a time, can be this far apart. */
@@ -81,6 +83,8 @@ export const SUPERSEDES = {
   RESENT_PATCHES: 0.5,
   /** So much of the same change is the same series, however it is now divided. */
   LINES: 0.5,
+  /** With fewer lines, another person supersedes only the patches whose titles come again. */
+  LINES_FROM_ANOTHER_ADDRESS: 0.35,
   /** With fewer lines, the later series needs this many patches for each earlier one, and one of the next two. */
   SIZE: 0.5,
   /** These lines show that an author who skipped a version is still counting the same series. */
@@ -109,6 +113,18 @@ export const PAIRING = {
   /** Shared files alone cannot reach this score. */
   MIN_SCORE: 0.15,
 };
+
+/** For a series that someone else sends again, or that only a display name connects with its first sender. */
+export const BY_ANOTHER_ADDRESS = {
+  /** A name or a change-id is easy to copy, so the change itself must show that it is the same work. */
+  LINES: 0.2,
+};
+
+/** Limits on review trailers, far above what real mail has. */
+export const MAX_REVIEWS = { IN_ONE_MAIL: 20, OF_ONE_PATCH: 100 };
+
+/** A record lists at most this many missing patches, since any mail can call itself 1/9999. */
+export const MAX_MISSING_LISTED = 200;
 
 /** Limits that keep the work linear. They do not express any likeness. */
 export const MAX_COMPARED = {

@@ -1,11 +1,14 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
 import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
+import { describeMissing } from '../archive/phrases/series.ts';
 import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
 import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
-import { isCurrentPatch, missingPositions, seriesMbox } from '../archive/read/series-mbox.ts';
+import { isCurrentPatch, seriesMbox } from '../archive/read/series-mbox.ts';
+import { readSeries } from '../archive/read/series-record.ts';
 import { formatPerson } from '../mail/person.ts';
+import { toRecord } from '../patch/record.ts';
 import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
@@ -43,7 +46,7 @@ function describeMail(record: ArchiveRecord): string[] {
     ['Revises:', series?.previous && `<${series.previous}>`],
     ['Damage:', patch?.damage.join(', ')],
     ['Warning:', patch?.signedOffByAuthor === false ? 'no Signed-off-by from the author' : null],
-    ['Warning:', record.conflicts > 0 ? 'another mail has this Message-ID and different content' : null],
+    ...record.warnings.map(({ message }) => ['Warning:', message]),
     ...record.reviews.map(({ key, value, fromSender }) => [
       `${key}:`,
       `${value}${fromSender ? '' : ' (sent from another address)'}`,
@@ -90,19 +93,28 @@ function describeCommit({
   ];
 }
 
-async function showSeries(db: Database, row: MessageRow): Promise<void> {
+async function showSeries(db: Database, row: MessageRow, allTags = false): Promise<void> {
   const members = await loadSeriesToApply(db, row);
-  const patches = members.filter(isCurrentPatch);
-  const missing = missingPositions(members);
-  if (missing.length > 0) warn(`the series is incomplete: it lacks patch ${missing.join(', ')}`);
-  for (const patch of patches)
-    if (patch.row.damaged) warn(`<${patch.row.message_id}> is damaged and may not apply`);
-  for await (const mail of seriesMbox(db, members)) await printBytes(mail);
+  const series = await readSeries(db, row);
+  if (series.missingCount > 0) warn(`the series is incomplete: it lacks ${describeMissing(series)}`);
+  for (const patch of members.filter(isCurrentPatch)) {
+    const { message_id, damaged, id, received } = patch.row;
+    if (damaged) warn(`<${message_id}> is damaged and may not apply`);
+    for (const { message } of toRecord(await readAnalysis(db, id), received).warnings)
+      warn(`<${message_id}>: ${message}`);
+  }
+  for (const { code, message } of series.warnings)
+    warn(
+      code === 'review-by-other' && !allTags
+        ? `${message}; it is left out unless you give --all-tags`
+        : message,
+    );
+  for await (const mail of seriesMbox(db, members, { allTags })) await printBytes(mail);
 }
 
 export default async function show(
   typedId: string,
-  output: Partial<Record<'json' | 'raw' | 'diff' | 'am', boolean>>,
+  output: Partial<Record<'json' | 'raw' | 'diff' | 'am' | 'allTags', boolean>>,
 ): Promise<void> {
   await withStore(async ({ read: db }) => {
     const id = typedId.trim();
@@ -113,7 +125,7 @@ export default async function show(
     if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${id}`);
     const row = await requireMail(db, commit?.patch?.messageId ?? typedId);
     if (output.raw) return printBytes(await readRaw(db, row.id));
-    if (output.am) return showSeries(db, row);
+    if (output.am) return showSeries(db, row, output.allTags);
     if (output.json) return printJson(await readRecord(db, row));
     if (output.diff) return printBytes(await readDiff(db, row));
 

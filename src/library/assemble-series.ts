@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
+import { Aliases } from '../assemble/aliases.ts';
 import { assemble, type Placement } from '../assemble/assemble.ts';
 import { byDate, extractFacts, type MailFacts } from '../assemble/mail-facts.ts';
 import type { Review } from '../assemble/reviews.ts';
@@ -30,7 +31,7 @@ export interface AssembledSeries {
   /** How many patches the subjects announce, or null when they are not numbered. */
   total: number | null;
   complete: boolean;
-  /** The positions that no mail fills. */
+  /** The first 200 positions that no mail fills. */
   missing: number[];
   cover: AssembledMail | null;
   /** In the order in which they apply. */
@@ -59,7 +60,7 @@ async function parseInputs(inputs: MailInputs, { onUnreadable }: AssembleOptions
     for await (const incoming of splitInput(input, `input ${++inputCount}`)) {
       try {
         const analysis = await analyseIncoming(incoming);
-        const facts = { ...extractFacts(analysis), id: mails.size + 1 };
+        const facts = { ...extractFacts(analysis, Date.now()), id: mails.size + 1 };
         if (!mails.has(facts.messageId))
           mails.set(facts.messageId, { facts, record: toRecord(analysis, Date.now()) });
       } catch (error) {
@@ -71,8 +72,16 @@ async function parseInputs(inputs: MailInputs, { onUnreadable }: AssembleOptions
   return mails;
 }
 
-function toReviewRecord({ key, name, email, value, source, fromSender }: Review): ReviewRecord {
-  return { key, name, email: email?.toLowerCase() ?? null, value, source: source.messageId, fromSender };
+function toReviewRecord({ key, name, email, value, source, fromSender, senderMatch }: Review): ReviewRecord {
+  return {
+    key,
+    name,
+    email: email?.toLowerCase() ?? null,
+    value,
+    source: source.messageId,
+    fromSender,
+    senderMatch,
+  };
 }
 
 function toAssembledSeries(
@@ -114,7 +123,10 @@ export async function assembleSeries(
   options: AssembleOptions = {},
 ): Promise<AssembledSeries[]> {
   const mails = await parseInputs(inputs, options);
-  const assembly = assemble([...mails.values()].map(({ facts }) => facts));
+  const assembly = assemble(
+    [...mails.values()].map(({ facts }) => facts),
+    new Aliases(),
+  );
   const membersOf = group(assembly.placements, ({ series }) => series);
   return assembly.series
     .map(({ series }) => series)

@@ -1,4 +1,5 @@
 import type { Generated, Kysely } from 'kysely';
+import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Evidence } from '../git/match.ts';
 import type { Kind } from '../patch/analyse.ts';
@@ -49,6 +50,7 @@ export interface ReviewRow extends CreditRow {
   value: string;
   source: number;
   from_sender: Bit;
+  sender_match: SenderMatch;
   /** Its place among the reviews of its patch. */
   rank: number;
 }
@@ -114,6 +116,12 @@ export interface Schema extends DurableTables {
   message_lists: { list: string; message: number };
   /** The Message-IDs that mails refer to but the archive lacks. */
   awaited: { message_id: string; referrer: number };
+  /** Mails whose threads must be assembled again, because something other than mail has changed. */
+  unassembled: { message: number };
+  /** Pairs of addresses of one person, from the `.mailmap` of a repository or, with 0, from the settings. */
+  aliases: { repository: number; address: string; same_as: string };
+  /** The copy that the operator chose to show for a Message-ID. */
+  shown_copies: { message_id: string; raw: number };
   credits: CreditRow;
   reviews: ReviewRow;
   series: SeriesRow;

@@ -8,7 +8,15 @@ const sources = ({ reviews }) => reviews.map(({ source }) => source);
 test.each(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by'])('%s attaches to its patch', async (key) => {
   const outcome = await assembled([...sent, reply('r', 's1', `${key}: ${BOB}`)]);
   expect(outcome.s1.reviews).toEqual([
-    { key, name: 'Bob Kahn', email: 'bob@example.org', value: BOB, source: 'r', fromSender: true },
+    {
+      key,
+      name: 'Bob Kahn',
+      email: 'bob@example.org',
+      value: BOB,
+      source: 'r',
+      fromSender: true,
+      senderMatch: 'address',
+    },
   ]);
   expect(outcome.s2.reviews).toEqual([]);
 });

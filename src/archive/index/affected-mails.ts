@@ -1,7 +1,8 @@
 import { UNTHREADED_WINDOW_MS } from '../../assemble/group-series.ts';
 import { senderOf, type MailFacts } from '../../assemble/mail-facts.ts';
+import { missingAncestors } from '../../assemble/threads.ts';
 import { group } from 'd3-array';
-import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
+import { findByMessageIds, loadMails, loadRows, type IndexedMail } from '../../store/index/messages.ts';
 import {
   findThreadsAwaiting,
   findThreadsInTimeSpans,
@@ -33,36 +34,45 @@ function timeSpansOf(mails: MailFacts[]): SeriesTimeSpan[] {
 }
 
 /**
- * Loads the mails whose thread or series can change when mails are added or removed. These are their
- * threads and, repeatedly, the threads of series that the same senders posted at about the same time.
+ * Loads the mails whose thread or series can change when mails are added, removed or changed. These are their
+ * threads and, repeatedly, the threads that lack the same ancestors, and those of series that the same senders
+ * posted at about the same time.
  */
 export async function loadAffectedMails(
   db: Database,
   arrived: MailFacts[],
-  removed: MessageRow[],
+  changed: MessageRow[],
 ): Promise<IndexedMail[]> {
-  const mentioned = new Set(arrived.flatMap(({ messageId, references }) => [messageId, ...references]));
-  const remainingMembers = await loadMails(
+  const members = await loadRows(
     db,
     'series',
-    removed.flatMap(({ series }) => series ?? []),
+    changed.flatMap(({ series }) => series ?? []),
   );
+  const arrivedIds = arrived.map(({ messageId }) => messageId);
+  const [present, asked, loadedThreads] = [new Set(arrivedIds), new Set<string>(), new Set<number>()];
+  async function threadsRelatedTo(mails: MailFacts[]): Promise<number[]> {
+    const wanted = mails
+      .flatMap((mail) => missingAncestors(mail, (id) => present.has(id)))
+      .filter((id) => !asked.has(id) && asked.add(id));
+    return [
+      ...(await findByMessageIds(db, wanted)).map(({ thread }) => thread),
+      ...(await findThreadsAwaiting(db, wanted)),
+      ...(await findThreadsInTimeSpans(db, timeSpansOf(mails))),
+    ];
+  }
+
   let threads = [
-    ...[
-      ...removed,
-      ...remainingMembers.map(({ row }) => row),
-      ...(await findByMessageIds(db, mentioned)),
-    ].map(({ thread }) => thread),
-    ...(await findThreadsAwaiting(db, mentioned)),
-    ...(await findThreadsInTimeSpans(db, timeSpansOf(arrived))),
+    ...[...changed, ...members].map(({ thread }) => thread),
+    ...(await findThreadsAwaiting(db, [...arrivedIds, ...changed.map(({ message_id }) => message_id)])),
+    ...(await threadsRelatedTo(arrived)),
   ];
-  const loadedThreads = new Set<number>();
   const affected: IndexedMail[][] = [];
   while (threads.length > 0) {
     const unseen = threads.filter((thread) => !loadedThreads.has(thread) && loadedThreads.add(thread));
     const loaded = await loadMails(db, 'thread', unseen);
     affected.push(loaded);
-    threads = await findThreadsInTimeSpans(db, timeSpansOf(loaded.map(({ facts }) => facts)));
+    for (const { facts } of loaded) present.add(facts.messageId);
+    threads = await threadsRelatedTo(loaded.map(({ facts }) => facts));
   }
   return affected.flat();
 }

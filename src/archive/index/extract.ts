@@ -70,7 +70,7 @@ async function extractOne(
   if (size > MAX_MAIL_BYTES) throw new UnreadableMail(`${describeOversize(size)}; only its header is kept`);
   const analysis = await analyse(decompress(deflated));
   const { mail, kind, patch, trailers } = analysis;
-  const facts = extractFacts(analysis);
+  const facts = extractFacts(analysis, received);
   const credited = patch
     ? [{ key: 'Author', ...patch.author }, ...trailers.filter(({ key }) => key.endsWith('-by'))]
     : [];

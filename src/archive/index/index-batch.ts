@@ -1,4 +1,5 @@
 import { asError } from 'catch-unknown';
+import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import {
@@ -26,7 +27,7 @@ import {
 } from './extract.ts';
 import { reassemble, type AssemblyChanges } from './reassemble.ts';
 
-/** Of the copies that share a Message-ID, the first received is shown, whichever is indexed first. */
+/** Of the copies that share a Message-ID, the one that the operator chose is shown, or else the first received. */
 async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
   const stored = await findByMessageIds(
     db,
@@ -41,8 +42,13 @@ async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
   const reindexed = new Set(ownRows.map(({ id }) => id));
   const others = stored.filter(({ id }) => !reindexed.has(id));
   const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
+  const chosen = await findChosenCopies(
+    db,
+    extracts.map(({ facts }) => facts.messageId),
+  );
+  const rank = (id: number | undefined) => (id === undefined ? Infinity : chosen.has(id) ? 0 : id);
   for (const { id, facts } of extracts)
-    shownIds.set(facts.messageId, Math.min(id, shownIds.get(facts.messageId) ?? id));
+    if (rank(id) < rank(shownIds.get(facts.messageId))) shownIds.set(facts.messageId, id);
   const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
   const shownNow = new Set(shown.map(({ facts }) => facts.messageId));
   return {
@@ -107,7 +113,11 @@ async function saveResults(tx: Transaction, results: (ExtractedMail | Extraction
   const claimed = results.filter(({ id }) => taken.has(id));
   await setAside(
     tx.db,
-    claimed.flatMap((result) => ('reason' in result ? [{ raw: result.id, reason: result.reason }] : [])),
+    claimed.flatMap((result) =>
+      'reason' in result
+        ? [{ raw: result.id, reason: result.reason, notify: bit(taken.get(result.id)?.notify) }]
+        : [],
+    ),
   );
 
   const extracts = await eraseTombstoned(

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Aliases } from '../../assemble/aliases.ts';
 import type { Assembly } from '../../assemble/assemble.ts';
 import { lookupKeys, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
@@ -35,6 +36,7 @@ async function loadSeriesIndex(db: Database, series: FingerprintedSeries[]): Pro
 /** Compares each series with the earlier and later series nearest to it that share a lookup key. */
 async function findLinks(
   db: Database,
+  aliases: Aliases,
   series: FingerprintedSeries[],
   index: SeriesIndex,
 ): Promise<RevisionRow[]> {
@@ -56,8 +58,8 @@ async function findLinks(
     const [a, b] = [fingerprints.get(one), fingerprints.get(other)];
     if (!a || !b) return [];
     const [later, earlier, revision] = isLater(a, b)
-      ? [one, other, findRevision(a, b)]
-      : [other, one, findRevision(b, a)];
+      ? [one, other, findRevision(a, b, aliases)]
+      : [other, one, findRevision(b, a, aliases)];
     if (!revision) return [];
     return {
       later,
@@ -71,6 +73,7 @@ async function findLinks(
 /** Relinks the added and dropped series and those whose candidates they change. Returns the series whose successors may differ. */
 async function relink(
   db: Database,
+  aliases: Aliases,
   added: FingerprintedSeries[],
   dropped: FingerprintedSeries[],
 ): Promise<number[]> {
@@ -82,8 +85,8 @@ async function relink(
 
   const unlinked = await dropRevisions(db, [...dropped.map(({ id }) => id), ...shiftedIds]);
   const linked = [
-    ...(await findLinks(db, added, index)),
-    ...(await findLinks(db, shifted, await loadSeriesIndex(db, shifted))),
+    ...(await findLinks(db, aliases, added, index)),
+    ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
   ];
   await insertRows(db, 'revisions', linked);
   const links = [...unlinked, ...linked];
@@ -97,6 +100,7 @@ async function relink(
  */
 export async function saveSeries(
   db: Database,
+  aliases: Aliases,
   assembled: Assembly['series'],
   formerIds: Set<number>,
   relinkAll: boolean,
@@ -127,6 +131,6 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const revised = await relink(db, changed, [...outdated.values()].map(parseSeriesRow));
+  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow));
   return [...revised, ...changed.map(({ id }) => id)];
 }

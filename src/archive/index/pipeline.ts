@@ -1,5 +1,6 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listPendingBatches } from '../../store/ingest/pending.ts';
+import { assembleMarkedThreads } from './catch-up.ts';
 import type { Extractor } from './extract.ts';
 import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
@@ -12,6 +13,7 @@ export async function indexAllPending(store: Store, extractor: Extractor): Promi
   for (let due; (due = await listPendingBatches(store.read)).length > 0;) {
     await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
   }
+  await assembleMarkedThreads(store);
   await matchWaitingPatches(store);
 }
 

@@ -1,15 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { assemble, type Assembly, type Placement } from '../../assemble/assemble.ts';
 import type { MailFacts } from '../../assemble/mail-facts.ts';
+import { missingAncestors } from '../../assemble/threads.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { updateMessage } from '../../store/index/messages.ts';
 import { updateAwaited } from '../../store/index/related-threads.ts';
 import { loadReviews, replaceReviews } from '../../store/index/reviews.ts';
 import { bit, type Database, type MessageRow, type ReviewRow } from '../../store/schema.ts';
 import { filterComplete } from '../../store/index/series.ts';
+import { clearUnassembled } from '../../store/index/outdated.ts';
+import { loadAliases } from '../people/aliases.ts';
 import { loadAffectedMails } from './affected-mails.ts';
 import { toCreditRow, type ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
+import { placePlainReplies } from './plain-replies.ts';
 import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
 /** The changes that adding or removing mail caused. */
@@ -45,11 +49,14 @@ async function saveReviews(db: Database, placements: Placement[]): Promise<Revie
       value: review.value,
       source: review.source.id,
       from_sender: bit(review.fromSender),
+      sender_match: review.senderMatch,
     }));
     if (!isDeepStrictEqual(rows, stored.get(mail.id) ?? [])) changed.set(mail.id, rows);
   }
   await replaceReviews(db, changed);
-  const keyOf = ({ role, email, name }: ReviewRow) => `${role} ${email ?? name}`;
+  // A report of a review must not hide the reviewer's own word when that follows.
+  const keyOf = ({ role, email, name, sender_match }: ReviewRow) =>
+    `${role} ${email ?? name} ${sender_match === 'none'}`;
   return [...changed].flatMap(([id, rows]) => {
     const known = new Set(stored.get(id)?.map(keyOf));
     return rows.filter((row) => !known.has(keyOf(row)));
@@ -70,13 +77,11 @@ function saveAwaited(
   db: Database,
   arrived: MailFacts[],
   all: MailFacts[],
-  anyRemoved: boolean,
+  anyChanged: boolean,
 ): Promise<void> {
   const present = new Set(all.map(({ messageId }) => messageId));
-  const absent = (anyRemoved ? all : arrived).flatMap(({ id, references }) =>
-    references
-      .filter((reference) => !present.has(reference))
-      .map((message_id) => ({ message_id, referrer: id })),
+  const absent = (anyChanged ? all : arrived).flatMap((mail) =>
+    missingAncestors(mail, (id) => present.has(id)).map((message_id) => ({ message_id, referrer: mail.id })),
   );
   return updateAwaited(
     db,
@@ -85,16 +90,21 @@ function saveAwaited(
   );
 }
 
-/** Recomputes threads, series and reviews around added or removed mail, and writes the difference. */
+/**
+ * Recomputes threads, series and reviews, and writes the difference. `changed` are the former rows of mails that
+ * were removed or read again, and the rows of mails that must be assembled again for another reason.
+ */
 export async function reassemble(
   db: Database,
-  arrived: ExtractedMail[],
-  removed: MessageRow[],
+  extracts: ExtractedMail[],
+  changed: MessageRow[],
 ): Promise<AssemblyChanges> {
+  const arrived = changed.length === 0 ? await placePlainReplies(db, extracts) : extracts;
+  const aliases = await loadAliases(db);
   const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
-  const affected = await loadAffectedMails(db, newMails, removed);
+  const affected = await loadAffectedMails(db, newMails, changed);
   const mails = [...affected.map(({ facts }) => facts), ...newMails];
-  const { placements, series } = assemble(mails);
+  const { placements, series } = assemble(mails, aliases);
 
   const storedRows = new Map(affected.map(({ row }) => [row.id, row]));
   const extractedColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
@@ -114,14 +124,15 @@ export async function reassemble(
     'messages',
     newRows.sort((a, b) => a.id - b.id),
   );
-  await saveAwaited(db, newMails, mails, removed.length > 0);
+  await saveAwaited(db, newMails, mails, changed.length > 0);
   const reviews = await saveReviews(db, placements);
 
-  const formerSeries = new Set([...storedRows.values(), ...removed].flatMap((row) => row.series ?? []));
+  const formerSeries = new Set([...storedRows.values(), ...changed].flatMap((row) => row.series ?? []));
   const wereComplete = await filterComplete(db, formerSeries);
   const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
   // Mail that is read again must be linked again, since the rules may have changed.
-  const relinked = await saveSeries(db, series, formerSeries, removed.length > 0);
+  const relinked = await saveSeries(db, aliases, series, formerSeries, changed.length > 0);
+  if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
   return {
     reviews,

@@ -1,4 +1,5 @@
 import { group } from 'd3-array';
+import type { SenderMatch } from '../../assemble/reviews.ts';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -9,12 +10,16 @@ import { loadPreviousRevisions, loadSeries } from '../../store/index/series.ts';
 import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../landing/records.ts';
 
+export { SENDER_MATCHES } from '../../assemble/reviews.ts';
+
 export interface ReviewRecord extends Person {
   key: string;
   value: string;
   source: string;
   /** This is false if the trailer names someone other than the reply's sender. */
   fromSender: boolean;
+  /** What the trailer has in common with that sender. With `none` it is not counted, and not in the mbox. */
+  senderMatch: SenderMatch;
 }
 
 export interface SeriesPosition {
@@ -42,10 +47,10 @@ export interface MailStatus {
 }
 
 export function toReviewRecord(
-  { role, name, email, value, from_sender }: ReviewRow,
+  { role, name, email, value, from_sender, sender_match }: ReviewRow,
   source: string,
 ): ReviewRecord {
-  return { key: role, name, email, value, source, fromSender: from_sender === 1 };
+  return { key: role, name, email, value, source, fromSender: from_sender === 1, senderMatch: sender_match };
 }
 
 /** Loads the status of these mails at once, and returns a function that gives the status of each. */

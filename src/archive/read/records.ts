@@ -1,11 +1,12 @@
 import type { Person } from '../../mail/person.ts';
-import type { Kind } from '../../patch/analyse.ts';
+import type { Analysis, Kind } from '../../patch/analyse.ts';
 import { toRecord, type MailRecord } from '../../patch/record.ts';
 import { emptyTally, loadTallies, type Tally } from '../../store/read/credits.ts';
 import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from './mail.ts';
 import { loadMailStatuses, type MailStatus } from './mail-status.ts';
+import { statusWarnings } from './warnings.ts';
 import { toIso } from './time.ts';
 
 export type ArchiveRecord = MailRecord & MailStatus;
@@ -30,9 +31,14 @@ export interface Summary extends MailStatus {
 
 const MAILS_PER_LOAD = 200;
 
+export function toArchiveRecord(analysis: Analysis, row: MessageRow, status: MailStatus): ArchiveRecord {
+  const record = toRecord(analysis, row.received);
+  return { ...record, warnings: [...record.warnings, ...statusWarnings(status)], ...status };
+}
+
 export async function readRecord(db: Database, row: MessageRow): Promise<ArchiveRecord> {
   const statusOf = await loadMailStatuses(db, [row]);
-  return { ...toRecord(await readAnalysis(db, row.id), row.received), ...statusOf(row) };
+  return toArchiveRecord(await readAnalysis(db, row.id), row, statusOf(row));
 }
 
 export async function loadMailsInOrder(db: Database, ids: number[]): Promise<IndexedMail[]> {
@@ -44,8 +50,7 @@ export async function* streamRecords(db: Database, ids: number[]): AsyncGenerato
   for (let at = 0; at < ids.length; at += MAILS_PER_LOAD) {
     const rows = (await loadMailsInOrder(db, ids.slice(at, at + MAILS_PER_LOAD))).map(({ row }) => row);
     const statusOf = await loadMailStatuses(db, rows);
-    for (const row of rows)
-      yield { ...toRecord(await readAnalysis(db, row.id), row.received), ...statusOf(row) };
+    for (const row of rows) yield toArchiveRecord(await readAnalysis(db, row.id), row, statusOf(row));
   }
 }
 

@@ -1,3 +1,4 @@
+import { listMissing } from '../../assemble/series.ts';
 import { toAmMail } from '../../patch/am-mail.ts';
 import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
@@ -23,23 +24,27 @@ export function isCurrentPatch({ row }: IndexedMail): boolean {
   return row.kind === 'patch' && !row.replaced;
 }
 
-/** The positions that no mail fills. */
-export function missingPositions(members: IndexedMail[]): number[] {
-  const filled = new Set(members.map(({ row }) => row.position));
-  return Array.from({ length: members[0]?.row.total ?? 0 }, (_, at) => at + 1).filter(
-    (at) => !filled.has(at),
-  );
+/** The first positions that no mail fills, and how many there are in all. */
+export function missingPositions(members: IndexedMail[], total: number | null) {
+  const filled = new Set(members.map(({ row }) => row.position ?? 0));
+  const present = [...filled].filter((at) => at >= 1 && at <= (total ?? 0)).length;
+  return { missing: listMissing(total, (at) => filled.has(at)), missingCount: (total ?? 0) - present };
 }
 
-/** A series as an mbox for `git am`. */
-export async function* seriesMbox(db: Database, members: IndexedMail[]): AsyncGenerator<Buffer> {
+/** A series as an mbox for `git am`. A trailer that a reply gave in someone else's name needs `allTags`. */
+export async function* seriesMbox(
+  db: Database,
+  members: IndexedMail[],
+  { allTags = false } = {},
+): AsyncGenerator<Buffer> {
   const rows = members.filter(isCurrentPatch).map(({ row }) => row);
   const statusOf = await loadMailStatuses(db, rows);
   for (const row of rows) {
     const analysis = await readAnalysis(db, row.id);
     const { reviews, series } = statusOf(row);
+    const tags = reviews.filter(({ senderMatch }) => allTags || senderMatch !== 'none');
     const version = (row.version ?? 1) === 1 ? '' : ` v${row.version}`;
     const position = series?.total ? ` ${row.position}/${series.total}` : '';
-    if (analysis.patch) yield toAmMail(analysis, analysis.patch, reviews, `[PATCH${version}${position}]`);
+    if (analysis.patch) yield toAmMail(analysis, analysis.patch, tags, `[PATCH${version}${position}]`);
   }
 }

@@ -1,5 +1,6 @@
 import { group } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
+import type { Warning } from '../../mail/warning.ts';
 import { OPEN_STATES, type State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
 import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
@@ -7,6 +8,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
+import { distinctWarnings, statusWarnings } from './warnings.ts';
 import { toIso } from './time.ts';
 
 export interface SeriesRecord {
@@ -18,11 +20,15 @@ export interface SeriesRecord {
   version: number;
   total: number | null;
   complete: boolean;
+  /** The positions that no mail fills, up to a limit. */
   missing: number[];
+  missingCount: number;
   previous: string | null;
   /** The state of its first open patch or, if none is open, of its first patch. */
   state: State;
   tally: Tally;
+  /** What to know before applying its mbox. */
+  warnings: Warning[];
   cover: Summary | null;
   patches: Summary[];
   /** Patches whose place a later mail took. */
@@ -63,10 +69,11 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
     version,
     total,
     complete,
-    missing: missingPositions(members),
+    ...missingPositions(members, total),
     previous,
     state: representative.state ?? 'new',
     tally,
+    warnings: distinctWarnings(patches.flatMap(statusWarnings)),
     cover: current.find(({ kind }) => kind === 'cover') ?? null,
     patches,
     replaced: summaries(1),

@@ -61,6 +61,11 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(outputOption('raw', 'print the mail exactly as it was received'))
     .addOption(outputOption('diff', 'print its diff'))
     .addOption(outputOption('am', 'print its whole series with review trailers, for git am'))
+    .addOption(
+      new Option('--all-tags', "with --am, include review trailers that replies gave in others' names")
+        .implies({ am: true })
+        .conflicts(['json', 'raw', 'diff']),
+    )
     .action(lazyAction(() => import('../show.ts')));
 
   program

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { jsonOption, lazyAction, integerParser } from './options.ts';
 
 export function defineOperationCommands(program: Command): void {
@@ -33,6 +33,18 @@ export function defineOperationCommands(program: Command): void {
     )
     .option('--quick', 'skip rewriting the SQLite file; traces of the mail may remain in its free space')
     .action(lazyAction(() => import('../remove.ts')));
+  program
+    .command('copies')
+    .description('list the mails that have one Message-ID, or choose the one that is shown')
+    .argument('<message-id>')
+    .option('--choose <n>', 'show this copy from now on', integerParser('--choose', 1))
+    .addOption(
+      new Option('--raw <n>', 'print this copy exactly as it was received')
+        .argParser(integerParser('--raw', 1))
+        .conflicts(['choose', 'json']),
+    )
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../copies.ts')));
   program
     .command('backup')
     .description('write a snapshot of the archive to a SQLite file; the daemon may keep running')

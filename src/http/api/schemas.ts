@@ -1,5 +1,6 @@
 import Type, { type TProperties, type TSchema } from 'typebox';
 import { EVIDENCE } from '../../archive/landing/records.ts';
+import { SENDER_MATCHES } from '../../archive/read/mail-status.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
 import { CHECK_STATES, STATES } from '../../query/tree.ts';
@@ -22,7 +23,16 @@ export const Check = Type.Object({
   by: text,
   date: text,
 });
-export const Review = Type.Object({ key: text, ...person, value: text, source: text, fromSender: flag });
+export const Review = Type.Object({
+  key: text,
+  ...person,
+  value: text,
+  source: text,
+  fromSender: flag,
+  senderMatch: Type.Enum([...SENDER_MATCHES], {
+    description: "What the trailer has in common with its reply's sender. With `none` it is not counted",
+  }),
+});
 const Warnings = Type.Array(Type.Object({ code: text, message: text }));
 export const State = Type.Enum([...STATES]);
 export const Evidence = Type.Enum([...EVIDENCE]);
@@ -158,7 +168,9 @@ const series = {
   version: Type.Number(),
   total: nullable(count),
   complete: flag,
-  missing: Type.Array(count),
+  missing: Type.Array(count, { description: 'The first 200 positions that no mail fills' }),
+  missingCount: count,
+  warnings: Warnings,
   previous: nullableText,
   state: State,
   tally: Tally,

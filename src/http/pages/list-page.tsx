@@ -29,7 +29,7 @@ interface ListProps {
 function SeriesRow({ series, links }: { series: SeriesRecord; links: Links }) {
   const size =
     series.total && series.total > 1
-      ? `${series.total - series.missing.length}/${series.total}`
+      ? `${series.total - series.missingCount}/${series.total}`
       : series.patches.length;
   const isSingle = !series.cover && series.patches.length === 1 && series.complete;
   return (

@@ -12,6 +12,7 @@ import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { ThreadTree } from './thread-tree.tsx';
 import { Checks, StateHistory } from './tracking.tsx';
+import { Warnings } from './warnings.tsx';
 
 const MAX_LINES = 10_000;
 const DAMAGE_DESCRIPTIONS: Record<Damage, string> = {
@@ -178,11 +179,7 @@ export function mailPage(props: MailProps) {
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
         <p class="notice">This patch has no Signed-off-by from its author.</p>
       )}
-      {record.conflicts > 0 && (
-        <p class="notice">
-          A later mail has the same Message-ID and different content. This is the one that came first.
-        </p>
-      )}
+      <Warnings warnings={record.warnings} />
       <MaintainerEdits record={record} edits={edits} />
       <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} />
       {thread.length > 1 && [

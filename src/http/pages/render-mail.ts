@@ -5,10 +5,10 @@ import { hasRepository } from '../../archive/landing/repositories.ts';
 import { compareSeries } from '../../archive/read/compare-series.ts';
 import { loadMailStatuses } from '../../archive/read/mail-status.ts';
 import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
+import { toArchiveRecord } from '../../archive/read/records.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import { readDecisions } from '../../archive/tracking/decisions.ts';
-import { toRecord } from '../../patch/record.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
@@ -26,7 +26,7 @@ interface PageRequest {
 
 export async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const analysis = await readAnalysis(db, row.id);
-  const record = { ...toRecord(analysis, row.received), ...(await loadMailStatuses(db, [row]))(row) };
+  const record = toArchiveRecord(analysis, row, (await loadMailStatuses(db, [row]))(row));
   const series = row.series === null ? null : await readSeries(db, row);
   const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
   const edits = await readEdits(db, row);

@@ -3,12 +3,14 @@ import type { PatchComparison } from '../../archive/read/compare-series.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
+import { describeMissing } from '../../archive/phrases/series.ts';
 import { group } from 'd3-array';
 import type { Links } from '../links.ts';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
 import { PlainDiff } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
+import { Warnings } from './warnings.tsx';
 import { Checks } from './tracking.tsx';
 
 const COVER_LINES = 300;
@@ -80,7 +82,7 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
       )}
       {series.missing.length > 0 && (
         <p class="notice">
-          This series is incomplete: the archive lacks patch {series.missing.join(', ')} of {series.total}.
+          This series is incomplete: the archive lacks {describeMissing(series)} of {series.total}.
         </p>
       )}
       <ol class="rows compact">
@@ -102,6 +104,7 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
           The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
           replies.
         </p>,
+        <Warnings warnings={series.warnings} />,
       ]}
       {changes.length > 0 && [
         <h2>Changes since {previous ? `v${previous.version}` : 'the previous revision'}</h2>,

@@ -9,7 +9,7 @@ export async function findTombstones(db: Database, hashes: string[]): Promise<Se
 }
 
 export async function eraseRawMails(db: Database, ids: number[]): Promise<void> {
-  for (const table of ['deliveries', 'pending', 'set_aside', 'copies'] as const)
+  for (const table of ['deliveries', 'pending', 'set_aside', 'copies', 'shown_copies'] as const)
     await inChunks(ids, (chunk) => db.deleteFrom(table).where('raw', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('raw_mails').where('id', 'in', chunk));
 }

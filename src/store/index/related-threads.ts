@@ -14,6 +14,13 @@ export async function findThreadsAwaiting(db: Database, messageIds: Iterable<str
   return rows.map(({ thread }) => thread);
 }
 
+export async function filterAwaited(db: Database, messageIds: string[]): Promise<Set<string>> {
+  const rows = await inChunks(messageIds, (chunk) =>
+    db.selectFrom('awaited').select('message_id').distinct().where('message_id', 'in', chunk),
+  );
+  return new Set(rows.map(({ message_id }) => message_id));
+}
+
 /** Stops waiting for the Message-IDs that arrived, and starts waiting for the absent ones. */
 export async function updateAwaited(
   db: Database,

@@ -1,3 +1,4 @@
+import { sql, type SqlBool } from 'kysely';
 import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 
@@ -10,6 +11,9 @@ const TALLIED = new Map<string, keyof Tally>([
   ['Nacked-by', 'nacked'],
 ]);
 
+/** A review counts unless a reply gave it in someone else's name. */
+export const IS_COUNTED = sql<SqlBool>`sender_match <> 'none'`;
+
 export function emptyTally(): Tally {
   return { reviewed: 0, acked: 0, tested: 0, nacked: 0 };
 }
@@ -21,7 +25,7 @@ export async function loadTallies(db: Database, messages: number[]): Promise<Map
         .selectFrom(table)
         .select((eb) => ['message', 'role', eb.fn.coalesce('email', 'name').as('person')])
         .where('message', 'in', chunk);
-    return from('credits').union(from('reviews'));
+    return from('credits').union(from('reviews').where(IS_COUNTED));
   });
   const tallies = new Map<number, Tally>();
   for (const { message, role } of rows) {
@@ -41,7 +45,7 @@ export function loadCreditsOf(db: Database, email: string) {
       .select(['message', 'role', 'name'])
       .where('email', '=', email)
       .where('kind', '=', 'patch');
-  return from('credits').union(from('reviews')).execute();
+  return from('credits').union(from('reviews').where(IS_COUNTED)).execute();
 }
 
 export function loadSentBy(db: Database, sender: string) {

@@ -9,13 +9,13 @@ import {
 } from '../../query/tree.ts';
 import { hashStartsWith } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
+import { IS_COUNTED } from '../read/credits.ts';
 import type { Schema } from '../schema.ts';
 
 type Condition = Expression<SqlBool>;
 
 const eb = expressionBuilder<Schema, 'messages'>();
 const APPROVALS = ['Reviewed-by', 'Acked-by'];
-const CREDIT_TABLES = ['credits', 'reviews'] as const;
 
 export function isTextOnly(query: Query): query is Query & TextQuery {
   if (query.type === 'and' || query.type === 'or')
@@ -25,11 +25,10 @@ export function isTextOnly(query: Query): query is Query & TextQuery {
 
 /** A person can be named in the patch itself, or in a reply to it. */
 function credited(where: Condition): Condition {
-  return eb.or(
-    CREDIT_TABLES.map((table) =>
-      eb('messages.id', 'in', eb.selectFrom(table).select('message').where(where)),
-    ),
-  );
+  return eb.or([
+    eb('messages.id', 'in', eb.selectFrom('credits').select('message').where(where)),
+    eb('messages.id', 'in', eb.selectFrom('reviews').select('message').where(IS_COUNTED).where(where)),
+  ]);
 }
 
 function creditCondition(role: string, { words, prefix }: Phrase): Condition {

@@ -35,3 +35,8 @@ export function loadLatestChecks(db: Database, messageIds: string[]): Promise<Ro
       .orderBy('context'),
   );
 }
+
+/** Marks all checks of a mail as history. */
+export async function retireChecks(db: Database, messageId: string): Promise<void> {
+  await db.updateTable('checks').set({ is_latest: 0 }).where('message_id', '=', messageId).execute();
+}

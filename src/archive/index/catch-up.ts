@@ -1,0 +1,62 @@
+// Brings old mail up to date, a little at a time and with no events, while the archive stays in use.
+import { inBatches } from '../../sources/batches.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadRows } from '../../store/index/messages.ts';
+import {
+  clearUnassembled,
+  countExtractedBefore,
+  listExtractedBefore,
+  listUnassembled,
+} from '../../store/index/outdated.ts';
+import { addPending } from '../../store/ingest/pending.ts';
+import type { Database } from '../../store/schema.ts';
+import { inTransaction } from '../transaction.ts';
+import { EXTRACTOR_VERSION, type Extractor } from './extract.ts';
+import { indexBatch } from './index-batch.ts';
+import { reassemble } from './reassemble.ts';
+
+/** New mail and requests wait for the write lock, so each step is kept short. */
+const MAILS_PER_STEP = 200;
+
+/** How many mails an earlier release indexed, and this one has yet to read again. */
+export function countOutdated(db: Database): Promise<number> {
+  return countExtractedBefore(db, EXTRACTOR_VERSION);
+}
+
+export async function hasOutdated(db: Database): Promise<boolean> {
+  return (await listExtractedBefore(db, EXTRACTOR_VERSION, 1)).length > 0;
+}
+
+/** Reads some of the mail again that an earlier release indexed. Returns how many copies it read. */
+export async function upgradeSomeMails(store: Store, extractor: Extractor): Promise<number> {
+  const copies = await listExtractedBefore(store.read, EXTRACTOR_VERSION, MAILS_PER_STEP);
+  for await (const mails of inBatches(copies)) {
+    const pending = mails.map(({ id }) => ({ raw: id, notify: false }));
+    await indexBatch(
+      store,
+      extractor,
+      (await inTransaction(store, ({ db }) => addPending(db, pending))) ?? 0,
+    );
+  }
+  return copies.length;
+}
+
+export async function hasUnassembled(db: Database): Promise<boolean> {
+  return (await listUnassembled(db, 1)).length > 0;
+}
+
+/** Assembles some of the threads that are marked for it. */
+export function assembleSomeThreads(store: Store): Promise<void> {
+  return inTransaction(store, async ({ db }) => {
+    const ids = await listUnassembled(db, MAILS_PER_STEP);
+    await reassemble(db, [], await loadRows(db, 'id', ids));
+    await clearUnassembled(db, ids);
+  });
+}
+
+export async function assembleMarkedThreads(store: Store, signal?: AbortSignal): Promise<void> {
+  while (await hasUnassembled(store.read)) {
+    signal?.throwIfAborted();
+    await assembleSomeThreads(store);
+  }
+}

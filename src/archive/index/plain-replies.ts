@@ -1,0 +1,35 @@
+// Most mail only adds a leaf to its thread. Placing it needs its parent alone, however large the thread is.
+import { group } from 'd3-array';
+import { insertRows } from '../../store/chunks.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
+import { filterAwaited } from '../../store/index/related-threads.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import type { ExtractedMail } from './extract.ts';
+
+const OUTSIDE_SERIES = { series: null, position: null, version: null, replaced: 0, state: null } as const;
+
+/** Stores the replies that change no other mail, and returns the rest of the mails. */
+export async function placePlainReplies(db: Database, arrived: ExtractedMail[]): Promise<ExtractedMail[]> {
+  const replies = arrived.filter(({ facts }) => facts.kind === 'reply' && !facts.reviews);
+  const awaited = await filterAwaited(
+    db,
+    replies.map(({ facts }) => facts.messageId),
+  );
+  const byParent = group(
+    replies.filter(({ facts }) => !awaited.has(facts.messageId)),
+    ({ facts }) => facts.references.at(-1) ?? '',
+  );
+  const parents = await findByMessageIds(db, byParent.keys());
+  const rows: MessageRow[] = [];
+  // The list grows as it is walked, since a reply can be the parent of another.
+  for (const { message_id, thread } of parents) {
+    for (const { columns } of byParent.get(message_id) ?? []) {
+      const row = { ...columns, ...OUTSIDE_SERIES, thread };
+      rows.push(row);
+      parents.push(row);
+    }
+  }
+  await insertRows(db, 'messages', rows);
+  const placed = new Set(rows.map(({ id }) => id));
+  return arrived.filter(({ id }) => !placed.has(id));
+}

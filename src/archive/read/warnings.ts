@@ -1,0 +1,24 @@
+// The warnings that depend on other mail. Those that one mail gives by itself come from parsing it.
+import type { Warning } from '../../mail/warning.ts';
+import type { MailStatus, ReviewRecord } from './mail-status.ts';
+
+function reviewWarning({ key, value, source, senderMatch }: ReviewRecord): Warning[] {
+  const trailer = `"${key}: ${value}" in <${source}>`;
+  if (senderMatch === 'name')
+    return [
+      { code: 'review-by-name', message: `${trailer} has the name of its sender, but not the address` },
+    ];
+  if (senderMatch === 'none')
+    return [{ code: 'review-by-other', message: `${trailer} was given in someone else's name` }];
+  return [];
+}
+
+export function statusWarnings({ reviews, conflicts }: Pick<MailStatus, 'reviews' | 'conflicts'>): Warning[] {
+  const conflict = { code: 'conflict', message: 'another mail has this Message-ID and different content' };
+  return [...(conflicts > 0 ? [conflict] : []), ...reviews.flatMap(reviewWarning)];
+}
+
+/** Leaves out repeats, such as the warning that a review of a cover gives for each patch. */
+export function distinctWarnings(warnings: Warning[]): Warning[] {
+  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
+}
