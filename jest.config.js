@@ -15,7 +15,7 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{events,operations,order,order-copies,search,tracking}',
+  'archive/{events,operations,order,order-copies,search,strangers,tracking}',
   'git/{landing,sync}',
   'http/api',
   'store/*',

@@ -128,16 +128,20 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
   };
 }
 
-/** Each trailer is copied to every patch of a series, so their number is limited. The sender's own are kept first. */
-function withinLimit(
-  all: ReviewTrailer[],
-  sender: Person,
-): Pick<ExtractedFacts, 'reviews' | 'reviewsOverLimit'> {
+/** The reviews that a mail gives. Each is copied to every patch of a series, so their number is limited. */
+export function reviewsOf({
+  mail,
+  kind,
+  trailers,
+}: Analysis): Pick<ExtractedFacts, 'reviews' | 'reviewsOverLimit'> {
+  // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
+  const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
+  const all = mayBeReply ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
   const distinct = [...group(all, (each) => `${each.key} ${identityOf(each)}`).values()].flatMap((same) =>
     same.slice(0, 1).map((each) => ({ ...each, value: each.value.slice(0, MAX_TEXT_LENGTH) })),
   );
   if (distinct.length <= MAX_REVIEWS.IN_ONE_MAIL) return distinct.length > 0 ? { reviews: distinct } : {};
-  const isOwn = (trailer: ReviewTrailer) => Number(identityOf(trailer) === identityOf(sender));
+  const isOwn = (trailer: ReviewTrailer) => Number(identityOf(trailer) === identityOf(mail.from));
   return {
     reviews: distinct.sort((a, b) => isOwn(b) - isOwn(a)).slice(0, MAX_REVIEWS.IN_ONE_MAIL),
     reviewsOverLimit: distinct.length - MAX_REVIEWS.IN_ONE_MAIL,
@@ -146,10 +150,7 @@ function withinLimit(
 
 /** Keeps the little of a parsed mail that assembly needs. `received` is a time by which it had arrived. */
 export function extractFacts(analysis: Analysis, received: number): ExtractedFacts {
-  const { mail, kind, trailers } = analysis;
-  // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
-  const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
-  const reviews = mayBeReply ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
+  const { mail, kind } = analysis;
   const [date, delivered] = [mail.date, mail.delivered].map((each) =>
     isFutureDate(each, received) ? undefined : each?.getTime(),
   );
@@ -163,6 +164,6 @@ export function extractFacts(analysis: Analysis, received: number): ExtractedFac
     ...(delivered === undefined ? {} : { delivered }),
     kind,
     ...(kind === 'patch' || kind === 'cover' ? { seriesPart: seriesPartOf(analysis) } : {}),
-    ...withinLimit(reviews, mail.from),
+    ...reviewsOf(analysis),
   };
 }

@@ -14,6 +14,15 @@ import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withStore } from './with-store.ts';
 
+/** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
+function fieldTable(rows: (string | null | undefined)[][]): string[] {
+  return table(
+    rows.flatMap(([name, value]) =>
+      value ? [[name ?? '', value.replace(/[\n\r\u2028\u2029]+/g, ' ')]] : [],
+    ),
+  );
+}
+
 function describeMail(record: ArchiveRecord): string[] {
   const { series, patch, landedRevision: other } = record;
   const seriesLine =
@@ -56,7 +65,7 @@ function describeMail(record: ArchiveRecord): string[] {
       [name, type, url].filter(Boolean).join(' '),
     ]),
   ];
-  return table(rows.filter((row): row is string[] => !!row[1]));
+  return fieldTable(rows);
 }
 
 function describeCommit({
@@ -87,10 +96,7 @@ function describeCommit({
     subject ?? '',
     messageId,
   ]);
-  return [
-    ...table(rows.filter((row): row is string[] => !!row[1])),
-    ...(history.length > 0 ? ['', ...table(history)] : []),
-  ];
+  return [...fieldTable(rows), ...(history.length > 0 ? ['', ...table(history)] : [])];
 }
 
 async function showSeries(db: Database, row: MessageRow, allTags = false): Promise<void> {

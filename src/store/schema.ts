@@ -21,17 +21,21 @@ export interface MessageRow {
   date: number;
   received: number;
   kind: Kind;
+  /** The address in lower case; see `senderOf`. */
   sender: string;
   total: number | null;
   patch_id: string | null;
   has_diff: Bit;
   has_attachment: Bit;
   damaged: Bit;
+  /** 1 for a patch with no Signed-off-by from its author. */
   unsigned: Bit;
   thread: number;
+  /** The id of its series' key mail, or null if it is in no series. */
   series: number | null;
   position: number | null;
   version: number | null;
+  /** 1 if a new version of this patch, sent in reply, took its position. */
   replaced: Bit;
   state: State | null;
 }

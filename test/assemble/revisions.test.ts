@@ -68,7 +68,7 @@ describe('a patch is linked', () => {
   ])('by the change id of %s alone', (_, body) =>
     expectLinked('change-id', [
       note('v1', '[PATCH] One thing', { body: body('one') }),
-      note('v2', '[PATCH v2] Another matter', { body: body('another'), at: DAY, from: BOB }),
+      note('v2', '[PATCH v2] Another matter', { body: body('another'), at: DAY }),
     ]),
   );
 

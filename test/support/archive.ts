@@ -14,9 +14,10 @@ import { findAll } from '../../src/store/search/matching.ts';
 import { newArchiveSettings } from './database.ts';
 
 /** A real archive in a temporary folder, driven in this process. Close it when done. */
-export async function openArchive(database?) {
+export async function openArchive(database?, beforeOpening?) {
   const folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
   const settings = await newArchiveSettings(folder, database);
+  await beforeOpening?.(readStoreLocation(settings));
   const store = await openStore(readStoreLocation(settings));
   return {
     folder,

@@ -9,7 +9,7 @@ import { bit, type Database, type RevisionRow, type SeriesRow } from '../../stor
 import {
   dropRevisions,
   dropSeries,
-  linkedByCircumstance,
+  loadWeaklyLinkedSeries,
   loadSeries,
   seriesWithKeys,
 } from '../../store/index/series.ts';
@@ -90,7 +90,7 @@ async function relink(
   ];
   await insertRows(db, 'revisions', linked);
   const links = [...unlinked, ...linked];
-  const rivals = await linkedByCircumstance(db, new Set(links.map(({ later }) => later)));
+  const rivals = await loadWeaklyLinkedSeries(db, new Set(links.map(({ later }) => later)));
   return [...links.map(({ earlier }) => earlier), ...rivals];
 }
 

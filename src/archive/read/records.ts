@@ -1,3 +1,4 @@
+import { reviewsOf } from '../../assemble/mail-facts.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Analysis, Kind } from '../../patch/analyse.ts';
 import { toRecord, type MailRecord } from '../../patch/record.ts';
@@ -6,7 +7,7 @@ import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readAnalysis } from './mail.ts';
 import { loadMailStatuses, type MailStatus } from './mail-status.ts';
-import { statusWarnings } from './warnings.ts';
+import { limitWarnings, statusWarnings } from './warnings.ts';
 import { toIso } from './time.ts';
 
 export type ArchiveRecord = MailRecord & MailStatus;
@@ -33,7 +34,8 @@ const MAILS_PER_LOAD = 200;
 
 export function toArchiveRecord(analysis: Analysis, row: MessageRow, status: MailStatus): ArchiveRecord {
   const record = toRecord(analysis, row.received);
-  return { ...record, warnings: [...record.warnings, ...statusWarnings(status)], ...status };
+  const overLimit = limitWarnings(reviewsOf(analysis).reviewsOverLimit);
+  return { ...record, warnings: [...record.warnings, ...overLimit, ...statusWarnings(status)], ...status };
 }
 
 export async function readRecord(db: Database, row: MessageRow): Promise<ArchiveRecord> {

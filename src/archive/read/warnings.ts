@@ -1,4 +1,5 @@
 // The warnings that depend on other mail. Those that one mail gives by itself come from parsing it.
+import { MAX_REVIEWS } from '../../assemble/thresholds.ts';
 import type { Warning } from '../../mail/warning.ts';
 import type { MailStatus, ReviewRecord } from './mail-status.ts';
 
@@ -11,6 +12,12 @@ function reviewWarning({ key, value, source, senderMatch }: ReviewRecord): Warni
   if (senderMatch === 'none')
     return [{ code: 'review-by-other', message: `${trailer} was given in someone else's name` }];
   return [];
+}
+
+export function limitWarnings(reviewsOverLimit: number | undefined): Warning[] {
+  if (!reviewsOverLimit) return [];
+  const message = `${reviewsOverLimit} review trailers are over the limit of ${MAX_REVIEWS.IN_ONE_MAIL} for one mail, and do not count`;
+  return [{ code: 'too-many-reviews', message }];
 }
 
 export function statusWarnings({ reviews, conflicts }: Pick<MailStatus, 'reviews' | 'conflicts'>): Warning[] {

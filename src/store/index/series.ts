@@ -35,8 +35,8 @@ export function seriesWithKeys(db: Database, keys: Iterable<number>) {
   );
 }
 
-/** Returns the earlier series that these are linked to by circumstance alone, since a surer link can outrank those. */
-export async function linkedByCircumstance(db: Database, later: Iterable<number>): Promise<number[]> {
+/** Returns the earlier series that these are linked to only by weak evidence, which stronger evidence can replace. */
+export async function loadWeaklyLinkedSeries(db: Database, later: Iterable<number>): Promise<number[]> {
   const links = await inChunks(later, (chunk) =>
     db
       .selectFrom('revisions')

@@ -36,7 +36,7 @@ function creditCondition(role: string, { words, prefix }: Phrase): Condition {
   return credited(sql<SqlBool>`role = ${role} and words like ${pattern} escape '!'`);
 }
 
-/** A comparison with NULL is neither true nor false, and NOT would lose the mail. */
+/** Is false where the column is NULL. Otherwise a mail with no value would match neither a condition nor its negation. */
 function notNullAnd(column: 'state' | 'patch_id' | 'version' | 'series', condition: Condition): Condition {
   return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
 }
@@ -121,7 +121,11 @@ function flagCondition(flag: Flag): Condition {
         eb('messages.kind', '=', 'patch'),
         eb.not(credited(sql<SqlBool>`role in (${sql.join(APPROVALS)})`)),
       ]);
-    default:
+    case 'patch':
+    case 'cover':
+    case 'pull':
+    case 'reply':
+    case 'other':
       return eb('messages.kind', '=', flag);
   }
 }

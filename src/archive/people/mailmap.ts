@@ -1,0 +1,20 @@
+import type { Repository } from '../../git/repository.ts';
+import { parseMailmap } from '../../mail/mailmap.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { assembleMarkedThreads } from '../index/catch-up.ts';
+import { updateAliases } from './aliases.ts';
+
+const MAX_MAILMAP_BYTES = 4 * 1024 * 1024;
+
+/** Takes a linked repository's aliases from its `.mailmap` at `tip`, and applies them to the stored mail. */
+export async function syncMailmap(
+  store: Store,
+  id: number,
+  repository: Repository,
+  tip: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  for await (const { content } of repository.readObjects([`${tip}:.mailmap`], MAX_MAILMAP_BYTES))
+    await updateAliases(store, id, parseMailmap(content?.toString() ?? ''));
+  await assembleMarkedThreads(store, signal);
+}
