@@ -1,10 +1,12 @@
 import type { Generated, Kysely } from 'kysely';
 import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
-import type { Evidence } from '../git/match.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
 import type { DurableTables } from './durable-schema.ts';
+import type { LandingTables } from './landing/schema.ts';
+
+export type { CommitRow, MatchRow } from './landing/schema.ts';
 
 /** SQLite has no boolean type, so neither database uses one. Times are milliseconds since 1970. */
 export type Bit = 0 | 1;
@@ -79,30 +81,8 @@ export interface RevisionRow {
   patches: string | null;
 }
 
-export interface CommitRow {
-  repository: number;
-  hash: string;
-  committed: number;
-  reverts: string | null;
-  title: string;
-  /** The `Fingerprint` as JSON, or null for a commit that was skipped because objects are missing. */
-  fingerprint: string | null;
-}
-
-export interface MatchRow {
-  commit_id: number;
-  message: number;
-  evidence: Evidence;
-  similarity: number;
-  closeness: number;
-  /** Of the patches that match the commit, this is the one that it was made from. */
-  landed: Bit;
-  /** How the commit differs from the patch; null until a sync has worked it out. */
-  edits: string | null;
-}
-
 /** docs/architecture.md says what each table holds and how long it lives. */
-export interface Schema extends DurableTables {
+export interface Schema extends DurableTables, LandingTables {
   meta: { key: string; value: string };
 
   raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
@@ -131,14 +111,6 @@ export interface Schema extends DurableTables {
   series: SeriesRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
-
-  unmatched: { message: number; notify: Bit };
-  /** The `Fingerprint` of each patch, as JSON. */
-  patch_prints: { message: number; fingerprint: string };
-  patch_keys: { key: number; owner: number };
-  commits: CommitRow & { id: Generated<number> };
-  commit_keys: { key: number; owner: number };
-  matches: MatchRow;
 }
 
 export type Database = Kysely<Schema>;

@@ -115,7 +115,7 @@ async function saveResults(tx: Transaction, results: (ExtractedMail | Extraction
     tx.db,
     claimed.flatMap((result) =>
       'reason' in result
-        ? [{ raw: result.id, reason: result.reason, notify: bit(taken.get(result.id)?.notify) }]
+        ? [{ raw: result.id, reason: result.reason, notify: taken.get(result.id)?.notify }]
         : [],
     ),
   );

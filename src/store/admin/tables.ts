@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { asError } from 'catch-unknown';
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
+import { LANDING_PAGED_BY } from '../landing/schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
 /** An indexed column of each table to page by; `serial` is an `id` that the database counts up. */
@@ -26,12 +27,7 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   series: 'id',
   series_keys: 'key',
   revisions: 'later',
-  unmatched: 'message',
-  patch_prints: 'message',
-  patch_keys: 'key',
-  commits: 'serial',
-  commit_keys: 'key',
-  matches: 'commit_id',
+  ...LANDING_PAGED_BY,
   mailboxes: 'name',
   skipped: 'mailbox',
   repositories: 'serial',

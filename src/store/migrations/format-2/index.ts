@@ -1,8 +1,9 @@
 import type { MigrationStep } from '../step.ts';
 import { addAssemblyTables } from './assembly.ts';
+import { addLandingTables } from './landing.ts';
 import { addServiceColumns } from './services.ts';
 
-const STEPS = [addAssemblyTables, addServiceColumns];
+const STEPS = [addAssemblyTables, addServiceColumns, addLandingTables];
 
 export const upgradeToFormat2: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);
