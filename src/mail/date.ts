@@ -40,12 +40,18 @@ function calendarDay(text: string): [year: number, month: number, day: number] |
   return [year < 50 ? year + 2000 : year < 1000 ? year + 1900 : year, month, day];
 }
 
+/** A time, and how many minutes ahead of UTC its writer's clock was. */
+export interface ZonedDate {
+  date: Date;
+  zone: number;
+}
+
 /**
  * Reads a Date header. A missing or unknown zone counts as UTC, as RFC 5322 advises. mailparser and
  * `Date.parse` take a missing zone from the process and reject names such as CEST, and mailparser then
  * returns the current time.
  */
-export function parseMailDate(value: string): Date | null {
+export function parseZonedDate(value: string): ZonedDate | null {
   const written = value.slice(0, MAX_DATE_LENGTH).toLowerCase();
   const text = written.replace(COMMENT, ' ').replace(DOTTED_TIME, ' $1:$2:$3');
   const time = TIME.exec(text);
@@ -61,8 +67,19 @@ export function parseMailDate(value: string): Date | null {
   if (!dayExists || year < MIN_YEAR || year > MAX_YEAR || hour > 23 || minute > 59 || second > 60) {
     return null;
   }
-  const minutes = hour * 60 + minute - zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
-  return new Date(midnight.getTime() + (minutes * 60 + second) * 1000);
+  const zone = zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
+  return { date: new Date(midnight.getTime() + ((hour * 60 + minute - zone) * 60 + second) * 1000), zone };
+}
+
+export function parseMailDate(value: string): Date | null {
+  return parseZonedDate(value)?.date ?? null;
+}
+
+/** Writes a Date header. */
+export function formatMailDate({ date, zone }: ZonedDate): string {
+  const offset = String(Math.floor(Math.abs(zone) / 60) * 100 + (Math.abs(zone) % 60)).padStart(4, '0');
+  const clock = new Date(date.getTime() + zone * 60_000);
+  return clock.toUTCString().replace('GMT', `${zone < 0 ? '-' : '+'}${offset}`);
 }
 
 /** A wrong time zone puts a date up to a day ahead. Only a later one is treated as false. */

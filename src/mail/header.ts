@@ -13,7 +13,7 @@ export const PAGE_TEXT_FIELD = 'x-patchtrail-page-text';
 const FIELDS_IN_USE = [
   'from', 'to', 'cc', 'reply-to', 'subject', 'date', 'message-id', 'in-reply-to', 'references', 'x-mailer',
   'list-id', 'list-post', 'x-beenthere', 'x-mailing-list', 'x-list-administrivia', 'x-mailman-version',
-  'x-original-from', 'x-original-sender', 'x-mailfrom', PAGE_TEXT_FIELD,
+  'mailing-list', 'x-original-from', 'x-original-sender', 'x-mailfrom', PAGE_TEXT_FIELD,
   'content-type', 'content-disposition', 'content-transfer-encoding',
 ] as const;
 export type FieldName = (typeof FIELDS_IN_USE)[number];
@@ -71,6 +71,12 @@ export class Header {
     return [...content.map(({ line }) => line), '', ''].join('\n');
   }
 
+  /** Returns the bytes of these fields as they were written, with a line feed between two fields. */
+  written(names: FieldName[]): Buffer {
+    const lines = names.flatMap((name) => this.fields.getList().find(({ key }) => key === name)?.line ?? []);
+    return Buffer.from(lines.join('\n'), 'latin1');
+  }
+
   /** Returns the field's first value, unfolded but not decoded, or '' if the field is absent. */
   value(name: FieldName): string {
     return this.fields.getFirst(name);
@@ -84,6 +90,11 @@ export class Header {
   text(name: FieldName): string {
     return decodeHeaderText(this.value(name));
   }
+}
+
+/** Some mailers encode a field that must not be encoded, such as a Message-ID or a Date. */
+export function withoutStrayEncoding(value: string): string {
+  return /(?:^|\s)=\?/.test(value) ? libmime.decodeWords(value) : value;
 }
 
 /** Decodes RFC 2047 encoded words and collapses white space. */

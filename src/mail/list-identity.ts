@@ -1,4 +1,4 @@
-import type { FieldName, Header } from './header.ts';
+import { withoutStrayEncoding, type FieldName, type Header } from './header.ts';
 import { parseMailbox, parseMailboxes } from './person.ts';
 
 /** The name of a mailing list, and the header values that identify its mail. */
@@ -21,7 +21,9 @@ const BUILT_IN: ListIdentity[] = [
 ];
 
 function bareListId(value: string): string {
-  return (/<([^<>]*)>/.exec(value)?.[1] ?? value).trim().toLowerCase();
+  // The description before the id, and a comment after it, can have brackets of their own.
+  const text = withoutStrayEncoding(value).replace(/\([^()]*\)\s*$/, '');
+  return (text.match(/<[^<>]*>/g)?.at(-1)?.slice(1, -1) ?? text).trim().toLowerCase();
 }
 
 /** Builds a list's identity. Its name always counts as a List-Id, and any built-in identity is added. */
@@ -38,7 +40,7 @@ export function readListIds(header: Header): string[] {
   return header.values('list-id').map(bareListId);
 }
 
-function addressesIn(header: Header, fields: FieldName[]): string[] {
+export function addressesIn(header: Header, fields: FieldName[]): string[] {
   return fields
     .flatMap((field) => header.values(field))
     .flatMap((value) => value.toLowerCase().split(/[\s<>,;:?"()]+/))

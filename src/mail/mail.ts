@@ -1,12 +1,20 @@
-import { parseMailDate } from './date.ts';
+import { isUtf8 } from 'node:buffer';
+import { contradictsLabel, encodedWordsOf } from './charset.ts';
+import { parseMailDate, parseZonedDate } from './date.ts';
+import { isDigest } from './digest.ts';
 import { Header, PAGE_TEXT_FIELD } from './header.ts';
-import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from './limits.ts';
+import { checkLineCount, describeOversize, MAX_MAIL_BYTES, MAX_UNPACKED_BYTES, UnreadableMail } from './limits.ts';
 import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
-import { readParts, withUnixLineEnds, type Part } from './parts.ts';
-import { readRelay, readSender, type Person } from './person.ts';
+import { isAttachment, readParts, withUnixLineEnds, type Part } from './parts.ts';
+import type { Person } from './person.ts';
+import { withEnglishAt, wordForAt } from './pipermail.ts';
 import { takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
+import { readSender } from './sender.ts';
 import { isPlainText, readHtml, readText, trimmedText, type Text } from './text.ts';
-import type { Warning } from './warning.ts';
+import { Unpacker } from './unpack.ts';
+import { CHARSET, DIGEST, LEFT_PACKED, type Warning } from './warning.ts';
+
+export { isAttachment };
 
 export interface Mail {
   header: Header;
@@ -20,10 +28,14 @@ export interface Mail {
    */
   relay: string | null;
   date: Date | null;
+  /** The time zone of `date`, in minutes ahead of UTC. */
+  zone: number;
   /** When the last mail server took the mail, by that server's clock. */
   delivered: Date | null;
   /** Whether the mail came from a web archive, which drops "Re:" and writes "@" as " at ". */
   fromWebArchive: boolean;
+  /** Whether the mail is a list's bundle of other mails. */
+  isDigest: boolean;
   /** The body and the readable attachments, in order. */
   texts: Text[];
   attachments: Part[];
@@ -34,12 +46,10 @@ export interface Mail {
 /** Input that has at least one of these fields is treated as a mail. */
 const IDENTIFYING_FIELDS = ['from', 'message-id', 'subject', 'date', PAGE_TEXT_FIELD] as const;
 
-export function isAttachment(part: Part): boolean {
-  return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
-}
-
 async function readTexts(parts: Part[]): Promise<Text[]> {
-  const texts = parts.filter(isPlainText).map(readText);
+  const plain = parts.filter(isPlainText);
+  checkLineCount(plain.map(({ bytes }) => bytes));
+  const texts = plain.map(readText);
   const hasBody = texts.some(({ part, lines }) => !isAttachment(part) && lines.some(Boolean));
   const html = parts.find((part) => part.type === 'text/html');
   return html && !hasBody ? [await readHtml(html), ...texts] : texts;
@@ -51,10 +61,21 @@ function idFromContent(header: Header, texts: Text[]): string {
   return messageIdFromHash([...fields, ...texts.map(trimmedText)].join('\n'));
 }
 
+function hasWrongCharset(header: Header, texts: Text[]): boolean {
+  return (
+    texts.some(({ bytes, part }) => contradictsLabel({ bytes, charset: part.charset })) ||
+    !isUtf8(header.written(['from', 'subject'])) ||
+    [header.value('from'), header.value('subject')].some(
+      (value) => value.includes('=?') && contradictsLabel(encodedWordsOf(value)),
+    )
+  );
+}
+
 /** Reads only the body and the text attachments, for callers that do not need the header. */
-export async function readMailTexts(raw: Buffer): Promise<Text[]> {
+export async function readMailTexts(raw: Buffer, maxUnpackedBytes = MAX_UNPACKED_BYTES): Promise<Text[]> {
   const bytes = withUnixLineEnds(raw);
-  return readTexts(await readParts(bytes, new Header(bytes)));
+  const parts = await readParts(bytes, new Header(bytes));
+  return readTexts(await new Unpacker(maxUnpackedBytes).unpack(parts));
 }
 
 /** Parses a raw mail. Throws UnreadableMail if the input is not a mail or is over a limit. */
@@ -66,18 +87,26 @@ export async function readMail(raw: Buffer): Promise<Mail> {
     throw new UnreadableMail('the mail has no From, Date, Subject or Message-ID header');
   }
   const parts = await readParts(bytes, header);
-  const texts = await readTexts(parts);
+  const unpacker = new Unpacker(MAX_UNPACKED_BYTES);
+  const texts = await readTexts(await unpacker.unpack(parts));
   const messageId = readMessageId(header) ?? idFromContent(header, texts);
+  const atWord = wordForAt(header.value('from'));
+  if (atWord !== null && atWord !== 'at')
+    for (const text of texts) text.lines = text.lines.map((line) => withEnglishAt(line, atWord));
+  const subject = header.text('subject').replaceAll('\0', '');
+  const written = parseZonedDate(header.text('date'));
+  const digest = isDigest(subject, parts, texts);
   return {
     header,
     messageId,
     references: readReferences(header, messageId),
-    subject: header.text('subject').replaceAll('\0', '') || null,
-    from: readSender(header),
-    relay: readRelay(header),
-    date: parseMailDate(header.value('date')),
+    subject: subject || null,
+    ...readSender(header),
+    date: written?.date ?? null,
+    zone: written?.zone ?? 0,
     delivered: parseMailDate(header.lastReceived.split(';').slice(1).at(-1) ?? ''),
-    fromWebArchive: /^\S+ at \S+(?: \(|$)/.test(header.value('from')) || !!header.value(PAGE_TEXT_FIELD),
+    fromWebArchive: atWord !== null || !!header.value(PAGE_TEXT_FIELD),
+    isDigest: digest,
     texts,
     attachments: parts.filter(isAttachment),
     scrubbed: texts.flatMap(({ bytes, lines }) =>
@@ -85,6 +114,10 @@ export async function readMail(raw: Buffer): Promise<Mail> {
         ? takeScrubbedAttachments(lines)
         : [],
     ),
-    warnings: [],
+    warnings: [
+      ...(hasWrongCharset(header, texts) ? [CHARSET] : []),
+      ...(digest ? [DIGEST] : []),
+      ...(unpacker.hasLeftPacked ? [LEFT_PACKED] : []),
+    ],
   };
 }

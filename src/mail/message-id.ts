@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Header } from './header.ts';
+import { withoutStrayEncoding, type Header } from './header.ts';
 
 /** Longer ids do not fit a database index key or a URL. */
 const MAX_ID_LENGTH = 500;
@@ -29,7 +29,8 @@ function cleanId(id: string): string {
   return compact.length > MAX_ID_LENGTH ? messageIdFromHash(compact) : compact;
 }
 
-function idsIn(value: string): string[] {
+function idsIn(written: string): string[] {
+  const value = withoutStrayEncoding(written);
   const ids = bracketedIds(value);
   if (ids.length > 0) return ids;
   const bare = value
@@ -53,9 +54,9 @@ export function readReferences(header: Header, ownId: string): string[] {
   const references = header.values('references').flatMap(idsIn);
   // Elm and Mutt write "<id> from SENDER", where the sender can have brackets too.
   const replyTargets = idsIn(header.value('in-reply-to').replace(/^(<[^<>]*>);? from .*/, '$1'));
-  // Old mailers write "Message from X <address> of DATE <id>", with the id last.
-  const parent = replyTargets.findLast((id) => references.includes(id)) ?? replyTargets.at(-1);
   const ancestors = new Set(references);
+  // Old mailers write "Message from X <address> of DATE <id>", with the id last.
+  const parent = replyTargets.findLast((id) => ancestors.has(id)) ?? replyTargets.at(-1);
   if (parent !== undefined) {
     ancestors.delete(parent);
     ancestors.add(parent);

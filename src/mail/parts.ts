@@ -14,9 +14,17 @@ export interface Part {
   attached: boolean;
   flowed: { deleteSpace: boolean } | null;
   bytes: Buffer;
+  /** Whether it is one of the mails of a multipart/digest. */
+  inDigest?: boolean;
+  /** The attached mail that it was taken from. */
+  enclosure?: Part | undefined;
 }
 
 type Node = InstanceType<typeof MimeNode>;
+
+export function isAttachment(part: Part): boolean {
+  return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
+}
 
 export function crlfToLf(bytes: Buffer): Buffer {
   return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
@@ -36,8 +44,11 @@ function decodeTransfer(encoding: string | false, body: Buffer): Buffer {
 }
 
 function toPart(node: Node, body: Buffer): Part {
+  const inDigest = node.parentNode && node.parentNode.multipart === 'digest';
+  const type = node.contentType && node.contentType.includes('/') ? node.contentType : 'text/plain';
   return {
-    type: node.contentType && node.contentType.includes('/') ? node.contentType : 'text/plain',
+    type: inDigest ? 'message/rfc822' : type,
+    inDigest,
     name: node.filename || null,
     charset: node.charset || undefined,
     attached: node.disposition === 'attachment',

@@ -1,6 +1,7 @@
 import { parseAddressHeader } from 'mailparser';
-import { decodeHeaderText, type FieldName, type Header } from './header.ts';
+import { decodeHeaderText } from './header.ts';
 import { memoize } from './memoize.ts';
+import { withSenderRestored } from './pipermail.ts';
 
 export interface Person {
   name: string | null;
@@ -8,6 +9,8 @@ export interface Person {
 }
 
 const MAX_PERSON_LENGTH = 500;
+/** Encoding can make a person several times as long. */
+const MAX_ENCODED_LENGTH = 4 * MAX_PERSON_LENGTH;
 /** Web archives replace a whole address with one of these placeholders. */
 const REDACTION = /\[e-?mail[\s_]+(?:protected|blocked|removed|hidden)\]|<(?:hidden|redacted)>/gi;
 /** Web archives and pipermail hide part of an address in these ways. */
@@ -20,6 +23,7 @@ const SPELLED_ADDRESS =
   /(?<![\w.+=%-])([\w.+=%-]+) (?:at|AT|\[at\]|\(at\)) ((?:[\w-]+\.)+[A-Za-z]{2,})(?![\w(-]|\.\w)/g;
 /** In angle brackets or at the start of a field, "user at host" is an address even if the host has no dot. */
 const SPELLED_MAILBOX = /(?<=<)([^\s<>@]+) at (?=[^\s<>@]+>)|^([^\s<>@]+) at (?=[^\s<>@]+ \(.*\)$)/;
+const ENCODED_WORD = /=\?[^?\s]*\?[bq]\?[^?]*\?=/gi;
 /** HTML mailers add this after an address that they turn into a link. */
 const ADDED_LINK = /(?<=@[\w.-]+>?) ?<(?:mailto:|https?:\/\/)[^<>]*>/g;
 
@@ -48,12 +52,18 @@ function undoObfuscation(text: string): string {
   return (clipped.includes('@') ? clipped : restoreAddresses(clipped)).replace(SPELLED_MAILBOX, '$1$2@');
 }
 
+/** Some mailers encode the address along with the name. An address outside the encoded words outranks it. */
+function withAddressDecoded(value: string): string {
+  if (!value.includes('=?')) return value;
+  return /@| at |^[\w.+-]+ \S+ \S+ \(/.test(value.replace(ENCODED_WORD, '')) ? value : decodeHeaderText(value);
+}
+
 /**
  * Reads the first mailbox of an address header. mailparser does the parsing, except for pipermail's "user
  * at host (Name)", whose name it loses.
  */
 export const parseMailbox = memoize((value): Person => {
-  const text = undoObfuscation(value);
+  const text = undoObfuscation(withSenderRestored(withAddressDecoded(value.slice(0, MAX_ENCODED_LENGTH))));
   // In the old form "address (Name)", the name may hold brackets and commas that mailparser would split on.
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
   if (commented) return toPerson(decodeHeaderText(commented[2] ?? ''), commented[1] ?? '');
@@ -80,32 +90,9 @@ export const parseTypedPerson = memoize((value): Person => {
 
 /** Reads every mailbox in the values of address headers such as To and Cc. */
 export function parseMailboxes(values: string[]): Person[] {
-  return parseAddressHeader(values, { flatten: true }).value.map(({ name, address }) =>
+  return parseAddressHeader(values.map(withAddressDecoded), { flatten: true }).value.map(({ name, address }) =>
     toPerson(name, address ?? ''),
   );
-}
-
-/** Returns the original sender, even if a list rewrote From as "Name via List <list address>". */
-export function readSender(header: Header): Person {
-  const from = parseMailbox(header.value('from'));
-  const name = /^'?(.+?)'? via \S/.exec(from.name ?? '')?.[1];
-  if (name === undefined) return from;
-
-  const others = (field: FieldName) =>
-    parseMailboxes(header.values(field)).filter(({ email }) => email && email !== from.email);
-  const original =
-    others('x-original-from')[0] ??
-    [...others('reply-to'), ...others('cc')].find((other) => other.name === name) ??
-    others('x-original-sender')[0] ??
-    others('x-mailfrom')[0] ??
-    others('reply-to')[0];
-  return { name, email: original?.email ?? null };
-}
-
-/** Returns the From address of a mail that names another sender. */
-export function readRelay(header: Header): string | null {
-  const { email } = parseMailbox(header.value('from'));
-  return email === readSender(header).email ? null : email;
 }
 
 /** Returns a key for a person: the address, or the name if the address is hidden. */

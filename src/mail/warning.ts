@@ -1,5 +1,22 @@
+import { MAX_UNPACKED_BYTES } from './limits.ts';
+
 /** Something about a mail that its reader should know. Programs go by `code`; the message may be reworded. */
 export interface Warning {
   code: string;
   message: string;
 }
+
+export const CHARSET: Warning = {
+  code: 'charset',
+  message: 'some text is not in the charset that the mail declares, so characters may be shown wrongly',
+};
+
+export const DIGEST: Warning = {
+  code: 'digest',
+  message: 'the mail is a digest of other mails, so its diffs and trailers do not count',
+};
+
+export const LEFT_PACKED: Warning = {
+  code: 'left-packed',
+  message: `a compressed attachment was not read: it is damaged, or the mail unpacks to over ${MAX_UNPACKED_BYTES / 1024 / 1024} MB`,
+};

@@ -1,9 +1,12 @@
 import libbase64 from 'libbase64';
 import libmime from 'libmime';
+import { hasKeptBytes, toBytes } from '../mail/charset.ts';
+import { formatMailDate } from '../mail/date.ts';
 import { crlfToLf } from '../mail/parts.ts';
 import { identityOf, restoreAddresses, type Person } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
 import { applicableDiff } from './applicable-diff.ts';
+import { commitsOf, type Commit } from './commits.ts';
 import type { Patch } from './patch.ts';
 import { parseTrailers, type Trailer } from './trailers.ts';
 
@@ -18,6 +21,7 @@ const MAX_ENCODED_WORD_LENGTH = 52;
 /** Encodes text for a header if it needs that, with each encoded word on a line of its own. */
 function encodeHeaderText(text: string): string {
   const line = text.replace(/\p{Cc}+/gu, ' ');
+  if (hasKeptBytes(line)) return line.replaceAll('=?', '= ?');
   // libmime's encodeWords would leave a literal "=?" as it is, and git would then try to decode it.
   if (libmime.isPlainText(line) && !line.includes('=?')) return line;
   return libmime.encodeWord(line, 'B', MAX_ENCODED_WORD_LENGTH).replaceAll(' ', '\n ');
@@ -56,16 +60,10 @@ function messageLines(patch: Patch, reviews: Trailer[]): string[] {
   return [...lines, ...added.map((trailer) => `${trailer.key}: ${formatValue(trailer)}`)];
 }
 
-/** Formats a patch as a mail for `git am`, and adds the reviews from its thread to its trailers. */
-export function toAmMail(
-  { mail, sections }: Analysis,
-  patch: Patch,
-  reviews: Trailer[],
-  subjectTag: string,
-): Buffer {
+function formatCommit({ patch, sections }: Commit, messageId: string, reviews: Trailer[], subjectTag: string): Buffer {
   const message = messageLines(patch, reviews);
   const body = Buffer.concat([
-    Buffer.from([...message, '---', '', ''].join('\n')),
+    toBytes([...message, '---', '', ''].join('\n')),
     ...sections.map(applicableDiff),
     Buffer.from('\n'),
   ]);
@@ -74,9 +72,9 @@ export function toAmMail(
   const header = [
     SEPARATOR,
     `From: ${formatAuthor(patch)}`,
-    ...(patch.date ? [`Date: ${patch.date.toUTCString().replace('GMT', '+0000')}`] : []),
+    ...(patch.date ? [`Date: ${formatMailDate({ date: patch.date, zone: patch.zone })}`] : []),
     `Subject: ${subjectTag} ${encodeHeaderText(patch.subject.title)}`,
-    `Message-ID: <${mail.messageId}>`,
+    `Message-ID: <${messageId}>`,
     'MIME-Version: 1.0',
     'Content-Type: text/plain; charset=UTF-8',
     `Content-Transfer-Encoding: ${needsEncoding ? 'base64' : '8bit'}`,
@@ -84,5 +82,12 @@ export function toAmMail(
   const encoded = needsEncoding
     ? crlfToLf(Buffer.from(`${libbase64.wrap(libbase64.encode(body))}\n\n`))
     : body;
-  return Buffer.concat([Buffer.from(`${header.join('\n')}\n\n`), encoded]);
+  return Buffer.concat([toBytes(`${header.join('\n')}\n\n`), encoded]);
+}
+
+/** Formats a patch for `git am`, as one mail for each of its commits, and adds the reviews from its thread. */
+export function toAmMail(analysis: Analysis, patch: Patch, reviews: Trailer[], subjectTag: string): Buffer {
+  return Buffer.concat(
+    commitsOf(analysis, patch).map((commit) => formatCommit(commit, analysis.mail.messageId, reviews, subjectTag)),
+  );
 }

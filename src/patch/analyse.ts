@@ -1,6 +1,7 @@
 import { PAGE_TEXT_FIELD } from '../mail/header.ts';
 import { isAttachment, readMail, type Mail } from '../mail/mail.ts';
 import { isSamePerson } from '../mail/person.ts';
+import { withoutIndent } from './indented-diff.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
 import { isQuoted, unmarkedQuoteStart, withoutQuotes } from './quotes.ts';
@@ -81,11 +82,26 @@ function subjectOf(mail: Mail, sections: Section[]): Subject {
   return parseSubject(mail.subject ?? firstLine ?? '');
 }
 
+/** An indented diff is usually only cited. It counts if the mail has no other, and presents itself as a patch. */
+function readSections(mail: Mail): Section[] {
+  const sections = mail.texts.map((text) => readSection(text, mail.fromWebArchive));
+  if (sections.some(({ files }) => files.length > 0)) return withoutRepeatedDiff(sections);
+  const { isReply, isTagged, isPull, index } = parseSubject(mail.subject ?? '');
+  const isSigned = () => sections.some(({ lines }) => lines.some((line) => line.startsWith('Signed-off-by:')));
+  if (index === 0 || isPull || !((isTagged && !isReply) || isSigned())) return sections;
+  return sections.map((section) => {
+    const text = withoutIndent(section);
+    const outdented = text && readSection(text, mail.fromWebArchive);
+    return outdented?.files.some(({ damage }) => damage.every((kind) => kind === 'obfuscated')) ? outdented : section;
+  });
+}
+
 /** Parses a raw mail, decides its kind, and reads its patch, pull request and trailers. */
 export async function analyse(raw: Buffer): Promise<Analysis> {
   const mail = await readMail(raw);
-  const sections = withoutRepeatedDiff(mail.texts.map((text) => readSection(text, mail.fromWebArchive)));
+  const sections = readSections(mail);
   const subject = subjectOf(mail, sections);
+  if (mail.isDigest) return { mail, subject, kind: 'other', sections, trailers: [], patch: null, pull: null };
   const isReply = isReplyMail(mail, subject, sections);
   const proposed = readPatch(mail, { ...subject, isReply }, sections);
   const own = ownLines(sections);

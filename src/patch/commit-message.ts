@@ -1,12 +1,13 @@
-import { parseMailDate } from '../mail/date.ts';
+import { formatMailDate, parseZonedDate, type ZonedDate } from '../mail/date.ts';
 import { decodeHeaderText } from '../mail/header.ts';
 import { parseMailbox, parseTypedPerson, type Person } from '../mail/person.ts';
+import { isScissors } from './scissors.ts';
 
 /** The text before a diff, divided as `git am --scissors` divides it. */
 export interface Preamble {
   author: Person | null;
   subject: string | null;
-  date: Date | null;
+  date: ZonedDate | null;
   message: string[];
   /** The lines after `---`, which hold remarks for reviewers and the diffstat. */
   notes: string[];
@@ -14,24 +15,17 @@ export interface Preamble {
 
 const IN_BODY_FIELD =
   /^(from|author|subject|date|message-id|in-reply-to|references|to|cc|mime-version|content-[a-z-]+|x-[a-z-]+): *(.*)/i;
+/** git reads only these, and leaves any other line in the message. */
+const GIT_FIELD = /^(from|subject|date): *(.*)/i;
+const TITLE_LINE = /^\[PATCH\]\s/;
 const COMMIT_LINE = /^(?:>?From [0-9a-f]{40}\b|commit [0-9a-f]{40}\b|commit [0-9a-f]{7,39}$)/;
 const PATCH_SUBJECT = /^Subject: \[[^\]]{0,40}PATCH/;
 const MERCURIAL_FIELD =
-  /^# (?:HG changeset patch|User (.*)|Date (\d+) -?\d+|Node ID|Parent|Branch|EXP-Topic| {4})/;
+  /^# (?:HG changeset patch|User (.*)|Date (\d+) (-?\d+)|Node ID|Parent|Branch|EXP-Topic| {4})/;
 const DIFFSTAT = /^ ?\S.{0,300}\| +(?:\d+ ?[+-]*|Bin\b.*)$|^ ?\d+ files? changed/;
 
-const MAX_SCISSORS_LENGTH = 120;
-/** The shortest scissors line has this many dashes and scissors characters, as in "->8-". */
-const MIN_PERFORATION = 4;
 /** A header starts within this many lines after the scissors. */
 const HEADER_LOOKAHEAD_LINES = 3;
-
-/** Matches a line such as "-- >8 --". As in git, the perforation must fill over a third of the line. */
-function isScissors(line: string): boolean {
-  if (line.length > MAX_SCISSORS_LENGTH || !/>8|8<|>%|%</.test(line) || line.startsWith('> ')) return false;
-  const perforation = line.match(/-|>8|8<|>%|%</g)?.join('').length ?? 0;
-  return perforation >= MIN_PERFORATION && perforation * 3 > line.trim().length && line.includes('-');
-}
 
 function trimBlankLines(lines: string[]): string[] {
   const hasText = (line: string) => line.trim() !== '';
@@ -80,17 +74,35 @@ function isThreeDashes(line: string): boolean {
   return line.startsWith('---') && line.trimEnd() === '---';
 }
 
-function takeInBodyHeader(lines: string[]): { fields: Map<string, string>; rest: string[] } {
+/** Whether the lines start with the header of a whole mail or commit, and not with git's in-body fields. */
+function startsPastedHeader(lines: string[]): boolean {
+  const end = lines.findIndex((line) => !IN_BODY_FIELD.test(line) && !/^[ \t]+\S/.test(line));
+  const header = lines.slice(0, end < 0 ? undefined : end);
+  const has = (field: RegExp) => header.some((line) => field.test(line));
+  return COMMIT_LINE.test(lines[0] ?? '') || (has(/^subject:/i) && has(/^(?:to|message-id|mime-version|content-type):/i));
+}
+
+function takeInBodyHeader(lines: string[], isPasted: boolean): { fields: Map<string, string>; rest: string[] } {
   const fields = new Map<string, string>();
+  const fieldPattern = isPasted || startsPastedHeader(lines) ? IN_BODY_FIELD : GIT_FIELD;
   let at = COMMIT_LINE.test(lines[0] ?? '') ? 1 : 0;
-  for (let field; (field = IN_BODY_FIELD.exec(lines[at] ?? ''));) {
+  for (;;) {
+    if (TITLE_LINE.test(lines[at] ?? '') && !fields.has('subject')) {
+      fields.set('subject', lines[at++] ?? '');
+      while (lines[at] === '') at++;
+    }
+    const field = fieldPattern.exec(lines[at] ?? '');
+    const name = field?.[1]?.toLowerCase() ?? '';
+    if (!field || (fieldPattern === GIT_FIELD && fields.has(name))) break;
     let value = field[2] ?? '';
     for (at++; /^[ \t]+\S/.test(lines[at] ?? ''); at++) value += lines[at];
-    fields.set(field[1]?.toLowerCase() ?? '', value);
+    fields.set(name, value);
   }
   for (let field; (field = MERCURIAL_FIELD.exec(lines[at] ?? '')); at++) {
     if (field[1]) fields.set('from', field[1]);
-    if (field[2]) fields.set('date', new Date(Number(field[2]) * 1000).toUTCString());
+    // Mercurial counts its zone in seconds behind UTC.
+    const zone = Math.round(-Number(field[3]) / 60);
+    if (field[2]) fields.set('date', formatMailDate({ date: new Date(Number(field[2]) * 1000), zone }));
   }
   const isHeader =
     ['from', 'author', 'subject'].some((name) => fields.has(name)) ||
@@ -114,7 +126,9 @@ function parseAuthor(value: string): Person {
 }
 
 export function parsePreamble(lines: string[]): Preamble {
-  const { fields, rest } = takeInBodyHeader(trimBlankLines(lines.slice(patchStart(lines))));
+  const start = patchStart(lines);
+  const isUnderGreeting = !isScissors(lines[start - 1] ?? '') && lines.slice(0, start).some(Boolean);
+  const { fields, rest } = takeInBodyHeader(trimBlankLines(lines.slice(start)), isUnderGreeting);
   const dashes = rest.findIndex(isThreeDashes);
   // Without a `---` line, there can still be a diffstat between the message and the diff.
   const messageEnd =
@@ -124,7 +138,7 @@ export function parsePreamble(lines: string[]): Preamble {
   return {
     author: author ? parseAuthor(author) : null,
     subject: decodeHeaderText(fields.get('subject') ?? '') || null,
-    date: date ? parseMailDate(date) : null,
+    date: date ? parseZonedDate(date) : null,
     message: trimBlankLines(rest.slice(0, messageEnd)),
     notes: trimBlankLines(rest.slice(dashes >= 0 ? dashes + 1 : messageEnd)),
   };

@@ -12,6 +12,8 @@ export interface Patch {
   subject: Subject;
   author: Person;
   date: Date | null;
+  /** The time zone of `date`, in minutes ahead of UTC. */
+  zone: number;
   message: string[];
   notes: string[];
   trailers: Trailer[];
@@ -23,13 +25,21 @@ export interface Patch {
 /** `git log` indents a commit message by four spaces. */
 const GIT_LOG_INDENT = 4;
 
+/** Reads the text before a diff. A bare diff inside an attached mail takes it from that mail's body. */
+export function preambleOf(section: Section, sections: Section[]): Preamble {
+  const own = parsePreamble(section.lines.slice(0, section.files[0]?.start));
+  const { enclosure } = section.part;
+  const body = enclosure && sections[sections.indexOf(section) - 1];
+  const isBody = body && body.part.enclosure === enclosure && body.files.length === 0;
+  return isBody && own.subject === null ? parsePreamble(body.lines) : own;
+}
+
 /** An attached `git format-patch` file has its own message. A bare diff takes its message from the body. */
 function preamblesOf(sections: Section[]): Preamble[] {
-  const linesBeforeDiff = ({ lines, files }: Section) => lines.slice(0, files[0]?.start);
   const firstDiff = sections.findIndex(({ files }) => files.length > 0);
   const [first = parsePreamble([]), ...others] = sections
     .filter(({ files }) => files.length > 0)
-    .map((section) => parsePreamble(linesBeforeDiff(section)));
+    .map((section) => preambleOf(section, sections));
   const body = sections.filter(({ part }, at) => at < firstDiff && !isAttachment(part));
   if (body.length === 0 || (first.subject !== null && first.message.length > 0)) return [first, ...others];
 
@@ -92,7 +102,8 @@ export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[])
   return {
     subject: subjectOf(mailSubject, preamble.subject),
     author: preamble.author ?? mail.from,
-    date: preamble.date ?? mail.date,
+    date: preamble.date?.date ?? mail.date,
+    zone: preamble.date?.zone ?? mail.zone,
     message: preamble.message,
     notes: preamble.notes,
     // The body and each attachment tend to repeat one sign-off.

@@ -24,8 +24,8 @@ function readFlowed(text: Text): Section {
   const asSentIsBetter =
     countUndamaged(asSent) > countUndamaged(unflowed) ||
     asSent.files.length > unflowed.files.length ||
-    // Prose reads better with the sender's line breaks, and its trailers stay on lines of their own.
-    unflowed.files.length === 0 ||
+    // Prose reads better with the sender's line breaks, unless delsp=yes lets them fall inside words.
+    (unflowed.files.length === 0 && !text.part.flowed?.deleteSpace) ||
     hasUnstuffedContext(asSent);
   return asSentIsBetter ? asSent : unflowed;
 }
@@ -59,8 +59,8 @@ export function readSection(text: Text, fromWebArchive: boolean): Section {
 
 /** Whether encoding the lines as UTF-8 gives the bytes that git should get. */
 export function isSentAsUtf8({ bytes, part }: Section): boolean {
-  // Decoding replaces NULs, so the bytes differ. UTF-16 is still converted, because git cannot read it.
-  if (bytes.includes(0)) return /^utf-?16/i.test(part.charset ?? '');
+  // Decoding replaces NULs, so the bytes differ.
+  if (bytes.includes(0)) return false;
   return isAscii(bytes) || (/^(?:utf-?8|(?:us-)?ascii)$/i.test(part.charset ?? 'utf-8') && isUtf8(bytes));
 }
 

@@ -23,8 +23,9 @@ const FORWARD_PREFIX = /^(?:fwd?|wg|tr|rv|转发|subject) ?[:：]\s*/i;
 const FORWARD_WRAPPER = /^\[fwd?: ?(.*)\]$/i;
 /** A list's spam filter puts this before a subject. */
 const SPAM_MARK = /^(?:\*{1,5} ?spam ?\*{1,5}|\{spam\??\}) ?/i;
-/** A version or position after the title needs brackets, or it could be the title's last word. */
-const TRAILING_TAG = / [[(]((?:v|take |try )#?\d\d?|\d\d?\/[012]?\d)[\])]$/i;
+/** A version or position after the title must be set off from it, or it could be the title's last word. */
+const TRAILING_TAG =
+  / [[(]((?:patch |resend,? )?(?:v|(?:ver\.?|version|rev|take|try) ?)#?\d\d?|\d\d?\/[012]?\d)[\])]\.?$|(?: #| -+ )(v\d\d?)$|(?:,| -+) ((?:take|try) #?\d\d?)$|(?: -+ )((?:version|rev) \d\d?)$/i;
 const TAG =
   /^(?:\[+([^[\]]{0,200})\]+|\(((?:patch|rfc|resend)[^()]{0,60})\)|\{([^{}]{1,40})\}(?= ?\[))(?:[\s:]|-+(?= |$))*/i;
 /**
@@ -72,7 +73,8 @@ function splitTags(subject: string): { tags: string[]; title: string; isReply: b
 
 /** Moves "(v2)" or "[1/3]" from the end of a patch's title, unless a tag already gives that value. */
 function withTrailingTag(tags: string[], title: string): { tags: string[]; title: string } {
-  const [written, tag] = TRAILING_TAG.exec(title) ?? [];
+  const [written, ...groups] = TRAILING_TAG.exec(title) ?? [];
+  const tag = groups.find(Boolean);
   if (written === undefined || tag === undefined) return { tags, title };
   const givesSameValue = (seen: string) =>
     POSITION.test(tag) ? POSITION.test(seen) : wordsOf(seen).some((word) => VERSION.test(word));

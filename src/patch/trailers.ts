@@ -6,7 +6,7 @@ export interface Trailer extends Person {
 }
 
 const TRAILER =
-  /^([ \t\u00a0]{0,8})([a-z][a-z-]{0,40}-by|signed[ -]off[ -]by|cc|fixes|link|closes|change-id|message-id) ?:[ \t\u00a0]*(\S.*)/i;
+  /^([ \t\u00a0]{0,8})([a-z][a-z-]{0,40}-by|signed[ -]off[ -]by|cc|fixes|link|closes|supersedes|change-id|message-id) ?:[ \t\u00a0]*(\S.*)/i;
 /** The second line of a wrapped trailer has the address, after at most one word of the name. */
 const WRAPPED_TAIL = /^\s*(?:\p{Lu}[\p{L}.'-]* )?<[^<>]+>\s*$/u;
 const REVIEW_KEYS = new Set(['Reviewed-by', 'Acked-by', 'Tested-by', 'Nacked-by']);

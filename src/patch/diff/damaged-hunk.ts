@@ -44,13 +44,14 @@ function readHunkLines(lines: string[], counts: Hunk, position: HunkPosition, jo
   const damage = new Set<Damage>();
   let { oldCount: oldLeft, newCount: newLeft } = counts;
   let reachesSignature = false;
+  const headingTails: string[] = [];
   let end = 1;
   for (; end < lines.length; end++) {
     const written = lines[end] ?? '';
     let line = written.replaceAll('\u00a0', ' ');
     if (couldContinue(lines[end - 1] ?? '', line, joining)) {
       const head = hunk.lines.pop();
-      if (head === undefined) hunk.heading = `${hunk.heading.trimEnd()} ${line}`.trim();
+      if (head === undefined) headingTails.push(line.trim());
       else hunk.lines.push(/\s$/.test(lines[end - 1] ?? '') ? head + line : `${head} ${line}`);
       damage.add('wrapped');
       continue;
@@ -70,6 +71,7 @@ function readHunkLines(lines: string[], counts: Hunk, position: HunkPosition, jo
     if (line[0] === ' ' || line[0] === '+') newLeft--;
     hunk.lines.push(line);
   }
+  if (headingTails.length > 0) hunk.heading = `${hunk.heading.trimEnd()} ${headingTails.join(' ')}`.trim();
   return { value: hunk, end, damage: [...damage], oldLeft, newLeft, reachesSignature };
 }
 

@@ -2,7 +2,8 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { describeOversize, MAX_MAIL_BYTES } from '../../mail/limits.ts';
 import { incomingMail, MailCollector, type IncomingMail, type SkippedInput } from '../incoming.ts';
-import { splitMbox, startsMbox } from './mbox.ts';
+import { startsMbox } from './mbox-dialect.ts';
+import { splitMbox } from './mbox.ts';
 import { mailFromPageText } from './page-text.ts';
 
 const SNIFFED_BYTES = 16 * 1024;
