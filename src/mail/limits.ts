@@ -15,8 +15,9 @@ export function checkLineCount(texts: Buffer[]): void {
   if (texts.reduce((sum, { length }) => sum + length, 0) <= MAX_LINES) return;
   let lines = 0;
   for (const text of texts) {
-    for (let at = -1; (at = text.indexOf(0x0a, at + 1)) >= 0; ) {
-      if (++lines > MAX_LINES) throw new UnreadableMail(`the mail has more lines than the limit of ${MAX_LINES}`);
+    for (let at = -1; (at = text.indexOf(0x0a, at + 1)) >= 0;) {
+      if (++lines > MAX_LINES)
+        throw new UnreadableMail(`the mail has more lines than the limit of ${MAX_LINES}`);
     }
   }
 }

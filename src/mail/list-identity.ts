@@ -23,7 +23,14 @@ const BUILT_IN: ListIdentity[] = [
 function bareListId(value: string): string {
   // The description before the id, and a comment after it, can have brackets of their own.
   const text = withoutStrayEncoding(value).replace(/\([^()]*\)\s*$/, '');
-  return (text.match(/<[^<>]*>/g)?.at(-1)?.slice(1, -1) ?? text).trim().toLowerCase();
+  return (
+    text
+      .match(/<[^<>]*>/g)
+      ?.at(-1)
+      ?.slice(1, -1) ?? text
+  )
+    .trim()
+    .toLowerCase();
 }
 
 /** Builds a list's identity. Its name always counts as a List-Id, and any built-in identity is added. */

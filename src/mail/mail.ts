@@ -3,7 +3,13 @@ import { contradictsLabel, encodedWordsOf } from './charset.ts';
 import { parseMailDate, parseZonedDate } from './date.ts';
 import { isDigest } from './digest.ts';
 import { Header, PAGE_TEXT_FIELD } from './header.ts';
-import { checkLineCount, describeOversize, MAX_MAIL_BYTES, MAX_UNPACKED_BYTES, UnreadableMail } from './limits.ts';
+import {
+  checkLineCount,
+  describeOversize,
+  MAX_MAIL_BYTES,
+  MAX_UNPACKED_BYTES,
+  UnreadableMail,
+} from './limits.ts';
 import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
 import { isAttachment, readParts, withUnixLineEnds, type Part } from './parts.ts';
 import type { Person } from './person.ts';

@@ -55,7 +55,9 @@ function undoObfuscation(text: string): string {
 /** Some mailers encode the address along with the name. An address outside the encoded words outranks it. */
 function withAddressDecoded(value: string): string {
   if (!value.includes('=?')) return value;
-  return /@| at |^[\w.+-]+ \S+ \S+ \(/.test(value.replace(ENCODED_WORD, '')) ? value : decodeHeaderText(value);
+  return /@| at |^[\w.+-]+ \S+ \S+ \(/.test(value.replace(ENCODED_WORD, ''))
+    ? value
+    : decodeHeaderText(value);
 }
 
 /**
@@ -90,8 +92,8 @@ export const parseTypedPerson = memoize((value): Person => {
 
 /** Reads every mailbox in the values of address headers such as To and Cc. */
 export function parseMailboxes(values: string[]): Person[] {
-  return parseAddressHeader(values.map(withAddressDecoded), { flatten: true }).value.map(({ name, address }) =>
-    toPerson(name, address ?? ''),
+  return parseAddressHeader(values.map(withAddressDecoded), { flatten: true }).value.map(
+    ({ name, address }) => toPerson(name, address ?? ''),
   );
 }
 

@@ -9,7 +9,9 @@ export function wordForAt(from: string): string | null {
 }
 
 export function withSenderRestored(from: string): string {
-  return from.replace(TRANSLATED_SENDER, '$1@$3');
+  const [spelled, user, , host] = TRANSLATED_SENDER.exec(from) ?? [];
+  // A sender without a name has the address in its place too.
+  return spelled ? from.replaceAll(spelled, `${user}@${host}`) : from;
 }
 
 /**

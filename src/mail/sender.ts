@@ -66,7 +66,7 @@ export function readSender(header: Header): { from: Person; relay: string | null
       ? (others('reply-to', 'cc').find(isNamed) ??
         others('x-original-sender', 'x-mailfrom')[0] ??
         (user ? { name: null, email: `${user}@${host}` } : undefined) ??
-        others('reply-to').find(({ name }) => isFromList || name === null))
+        others('reply-to').find(({ name }) => from.name !== null && (isFromList || name === null)))
       : undefined);
   if (!original && !isFromList) return { from, relay: null };
 

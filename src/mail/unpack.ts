@@ -79,7 +79,8 @@ export class Unpacker {
       return [{ ...part, charset: 'utf-8', bytes: Buffer.from(legacyHookDecode(part.bytes, label)) }];
     }
     if (isMail(part)) return this.openMail(part, level);
-    if (!part.bytes.includes('\nend') || !/^begin [0-7]{3}/m.test(part.bytes.toString('latin1'))) return [part];
+    if (!part.bytes.includes('\nend') || !/^begin [0-7]{3}/m.test(part.bytes.toString('latin1')))
+      return [part];
     checkLineCount([part.bytes]);
     const { files, rest } = takeUuencoded(part.bytes);
     const decoded = files.map(({ name, bytes }) => asFile(name, bytes, part));

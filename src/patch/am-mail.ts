@@ -60,7 +60,12 @@ function messageLines(patch: Patch, reviews: Trailer[]): string[] {
   return [...lines, ...added.map((trailer) => `${trailer.key}: ${formatValue(trailer)}`)];
 }
 
-function formatCommit({ patch, sections }: Commit, messageId: string, reviews: Trailer[], subjectTag: string): Buffer {
+function formatCommit(
+  { patch, sections }: Commit,
+  messageId: string,
+  reviews: Trailer[],
+  subjectTag: string,
+): Buffer {
   const message = messageLines(patch, reviews);
   const body = Buffer.concat([
     toBytes([...message, '---', '', ''].join('\n')),
@@ -88,6 +93,8 @@ function formatCommit({ patch, sections }: Commit, messageId: string, reviews: T
 /** Formats a patch for `git am`, as one mail for each of its commits, and adds the reviews from its thread. */
 export function toAmMail(analysis: Analysis, patch: Patch, reviews: Trailer[], subjectTag: string): Buffer {
   return Buffer.concat(
-    commitsOf(analysis, patch).map((commit) => formatCommit(commit, analysis.mail.messageId, reviews, subjectTag)),
+    commitsOf(analysis, patch).map((commit) =>
+      formatCommit(commit, analysis.mail.messageId, reviews, subjectTag),
+    ),
   );
 }

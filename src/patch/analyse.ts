@@ -87,12 +87,15 @@ function readSections(mail: Mail): Section[] {
   const sections = mail.texts.map((text) => readSection(text, mail.fromWebArchive));
   if (sections.some(({ files }) => files.length > 0)) return withoutRepeatedDiff(sections);
   const { isReply, isTagged, isPull, index } = parseSubject(mail.subject ?? '');
-  const isSigned = () => sections.some(({ lines }) => lines.some((line) => line.startsWith('Signed-off-by:')));
+  const isSigned = () =>
+    sections.some(({ lines }) => lines.some((line) => line.startsWith('Signed-off-by:')));
   if (index === 0 || isPull || !((isTagged && !isReply) || isSigned())) return sections;
   return sections.map((section) => {
     const text = withoutIndent(section);
     const outdented = text && readSection(text, mail.fromWebArchive);
-    return outdented?.files.some(({ damage }) => damage.every((kind) => kind === 'obfuscated')) ? outdented : section;
+    return outdented?.files.some(({ damage }) => damage.every((kind) => kind === 'obfuscated'))
+      ? outdented
+      : section;
   });
 }
 

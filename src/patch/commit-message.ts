@@ -79,10 +79,16 @@ function startsPastedHeader(lines: string[]): boolean {
   const end = lines.findIndex((line) => !IN_BODY_FIELD.test(line) && !/^[ \t]+\S/.test(line));
   const header = lines.slice(0, end < 0 ? undefined : end);
   const has = (field: RegExp) => header.some((line) => field.test(line));
-  return COMMIT_LINE.test(lines[0] ?? '') || (has(/^subject:/i) && has(/^(?:to|message-id|mime-version|content-type):/i));
+  return (
+    COMMIT_LINE.test(lines[0] ?? '') ||
+    (has(/^subject:/i) && has(/^(?:to|message-id|mime-version|content-type):/i))
+  );
 }
 
-function takeInBodyHeader(lines: string[], isPasted: boolean): { fields: Map<string, string>; rest: string[] } {
+function takeInBodyHeader(
+  lines: string[],
+  isPasted: boolean,
+): { fields: Map<string, string>; rest: string[] } {
   const fields = new Map<string, string>();
   const fieldPattern = isPasted || startsPastedHeader(lines) ? IN_BODY_FIELD : GIT_FIELD;
   let at = COMMIT_LINE.test(lines[0] ?? '') ? 1 : 0;

@@ -45,7 +45,10 @@ function groupByCommit(sections: Section[]): Section[][] {
     const { enclosure } = section.part;
     if (!last) groups.push(waiting);
     else if (preambleOf(section, waiting).subject === null) last.push(section);
-    else groups.push(waiting.filter((each) => each === section || (enclosure && each.part.enclosure === enclosure)));
+    else
+      groups.push(
+        waiting.filter((each) => each === section || (enclosure && each.part.enclosure === enclosure)),
+      );
     waiting = [];
   }
   return groups;
@@ -71,7 +74,8 @@ export function commitsOf({ mail, subject, sections }: Analysis, patch: Patch): 
   const groups = groupByCommit(sections);
   const from = undecodableField(mail, 'from');
   const title = undecodableField(mail, 'subject');
-  if (groups.length <= 1 && !from && !title && !sections.some(isSectionUndecodable)) return [{ patch, sections }];
+  if (groups.length <= 1 && !from && !title && !sections.some(isSectionUndecodable))
+    return [{ patch, sections }];
 
   const sender = from ? parseMailbox(from) : null;
   const name = sender?.name && sender.email === mail.from.email ? keepBytes(sender.name) : mail.from.name;

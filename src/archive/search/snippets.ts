@@ -30,9 +30,7 @@ export async function readSnippets(db: Database, ids: number[], query: Query): P
   return Promise.all(
     ids.map(async (id) => {
       const start = starts.get(id);
-      return start
-        ? snippetOf(await readLines(start), terms)
-        : null;
+      return start ? snippetOf(await readLines(start), terms) : null;
     }),
   );
 }

@@ -39,7 +39,12 @@ export function dialectOf(first: string) {
 
   /** A real mail can end like an introduction, so the separator must look out of place too. */
   function isPasted(text: string, before: string): boolean {
-    if (isPipermail) return !PIPERMAIL.test(text) && !REPEATED_SENDER.test(text) && (isIntroduced(before) || senderOf(text)?.includes('@') === true);
+    if (isPipermail)
+      return (
+        !PIPERMAIL.test(text) &&
+        !REPEATED_SENDER.test(text) &&
+        (isIntroduced(before) || senderOf(text)?.includes('@') === true)
+      );
     if (!isIntroduced(before)) return false;
     const isForeign = senderOf(text) !== senderOf(current) && (hasOneSender || !/\n\r?\n$/.test(before));
     return isForeign || timeOf(text) < timeOf(current);
@@ -56,7 +61,8 @@ export function dialectOf(first: string) {
     isSeparator(text: string, before: string): boolean {
       if (text.startsWith(MBOXRD_SEPARATOR)) return true;
       if (FORMAT_PATCH.test(text)) return isFormatPatch && FIELD_ON_SECOND_LINE.test(text);
-      const hasForm = (DATED.test(text) || (mayLackDate && UNDATED.test(text))) && FIELD_ON_SECOND_LINE.test(text);
+      const hasForm =
+        (DATED.test(text) || (mayLackDate && UNDATED.test(text))) && FIELD_ON_SECOND_LINE.test(text);
       if (!hasForm || isPasted(text, before)) return false;
       hasOneSender = hasOneSender !== false && senderOf(text) === senderOf(current);
       current = text;

@@ -42,7 +42,8 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
     dialect ??= dialectOf(unread.toString('latin1', 0, LOOKAHEAD));
     let taken = 0;
     for (let at = -1; (at = unread.indexOf('\nFrom ', at + 1)) >= 0 && at < decidable;) {
-      if (!dialect.isSeparator(unread.toString('latin1', at + 1, at + LOOKAHEAD), textBefore(at + 1))) continue;
+      if (!dialect.isSeparator(unread.toString('latin1', at + 1, at + LOOKAHEAD), textBefore(at + 1)))
+        continue;
       collector.add(unread.subarray(taken, at + 1));
       yield finish();
       collector = new MailCollector();
