@@ -16,7 +16,7 @@ const inner = mail({
   subject: '[PATCH] port: count',
   headers: { Received: 'by example.org', 'Content-Transfer-Encoding': 'base64' },
   body: Buffer.from(patchBody()).toString('base64'),
-});
+}).toString();
 
 function uuencode(bytes) {
   const alphabet = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
@@ -65,7 +65,7 @@ test.each([
   [
     'plain',
     {
-      body: `Topics\n\n${'-'.repeat(70)}\n\nMessage: 1\n${mail({ body: patchBody() })}\n${'-'.repeat(30)}\n`,
+      body: `Topics\n\n${'-'.repeat(70)}\n\nMessage: 1\n${inner}\n${'-'.repeat(30)}\n`,
     },
   ],
   [
