@@ -35,6 +35,7 @@ services:
       PATCHTRAIL_LIST:
       PATCHTRAIL_LIST_IDS:
       PATCHTRAIL_LIST_ADDRESSES:
+      PATCHTRAIL_KEEP_NO_ARCHIVE:
     # The image's check asks the API, which only that role serves.
     healthcheck:
       disable: true
@@ -45,6 +46,7 @@ services:
     environment:
       <<: *environment
       PATCHTRAIL_SYNC_SECONDS:
+      PATCHTRAIL_EVENT_RETENTION_DAYS:
     healthcheck:
       disable: true
 
@@ -57,6 +59,7 @@ services:
       PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS:
       PATCHTRAIL_RATE_LIMIT:
       PATCHTRAIL_TRUST_PROXY:
+      PATCHTRAIL_STALL_SECONDS:
     ports:
       - 127.0.0.1:7480:7480
 

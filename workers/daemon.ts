@@ -2,14 +2,14 @@ import type { Logger } from 'pino';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
-import { ownOrigin, type Settings } from '../src/settings/settings.ts';
+import { linkOrigin, type Settings } from '../src/settings/settings.ts';
 import { readMeta } from '../src/store/meta.ts';
 import { openStore } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { indexJobs } from './indexer.ts';
 import { matchJobs, syncJobs } from './landing.ts';
-import { notifyJobs } from './notifier.ts';
+import { notifyJobs, startEventExpiry } from './notifier.ts';
 import type { Role } from './roles.ts';
 
 export interface Daemon {
@@ -58,7 +58,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     }
 
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
-    const origin = settings.publicUrl ?? url ?? ownOrigin(settings);
+    const origin = linkOrigin(settings, url);
     const stopping = new AbortController();
     const jobTypes = [
       indexJobs(store, pool.extract, log),
@@ -74,10 +74,10 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       return Promise.all([started.stop(), sender.close()]);
     });
 
+    if (works && settings.eventRetentionDays > 0)
+      stops.push(startEventExpiry(store, settings.eventRetentionDays, log));
     if (roles.includes('poller')) {
-      stops.push(
-        (await import('./poller.ts')).startPoller(store, settings.mailboxes, log, () => started.wake()),
-      );
+      stops.push((await import('./poller.ts')).startPoller(store, settings, log, () => started.wake()));
     }
     return { url, stop };
   } catch (error) {

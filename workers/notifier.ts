@@ -1,9 +1,12 @@
 import type { Logger } from 'pino';
 import { readEvent } from '../src/archive/events/read.ts';
+import { expireEvents } from '../src/archive/events/retention.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import type { JobType } from '../src/queue/jobs.ts';
+import { startSweeper } from '../src/queue/sweeper.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { dueWebhooks } from '../src/store/events/outbox.ts';
+import { DAY_MS, HOUR_MS } from '../src/store/time.ts';
 import { deliverDue, type RequestComposer } from '../src/webhooks/deliver.ts';
 import type { Sender } from '../src/webhooks/sender.ts';
 
@@ -44,5 +47,19 @@ export function notifyJobs(
         log.warn({ ...counts, failed: failures.length, reason: failures.at(-1)?.error }, 'a webhook failed');
       else if (attempts.length > 0) log.info(counts, 'delivered events');
     },
+  };
+}
+
+/** Deletes old events now and every hour. Returns a function that stops it. */
+export function startEventExpiry(store: Store, days: number, log: Logger): () => Promise<void> {
+  const stopping = new AbortController();
+  async function expire(): Promise<void> {
+    const events = await expireEvents(store, Date.now() - days * DAY_MS, stopping.signal);
+    if (events > 0) log.info({ events }, 'deleted old events');
+  }
+  const sweeper = startSweeper(expire, HOUR_MS, (err) => log.error({ err }, 'cannot delete old events'));
+  return () => {
+    stopping.abort();
+    return sweeper.stop();
   };
 }

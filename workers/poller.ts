@@ -1,20 +1,26 @@
 import type { Logger } from 'pino';
 import { followSource } from '../src/archive/ingest/follow.ts';
-import type { FollowedMailbox } from '../src/settings/mailbox.ts';
+import type { Settings } from '../src/settings/settings.ts';
 import { ImapSource } from '../src/sources/imap/imap-source.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
+import { setFollowedMailboxes } from '../src/store/ingest/mailboxes.ts';
 
 /** Follows each mailbox on its own, so that a broken one holds up no other. Returns a function that stops all. */
 export function startPoller(
   store: Store,
-  mailboxes: FollowedMailbox[],
+  { mailboxes, keepsNoArchive }: Settings,
   log: Logger,
   onAccepted: () => void,
 ): () => Promise<void> {
+  const names = mailboxes.map(({ name }) => name);
+  const recording = store
+    .write((db) => setFollowedMailboxes(db, names))
+    .catch((err: unknown) => log.error({ err }, 'cannot record which mailboxes are followed'));
   const followers = mailboxes.map((mailbox) => {
     const stopping = new AbortController();
     const options = {
       lists: mailbox.lists,
+      keepsNoArchive,
       log: log.child({ mailbox: mailbox.name }),
       onAccepted,
       signal: stopping.signal,
@@ -23,6 +29,6 @@ export function startPoller(
   });
   return async () => {
     for (const { stopping } of followers) stopping.abort();
-    await Promise.all(followers.map(({ done }) => done));
+    await Promise.all([recording, ...followers.map(({ done }) => done)]);
   };
 }

@@ -8,7 +8,7 @@ import { findOtherCopies } from '../store/ingest/raw-mails.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { findAll } from '../store/search/matching.ts';
 import { printBytes, printJson, warn } from './terminal.ts';
-import { requireArchive, withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 interface ExportOptions {
   list?: string;
@@ -25,8 +25,7 @@ export default async function exportArchive({
 }: ExportOptions): Promise<void> {
   if (allCopies && format !== 'mbox') throw new SettingError('--all-copies', 'it needs --format mbox');
   const filter = parseListQuery(query ?? '', list);
-  await requireArchive();
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     const lists = await loadListNames(store.read);
     if (list !== undefined && !lists.includes(list))
       throw new SettingError(

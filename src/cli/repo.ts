@@ -16,7 +16,7 @@ import { loadRepositories } from '../store/landing/repositories.ts';
 import { printItems } from './listing.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore, withStore } from './with-store.ts';
 
 interface Output {
   json?: boolean;
@@ -38,7 +38,7 @@ export async function add(path: string, options: Omit<NewRepository, 'path'> & O
 
 export async function list(output: Output): Promise<void> {
   await printItems(
-    await withStore((store) => listRepositories(store.read)),
+    await withExistingStore((store) => listRepositories(store.read)),
     output,
     'No repository is linked.',
     (each) => ({
@@ -56,7 +56,7 @@ export async function list(output: Output): Promise<void> {
 }
 
 export async function remove(id: number): Promise<void> {
-  await withStore((store) => removeRepository(store, id));
+  await withExistingStore((store) => removeRepository(store, id));
   await printLines(`Removed repository ${id}, and the landings that were found in it`);
 }
 
@@ -75,7 +75,7 @@ async function syncOne(store: Store, id: number, { json }: Output): Promise<void
 }
 
 export async function sync(chosenId: number | undefined, output: Output): Promise<void> {
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     const ids =
       chosenId === undefined ? (await loadRepositories(store.read)).map(({ id }) => id) : [chosenId];
     if (ids.length === 0) throw new NotFound('there is no repository; link one with "patchtrail repo add"');

@@ -6,7 +6,7 @@ import { readStoreLocation } from '../settings/settings.ts';
 import { describeLocation } from '../store/open.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { printJson, printLines, table, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;
 const HEADINGS = ['DATE', 'KIND', 'STATE', 'FROM', 'SUBJECT', 'MESSAGE-ID'];
@@ -41,7 +41,7 @@ export default async function searchArchive(
   words: string[],
   options: { json?: boolean; limit: number; sort: Order },
 ): Promise<void> {
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     const request = { q: words.join(' '), order: options.sort, snippets: options.json ?? false };
     const rows: string[][] = [];
     let cursor: string | undefined;

@@ -5,7 +5,7 @@ import { readDecisions, setState } from '../archive/tracking/decisions.ts';
 import type { State } from '../query/tree.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, table } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 interface StateOptions {
   series?: boolean;
@@ -15,7 +15,7 @@ interface StateOptions {
 }
 
 async function showState(messageId: string, { json }: StateOptions): Promise<void> {
-  await withStore(async ({ read: db }) => {
+  await withExistingStore(async ({ read: db }) => {
     const row = await requireMail(db, messageId);
     requireTracked(row);
     const history = await readDecisions(db, row);
@@ -47,7 +47,7 @@ export default async function state(
     note: options.note || null,
     by: options.by,
   };
-  const mails = await withStore((store) =>
+  const mails = await withExistingStore((store) =>
     setState(store, { messageId, wholeSeries: options.series ?? false }, decision),
   );
   await printItems(mails, options, '', (mail) => ({ STATE: mail.state, 'MESSAGE-ID': mail.messageId }));

@@ -1,12 +1,13 @@
 import { readStatus, type ArchiveStatus } from '../archive/admin/status.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { printJson, printLines } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 function describeStatus({
   messages,
   series,
   backlog,
+  backlogIdleSeconds,
   reindexing,
   setAside,
   mailboxes,
@@ -16,18 +17,22 @@ function describeStatus({
   return [
     `Archive:   ${formatCount(messages, 'mail')}, ${formatCount(series, 'series', 'series')}`,
     `Backlog:   ${formatCount(backlog, 'mail')} waiting to be indexed`,
+    ...(backlogIdleSeconds > 0 ? [`  none was indexed in the last ${backlogIdleSeconds} s`] : []),
     ...(reindexing
       ? ['Reindex:   unfinished; if it is no longer running, "patchtrail reindex" continues it']
       : []),
     `Set aside: ${formatCount(setAside.count, 'mail')}`,
     ...setAside.latest.map(({ raw, origin, reason }) => `  ${raw}, ${origin}: ${reason}`),
     ...(setAside.count > 0 ? ['  "patchtrail retry" reads them again'] : []),
-    ...mailboxes.flatMap(({ name, uid, lastSync, lagSeconds, error, skipped }) => [
+    ...mailboxes.flatMap(({ name, uid, lastSync, lagSeconds, error, skipped, unsent }) => [
       `Mailbox:   ${name}`,
       `  read up to UID ${uid}; ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,
       ...Object.entries(skipped).map(
         ([reason, count]) => `  skipped ${formatCount(count, 'mail')}: ${reason}`,
       ),
+      ...(unsent.length > 0
+        ? [`  not sent by the server, and asked for again: UID ${unsent.join(', ')}`]
+        : []),
       ...(error ? [`  error: ${error}`] : []),
     ]),
     ...repositories.flatMap(({ id, path, ref, lastSync, commits, skipped, error }) => [
@@ -44,7 +49,7 @@ function describeStatus({
 }
 
 export default async function status(options: { json?: boolean }): Promise<void> {
-  await withStore(async (store) => {
+  await withExistingStore(async (store) => {
     const current = await store.snapshot(readStatus);
     await (options.json ? printJson(current) : printLines(...describeStatus(current)));
   });

@@ -2,7 +2,7 @@ import { createToken, listTokens, revokeToken } from '../archive/admin/tokens.ts
 import type { TokenScope } from '../store/durable-schema.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore, withStore } from './with-store.ts';
 
 export async function create(name: string, options: { scope: TokenScope[]; json?: boolean }): Promise<void> {
   const created = await withStore((store) => createToken(store, name.trim(), options.scope));
@@ -13,7 +13,7 @@ export async function create(name: string, options: { scope: TokenScope[]; json?
 
 export async function list(output: { json?: boolean }): Promise<void> {
   await printItems(
-    await withStore((store) => listTokens(store.read)),
+    await withExistingStore((store) => listTokens(store.read)),
     output,
     'There are no tokens.',
     (token) => ({
@@ -26,6 +26,6 @@ export async function list(output: { json?: boolean }): Promise<void> {
 }
 
 export async function revoke(name: string): Promise<void> {
-  await withStore((store) => revokeToken(store, name.trim()));
+  await withExistingStore((store) => revokeToken(store, name.trim()));
   await printLines(`Revoked the token "${name.trim()}"`);
 }

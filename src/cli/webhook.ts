@@ -14,7 +14,7 @@ import {
 import { formatCount } from '../archive/phrases/count.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore, withStore } from './with-store.ts';
 
 const MAX_FAILED_SHOWN = 20;
 
@@ -30,7 +30,7 @@ export async function add(url: string, options: Omit<NewWebhook, 'url'> & Output
 }
 
 export async function list(output: Output): Promise<void> {
-  const all = await withStore((store) => listWebhooks(store.read));
+  const all = await withExistingStore((store) => listWebhooks(store.read));
   await printItems(all, output, 'There are no webhooks.', (each) => ({
     ID: each.id,
     STATUS: each.status,
@@ -45,23 +45,25 @@ export async function list(output: Output): Promise<void> {
 }
 
 export async function remove(id: number): Promise<void> {
-  await withStore((store) => removeWebhook(store, id));
+  await withExistingStore((store) => removeWebhook(store, id));
   await printLines(`Removed webhook ${id}`);
 }
 
 export async function pause(id: number): Promise<void> {
-  await withStore((store) => setWebhookStatus(store, id, 'paused'));
+  await withExistingStore((store) => setWebhookStatus(store, id, 'paused'));
   await printLines(`Paused webhook ${id}; its events are kept until it is resumed`);
 }
 
 export async function resume(id: number): Promise<void> {
-  const { pending } = await withStore((store) => setWebhookStatus(store, id, 'active'));
+  const { pending } = await withExistingStore((store) => setWebhookStatus(store, id, 'active'));
   await printLines(`Resumed webhook ${id}, with ${formatCount(pending, 'event')} waiting`);
 }
 
 export async function test(id: number, { json }: Output): Promise<void> {
   const sender = (await import('../webhooks/sender.ts')).createSender();
-  const attempt = await withStore((store) => testWebhook(store, sender, id)).finally(() => sender.close());
+  const attempt = await withExistingStore((store) => testWebhook(store, sender, id)).finally(() =>
+    sender.close(),
+  );
   if (attempt.error) process.exitCode = 1;
   if (json) await printJson(attempt);
   else if (attempt.error) warn(`the test failed: ${attempt.error}`);
@@ -69,7 +71,7 @@ export async function test(id: number, { json }: Output): Promise<void> {
 }
 
 export async function rotate(id: number, options: { overlapHours: number } & Output): Promise<void> {
-  const rotated = await withStore((store) => rotateSecret(store, id, options.overlapHours));
+  const rotated = await withExistingStore((store) => rotateSecret(store, id, options.overlapHours));
   await (options.json
     ? printJson(rotated)
     : printLines(
@@ -79,7 +81,7 @@ export async function rotate(id: number, options: { overlapHours: number } & Out
 }
 
 export async function attempts(id: number, options: { limit: number } & Output): Promise<void> {
-  const { items, failed } = await withStore((store) => readAttempts(store.read, id, options.limit));
+  const { items, failed } = await withExistingStore((store) => readAttempts(store.read, id, options.limit));
   await printItems(items, options, 'Nothing has been sent yet.', (attempt) => ({
     DATE: attempt.date,
     EVENT: attempt.event ?? 'test',
@@ -93,7 +95,7 @@ export async function attempts(id: number, options: { limit: number } & Output):
 }
 
 export async function replay(id: number, options: ReplayRequest): Promise<void> {
-  const { scheduled, status } = await withStore(async (store) => ({
+  const { scheduled, status } = await withExistingStore(async (store) => ({
     scheduled: await replayEvents(store, id, options),
     status: (await findWebhook(store.read, id)).status,
   }));

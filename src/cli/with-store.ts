@@ -3,6 +3,7 @@ import { readStoreLocation } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { describeLocation, hasArchive, openStore } from '../store/open.ts';
 
+/** Opens the archive, and creates it if there is none. */
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
   const store = await openStore(readStoreLocation(process.env));
   try {
@@ -18,4 +19,10 @@ export async function requireArchive(): Promise<void> {
   if (await hasArchive(location)) return;
   const setting = 'file' in location ? 'PATCHTRAIL_DATA' : 'DATABASE_URL';
   throw new BadInput(`there is no archive at ${describeLocation(location)}; check ${setting}`);
+}
+
+/** For a command that reads an archive or changes what is in it, and so has no use for a new one. */
+export async function withExistingStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
+  await requireArchive();
+  return withStore(work);
 }

@@ -59,6 +59,24 @@ export class Repository {
     return isShallow === 'true' ? this.lines(['rev-list', '--max-parents=0', tip]) : [];
   }
 
+  /**
+   * Lists the commits of `oldTip` that a shallow clone can show to be rewritten. They branch off from the history
+   * that it still has, and are no older than its ends. Any other commit may merely lie behind an end.
+   */
+  async listRewritten(oldTip: string, tip: string, ends: string[]): Promise<string[]> {
+    if (!(await this.resolve(oldTip))) return [];
+    const [newestEnd] = await this.lines(['rev-list', '--no-walk', '--timestamp', '--stdin'], ends);
+    const since = `--max-age=${Number.parseInt(newestEnd ?? '0')}`;
+    const forks = (await this.lines(['rev-list', '--boundary', oldTip, `^${tip}`])).filter((line) =>
+      line.startsWith('-'),
+    );
+    if (forks.length === 0) return [];
+    return this.lines(
+      ['rev-list', '--ancestry-path', since, oldTip, '--stdin'],
+      forks.map((line) => `^${line.slice(1)}`),
+    );
+  }
+
   /** Lists the commits that `tip` has and `without` lacks, oldest first and without merges. */
   listCommits(tip: string, without?: string): Promise<string[]> {
     return this.lines(['rev-list', '--no-merges', '--reverse', tip, ...(without ? [`^${without}`] : [])]);

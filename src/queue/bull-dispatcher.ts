@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
@@ -19,6 +20,15 @@ const SWEEP_INTERVAL_MS = 500;
 const LOCK_MS = 6000;
 const STALL_CHECK_MS = 2000;
 const REDIS_TIMEOUT_MS = 3000;
+/** An outage repeats its errors several times a second. */
+const LOG_REPEAT_MS = 60_000;
+
+/** Node sends no SNI unless it is given the name, and hosted Redis routes by it. An address may not be sent. */
+function tlsOptions(url: string) {
+  const { protocol, hostname } = new URL(url);
+  const isName = !isIP(hostname.replace(/^\[(.*)\]$/, '$1'));
+  return protocol === 'rediss:' && isName ? { tls: { servername: hostname } } : {};
+}
 
 /** A Redis that hangs, or whose host is gone, never fails a command by itself. */
 function withTimeout<Result>(command: Promise<Result>): Promise<Result> {
@@ -31,16 +41,17 @@ export function startBullDispatcher(
   { url, archiveId, works }: BullOptions,
   log: Logger,
 ): Dispatcher {
-  let isReported = false;
+  const loggedAt = new Map<string, number>();
   const report = (error: unknown) => {
-    if (!isReported)
-      log.error({ reason: String(error) }, 'cannot dispatch through Redis; work waits in the archive');
-    isReported = true;
+    const reason = String(error);
+    if (Date.now() - (loggedAt.get(reason) ?? 0) < LOG_REPEAT_MS) return;
+    loggedAt.set(reason, Date.now());
+    log.error({ reason }, 'cannot dispatch through Redis; work waits in the archive');
   };
-  const retryStrategy = (attempt: number) => Math.min(attempt * 100, 1000);
-  const producer = new Redis(url, { enableOfflineQueue: false, retryStrategy }).on('error', report);
+  const options = { retryStrategy: (attempt: number) => Math.min(attempt * 100, 1000), ...tlsOptions(url) };
+  const producer = new Redis(url, { ...options, enableOfflineQueue: false }).on('error', report);
   const consumer = works
-    ? new Redis(url, { maxRetriesPerRequest: null, retryStrategy }).on('error', report)
+    ? new Redis(url, { ...options, maxRetriesPerRequest: null }).on('error', report)
     : null;
   const prefix = `patchtrail-${archiveId}`;
   const running = new Set<Promise<void>>();
@@ -80,6 +91,9 @@ export function startBullDispatcher(
     return { jobType, queue, worker };
   });
 
+  /** A Redis that is out of memory, or is a replica, still answers PING. */
+  const tryWrite = () => withTimeout(producer.set(`${prefix}:probe`, '', 'PX', REDIS_TIMEOUT_MS));
+
   async function sweep(): Promise<void> {
     if (producer.status !== 'ready') return;
     for (const { jobType, queue } of lanes) {
@@ -91,8 +105,10 @@ export function startBullDispatcher(
       }));
       if (jobs.length > 0) await withTimeout(queue.addBulk(jobs));
     }
-    if (isReported) log.info('dispatching through Redis again');
-    isReported = false;
+    if (loggedAt.size === 0) return;
+    await tryWrite();
+    loggedAt.clear();
+    log.info('dispatching through Redis again');
   }
 
   const sweeper = startSweeper(sweep, SWEEP_INTERVAL_MS, report);
@@ -101,7 +117,10 @@ export function startBullDispatcher(
     wake: sweeper.wake,
     async check() {
       if (producer.status !== 'ready') throw new Error('Redis is not connected');
-      await withTimeout(producer.ping());
+      await tryWrite().catch((error: unknown) => {
+        report(error);
+        throw error;
+      });
     },
     async stop() {
       isStopped = true;

@@ -35,6 +35,12 @@ export interface Settings {
   allowsPrivateWebhooks: boolean;
   /** How often the daemon looks for new commits. */
   syncSeconds: number;
+  /** Mail that waits for this long while none is indexed shows a stalled pipeline. */
+  stallSeconds: number;
+  /** For how long events and their deliveries are kept. 0 means for ever. */
+  eventRetentionDays: number;
+  /** Whether to archive followed mail that says `X-No-Archive: yes`. */
+  keepsNoArchive: boolean;
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
@@ -44,6 +50,7 @@ export const ARCHIVE_FILE = 'archive.sqlite';
 const MAX_PORT = 65_535;
 const MAX_RATE_LIMIT = 1e9;
 const WEEK_SECONDS = 7 * 24 * 60 * 60;
+const MAX_RETENTION_DAYS = 36_500;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 /** Compose files and shells leave an unset variable empty, and Windows editors leave a CR on it. */
@@ -107,9 +114,16 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
   return mailboxes;
 }
 
-/** Returns the URL of the host and port that the server is set to listen on. */
-export function ownOrigin({ host, port }: Settings): string {
-  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+/** An address that means "every interface" can be listened on, but not linked to. */
+const LOOPBACK_FOR: Record<string, string> = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
+
+/** Returns the origin of links that no request gives a host for. `listening` is this process's own server. */
+export function linkOrigin({ publicUrl, host, port }: Settings, listening?: string): string {
+  if (publicUrl) return publicUrl;
+  const own = listening ?? `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  const url = URL.parse(own);
+  const loopback = url && LOOPBACK_FOR[url.hostname];
+  return loopback ? `http://${loopback}:${url.port || 80}` : own;
 }
 
 export async function readSettings(env: Environment): Promise<Settings> {
@@ -140,6 +154,19 @@ export async function readSettings(env: Environment): Promise<Settings> {
       1,
       WEEK_SECONDS,
     ),
+    stallSeconds: wholeNumber(
+      'PATCHTRAIL_STALL_SECONDS',
+      read('PATCHTRAIL_STALL_SECONDS') ?? '60',
+      1,
+      WEEK_SECONDS,
+    ),
+    eventRetentionDays: wholeNumber(
+      'PATCHTRAIL_EVENT_RETENTION_DAYS',
+      read('PATCHTRAIL_EVENT_RETENTION_DAYS') ?? '0',
+      0,
+      MAX_RETENTION_DAYS,
+    ),
+    keepsNoArchive: yesOrNo('PATCHTRAIL_KEEP_NO_ARCHIVE', read('PATCHTRAIL_KEEP_NO_ARCHIVE')),
     redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),

@@ -4,6 +4,8 @@ import { SettingError } from './error.ts';
 
 /** A list's name is the first segment of its URLs, and other routes already use these. */
 const RESERVED_LIST_NAMES = new Set(['all', 'api', 'healthz', 'readyz', 'metrics', 'static']);
+/** These are psql's, and `no-verify`, which is the driver's own. */
+const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify'];
 
 /**
  * Checks a list name and lowercases it. Like each check here, it throws a SettingError that names
@@ -98,14 +100,32 @@ export function redisServerUrl(setting: string, typed: string): string {
   return parsed.href;
 }
 
+/** psql takes a login or a port without a host. That is no valid URL, so they move into the parameters. */
+function withValidAuthority(url: string): string {
+  const hostless = /^(\w+:\/\/)(?:([^:@/?#]*)(?::([^@/?#]*))?@)?(?::(\d+))?(\/[^?]*)?(?:\?(.*))?$/.exec(url);
+  if (!hostless || URL.canParse(url)) return url;
+  const [, scheme, user, password, port, path = '/', query] = hostless;
+  const moved = Object.entries({ user, password, port }).flatMap(([name, value]) =>
+    value ? `${name}=${value.replace(/[+&]/g, encodeURIComponent)}` : [],
+  );
+  return `${scheme}${path}?${[...moved, query].filter(Boolean).join('&')}`;
+}
+
 /** The URL may omit the host, which then comes from PGHOST or the URL's `host` parameter. */
 export function postgresUrl(setting: string, typed: string): string {
-  if (!/^postgres(?:ql)?:\/\//.test(typed) || !URL.canParse(typed))
+  const url = withValidAuthority(typed);
+  if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url))
     throw new SettingError(
       setting,
       'expected a PostgreSQL URL such as postgres://user:password@host/database, with any / # ? in the password percent-encoded',
     );
-  return typed;
+  const sslMode = new URL(url).searchParams.get('sslmode');
+  if (sslMode && !SSL_MODES.includes(sslMode))
+    throw new SettingError(
+      setting,
+      `expected sslmode to be one of ${SSL_MODES.join(', ')}, got "${sslMode}"`,
+    );
+  return url;
 }
 
 export function networkAddress(setting: string, typed: string): string {

@@ -6,6 +6,8 @@ export interface SourceBatch {
   mails: (IncomingMail & { position: number })[];
   /** What the source has but could not give. */
   skipped: SkippedInput[];
+  /** Why the source failed to send the mail at `position`, which is worth asking for again. */
+  unsentReason?: string;
   /** Where to go on reading once this batch is stored. */
   position: number;
 }
@@ -17,6 +19,8 @@ export interface SourceReader {
   newestPosition: number;
   /** The mail after a position, in order, until the source has no more for now. */
   readAfter(position: number): AsyncIterable<SourceBatch>;
+  /** Asks again for a mail that was not sent. Only a source that gives `unsentReason` needs this. */
+  readAgain?(position: number): AsyncIterable<SourceBatch>;
   /** Returns true when more mail may have come, or false if none ever will. Throws if the connection is lost. */
   waitForMore(): Promise<boolean>;
   close(): void;

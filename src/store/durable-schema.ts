@@ -28,6 +28,12 @@ export interface MailboxRow {
   quiet_until: number;
   synced_at: number | null;
   error: string | null;
+  /** This is 0 once the mailbox has left the settings. Its cursor is kept, in case it comes back. */
+  is_followed: 0 | 1;
+  /** The error is the archive's, which could not store the mail. */
+  cannot_store: 0 | 1;
+  /** The mail before the cursor that the server could not send, as a JSON array. */
+  unsent: string;
 }
 
 export interface DurableTables {
@@ -88,6 +94,8 @@ export interface DurableTables {
     once: string | null;
     created: number;
     json: string;
+    /** Of an event past its retention, only the `once` key is still in use. */
+    is_expired: Generated<0 | 1>;
   };
   webhooks: {
     id: Generated<number>;
@@ -100,8 +108,13 @@ export interface DurableTables {
     secret: string;
     old_secret: string | null;
     old_secret_until: number;
-    /** The receiver asked, with Retry-After, for no requests before this time. */
+    /** The receiver gets no requests before this time, because it sent Retry-After or was overloaded. */
     held_until: number;
+    /** How often the receiver was overloaded since its last success. */
+    overloads: Generated<number>;
+    /** Only the holder of the lease may send, until the lease runs out. */
+    lease_holder: string | null;
+    leased_until: Generated<number>;
     created: number;
   };
   /** The delivery of each event to each webhook that wants it. */

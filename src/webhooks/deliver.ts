@@ -11,7 +11,8 @@ import {
   type Attempt,
   type WebhookRow,
 } from '../store/events/webhooks.ts';
-import { MAX_TRIES, retryDelay } from './schedule.ts';
+import { withLease } from './lease.ts';
+import { isOverload, MAX_TRIES, overloadDelay, retryDelay } from './schedule.ts';
 import type { SendOutcome, Sender } from './sender.ts';
 import type { WebhookRequest } from './sign.ts';
 
@@ -39,13 +40,29 @@ function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
   return { tries, due: outcome.started + outcome.milliseconds + retryDelay(tries, Math.random()) };
 }
 
+/** Returns how the outcomes of a turn change the webhook as a whole. Only the last can be an overload. */
+function nextPace(webhook: WebhookRow, outcomes: SendOutcome[]): Partial<WebhookRow> {
+  const last = outcomes.at(-1);
+  if (last?.status === HTTP_GONE) return { status: 'disabled' };
+  const overloads = outcomes.some(({ error }) => !error) ? 0 : webhook.overloads;
+  if (last?.heldUntil) return { overloads, held_until: last.heldUntil };
+  if (!last || !isOverload(last.status)) return { overloads };
+  return { overloads: overloads + 1, held_until: Date.now() + overloadDelay(overloads + 1, Math.random()) };
+}
+
 async function saveTries(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
-  if (!(await loadWebhook(db, id))) return;
+  const webhook = await loadWebhook(db, id);
+  if (!webhook) return;
   for (const each of tries) await updateOutboxEntry(db, each.entry, nextStep(each));
   if (attempts.length > 0) await saveAttempts(db, id, attempts);
-  const last = tries.at(-1)?.outcome;
-  if (last?.status === HTTP_GONE) await updateWebhook(db, id, { status: 'disabled' });
-  else if (last?.heldUntil) await updateWebhook(db, id, { held_until: last.heldUntil });
+  await updateWebhook(
+    db,
+    id,
+    nextPace(
+      webhook,
+      tries.flatMap(({ outcome }) => outcome ?? []),
+    ),
+  );
 }
 
 /** An event that cannot be read fails like any other, or it would block all that follow it. */
@@ -67,6 +84,31 @@ async function tryEvent(
   }
 }
 
+function endsTurn({ status, heldUntil }: SendOutcome): boolean {
+  return status === HTTP_GONE || heldUntil > 0 || isOverload(status);
+}
+
+async function takeTurn(
+  store: Store,
+  sender: Sender,
+  compose: RequestComposer,
+  webhook: WebhookRow,
+): Promise<Attempt[]> {
+  const { id } = webhook;
+  const started = Date.now();
+  if (webhook.status !== 'active' || webhook.held_until > started) return [];
+
+  const tries: Try[] = [];
+  for (const entry of await loadDue(store.read, id, started, EVENTS_PER_TURN)) {
+    const outcome = await tryEvent(store, sender, compose, webhook, entry.event);
+    tries.push({ entry, outcome });
+    if ((outcome && endsTurn(outcome)) || Date.now() - started > TURN_MS) break;
+  }
+  const attempts = tries.flatMap(({ entry, outcome }) => (outcome ? toAttempt(entry.event, outcome) : []));
+  if (tries.length > 0) await store.write((db) => saveTries(db, id, tries, attempts));
+  return attempts;
+}
+
 /** Gives one webhook a turn: sends what is due, oldest first and one at a time. Returns the attempts. */
 export async function deliverDue(
   store: Store,
@@ -74,19 +116,7 @@ export async function deliverDue(
   compose: RequestComposer,
   id: number,
 ): Promise<Attempt[]> {
-  const started = Date.now();
-  const webhook = await loadWebhook(store.read, id);
-  if (webhook?.status !== 'active' || webhook.held_until > started) return [];
-
-  const tries: Try[] = [];
-  for (const entry of await loadDue(store.read, id, started, EVENTS_PER_TURN)) {
-    const outcome = await tryEvent(store, sender, compose, webhook, entry.event);
-    tries.push({ entry, outcome });
-    if (outcome?.status === HTTP_GONE || outcome?.heldUntil || Date.now() - started > TURN_MS) break;
-  }
-  const attempts = tries.flatMap(({ entry, outcome }) => (outcome ? toAttempt(entry.event, outcome) : []));
-  if (tries.length > 0) await store.write((db) => saveTries(db, id, tries, attempts));
-  return attempts;
+  return (await withLease(store, id, (webhook) => takeTurn(store, sender, compose, webhook))) ?? [];
 }
 
 /** Sends a test request now and without retries, whatever the webhook's status. */

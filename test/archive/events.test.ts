@@ -1,10 +1,14 @@
 import fc from 'fast-check';
+import { sql } from 'kysely';
 import { inTransaction } from '../../src/archive/transaction.ts';
 import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
-import { replayEvents, addWebhook } from '../../src/archive/events/webhooks.ts';
+import { retrySetAside } from '../../src/archive/admin/reindex.ts';
+import { expireEvents } from '../../src/archive/events/retention.ts';
+import { replayEvents, addWebhook, listWebhooks } from '../../src/archive/events/webhooks.ts';
 import { loadDue } from '../../src/store/events/outbox.ts';
+import { setAside, takePending } from '../../src/store/ingest/pending.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
 
@@ -214,4 +218,67 @@ test('a replay schedules what came before the webhook', async () => {
   );
   await expect(replayEvents(archive.store, id, { event: 99 })).rejects.toThrow('no event 99');
   await expect(replayEvents(archive.store, id, {})).rejects.toThrow('exactly one');
+});
+
+test.each(['in the parser', 'in the database'])(
+  'a query that fails %s harms only its own webhook',
+  async (where) => {
+    const broken = await withWebhook({ query: 'driver' });
+    const other = await withWebhook({});
+    if (where === 'in the parser')
+      await archive.store.write((db) =>
+        db.updateTable('webhooks').set({ query: 'is:gone' }).where('id', '=', broken.id).execute(),
+      );
+    else
+      archive.store.fullText = { ...archive.store.fullText, matching: () => sql`(select id from nowhere)` };
+    expect(await live([mail({ id: 'a@example.org' })])).toMatchObject({ new: 1, setAside: 0 });
+    expect(await other.waiting()).toEqual(['message.received a']);
+    expect((await listWebhooks(archive.store.read))[0]).toMatchObject({
+      pending: 0,
+      failed: 1,
+      lastError: expect.stringContaining('cannot evaluate the query'),
+    });
+  },
+);
+
+test.each([
+  [true, ['message.received a']],
+  [false, []],
+])('a retry logs the events of a mail that was set aside (live: %s)', async (notify, events) => {
+  const raw = mail({ id: 'a@example.org' });
+  const prepared = await prepareMails(archive.store.read, [
+    { raw, size: raw.length, origin: 'test', lists: ['dev'], notify },
+  ]);
+  await inTransaction(archive.store, async (tx) => {
+    const { batch } = await acceptMails(tx, prepared);
+    const taken = await takePending(tx.db, [batch]);
+    await setAside(tx.db, [{ raw: batch, reason: 'too slow', ...taken.get(batch) }]);
+  });
+  await retrySetAside(archive.store, extract);
+  expect([await archive.find(''), await log()]).toEqual([['a@example.org'], events]);
+});
+
+test('old events go, except those that wait; no id and no single event comes again', async () => {
+  const { waiting } = await withWebhook({ events: ['patch.received'] });
+  await live([...series('port'), mail({ id: 'a@example.org' })]);
+  const before = await archive.events();
+  expect(await expireEvents(archive.store, Date.now() - 3_600_000)).toBe(0);
+  expect(await expireEvents(archive.store, Date.now() + 1)).toBe(before.length - 2);
+  expect(await log()).toEqual(['patch.received port-1', 'patch.received port-2']);
+  expect(await waiting()).toHaveLength(2);
+
+  await archive.store.write((db) => db.updateTable('outbox').set({ status: 'delivered' }).execute());
+  await expireEvents(archive.store, Date.now() + 1);
+  expect(await archive.store.read.selectFrom('outbox').selectAll().execute()).toEqual([]);
+  const [{ id: about, once }] = await archive.store.read
+    .selectFrom('events')
+    .innerJoin('messages', 'messages.message_id', 'events.message_id')
+    .select(['messages.id', 'once'])
+    .execute();
+  await inTransaction(archive.store, (tx) =>
+    tx.events.add([{ type: 'series.completed', about, once: once.split(' ')[1] }]),
+  );
+  await live([mail({ id: 'b@example.org' })]);
+  expect(await log()).toEqual(['message.received b']);
+  expect((await archive.events())[0].id).toBeGreaterThan(before.at(-1).id);
 });

@@ -61,7 +61,7 @@ test('a slash names a subfolder on a server that parts folders with dots', async
   await eventually(async () => expect(await daemon.find()).toEqual(['a@example.org']));
 });
 
-test('a mail that the server cannot read is named, and waited for', async () => {
+test('a mail that the server cannot read is named, passed, and fetched once it can', async () => {
   const dovecot = await scene.dovecot();
   const ids = ['a@example.org', 'b@example.org', 'c@example.org'];
   dovecot.fill(ids.map((id) => listMail(id)));
@@ -72,7 +72,7 @@ test('a mail that the server cannot read is named, and waited for', async () => 
   });
   chmodSync(dovecot.fileOf(1), 0);
   const daemon = await scene.daemon(following(dovecot.url()));
-  await finds(daemon, ['a@example.org']);
+  await finds(daemon, ['a@example.org', 'c@example.org']);
   await eventually(async () =>
     expect((await scene.status()).mailboxes[0].error).toMatch(/fetch UID 2: .*Internal error/),
   );

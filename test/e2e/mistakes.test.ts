@@ -43,6 +43,12 @@ test('upkeep under a wrong setting fails, and creates no archive', async () => {
     ['export', '--format', 'mbox'],
     ['reindex'],
     ['retry'],
+    ['status'],
+    ['search', 'leak'],
+    ['state', 'a@example.org'],
+    ['webhook', 'list'],
+    ['token', 'list'],
+    ['repo', 'list'],
     ['remove', 'a@example.org'],
   ])
     expect(await scene.run(args)).toMatchObject({
@@ -57,13 +63,15 @@ test('upkeep under a wrong setting fails, and creates no archive', async () => {
     await query(wrong.DATABASE_URL, 'select 1 from pg_tables where schemaname = current_schema()'),
   ).toEqual([]);
 
-  await scene.run(['status']);
+  await scene.status();
   expect((await scene.run(backup)).stderr).toContain('the archive is empty');
 });
 
 test('a file in place of a folder, and a pipe in place of a file, are named', async () => {
   const PATCHTRAIL_DATA = scene.file('backup.sqlite', '');
-  expect((await scene.run(['status'], { PATCHTRAIL_DATA })).stderr).toContain('backup.sqlite is a file');
+  expect(
+    (await scene.run(['token', 'create', 'ci', '--scope', 'read'], { PATCHTRAIL_DATA })).stderr,
+  ).toContain('backup.sqlite is a file');
   expect((await scene.run(['backup', '-'])).stderr).toContain('cannot go through a pipe');
 });
 

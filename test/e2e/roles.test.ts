@@ -16,7 +16,12 @@ test.each(['PostgreSQL and Redis', 'SQLite alone'])('its services work together 
   const dovecot = await scene.dovecot();
   const redis = mode === 'SQLite alone' ? undefined : await scene.redis();
   const database = redis && (await newArchiveSettings('', 'postgres'));
-  const settings = { ...following(dovecot.url()), ...database, REDIS_URL: redis?.url };
+  const settings = {
+    ...following(dovecot.url()),
+    ...database,
+    REDIS_URL: redis?.url,
+    PATCHTRAIL_STALL_SECONDS: '1',
+  };
   // Each gets only the settings that the file passes to it.
   const start = ({ environment, command }) =>
     scene.daemon(Object.fromEntries(Object.keys(environment).map((name) => [name, settings[name]])), command);
@@ -25,10 +30,14 @@ test.each(['PostgreSQL and Redis', 'SQLite alone'])('its services work together 
   const [poller, api] = await Promise.all([start(services.poller), start(services.api)]);
   await eventually(async () => expect(await scene.status(database)).toMatchObject({ backlog: 1 }));
   expect(await api.find()).toEqual([]);
+  const failing = async () => (await (await api.get('/readyz')).json()).failing;
+  await eventually(async () => expect(await failing()).toEqual(['pipeline']));
+  expect(await (await api.get('/metrics')).text()).toContain('patchtrail_pipeline_stalled 1');
 
   const workers = await Promise.all([start(services.worker), start(services.worker)]);
   await dovecot.append([listMail('b@example.org')]);
   await eventually(async () => expect(await api.find()).toEqual(['a@example.org', 'b@example.org']));
+  expect(await failing()).toEqual([]);
 
   const all = [poller, api, ...workers];
   expect(all.map(({ url }) => url !== undefined)).toEqual([false, true, false, false]);

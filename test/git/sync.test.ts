@@ -126,3 +126,29 @@ test('a wrong folder or ref is named', async () => {
     '"--all" names no commit',
   );
 });
+
+test.each([[['--depth=9']], [[]]])(
+  'fetch --depth takes back no landing (cloned with %j)',
+  async (options) => {
+    await land(3);
+    const folder = clone('--bare', ...options);
+    await project.sync(folder);
+    for (const [at, depth] of [2, 1].entries()) {
+      for (const step of [10, 20]) project.repo.commit('More', change(step + at));
+      project.repo.git(['-C', folder, 'fetch', '--quiet', `--depth=${depth}`, 'origin', '+main:main']);
+      expect(await project.sync(folder)).toMatchObject({ dropped: 0 });
+      expect(await project.find('is:landed')).toHaveLength(3);
+    }
+  },
+);
+
+test('a shallow clone still drops what was rewritten within its depth', async () => {
+  await land(4);
+  const folder = clone('--bare', '--depth=4');
+  await project.sync(folder);
+  project.repo.git(['reset', '--quiet', '--hard', 'HEAD~1']);
+  project.repo.commit('More', change(9));
+  project.repo.git(['-C', folder, 'fetch', '--quiet', '--depth=2', 'origin', '+main:main']);
+  expect(await project.sync(folder)).toMatchObject({ dropped: 1 });
+  expect(await project.find('is:patch NOT is:landed')).toEqual(['p3@example.org', 'p0@example.org']);
+});

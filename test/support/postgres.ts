@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chownSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import pg from 'pg';
 import { freePort, startProcess, whenReady } from './processes.ts';
 
@@ -18,7 +18,7 @@ export async function newSchema(url) {
 }
 
 /** A real PostgreSQL on loopback, whose collation is not the one that patchtrail needs. Close it when done. */
-export async function startPostgres({ durable = false } = {}) {
+export async function startPostgres({ durable = false, tlsOnly = false } = {}) {
   const bin = `/usr/lib/postgresql/${Math.max(...readdirSync('/usr/lib/postgresql').map(Number))}/bin`;
   const folder = mkdtempSync('/tmp/postgres-');
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody']));
@@ -31,14 +31,38 @@ export async function startPostgres({ durable = false } = {}) {
     ...options,
     stdio: 'pipe',
   });
+  if (tlsOnly) {
+    const selfSigned =
+      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=db.example.org';
+    execFileSync('openssl', `${selfSigned} -keyout server.key -out server.crt`.split(' '), {
+      ...options,
+      stdio: 'pipe',
+    });
+    writeFileSync(`${folder}/postgresql.auto.conf`, 'ssl = on\n');
+    writeFileSync(`${folder}/pg_hba.conf`, 'local all all trust\nhostssl all all 127.0.0.1/32 trust\n');
+  }
   const port = await freePort();
-  const args = ['-D', folder, '-h', '127.0.0.1', '-p', String(port), '-k', '', ...(durable ? [] : ['-F'])];
+  const args = [
+    '-D',
+    folder,
+    '-h',
+    '127.0.0.1',
+    '-p',
+    String(port),
+    '-k',
+    folder,
+    ...(durable ? [] : ['-F']),
+  ];
   let server;
   const postgres = {
+    folder,
+    port,
     url: `postgres://patchtrail@127.0.0.1:${port}/postgres`,
     async start() {
       server = startProcess(`${bin}/postgres`, args, options);
-      await whenReady(server, () => query(postgres.url, 'select 1'));
+      await whenReady(server, () =>
+        query({ host: folder, port, user: 'patchtrail', database: 'postgres' }, 'select 1'),
+      );
     },
     /** As a crash would: the next start must recover from the log. */
     stop: () => server.stop('SIGQUIT'),

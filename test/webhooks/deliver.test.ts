@@ -263,3 +263,40 @@ test('only addresses of the open internet count as public', () => {
   expect(inner.filter(isPublicAddress)).toEqual([]);
   expect(['93.184.216.34', '2606:2800:220:1::1'].every(isPublicAddress)).toBe(true);
 });
+
+test('two workers send each event once', async () => {
+  const { deliver, calls } = await hook();
+  await Promise.all([deliver(), deliver()]);
+  expect(calls.map(({ event }) => event.id)).toEqual([1, 2]);
+});
+
+test('the lease of a killed worker runs out', async () => {
+  const { deliver, calls } = await hook();
+  const lease = (leased_until) =>
+    archive.store.write((db) =>
+      db.updateTable('webhooks').set({ lease_holder: 'gone', leased_until }).execute(),
+    );
+  await lease(Date.now() + 3_600_000);
+  expect([await deliver(), await dueWebhooks(archive.store.read, Date.now())]).toEqual([[], []]);
+  await lease(Date.now() - 1);
+  await deliver();
+  expect(calls).toHaveLength(2);
+});
+
+test.each([429, 502, 503, 504])('%i slows the whole webhook, ever more until a success', async (status) => {
+  const { id, deliver, skipWait, calls } = await hook((response, call) =>
+    response.writeHead(call <= 4 ? status : 200).end(),
+  );
+  const holds = [];
+  for (let round = 1; round <= 4; round++) {
+    const [{ started }] = await deliver();
+    expect(calls).toHaveLength(round);
+    holds.push((await findWebhook(archive.store.read, id)).held_until - started);
+    await archive.store.write((db) => db.updateTable('webhooks').set({ held_until: 0 }).execute());
+    await skipWait();
+  }
+  expect(holds[0]).toBeGreaterThanOrEqual(1600);
+  expect(holds[3]).toBeGreaterThanOrEqual(5400);
+  await deliver();
+  expect(await findWebhook(archive.store.read, id)).toMatchObject({ overloads: 0, held_until: 0 });
+});

@@ -1,30 +1,42 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listMailboxes } from '../../store/ingest/mailboxes.ts';
-import { countRows, listSetAside } from '../../store/ingest/pending.ts';
+import { countRows, listSetAside, readBacklogIdleSeconds } from '../../store/ingest/pending.ts';
 import { readMeta } from '../../store/meta.ts';
 import type { Database } from '../../store/schema.ts';
 import { listWebhooks } from '../events/webhooks.ts';
+import { unsentOf } from '../ingest/unsent.ts';
 import { listRepositories } from '../landing/repositories.ts';
 import { toIso } from '../read/time.ts';
 import { isReindexing } from './reindex.ts';
 
 const SET_ASIDE_SHOWN = 20;
 
+async function describeMailboxes(db: Database) {
+  const followed = (await listMailboxes(db)).filter(({ is_followed }) => is_followed);
+  return followed.map((mailbox) => {
+    const { name, uid, synced_at, error, skipped } = mailbox;
+    const unsent = unsentOf(mailbox);
+    return {
+      name,
+      uid,
+      lastSync: toIso(synced_at),
+      lagSeconds: synced_at === null ? null : Math.round((Date.now() - synced_at) / 1000),
+      error: error ?? unsent[0]?.reason ?? null,
+      skipped,
+      unsent: unsent.map(({ position }) => position),
+    };
+  });
+}
+
 export async function readStatus(db: Database) {
   return {
     messages: await countRows(db, 'messages'),
     series: await countRows(db, 'series'),
     backlog: await countRows(db, 'pending'),
+    backlogIdleSeconds: await readBacklogIdleSeconds(db, Date.now()),
     reindexing: await isReindexing(db),
     setAside: { count: await countRows(db, 'set_aside'), latest: await listSetAside(db, SET_ASIDE_SHOWN) },
-    mailboxes: (await listMailboxes(db)).map(({ name, uid, synced_at, error, skipped }) => ({
-      name,
-      uid,
-      lastSync: toIso(synced_at),
-      lagSeconds: synced_at === null ? null : Math.round((Date.now() - synced_at) / 1000),
-      error,
-      skipped,
-    })),
+    mailboxes: await describeMailboxes(db),
     repositories: await listRepositories(db),
     webhooks: await listWebhooks(db),
   };

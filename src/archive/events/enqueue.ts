@@ -1,10 +1,12 @@
+import { asError } from 'catch-unknown';
 import { parseQuery } from '../../query/parse.ts';
 import type { Query } from '../../query/tree.ts';
-import type { FullText } from '../../store/dialect/dialect.ts';
+import { isOutage, type FullText } from '../../store/dialect/dialect.ts';
+import { withSavepoint } from '../../store/dialect/savepoint.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events/events.ts';
 import { scheduleDeliveries } from '../../store/events/outbox.ts';
-import { loadWebhooks, type WebhookRow } from '../../store/events/webhooks.ts';
+import { loadWebhooks, saveAttempts, type WebhookRow } from '../../store/events/webhooks.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { filterMatching } from '../../store/search/matching.ts';
@@ -45,14 +47,18 @@ async function filterMatchingSeries(scope: EventScope, query: Query, ids: number
   return evaluate(query);
 }
 
+function filterByType(webhook: WebhookRow, events: EventRow[]): EventRow[] {
+  const types = webhook.events?.split(',');
+  return events.filter(({ type }) => types?.includes(type) ?? true);
+}
+
 /** Returns the ids of the events that match a webhook's types and query. */
 export async function filterEvents(
   scope: EventScope,
   webhook: WebhookRow,
   events: EventRow[],
 ): Promise<number[]> {
-  const types = webhook.events?.split(',');
-  const ofType = events.filter(({ type }) => types?.includes(type) ?? true);
+  const ofType = filterByType(webhook, events);
   if (webhook.query === null) return ofType.map(({ id }) => id);
 
   const query = parseQuery(webhook.query, scope.now);
@@ -69,9 +75,24 @@ export async function filterEvents(
     .map(({ id }) => id);
 }
 
+/** A query that fails is a fault of its webhook alone, whose events then count as failed and can be replayed. */
 async function enqueueForWebhook(scope: EventScope, webhook: WebhookRow, events: EventRow[]): Promise<void> {
-  if (webhook.status !== 'disabled')
-    await scheduleDeliveries(scope.db, webhook.id, await filterEvents(scope, webhook, events), scope.now);
+  const { db, now } = scope;
+  const ids = filterByType(webhook, events).map(({ id }) => id);
+  if (webhook.status === 'disabled' || ids.length === 0) return;
+  if (webhook.query === null) return scheduleDeliveries(db, webhook.id, ids, now);
+  let matching: number[];
+  try {
+    matching = await withSavepoint(db, () => filterEvents(scope, webhook, events));
+  } catch (cause) {
+    if (isOutage(cause)) throw cause;
+    const error = `cannot evaluate the query: ${asError(cause).message}`;
+    await saveAttempts(db, webhook.id, [
+      { event: ids[0] ?? null, started: now, milliseconds: 0, status: null, error },
+    ]);
+    return scheduleDeliveries(db, webhook.id, ids, now, 'failed');
+  }
+  await scheduleDeliveries(db, webhook.id, matching, now);
 }
 
 /** Schedules the delivery of new events to each webhook that wants them. */

@@ -120,7 +120,7 @@ export function setWebhookStatus(
   status: 'active' | 'paused',
 ): Promise<WebhookRecord> {
   return inTransaction(store, async ({ db, now }) => {
-    await updateWebhook(db, id, { status, held_until: 0 });
+    await updateWebhook(db, id, { status, held_until: 0, overloads: 0 });
     if (status === 'active') await endBackoff(db, id, now);
     return describeWebhook(db, await findWebhook(db, id));
   });

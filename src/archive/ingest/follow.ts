@@ -1,37 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { asError } from 'catch-unknown';
 import type { Logger } from 'pino';
-import { Header } from '../../mail/header.ts';
-import { identifyLists, type ListIdentity } from '../../mail/list-identity.ts';
-import type { MailSource, SourceBatch } from '../../sources/source.ts';
+import type { MailSource, SourceBatch, SourceReader } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { saveMailbox } from '../../store/ingest/mailboxes.ts';
+import { bit } from '../../store/schema.ts';
 import { inTransaction } from '../transaction.ts';
 import { acceptMails, prepareMails, type ReceivedMail } from './accept.ts';
-import { advanceCursor, resumeCursor, type Cursor } from './cursor.ts';
+import { advanceCursor, resumeCursor, WORKING, type Cursor } from './cursor.ts';
+import { screenMail, type ScreeningRules } from './screen.ts';
+import { postponeUnsent } from './unsent.ts';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 60_000;
 /** An idle source is not worth a write for each poll. */
 const SYNC_TIME_INTERVAL_MS = 10_000;
 
-export interface FollowOptions {
-  /** Only mail of these lists is archived, since a mailbox can also hold private mail. */
-  lists: ListIdentity[];
+export interface FollowOptions extends ScreeningRules {
   log: Logger;
   /** Called when there is new mail to index. */
   onAccepted: () => void;
   signal: AbortSignal;
-}
-
-/** The lists that a mail was posted to, or the reason to skip it. */
-function listsOf(raw: Buffer, lists: ListIdentity[]): string[] | string {
-  try {
-    return identifyLists(new Header(raw), lists);
-  } catch {
-    // It cannot be shown to be list mail, so it may be private.
-    return 'unreadable-header';
-  }
 }
 
 /** Stores the mail and moves the cursor in one transaction. */
@@ -40,22 +29,40 @@ async function acceptBatch(
   name: string,
   from: Cursor,
   batch: SourceBatch,
-  { lists, log, onAccepted }: FollowOptions,
+  { log, onAccepted, ...rules }: FollowOptions,
 ): Promise<void> {
   const received: ReceivedMail[] = [];
   const skipReasons = batch.skipped.map(({ skipped }) => skipped);
   for (const mail of batch.mails) {
-    const found = listsOf(mail.raw, lists);
+    const found = screenMail(mail.raw, rules);
     if (typeof found === 'string') skipReasons.push(found);
     else received.push({ ...mail, lists: found, notify: mail.position > from.historyEnd });
   }
   const prepared = await prepareMails(store.read, received);
   await inTransaction(store, async (tx) => {
     await acceptMails(tx, prepared);
-    await advanceCursor(tx, name, from, batch.position, skipReasons);
+    await advanceCursor(tx, name, from, batch, skipReasons);
   });
-  log.info({ accepted: received.length, skipped: skipReasons.length, uid: batch.position }, 'fetched mail');
+  if (batch.unsentReason)
+    log.warn({ reason: batch.unsentReason }, 'a mail was not sent, and will be asked for again');
+  else
+    log.info({ accepted: received.length, skipped: skipReasons.length, uid: batch.position }, 'fetched mail');
   onAccepted();
+}
+
+async function retryUnsent(
+  store: Store,
+  name: string,
+  reader: SourceReader,
+  cursor: Cursor,
+  options: FollowOptions,
+): Promise<void> {
+  for (const mail of cursor.unsent.filter(({ due }) => due <= Date.now())) {
+    // The next try is scheduled first, since this one may end the connection.
+    await inTransaction(store, ({ db, now }) => postponeUnsent(db, name, mail, now));
+    for await (const batch of reader.readAgain?.(mail.position) ?? [])
+      await acceptBatch(store, name, cursor, batch, options);
+  }
 }
 
 /** Reads new mail whenever the source may have some, until the source ends or fails. */
@@ -63,7 +70,7 @@ async function readUntilEnd(
   store: Store,
   source: MailSource,
   options: FollowOptions,
-  onCaughtUp: () => void,
+  onProgress: () => void,
 ): Promise<void> {
   const { log, signal } = options;
   const reader = await source.open(signal);
@@ -77,15 +84,17 @@ async function readUntilEnd(
       for await (const batch of reader.readAfter(cursor.position)) {
         await acceptBatch(store, source.name, cursor, batch, options);
         cursor = { ...cursor, position: batch.position };
+        onProgress();
       }
-      onCaughtUp();
+      onProgress();
       if (Date.now() - syncSavedAt >= SYNC_TIME_INTERVAL_MS) {
         if (syncSavedAt === 0) log.info('following the mailbox');
         syncSavedAt = Date.now();
         await inTransaction(store, ({ db, now }) =>
-          saveMailbox(db, source.name, { synced_at: now, error: null }),
+          saveMailbox(db, source.name, { synced_at: now, ...WORKING }),
         );
       }
+      await retryUnsent(store, source.name, reader, cursor, options);
     } while (await reader.waitForMore());
   } finally {
     reader.close();
@@ -103,10 +112,9 @@ export async function followSource(store: Store, source: MailSource, options: Fo
       if (signal.aborted) return;
       const reason = asError(error).message;
       log.error({ reason, retryMs }, 'cannot follow the mailbox');
+      const failure = { error: reason, cannot_store: bit(store.isOutage(error)), is_followed: 1 } as const;
       // When the database itself is failing, the log line above is all that can be written.
-      await inTransaction(store, ({ db }) => saveMailbox(db, source.name, { error: reason })).catch(
-        () => undefined,
-      );
+      await inTransaction(store, ({ db }) => saveMailbox(db, source.name, failure)).catch(() => undefined);
     }
     await sleep(retryMs * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => undefined);
     retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);

@@ -86,8 +86,16 @@ async function syncHistory(store: Store, row: RepositoryRow, repository: Reposit
       await work(row.synced_at === null ? withoutEvents(tx) : tx);
     });
 
-  const { wanted, gone, retried } = await compareHistory(store.read, row, repository, tip);
+  const { wanted, gone: unreachable, retried } = await compareHistory(store.read, row, repository, tip);
   const shallowEnds = await repository.shallowEnds(tip);
+  let gone = unreachable;
+  // `git fetch --depth` hides commits that are still part of the history.
+  if (shallowEnds.length > 0 && gone.length > 0) {
+    const rewritten = new Set(
+      row.tip === null ? [] : await repository.listRewritten(row.tip, tip, shallowEnds),
+    );
+    gone = gone.filter((hash) => rewritten.has(hash));
+  }
   // The tip is cleared until the end, so that after an interruption the next sync compares the whole history.
   await write(async (tx) => {
     await updateRepository(tx.db, row.id, { tip: null });

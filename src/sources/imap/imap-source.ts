@@ -3,7 +3,8 @@ import type { ImapFlow, MailboxObject } from 'imapflow';
 import type { MailSource, SourceReader } from '../source.ts';
 import { createClient, openReadOnly, type Mailbox } from './connect.ts';
 import { describeImapError, FetchFailed } from './errors.ts';
-import { fetchAfter } from './fetch.ts';
+import { fetchAfter, fetchMails } from './fetch.ts';
+import { newestUid } from './listing.ts';
 
 const POLL_SECONDS_WITH_IDLE = 30;
 const POLL_SECONDS_WITHOUT_IDLE = 5;
@@ -29,6 +30,7 @@ export class ImapSource implements MailSource {
   readonly name: string;
   /** After a failed fetch, mail up to this UID is fetched one at a time, to find the mail at fault. */
   private fetchSinglyUntil = 0;
+  private uidValidity: bigint | undefined;
 
   constructor(private readonly mailbox: Mailbox) {
     this.name = mailbox.name;
@@ -43,18 +45,24 @@ export class ImapSource implements MailSource {
     signal?.addEventListener('abort', close);
     const waitForMore = this.watch(client);
     let opened: MailboxObject;
+    let newestPosition: number;
     try {
       signal?.throwIfAborted();
       await client.connect();
       opened = await openReadOnly(client, this.mailbox.path);
+      newestPosition = await newestUid(client, opened);
     } catch (error) {
       close();
       throw withClearMessage(error);
     }
+    // The UIDs of an earlier connection may have been given to other mail since.
+    if (opened.uidValidity !== this.uidValidity) this.fetchSinglyUntil = 0;
+    this.uidValidity = opened.uidValidity;
     return {
-      generation: Number(opened.uidValidity),
-      newestPosition: opened.uidNext - 1,
+      generation: Number(opened.uidValidity ?? 0),
+      newestPosition,
       readAfter: (uid) => this.readAfter(client, uid),
+      readAgain: (uid) => fetchMails(client, [uid], this.name),
       waitForMore: () => waitForMore().catch((error: unknown) => Promise.reject(withClearMessage(error))),
       close,
     };
@@ -65,7 +73,7 @@ export class ImapSource implements MailSource {
       yield* fetchAfter(client, uid, this.name, this.fetchSinglyUntil);
       this.fetchSinglyUntil = 0;
     } catch (error) {
-      this.fetchSinglyUntil = error instanceof FetchFailed ? error.lastUid : 0;
+      if (error instanceof FetchFailed) this.fetchSinglyUntil = error.lastUid;
       throw withClearMessage(error);
     }
   }

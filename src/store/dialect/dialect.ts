@@ -60,3 +60,11 @@ export interface Store {
 
 /** A fault of the database itself. The work is valid, and can be tried again. */
 export class Outage extends Error {}
+
+const SQLITE_OUTAGE = /^SQLITE_(?:BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOMEM|NOTADB|PROTOCOL)/;
+
+/** SQLite's own errors become an `Outage` only as they leave a transaction, so they are known by their code. */
+export function isOutage(error: unknown): boolean {
+  if (typeof error !== 'object' || error === null) return false;
+  return error instanceof Outage || ('code' in error && SQLITE_OUTAGE.test(String(error.code)));
+}

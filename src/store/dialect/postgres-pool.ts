@@ -1,6 +1,7 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { Outage } from './dialect.ts';
+import { connectionAttempts, isWorthOtherAttempt, lacksTls } from './postgres-tls.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_DELAY_MS = 10_000;
@@ -37,8 +38,7 @@ function guarded(client: pg.PoolClient): PostgresPoolClient {
   return { query, release: () => client.release(isBroken) } as unknown as PostgresPoolClient;
 }
 
-/** Creates a pool whose connections run `setup` first. A lost connection throws `Outage`. */
-export function createPool(url: string, max: number, setup: string): PostgresPool {
+function createDriverPool(url: string, max: number): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
     max,
@@ -51,11 +51,30 @@ export function createPool(url: string, max: number, setup: string): PostgresPoo
   });
   // The running query fails with the same error, and an idle connection is simply replaced.
   const ignore = () => undefined;
-  pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  return pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+}
+
+/** Creates a pool whose connections run `setup` first. A lost connection throws `Outage`. */
+export function createPool(url: string, max: number, setup: string): PostgresPool {
+  const pools = connectionAttempts(url, process.env).map((attempt) => createDriverPool(attempt, max));
+  let [current, other] = pools as [pg.Pool, pg.Pool?];
+  async function connect(): Promise<pg.PoolClient> {
+    const [first, second] = [current, other];
+    try {
+      return await first.connect();
+    } catch (error) {
+      if (!second || !isWorthOtherAttempt(error)) throw error;
+      const client = await second.connect().catch((next: unknown) => {
+        throw lacksTls(next) ? error : next;
+      });
+      [current, other] = [second, first];
+      return client;
+    }
+  }
   const ready = new WeakSet<pg.PoolClient>();
   return {
     async connect() {
-      const client = await pool.connect().catch(rethrowOutage);
+      const client = await connect().catch(rethrowOutage);
       if (!ready.has(client))
         await client.query(setup).catch((error: unknown) => {
           client.release(true);
@@ -64,6 +83,8 @@ export function createPool(url: string, max: number, setup: string): PostgresPoo
       ready.add(client);
       return guarded(client);
     },
-    end: () => pool.end(),
+    async end() {
+      await Promise.all(pools.map((pool) => pool.end()));
+    },
   };
 }

@@ -13,7 +13,7 @@ import {
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { Database, Schema } from '../schema.ts';
-import { Outage, type Store } from './dialect.ts';
+import { isOutage, Outage, type Store } from './dialect.ts';
 import { connect, type Connection } from './sqlite-connection.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
 
@@ -21,7 +21,6 @@ const LOCK_WAIT_MS = 60_000;
 const LOCK_RETRY_MS = 5;
 /** A reader meets a lock only for a moment, as when the log is recovered after a crash. */
 const READER_LOCK_WAIT_MS = 5000;
-const OUTAGE = /^SQLITE_(?:BUSY|LOCKED|FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOMEM|NOTADB|PROTOCOL)/;
 
 function codeOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
@@ -99,7 +98,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
   const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reusingStatements(reading) }) });
   const asOutage = (error: unknown): never => {
     const code = codeOf(error);
-    if (!(error instanceof Error && OUTAGE.test(code))) throw error;
+    if (!(error instanceof Error && isOutage(error)) || error instanceof Outage) throw error;
     const hint = code.startsWith('SQLITE_IOERR') ? ' (is the disk full?)' : '';
     throw new Outage(`cannot write to the archive: ${error.message}${hint}`, { cause: error });
   };
@@ -143,7 +142,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
       await sql`vacuum into ${copy}`.execute(read);
     },
     scrub: () => writer.connection().execute(scrub).catch(asOutage),
-    isOutage: (error) => error instanceof Outage || OUTAGE.test(codeOf(error)),
+    isOutage,
     async close() {
       // The writer goes last, since the last connection folds the log back into the file.
       reading.close();

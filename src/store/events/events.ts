@@ -5,7 +5,10 @@ import type { Database } from '../schema.ts';
 export type EventRow = Row<'events'>;
 
 /** Inserts events and returns those that were new. There is one writer at a time, so ids follow the order of commits. */
-export function insertEvents(db: Database, events: Omit<EventRow, 'id'>[]): Promise<EventRow[]> {
+export function insertEvents(
+  db: Database,
+  events: Omit<EventRow, 'id' | 'is_expired'>[],
+): Promise<EventRow[]> {
   return inChunks(
     events,
     (chunk) =>
@@ -18,8 +21,10 @@ export function insertEvents(db: Database, events: Omit<EventRow, 'id'>[]): Prom
   );
 }
 
+const keptEvents = (db: Database) => db.selectFrom('events').selectAll().where('is_expired', '=', 0);
+
 export function loadEvents(db: Database, ids: number[]): Promise<EventRow[]> {
-  return inChunks(ids, (chunk) => db.selectFrom('events').selectAll().where('id', 'in', chunk));
+  return inChunks(ids, (chunk) => keptEvents(db).where('id', 'in', chunk));
 }
 
 export interface EventRange {
@@ -30,7 +35,7 @@ export interface EventRange {
 }
 
 export function listEvents(db: Database, { after, limit, since, types }: EventRange): Promise<EventRow[]> {
-  let events = db.selectFrom('events').selectAll().where('id', '>', after);
+  let events = keptEvents(db).where('id', '>', after);
   if (since !== undefined) events = events.where('created', '>=', since);
   if (types) events = events.where('type', 'in', types);
   return events.orderBy('id').limit(limit).execute();
@@ -44,4 +49,37 @@ export function loadEventsAbout(
   return inChunks(messageIds, (chunk) =>
     db.selectFrom('events').selectAll().where('message_id', 'in', chunk).where('created', '>=', since),
   );
+}
+
+/** Deletes old events that wait for no delivery, with their outbox entries, and returns their ids in order. */
+export async function expireEventsAfter(
+  db: Database,
+  { after, before, limit }: { after: number; before: number; limit: number },
+): Promise<number[]> {
+  const rows = await keptEvents(db)
+    .clearSelect()
+    .select('id')
+    .where('id', '>', after)
+    .where('created', '<', before)
+    .where((eb) =>
+      eb.not(
+        eb.exists(
+          eb
+            .selectFrom('outbox')
+            .select('event')
+            .whereRef('event', '=', 'events.id')
+            .where('status', '=', 'pending'),
+        ),
+      ),
+    )
+    .orderBy('id')
+    .limit(limit)
+    .execute();
+  const ids = rows.map(({ id }) => id);
+  if (ids.length === 0) return ids;
+  await db.deleteFrom('outbox').where('event', 'in', ids).execute();
+  await db.deleteFrom('events').where('id', 'in', ids).where('once', 'is', null).execute();
+  // The others keep a row, whose key stops the event from being logged a second time.
+  await db.updateTable('events').set({ is_expired: 1, json: '{}' }).where('id', 'in', ids).execute();
+  return ids;
 }

@@ -10,11 +10,12 @@ export function scheduleDeliveries(
   webhook: number,
   events: number[],
   due: number,
+  status: OutboxRow['status'] = 'pending',
 ): Promise<void> {
   return insertRows(
     db,
     'outbox',
-    events.map((event) => ({ webhook, event, status: 'pending', tries: 0, due })),
+    events.map((event) => ({ webhook, event, status, tries: 0, due })),
   );
 }
 
@@ -42,13 +43,14 @@ export async function endBackoff(db: Database, webhook: number, now: number): Pr
     .execute();
 }
 
-/** Returns the ids of the active webhooks that have a delivery due. */
+/** Returns the ids of the active webhooks that have a delivery due, and that no worker is serving. */
 export async function dueWebhooks(db: Database, now: number): Promise<number[]> {
   const rows = await db
     .selectFrom('webhooks')
     .select('id')
     .where('status', '=', 'active')
     .where('held_until', '<=', now)
+    .where('leased_until', '<=', now)
     .where((eb) =>
       eb.exists(
         eb

@@ -1,4 +1,5 @@
-import type { Row } from '../durable-schema.ts';
+import type { Insertable } from 'kysely';
+import type { DurableTables, Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
 export type WebhookRow = Row<'webhooks'>;
@@ -6,7 +7,10 @@ export type Attempt = Omit<Row<'attempts'>, 'id' | 'webhook'>;
 
 export const ATTEMPTS_KEPT = 200;
 
-export function insertWebhook(db: Database, webhook: Omit<WebhookRow, 'id'>): Promise<WebhookRow> {
+export function insertWebhook(
+  db: Database,
+  webhook: Insertable<DurableTables['webhooks']>,
+): Promise<WebhookRow> {
   return db.insertInto('webhooks').values(webhook).returningAll().executeTakeFirstOrThrow();
 }
 
@@ -20,6 +24,33 @@ export function loadWebhook(db: Database, id: number): Promise<WebhookRow | unde
 
 export async function updateWebhook(db: Database, id: number, change: Partial<WebhookRow>): Promise<void> {
   await db.updateTable('webhooks').set(change).where('id', '=', id).execute();
+}
+
+/** Gives a webhook's lease to `holder`, unless another holder's has yet to run out. */
+export function takeLease(
+  db: Database,
+  id: number,
+  holder: string,
+  now: number,
+  until: number,
+): Promise<WebhookRow | undefined> {
+  return db
+    .updateTable('webhooks')
+    .set({ lease_holder: holder, leased_until: until })
+    .where('id', '=', id)
+    .where('leased_until', '<=', now)
+    .returningAll()
+    .executeTakeFirst();
+}
+
+/** Moves the end of a lease, if `holder` still has it. An end of 0 gives the lease up. */
+export async function moveLeaseEnd(db: Database, id: number, holder: string, until: number): Promise<void> {
+  await db
+    .updateTable('webhooks')
+    .set({ leased_until: until })
+    .where('id', '=', id)
+    .where('lease_holder', '=', holder)
+    .execute();
 }
 
 export async function deleteWebhook(db: Database, id: number): Promise<void> {

@@ -9,15 +9,32 @@ export function loadMailbox(db: Database, name: string): Promise<MailboxRow | un
 
 export async function saveMailbox(db: Database, name: string, change: Partial<MailboxRow>): Promise<void> {
   await insertRows(db, 'mailboxes', [
-    { name, uid_validity: null, uid: 0, quiet_until: 0, synced_at: null, error: null },
+    {
+      name,
+      uid_validity: null,
+      uid: 0,
+      quiet_until: 0,
+      synced_at: null,
+      error: null,
+      is_followed: 1,
+      cannot_store: 0,
+      unsent: '[]',
+    },
   ]);
   await db.updateTable('mailboxes').set(change).where('name', '=', name).execute();
 }
 
 /** Starts a mailbox again from its first mail. What was skipped will be counted again. */
 export async function rewindMailbox(db: Database, name: string, change: Partial<MailboxRow>): Promise<void> {
-  await saveMailbox(db, name, { ...change, uid: 0 });
+  await saveMailbox(db, name, { ...change, uid: 0, unsent: '[]' });
   await db.deleteFrom('skipped').where('mailbox', '=', name).execute();
+}
+
+/** Marks these mailboxes as followed, and all others as no longer followed. */
+export async function setFollowedMailboxes(db: Database, names: string[]): Promise<void> {
+  await db.updateTable('mailboxes').set({ is_followed: 0 }).execute();
+  if (names.length > 0)
+    await db.updateTable('mailboxes').set({ is_followed: 1 }).where('name', 'in', names).execute();
 }
 
 /** Adds one to a mailbox's count of skipped mail for each reason given. */

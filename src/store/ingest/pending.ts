@@ -1,8 +1,22 @@
 import { inChunks, insertRows } from '../chunks.ts';
-import { bit, type Database, type Schema } from '../schema.ts';
+import { readMeta, writeMeta } from '../meta.ts';
+import { bit, type Database } from '../schema.ts';
 
 /** This many batches keep every worker busy until the next sweep. */
 const DUE_BATCHES = 32;
+/** This meta key holds the time at which the backlog began, or last had mail taken from it. */
+const MOVED_AT_KEY = 'backlog-moved-at';
+
+async function hasBacklog(db: Database): Promise<boolean> {
+  return (await db.selectFrom('pending').select('raw').limit(1).execute()).length > 0;
+}
+
+/** Tells for how many seconds mail has waited while none was indexed. Without a backlog, this is 0. */
+export async function readBacklogIdleSeconds(db: Database, now: number): Promise<number> {
+  if (!(await hasBacklog(db))) return 0;
+  const movedAt = Number((await readMeta(db, MOVED_AT_KEY)) ?? now);
+  return Math.max(0, Math.floor((now - movedAt) / 1000));
+}
 
 /** Marks mails as pending, in one batch. Returns the batch's id, which is the lowest id in it. */
 export async function addPending(
@@ -11,6 +25,7 @@ export async function addPending(
 ): Promise<number | null> {
   if (mails.length === 0) return null;
   const batch = Math.min(...mails.map(({ raw }) => raw));
+  if (!(await hasBacklog(db))) await writeMeta(db, MOVED_AT_KEY, String(Date.now()));
   await insertRows(
     db,
     'pending',
@@ -45,19 +60,26 @@ export async function takePending(db: Database, ids: number[]): Promise<Map<numb
   const taken = await inChunks(ids, (chunk) =>
     db.deleteFrom('pending').where('raw', 'in', chunk).returning(['raw', 'notify']),
   );
-  await inChunks(taken, (chunk) =>
-    db.deleteFrom('set_aside').where(
-      'raw',
-      'in',
-      chunk.map(({ raw }) => raw),
-    ),
+  const retried = await inChunks(
+    taken.map(({ raw }) => raw),
+    (chunk) => db.deleteFrom('set_aside').where('raw', 'in', chunk).returning(['raw', 'notify']),
   );
-  return new Map(taken.map(({ raw, notify }) => [raw, { notify: notify === 1 }]));
+  if (taken.length > 0) await writeMeta(db, MOVED_AT_KEY, (await hasBacklog(db)) ? String(Date.now()) : null);
+  // Mail that arrived live and was set aside still owes its events, whatever has it read again.
+  const live = new Set([...taken, ...retried].flatMap(({ raw, notify }) => (notify ? raw : [])));
+  return new Map(taken.map(({ raw }) => [raw, { notify: live.has(raw) }]));
 }
 
 /** Records mails that could not be indexed, with the reason. Their raw bytes are kept. */
-export function setAside(db: Database, mails: Schema['set_aside'][]): Promise<void> {
-  return insertRows(db, 'set_aside', mails);
+export function setAside(
+  db: Database,
+  mails: { raw: number; reason: string; notify?: boolean }[],
+): Promise<void> {
+  return insertRows(
+    db,
+    'set_aside',
+    mails.map(({ raw, reason, notify }) => ({ raw, reason, notify: bit(notify) })),
+  );
 }
 
 export function listSetAside(db: Database, limit: number, among?: number[]) {
