@@ -20,6 +20,7 @@ test('a narrow terminal gets the whole subject and Message-ID on lines of their 
 });
 
 test('a search of an empty archive says where it looked', async () => {
+  await scene.status();
   expect(await scene.run(['search', 'leak'])).toMatchObject({
     status: 0,
     stdout: '',
