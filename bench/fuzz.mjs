@@ -104,7 +104,7 @@ async function readMails(input) {
     if (!raw) continue;
     const analysis = await analyse(raw);
     toRecord(analysis, Date.now());
-    extractFacts(analysis);
+    extractFacts(analysis, Date.now());
     searchText(analysis);
     if (analysis.patch) toAmMail(analysis, analysis.patch, [], '[PATCH]');
   }

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { FROM_SETTINGS, updateAliases } from '../src/archive/people/aliases.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
@@ -7,7 +8,7 @@ import { readMeta } from '../src/store/meta.ts';
 import { openStore } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { startExtractorPool } from './extractor-pool.ts';
-import { indexJobs } from './indexer.ts';
+import { catchUpJobs, indexJobs } from './indexer.ts';
 import { matchJobs, syncJobs } from './landing.ts';
 import { notifyJobs, startEventExpiry } from './notifier.ts';
 import type { Role } from './roles.ts';
@@ -38,6 +39,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const works = roles.includes('worker');
     const store = await openStore(settings.store);
     stops.push(() => store.close());
+    if (works) await updateAliases(store, FROM_SETTINGS, settings.aliases);
     const pool = startExtractorPool(works);
     stops.push(() => pool.close());
     const sender = createSender();
@@ -62,6 +64,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const stopping = new AbortController();
     const jobTypes = [
       indexJobs(store, pool.extract, log),
+      catchUpJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log),
       matchJobs(store),
       syncJobs(store, settings.syncSeconds * 1000, stopping.signal, log),

@@ -12,7 +12,7 @@ import { toRecord } from '../patch/record.ts';
 import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
 function fieldTable(rows: (string | null | undefined)[][]): string[] {
@@ -122,7 +122,7 @@ export default async function show(
   typedId: string,
   output: Partial<Record<'json' | 'raw' | 'diff' | 'am' | 'allTags', boolean>>,
 ): Promise<void> {
-  await withStore(async ({ read: db }) => {
+  await withExistingStore(async ({ read: db }) => {
     const id = typedId.trim();
     const commit =
       COMMIT_ID.test(id) && (await findByMessageIds(db, [id])).length === 0 ? await readCommit(db, id) : null;

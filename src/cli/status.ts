@@ -9,6 +9,7 @@ function describeStatus({
   backlog,
   backlogIdleSeconds,
   reindexing,
+  outdated,
   setAside,
   mailboxes,
   repositories,
@@ -20,6 +21,11 @@ function describeStatus({
     ...(backlogIdleSeconds > 0 ? [`  none was indexed in the last ${backlogIdleSeconds} s`] : []),
     ...(reindexing
       ? ['Reindex:   unfinished; if it is no longer running, "patchtrail reindex" continues it']
+      : []),
+    ...(outdated > 0
+      ? [
+          `Upgrade:   ${formatCount(outdated, 'mail')} to read again; the daemon does that, and so does "patchtrail reindex"`,
+        ]
       : []),
     `Set aside: ${formatCount(setAside.count, 'mail')}`,
     ...setAside.latest.map(({ raw, origin, reason }) => `  ${raw}, ${origin}: ${reason}`),

@@ -1,12 +1,16 @@
 import { BadInput } from '../archive/errors.ts';
+import { readMailmap } from '../settings/mailmap.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { describeLocation, hasArchive, openStore } from '../store/open.ts';
 
 /** Opens the archive, and creates it if there is none. */
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
+  const aliases = readMailmap(process.env);
   const store = await openStore(readStoreLocation(process.env));
   try {
+    // A command that is run without the daemon's settings must not take the daemon's aliases back.
+    if (aliases) await (await import('../archive/people/mailmap.ts')).applyAliasSetting(store, aliases);
     return await work(store);
   } finally {
     await store.close();

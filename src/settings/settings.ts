@@ -5,6 +5,7 @@ import type { Mailbox } from '../sources/imap/connect.ts';
 import type { StoreLocation } from '../store/open.ts';
 import { SettingError } from './error.ts';
 import { MAX_POLL_SECONDS, MIN_POLL_SECONDS, toMailbox, type FollowedMailbox } from './mailbox.ts';
+import { readMailmap } from './mailmap.ts';
 import {
   emailAddress,
   listName,
@@ -41,6 +42,8 @@ export interface Settings {
   eventRetentionDays: number;
   /** Whether to archive followed mail that says `X-No-Archive: yes`. */
   keepsNoArchive: boolean;
+  /** Pairs of addresses that belong to one person. */
+  aliases: [string, string][];
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
@@ -167,6 +170,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
       MAX_RETENTION_DAYS,
     ),
     keepsNoArchive: yesOrNo('PATCHTRAIL_KEEP_NO_ARCHIVE', read('PATCHTRAIL_KEEP_NO_ARCHIVE')),
+    aliases: readMailmap(env) ?? [],
     redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
     mailboxes: await readMailboxes(env),

@@ -21,6 +21,11 @@ describe('a patch is replaced', () => {
   test.each([
     ['a display name', { from: EVE_AS_ADA }],
     ['a name that spells the address', { from: '"ada@example.org" <eve@xxx>' }],
+    ['a name that holds the address', { from: `${ADA} <eve@example.org>` }],
+    ['an encoded name that holds it', { from: '=?utf-8?q?Ada_=3Cada=40example.org=3E?= <eve@example.org>' }],
+    ['a name that is the address', { from: 'ada@example.org <eve@example.org>' }],
+    ['a name with a comma after the address', { from: 'ada@example.org, <eve@example.org>' }],
+    ['a comment that holds it', { from: `eve@example.org (${ADA})` }],
     ['a From line in the body', { from: EVE, body: `From: ${ADA}\n\n${patchBody(change('b'))}` }],
     [
       'a claim to be relayed',

@@ -14,6 +14,8 @@ import {
 } from '../../store/landing/repositories.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
+import { assembleMarkedThreads } from '../index/catch-up.ts';
+import { replaceAliases } from '../people/aliases.ts';
 import { toIso } from '../read/time.ts';
 import { inTransaction, withoutEvents } from '../transaction.ts';
 import { updateLandings } from './update-landings.ts';
@@ -84,12 +86,14 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
 }
 
 /** Unlinks a repository. Its patches lose their landings, and no events are logged. */
-export function removeRepository(store: Store, id: number): Promise<void> {
-  return inTransaction(store, async (tx) => {
+export async function removeRepository(store: Store, id: number): Promise<void> {
+  await inTransaction(store, async (tx) => {
     await deleteRepository(tx.db, (await findRepository(tx.db, id)).id);
     const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
     await updateLandings(withoutEvents(tx), { deleted: await deleteMatches(tx.db, 'commit_id', commits) });
+    await replaceAliases(tx.db, id, []);
   });
+  await assembleMarkedThreads(store);
 }
 
 /** Tells whether a repository is linked to any of these lists. */

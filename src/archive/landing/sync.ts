@@ -7,6 +7,7 @@ import { deleteCommits, insertCommits, listHashes } from '../../store/landing/co
 import { deleteMatches } from '../../store/landing/matches.ts';
 import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
+import { syncMailmap } from '../people/mailmap.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { findMatches } from './candidates.ts';
 import { recordEdits } from './edits.ts';
@@ -114,6 +115,8 @@ async function syncHistory(store: Store, row: RepositoryRow, repository: Reposit
     if (entries.push(toEntry(row, commit)) >= COMMITS_PER_WRITE) await flush();
   }
   await flush();
+
+  await syncMailmap(store, row.id, repository, tip, options.signal);
 
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   await write(async (tx) => {

@@ -2,7 +2,7 @@ import type { Repository } from '../../git/repository.ts';
 import { parseMailmap } from '../../mail/mailmap.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { assembleMarkedThreads } from '../index/catch-up.ts';
-import { updateAliases } from './aliases.ts';
+import { FROM_SETTINGS, updateAliases } from './aliases.ts';
 
 const MAX_MAILMAP_BYTES = 4 * 1024 * 1024;
 
@@ -17,4 +17,10 @@ export async function syncMailmap(
   for await (const { content } of repository.readObjects([`${tip}:.mailmap`], MAX_MAILMAP_BYTES))
     await updateAliases(store, id, parseMailmap(content?.toString() ?? ''));
   await assembleMarkedThreads(store, signal);
+}
+
+/** Takes the aliases that the settings give, and applies them to the stored mail. */
+export async function applyAliasSetting(store: Store, pairs: [string, string][]): Promise<void> {
+  await updateAliases(store, FROM_SETTINGS, pairs);
+  await assembleMarkedThreads(store);
 }
