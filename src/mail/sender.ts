@@ -40,12 +40,21 @@ function describes(list: string, email: string | null): boolean {
   return words.some((word) => word === user || word === host || word === email) || words.join('-') === user;
 }
 
+/** From can name two addresses, as in "Ada <ada@…> <eve@…>". A mail server may have checked only the last. */
+function otherAddressIn(header: Header, from: Person): string | null {
+  const value = header.value('from');
+  const last = /^<([^<>\s\0]+@[^<>\s\0]+)>/.exec(value.slice(value.lastIndexOf('<')))?.[1];
+  return last && from.email && last.toLowerCase() !== from.email.toLowerCase() ? last : null;
+}
+
 /**
  * Returns the original sender, even if a list rewrote From. `relay` is the From address if the mail names
  * another sender and that address is not evidently the list's.
  */
 export function readSender(header: Header): { from: Person; relay: string | null } {
   const from = parseMailbox(header.value('from'));
+  const otherAddress = otherAddressIn(header, from);
+  if (otherAddress !== null) return { from, relay: otherAddress };
   const names = listNames(header);
   const isList = (email: string | null) => names.some((each) => each.some((list) => belongsTo(list, email)));
   const wording = readWording(header, from);
