@@ -1,47 +1,47 @@
-import { once } from 'node:events';
-import { Piscina } from 'piscina';
 import { asError } from 'catch-unknown';
-import { readsThrough, type ReadRequest } from '../src/http/reads.ts';
 import type { Context } from '../src/http/context.ts';
+import { HttpError } from '../src/http/errors.ts';
+import { readsThrough } from '../src/http/read-client.ts';
+import { laneOf, type ReadResult } from '../src/http/reads.ts';
 import { createServer } from '../src/http/server.ts';
+import { PARSING_LIMITS } from './extractor-pool.ts';
+import { OverLimit, ProcessPool, QueueFull } from './processes/pool.ts';
+import type { ReadTask } from './searcher.ts';
 
-/** There are several threads, so that a slow query does not hold up the quick ones. */
-const SEARCH_THREADS = 3;
-const MAX_WAITING_SEARCHES = 500;
-const THREAD_IDLE_MS = 600_000;
+/** Neither lane may take all of the processes, so slow searches leave one to the pages, and the reverse. */
+const READING_PROCESSES = 3;
+const PER_LANE = { running: READING_PROCESSES - 1, waiting: 500 };
+const PROCESS_IDLE_MS = 600_000;
+/** Most reads end in this time by themselves, which costs less than starting another process. */
+const CANCELLED_READ_GRACE_MS = 1000;
+/** A page parses its mail again, so it needs as much memory as a parser. */
+const { megabytes } = PARSING_LIMITS;
 
-/** Gives up on a read without terminating its thread. A read that has not begun by then is skipped. */
-function runToItsEnd(pool: Piscina, request: ReadRequest, signal: AbortSignal) {
-  const abandoned = new Int32Array(new SharedArrayBuffer(4));
-  const givingUp = once(signal, 'abort').then(() => {
-    Atomics.store(abandoned, 0, 1);
-    signal.throwIfAborted();
-  });
-  return Promise.race([pool.run({ ...request, abandoned }), givingUp]);
+function refuse(error: unknown): never {
+  if (error instanceof QueueFull) throw new HttpError(503, 'too many requests are waiting; try again');
+  if (error instanceof OverLimit)
+    throw new HttpError(503, `the request took over ${megabytes} MB of memory; ask for less`);
+  throw error;
 }
 
 export async function startApi(context: Omit<Context, 'reads'>) {
   const { settings } = context;
-  const canTerminate =
-    'url' in settings.store ||
-    (await import('../src/store/dialect/sqlite-connection.ts')).canTerminateThreads;
-  const pool = new Piscina({
-    filename: new URL('searcher.js', import.meta.url).href,
-    workerData: settings.store,
-    minThreads: 1,
-    maxThreads: SEARCH_THREADS,
-    maxQueue: MAX_WAITING_SEARCHES,
-    idleTimeout: THREAD_IDLE_MS,
-    // With atomics, an idle thread would sleep through its own database callbacks.
-    atomics: 'disabled',
+  const pool = new ProcessPool<ReadTask, ReadResult>({
+    entry: new URL('searcher.js', import.meta.url),
+    limits: { megabytes },
+    minProcesses: 1,
+    maxProcesses: READING_PROCESSES,
+    perLane: PER_LANE,
+    idleMs: PROCESS_IDLE_MS,
+    graceMs: CANCELLED_READ_GRACE_MS,
   });
   const reads = readsThrough((request, signal) =>
-    canTerminate ? pool.run(request, { signal }) : runToItsEnd(pool, request, signal),
+    pool.run({ location: settings.store, request }, { lane: laneOf(request), signal }).catch(refuse),
   );
   const server = await createServer({ ...context, reads });
   const stop = async () => {
     await server.close();
-    await (canTerminate ? pool.destroy() : pool.close({ force: true }));
+    await pool.close();
   };
   try {
     return { url: await server.listen({ host: settings.host, port: settings.port }), stop };

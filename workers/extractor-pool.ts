@@ -1,29 +1,82 @@
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import { Piscina } from 'piscina';
+import type { Logger } from 'pino';
 import type { Extractor } from '../src/archive/index/extract.ts';
+import type { ViewParser } from '../src/archive/read/views.ts';
+import type { ParsingTask } from './extractor.ts';
+import { OverLimit, ProcessPool } from './processes/pool.ts';
+import type { Limits } from './processes/protocol.ts';
 
 /** One core is left to the thread that commits. More than four parsers would only wait for it. */
 export const PARSING_THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
-const THREAD_IDLE_MS = 60_000;
+/** An ordinary mail takes a millisecond. These leave room for a patch of tens of megabytes. */
+export const PARSING_LIMITS = { seconds: 10, megabytes: 512 };
+const PROCESS_IDLE_MS = 60_000;
 
-/** Parsing spends little time in any one function, so eager optimising costs more than it saves. */
-function restrainCompiler(): void {
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+/** Parsing and indexing spend little time in any one function, so eager optimising costs more than it saves. */
+const COMPILER_FLAGS = [
+  '--max-inlined-bytecode-size-cumulative=150',
   // Later releases of V8 have no such flag, and would print an error.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=400000');
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
+];
+
+export interface ExtractorPool {
+  extract: Extractor;
+  parseViews: ViewParser;
+  close(): Promise<void>;
 }
 
-export function startExtractorPool(isNeededSoon = true): { extract: Extractor; close(): Promise<void> } {
-  restrainCompiler();
-  const pool = new Piscina({
-    filename: new URL('extractor.js', import.meta.url).href,
-    minThreads: isNeededSoon ? 1 : 0,
-    maxThreads: PARSING_THREADS,
-    // A thread then has its next batch at hand while the main one is busy with a commit.
-    concurrentTasksPerWorker: 3,
-    idleTimeout: THREAD_IDLE_MS,
-    resourceLimits: { maxYoungGenerationSizeMb: 64 },
+interface ExtractorOptions {
+  /** The default is one, since each may take as much memory as the limit allows. */
+  processes?: number;
+  limits?: Required<Limits>;
+  log?: Pick<Logger, 'warn'>;
+}
+
+/** Starts the processes that parse mail. A mail that passes a limit gives a failure, and the others their results. */
+export function startExtractorPool(
+  isNeededSoon = true,
+  { processes = 1, limits = PARSING_LIMITS, log }: ExtractorOptions = {},
+): ExtractorPool {
+  for (const flag of COMPILER_FLAGS) setFlagsFromString(flag);
+  const pool = new ProcessPool<ParsingTask, object[]>({
+    entry: new URL('extractor.js', import.meta.url),
+    limits,
+    nodeFlags: COMPILER_FLAGS,
+    minProcesses: isNeededSoon ? 1 : 0,
+    maxProcesses: processes,
+    // A process then has its next batch at hand while the main one is busy with a commit.
+    tasksPerProcess: 3,
+    idleMs: PROCESS_IDLE_MS,
   });
-  return { extract: (...task) => pool.run(task), close: () => pool.destroy() };
+  const reasons = {
+    time: `parsing the mail passed the limit of ${limits.seconds} s of processor time`,
+    memory: `parsing the mail passed the limit of ${limits.megabytes} MB of memory`,
+  };
+
+  async function parse(task: ParsingTask): Promise<object[]> {
+    if (task.mails.length === 0) return [];
+    try {
+      return await pool.run(task);
+    } catch (error) {
+      if (!(error instanceof OverLimit)) throw error;
+      const { limit, step } = error.breach;
+      const parsePart = (from: number, to?: number) =>
+        parse({ ...task, mails: task.mails.slice(from, to) } as ParsingTask);
+      const giveUp = () => {
+        const failure = { id: task.mails[step]?.id, reason: reasons[limit] };
+        log?.warn({ raw: failure.id, reason: failure.reason }, 'stopped parsing a mail');
+        return [failure];
+      };
+      // The mails before it may have taken the memory, so it gets another try without them.
+      const stopped = limit === 'memory' && step > 0 ? parsePart(step, step + 1) : Promise.resolve(giveUp());
+      return (await Promise.all([parsePart(0, step), stopped, parsePart(step + 1)])).flat();
+    }
+  }
+
+  return {
+    extract: (mails, form) => parse({ mails, form }) as ReturnType<Extractor>,
+    parseViews: ((mails, request) => parse({ mails, request } as ParsingTask)) as ViewParser,
+    close: () => pool.close(),
+  };
 }

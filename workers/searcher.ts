@@ -1,18 +1,23 @@
-// The entry point of each search thread, which has its own connection to the archive.
-import { workerData } from 'piscina';
+// The entry point of each process that answers reads. It has its own connection to the archive.
 import { runRead, type ReadRequest } from '../src/http/reads.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { openStore, type StoreLocation } from '../src/store/open.ts';
+import { serveTasks } from './processes/serve.ts';
+
+export interface ReadTask {
+  /** It comes with each task, since a password among the process's arguments would show in `ps`. */
+  location: StoreLocation;
+  request: ReadRequest;
+}
 
 let store: Promise<Store> | undefined;
 
-/** A thread may start while the database is down, and must then try again. */
-function open(): Promise<Store> {
-  return openStore(workerData as StoreLocation).catch((error: unknown) => {
+/** A process may start while the database is down, and must then try again. */
+function open(location: StoreLocation): Promise<Store> {
+  return openStore(location).catch((error: unknown) => {
     store = undefined;
     throw error;
   });
 }
 
-export default (request: ReadRequest & { abandoned?: Int32Array }) =>
-  request.abandoned && Atomics.load(request.abandoned, 0) ? undefined : runRead((store ??= open()), request);
+serveTasks(({ location, request }: ReadTask) => runRead((store ??= open(location)), request));

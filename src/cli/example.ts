@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { extract } from '../archive/index/extract.ts';
+import { startExtractorPool } from '../../workers/extractor-pool.ts';
 import { importMail } from '../archive/ingest/import.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { fileSource } from '../sources/files/file-source.ts';
@@ -14,12 +14,14 @@ const EXAMPLE_MBOX = fileURLToPath(new URL('../../../examples/fabric-dev.mbox', 
 export async function createExampleArchive() {
   const folder = await mkdtemp(join(tmpdir(), 'patchtrail-example-'));
   const location = readStoreLocation({ PATCHTRAIL_DATA: folder });
+  const source = fileSource(await Inputs.find([EXAMPLE_MBOX]));
   const store = await openStore(location);
-  await importMail(store, extract, fileSource(await Inputs.find([EXAMPLE_MBOX])), {
-    list: 'fabric-dev',
-    notify: false,
-  });
-  await store.close();
+  const pool = startExtractorPool();
+  try {
+    await importMail(store, pool.extract, source, { list: 'fabric-dev', notify: false });
+  } finally {
+    await Promise.all([pool.close(), store.close()]);
+  }
   return { location, remove: () => rm(folder, { recursive: true, force: true }) };
 }
 

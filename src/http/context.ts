@@ -11,7 +11,7 @@ import type { Dispatcher } from '../queue/jobs.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { Sender } from '../webhooks/sender.ts';
-import type { Reads } from './reads.ts';
+import type { Reads } from './read-client.ts';
 
 /** The services and settings that every route can use. */
 export interface Context {

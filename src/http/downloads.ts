@@ -1,18 +1,17 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
-import { NotFound } from '../archive/errors.ts';
-import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
-import { readAnalysis, readRaw } from '../archive/read/mail.ts';
-import { seriesMbox } from '../archive/read/series-mbox.ts';
-import { mboxEntry } from '../mail/mboxrd.ts';
-import { withUnixLineEnds } from '../mail/parts.ts';
+import { readRaw } from '../archive/read/mail.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
+import type { Reads } from './read-client.ts';
+import type { ReadOptions } from './reads.ts';
 
 const PLAIN_TEXT = 'text/plain; charset=utf-8';
 const MAX_FILE_NAME_LENGTH = 100;
 /** A low level is fast, which matters because each download is compressed as it is sent. */
 const GZIP_LEVEL = 3;
+/** A download is read in portions, between which other requests get their turn. */
+const MAILS_PER_PORTION = 500;
 
 /** The name may come from a mail, so it keeps only characters that are safe in a header and on a disk. */
 function asDownload(reply: FastifyReply, name: string, type: string): FastifyReply {
@@ -28,43 +27,63 @@ export async function sendRaw(reply: FastifyReply, db: Database, row: MessageRow
   return reply.type(PLAIN_TEXT).send(await readRaw(db, row.id));
 }
 
-export async function sendDiff(reply: FastifyReply, db: Database, row: MessageRow): Promise<FastifyReply> {
-  return reply.type(PLAIN_TEXT).send(await readDiff(db, row));
+export async function sendDiff(reply: FastifyReply, reads: Reads, row: MessageRow): Promise<FastifyReply> {
+  return reply.type(PLAIN_TEXT).send(await reads('diff', { row }, reply));
 }
 
 /** The mail's own content type is never used, because a browser would run an HTML or SVG attachment. */
 export async function sendAttachment(
   reply: FastifyReply,
-  db: Database,
+  reads: Reads,
   row: MessageRow,
   index: number,
 ): Promise<FastifyReply> {
-  const attachment = (await readAnalysis(db, row.id)).mail.attachments[index];
-  if (!attachment) throw new NotFound(`<${row.message_id}> has no attachment ${index}`);
-  return asDownload(reply, attachment.name ?? '', 'application/octet-stream').send(attachment.bytes);
+  const { name, bytes } = await reads('attachment', { row, index }, reply);
+  return asDownload(reply, name ?? '', 'application/octet-stream').send(bytes);
+}
+
+/** For HEAD, fastify would read a stream to its end. An empty one, unlike no body, claims no length. */
+function sendStream(reply: FastifyReply, open: () => NodeJS.ReadableStream): FastifyReply {
+  return reply.send(reply.request.method === 'HEAD' ? Readable.from([]) : open());
 }
 
 export async function sendSeriesMbox(
   reply: FastifyReply,
-  db: Database,
-  row: MessageRow,
+  reads: Reads,
+  options: ReadOptions<'seriesMbox'>,
 ): Promise<FastifyReply> {
-  const members = await loadSeriesToApply(db, row);
-  return asDownload(reply, 'series.mbox', 'application/mbox').send(Readable.from(seriesMbox(db, members)));
+  const mails = await reads(
+    reply.request.method === 'HEAD' ? 'requireSeriesMbox' : 'seriesMbox',
+    options,
+    reply,
+  );
+  return sendStream(asDownload(reply, 'series.mbox', 'application/mbox'), () => Readable.from(mails ?? []));
 }
 
 /** Sends mboxrd as a gzip file, because b4 and lei do not expect a content encoding. */
 export function sendGzippedMbox(
   reply: FastifyReply,
-  db: Database,
+  reads: Reads,
   ids: number[],
   name: string,
 ): FastifyReply {
-  async function* entries(): AsyncGenerator<Buffer> {
-    for (const id of ids) yield mboxEntry(withUnixLineEnds(await readRaw(db, id)));
+  async function* portions(): AsyncGenerator<Buffer> {
+    for (let at = 0; at < ids.length;) {
+      const { bytes, mails } = await reads(
+        'mboxPortion',
+        { ids: ids.slice(at, at + MAILS_PER_PORTION) },
+        reply,
+      );
+      at += mails;
+      yield bytes;
+    }
   }
   // An error destroys the gzip stream, which breaks off the response.
-  return asDownload(reply, name, 'application/gzip').send(
-    pipeline(Readable.from(entries()), createGzip({ level: GZIP_LEVEL }), () => undefined),
+  return sendStream(asDownload(reply, name, 'application/gzip'), () =>
+    pipeline(
+      Readable.from(portions(), { highWaterMark: 1 }),
+      createGzip({ level: GZIP_LEVEL }),
+      () => undefined,
+    ),
   );
 }

@@ -1,7 +1,14 @@
 /** The list name in a URL that stands for every list. */
 export const ALL_LISTS = 'all';
 
+/** The list that a search is limited to, given the list name in a URL. */
+export function filterOf(list: string): string | undefined {
+  return list === ALL_LISTS ? undefined : list;
+}
+
 function encodeSegment(text: string): string {
+  // Clients resolve the segments "." and "..", even when percent-encoded. Routes take off the angle brackets.
+  if (text === '.' || text === '..') return `%3C${text}%3E`;
   return encodeURIComponent(text.toWellFormed())
     .replaceAll('%40', '@')
     .replace(/['()!*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);

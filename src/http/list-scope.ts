@@ -3,7 +3,7 @@ import { NotFound } from '../archive/errors.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import { requireMail } from '../archive/read/mail.ts';
 import type { Context } from './context.ts';
-import { ALL_LISTS, linksOf, type Links } from './links.ts';
+import { ALL_LISTS, filterOf, linksOf, type Links } from './links.ts';
 
 export const byList = Type.Object({ list: Type.String() });
 export const byListAndId = Type.Object({ list: Type.String(), id: Type.String() });
@@ -22,7 +22,7 @@ export async function isList({ store, settings }: Context, name: string): Promis
 
 export async function resolveListScope(context: Context, name: string): Promise<ListScope> {
   if (!(await isList(context, name))) throw new NotFound(`the archive has no list named "${name}"`);
-  return { filter: name === ALL_LISTS ? undefined : name, links: linksOf(name) };
+  return { filter: filterOf(name), links: linksOf(name) };
 }
 
 /** A mail is found under any list's name, since threads cross lists. */

@@ -1,83 +1,106 @@
 import { NotFound } from '../archive/errors.ts';
 import { readEventPage } from '../archive/events/read.ts';
+import { readCommit } from '../archive/landing/commit-record.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
-import { compareSeries } from '../archive/read/compare-series.ts';
+import { compareWithRevision } from '../archive/read/compare-series.ts';
+import {
+  loadSeriesToApply,
+  readAttachment,
+  readDiff,
+  readMboxPortion,
+  readSeriesMbox,
+} from '../archive/read/downloads.ts';
 import { summariseLists } from '../archive/read/lists.ts';
 import { describePerson } from '../archive/read/people.ts';
+import { readRecord } from '../archive/read/records.ts';
+import { readRevisions, readSeries } from '../archive/read/series-record.ts';
+import { readThread } from '../archive/read/thread.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
-import { decodeCursor, findMatchingIds, search } from '../archive/search/search.ts';
-import { parseQuery } from '../query/parse.ts';
+import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
-import { HttpError, publicMessage, statusOf } from './errors.ts';
+import { publicMessage, statusOf } from './errors.ts';
+import { renderFeed } from './lore/atom.ts';
+import { renderList, renderPerson, renderSearch } from './pages/render-list.ts';
 import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
 
+interface OfMail {
+  row: MessageRow;
+}
+
 async function readPerson(store: Store, { email }: { email: string }) {
-  const person = await describePerson(store, { email });
+  const person = await describePerson(store, { email: email.replace(/^<(.*)>$/, '$1') });
   if (!person) throw new NotFound(`no mail names ${email}`);
   return person;
 }
 
-/** A client can make these reads expensive, so the server runs them on worker threads. */
+async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
+  const items = (await readThread(db, row)).map(({ summary }) => summary);
+  return { thread: items[0]?.thread ?? row.message_id, items };
+}
+
+/** A client or a mail can make these reads expensive, so the server runs them in processes that it can stop. */
 const READS = {
   search,
+  searchSeries,
   activity: monthlyActivity,
   lists: summariseLists,
   person: readPerson,
   events: readEventPage,
   findAll: findMatchingIds,
-  compare: (store: Store, { from, to }: Record<'from' | 'to', MessageRow>) =>
-    compareSeries(store.read, from, to),
+  record: ({ read: db }: Store, { row }: OfMail) => readRecord(db, row),
+  thread: readThreadRecord,
+  series: async ({ read: db }: Store, { row }: OfMail) => ({
+    ...(await readSeries(db, row)),
+    revisions: await readRevisions(db, row.series ?? row.id),
+  }),
+  commit: ({ read: db }: Store, { commit }: { commit: string }) => readCommit(db, commit),
+  compare: compareWithRevision,
   repair: repairPatch,
+  diff: ({ read: db }: Store, { row }: OfMail) => readDiff(db, row),
+  attachment: readAttachment,
+  mboxPortion: readMboxPortion,
+  seriesMbox: readSeriesMbox,
+  requireSeriesMbox: async ({ read: db }: Store, { row }: OfMail) => void (await loadSeriesToApply(db, row)),
+  feed: renderFeed,
+  listPage: renderList,
+  searchPage: renderSearch,
+  personPage: async (store: Store, { list, email }: { list: string; email: string }) =>
+    renderPerson(store, list, await readPerson(store, { email })),
   mailPage: renderMail,
   repairPage: renderRepair,
   threadPage: renderThread,
   seriesPage: renderSeries,
 };
 
-type ReadName = keyof typeof READS;
-type Options<N extends ReadName> = Parameters<(typeof READS)[N]>[1];
-export type ReadRequest = { [N in ReadName]: { name: N; options: Options<N> } }[ReadName];
-export type Reads = <N extends ReadName>(name: N, options: Options<N>) => ReturnType<(typeof READS)[N]>;
+export type ReadName = keyof typeof READS;
+export type ReadOptions<N extends ReadName> = Parameters<(typeof READS)[N]>[1];
+export type ReadValue<N extends ReadName> = Awaited<ReturnType<(typeof READS)[N]>>;
+export type ReadRequest = {
+  [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean };
+}[ReadName];
 
-/** Errors lose their class between threads, so an error that the client caused is sent as a value. */
-type ReadResult = { value: unknown } | { statusCode: number; message: string };
+/** Errors lose their class between processes, so an error that the client caused is sent as a value. */
+export type ReadResult = { value: unknown } | { statusCode: number; message: string };
 
-const READ_TIMEOUT_MS = 20_000;
+/** These take as long as a search can, even for ordinary mail. */
+const SLOW_READS: ReadName[] = ['events', 'findAll', 'repair', 'repairPage'];
 
-/** Runs one read on the current thread. A worker thread calls this. */
+/** Keeps the reads whose cost the client chooses apart from those that show a mail or a list. */
+export function laneOf({ name, options }: ReadRequest): 'searches' | 'pages' {
+  return SLOW_READS.includes(name) || 'q' in options ? 'searches' : 'pages';
+}
+
+/** Runs one read in the current process. */
 export async function runRead(
   store: Store | Promise<Store>,
-  { name, options }: ReadRequest,
+  { name, options, asJson }: ReadRequest,
 ): Promise<ReadResult> {
   try {
-    return { value: await READS[name](await store, options as never) };
+    const value = await READS[name](await store, options as never);
+    return { value: asJson ? Buffer.from(JSON.stringify(value)) : value };
   } catch (error) {
     if (!(error instanceof Error) || statusOf(error) === 500) throw error;
     return { statusCode: statusOf(error), message: publicMessage(error) };
   }
-}
-
-/** Gives routes their `reads` function, which passes each request to `run` under a time limit. */
-export function readsThrough(run: (request: ReadRequest, signal: AbortSignal) => Promise<ReadResult>): Reads {
-  const read = async (name: ReadName, options: object) => {
-    // A bad query or cursor is refused here, so that it does not wait for a free thread.
-    if ('q' in options && typeof options.q === 'string') parseQuery(options.q, Date.now());
-    if ('cursor' in options && typeof options.cursor === 'string' && options.cursor)
-      decodeCursor(options.cursor);
-    const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
-    const result = await run({ name, options } as ReadRequest, signal).catch((error: unknown) => {
-      if (signal.aborted)
-        throw new HttpError(
-          503,
-          `the request took over ${READ_TIMEOUT_MS / 1000} seconds; ask for less or try again`,
-        );
-      if (error instanceof Error && error.message.includes('queue is at limit'))
-        throw new HttpError(503, 'too many requests are waiting; try again');
-      throw error;
-    });
-    if ('statusCode' in result) throw new HttpError(result.statusCode, result.message);
-    return result.value;
-  };
-  return read as Reads;
 }

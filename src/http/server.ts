@@ -1,4 +1,3 @@
-import etag from '@fastify/etag';
 import rateLimit from '@fastify/rate-limit';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import fastify, { LogController } from 'fastify';
@@ -8,6 +7,7 @@ import { guardRoutes } from './access.ts';
 import { apiRoutes } from './api/routes.ts';
 import type { Context, Server } from './context.ts';
 import { formatValidationError, sendError } from './errors.ts';
+import { addEtags } from './etag.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { operationRoutes } from './operations.ts';
 import { pageRoutes } from './pages/routes.ts';
@@ -46,7 +46,7 @@ export async function createServer(context: Context): Promise<Server> {
   server.setNotFoundHandler((request, reply) =>
     sendError(new NotFound('there is nothing at this address'), request, reply),
   );
-  await server.register(etag, { weak: true });
+  await addEtags(server);
   if (settings.rateLimit > 0) {
     await server.register(rateLimit, {
       max: settings.rateLimit,

@@ -1,10 +1,19 @@
 import { anyText, FIELDS } from './fields.ts';
 import { tokenise, type Token } from './tokens.ts';
-import { EVERYTHING, QueryError, type Query } from './tree.ts';
+import { EVERYTHING, positiveTextTerms, QueryError, type Query } from './tree.ts';
 
 export const MAX_QUERY_BYTES = 16 * 1024;
 export const MAX_QUERY_DEPTH = 16;
 const MAX_QUERY_TERMS = 400;
+/** A word start of one or two characters stands for so many words that it reads much of the index. */
+const SHORT_WORD_START_LENGTH = 2;
+const MAX_SHORT_WORD_STARTS = 8;
+
+function countShortWordStarts(query: Query): number {
+  return positiveTextTerms(query).filter(
+    ({ prefix, words }) => prefix && (words.at(-1) ?? '').length <= SHORT_WORD_START_LENGTH,
+  ).length;
+}
 
 function combine(type: 'and' | 'or', found: (Query | null)[]): Query | null {
   const parts = found.filter((part) => part !== null);
@@ -14,6 +23,7 @@ function combine(type: 'and' | 'or', found: (Query | null)[]): Query | null {
 /** NOT binds tightest, then AND (written or implied), then OR. */
 class Parser {
   private at = 0;
+  private shortWordStarts = 0;
 
   constructor(
     private readonly tokens: Token[],
@@ -52,6 +62,17 @@ class Parser {
     return combine('and', parts);
   }
 
+  private parseValue(field: string | null, { text, position }: Token): Query | null {
+    const term = (FIELDS.get(field ?? '') ?? anyText)({ text, position, now: this.now });
+    if (term) this.shortWordStarts += countShortWordStarts(term);
+    if (this.shortWordStarts > MAX_SHORT_WORD_STARTS)
+      throw new QueryError(
+        `the query has more than ${MAX_SHORT_WORD_STARTS} words with only one or two characters before the "*"; write more of each word`,
+        position,
+      );
+    return term;
+  }
+
   private parseTerm(field: string | null, depth: number): Query | null {
     const before = this.tokens[this.at - 1];
     const token = this.tokens[this.at++];
@@ -77,11 +98,7 @@ class Parser {
         return group;
       }
       case 'value':
-        return (FIELDS.get(field ?? '') ?? anyText)({
-          text: token.text,
-          position: token.position,
-          now: this.now,
-        });
+        return this.parseValue(field, token);
       default:
         throw new QueryError(`a term must come before "${token.text}"`, token.position);
     }

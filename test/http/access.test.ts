@@ -1,5 +1,6 @@
 import { pino } from 'pino';
-import { readsThrough, runRead } from '../../src/http/reads.ts';
+import { readsThrough } from '../../src/http/read-client.ts';
+import { runRead } from '../../src/http/reads.ts';
 import { createToken, revokeToken } from '../../src/archive/admin/tokens.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';

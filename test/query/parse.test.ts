@@ -108,3 +108,12 @@ test('a highlight covers the phrase as the mail spells it', () => {
   ]);
   expect(highlights.map(({ start, end }) => text.slice(start, end))).toEqual(['José', 'port->State']);
 });
+
+test('only a few words may have one or two characters before a star', () => {
+  const anyOf = (term, count) => Array(count).fill(term).join(' OR ');
+  expect(refusal(anyOf('a*', 8))).toBeNull();
+  expect(refusal(anyOf('a*', 132))).toMatchObject({ position: 48, reason: expect.stringMatching(/than 8/) });
+  for (const text of [anyOf('NOT s:ab*', 9), anyOf('"the a"*', 9), `file:${'a*'.repeat(9)}`])
+    expect(refusal(text).reason).toMatch(/more than 8 words/);
+  expect(refusal(anyOf('abc* dfblob:1a2b3c4 s:"a b"', 100))).toBeNull();
+});

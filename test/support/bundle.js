@@ -9,16 +9,9 @@ export const BUNDLES = '.test-bundles';
 /** The libraries that jest replaces with their bundles. */
 export const LIBRARIES = ['kysely', 'd3-array', 'mailparser'];
 /** These load binaries or other files by their own paths. */
-const UNBUNDLED = [
-  'better-sqlite3',
-  '@photostructure/sqlite',
-  '@fastify/swagger*',
-  'pino*',
-  'piscina',
-  'msgpackr',
-];
+const UNBUNDLED = ['better-sqlite3', '@photostructure/sqlite', '@fastify/swagger*', 'pino*', 'msgpackr'];
 
-/** A module still finds the files beside its original, but starts the bundled threads. */
+/** A module still finds the files beside its original, but starts the bundled processes and threads. */
 const keepModuleUrls = {
   name: 'keep-module-urls',
   setup({ onLoad }) {
@@ -52,7 +45,12 @@ export function bundleLibraries() {
 }
 
 export function bundleCommand() {
-  const paths = ['dist/src/cli/main.js', 'dist/workers/extractor.js', 'dist/workers/searcher.js'];
+  const paths = [
+    'dist/src/cli/main.js',
+    'dist/workers/extractor.js',
+    'dist/workers/searcher.js',
+    'dist/workers/processes/watchdog.js',
+  ];
   const entries = Object.fromEntries(paths.map((path) => [basename(path, '.js'), path]));
   return bundle('command', entries, { splitting: true, plugins: [keepModuleUrls] });
 }

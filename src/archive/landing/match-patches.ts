@@ -1,11 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { fingerprintPatch } from '../../git/fingerprint.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
-import { readAnalysis } from '../read/mail.ts';
+import { readViews, type ViewParser } from '../read/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { findMatches, type Fingerprinted } from './candidates.ts';
 import { updateLandings } from './update-landings.ts';
@@ -38,15 +36,12 @@ async function savePatches(tx: Transaction, fingerprinted: Fingerprinted[]): Pro
 }
 
 /** Matches one batch of waiting patches with the stored commits, without running git. Returns the batch's size. */
-export async function matchSomePatches(store: Store): Promise<number> {
+export async function matchSomePatches(store: Store, parser?: ViewParser): Promise<number> {
   const ids = await loadUnmatched(store.read, PATCHES_PER_TRANSACTION);
   if (ids.length === 0) return 0;
-  const fingerprinted: Fingerprinted[] = [];
-  for (const { id } of await loadRows(store.read, 'id', ids)) {
-    const { patch, mail } = await readAnalysis(store.read, id);
-    if (patch) fingerprinted.push({ id, fingerprint: fingerprintPatch(patch, mail.messageId, mail.date) });
-    await nextTurn();
-  }
+  const stored = (await loadRows(store.read, 'id', ids)).map(({ id }) => id);
+  const views = await readViews(store.read, stored, { view: 'fingerprint' }, parser);
+  const fingerprinted = [...views].flatMap(([id, fingerprint]) => (fingerprint ? { id, fingerprint } : []));
   await inTransaction(store, async (tx) => {
     const taken = new Map((await takeUnmatched(tx.db, ids)).map(({ message, notify }) => [message, notify]));
     for (const notify of [0, 1]) {
@@ -57,6 +52,10 @@ export async function matchSomePatches(store: Store): Promise<number> {
   return ids.length;
 }
 
-export async function matchWaitingPatches(store: Store, signal?: AbortSignal): Promise<void> {
-  while ((await matchSomePatches(store)) > 0) signal?.throwIfAborted();
+export async function matchWaitingPatches(
+  store: Store,
+  signal?: AbortSignal,
+  parser?: ViewParser,
+): Promise<void> {
+  while ((await matchSomePatches(store, parser)) > 0) signal?.throwIfAborted();
 }

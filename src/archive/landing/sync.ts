@@ -140,7 +140,7 @@ export async function syncRepository(
     const repository = new Repository(row.path);
     await matchWaitingPatches(store, options.signal);
     const counts = await syncHistory(store, row, repository, options);
-    await recordEdits(store, id, repository, options.signal);
+    await recordEdits(store, id, repository, options);
     await recordAttempt({ synced_at: Date.now(), error: null });
     return counts;
   } catch (error) {

@@ -1,9 +1,12 @@
 import { pairPatches } from '../../assemble/pair-patches.ts';
 import { comparableLines, interdiff } from '../../patch/interdiff.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
 import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { readAnalysis } from './mail.ts';
+import { NotFound } from '../errors.ts';
+import { readAnalysis, requireMail } from './mail.ts';
 import { isCurrentPatch, loadSeriesMails } from './series-mbox.ts';
+import { readSeries } from './series-record.ts';
 
 export interface PatchComparison {
   change: 'unchanged' | 'changed' | 'added' | 'dropped';
@@ -54,4 +57,12 @@ export async function compareSeries(
     });
   }
   return compared;
+}
+
+/** Compares a series with the one that holds the Message-ID `from`, or else with its previous revision. */
+export async function compareWithRevision({ read: db }: Store, options: { row: MessageRow; from?: string }) {
+  const { key, previous } = await readSeries(db, options.row);
+  const from = options.from ?? previous;
+  if (from === null) throw new NotFound(`the series <${key}> has no earlier revision; name one with ?from=`);
+  return { from, to: key, items: await compareSeries(db, await requireMail(db, from), options.row) };
 }

@@ -1,9 +1,15 @@
+import { mboxEntry } from '../../mail/mboxrd.ts';
+import { withUnixLineEnds } from '../../mail/parts.ts';
 import { diffBytes } from '../../patch/section.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
 import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import { readAnalysis } from './mail.ts';
-import { isCurrentPatch, loadSeriesMails } from './series-mbox.ts';
+import { readAnalysis, readRaw } from './mail.ts';
+import { isCurrentPatch, loadSeriesMails, seriesMbox } from './series-mbox.ts';
+
+/** This bounds the memory that a download of any length takes. */
+const PORTION_BYTES = 1024 * 1024;
 
 /** The bytes of a mail's diff, as they were sent. */
 export async function readDiff(db: Database, row: MessageRow): Promise<Buffer> {
@@ -18,4 +24,33 @@ export async function loadSeriesToApply(db: Database, row: MessageRow): Promise<
   if (!members.some(isCurrentPatch))
     throw new NotFound(`the archive has no patch of the series <${row.message_id}>`);
   return members;
+}
+
+/** The entries of a series' mbox for `git am`. */
+export async function readSeriesMbox({ read: db }: Store, { row }: { row: MessageRow }): Promise<Buffer[]> {
+  const entries: Buffer[] = [];
+  for await (const entry of seriesMbox(db, await loadSeriesToApply(db, row))) entries.push(entry);
+  return entries;
+}
+
+export async function readAttachment(
+  { read: db }: Store,
+  { row, index }: { row: MessageRow; index: number },
+) {
+  const attachment = (await readAnalysis(db, row.id)).mail.attachments[index];
+  if (!attachment) throw new NotFound(`<${row.message_id}> has no attachment ${index}`);
+  return { name: attachment.name, bytes: attachment.bytes };
+}
+
+/** The first of these mails as mboxrd. `mails` says how many the portion holds, which is at least one. */
+export async function readMboxPortion({ read: db }: Store, { ids }: { ids: number[] }) {
+  const entries: Buffer[] = [];
+  let length = 0;
+  for (const id of ids) {
+    const entry = mboxEntry(withUnixLineEnds(await readRaw(db, id)));
+    entries.push(entry);
+    length += entry.length;
+    if (length >= PORTION_BYTES) break;
+  }
+  return { bytes: Buffer.concat(entries), mails: entries.length };
 }

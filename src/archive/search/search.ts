@@ -8,6 +8,7 @@ import { countMatching, findHits, type Hit } from '../../store/search/hits.ts';
 import { findAll } from '../../store/search/matching.ts';
 import { BadInput } from '../errors.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
+import { readManySeries } from '../read/series-record.ts';
 import { readSnippets } from './snippets.ts';
 
 export interface SearchOptions {
@@ -74,6 +75,13 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
     total,
     next: last ? encodeCursor({ ...last, newestId, now }) : null,
   };
+}
+
+/** Finds the series that have a matching mail. Turn `bySeries` off for a query that matches only key mails. */
+export async function searchSeries(store: Store, options: Omit<SearchOptions, 'snippets'>) {
+  const page = await search(store, { bySeries: true, ...options, snippets: false });
+  const keys = page.items.map(({ messageId }) => messageId);
+  return { ...page, items: await readManySeries(store.read, keys) };
 }
 
 /** The ids of all matching mail, oldest first. With `threads`, also the rest of each thread. */

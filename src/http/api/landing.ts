@@ -1,5 +1,5 @@
+import type { FastifyReply } from 'fastify';
 import Type, { type Static } from 'typebox';
-import { readCommit } from '../../archive/landing/commit-record.ts';
 import { BASE_DESCRIPTIONS } from '../../archive/phrases/landing.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
@@ -66,11 +66,15 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
         response: okResponse(Commit),
       },
     },
-    ({ params }) => readCommit(store.read, params.commit),
+    ({ params }, reply) => reads.json('commit', { commit: params.commit }, reply),
   );
 
-  const repair = async (messageId: string, options: Static<typeof RepairOptions>) => {
-    const repaired = await reads('repair', { ...options, row: await requireMail(store.read, messageId) });
+  const repair = async (messageId: string, options: Static<typeof RepairOptions>, reply: FastifyReply) => {
+    const repaired = await reads(
+      'repair',
+      { ...options, row: await requireMail(store.read, messageId) },
+      reply,
+    );
     return { ...repaired, diff: Buffer.from(repaired.diff) };
   };
   const sharedSchema = { tags, params: byMessageId, querystring: RepairOptions };
@@ -84,8 +88,8 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
         response: okResponse(Repair),
       },
     },
-    async ({ params, query }) => {
-      const repaired = await repair(params.messageId, query);
+    async ({ params, query }, reply) => {
+      const repaired = await repair(params.messageId, query, reply);
       return { ...repaired, diff: repaired.diff.toString() };
     },
   );
@@ -100,6 +104,6 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
       },
     },
     async ({ params, query }, reply) =>
-      reply.type('text/plain; charset=utf-8').send((await repair(params.messageId, query)).diff),
+      reply.type('text/plain; charset=utf-8').send((await repair(params.messageId, query, reply)).diff),
   );
 }

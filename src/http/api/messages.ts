@@ -1,12 +1,10 @@
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
-import { readRecord } from '../../archive/read/records.ts';
-import { readThread } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
 import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
 import { okResponse, byMessageId, fileResponse, Message, Thread } from './schemas.ts';
 
-export function messageRoutes(api: Server, { store: { read: db } }: Context): void {
+export function messageRoutes(api: Server, { store: { read: db }, reads }: Context): void {
   const sharedSchema = { tags: ['messages'], params: byMessageId };
 
   api.get(
@@ -19,7 +17,8 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: okResponse(Message),
       },
     },
-    async ({ params }) => readRecord(db, await requireMail(db, params.messageId)),
+    async ({ params }, reply) =>
+      reads.json('record', { row: await requireMail(db, params.messageId) }, reply),
   );
 
   api.get(
@@ -45,7 +44,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: fileResponse('text/plain'),
       },
     },
-    async ({ params }, reply) => sendDiff(reply, db, await requireMail(db, params.messageId)),
+    async ({ params }, reply) => sendDiff(reply, reads, await requireMail(db, params.messageId)),
   );
 
   const byIndex = Type.Object({
@@ -67,7 +66,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
       },
     },
     async ({ params }, reply) =>
-      sendAttachment(reply, db, await requireMail(db, params.messageId), params.index),
+      sendAttachment(reply, reads, await requireMail(db, params.messageId), params.index),
   );
 
   api.get(
@@ -80,11 +79,7 @@ export function messageRoutes(api: Server, { store: { read: db } }: Context): vo
         response: okResponse(Thread),
       },
     },
-    async ({ params }) => {
-      const items = (await readThread(db, await requireMail(db, params.messageId))).map(
-        ({ summary }) => summary,
-      );
-      return { thread: items[0]?.thread ?? params.messageId, items };
-    },
+    async ({ params }, reply) =>
+      reads.json('thread', { row: await requireMail(db, params.messageId) }, reply),
   );
 }

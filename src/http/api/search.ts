@@ -38,9 +38,13 @@ export function searchRoutes(api: Server, context: Context): void {
         response: okResponse(SearchPage),
       },
     },
-    async ({ query }) => {
+    async ({ query }, reply) => {
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor, sort, snippets } = query;
-      return reads('search', { q, limit, cursor, order: sort, snippets, list: await filterOf(query.list) });
+      return reads.json(
+        'search',
+        { q, limit, cursor, order: sort, snippets, list: await filterOf(query.list) },
+        reply,
+      );
     },
   );
 
@@ -54,8 +58,8 @@ export function searchRoutes(api: Server, context: Context): void {
         response: okResponse(Lists),
       },
     },
-    async () => ({
-      items: await reads('lists', {}),
+    async (_, reply) => ({
+      items: await reads('lists', {}, reply),
     }),
   );
 
@@ -70,8 +74,8 @@ export function searchRoutes(api: Server, context: Context): void {
         response: okResponse(Activity),
       },
     },
-    async ({ query }) => ({
-      items: await reads('activity', { q: query.q ?? '', list: await filterOf(query.list) }),
+    async ({ query }, reply) => ({
+      items: await reads('activity', { q: query.q ?? '', list: await filterOf(query.list) }, reply),
     }),
   );
 
@@ -87,7 +91,7 @@ export function searchRoutes(api: Server, context: Context): void {
         response: okResponse(PersonRecord),
       },
     },
-    ({ params }) => reads('person', { email: params.email }),
+    ({ params }, reply) => reads('person', { email: params.email }, reply),
   );
 
   const byRole = Type.Object({ ...byEmail, role: Type.Enum(Object.keys(PERSON_ROLES)) });
@@ -103,11 +107,15 @@ export function searchRoutes(api: Server, context: Context): void {
         response: okResponse(SearchPage),
       },
     },
-    ({ params, query }) =>
-      reads('search', {
-        q: personQuery(params.email, params.role as PersonRole),
-        limit: query.limit ?? DEFAULT_PAGE_SIZE,
-        cursor: query.cursor,
-      }),
+    ({ params, query }, reply) =>
+      reads.json(
+        'search',
+        {
+          q: personQuery(params.email, params.role as PersonRole),
+          limit: query.limit ?? DEFAULT_PAGE_SIZE,
+          cursor: query.cursor,
+        },
+        reply,
+      ),
   );
 }

@@ -1,7 +1,5 @@
 import Type from 'typebox';
-import { NotFound } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
-import { readManySeries, readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
@@ -20,6 +18,7 @@ import {
 } from './schemas.ts';
 
 export function seriesRoutes(api: Server, context: Context): void {
+  const { reads } = context;
   const db = context.store.read;
   const sharedSchema = { tags: ['series'], params: byMessageId };
 
@@ -34,23 +33,10 @@ export function seriesRoutes(api: Server, context: Context): void {
         response: okResponse(SeriesPage),
       },
     },
-    async ({ query }) => {
+    async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
-      const page = await context.reads('search', {
-        q: query.q ?? '',
-        list: filter,
-        limit: query.limit ?? DEFAULT_PAGE_SIZE,
-        cursor: query.cursor,
-        snippets: false,
-        bySeries: true,
-      });
-      return {
-        ...page,
-        items: await readManySeries(
-          db,
-          page.items.map(({ messageId }) => messageId),
-        ),
-      };
+      const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
+      return reads.json('searchSeries', { q, list: filter, limit, cursor }, reply);
     },
   );
 
@@ -64,10 +50,8 @@ export function seriesRoutes(api: Server, context: Context): void {
         response: okResponse(Series),
       },
     },
-    async ({ params }) => {
-      const row = await requireMail(db, params.messageId);
-      return { ...(await readSeries(db, row)), revisions: await readRevisions(db, row.series ?? row.id) };
-    },
+    async ({ params }, reply) =>
+      reads.json('series', { row: await requireMail(db, params.messageId) }, reply),
   );
 
   api.get(
@@ -80,7 +64,8 @@ export function seriesRoutes(api: Server, context: Context): void {
         response: fileResponse('application/mbox'),
       },
     },
-    async ({ params }, reply) => sendSeriesMbox(reply, db, await requireMail(db, params.messageId)),
+    async ({ params }, reply) =>
+      sendSeriesMbox(reply, reads, { row: await requireMail(db, params.messageId) }),
   );
 
   const querystring = strictObject({
@@ -99,17 +84,7 @@ export function seriesRoutes(api: Server, context: Context): void {
         response: okResponse(Comparison),
       },
     },
-    async ({ params, query }) => {
-      const row = await requireMail(db, params.messageId);
-      const series = await readSeries(db, row);
-      const from = query.from ?? series.previous;
-      if (from === null)
-        throw new NotFound(`the series <${series.key}> has no earlier revision; name one with ?from=`);
-      return {
-        from,
-        to: series.key,
-        items: await context.reads('compare', { from: await requireMail(db, from), to: row }),
-      };
-    },
+    async ({ params, query }, reply) =>
+      reads.json('compare', { row: await requireMail(db, params.messageId), from: query.from }, reply),
   );
 }

@@ -1,21 +1,20 @@
-import type { FastifyReply } from 'fastify';
 import { h } from 'preact';
 import { render } from 'preact-render-to-string';
-import type { SearchPage } from '../../archive/search/search.ts';
-import type { Links } from '../links.ts';
+import { search } from '../../archive/search/search.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { filterOf, linksOf } from '../links.ts';
 import { NO_SUBJECT } from '../pages/components.tsx';
 import { replaceControlCharacters } from '../pages/send.ts';
 
-export const FEED_LENGTH = 50;
+const FEED_LENGTH = 50;
 const NO_DATE = new Date(0).toISOString();
 
-export function sendFeed(
-  reply: FastifyReply,
-  { items }: SearchPage,
-  q: string,
-  links: Links,
-  origin: string,
-): FastifyReply {
+export async function renderFeed(
+  store: Store,
+  { q, list, origin }: { q: string; list: string; origin: string },
+): Promise<string> {
+  const { items } = await search(store, { q, list: filterOf(list), limit: FEED_LENGTH });
+  const links = linksOf(list);
   const page = origin + (q ? links.search({ q }) : links.root);
   const entries = items.map(({ messageId, subject, from, date, snippet }) =>
     h(
@@ -46,7 +45,5 @@ export function sendFeed(
   );
   // XML forbids ">" after "]]", which the renderer leaves alone as HTML allows it.
   const xml = replaceControlCharacters(render(feed)).replaceAll(']]>', ']]&gt;');
-  return reply
-    .type('application/atom+xml; charset=utf-8')
-    .send(`<?xml version="1.0" encoding="utf-8"?>\n${xml}`);
+  return `<?xml version="1.0" encoding="utf-8"?>\n${xml}`;
 }

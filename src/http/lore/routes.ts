@@ -33,10 +33,10 @@ export function loreRoutes(server: Server, context: Context): void {
     sendRaw(reply, db, await findRow(params)),
   );
   server.get('/:list/:id/series.mbox', mailOptions, async ({ params }, reply) =>
-    sendSeriesMbox(reply, db, await findRow(params)),
+    sendSeriesMbox(reply, context.reads, { row: await findRow(params) }),
   );
   server.get('/:list/:id/t.mbox.gz', mailOptions, async ({ params }, reply) =>
-    sendGzippedMbox(reply, db, await readThreadIds(db, await findRow(params)), 'thread.mbox.gz'),
+    sendGzippedMbox(reply, context.reads, await readThreadIds(db, await findRow(params)), 'thread.mbox.gz'),
   );
 
   server.get('/:list/:id', mailOptions, async (request, reply) => {

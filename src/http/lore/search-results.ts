@@ -4,7 +4,6 @@ import type { Context } from '../context.ts';
 import { sendGzippedMbox } from '../downloads.ts';
 import type { ListScope } from '../list-scope.ts';
 import { originOf } from '../origin.ts';
-import { FEED_LENGTH, sendFeed } from './atom.ts';
 
 export async function sendMatchingMbox(
   reply: FastifyReply,
@@ -12,18 +11,26 @@ export async function sendMatchingMbox(
   { filter }: ListScope,
   { q = '', t }: { q?: string; t?: string },
 ) {
-  const ids = await context.reads('findAll', { q, list: filter, threads: t !== undefined && t !== '0' });
+  const ids = await context.reads(
+    'findAll',
+    { q, list: filter, threads: t !== undefined && t !== '0' },
+    reply,
+  );
   if (ids.length === 0) throw new NotFound('no mail matches');
-  return sendGzippedMbox(reply, context.store.read, ids, 'results.mbox.gz');
+  return sendGzippedMbox(reply, context.reads, ids, 'results.mbox.gz');
 }
 
 export async function sendMatchingFeed(
   request: FastifyRequest,
   reply: FastifyReply,
   context: Context,
-  { filter, links }: ListScope,
+  { links }: ListScope,
   q: string,
 ) {
-  const page = await context.reads('search', { q, list: filter, limit: FEED_LENGTH });
-  return sendFeed(reply, page, q, links, originOf(request, context));
+  const feed = await context.reads(
+    'feed',
+    { q, list: links.list, origin: originOf(request, context) },
+    reply,
+  );
+  return reply.type('application/atom+xml; charset=utf-8').send(feed);
 }

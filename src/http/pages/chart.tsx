@@ -1,46 +1,16 @@
 import type { Month } from '../../archive/search/activity.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
+import { chartedMonths } from './charted-months.ts';
 
-const MAX_MONTHS = 120;
-const MIN_MONTHS = 12;
 const HEIGHT = 100;
 const MONTH_WIDTH = 10;
 const BAR_MARGIN = 1;
-/** This share of mail is ignored at each end, so that a few wrong dates do not stretch the chart. */
-const OUTLIER_SHARE = 0.002;
-
-function monthNumber(month: string): number {
-  return Number(month.slice(0, -3)) * 12 + Number(month.slice(-2)) - 1;
-}
-
-function chartedMonths(months: Month[]): Month[] {
-  const total = months.reduce((sum, { messages }) => sum + messages, 0);
-  const firstMonthPastOutliers = (ordered: Month[]) => {
-    let passed = 0;
-    return monthNumber(
-      ordered.find(({ messages }) => (passed += messages) > total * OUTLIER_SHARE)?.month ?? '',
-    );
-  };
-  const last = firstMonthPastOutliers(months.toReversed());
-  const length = Math.min(MAX_MONTHS, Math.max(MIN_MONTHS, last - firstMonthPastOutliers(months) + 1));
-  const byNumber = new Map(months.map((month) => [monthNumber(month.month), month]));
-  return Array.from({ length }, (_, at) => {
-    const number = last - length + 1 + at;
-    return (
-      byNumber.get(number) ?? {
-        month: `${Math.floor(number / 12)}-${String((number % 12) + 1).padStart(2, '0')}`,
-        messages: 0,
-        patches: 0,
-      }
-    );
-  });
-}
 
 /** Mail by month. Each bar leads to its month's mail. */
 export function ActivityChart({ months, links, q = '' }: { months: Month[]; links: Links; q?: string }) {
-  if (months.length === 0) return null;
-  const charted = chartedMonths(months);
+  const charted = chartedMonths(months, Date.now());
+  if (charted.length === 0) return null;
   const peak = Math.max(...charted.map(({ messages }) => messages));
   const bar = (name: string, at: number, count: number) => (
     <rect

@@ -1,23 +1,16 @@
 import Type from 'typebox';
 import { NotFound } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
-import { personQuery } from '../../archive/read/people.ts';
-import { readManySeries } from '../../archive/read/series-record.ts';
 import { ORDERS, QueryError } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
-import { byList, isList, resolveListScope, type ListScope } from '../list-scope.ts';
+import { byList, isList, resolveListScope } from '../list-scope.ts';
 import { sendMatchingFeed, sendMatchingMbox } from '../lore/search-results.ts';
 import { originOf } from '../origin.ts';
 import { helpPage } from './help.tsx';
 import { homePage } from './home-page.tsx';
-import { listPage, type SeriesView } from './list-page.tsx';
-import { personPage } from './person-page.tsx';
-import { badQueryPage, searchPage } from './search-page.tsx';
+import { badQueryPage } from './search-page.tsx';
 import { sendPage } from './send.ts';
-
-const RESULTS_PER_PAGE = 25;
-const SERIES_PER_PAGE = 50;
 
 const optionalText = Type.Optional(Type.String());
 const ListQuery = Type.Object({
@@ -30,32 +23,9 @@ const ListQuery = Type.Object({
   t: optionalText,
 });
 
-async function frontPage(
-  { reads, store }: Context,
-  { filter, links }: ListScope,
-  view: SeriesView,
-  cursor: string | undefined,
-) {
-  const [page, months] = await Promise.all([
-    reads('search', {
-      q: view === 'open' ? 'is:series is:open' : 'is:series',
-      list: filter,
-      limit: SERIES_PER_PAGE,
-      cursor,
-      snippets: false,
-    }),
-    reads('activity', { q: '', list: filter }),
-  ]);
-  const series = await readManySeries(
-    store.read,
-    page.items.map(({ messageId }) => messageId),
-  );
-  return listPage({ links, view, months, series, total: page.total, next: page.next });
-}
-
 export function listRoutes(server: Server, context: Context): void {
   const { reads } = context;
-  server.get('/', async (_, reply) => sendPage(reply, homePage(await reads('lists', {}))));
+  server.get('/', async (_, reply) => sendPage(reply, homePage(await reads('lists', {}, reply))));
 
   server.get('/:list/', { schema: { params: byList, querystring: ListQuery } }, async (request, reply) => {
     const { list } = request.params;
@@ -68,16 +38,9 @@ export function listRoutes(server: Server, context: Context): void {
     const { q, cursor, sort = 'date', view = 'open', x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
-    if (q === undefined) return sendPage(reply, await frontPage(context, scope, view, cursor));
+    if (q === undefined) return sendPage(reply, await reads('listPage', { list, view, cursor }, reply));
     try {
-      const page = await reads('search', {
-        q,
-        list: scope.filter,
-        order: sort,
-        limit: RESULTS_PER_PAGE,
-        cursor,
-      });
-      return sendPage(reply, searchPage(scope.links, q, sort, page));
+      return sendPage(reply, await reads('searchPage', { list, q, order: sort, cursor }, reply));
     } catch (error) {
       if (!(error instanceof QueryError)) throw error;
       return sendPage(reply.code(400), badQueryPage(scope.links, q, error));
@@ -94,12 +57,6 @@ export function listRoutes(server: Server, context: Context): void {
   const byEmail = Type.Object({ ...byList.properties, email: Type.String() });
   server.get('/:list/_/people/:email', { schema: { params: byEmail } }, async ({ params }, reply) => {
     const { links } = await resolveListScope(context, params.list);
-    const person = await reads('person', { email: params.email });
-    const q = personQuery(person.email);
-    const [months, recent] = await Promise.all([
-      reads('activity', { q }),
-      reads('search', { q, limit: RESULTS_PER_PAGE, snippets: false }),
-    ]);
-    return sendPage(reply, personPage(links, person, months, recent));
+    return sendPage(reply, await reads('personPage', { list: links.list, email: params.email }, reply));
   });
 }

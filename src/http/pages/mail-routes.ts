@@ -18,7 +18,7 @@ export function mailRoutes(server: Server, context: Context): void {
       const { links, row } = await findMailInList(context, request.params);
       return sendPage(
         reply,
-        await context.reads(page, { list: links.list, origin: originOf(request, context), row }),
+        await context.reads(page, { list: links.list, origin: originOf(request, context), row }, reply),
       );
     });
   }

@@ -1,4 +1,4 @@
-// These pages parse mail, which can take long, so they are rendered on worker threads (see ../reads.ts).
+// These pages parse mail, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { readEdits } from '../../archive/landing/edits.ts';
 import { repairPatch } from '../../archive/landing/repair.ts';
 import { hasRepository } from '../../archive/landing/repositories.ts';

@@ -21,7 +21,9 @@ const FILTERS = [
 ] as const;
 
 export function searchPage(links: Links, q: string, sort: Order, { items, total, next }: SearchPage) {
-  const phrases = positiveTextTerms(parseQuery(q, 0)).filter(({ fields }) => fields.includes('subject'));
+  const phrases = positiveTextTerms(parseQuery(q, Date.now())).filter(({ fields }) =>
+    fields.includes('subject'),
+  );
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
       <nav class="chips" aria-label="Filters">

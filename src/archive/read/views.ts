@@ -1,0 +1,67 @@
+// What background jobs need from a stored mail. The daemon has these made in another process, under limits.
+import { asError } from 'catch-unknown';
+import { fingerprintPatch } from '../../git/fingerprint.ts';
+import { analyse, type Analysis } from '../../patch/analyse.ts';
+import type { FileDiff } from '../../patch/diff/model.ts';
+import { loadDeflated } from '../../store/ingest/raw-mails.ts';
+import type { Database } from '../../store/schema.ts';
+import { decompress } from '../ingest/compression.ts';
+import { describeEdits } from '../landing/describe-edits.ts';
+
+const VIEWS = {
+  fingerprint: ({ patch, mail }: Analysis) => patch && fingerprintPatch(patch, mail.messageId, mail.date),
+  edits: ({ patch }: Analysis, { committed }: { committed: FileDiff[] }) =>
+    patch && describeEdits(patch, committed),
+};
+
+type ViewName = keyof typeof VIEWS;
+type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
+export type ViewRequest = { view: 'fingerprint' } | { view: 'edits'; committed: FileDiff[] };
+
+export interface DeflatedMail {
+  id: number;
+  deflated: Uint8Array;
+}
+
+/** Parses mails, in this process or in another. A mail that cannot be parsed gives a reason. */
+export type ViewParser = (
+  mails: DeflatedMail[],
+  request: ViewRequest,
+) => Promise<({ id: number; view: unknown } | { id: number; reason: string })[]>;
+
+/** Mail goes to the parser in portions of about this many compressed bytes, which bounds the memory. */
+const PORTION_BYTES = 1024 * 1024;
+
+export const parseViews: ViewParser = async (mails, request) => {
+  const results: Awaited<ReturnType<ViewParser>> = [];
+  for (const { id, deflated } of mails) {
+    try {
+      results.push({ id, view: VIEWS[request.view](await analyse(decompress(deflated)), request as never) });
+    } catch (error) {
+      results.push({ id, reason: asError(error).message });
+    }
+  }
+  return results;
+};
+
+/** Returns a view of each stored mail, by its id. A mail that is gone or cannot be parsed is left out. */
+export async function readViews<Request extends ViewRequest>(
+  db: Database,
+  ids: number[],
+  request: Request,
+  parser = parseViews,
+): Promise<Map<number, View<Request['view']>>> {
+  const views = new Map<number, View<Request['view']>>();
+  let portion: DeflatedMail[] = [];
+  let bytes = 0;
+  for (const [at, id] of ids.entries()) {
+    const deflated = await loadDeflated(db, id);
+    if (deflated) portion.push({ id, deflated });
+    bytes += deflated?.length ?? 0;
+    if (bytes < PORTION_BYTES && at < ids.length - 1) continue;
+    for (const result of await parser(portion, request))
+      if ('view' in result) views.set(result.id, result.view as View<Request['view']>);
+    [portion, bytes] = [[], 0];
+  }
+  return views;
+}

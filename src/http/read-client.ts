@@ -1,0 +1,58 @@
+// The main thread's side of the reads in reads.ts.
+import type { FastifyReply } from 'fastify';
+import { decodeCursor } from '../archive/search/search.ts';
+import { parseQuery } from '../query/parse.ts';
+import { HttpError } from './errors.ts';
+import type { ReadName, ReadOptions, ReadRequest, ReadResult, ReadValue } from './reads.ts';
+
+export interface Reads {
+  /** With `reply`, the read is cancelled when the client goes away. */
+  <N extends ReadName>(name: N, options: ReadOptions<N>, reply?: FastifyReply): Promise<ReadValue<N>>;
+  /**
+   * Gives the body for a route to return, already encoded, since encoding a large one would hold up the main thread.
+   * It is typed as the value that it encodes, so that the compiler checks it against the route's schema.
+   */
+  json<N extends ReadName>(name: N, options: ReadOptions<N>, reply: FastifyReply): Promise<ReadValue<N>>;
+}
+
+type Runner = (request: ReadRequest, signal: AbortSignal) => Promise<ReadResult>;
+
+const READ_TIMEOUT_MS = 20_000;
+
+/** Gives routes their `reads` function, which passes each request to `run` under a time limit. */
+export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
+  async function read(request: ReadRequest, reply: FastifyReply | undefined): Promise<unknown> {
+    const { q, cursor } = request.options as { q?: string; cursor?: string };
+    // A bad query or cursor is refused here, so that it does not wait for a free process.
+    if (q) parseQuery(q, Date.now());
+    if (cursor) decodeCursor(cursor);
+
+    const cancelling = new AbortController();
+    const cancel = (reason: string) => cancelling.abort(new HttpError(503, reason));
+    const onGone = () => cancel('the client closed the connection');
+    const timer = setTimeout(
+      () => cancel(`the request took over ${timeoutMs / 1000} seconds; ask for less or try again`),
+      timeoutMs,
+    );
+    // The request's own signal will not do, since it also fires once the body of a POST has been read.
+    reply?.raw.once('close', onGone);
+    if (reply?.raw.destroyed) onGone();
+    try {
+      const result = await run(request, cancelling.signal);
+      if ('statusCode' in result) throw new HttpError(result.statusCode, result.message);
+      return result.value;
+    } finally {
+      clearTimeout(timer);
+      reply?.raw.off('close', onGone);
+    }
+  }
+
+  const value = (name: ReadName, options: object, reply?: FastifyReply) =>
+    read({ name, options } as ReadRequest, reply);
+  const json = async (name: ReadName, options: object, reply: FastifyReply) => {
+    const body = await read({ name, options, asJson: true } as ReadRequest, reply);
+    reply.type('application/json; charset=utf-8');
+    return body;
+  };
+  return Object.assign(value, { json }) as Reads;
+}
