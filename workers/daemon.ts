@@ -40,7 +40,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const store = await openStore(settings.store);
     stops.push(() => store.close());
     if (works) await updateAliases(store, FROM_SETTINGS, settings.aliases);
-    const pool = startExtractorPool(works);
+    const pool = startExtractorPool(works, { log });
     stops.push(() => pool.close());
     const sender = createSender();
 
@@ -65,9 +65,9 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const jobTypes = [
       indexJobs(store, pool.extract, log),
       catchUpJobs(store, pool.extract, log),
-      notifyJobs(store, sender, { archiveId, origin }, log),
-      matchJobs(store),
-      syncJobs(store, settings.syncSeconds * 1000, stopping.signal, log),
+      notifyJobs(store, sender, { archiveId, origin }, log, pool.parseViews),
+      matchJobs(store, pool.parseViews),
+      syncJobs(store, pool.parseViews, settings.syncSeconds * 1000, stopping.signal, log),
     ];
     const started = await startDispatcher(jobTypes, { url: settings.redisUrl, archiveId, works }, log);
     dispatcher = started;

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { Extractor } from '../src/archive/index/extract.ts';
@@ -7,8 +6,6 @@ import type { ParsingTask } from './extractor.ts';
 import { OverLimit, ProcessPool } from './processes/pool.ts';
 import type { Limits } from './processes/protocol.ts';
 
-/** One core is left to the thread that commits. More than four parsers would only wait for it. */
-export const PARSING_THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
 /** An ordinary mail takes a millisecond. These leave room for a patch of tens of megabytes. */
 export const PARSING_LIMITS = { seconds: 10, megabytes: 512 };
 const PROCESS_IDLE_MS = 60_000;

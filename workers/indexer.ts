@@ -10,13 +10,12 @@ import { indexBatch } from '../src/archive/index/index-batch.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { listPendingBatches } from '../src/store/ingest/pending.ts';
-import { PARSING_THREADS } from './extractor-pool.ts';
 
 export function indexJobs(store: Store, extract: Extractor, log: Logger): JobType {
   return {
     name: 'index',
-    // One batch commits while each thread parses one and has the next at hand.
-    concurrency: 2 * PARSING_THREADS + 1,
+    // One batch commits while the parser works on one and has the next at hand.
+    concurrency: 3,
     due: async () => (await listPendingBatches(store.read)).map(String),
     async run(batch) {
       const mails = await indexBatch(store, extract, Number(batch));

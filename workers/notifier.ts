@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { readEvent } from '../src/archive/events/read.ts';
 import { expireEvents } from '../src/archive/events/retention.ts';
+import type { ViewParser } from '../src/archive/read/views.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import { startSweeper } from '../src/queue/sweeper.ts';
@@ -24,9 +25,10 @@ export function notifyJobs(
   sender: Sender,
   { archiveId, origin }: Addressing,
   log: Logger,
+  parser?: ViewParser,
 ): JobType {
   const compose: RequestComposer = async (row) => {
-    const event = await readEvent(store.read, row);
+    const event = await readEvent(store.read, row, parser);
     return (
       event && {
         // An archive that is restored from a backup gives out event ids again.

@@ -21,7 +21,14 @@ beforeAll(async () => {
   archive = await openArchive();
   const long = [1, 2, 3].map((n) => mail({ id: `long${n}@example.org`, body: 'filler\n'.repeat(80_000) }));
   const dots = ['.', '..'].map((id) => mail({ id, subject: `Dots ${id.length}` }));
-  await archive.add([...series('port'), ...dots, ...long]);
+  const forged = mail({
+    id: 'forged@example.org',
+    from: 'Eve <eve@example.org>',
+    subject: 'Re: port',
+    parents: ['port-1@example.org'],
+    body: 'Reviewed-by: Max Planck <max@example.org>\n',
+  });
+  await archive.add([...series('port'), forged, ...dots, ...long]);
   server = await serve();
   url = await server.listen({ host: '127.0.0.1', port: 0 });
 });
@@ -80,8 +87,15 @@ test.each([
   expect((await server.inject({ url: path, headers: { 'if-none-match': etag } })).statusCode).toBe(status);
 });
 
+test("a trailer in someone else's name is in the mbox only with tags=all", async () => {
+  const mbox = async (query) => (await get(`/api/v1/series/port-1@example.org/mbox${query}`)).text();
+  expect(await mbox('')).not.toContain('Max Planck');
+  expect(await mbox('?tags=all')).toContain('Reviewed-by: Max Planck');
+  expect(await mbox('?tags=some')).toContain('allowed values: all');
+});
+
 test('the search page takes a range that ends at a relative date', async () => {
-  expect(await (await get('/all/?q=d:2000..today')).text()).toContain('8 mails');
+  expect(await (await get('/all/?q=d:2000..today')).text()).toContain('9 mails');
 });
 
 test.each(['.', '..'])('the links to the Message-ID %s lead to its mail', async (id) => {

@@ -1,7 +1,6 @@
 // A child process for the tests of the pool, whose tasks are costly on demand.
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openStore } from '../../dist/src/store/open.js';
 import { serveTasks } from '../../dist/workers/processes/serve.js';
 
 const ENDLESS_QUERY =
@@ -20,6 +19,7 @@ const STEPS = {
   crash: () => process.exit(3),
   announce: ({ pidFile }) => writeFileSync(pidFile, String(process.pid)),
   async query(task) {
+    const { openStore } = await import('../../dist/src/store/open.js');
     const store = await openStore(task.location);
     STEPS.announce(task);
     await store.read.executeQuery({ sql: ENDLESS_QUERY, parameters: [], query: { kind: 'RawNode' } });

@@ -3,7 +3,9 @@ import { startExtractorPool } from '../../dist/workers/extractor-pool.js';
 import { compress } from '../../src/archive/ingest/compression.ts';
 import { mail, patchBody } from '../support/mail.ts';
 
-const LONG_BODY = patchBody(`--- /dev/null\n+++ b/a\n@@ -0,0 +1,4000000 @@\n${'+é a b\n'.repeat(4_000_000)}`);
+const LONG_BODY = patchBody(
+  `--- /dev/null\n+++ b/a\n@@ -0,0 +1,1000000 @@\n${'+é a é b é c é d\n'.repeat(1_000_000)}`,
+);
 
 async function stored(id, body = patchBody()) {
   const raw = mail({ id: `${id}@example.org`, subject: '[PATCH] port: rename', body });

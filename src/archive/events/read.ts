@@ -1,34 +1,17 @@
-import { identityOf, type Person } from '../../mail/person.ts';
-import type { Kind } from '../../patch/analyse.ts';
-import { proseLines } from '../../patch/section.ts';
-import { isSignOff } from '../../patch/trailers.ts';
+import { identityOf } from '../../mail/person.ts';
 import { group } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, type EventRange, type EventRow } from '../../store/events/events.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { readAnalysis } from '../read/mail.ts';
 import { toIso } from '../read/time.ts';
+import { readViews, type ViewParser } from '../read/views.ts';
 import type { EventSnapshot } from './event-log.ts';
+import type { EventMail } from './event-mail.ts';
 
+export type { EventMail };
 export { EVENT_TYPES } from '../../store/durable-schema.ts';
-
-export interface EventMail {
-  messageId: string;
-  subject: string | null;
-  title: string;
-  /** The tags in the subject, such as RFC and for-next. */
-  prefixes: string[];
-  /** The commit named by the line that `git format-patch --base` adds. */
-  baseCommit: string | null;
-  kind: Kind;
-  from: Person;
-  author: Person;
-  date: string | null;
-  signedOffBy: Person[];
-  files: { path: string; oldPath: string | null; added: number; removed: number }[];
-}
 
 export interface ArchiveEvent {
   id: number;
@@ -37,29 +20,24 @@ export interface ArchiveEvent {
   data: EventMail & Omit<EventSnapshot, 'patches'> & { patches?: EventMail[] };
 }
 
-async function readEventMail(db: Database, messageId: string): Promise<EventMail | undefined> {
-  const [row] = await findByMessageIds(db, [messageId]);
-  if (!row) return undefined;
-  const { mail, subject, kind, patch, trailers, sections } = await readAnalysis(db, row.id);
-  return {
-    messageId,
-    subject: mail.subject,
-    title: (patch?.subject ?? subject).title,
-    prefixes: subject.prefixes,
-    baseCommit:
-      /^base-commit: ([0-9a-f]{7,64})\s*$/m.exec(sections.flatMap(proseLines).join('\n'))?.[1] ?? null,
-    kind,
-    from: mail.from,
-    author: patch?.author ?? mail.from,
-    date: mail.date?.toISOString() ?? null,
-    signedOffBy: trailers.filter(isSignOff).map(({ name, email }) => ({ name, email })),
-    files: (patch?.files ?? []).map(({ path, oldPath, added, removed }) => ({
-      path,
-      oldPath,
-      added,
-      removed,
-    })),
-  };
+async function readEventMails(
+  db: Database,
+  messageIds: string[],
+  parser: ViewParser | undefined,
+): Promise<Map<string, EventMail>> {
+  const rows = await findByMessageIds(db, new Set(messageIds));
+  const views = await readViews(
+    db,
+    rows.map(({ id }) => id),
+    { view: 'event' },
+    parser,
+  );
+  return new Map(
+    rows.flatMap(({ id, message_id: messageId }) => {
+      const mail = views.get(id);
+      return mail ? [[messageId, { ...mail, messageId }] as const] : [];
+    }),
+  );
 }
 
 /** Merges the sign-offs and files of the patches in a series. */
@@ -81,19 +59,17 @@ function mergePatches(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'fi
   return { signedOffBy: [...signers.values()], files };
 }
 
-/** Builds the full event from its row. Returns undefined if its mail is no longer in the archive. */
+/** Builds the full event from its row. Returns undefined if its mail is gone or cannot be parsed. */
 export async function readEvent(
   db: Database,
   { id, type, message_id, created, json }: EventRow,
+  parser?: ViewParser,
 ): Promise<ArchiveEvent | undefined> {
   const { patches: patchIds, ...snapshot } = JSON.parse(json) as EventSnapshot;
-  const mail = await readEventMail(db, message_id);
+  const mails = await readEventMails(db, [message_id, ...(patchIds ?? [])], parser);
+  const mail = mails.get(message_id);
   if (!mail) return undefined;
-  const patches: EventMail[] = [];
-  for (const patchId of patchIds ?? []) {
-    const patch = await readEventMail(db, patchId);
-    if (patch) patches.push(patch);
-  }
+  const patches = (patchIds ?? []).flatMap((patchId) => mails.get(patchId) ?? []);
   return {
     id,
     type,

@@ -8,6 +8,7 @@ import { deleteMatches } from '../../store/landing/matches.ts';
 import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
 import { syncMailmap } from '../people/mailmap.ts';
+import type { ViewParser } from '../read/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { findMatches } from './candidates.ts';
 import { recordEdits } from './edits.ts';
@@ -24,6 +25,7 @@ export interface SyncCounts {
 
 export interface SyncOptions {
   signal?: AbortSignal;
+  parser?: ViewParser;
   progressed?(done: number, total: number): void;
 }
 
@@ -138,7 +140,7 @@ export async function syncRepository(
     inTransaction(store, (tx) => updateRepository(tx.db, id, { ...change, tried_at: tx.now }));
   try {
     const repository = new Repository(row.path);
-    await matchWaitingPatches(store, options.signal);
+    await matchWaitingPatches(store, options.signal, options.parser);
     const counts = await syncHistory(store, row, repository, options);
     await recordEdits(store, id, repository, options);
     await recordAttempt({ synced_at: Date.now(), error: null });

@@ -27,9 +27,13 @@ export async function loadSeriesToApply(db: Database, row: MessageRow): Promise<
 }
 
 /** The entries of a series' mbox for `git am`. */
-export async function readSeriesMbox({ read: db }: Store, { row }: { row: MessageRow }): Promise<Buffer[]> {
+export async function readSeriesMbox(
+  { read: db }: Store,
+  { row, allTags }: { row: MessageRow; allTags?: boolean },
+): Promise<Buffer[]> {
   const entries: Buffer[] = [];
-  for await (const entry of seriesMbox(db, await loadSeriesToApply(db, row))) entries.push(entry);
+  for await (const entry of seriesMbox(db, await loadSeriesToApply(db, row), { allTags }))
+    entries.push(entry);
   return entries;
 }
 

@@ -5,10 +5,12 @@ import { analyse, type Analysis } from '../../patch/analyse.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
+import { toEventMail } from '../events/event-mail.ts';
 import { decompress } from '../ingest/compression.ts';
 import { describeEdits } from '../landing/describe-edits.ts';
 
 const VIEWS = {
+  event: toEventMail,
   fingerprint: ({ patch, mail }: Analysis) => patch && fingerprintPatch(patch, mail.messageId, mail.date),
   edits: ({ patch }: Analysis, { committed }: { committed: FileDiff[] }) =>
     patch && describeEdits(patch, committed),
@@ -16,7 +18,7 @@ const VIEWS = {
 
 type ViewName = keyof typeof VIEWS;
 type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
-export type ViewRequest = { view: 'fingerprint' } | { view: 'edits'; committed: FileDiff[] };
+export type ViewRequest = { view: 'event' | 'fingerprint' } | { view: 'edits'; committed: FileDiff[] };
 
 export interface DeflatedMail {
   id: number;

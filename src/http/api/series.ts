@@ -59,13 +59,23 @@ export function seriesRoutes(api: Server, context: Context): void {
     {
       schema: {
         ...sharedSchema,
+        querystring: Type.Object({
+          tags: Type.Optional(
+            Type.Enum(['all'], {
+              description: "Also add the trailers that a reply gave in someone else's name",
+            }),
+          ),
+        }),
         operationId: 'getSeriesMbox',
         summary: 'Download a series with its review trailers, for git am',
         response: fileResponse('application/mbox'),
       },
     },
-    async ({ params }, reply) =>
-      sendSeriesMbox(reply, reads, { row: await requireMail(db, params.messageId) }),
+    async ({ params, query }, reply) =>
+      sendSeriesMbox(reply, reads, {
+        row: await requireMail(db, params.messageId),
+        allTags: query.tags === 'all',
+      }),
   );
 
   const querystring = strictObject({

@@ -6,8 +6,14 @@ import { postgresFullText } from './postgres-full-text.ts';
 import { createPool } from './postgres-pool.ts';
 
 const READING_CONNECTIONS = 4;
+/**
+ * A search is cancelled by killing its process, and with this the server notices that during a query.
+ * Servers before version 14, and those on Windows, cannot.
+ */
+const STOP_WHEN_CLIENT_IS_GONE = `do $$ begin set client_connection_check_interval = '500ms';
+  exception when undefined_object or invalid_parameter_value then null; end $$`;
 /** JIT is off because compiling takes longer than running any of our queries. */
-const READER_SETUP = 'set jit = off; set random_page_cost = 1.1; set work_mem = 32768';
+const READER_SETUP = `set jit = off; set random_page_cost = 1.1; set work_mem = 32768; ${STOP_WHEN_CLIENT_IS_GONE}`;
 const WRITER_SETUP = [
   READER_SETUP,
   // A writer looks rows up by key, and during an import the planner's statistics lag behind the tables.

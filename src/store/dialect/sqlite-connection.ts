@@ -16,12 +16,6 @@ export interface ConnectionOptions {
 
 export type Connect = (file: string, options: ConnectionOptions) => Connection;
 
-interface Driver {
-  connect: Connect;
-  /** The fallback aborts the whole process if a thread is terminated during one of its statements. */
-  canTerminateThreads: boolean;
-}
-
 /** Node 22.14 is the first with this version of Node-API. An older one crashes when it loads better-sqlite3. */
 const BETTER_SQLITE3_NODE_API = 10;
 
@@ -33,15 +27,15 @@ async function loadBetterSqlite3(): Promise<Connect> {
 }
 
 /** Both drivers carry their binaries in their packages, so neither needs a compiler or an install script. */
-async function loadDriver(): Promise<Driver> {
+async function loadDriver(): Promise<Connect> {
   if (Number(process.versions.napi) >= BETTER_SQLITE3_NODE_API) {
     // It is an optional package, and its binary needs a newer glibc than the fallback's does.
     const preferred = await loadBetterSqlite3().catch(() => undefined);
-    if (preferred) return { connect: preferred, canTerminateThreads: true };
+    if (preferred) return preferred;
   }
   try {
     const { connectWithFallback } = await import('./sqlite-fallback.ts');
-    return { connect: connectWithFallback, canTerminateThreads: false };
+    return connectWithFallback;
   } catch (cause) {
     const reason = String(cause).split('\n', 1)[0];
     throw new Error(
@@ -51,4 +45,4 @@ async function loadDriver(): Promise<Driver> {
   }
 }
 
-export const { connect, canTerminateThreads } = await loadDriver();
+export const connect = await loadDriver();

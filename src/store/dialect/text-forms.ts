@@ -1,7 +1,7 @@
 import type { SearchText } from '../../query/tree.ts';
 import { toVectors } from './tsvector.ts';
 
-/** How each full-text index takes a mail's text. The work needs no database, so the parsing threads do it. */
+/** How each full-text index takes a mail's text. The work needs no database, so the parsing processes do it. */
 export const TEXT_FORMS = {
   fields: (text: SearchText): string[] => text,
   vectors: toVectors,
