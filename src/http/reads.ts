@@ -61,7 +61,9 @@ const READS = {
   attachment: readAttachment,
   mboxPortion: readMboxPortion,
   seriesMbox: readSeriesMbox,
-  requireSeriesMbox: async ({ read: db }: Store, { row }: OfMail) => void (await loadSeriesToApply(db, row)),
+  requireSeriesMbox: async ({ read: db }: Store, { row }: OfMail) => {
+    await loadSeriesToApply(db, row);
+  },
   feed: renderFeed,
   listPage: renderList,
   searchPage: renderSearch,

@@ -67,6 +67,6 @@ test('a process ends in the middle of a task when its parent is killed', async (
     await pool.run(${JSON.stringify({ steps: ['announce', 'spin'], pidFile: rig.pidFile })});`;
   const parent = startProcess(process.execPath, ['--input-type=module', '-e', script], {});
   const pid = await rig.announcedPid();
-  parent.child.kill('SIGKILL');
+  expect(await parent.stop('SIGKILL')).toBe('SIGKILL');
   await reaches(pid, 'gone');
 });
