@@ -19,8 +19,12 @@ import { query } from '../support/postgres.ts';
 
 const FIXTURES = 'test/fixtures/formats';
 const archive = useProject();
-const schemaOf = async ({ read }) =>
-  (await sql`select name, sql from sqlite_schema order by name`.execute(read)).rows;
+const schemaOf = async ({ read, saveAs }) => {
+  const sqlite = sql`select name, sql from sqlite_schema order by name`;
+  const postgres = sql`select table_name, column_name, data_type, is_nullable from information_schema.columns
+    where table_schema = current_schema() order by 1, 2`;
+  return (await (saveAs ? sqlite : postgres).execute(read)).rows;
+};
 
 test('every earlier format has a fixture; PATCHTRAIL_WRITE_FIXTURE=1 writes that of the present one', async () => {
   const format = Number(await readMeta(archive.store.read, 'format'));
@@ -77,8 +81,7 @@ test.each(RELEASED)('an archive of format %s opens whole, and catches up with no
   });
   try {
     // A change to the schema without a migration shows here.
-    if (old.settings.PATCHTRAIL_DATA)
-      expect(await schemaOf(old.store)).toEqual(await schemaOf(archive.store));
+    expect(await schemaOf(old.store)).toEqual(await schemaOf(archive.store));
     const events = await old.events();
     expect(await countOutdated(old.store.read)).toBe(8);
     await expectWhole(old);

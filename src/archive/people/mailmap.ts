@@ -1,3 +1,4 @@
+import { GitError } from '../../git/process.ts';
 import type { Repository } from '../../git/repository.ts';
 import { parseMailmap } from '../../mail/mailmap.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -5,6 +6,19 @@ import { assembleMarkedThreads } from '../index/catch-up.ts';
 import { FROM_SETTINGS, updateAliases } from './aliases.ts';
 
 const MAX_MAILMAP_BYTES = 4 * 1024 * 1024;
+
+/** Returns an empty text if there is no such file, and null if a partial clone lacks what would tell. */
+async function readMailmapAt(repository: Repository, tip: string): Promise<string | null> {
+  try {
+    let text = '';
+    for await (const { content } of repository.readObjects([`${tip}:.mailmap`], MAX_MAILMAP_BYTES))
+      text = content?.toString() ?? '';
+    return text;
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
 
 /** Takes a linked repository's aliases from its `.mailmap` at `tip`, and applies them to the stored mail. */
 export async function syncMailmap(
@@ -14,8 +28,8 @@ export async function syncMailmap(
   tip: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  for await (const { content } of repository.readObjects([`${tip}:.mailmap`], MAX_MAILMAP_BYTES))
-    await updateAliases(store, id, parseMailmap(content?.toString() ?? ''));
+  const text = await readMailmapAt(repository, tip);
+  if (text !== null) await updateAliases(store, id, parseMailmap(text));
   await assembleMarkedThreads(store, signal);
 }
 

@@ -1,7 +1,7 @@
 // Lays a hunk over a file at one place, and finds the likeliest reading of its lines that fits.
 // Each reading has a cost, from 0 for what mail programs usually do up to 8 for a coincidence. The cheapest wins.
 // A wrapped line has a head, which is its first piece, and tails, which follow it on lines of their own.
-import { skeleton, Unrepairable, type Alignment, type MailedHunk, type Step } from './model.ts';
+import { visibleAscii, Unrepairable, type Alignment, type MailedHunk, type Step } from './model.ts';
 
 const USUAL_CONTEXT = 3;
 const MAX_STATES = 2_000_000;
@@ -65,7 +65,7 @@ export class Aligner {
     width: number,
   ) {
     const { lines } = hunk;
-    this.skeletons = lines.map(skeleton);
+    this.skeletons = lines.map(visibleAscii);
     this.tails = tailCosts(hunk, width);
     this.firstChange = lines.findIndex(isChangedLine);
     this.lastChange = lines.findLastIndex((line) => isChangedLine(line) && !/^-- ?$/.test(line));

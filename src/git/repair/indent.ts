@@ -1,5 +1,5 @@
 // Guesses the white space of added lines, from the lines that they replace and from the code above.
-import { skeleton } from './model.ts';
+import { visibleAscii } from './model.ts';
 
 const TAB_WIDTH = 8;
 const MAX_LINES_ABOVE = 200;
@@ -136,7 +136,7 @@ export function restoreSpace(
   const words = wordsOf(text);
   const scoreOf = (line: string) =>
     wordSimilarity(words, wordsOf(line)) +
-    Number(skeleton(line) === skeleton(text)) +
+    Number(visibleAscii(line) === visibleAscii(text)) +
     (line === counterpart ? COUNTERPART_BONUS : 0);
   const [model] = replaced
     .map((line) => ({ line, score: scoreOf(line) }))

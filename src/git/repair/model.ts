@@ -32,6 +32,6 @@ export interface Alignment {
 }
 
 /** Keeps only a line's visible ASCII characters, which survive any mail program or charset conversion. */
-export function skeleton(line: string): string {
+export function visibleAscii(line: string): string {
   return line.replace(/[^!-~]+/g, '');
 }

@@ -2,7 +2,7 @@ import { Aligner } from './align.ts';
 import {
   Ambiguous,
   MAX_CHOICES_SHOWN,
-  skeleton,
+  visibleAscii,
   Unrepairable,
   type Alignment,
   type MailedHunk,
@@ -31,7 +31,7 @@ function alignAnywhere(aligner: Aligner, file: string[]): Alignment[] {
 
 /** Finds each hunk's place in a file. A hunk has several readings, the most literal first. */
 export function placeHunks(hunks: MailedHunk[][], lines: string[], width: number): Placed {
-  const file = lines.map(skeleton);
+  const file = lines.map(visibleAscii);
   const alignments: Alignment[] = [];
   let [offset, firstFreeLine, isAsStated] = [0, 0, true];
   for (const [index, readings] of hunks.entries()) {

@@ -1,6 +1,6 @@
 // Puts wrapped lines together again. A mailer breaks at a space and drops it, or cuts at a column, even inside a word.
 import type { LocatedFile } from './locate.ts';
-import { skeleton } from './model.ts';
+import { visibleAscii } from './model.ts';
 
 /** This many different lines do not all end at the margin by chance. */
 const MIN_CUTS_AT_MARGIN = 3;
@@ -18,11 +18,11 @@ function breaksIn(mailed: string, real: string | null): Break[] {
   const pieces = mailed.split('\n');
   const gaps = new Set<number>();
   let length = 0;
-  for (const word of real?.split(/[ \t]+/) ?? []) gaps.add((length += skeleton(word).length));
+  for (const word of real?.split(/[ \t]+/) ?? []) gaps.add((length += visibleAscii(word).length));
   length = 0;
   return pieces.slice(1).map((tail, at) => {
     const head = pieces[at] ?? '';
-    length += skeleton(head).length;
+    length += visibleAscii(head).length;
     const lostSpace = keepsSpace(head, tail) ? false : real === null ? null : gaps.has(length);
     return { head, tail, lostSpace };
   });

@@ -80,9 +80,9 @@ export function eventRoutes(api: Server, context: Context): void {
       }),
     ),
   };
-  api.get('/events', { schema }, async (request) => {
+  api.get('/events', { schema }, async (request, reply) => {
     const { after = 0, limit = DEFAULT_PAGE_SIZE, type } = request.query;
-    const { items, next } = await context.reads('events', { after, limit, types: type });
+    const { items, next } = await context.reads('events', { after, limit, types: type }, reply);
     return {
       items: items.map((event) => ({ id: event.id, ...toPayload(event, originOf(request, context)) })),
       next,
