@@ -50,7 +50,7 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
     const { mail, parent } = node;
     const above = (parent && nearestSeriesMail.get(parent)) ?? null;
     const isMember = isSeriesMail(mail) && !(mail.kind === 'cover' && repeatsParentSubject(node));
-    nearestSeriesMail.set(node, isMember ? mail : above);
+    nearestSeriesMail.set(node, isMember && !mail.seriesPart.isNotice ? mail : above);
     if (!isMember) continue;
 
     const { version, index, total, sentAsReply } = mail.seriesPart;
@@ -136,7 +136,8 @@ function adoptUnnumbered(all: Series[]): Series[] {
   const byCover = new Map(all.map((series) => [series.cover, series]));
   return all.filter(({ first, inReplyTo, sender, borrowsSubject }) => {
     const series = inReplyTo && first.seriesPart.index === null && !borrowsSubject && byCover.get(inReplyTo);
-    if (!series || series.sender !== sender || !wasSentWith(series, first)) return true;
+    if (!series || first.seriesPart.isNotice) return true;
+    if (series.sender !== sender || !wasSentWith(series, first)) return true;
     const [gap, secondGap] = series.missing;
     if (gap === undefined || secondGap !== undefined) return true;
     series.add(first, gap);

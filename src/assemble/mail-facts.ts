@@ -3,12 +3,17 @@ import { isFutureDate } from '../mail/date.ts';
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis, Kind } from '../patch/analyse.ts';
 import { sketchOf, type Sketch } from '../patch/similarity.ts';
-import { isReview } from '../patch/trailers.ts';
+import { readEarlierWork, type EarlierWork } from '../patch/earlier-work.ts';
+import { isNotice } from '../patch/notice.ts';
+import type { StatedScope } from '../patch/review-scope.ts';
+import { ownLines, readReviewTrailers } from '../patch/review-trailers.ts';
 import { MAX_REVIEWS } from './thresholds.ts';
 
 export interface ReviewTrailer extends Person {
   key: string;
   value: string;
+  /** Present if the reply says which patches the trailer is for. */
+  statedScope?: StatedScope;
 }
 
 /** What threads, series and lists of mail need to know of one mail. */
@@ -32,7 +37,7 @@ export interface ExtractedFacts {
 }
 
 /** What a patch or cover says about its place in a series, and about its change. */
-export interface SeriesPart {
+export interface SeriesPart extends EarlierWork {
   title: string;
   version: number | null;
   index: number | null;
@@ -45,6 +50,8 @@ export interface SeriesPart {
   added: number;
   removed: number;
   sketch: Sketch;
+  /** Present if the mail repeats a patch only to say that it was applied, or failed to apply. */
+  isNotice?: true;
 }
 
 export interface MailFacts extends ExtractedFacts {
@@ -125,6 +132,8 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
     added: files.reduce((sum, { added }) => sum + added, 0),
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     sketch: sketchOf(files),
+    // The numbers in a notice are those of the patch that it repeats.
+    ...(isNotice(analysis) ? { isNotice: true, index: null, total: null } : readEarlierWork(analysis)),
   };
 }
 
@@ -132,12 +141,13 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
 export function reviewsOf({
   mail,
   kind,
-  trailers,
+  sections,
 }: Analysis): Pick<ExtractedFacts, 'reviews' | 'reviewsOverLimit'> {
   // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
   const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
-  const all = mayBeReply ? trailers.filter((trailer) => isReview(trailer) && identityOf(trailer)) : [];
-  const distinct = [...group(all, (each) => `${each.key} ${identityOf(each)}`).values()].flatMap((same) =>
+  const all = mayBeReply ? readReviewTrailers(ownLines(sections, mail.from)).filter(identityOf) : [];
+  const keyOf = (each: ReviewTrailer) => `${each.key} ${identityOf(each)} ${JSON.stringify(each.statedScope)}`;
+  const distinct = [...group(all, keyOf).values()].flatMap((same) =>
     same.slice(0, 1).map((each) => ({ ...each, value: each.value.slice(0, MAX_TEXT_LENGTH) })),
   );
   if (distinct.length <= MAX_REVIEWS.IN_ONE_MAIL) return distinct.length > 0 ? { reviews: distinct } : {};

@@ -72,7 +72,9 @@ export function findReviewTargets(
   const byLostCover = new Map<string, Series[]>();
   for (const node of nodes) {
     const { mail, parent } = node;
-    const series = seriesOf(mail) ?? seriesIntroducedBy(node, seriesOf);
+    // A reply to a notice is about the patch that the notice answers.
+    const repeatsPatchAbove = mail.seriesPart?.isNotice && nearest.get(parent)?.mail.kind === 'patch';
+    const series = repeatsPatchAbove ? undefined : (seriesOf(mail) ?? seriesIntroducedBy(node, seriesOf));
     const above = series ? { mail, series, isAcrossGap: false } : nearest.get(parent);
     const parentId = mail.references.at(-1);
     const lacksParent = parentId !== undefined && parentId !== parent?.mail.messageId;

@@ -1,20 +1,22 @@
 import { identityOf, isSamePerson } from '../mail/person.ts';
 import type { Aliases } from './aliases.ts';
-import { byDate, originOf, wasSentBy, type MailFacts, type ReviewTrailer } from './mail-facts.ts';
+import { byDate, originOf, type MailFacts, type ReviewTrailer } from './mail-facts.ts';
+import { mailsReviewed } from './review-reach.ts';
 import { findReviewTargets, type SeriesOf } from './review-targets.ts';
-import type { Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
-import { MAX_REVIEWS, WINDOW_MS } from './thresholds.ts';
+import { MAX_REVIEWS } from './thresholds.ts';
 
 /** What a trailer has in common with the sender of the reply that gives it, from the most to the least. */
 export const SENDER_MATCHES = ['address', 'name', 'none'] as const;
 export type SenderMatch = (typeof SENDER_MATCHES)[number];
 
-export interface Review extends ReviewTrailer {
+export interface Review extends Omit<ReviewTrailer, 'statedScope'> {
   source: MailFacts;
   /** Whether the trailer has the sender's address or, where an archive hides addresses, the sender's name. */
   fromSender: boolean;
   senderMatch: SenderMatch;
+  /** Present if the reply states a scope that is not understood. Only the key mail has such a review, and it counts for no patch. */
+  scope?: 'unclear';
 }
 
 function matchSender(trailer: ReviewTrailer, source: MailFacts, aliases: Aliases): SenderMatch {
@@ -30,26 +32,11 @@ function namesSecondAddress({ value, email }: ReviewTrailer): boolean {
   return addresses.some((address) => !email?.toLowerCase().includes(address));
 }
 
-function toReviews(source: MailFacts, aliases: Aliases): Review[] {
-  return (source.reviews ?? []).slice(0, MAX_REVIEWS.IN_ONE_MAIL).map((trailer) => {
-    const senderMatch = matchSender(trailer, source, aliases);
-    const hasHiddenAddress = trailer.email === null && source.from.email === null;
-    const fromSender = senderMatch === 'address' || (senderMatch === 'name' && hasHiddenAddress);
-    return { ...trailer, source, fromSender, senderMatch };
-  });
-}
-
-/** A review of a whole series cannot speak for a patch that was sent after it. */
-function mailsSeenBy(reply: MailFacts, series: Series): MailFacts[] {
-  // These do not depend on the reviewer's clock, or on a list that passed a large patch on late.
-  const burstEnd = series.start + WINDOW_MS.ONE_BURST + series.positions.size * 1000;
-  const isInBurst = ({ date }: MailFacts) => (date ?? 0) <= burstEnd;
-  return [
-    ...[...series.positions.values()].filter((mail) => isInBurst(mail) || wasSentBy(mail, reply)),
-    ...series.replacements.flatMap(({ mail }) =>
-      wasSentBy(mail, reply) && mail.date !== reply.date ? mail : [],
-    ),
-  ];
+function toReview(trailer: ReviewTrailer, source: MailFacts, aliases: Aliases): Review {
+  const senderMatch = matchSender(trailer, source, aliases);
+  const hasHiddenAddress = trailer.email === null && source.from.email === null;
+  const fromSender = senderMatch === 'address' || (senderMatch === 'name' && hasHiddenAddress);
+  return { ...trailer, source, fromSender, senderMatch };
 }
 
 const distrust = ({ senderMatch }: Review) => SENDER_MATCHES.indexOf(senderMatch);
@@ -66,15 +53,21 @@ export function collectReviews(
     .sort((a, b) => byDate(a.mail, b.mail))
     .flatMap((node) => {
       const target = targetOf(node);
-      return target ? toReviews(node.mail, aliases).map((review) => ({ review, target })) : [];
+      if (!target) return [];
+      return (node.mail.reviews ?? []).slice(0, MAX_REVIEWS.IN_ONE_MAIL).map(({ statedScope, ...trailer }) => {
+        const review = toReview(trailer, node.mail, aliases);
+        const mails = mailsReviewed(node.mail, target, statedScope);
+        if (!mails) review.scope = 'unclear';
+        return { review, mails: mails ?? [target.series.key] };
+      });
     });
   const order = new Map(given.map(({ review }, at) => [review, at]));
 
   const reviews = new Map<MailFacts, Map<string, Review>>();
   // The reviewer's own word counts for more than someone else's report of it, and is never crowded out by one.
-  for (const { review, target } of given.sort((a, b) => distrust(a.review) - distrust(b.review))) {
-    const key = `${review.key} ${aliases.personOf(identityOf(review) ?? '')}`;
-    for (const mail of target.patch ? [target.patch] : mailsSeenBy(review.source, target.series)) {
+  for (const { review, mails } of given.sort((a, b) => distrust(a.review) - distrust(b.review))) {
+    const key = `${review.key} ${aliases.personOf(identityOf(review) ?? '')} ${review.scope}`;
+    for (const mail of mails) {
       const byTrailer = reviews.get(mail) ?? new Map<string, Review>();
       reviews.set(mail, byTrailer);
       if (!byTrailer.has(key) && byTrailer.size < MAX_REVIEWS.OF_ONE_PATCH) byTrailer.set(key, review);

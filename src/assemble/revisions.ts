@@ -1,168 +1,17 @@
-import { isSamePerson } from '../mail/person.ts';
+import { titleSimilarity } from '../patch/similarity.ts';
 import type { Aliases } from './aliases.ts';
-import { byDate, originOf } from './mail-facts.ts';
-import { baseName } from '../patch/diff/paths.ts';
-import type { SeriesFingerprint } from './series-fingerprint.ts';
-import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
-import {
-  BY_ANOTHER_ADDRESS,
-  BY_CIRCUMSTANCE,
-  BY_REPLY,
-  BY_SIMILARITY,
-  BY_TITLE,
-  DISTINCTIVE_TITLE_WORDS,
-  FEW_RESENT_PATCHES,
-  SUPERSEDES,
-  WINDOW_MS,
-} from './thresholds.ts';
+import { compare, similarPatches, type Comparison } from './compare-series.ts';
+import { byDate } from './mail-facts.ts';
+import { evidenceFor, type RevisionEvidence } from './revision-evidence.ts';
+import type { PatchFingerprint, SeriesFingerprint } from './series-fingerprint.ts';
+import { SUPERSEDES } from './thresholds.ts';
 
-/** A link by `circumstance` counts only when no better link is found. */
-export type RevisionEvidence = 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance';
+export type { RevisionEvidence };
 
 export interface Revision {
   evidence: RevisionEvidence;
   /** The earlier patches that were sent again; null when the whole series was. */
   patches: number[] | null;
-}
-
-function hasDistinctiveTitle({ title }: { title: string }): boolean {
-  return title.split(' ').length >= DISTINCTIVE_TITLE_WORDS;
-}
-
-/** Whether the later series comes from the earlier one's sender, or from the author whom that sender named. */
-function hasSameSender(later: SeriesFingerprint, earlier: SeriesFingerprint, aliases: Aliases): boolean {
-  const keysOf = ({ people, messageId, relay }: SeriesFingerprint) =>
-    people.map((from, at) =>
-      aliases.personOf(originOf({ from, messageId, relay: at === 0 ? relay : undefined })),
-    );
-  return keysOf(earlier).includes(keysOf(later)[0] ?? '');
-}
-
-function compare(later: SeriesFingerprint, earlier: SeriesFingerprint, aliases: Aliases) {
-  const baseNames = ({ files }: SeriesFingerprint) => files.map(baseName);
-  const laterTitles = new Set([later, ...later.patches].map(({ title }) => title));
-  const sharedFiles = countShared(later.files, earlier.files);
-  const gap = (later.date ?? 0) - (earlier.date ?? 0);
-  const hasHigherNumber = later.version > earlier.version;
-  // Numbering starts again when an RFC becomes a patch.
-  const versionRises = hasHigherNumber || (earlier.isRfc && !later.isRfc);
-  const lines = changeSimilarity(later.sketch, earlier.sketch);
-  const touchesSameFile =
-    sharedFiles > 0 || (hasHigherNumber && countShared(baseNames(later), baseNames(earlier)) > 0);
-  const sameSender = hasSameSender(later, earlier, aliases);
-  const isSameWork = touchesSameFile && lines >= BY_ANOTHER_ADDRESS.LINES;
-  const claimsSamePerson = later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b)));
-  return {
-    later,
-    earlier,
-    gap,
-    isRecent: gap <= WINDOW_MS.RECENT,
-    // Equal dates say nothing of when mails were sent.
-    isTooSoonToRevise: gap > 0 && gap < WINDOW_MS.TOO_SOON_TO_REVISE,
-    sameSender,
-    isSameWork,
-    samePerson: sameSender || (claimsSamePerson && isSameWork),
-    hasHigherNumber,
-    versionRises,
-    isNextVersion: versionRises && Math.floor(later.version) <= Math.floor(earlier.version) + 1,
-    isReply: later.answers === earlier.messageId,
-    sameTitle: earlier.title !== '' && later.title === earlier.title,
-    /** The earlier patches whose titles come again. */
-    resent: earlier.patches.filter(({ title }) => title !== '' && laterTitles.has(title)),
-    // These three are the shares that the two series have in common, from 0 to 1.
-    title: titleSimilarity(later.title, earlier.title),
-    lines,
-    files: sharedFiles / (Math.max(later.files.length, earlier.files.length) || 1),
-    touchesSameFile,
-  };
-}
-
-type Comparison = ReturnType<typeof compare>;
-
-/** Whether the pair has at least each share that is given. */
-function shares(pair: Comparison, least: { LINES?: number; FILES?: number; TITLE?: number }): boolean {
-  const { LINES = 0, FILES = 0, TITLE = 0 } = least;
-  return pair.lines >= LINES && pair.files >= FILES && pair.title >= TITLE;
-}
-
-/** Months later, a series that repeats only a title such as "remove unused fields" is new work. */
-function sharesOnlyStockTitles({ later, earlier, sameTitle, resent, gap, lines }: Comparison): boolean {
-  const sharesFewTitles = !sameTitle && resent.length < earlier.patches.length * FEW_RESENT_PATCHES;
-  return sharesFewTitles && gap > WINDOW_MS.SIMILAR && lines === 0 && later.patches.length > 1;
-}
-
-function matchesByTitle(pair: Comparison): boolean {
-  const { later, earlier, sameTitle, resent, samePerson, versionRises, touchesSameFile, isRecent } = pair;
-  if (!sameTitle && resent.length === 0) return false;
-  if (later.borrowsTitle && !versionRises)
-    return samePerson && pair.lines >= BY_TITLE.LINES_UNDER_BORROWED_TITLE;
-  const linesConfirm = pair.lines >= BY_TITLE.CONFIRMING_LINES;
-  if (earlier.borrowsTitle && !linesConfirm) return false;
-  if (sharesOnlyStockTitles(pair)) return false;
-
-  const isDistinctive = [...(sameTitle ? [earlier] : []), ...resent].some(hasDistinctiveTitle);
-  // Someone else can take a patch over, but says so with a higher version.
-  if (!samePerson) return versionRises && isDistinctive && touchesSameFile && linesConfirm;
-  const lacksDiffs = later.files.length === 0 || earlier.files.length === 0;
-  if (versionRises) return touchesSameFile || lacksDiffs || (isDistinctive && isRecent);
-
-  // With no new version, "fix a typo" may be another typo in the same file.
-  if (lacksDiffs) return sameTitle && isRecent;
-  const isPartOfSeries = [later, earlier].some(({ patches, isFragment }) => isFragment || patches.length > 1);
-  const isTooSmallToCompare = later.sketch.length === 0 && earlier.sketch.length === 0;
-  return touchesSameFile && (linesConfirm || isTooSmallToCompare || (isPartOfSeries && isDistinctive));
-}
-
-function matchesByReply(pair: Comparison): boolean {
-  return pair.isReply && pair.versionRises && (pair.touchesSameFile || shares(pair, BY_REPLY));
-}
-
-function matchesBySimilarity(pair: Comparison): boolean {
-  if (!pair.touchesSameFile || pair.gap > WINDOW_MS.SIMILAR) return false;
-  if (pair.versionRises) return pair.lines >= BY_SIMILARITY.LINES_IF_VERSION_RISES;
-  return pair.later.version === pair.earlier.version && pair.isRecent && shares(pair, BY_SIMILARITY.RESEND);
-}
-
-/** The author's next version comes soon after, in the same files or thread, though rewritten and renamed. */
-function matchesByCircumstance(pair: Comparison): boolean {
-  const { later, earlier, gap, hasHigherNumber } = pair;
-  if (!pair.isNextVersion || earlier.borrowsTitle) return false;
-  if (!pair.touchesSameFile) {
-    const standsAlone = !later.borrowsTitle && !later.isFragment;
-    return pair.isReply && hasHigherNumber && standsAlone && shares(pair, BY_CIRCUMSTANCE.MOVED_IN_REPLY);
-  }
-  if (!pair.isRecent) return gap <= WINDOW_MS.SIMILAR && shares(pair, BY_CIRCUMSTANCE.LATE);
-  if (shares(pair, BY_CIRCUMSTANCE.CLOSE_TITLE) || shares(pair, BY_CIRCUMSTANCE.TITLE_AND_FILES)) return true;
-  if (!hasHigherNumber) return shares(pair, BY_CIRCUMSTANCE.AFTER_RFC);
-  return (
-    shares(pair, BY_CIRCUMSTANCE.FEW_LINES) ||
-    (later.files.length > 1 && shares(pair, BY_CIRCUMSTANCE.SAME_FILES)) ||
-    (gap <= WINDOW_MS.FILES_ALONE && shares(pair, BY_CIRCUMSTANCE.SOON_AFTER))
-  );
-}
-
-/** Someone else sends nearly the same change as its next version, under a new title. */
-function isTakenOver(pair: Comparison): boolean {
-  return (
-    pair.isNextVersion &&
-    pair.hasHigherNumber &&
-    // Two people can find the same typo.
-    hasDistinctiveTitle(pair.earlier) &&
-    pair.isRecent &&
-    shares(pair, BY_CIRCUMSTANCE.TAKEN_OVER)
-  );
-}
-
-function evidenceFor(pair: Comparison): RevisionEvidence | null {
-  const hasSameChangeId = pair.later.changeId !== null && pair.later.changeId === pair.earlier.changeId;
-  if (hasSameChangeId && (pair.sameSender || pair.isSameWork)) return 'change-id';
-  if (matchesByTitle(pair)) return 'title';
-  if (!pair.samePerson) return isTakenOver(pair) ? 'circumstance' : null;
-  // Some people write "v1", "v2" and "v3" for the parts of one sending.
-  if (pair.isTooSoonToRevise) return matchesBySimilarity(pair) ? 'similarity' : null;
-  if (matchesByReply(pair)) return 'reply';
-  if (matchesBySimilarity(pair)) return 'similarity';
-  return matchesByCircumstance(pair) ? 'circumstance' : null;
 }
 
 function supersedesWholeSeries(pair: Comparison): boolean {
@@ -187,13 +36,48 @@ function supersedesWholeSeries(pair: Comparison): boolean {
   return isLargeEnough && (continuesNumbering || pair.title >= SUPERSEDES.TITLE);
 }
 
-/** The patches that were sent again or, when one patch came back under a new title, the likeliest. */
-function resentPatches({ later, earlier, resent }: Comparison): number[] {
-  if (resent.length > 0) return resent.map(({ id }) => id);
+/** When one patch came back under a new title and with other lines, this is the likeliest. */
+function likeliestPatch({ later, earlier }: Comparison): number[] {
   const [likeliest] = earlier.patches
     .map(({ id, title }) => ({ id, similarity: titleSimilarity(later.title, title) }))
     .sort((a, b) => b.similarity - a.similarity);
   return likeliest && likeliest.similarity >= SUPERSEDES.TITLE ? [likeliest.id] : [];
+}
+
+/** Whether more patches may come. A series that goes to several lists reaches each only in part, every time. */
+function isStillArriving({ later, earlier }: Comparison): boolean {
+  if (!later.isIncomplete || later.isFragment) return false;
+  return !earlier.isIncomplete || later.patches.length < earlier.patches.length;
+}
+
+/** The patches that are superseded, or null for all. `repeated` are known to have come again. */
+function supersededPatches(pair: Comparison, evidence: RevisionEvidence | null, repeated: PatchFingerprint[]): number[] | null {
+  const { later, earlier, sameSender } = pair;
+  if (later.patches.length === 0) return [];
+  const ids = new Set([...repeated, ...(evidence || sameSender ? pair.resent : [])].map(({ id }) => id));
+  const some = earlier.patches.map(({ id }) => id).filter((id) => ids.has(id));
+  const hasCover = earlier.patches.every(({ messageId }) => messageId !== earlier.messageId);
+  const isDeclared = sameSender && (evidence === 'change-id' || (hasCover && !!later.supersedes?.includes(earlier.messageId)));
+  const isArriving = isStillArriving(pair) || (isDeclared && later.isIncomplete && !earlier.isIncomplete);
+  if (!isArriving && (isDeclared || (evidence && supersedesWholeSeries(pair)))) return null;
+
+  const isEachShown = sameSender || repeated.length === some.length;
+  if (some.length > 0) return some.length === earlier.patches.length && isEachShown ? null : some;
+  return isArriving && !later.isFragment ? [] : likeliestPatch(pair);
+}
+
+/** Anyone can answer a patch with a diff, or send a copy of it under an earlier date. */
+function isStrangersInterference({ later, earlier, sameSender, sameOrigin, gap }: Comparison): boolean {
+  if (sameOrigin) return false;
+  const cameInOtherOrder = (earlier.delivered ?? -Infinity) > (later.delivered ?? Infinity);
+  return cameInOtherOrder || (!sameSender && (!!later.isInReply || gap < 0));
+}
+
+/** Whether the earlier series is someone else's suggestion, or has only its own Date to show that it came first. */
+function isBorrowed({ later, earlier, sameOrigin, hasHigherNumber, namesEarlier }: Comparison): boolean {
+  if (sameOrigin) return false;
+  const isOrderKnown = earlier.delivered !== undefined && later.delivered !== undefined;
+  return !!earlier.isInReply || !(hasHigherNumber || namesEarlier || isOrderKnown);
 }
 
 /** Whether `a` comes after `b`, so that `a` is the one that could revise the other. */
@@ -211,11 +95,22 @@ export function findRevision(
   earlier: SeriesFingerprint,
   aliases: Aliases,
 ): Revision | null {
-  // A backport repeats a patch without replacing it.
-  if (later.branch !== earlier.branch) return null;
+  // A backport or a notice repeats a patch without replacing it.
+  if (later.branch !== earlier.branch || later.isNotice || earlier.isNotice) return null;
   const pair = compare(later, earlier, aliases);
-  const evidence = evidenceFor(pair);
-  if (evidence === null) return null;
-  const isWhole = (evidence === 'change-id' && pair.sameSender) || supersedesWholeSeries(pair);
-  return { evidence, patches: isWhole ? null : resentPatches(pair) };
+  if (isStrangersInterference(pair)) return null;
+
+  // Only its own sender can withdraw a patch by a word alone.
+  const isWithdrawn = pair.sameSender && pair.saysSupersedes;
+  const withdrawn = isWithdrawn ? earlier.patches.filter(({ messageId }) => later.supersedes?.includes(messageId ?? '')) : [];
+  const similar = similarPatches(pair);
+  const ofWhole = evidenceFor(pair);
+  const isNamed = isWithdrawn || (pair.namesEarlier && similar.length > 0);
+  const ofPatches = isNamed ? 'named' : similar.length > 0 ? 'similarity' : null;
+  const evidence = ofWhole === 'circumstance' ? (ofPatches ?? ofWhole) : (ofWhole ?? ofPatches);
+  if (evidence === null || (evidence === 'circumstance' && isBorrowed(pair))) return null;
+  return {
+    evidence: isBorrowed(pair) ? 'borrowed' : evidence,
+    patches: supersededPatches(pair, ofWhole, [...new Set([...withdrawn, ...similar])]),
+  };
 }

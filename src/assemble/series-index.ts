@@ -1,5 +1,6 @@
 import { bisector, group } from 'd3-array';
 import { byDate } from './mail-facts.ts';
+import { isTimeless } from './series-fingerprint.ts';
 import { MAX_COMPARED, WINDOW_MS } from './thresholds.ts';
 
 export interface Dated {
@@ -32,7 +33,7 @@ export class SeriesIndex {
         Math.max(0, at - MAX_COMPARED.SERIES_EACH_SIDE),
         at + MAX_COMPARED.SERIES_EACH_SIDE + 1,
       ))
-        if (isNear(other)) ids.add(other.id);
+        if (isTimeless(key) || isNear(other)) ids.add(other.id);
     }
     return ids;
   }

@@ -16,10 +16,10 @@ export class Series {
   /** Later versions of single patches, with the position that each takes over. */
   readonly replacements: { position: number; mail: SeriesMail }[] = [];
   readonly sender: string;
-  version: number | null = null;
   start = Infinity;
   end = -Infinity;
   private keyPosition = Infinity;
+  private readonly patchVersions = new Set<number | null>();
   private readonly patchTotals = new Set<number | null>();
 
   /**
@@ -33,21 +33,31 @@ export class Series {
   ) {
     this.sender = originOf(first);
     this.add(first, borrowsSubject ? 1 : positionOf(first));
-    if (borrowsSubject && this.version === inReplyTo?.seriesPart.version) this.version = null;
   }
 
   add(mail: SeriesMail, position: number): void {
     const { version, total } = mail.seriesPart;
     this.positions.set(position, mail);
     this.keyPosition = Math.min(this.keyPosition, position);
-    this.version = position === 0 ? (version ?? this.version) : (this.version ?? version);
-    if (position > 0) this.patchTotals.add(total);
+    if (position > 0) {
+      this.patchVersions.add(version);
+      this.patchTotals.add(total);
+    }
     this.start = Math.min(this.start, mail.date ?? 0);
     this.end = Math.max(this.end, mail.date ?? 0);
   }
 
   get isNumbered(): boolean {
     return this.first.seriesPart.index !== null && !this.borrowsSubject;
+  }
+
+  /** The cover's version, unless all patches agree on a higher one: the cover was then reused as it was. */
+  get version(): number | null {
+    const ofCover = this.cover?.seriesPart.version ?? null;
+    const ofPatches = [...this.patchVersions].find((each) => each !== null) ?? null;
+    const isCoverStale = this.patchVersions.size === 1 && (ofPatches ?? 0) > (ofCover ?? 0);
+    const version = isCoverStale ? ofPatches : (ofCover ?? ofPatches);
+    return this.borrowsSubject && version === this.inReplyTo?.seriesPart.version ? null : version;
   }
 
   /** A cover is often reused from the last version, so a total that all patches agree on comes first. */

@@ -26,7 +26,7 @@ export const WINDOW_MS = {
   RECENT: 30 * DAY_MS,
   /** After this, similar lines or a stock title such as "remove unused fields" are taken for new work. */
   SIMILAR: 120 * DAY_MS,
-  /** Series further apart are never compared. It leaves room for work that is picked up a year later. */
+  /** Series further apart need more than a shared file to be compared, and strong evidence to be linked. */
   COMPARED: 400 * DAY_MS,
 };
 
@@ -39,6 +39,21 @@ export const BY_TITLE = {
   CONFIRMING_LINES: 0.2,
   /** A patch under "Re:" needs more, because a fix on top has its parent's title and a few of its lines. */
   LINES_UNDER_BORROWED_TITLE: 0.3,
+  /** After `WINDOW_MS.COMPARED` and with no next version, the title may be on a new change to the same file. */
+  LINES_MUCH_LATER: 0.5,
+};
+
+/** For two patches that share a file, under any titles and in series that may have little else in common. */
+export const BY_PATCH = {
+  /** One author's patches with so many lines in common are the same change, however far apart. */
+  LINES: 0.8,
+  /** A change of fewer lines than this can be made twice by chance, so it needs the next entry too. */
+  DISTINCTIVE_LINES: 4,
+  TITLE_IF_SMALL: 0.5,
+  /** In the author's higher version, a title that was only reworded makes up for fewer lines. */
+  NEXT_VERSION: { LINES: 0.3, TITLE: 0.5 },
+  /** The later series names the earlier one or its author. A sibling that is only cited shares fewer lines. */
+  LINES_IF_NAMED: 0.35,
 };
 
 /** For a higher version that its author sent in reply. */
@@ -61,6 +76,8 @@ export const BY_CIRCUMSTANCE = {
   MOVED_IN_REPLY: { TITLE: 0.1 },
   /** Once the earlier series is no longer recent, the title must be nearly the same. */
   LATE: { TITLE: 0.7 },
+  /** Or a higher version in exactly the same files must keep some of the lines. */
+  LATE_REWRITE: { LINES: 0.2, FILES: 1 },
   /** Most of the title needs only one shared file. */
   CLOSE_TITLE: { TITLE: 0.6 },
   /** More shared files make up for less of the title. */
@@ -132,4 +149,6 @@ export const MAX_COMPARED = {
   OPEN_SERIES: 16,
   /** A series is compared with this many on either side in time, though thousands may share its title. */
   SERIES_EACH_SIDE: 32,
+  /** This many patches of two series are compared with each other. The rest are matched by title alone. */
+  PATCHES: 100,
 };

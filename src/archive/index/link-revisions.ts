@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Aliases } from '../../assemble/aliases.ts';
 import type { Assembly } from '../../assemble/assemble.ts';
-import { lookupKeys, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
+import { correctLinks, type Correction, type RevisionLink } from '../../assemble/corrections.ts';
+import { lookupKeys, messageIdsOf, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
 import { SeriesIndex } from '../../assemble/series-index.ts';
 import { insertRows } from '../../store/chunks.ts';
-import { bit, type Database, type RevisionRow, type SeriesRow } from '../../store/schema.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
+import { bit, type Database, type SeriesRow } from '../../store/schema.ts';
 import {
   dropRevisions,
   dropSeries,
@@ -13,6 +15,9 @@ import {
   loadSeries,
   seriesWithKeys,
 } from '../../store/index/series.ts';
+
+/** Returns the corrections in force that have one of these Message-IDs at either end. */
+export type LoadCorrections = (messageIds: string[]) => Promise<Correction[]>;
 
 interface FingerprintedSeries {
   id: number;
@@ -39,7 +44,7 @@ async function findLinks(
   aliases: Aliases,
   series: FingerprintedSeries[],
   index: SeriesIndex,
-): Promise<RevisionRow[]> {
+): Promise<RevisionLink[]> {
   const fingerprints = new Map(series.map(({ id, fingerprint }) => [id, fingerprint]));
   const pairs = series.flatMap(({ id, fingerprint, keys }) =>
     [...index.findCandidates(fingerprint, keys)]
@@ -60,14 +65,22 @@ async function findLinks(
     const [later, earlier, revision] = isLater(a, b)
       ? [one, other, findRevision(a, b, aliases)]
       : [other, one, findRevision(b, a, aliases)];
-    if (!revision) return [];
-    return {
-      later,
-      earlier,
-      evidence: revision.evidence,
-      patches: revision.patches && JSON.stringify(revision.patches),
-    };
+    return revision ? { later, earlier, ...revision } : [];
   });
+}
+
+/** Applies the corrections that name a mail of these series, all of whose links are in `links`. */
+async function applyCorrections(
+  db: Database,
+  links: RevisionLink[],
+  series: FingerprintedSeries[],
+  loadCorrections: LoadCorrections,
+): Promise<RevisionLink[]> {
+  if (series.length === 0) return links;
+  const corrections = await loadCorrections(series.flatMap(({ fingerprint }) => messageIdsOf(fingerprint)));
+  const named = await findByMessageIds(db, new Set(corrections.flatMap(({ message_id, target }) => (target === null ? [] : [message_id, target]))));
+  const seriesOf = new Map(named.flatMap((row) => (row.series === null ? [] : [[row.message_id, row.series]])));
+  return correctLinks(links, corrections, seriesOf);
 }
 
 /** Relinks the added and dropped series and those whose candidates they change. Returns the series whose successors may differ. */
@@ -76,6 +89,7 @@ async function relink(
   aliases: Aliases,
   added: FingerprintedSeries[],
   dropped: FingerprintedSeries[],
+  loadCorrections: LoadCorrections,
 ): Promise<number[]> {
   const changed = [...added, ...dropped];
   const index = await loadSeriesIndex(db, changed);
@@ -84,11 +98,12 @@ async function relink(
   const shifted = (await loadSeries(db, shiftedIds)).map(parseSeriesRow);
 
   const unlinked = await dropRevisions(db, [...dropped.map(({ id }) => id), ...shiftedIds]);
-  const linked = [
+  const found = [
     ...(await findLinks(db, aliases, added, index)),
     ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
   ];
-  await insertRows(db, 'revisions', linked);
+  const linked = await applyCorrections(db, found, [...added, ...shifted], loadCorrections);
+  await insertRows(db, 'revisions', linked.map((link) => ({ ...link, patches: link.patches && JSON.stringify(link.patches) })));
   const links = [...unlinked, ...linked];
   const rivals = await loadWeaklyLinkedSeries(db, new Set(links.map(({ later }) => later)));
   return [...links.map(({ earlier }) => earlier), ...rivals];
@@ -104,6 +119,7 @@ export async function saveSeries(
   assembled: Assembly['series'],
   formerIds: Set<number>,
   relinkAll: boolean,
+  loadCorrections: LoadCorrections = () => Promise.resolve([]),
 ): Promise<number[]> {
   const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
   const changed: (FingerprintedSeries & { row: SeriesRow })[] = [];
@@ -131,6 +147,6 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow));
+  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow), loadCorrections);
   return [...revised, ...changed.map(({ id }) => id)];
 }

@@ -62,7 +62,7 @@ function effectiveLinks(db: Database) {
               .innerJoin('series as rival', 'rival.id', 'surer.earlier')
               .select('surer.later')
               .whereRef('surer.later', '=', 'revisions.later')
-              .where('surer.evidence', '<>', 'circumstance')
+              .where('surer.evidence', 'not in', ['circumstance', 'borrowed'])
               .whereRef('rival.version', '>=', 'old.version'),
           ),
         ),
@@ -83,7 +83,9 @@ export async function loadPreviousRevisions(db: Database, later: Iterable<number
     effectiveLinks(db)
       .innerJoin('series as new', 'new.id', 'revisions.later')
       .innerJoin('messages', 'messages.id', 'revisions.earlier')
-      .select(['later', 'earlier', 'evidence', 'patches', 'message_id', 'date', 'old.version'])
+      .innerJoin('messages as reviser', 'reviser.id', 'revisions.later')
+      .select(['later', 'earlier', 'evidence', 'patches', 'old.version', 'reviser.sender as laterSender'])
+      .select(['messages.message_id', 'messages.date', 'messages.sender'])
       .select(['old.present as earlierCount', 'new.present as laterCount', 'new.version as laterVersion'])
       .where('later', 'in', chunk),
   );
