@@ -74,14 +74,25 @@ export function shares(pair: Comparison, least: { LINES?: number; FILES?: number
   return pair.lines >= LINES && pair.files >= FILES && pair.title >= TITLE;
 }
 
+/** Two new tests share their boilerplate and a Makefile, but each also has a file that the other lacks. */
+function haveNestedFiles(a: PatchFingerprint, b: PatchFingerprint): boolean {
+  const [ofA = [], ofB = []] = [a, b].map(({ files = [] }) => [...new Set(files.map(baseName))]);
+  return countShared(ofA, ofB) === Math.min(ofA.length, ofB.length);
+}
+
 /** Whether a later patch in one of the same files is a version of an earlier one, whatever their titles. */
 function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Comparison): boolean {
   const lines = changeSimilarity(after.sketch ?? [], before.sketch ?? []);
-  if (pair.namesEarlier && lines >= BY_PATCH.LINES_IF_NAMED) return true;
-  if (lines < BY_PATCH.NEXT_VERSION.LINES || !pair.claimsSamePerson) return false;
+  if (lines < BY_PATCH.NEXT_VERSION.LINES) return false;
+  if (lines < BY_PATCH.LINES_IF_FILES_DIFFER && after.title !== before.title && !haveNestedFiles(after, before)) return false;
   const title = titleSimilarity(after.title, before.title);
   const isLarge = (before.sketch?.length ?? 0) >= BY_PATCH.DISTINCTIVE_LINES;
-  if (lines >= BY_PATCH.LINES && (isLarge || title >= BY_PATCH.TITLE_IF_SMALL)) return true;
+  const isDistinctive = isLarge || title >= BY_PATCH.TITLE_IF_SMALL;
+  if (pair.namesEarlier && lines >= (isDistinctive ? BY_PATCH.LINES_IF_NAMED : BY_PATCH.LINES)) return true;
+  if (!pair.claimsSamePerson) return false;
+  if (lines >= BY_PATCH.LINES && isDistinctive) return true;
+  const isReworded = lines >= BY_PATCH.REWORDED.LINES && title >= BY_PATCH.REWORDED.TITLE;
+  if (isReworded && pair.gap <= WINDOW_MS.COMPARED) return true;
   return pair.sameSender && pair.versionRises && pair.gap <= WINDOW_MS.SIMILAR && title >= BY_PATCH.NEXT_VERSION.TITLE;
 }
 

@@ -78,11 +78,11 @@ function isTakenOver(pair: Comparison): boolean {
   );
 }
 
-/** Years later, a title needs its author, the same file, and a higher version or much of the change. */
+/** Years later, a title needs the same file, and much of the change or its author's next version. */
 function matchesByTitleMuchLater(pair: Comparison): boolean {
-  if (!pair.samePerson || !pair.touchesSameFile || !matchesByTitle(pair)) return false;
+  if (!pair.touchesSameFile || !matchesByTitle(pair)) return false;
   const isWholeTitle = pair.sameTitle || pair.resent.length === pair.earlier.patches.length;
-  return pair.lines >= BY_TITLE.LINES_MUCH_LATER || (isWholeTitle && pair.hasHigherNumber && pair.isNextVersion);
+  return pair.lines >= BY_TITLE.LINES_MUCH_LATER || (isWholeTitle && pair.samePerson && pair.hasHigherNumber && pair.isNextVersion);
 }
 
 /** The evidence in two series taken as wholes. */

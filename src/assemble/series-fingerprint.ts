@@ -1,4 +1,4 @@
-import type { Person } from '../mail/person.ts';
+import { identityOf, isSamePerson, type Person } from '../mail/person.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { EarlierWork } from '../patch/earlier-work.ts';
 import { branchOf, type SeriesMail } from './mail-facts.ts';
@@ -66,7 +66,10 @@ function earlierWorkOf(mails: SeriesMail[]): EarlierWork {
     [...new Set(mails.flatMap(({ seriesPart }) => itemsOf(seriesPart) ?? []))].slice(0, MAX_EARLIER_WORK);
   const supersedes = gather((work) => work.supersedes);
   const links = gather((work) => work.links);
-  const basedOn = gather((work) => work.basedOn);
+  // A From line in the body credits its author as a trailer does.
+  const authors = mails.flatMap(({ from, seriesPart: { author } }) => (isSamePerson(author, from) ? [] : author));
+  const credited = [...gather((work) => work.basedOn), ...authors];
+  const basedOn = [...new Map(credited.map((person) => [identityOf(person), person])).values()].slice(0, MAX_EARLIER_WORK);
   return {
     ...(supersedes.length > 0 && { supersedes }),
     ...(links.length > 0 && { links }),

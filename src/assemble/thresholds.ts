@@ -47,10 +47,14 @@ export const BY_TITLE = {
 export const BY_PATCH = {
   /** One author's patches with so many lines in common are the same change, however far apart. */
   LINES: 0.8,
+  /** Where each patch has a file of its own, only nearly all lines show that the file was renamed. */
+  LINES_IF_FILES_DIFFER: 0.95,
   /** A change of fewer lines than this can be made twice by chance, so it needs the next entry too. */
   DISTINCTIVE_LINES: 4,
   TITLE_IF_SMALL: 0.5,
-  /** In the author's higher version, a title that was only reworded makes up for fewer lines. */
+  /** Within `WINDOW_MS.COMPARED`, a title that was only reworded makes up for fewer lines. */
+  REWORDED: { LINES: 0.6, TITLE: 0.6 },
+  /** In the author's higher version, within `WINDOW_MS.SIMILAR`, still fewer are enough. */
   NEXT_VERSION: { LINES: 0.3, TITLE: 0.5 },
   /** The later series names the earlier one or its author. A sibling that is only cited shares fewer lines. */
   LINES_IF_NAMED: 0.35,

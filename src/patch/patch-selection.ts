@@ -31,7 +31,7 @@ const PHRASES = (
     [`(?:all )?(?:${NOUN} )?up to (?:here|this ${NOUN})`, () => ({ ranges: [[1, 'this']] })],
     [`(?:all )?(?:${NOUN} )?up to (?:and including )?(?:patch )?${NUMBER}`, (to) => ({ ranges: [[1, Number(to)]] })],
     [`(?:(?:this|your) )?(?:(?:whole|entire|full|complete) )?${SERIES}(?: as a whole)?`, () => all()],
-    [`(?:this )?(?:whole|entire|full|complete) (?:set|lot)|this set|set(?=$|[:.,])|everything`, () => all()],
+    [`(?:this )?(?:whole|entire|full|complete) (?:set|lot)|this set|set(?=$|[:.,])|everything|(?:these )?patches(?=:?$)`, () => all()],
     [`(?:all|every|each)(?: of)?(?: the| these| them)?(?: (${COUNT}))?(?: ${NOUN})?`, (count) => all(count ? toCount(count) : undefined)],
     [`both(?: of)?(?: the| these| them)?(?: ${NOUN})?(?! #?\\d| ${NOUN})`, () => all(2)],
     [`(?:these )?(${COUNT}) (?:patches|commits)`, (count) => all(toCount(count))],

@@ -14,18 +14,20 @@ export interface Exception extends Partial<Selection> {
 
 /** "For" opens a scope at the start of a clause or after an approval, but not in "thanks for the series". */
 const FOR =
-  /(?:^|[,;:(#[-] ?|\b(?:otherwise|so|but|and|anyway|also|only|just|that|tags?|lgtm|good|fine|ok|ack|me|add|by|applies|goes) )for |(?:^|[,;:(] ?|\b(?:add|applies|tags?) )to /g;
-const CLAUSE_START = /^|[,;:(#[] ?|\b(?:otherwise|so|thus|also|but|anyway|that|tested|reviewed) /g;
+  /(?:^|[,;:(#[-] ?|\b(?:otherwise|so|but|and|anyway|also|only|just|that|tags?|lgtm|good|fine|ok|ack|me|add|by|applies|goes) )for /g;
+/** "To" opens many other clauses, so it counts only before words that are understood. */
+const TO = /(?:^|[,;:(] ?|\b(?:add|applies|tags?) )to /g;
+const CLAUSE_START = /^[(#[]? ?|[,;:(#[] ?|\b(?:otherwise|so|thus|also|but|anyway|that|tested|reviewed) /g;
 const APPROVAL =
   /^ (?:(?:all|both|also|now|generally) )?(?:lgtm|(?:looks?|seems?|is|are) (?:(?!not)\w+ ){0,2}(?:good|fine|ok|okay|great|correct|sane|reasonable)|are$|is$)/;
 /** What may follow the patches' names without narrowing them, as "touching the driver" would. */
-const SELECTION_END = /^ ?(?:$|[,.:;!()\]-])|^ (?:with|as well|too|also|only|you can|feel free|please|from me|i )/;
+const SELECTION_END = /^ ?(?:$|[,.:;!()\]-])|^ (?:with|including|as well|too|also|only|you can|feel free|please|from me|i )/;
 const EXCEPT =
   /\b(?:except(?:ing)?|excluding|but not|not(?= for)|apart from|aside from|other than|besides|minus|save|with the exception of|(?<=\b(?:all|patches|everything) )but)(?: for)? /g;
 const NAMES_PATCHES =
   /\b(?:patch(?:es)?|commits?) ?#?\d|\b\d+\/\d+\b|#\d\b|\b(?:first|second|third|last|previous|next|following|remaining|other|some) (?:\w+ )?(?:patch(?:es)?|commits?)\b/;
 const IS_REMARK = /\b(?:nits?|nit-?picks?|typos?|comments?|issues?|remarks?|suggestions?|notes?|minor)\b/;
-const IDIOM = /^(?:me|now|sure|what|the record|example|instance|reference|completeness|a |an |v\d|next|-?rc)/;
+const IDIOM = /^(?:me|it|us|you|now|sure|what|the record|example|instance|reference|completeness|an?|v\d+|next|-?rc)\b/;
 
 function endsOfMatches(text: string, pattern: RegExp): string[] {
   return [...text.matchAll(pattern)].map((found) => text.slice(found.index + found[0].length));
@@ -42,7 +44,8 @@ function withAnswered({ selection, rest }: { selection: Selection; rest: string 
 
 /** Reads "for patches 1 and 2". `introducesTrailer` is false for a sentence that only stands near the trailer. */
 function readFor(sentence: string, introducesTrailer: boolean): Selection | 'part' | 'unclear' | undefined {
-  const scopes = endsOfMatches(sentence, FOR).flatMap((text): (Selection | 'part' | 'unclear')[] => {
+  const afterTo = endsOfMatches(sentence, TO).filter(readSelection);
+  const scopes = [...endsOfMatches(sentence, FOR), ...afterTo].flatMap((text): (Selection | 'part' | 'unclear')[] => {
     const found = readSelection(text);
     if (found && isEnd(found.rest)) {
       // "For patch 3, I have a question" is about something else.

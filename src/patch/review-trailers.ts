@@ -27,7 +27,7 @@ const LEAD_IN =
 const LEADS_TO_TRAILER = /(?:[,:.!;-]|\b(?:so|and|thus|anyways?|otherwise|that|fixed|add|my|an?|as|is|are|good|lgtm))$/i;
 /** With these words, a sentence talks about a trailer and does not give it. */
 const WITHHOLDS =
-  /\b(?:if|once|when|unless|until|after|before|provided|assuming|would|could|should|will|might|not|no|never|cannot|without|drop|remove|withdraw|retract|forgot|had|has|said|says|wrote|e\.g|example|like|your|his|her|their)\b|n['’]t\b|['’](?:d|ll)\b|\?/i;
+  /\b(?:if|once|when|unless|until|after|before|provided|assuming|would|could|should|will|might|not|no(?! (?:objection|problem|issue|further|more|comment))|never|cannot|without|drop|remove|withdraw|retract|forgot|had|has|said|says|wrote|e\.g|example|something like)\b|n['’]t\b|['’](?:d|ll)\b|\?/i;
 
 const sentencesOf = (text: string) => text.split(/(?<=[^.][.!?]) +/).filter(Boolean);
 
@@ -111,9 +111,12 @@ export function readReviewTrailers(lines: string[]): ScopedTrailer[] {
     trailers.filter(isReview).map((trailer): ScopedTrailer => {
       if (++scopesRead > MAX_SCOPES) return { ...trailer, statedScope: 'unclear' };
       const comment = /(?:>| #)(.*)/.exec(trailer.value)?.[1]?.slice(0, NEARBY.CHARACTERS) ?? '';
-      const after = readScope(comment, true) ?? readScope(wordsAfter(lines, end), true);
+      const inComment = readScope(comment, true);
+      const after = inComment ?? readScope(wordsAfter(lines, end), true);
       const statedScope = combine(scopeBefore(lines, start), after);
-      return statedScope ? { ...trailer, statedScope } : trailer;
+      // "For the series" means nothing in a commit.
+      const value = typeof inComment === 'object' ? trailer.value.replace(/(?<=>).*| #.*/, '') : trailer.value;
+      return statedScope ? { ...trailer, value, statedScope } : trailer;
     }),
   );
 }

@@ -26,6 +26,7 @@ test('v1, v2 and v3 in separate threads form a chain, and only the last is new',
 test.each([
   ['its title', next(`[PATCH v2] ${TITLE}`)],
   ['its title alone, with the same version', next(`[PATCH RESEND] ${TITLE}`)],
+  ['its title, years later', next(`[PATCH v2] ${TITLE}`, { at: 900 * DAY })],
   ['its change', next('[PATCH v2] Avoid an overflow')],
   ['circumstance', next('[PATCH v2] Avoid an overflow', { from: BOB })],
   ['a reply from a slow clock', next(`[PATCH v2] ${TITLE}`, { under: 'v1', at: -60 })],
@@ -44,9 +45,24 @@ test.each([
   expectLinked([patch('v1', `${earlier} ${TITLE}`, { topic: 'port' }), next(`${later} ${TITLE}`)]),
 );
 
-test('the same title years later supersedes nothing', async () => {
-  const outcome = await inAnyOrder([first, next(`[PATCH v2] ${TITLE}`, { at: 900 * DAY })]);
-  expect([outcome.v2.series.previous, supersededOf(outcome)]).toEqual([null, []]);
+test('a cover alone supersedes nothing yet', async () => {
+  const [cover] = series('b', ['x', 'y'], { tag: 'PATCH v2', at: DAY });
+  const outcome = await inAnyOrder([...series('a', ['x', 'y']), cover]);
+  expect([outcome.b0.series.previous, supersededOf(outcome)]).toEqual(['a0', []]);
+});
+
+describe("a stranger's mail is not the previous revision", () => {
+  const EVE_AS_ADA = 'Ada Lovelace <eve@example.org>';
+
+  test.each([
+    ['a reply with a diff', `Re: [PATCH] ${TITLE}`, { at: 60, under: 'v1' }],
+    ['a backdated copy', `[PATCH] ${TITLE}`, { at: -DAY }],
+    ['a copy dated between two versions', `[PATCH] ${TITLE}`, { at: 60 }],
+  ])('%s', async (_, subject, fields) => {
+    const copy = patch('e', subject, { topic: 'port', from: EVE_AS_ADA, ...fields });
+    const { v1, v2 } = await inAnyOrder([first, copy, next(`[PATCH v2] ${TITLE}`)]);
+    expect([v1.series.previous, v2.series.previous, v2.state]).toEqual([null, 'v1', 'new']);
+  });
 });
 
 test('one patch sent again in a new thread supersedes only itself', async () => {

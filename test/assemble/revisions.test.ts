@@ -21,6 +21,7 @@ describe('a patch is linked', () => {
   test.each([
     ['by author and title', 'title', next(`[PATCH v2] ${TITLE}`, { topic: 'rewritten', path: 'src/port.c' })],
     ['over a missing version', 'title', next(`[PATCH v3] ${TITLE}`)],
+    ['years later', 'title', next(`[PATCH v2] ${TITLE}`, { at: 900 * DAY })],
     ['when resent', 'title', next(`[PATCH RESEND] ${TITLE}`)],
     [
       'from a new address',
@@ -121,8 +122,8 @@ describe('patches stay apart', () => {
 
   test('a backport', () => expectApart([first, next(`[PATCH 4.19] ${TITLE}`)]));
 
-  test('the same title years later', () =>
-    expectApart([first, next(`[PATCH v2] ${TITLE}`, { at: 900 * DAY })]));
+  test('the same title on another change years later', () =>
+    expectApart([first, next(`[PATCH] ${TITLE}`, { topic: 'other', path: 'src/port.c', at: 900 * DAY })]));
 
   test('unrelated work sent in reply', () =>
     expectApart([first, next('[PATCH v2] Document flags', { topic: 'docs', under: 'v1' })]));
