@@ -4,7 +4,13 @@ import { changeSimilarity, countShared, titleSimilarity } from '../patch/similar
 import type { Aliases } from './aliases.ts';
 import { originOf } from './mail-facts.ts';
 import { messageIdsOf, type PatchFingerprint, type SeriesFingerprint } from './series-fingerprint.ts';
-import { BY_ANOTHER_ADDRESS, BY_PATCH, DISTINCTIVE_TITLE_WORDS, MAX_COMPARED, WINDOW_MS } from './thresholds.ts';
+import {
+  BY_ANOTHER_ADDRESS,
+  BY_PATCH,
+  DISTINCTIVE_TITLE_WORDS,
+  MAX_COMPARED,
+  WINDOW_MS,
+} from './thresholds.ts';
 
 export function hasDistinctiveTitle({ title }: { title: string }): boolean {
   return title.split(' ').length >= DISTINCTIVE_TITLE_WORDS;
@@ -12,7 +18,9 @@ export function hasDistinctiveTitle({ title }: { title: string }): boolean {
 
 /** The sender of a series, and then the author whom that sender named. */
 function peopleOf({ people, messageId, relay }: SeriesFingerprint, aliases: Aliases): string[] {
-  return people.map((from, at) => aliases.personOf(originOf({ from, messageId, relay: at === 0 ? relay : undefined })));
+  return people.map((from, at) =>
+    aliases.personOf(originOf({ from, messageId, relay: at === 0 ? relay : undefined })),
+  );
 }
 
 /** Measures what two series have in common. */
@@ -33,7 +41,8 @@ export function compare(later: SeriesFingerprint, earlier: SeriesFingerprint, al
   const saysSupersedes = isAmongEarlier(later.supersedes);
   const creditsAuthor = !!later.basedOn?.some((a) => earlier.people.some((b) => isSamePerson(a, b)));
   const isSameWork = touchesSameFile && lines >= BY_ANOTHER_ADDRESS.LINES;
-  const claimsSamePerson = sameSender || later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b)));
+  const claimsSamePerson =
+    sameSender || later.people.some((a) => earlier.people.some((b) => isSamePerson(a, b)));
   return {
     later,
     earlier,
@@ -84,7 +93,12 @@ function haveNestedFiles(a: PatchFingerprint, b: PatchFingerprint): boolean {
 function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Comparison): boolean {
   const lines = changeSimilarity(after.sketch ?? [], before.sketch ?? []);
   if (lines < BY_PATCH.NEXT_VERSION.LINES) return false;
-  if (lines < BY_PATCH.LINES_IF_FILES_DIFFER && after.title !== before.title && !haveNestedFiles(after, before)) return false;
+  if (
+    lines < BY_PATCH.LINES_IF_FILES_DIFFER &&
+    after.title !== before.title &&
+    !haveNestedFiles(after, before)
+  )
+    return false;
   const title = titleSimilarity(after.title, before.title);
   const isLarge = (before.sketch?.length ?? 0) >= BY_PATCH.DISTINCTIVE_LINES;
   const isDistinctive = isLarge || title >= BY_PATCH.TITLE_IF_SMALL;
@@ -93,16 +107,24 @@ function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Co
   if (lines >= BY_PATCH.LINES && isDistinctive) return true;
   const isReworded = lines >= BY_PATCH.REWORDED.LINES && title >= BY_PATCH.REWORDED.TITLE;
   if (isReworded && pair.gap <= WINDOW_MS.COMPARED) return true;
-  return pair.sameSender && pair.versionRises && pair.gap <= WINDOW_MS.SIMILAR && title >= BY_PATCH.NEXT_VERSION.TITLE;
+  return (
+    pair.sameSender &&
+    pair.versionRises &&
+    pair.gap <= WINDOW_MS.SIMILAR &&
+    title >= BY_PATCH.NEXT_VERSION.TITLE
+  );
 }
 
 /** The earlier patches whose changes come again. */
 export function similarPatches(pair: Comparison): PatchFingerprint[] {
   if (!pair.claimsSamePerson && !pair.namesEarlier) return [];
   const candidates = pair.later.patches.slice(0, MAX_COMPARED.PATCHES);
-  return pair.earlier.patches.slice(0, MAX_COMPARED.PATCHES).filter((before) =>
-    candidates.some(
-      (after) => after.files?.some((path) => before.files?.includes(path)) && isVersionOf(after, before, pair),
-    ),
-  );
+  return pair.earlier.patches
+    .slice(0, MAX_COMPARED.PATCHES)
+    .filter((before) =>
+      candidates.some(
+        (after) =>
+          after.files?.some((path) => before.files?.includes(path)) && isVersionOf(after, before, pair),
+      ),
+    );
 }

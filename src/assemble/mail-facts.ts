@@ -7,6 +7,7 @@ import { readEarlierWork, type EarlierWork } from '../patch/earlier-work.ts';
 import { isNotice } from '../patch/notice.ts';
 import type { StatedScope } from '../patch/review-scope.ts';
 import { ownLines, readReviewTrailers } from '../patch/review-trailers.ts';
+import { isReview } from '../patch/trailers.ts';
 import { MAX_REVIEWS } from './thresholds.ts';
 
 export interface ReviewTrailer extends Person {
@@ -142,11 +143,14 @@ export function reviewsOf({
   mail,
   kind,
   sections,
+  trailers,
 }: Analysis): Pick<ExtractedFacts, 'reviews' | 'reviewsOverLimit'> {
   // Without its "Re:", a reply to a cover passes for a cover until it is threaded.
   const mayBeReply = kind === 'reply' || (kind === 'cover' && mail.references.length > 0);
-  const all = mayBeReply ? readReviewTrailers(ownLines(sections, mail.from)).filter(identityOf) : [];
-  const keyOf = (each: ReviewTrailer) => `${each.key} ${identityOf(each)} ${JSON.stringify(each.statedScope)}`;
+  if (!mayBeReply || !trailers.some(isReview)) return {};
+  const all = readReviewTrailers(ownLines(sections, mail.from)).filter(identityOf);
+  const keyOf = (each: ReviewTrailer) =>
+    `${each.key} ${identityOf(each)} ${JSON.stringify(each.statedScope)}`;
   const distinct = [...group(all, keyOf).values()].flatMap((same) =>
     same.slice(0, 1).map((each) => ({ ...each, value: each.value.slice(0, MAX_TEXT_LENGTH) })),
   );

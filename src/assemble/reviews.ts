@@ -54,12 +54,14 @@ export function collectReviews(
     .flatMap((node) => {
       const target = targetOf(node);
       if (!target) return [];
-      return (node.mail.reviews ?? []).slice(0, MAX_REVIEWS.IN_ONE_MAIL).map(({ statedScope, ...trailer }) => {
-        const review = toReview(trailer, node.mail, aliases);
-        const mails = mailsReviewed(node.mail, target, statedScope);
-        if (!mails) review.scope = 'unclear';
-        return { review, mails: mails ?? [target.series.key] };
-      });
+      return (node.mail.reviews ?? [])
+        .slice(0, MAX_REVIEWS.IN_ONE_MAIL)
+        .map(({ statedScope, ...trailer }) => {
+          const review = toReview(trailer, node.mail, aliases);
+          const mails = mailsReviewed(node.mail, target, statedScope);
+          if (!mails) review.scope = 'unclear';
+          return { review, mails: mails ?? [target.series.key] };
+        });
     });
   const order = new Map(given.map(({ review }, at) => [review, at]));
 

@@ -1,11 +1,19 @@
 import { hasDistinctiveTitle, shares, type Comparison } from './compare-series.ts';
-import { BY_CIRCUMSTANCE, BY_REPLY, BY_SIMILARITY, BY_TITLE, FEW_RESENT_PATCHES, WINDOW_MS } from './thresholds.ts';
+import {
+  BY_CIRCUMSTANCE,
+  BY_REPLY,
+  BY_SIMILARITY,
+  BY_TITLE,
+  FEW_RESENT_PATCHES,
+  WINDOW_MS,
+} from './thresholds.ts';
 
 /**
  * A link by `circumstance` counts only when no better link is found. A `borrowed` link supersedes what someone else
  * sent, but does not make that the previous revision.
  */
-export type RevisionEvidence = 'correction' | 'named' | 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance' | 'borrowed';
+export type RevisionEvidence =
+  'correction' | 'named' | 'change-id' | 'title' | 'reply' | 'similarity' | 'circumstance' | 'borrowed';
 
 /** Months later, a series that repeats only a title such as "remove unused fields" is new work. */
 function sharesOnlyStockTitles({ later, earlier, sameTitle, resent, gap, lines }: Comparison): boolean {
@@ -82,7 +90,10 @@ function isTakenOver(pair: Comparison): boolean {
 function matchesByTitleMuchLater(pair: Comparison): boolean {
   if (!pair.touchesSameFile || !matchesByTitle(pair)) return false;
   const isWholeTitle = pair.sameTitle || pair.resent.length === pair.earlier.patches.length;
-  return pair.lines >= BY_TITLE.LINES_MUCH_LATER || (isWholeTitle && pair.samePerson && pair.hasHigherNumber && pair.isNextVersion);
+  return (
+    pair.lines >= BY_TITLE.LINES_MUCH_LATER ||
+    (isWholeTitle && pair.samePerson && pair.hasHigherNumber && pair.isNextVersion)
+  );
 }
 
 /** The evidence in two series taken as wholes. */
@@ -101,4 +112,3 @@ export function evidenceFor(pair: Comparison): RevisionEvidence | null {
   if (matchesBySimilarity(pair)) return 'similarity';
   return matchesByCircumstance(pair) ? 'circumstance' : null;
 }
-

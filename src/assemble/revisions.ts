@@ -51,13 +51,18 @@ function isStillArriving({ later, earlier }: Comparison): boolean {
 }
 
 /** The patches that are superseded, or null for all. `repeated` are known to have come again. */
-function supersededPatches(pair: Comparison, evidence: RevisionEvidence | null, repeated: PatchFingerprint[]): number[] | null {
+function supersededPatches(
+  pair: Comparison,
+  evidence: RevisionEvidence | null,
+  repeated: PatchFingerprint[],
+): number[] | null {
   const { later, earlier, sameSender } = pair;
   if (later.patches.length === 0) return [];
   const ids = new Set([...repeated, ...(evidence || sameSender ? pair.resent : [])].map(({ id }) => id));
   const some = earlier.patches.map(({ id }) => id).filter((id) => ids.has(id));
   const hasCover = earlier.patches.every(({ messageId }) => messageId !== earlier.messageId);
-  const isDeclared = sameSender && (evidence === 'change-id' || (hasCover && !!later.supersedes?.includes(earlier.messageId)));
+  const isDeclared =
+    sameSender && (evidence === 'change-id' || (hasCover && !!later.supersedes?.includes(earlier.messageId)));
   const isArriving = isStillArriving(pair) || (isDeclared && later.isIncomplete && !earlier.isIncomplete);
   if (!isArriving && (isDeclared || (evidence && supersedesWholeSeries(pair)))) return null;
 
@@ -102,7 +107,9 @@ export function findRevision(
 
   // Only its own sender can withdraw a patch by a word alone.
   const isWithdrawn = pair.sameSender && pair.saysSupersedes;
-  const withdrawn = isWithdrawn ? earlier.patches.filter(({ messageId }) => later.supersedes?.includes(messageId ?? '')) : [];
+  const withdrawn = isWithdrawn
+    ? earlier.patches.filter(({ messageId }) => later.supersedes?.includes(messageId ?? ''))
+    : [];
   const similar = similarPatches(pair);
   const ofWhole = evidenceFor(pair);
   const isNamed = isWithdrawn || (pair.namesEarlier && similar.length > 0);

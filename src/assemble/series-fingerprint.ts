@@ -67,9 +67,14 @@ function earlierWorkOf(mails: SeriesMail[]): EarlierWork {
   const supersedes = gather((work) => work.supersedes);
   const links = gather((work) => work.links);
   // A From line in the body credits its author as a trailer does.
-  const authors = mails.flatMap(({ from, seriesPart: { author } }) => (isSamePerson(author, from) ? [] : author));
+  const authors = mails.flatMap(({ from, seriesPart: { author } }) =>
+    isSamePerson(author, from) ? [] : author,
+  );
   const credited = [...gather((work) => work.basedOn), ...authors];
-  const basedOn = [...new Map(credited.map((person) => [identityOf(person), person])).values()].slice(0, MAX_EARLIER_WORK);
+  const basedOn = [...new Map(credited.map((person) => [identityOf(person), person])).values()].slice(
+    0,
+    MAX_EARLIER_WORK,
+  );
   return {
     ...(supersedes.length > 0 && { supersedes }),
     ...(links.length > 0 && { links }),

@@ -1,11 +1,12 @@
 import { PAGE_TEXT_FIELD } from '../mail/header.ts';
-import { isAttachment, readMail, type Mail } from '../mail/mail.ts';
+import { readMail, type Mail } from '../mail/mail.ts';
 import { isSamePerson } from '../mail/person.ts';
 import { withoutIndent } from './indented-diff.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
-import { isQuoted, unmarkedQuoteStart, withoutQuotes } from './quotes.ts';
-import { joinLines, proseLines, readSection, withoutRepeatedDiff, type Section } from './section.ts';
+import { isQuoted, unmarkedQuoteStart } from './quotes.ts';
+import { MAX_REVIEW_INDENT, ownLines } from './review-trailers.ts';
+import { proseLines, readSection, withoutRepeatedDiff, type Section } from './section.ts';
 import { parseSubject, type Subject } from './subject.ts';
 import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
 
@@ -24,15 +25,7 @@ export interface Analysis {
   pull: PullRequest | null;
 }
 
-/** Reviewers indent a trailer by a space or a tab; `git log` indents by four. */
-const MAX_REVIEW_INDENT = 3;
 const GIT_LOG_COMMIT_LINE = /^commit [0-9a-f]{40}(?: \(|$)/;
-
-/** Returns the lines that the sender wrote in the body, without diffs and quotes. */
-function ownLines(sections: Section[]): string[] {
-  const inline = sections.filter(({ part }, at) => at === 0 || !isAttachment(part));
-  return joinLines(inline.map((section) => withoutQuotes(proseLines(section))));
-}
 
 function hasQuotedText(sections: Section[]): boolean {
   const lines = sections[0] ? proseLines(sections[0]) : [];
@@ -107,7 +100,7 @@ export async function analyse(raw: Buffer): Promise<Analysis> {
   if (mail.isDigest) return { mail, subject, kind: 'other', sections, trailers: [], patch: null, pull: null };
   const isReply = isReplyMail(mail, subject, sections);
   const proposed = readPatch(mail, { ...subject, isReply }, sections);
-  const own = ownLines(sections);
+  const own = ownLines(sections, mail.from);
   const pull = isReply ? null : parsePullRequest(own.join('\n'));
 
   let kind: Kind;

@@ -34,7 +34,10 @@ function supersededIds(line: string): string[] {
 }
 
 /** Reads the text before the diff, since people name earlier versions in the message and below it alike. */
-export function readEarlierWork({ sections, trailers }: Pick<Analysis, 'sections' | 'trailers'>): EarlierWork {
+export function readEarlierWork({
+  sections,
+  trailers,
+}: Pick<Analysis, 'sections' | 'trailers'>): EarlierWork {
   const lines = sections
     .flatMap(({ lines: all, files }) => withoutQuotes(all.slice(0, files[0]?.start)))
     .filter((line) => line.length <= MAX_LINE_LENGTH && (line.includes('@') || line.includes('%40')));

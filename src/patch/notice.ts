@@ -41,5 +41,10 @@ export function isNotice({ mail, patch, sections }: Pick<Analysis, 'mail' | 'pat
     .replace(/\s+/g, ' ');
   if (NOTICE_OPENINGS.some((pattern) => pattern.test(opening))) return true;
   const repeatsTitle = patch.subject.title === title;
-  return isReply && repeatsTitle && APPLIED.test(opening.slice(0, FIRST_SENTENCE_LENGTH)) && !OFFERS_MORE.test(opening);
+  return (
+    isReply &&
+    repeatsTitle &&
+    APPLIED.test(opening.slice(0, FIRST_SENTENCE_LENGTH)) &&
+    !OFFERS_MORE.test(opening)
+  );
 }

@@ -29,10 +29,19 @@ type Reader = (...groups: (string | undefined)[]) => Selection;
 const PHRASES = (
   [
     [`(?:all )?(?:${NOUN} )?up to (?:here|this ${NOUN})`, () => ({ ranges: [[1, 'this']] })],
-    [`(?:all )?(?:${NOUN} )?up to (?:and including )?(?:patch )?${NUMBER}`, (to) => ({ ranges: [[1, Number(to)]] })],
+    [
+      `(?:all )?(?:${NOUN} )?up to (?:and including )?(?:patch )?${NUMBER}`,
+      (to) => ({ ranges: [[1, Number(to)]] }),
+    ],
     [`(?:(?:this|your) )?(?:(?:whole|entire|full|complete) )?${SERIES}(?: as a whole)?`, () => all()],
-    [`(?:this )?(?:whole|entire|full|complete) (?:set|lot)|this set|set(?=$|[:.,])|everything|(?:these )?patches(?=:?$)`, () => all()],
-    [`(?:all|every|each)(?: of)?(?: the| these| them)?(?: (${COUNT}))?(?: ${NOUN})?`, (count) => all(count ? toCount(count) : undefined)],
+    [
+      `(?:this )?(?:whole|entire|full|complete) (?:set|lot)|this set|set(?=$|[:.,])|everything|(?:these )?patches(?=:?$)`,
+      () => all(),
+    ],
+    [
+      `(?:all|every|each)(?: of)?(?: the| these| them)?(?: (${COUNT}))?(?: ${NOUN})?`,
+      (count) => all(count ? toCount(count) : undefined),
+    ],
     [`both(?: of)?(?: the| these| them)?(?: ${NOUN})?(?! #?\\d| ${NOUN})`, () => all(2)],
     [`(?:these )?(${COUNT}) (?:patches|commits)`, (count) => all(toCount(count))],
     [`first(?: (${COUNT}))?(?: ${NOUN})?`, (count) => ({ ranges: [[1, toCount(count)]] })],
@@ -40,7 +49,10 @@ const PHRASES = (
     [`(${ORDINALS.join('|')})(?: ${NOUN})?`, (word = '') => only(ORDINALS.indexOf(word) + 1)],
     [`(\\d{1,3})(?:st|nd|rd|th)(?: ${NOUN})?`, (number) => only(Number(number))],
     [`this(?: ${NOUN})?`, () => only('this')],
-    [`(?:${NOUN}:? ?)?(\\d{1,3}(?:/\\d{1,3}){2,})`, (list = '') => ({ ranges: list.split('/').flatMap((each) => only(Number(each)).ranges) })],
+    [
+      `(?:${NOUN}:? ?)?(\\d{1,3}(?:/\\d{1,3}){2,})`,
+      (list = '') => ({ ranges: list.split('/').flatMap((each) => only(Number(each)).ranges) }),
+    ],
     [
       `(?:both )?(?:${NOUN}:? ?)?${NUMBER}(?: ?(?:[-–~]|\\.{2,3}|to|through|thru) ?(?:patch )?${NUMBER})?`,
       (from, to) => ({ ranges: [[Number(from), Number(to ?? from)]] }),
@@ -48,7 +60,9 @@ const PHRASES = (
     [`patch(?:es)? (${COUNT})`, (word) => only(toCount(word))],
   ] satisfies [string, Reader][]
 ).map(([phrase, read]): [RegExp, Reader] => [
-  new RegExp(`^(?:only )?(?:the )?(?:${phrase})(?: (?:in|of) (?:the |this |your )?(?:${SERIES}|set))?(?![\\w'])`),
+  new RegExp(
+    `^(?:only )?(?:the )?(?:${phrase})(?: (?:in|of) (?:the |this |your )?(?:${SERIES}|set))?(?![\\w'])`,
+  ),
   read,
 ]);
 const SEPARATOR = /^(?:,? (?:and|plus) | ?[,&+] ?| (?=#?\d))/;

@@ -21,13 +21,15 @@ const CLAUSE_START = /^[(#[]? ?|[,;:(#[] ?|\b(?:otherwise|so|thus|also|but|anywa
 const APPROVAL =
   /^ (?:(?:all|both|also|now|generally) )?(?:lgtm|(?:looks?|seems?|is|are) (?:(?!not)\w+ ){0,2}(?:good|fine|ok|okay|great|correct|sane|reasonable)|are$|is$)/;
 /** What may follow the patches' names without narrowing them, as "touching the driver" would. */
-const SELECTION_END = /^ ?(?:$|[,.:;!()\]-])|^ (?:with|including|as well|too|also|only|you can|feel free|please|from me|i )/;
+const SELECTION_END =
+  /^ ?(?:$|[,.:;!()\]-])|^ (?:with|including|as well|too|also|only|you can|feel free|please|from me|i )/;
 const EXCEPT =
   /\b(?:except(?:ing)?|excluding|but not|not(?= for)|apart from|aside from|other than|besides|minus|save|with the exception of|(?<=\b(?:all|patches|everything) )but)(?: for)? /g;
 const NAMES_PATCHES =
   /\b(?:patch(?:es)?|commits?) ?#?\d|\b\d+\/\d+\b|#\d\b|\b(?:first|second|third|last|previous|next|following|remaining|other|some) (?:\w+ )?(?:patch(?:es)?|commits?)\b/;
 const IS_REMARK = /\b(?:nits?|nit-?picks?|typos?|comments?|issues?|remarks?|suggestions?|notes?|minor)\b/;
-const IDIOM = /^(?:me|it|us|you|now|sure|what|the record|example|instance|reference|completeness|an?|v\d+|next|-?rc)\b/;
+const IDIOM =
+  /^(?:me|it|us|you|now|sure|what|the record|example|instance|reference|completeness|an?|v\d+|next|-?rc)\b/;
 
 function endsOfMatches(text: string, pattern: RegExp): string[] {
   return [...text.matchAll(pattern)].map((found) => text.slice(found.index + found[0].length));
@@ -45,21 +47,30 @@ function withAnswered({ selection, rest }: { selection: Selection; rest: string 
 /** Reads "for patches 1 and 2". `introducesTrailer` is false for a sentence that only stands near the trailer. */
 function readFor(sentence: string, introducesTrailer: boolean): Selection | 'part' | 'unclear' | undefined {
   const afterTo = endsOfMatches(sentence, TO).filter(readSelection);
-  const scopes = [...endsOfMatches(sentence, FOR), ...afterTo].flatMap((text): (Selection | 'part' | 'unclear')[] => {
-    const found = readSelection(text);
-    if (found && isEnd(found.rest)) {
-      // "For patch 3, I have a question" is about something else.
-      const goesOn = /^,? (?:i|we|it|there|please)\b/.test(found.rest) && !/\b(?:good|fine|ok|add)\b/.test(found.rest);
-      return goesOn ? ['part'] : [withAnswered(found)];
-    }
-    const [clause = ''] = text.split(/[,;]/);
-    if (!introducesTrailer || IDIOM.test(text)) return [];
-    return [/\b(?:patches|commits|series|patch-?set)\b/.test(clause) || NAMES_PATCHES.test(clause) ? 'unclear' : 'part'];
-  });
+  const scopes = [...endsOfMatches(sentence, FOR), ...afterTo].flatMap(
+    (text): (Selection | 'part' | 'unclear')[] => {
+      const found = readSelection(text);
+      if (found && isEnd(found.rest)) {
+        // "For patch 3, I have a question" is about something else.
+        const goesOn =
+          /^,? (?:i|we|it|there|please)\b/.test(found.rest) && !/\b(?:good|fine|ok|add)\b/.test(found.rest);
+        return goesOn ? ['part'] : [withAnswered(found)];
+      }
+      const [clause = ''] = text.split(/[,;]/);
+      if (!introducesTrailer || IDIOM.test(text)) return [];
+      return [
+        /\b(?:patches|commits|series|patch-?set)\b/.test(clause) || NAMES_PATCHES.test(clause)
+          ? 'unclear'
+          : 'part',
+      ];
+    },
+  );
   const understood = scopes.filter((scope) => typeof scope !== 'string');
   if (scopes.includes('unclear')) return 'unclear';
   // Of "for patch 1 it is wrong, but for patch 2:", it is not known which is meant.
-  return new Set(understood.map((each) => JSON.stringify(each))).size > 1 ? 'unclear' : (understood[0] ?? scopes[0]);
+  return new Set(understood.map((each) => JSON.stringify(each))).size > 1
+    ? 'unclear'
+    : (understood[0] ?? scopes[0]);
 }
 
 /** Reads "patches 1-4 look good" and "Both patches:". */
@@ -69,10 +80,14 @@ function readSubject(sentence: string, introducesTrailer: boolean): Selection | 
     if (!found) continue;
     const named = text.slice(0, text.length - found.rest.length);
     // A bare "this", "all" or "2" can be anything.
-    if (!/patches|commits|series|set|(?:patch|commit) ?#?\d|(?<!this) patch|\d ?(?:[-/,]|and) ?#?\d/.test(named)) continue;
+    if (
+      !/patches|commits|series|set|(?:patch|commit) ?#?\d|(?<!this) patch|\d ?(?:[-/,]|and) ?#?\d/.test(named)
+    )
+      continue;
     const standsAlone = /^ ?[.:,)\]]?$/.test(found.rest) || startsWithException(found.rest);
     // Under one patch, "nice patchset" is a pleasantry. It must lead up to the trailer, or stress the whole.
-    const isMeant = introducesTrailer || !isWholeSeries(found.selection) || /whole|entire|all|both/.test(named);
+    const isMeant =
+      introducesTrailer || !isWholeSeries(found.selection) || /whole|entire|all|both/.test(named);
     if (isMeant && (standsAlone || APPROVAL.test(found.rest))) return withAnswered(found);
   }
   return undefined;
@@ -87,7 +102,11 @@ function takeExceptions(sentence: string): { except: Range[] | 'unclear'; remain
     if (/^(?:this|that|these|those)\b(?! (?:patch|one\b))/.test(text)) continue;
     const named = readSelection(text);
     const [clause = ''] = text.split(/[,;:]/);
-    if (named && !isWholeSeries(named.selection) && (isEnd(named.rest) || /^ (?:which|that|where)/.test(named.rest))) {
+    if (
+      named &&
+      !isWholeSeries(named.selection) &&
+      (isEnd(named.rest) || /^ (?:which|that|where)/.test(named.rest))
+    ) {
       except.push(...named.selection.ranges);
       remainder = remainder.replace(found[0] + text.slice(0, text.length - named.rest.length), '');
     } else if (/\b(?:patch(?:es)?|commits?|ones?|\d+)\b/.test(clause) && !IS_REMARK.test(clause))
@@ -105,8 +124,11 @@ export function readScope(words: string, introducesTrailer: boolean): StatedScop
   if (except.length > 0) {
     if (typeof scope === 'object') return { ...scope, except };
     if (scope === undefined) return { except };
-    return /\bfor (?:the )?(?:rest|others|remain)/.test(remainder) ? { ranges: [ALL_PATCHES], except } : 'unclear';
+    return /\bfor (?:the )?(?:rest|others|remain)/.test(remainder)
+      ? { ranges: [ALL_PATCHES], except }
+      : 'unclear';
   }
-  const mayNarrow = NAMES_PATCHES.test(remainder) || (introducesTrailer && /\b(?:parts?|bits)\b/.test(remainder));
+  const mayNarrow =
+    NAMES_PATCHES.test(remainder) || (introducesTrailer && /\b(?:parts?|bits)\b/.test(remainder));
   return scope ?? (mayNarrow && !IS_REMARK.test(remainder) ? 'part' : undefined);
 }

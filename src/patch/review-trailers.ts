@@ -3,7 +3,7 @@ import { isSamePerson, type Person } from '../mail/person.ts';
 import { isQuoted, withoutQuotes } from './quotes.ts';
 import { readScope, type StatedScope } from './review-scope.ts';
 import { isAttachment } from '../mail/mail.ts';
-import { joinLines, proseLines, type Section } from './section.ts';
+import { proseLines, type Section } from './section.ts';
 import { isReview, parseTrailers, type Trailer } from './trailers.ts';
 
 export interface ScopedTrailer extends Trailer {
@@ -24,7 +24,8 @@ const MAX_ASIDE_WORDS = 5;
 
 const LEAD_IN =
   /^ {0,3}(\p{L}[^<>"`]{0,70}?) +((?:reviewed|acked|tested|nacked)-by: *[^<>:]{0,80}<[^<>]{1,100}>)(.{0,100})$/iu;
-const LEADS_TO_TRAILER = /(?:[,:.!;-]|\b(?:so|and|thus|anyways?|otherwise|that|fixed|add|my|an?|as|is|are|good|lgtm))$/i;
+const LEADS_TO_TRAILER =
+  /(?:[,:.!;-]|\b(?:so|and|thus|anyways?|otherwise|that|fixed|add|my|an?|as|is|are|good|lgtm))$/i;
 /** With these words, a sentence talks about a trailer and does not give it. */
 const WITHHOLDS =
   /\b(?:if|once|when|unless|until|after|before|provided|assuming|would|could|should|will|might|not|no(?! (?:objection|problem|issue|further|more|comment))|never|cannot|without|drop|remove|withdraw|retract|forgot|had|has|said|says|wrote|e\.g|example|something like)\b|n['’]t\b|['’](?:d|ll)\b|\?/i;
@@ -41,21 +42,34 @@ function splitLeadIn(line: string, previous: string, sender: Person): string[] {
   return [leadIn, trailer, after.replace(/^[.,]? */, '')];
 }
 
+function withQuoteGaps(lines: string[]): string[] {
+  const marked: string[] = [];
+  lines.forEach((line, at) => {
+    marked.push(line);
+    if (isQuoted(line) && !isQuoted(lines[at + 1] ?? '')) marked.push(QUOTE_GAP);
+  });
+  return marked;
+}
+
 /** Returns the lines that the sender wrote in the body, without diffs and quotes, and each trailer on its own line. */
 export function ownLines(sections: Section[], sender: Person): string[] {
   const inline = sections.filter(({ part }, at) => at === 0 || !isAttachment(part));
   const own: string[] = [];
   for (const section of inline) {
-    const prose = proseLines(section);
-    const marked = joinLines(prose.map((line, at) => (isQuoted(line) && !isQuoted(prose[at + 1] ?? '') ? [line, QUOTE_GAP] : [line])));
-    for (const line of withoutQuotes(marked)) own.push(...splitLeadIn(line, own.at(-1) ?? '', sender));
+    for (const line of withoutQuotes(withQuoteGaps(proseLines(section))))
+      own.push(...splitLeadIn(line, own.at(-1) ?? '', sender));
   }
   return own;
 }
 
 /** The paragraph that these lines start with, up to a quote, a signature or a trailer. */
 function firstParagraph(lines: string[]): string[] {
-  const rest = lines.slice(Math.max(0, lines.findIndex((line) => line.trim() !== '')));
+  const rest = lines.slice(
+    Math.max(
+      0,
+      lines.findIndex((line) => line.trim() !== ''),
+    ),
+  );
   const end = rest.findIndex((line) => /^\s*$|^\0$|^-- ?$|-by: .*@| (?:wrote|writes):$/i.test(line));
   return rest.slice(0, end < 0 ? undefined : end).map((line) => line.trim());
 }
@@ -67,7 +81,10 @@ function scopeBefore(lines: string[], start: number): StatedScope | undefined {
   const scope = readScope(last, introduces(last));
   if (scope) return scope;
   // "Patch 3 is wrong. The rest looks good."
-  if (/\b(?:the rest|others|remaining)\b/i.test(last) && /\bpatch ?#?\d|\d\/\d|last patch/i.test(paragraph.join(' ')))
+  if (
+    /\b(?:the rest|others|remaining)\b/i.test(last) &&
+    /\bpatch ?#?\d|\d\/\d|last patch/i.test(paragraph.join(' '))
+  )
     return 'part';
   return last.split(' ').length <= MAX_ASIDE_WORDS ? readScope(previous, introduces(previous)) : undefined;
 }
@@ -77,7 +94,8 @@ function wordsAfter(lines: string[], end: number): string {
   const paragraph = firstParagraph(lines.slice(end, end + NEARBY.LINES));
   const [sentence = ''] = sentencesOf(paragraph.join(' ').slice(0, NEARBY.CHARACTERS));
   const [firstLine = ''] = paragraph;
-  const continues = /^\(?(?:for|to|except|but not) /.test(sentence) || /^\(?(?:For|Except) [^,]{1,40}[.)]$/.test(sentence);
+  const continues =
+    /^\(?(?:for|to|except|but not) /.test(sentence) || /^\(?(?:For|Except) [^,]{1,40}[.)]$/.test(sentence);
   if (sentence.endsWith(':')) return '';
   if (continues) return sentence;
   return /^For (?:the |this )?(?:whole |entire )?(?:series|patch ?set)$/.test(firstLine) ? firstLine : '';
@@ -115,7 +133,8 @@ export function readReviewTrailers(lines: string[]): ScopedTrailer[] {
       const after = inComment ?? readScope(wordsAfter(lines, end), true);
       const statedScope = combine(scopeBefore(lines, start), after);
       // "For the series" means nothing in a commit.
-      const value = typeof inComment === 'object' ? trailer.value.replace(/(?<=>).*| #.*/, '') : trailer.value;
+      const value =
+        typeof inComment === 'object' ? trailer.value.replace(/(?<=>).*| #.*/, '') : trailer.value;
       return statedScope ? { ...trailer, value, statedScope } : trailer;
     }),
   );

@@ -14,14 +14,28 @@ const other = patch('o', '[PATCH] Something else', { at: 2 * DAY });
 
 /** Links the series with these keys again under the corrections, and gives all links and previous revisions. */
 function relink(keys, corrections) {
-  const rows = corrections.map(([from, kind, to], id) => ({ id, message_id: `${from}@example.org`, kind, target: `${to}@example.org` }));
+  const rows = corrections.map(([from, kind, to], id) => ({
+    id,
+    message_id: `${from}@example.org`,
+    kind,
+    target: `${to}@example.org`,
+  }));
   const load = async (ids) => rows.filter((row) => ids.includes(row.message_id) || ids.includes(row.target));
   return archive.store.write(async (db) => {
     const ids = (await db.selectFrom('messages').select('id').execute()).map(({ id }) => id);
     const mails = (await loadMails(db, 'id', ids)).map(({ facts }) => facts);
     const nameOf = (id) => shortId(mails.find((mail) => mail.id === id).messageId);
-    const chosen = assemble(mails, new Aliases()).series.filter((each) => keys.includes(nameOf(each.series.key.id)));
-    await saveSeries(db, new Aliases(), chosen, new Set(chosen.map((each) => each.series.key.id)), true, load);
+    const chosen = assemble(mails, new Aliases()).series.filter((each) =>
+      keys.includes(nameOf(each.series.key.id)),
+    );
+    await saveSeries(
+      db,
+      new Aliases(),
+      chosen,
+      new Set(chosen.map((each) => each.series.key.id)),
+      true,
+      load,
+    );
     const describe = ({ later, earlier, evidence }) => `${nameOf(later)} ${evidence} ${nameOf(earlier)}`;
     return {
       links: (await loadLaterRevisions(db, ids)).map(describe).sort(),
@@ -33,7 +47,8 @@ function relink(keys, corrections) {
 beforeEach(() => archive.add([...v1, ...v2, other]));
 
 test('"not-revises" removes a link, whichever series is linked again', async () => {
-  for (const key of ['a0', 'b0']) expect((await relink([key], [['b2', 'not-revises', 'a1']])).links).toEqual([]);
+  for (const key of ['a0', 'b0'])
+    expect((await relink([key], [['b2', 'not-revises', 'a1']])).links).toEqual([]);
   expect((await relink(['a0'], [])).links).toEqual(['b0 title a0']);
 });
 
@@ -50,7 +65,10 @@ test('"revises" turns a link round', async () => {
 });
 
 test('of two corrections of one pair, the later counts', async () => {
-  const corrections = [['b1', 'not-revises', 'a1'], ['b0', 'revises', 'a0']];
+  const corrections = [
+    ['b1', 'not-revises', 'a1'],
+    ['b0', 'revises', 'a0'],
+  ];
   expect((await relink(['b0'], corrections)).links).toEqual(['b0 correction a0']);
   expect((await relink(['b0'], corrections.toReversed())).links).toEqual([]);
 });

@@ -15,7 +15,9 @@ function later(line, diff, { from = ADA, subject = '[PATCH] Avoid an overflow', 
 const revisedBy = async (mail, others = [first]) => (await assembled([...others, mail])).n.revises;
 
 test("an author's same change is a revision under any title, years later", async () => {
-  expect(await revisedBy(later('', changes(['a', 'b', 'c'])))).toEqual({ v1: { evidence: 'similarity', patches: null } });
+  expect(await revisedBy(later('', changes(['a', 'b', 'c'])))).toEqual({
+    v1: { evidence: 'similarity', patches: null },
+  });
 });
 
 test('a retitled patch that moves into a larger series supersedes only itself', async () => {
@@ -29,14 +31,20 @@ test('a retitled patch that moves into a larger series supersedes only itself', 
       }),
     ),
   ];
-  const outcome = await assembled([...batch('a', 'Tidy', ['x', 'y'], 0), ...batch('b', 'Grow', ['u', 'v', 'y'], DAY)]);
+  const outcome = await assembled([
+    ...batch('a', 'Tidy', ['x', 'y'], 0),
+    ...batch('b', 'Grow', ['u', 'v', 'y'], DAY),
+  ]);
   expect(outcome.b0.revises).toEqual({ a0: { evidence: 'similarity', patches: ['a2'] } });
 });
 
 test('two new tests that share boilerplate and a Makefile stay apart', async () => {
-  const adding = (name) => changes(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', name], `t/${name}.c`) + change('m', 't/Makefile');
+  const adding = (name) =>
+    changes(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', name], `t/${name}.c`) + change('m', 't/Makefile');
   const one = note('v1', '[PATCH] Add a test for open', { body: patchBody(adding('open')) });
-  expect(await revisedBy(later('', adding('close'), { subject: '[PATCH] Add a test for close' }), [one])).toEqual({});
+  expect(
+    await revisedBy(later('', adding('close'), { subject: '[PATCH] Add a test for close' }), [one]),
+  ).toEqual({});
 });
 
 describe.each([
@@ -81,7 +89,8 @@ test('patches that agree on a higher version outvote a reused cover', async () =
 });
 
 describe("a stranger's copy supersedes nothing", () => {
-  const copy = (subject, fields) => later('', changes(['a', 'b', 'c']), { from: 'Ada Lovelace <eve@example.org>', subject, ...fields });
+  const copy = (subject, fields) =>
+    later('', changes(['a', 'b', 'c']), { from: 'Ada Lovelace <eve@example.org>', subject, ...fields });
 
   test.each([
     ['in a reply', copy(`Re: [PATCH v2] ${TITLE}`, { under: 'v1', at: DAY })],
@@ -110,7 +119,10 @@ describe('a notice', () => {
 
   test.each([
     ['[PATCH] Say that a .patch added to the tree is lost', 'The patch titled "b" broke this.'],
-    ['Re: FAILED: patch "[PATCH] b: widen the counter" failed to apply to 5.4-stable tree', 'Here is a backport.'],
+    [
+      'Re: FAILED: patch "[PATCH] b: widen the counter" failed to apply to 5.4-stable tree',
+      'Here is a backport.',
+    ],
     ['Re: [PATCH 2/2] b: widen the counter', 'Applied, but it needs this fix on top.'],
   ])('is not %s', async (subject, opening) => {
     expect((await factsOf([repeating(subject, opening)]))[0].seriesPart.isNotice).toBeUndefined();

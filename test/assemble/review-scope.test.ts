@@ -8,7 +8,9 @@ const TAG = `Reviewed-by: ${BOB}`;
 async function credited(under, text, mails = sent) {
   const outcome = await assembled([...mails, reply('r', under, text.replaceAll('TAG', TAG))]);
   return Object.values<any>(outcome)
-    .flatMap(({ series: place, reviews }) => reviews.map(({ scope }) => `${place.position}${scope ? '?' : ''}`))
+    .flatMap(({ series: place, reviews }) =>
+      reviews.map(({ scope }) => `${place.position}${scope ? '?' : ''}`),
+    )
     .sort()
     .join('');
 }

@@ -78,8 +78,13 @@ async function applyCorrections(
 ): Promise<RevisionLink[]> {
   if (series.length === 0) return links;
   const corrections = await loadCorrections(series.flatMap(({ fingerprint }) => messageIdsOf(fingerprint)));
-  const named = await findByMessageIds(db, new Set(corrections.flatMap(({ message_id, target }) => (target === null ? [] : [message_id, target]))));
-  const seriesOf = new Map(named.flatMap((row) => (row.series === null ? [] : [[row.message_id, row.series]])));
+  const named = await findByMessageIds(
+    db,
+    new Set(corrections.flatMap(({ message_id, target }) => (target === null ? [] : [message_id, target]))),
+  );
+  const seriesOf = new Map(
+    named.flatMap((row) => (row.series === null ? [] : [[row.message_id, row.series]])),
+  );
   return correctLinks(links, corrections, seriesOf);
 }
 
@@ -103,7 +108,11 @@ async function relink(
     ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
   ];
   const linked = await applyCorrections(db, found, [...added, ...shifted], loadCorrections);
-  await insertRows(db, 'revisions', linked.map((link) => ({ ...link, patches: link.patches && JSON.stringify(link.patches) })));
+  await insertRows(
+    db,
+    'revisions',
+    linked.map((link) => ({ ...link, patches: link.patches && JSON.stringify(link.patches) })),
+  );
   const links = [...unlinked, ...linked];
   const rivals = await loadWeaklyLinkedSeries(db, new Set(links.map(({ later }) => later)));
   return [...links.map(({ earlier }) => earlier), ...rivals];
@@ -147,6 +156,12 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow), loadCorrections);
+  const revised = await relink(
+    db,
+    aliases,
+    changed,
+    [...outdated.values()].map(parseSeriesRow),
+    loadCorrections,
+  );
   return [...revised, ...changed.map(({ id }) => id)];
 }

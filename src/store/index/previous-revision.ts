@@ -39,7 +39,9 @@ function withoutIntruders<T extends Link>(links: T[]): T[] {
  */
 export function choosePrevious<T extends Link>(links: T[]): Map<number, T> {
   const eligible = links.filter(
-    (link) => isCorrection(link) || (link.evidence !== 'borrowed' && (isMainSource(link) || link.laterVersion > link.version)),
+    (link) =>
+      isCorrection(link) ||
+      (link.evidence !== 'borrowed' && (isMainSource(link) || link.laterVersion > link.version)),
   );
   const bestLast = [...group(eligible, ({ later }) => later).values()]
     .flatMap(withoutIntruders)
