@@ -56,6 +56,7 @@ export function compare(later: SeriesFingerprint, earlier: SeriesFingerprint, al
     sameOrigin: earlierPeople[0] === laterSender,
     claimsSamePerson,
     saysSupersedes,
+    creditsAuthor,
     /** The later series names a mail of the earlier one, or credits its author. */
     namesEarlier: saysSupersedes || isAmongEarlier(later.links) || (creditsAuthor && !sameSender),
     isSameWork,
@@ -89,30 +90,50 @@ function haveNestedFiles(a: PatchFingerprint, b: PatchFingerprint): boolean {
   return countShared(ofA, ofB) === Math.min(ofA.length, ofB.length);
 }
 
+/** What two patches have in common. `isSmall` says that the change could have been made twice by chance. */
+interface Likeness {
+  lines: number;
+  title: number;
+  isSmall: boolean;
+}
+
+function isNamedVersion(
+  { lines, title, isSmall }: Likeness,
+  before: PatchFingerprint,
+  pair: Comparison,
+): boolean {
+  if (!pair.namesEarlier) return false;
+  if (title >= BY_PATCH.SIMILAR_TITLE) return lines >= BY_PATCH.LINES_IF_NAMED;
+  if (isSmall) return lines >= BY_PATCH.LINES && (pair.isRecent || before.sketch?.length !== 1);
+  const isOnlyLinked = !pair.sameSender && !pair.saysSupersedes && !pair.creditsAuthor;
+  return lines >= (isOnlyLinked ? BY_PATCH.LINES_IF_ONLY_LINKED : BY_PATCH.LINES_IF_NAMED);
+}
+
+function isAuthorsVersion({ lines, title, isSmall }: Likeness, pair: Comparison): boolean {
+  if (!pair.claimsSamePerson) return false;
+  const isSoon = pair.gap <= WINDOW_MS.SIMILAR;
+  // Months later, the same small fix under nearly the same title is for another function.
+  if (isSmall && (isSoon ? title < BY_PATCH.SIMILAR_TITLE : title < 1)) return false;
+  if (lines >= BY_PATCH.LINES) return true;
+  const isReworded = lines >= BY_PATCH.REWORDED.LINES && title >= BY_PATCH.REWORDED.TITLE;
+  if (isReworded && pair.gap <= WINDOW_MS.COMPARED) return true;
+  return pair.sameSender && pair.versionRises && isSoon && title >= BY_PATCH.SIMILAR_TITLE;
+}
+
+const isRevert = ({ title }: PatchFingerprint) => /\brevert\b/.test(title);
+
 /** Whether a later patch in one of the same files is a version of an earlier one, whatever their titles. */
 function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Comparison): boolean {
   const lines = changeSimilarity(after.sketch ?? [], before.sketch ?? []);
-  if (lines < BY_PATCH.NEXT_VERSION.LINES) return false;
-  if (
-    lines < BY_PATCH.LINES_IF_FILES_DIFFER &&
-    after.title !== before.title &&
-    !haveNestedFiles(after, before)
-  )
-    return false;
-  const title = titleSimilarity(after.title, before.title);
-  const isLarge = (before.sketch?.length ?? 0) >= BY_PATCH.DISTINCTIVE_LINES;
-  const isDistinctive = isLarge || title >= BY_PATCH.TITLE_IF_SMALL;
-  if (pair.namesEarlier && lines >= (isDistinctive ? BY_PATCH.LINES_IF_NAMED : BY_PATCH.LINES)) return true;
-  if (!pair.claimsSamePerson) return false;
-  if (lines >= BY_PATCH.LINES && isDistinctive) return true;
-  const isReworded = lines >= BY_PATCH.REWORDED.LINES && title >= BY_PATCH.REWORDED.TITLE;
-  if (isReworded && pair.gap <= WINDOW_MS.COMPARED) return true;
-  return (
-    pair.sameSender &&
-    pair.versionRises &&
-    pair.gap <= WINDOW_MS.SIMILAR &&
-    title >= BY_PATCH.NEXT_VERSION.TITLE
-  );
+  if (lines < BY_PATCH.FEWEST_LINES || isRevert(after) !== isRevert(before)) return false;
+  const isInSameFiles = after.title === before.title || haveNestedFiles(after, before);
+  if (!isInSameFiles && lines < BY_PATCH.LINES_IF_FILES_DIFFER) return false;
+  const likeness = {
+    lines,
+    title: titleSimilarity(after.title, before.title),
+    isSmall: (before.sketch?.length ?? 0) < BY_PATCH.DISTINCTIVE_LINES,
+  };
+  return isNamedVersion(likeness, before, pair) || isAuthorsVersion(likeness, pair);
 }
 
 /** The earlier patches whose changes come again. */

@@ -53,6 +53,8 @@ export interface SeriesPart extends EarlierWork {
   sketch: Sketch;
   /** Present if the mail repeats a patch only to say that it was applied, or failed to apply. */
   isNotice?: true;
+  /** Present if the message names the upstream commit that the patch copies. */
+  isBackport?: true;
 }
 
 export interface MailFacts extends ExtractedFacts {
@@ -62,7 +64,9 @@ export interface MailFacts extends ExtractedFacts {
 export type SeriesMail = MailFacts & { seriesPart: SeriesPart };
 
 const BRANCH =
-  /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?|.*backport.*)$/i;
+  /^(?:autosel|stable|(?:linux-|stable-)?v?\d+\.\d+(?:\.\d+)?(?:\.[xy]|-stable)?(?:[/-]v?\d+\.[\d.xy/v-]+)?|.*backport.*)$/i;
+/** A backport's message opens with the commit that it copies. */
+const UPSTREAM_COMMIT = /^\[? ?(?:upstream commit [0-9a-f]{12}|commit [0-9a-f]{12,40} upstream)/i;
 /** The change-id line of b4 is looked for among this many lines at the end of the mail. */
 const CHANGE_ID_LINES = 20;
 const MAX_FILES = 40;
@@ -133,6 +137,7 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
     added: files.reduce((sum, { added }) => sum + added, 0),
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     sketch: sketchOf(files),
+    ...(UPSTREAM_COMMIT.test(patch?.message[0] ?? '') && { isBackport: true }),
     // The numbers in a notice are those of the patch that it repeats.
     ...(isNotice(analysis) ? { isNotice: true, index: null, total: null } : readEarlierWork(analysis)),
   };

@@ -89,7 +89,9 @@ function isTakenOver(pair: Comparison): boolean {
 /** Years later, a title needs the same file, and much of the change or its author's next version. */
 function matchesByTitleMuchLater(pair: Comparison): boolean {
   if (!pair.touchesSameFile || !matchesByTitle(pair)) return false;
-  const isWholeTitle = pair.sameTitle || pair.resent.length === pair.earlier.patches.length;
+  // A cover's title alone can be "driver updates".
+  const isWholeTitle =
+    pair.resent.length > 0 && (pair.sameTitle || pair.resent.length === pair.earlier.patches.length);
   return (
     pair.lines >= BY_TITLE.LINES_MUCH_LATER ||
     (isWholeTitle && pair.samePerson && pair.hasHigherNumber && pair.isNextVersion)

@@ -100,7 +100,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
     ...(key.relay === undefined ? {} : { relay: key.relay }),
     version: series.version ?? 1,
     isRfc: key.seriesPart.prefixes.some((prefix) => /^rfc$/i.test(prefix)),
-    branch: branchOf(key),
+    branch: branchOf(key) || (patches.some(({ seriesPart }) => seriesPart.isBackport) ? 'backport' : ''),
     changeId: key.seriesPart.changeId,
     answers: answers?.key.messageId ?? null,
     borrowsTitle: series.borrowsSubject && title === normaliseTitle(series.inReplyTo?.seriesPart.title ?? ''),

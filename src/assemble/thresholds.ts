@@ -49,15 +49,18 @@ export const BY_PATCH = {
   LINES: 0.8,
   /** Where each patch has a file of its own, only nearly all lines show that the file was renamed. */
   LINES_IF_FILES_DIFFER: 0.95,
-  /** A change of fewer lines than this can be made twice by chance, so it needs the next entry too. */
+  /** A change of fewer lines than this can be made twice by chance, so it needs a similar title too. */
   DISTINCTIVE_LINES: 4,
-  TITLE_IF_SMALL: 0.5,
-  /** Within `WINDOW_MS.COMPARED`, a title that was only reworded makes up for fewer lines. */
+  /** Half of the words are left when a title is reworded. */
+  SIMILAR_TITLE: 0.5,
+  /** Within `WINDOW_MS.COMPARED`, a title that was hardly changed makes up for fewer lines. */
   REWORDED: { LINES: 0.6, TITLE: 0.6 },
-  /** In the author's higher version, within `WINDOW_MS.SIMILAR`, still fewer are enough. */
-  NEXT_VERSION: { LINES: 0.3, TITLE: 0.5 },
-  /** The later series names the earlier one or its author. A sibling that is only cited shares fewer lines. */
+  /** These are enough only in the author's higher version, with a similar title and within `WINDOW_MS.SIMILAR`. */
+  FEWEST_LINES: 0.3,
+  /** The later series names the earlier one or its author, so the lines need only confirm that. */
   LINES_IF_NAMED: 0.35,
+  /** People also link the work that they build on, so another person's link under a new title needs more. */
+  LINES_IF_ONLY_LINKED: 0.6,
 };
 
 /** For a higher version that its author sent in reply. */

@@ -20,6 +20,26 @@ test("an author's same change is a revision under any title, years later", async
   });
 });
 
+test.each([
+  [
+    'a backport to two branches',
+    later('', changes(['a', 'b', 'c']), { subject: `[PATCH 5.10/5.15] ${TITLE}` }),
+  ],
+  [
+    'a backport that names only its commit',
+    note('n', `[PATCH] ${TITLE}`, {
+      at: DAY,
+      body: `commit ${'1a'.repeat(20)} upstream.\n\n${patchBody(changes(['a', 'b', 'c']))}`,
+    }),
+  ],
+  ['a revert', later('', changes(['a', 'b', 'c']), { subject: `[PATCH] Revert "${TITLE}"` })],
+])('%s is no revision', async (_, mail) => expect(await revisedBy(mail)).toEqual({}));
+
+test('the same small fix months later, under nearly the same title, is new work', async () => {
+  const fix = (id, place, at) => patch(id, `[PATCH] port: check for NULL in ${place}`, { topic: 'port', at });
+  expect(await revisedBy(fix('n', 'close', 150 * DAY), [fix('v1', 'open', 0)])).toEqual({});
+});
+
 test('a retitled patch that moves into a larger series supersedes only itself', async () => {
   const batch = (name, title, topics, at) => [
     note(`${name}0`, `[PATCH 0/${topics.length}] ${title}`, { at }),
@@ -56,7 +76,9 @@ describe.each([
   const takeover = (topics) => later(line, changes(topics), { from: BOB, at: 200 * DAY });
 
   test('takes over a similar change', async () => {
-    expect(await revisedBy(takeover(['a', 'b', 'z']))).toEqual({ v1: { evidence: 'named', patches: null } });
+    expect(await revisedBy(takeover(['a', 'b', 'c', 'z']))).toEqual({
+      v1: { evidence: 'named', patches: null },
+    });
   });
 
   test('links no other change', async () => {

@@ -11,7 +11,7 @@ async function credited(under, text, mails = sent) {
     .flatMap(({ series: place, reviews }) =>
       reviews.map(({ scope }) => `${place.position}${scope ? '?' : ''}`),
     )
-    .sort()
+    .sort((a, b) => a.localeCompare(b))
     .join('');
 }
 
