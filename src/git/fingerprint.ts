@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Person } from '../mail/person.ts';
+import type { Analysis } from '../patch/analyse.ts';
 import type { FileDiff } from '../patch/diff/model.ts';
 import { patchId } from '../patch/diff/patch-id.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { Patch } from '../patch/patch.ts';
-import { hashLine, normaliseTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
+import { hashLine, normaliseTitle, type Sketch } from '../patch/similarity.ts';
 import type { Commit } from './commit.ts';
+import { pullTargetOf, type PullTarget } from './pull-target.ts';
 
 /** What is compared to tell whether a patch became a commit. */
 export interface Fingerprint {
@@ -24,14 +26,40 @@ export interface Fingerprint {
   files: string[];
 }
 
+export interface PatchFingerprint extends Fingerprint {
+  /** The mail's sender. Unlike `author`, it cannot be set by a line in the body. */
+  sender: Person;
+  /** The mail came from another address, so it only claims the sender's. */
+  isRelayed: boolean;
+  /** When the last mail server took the mail, which its sender cannot choose. */
+  delivered: number | null;
+  /** The `change` of a commit that undoes it. */
+  inverse: string;
+  added: Sketch;
+  /** The paths that must exist for it to apply. Empty if they are too many to keep. */
+  needs: string[];
+  creates: string[];
+  /** Present for a pull request, which has no lines or files. */
+  pull?: PullTarget;
+}
+
+export interface CommitFingerprint extends Fingerprint {
+  committer: Person;
+  signers: Person[];
+  /** Its own id or, for a merge, the ids of the tips that it merges. */
+  tips: string[];
+  isMerge: boolean;
+}
+
 /** Most changes fit whole, so that two revisions which differ by a line can be told apart. */
 export const LINES_KEPT = 256;
 const CONTEXT_KEPT = 16;
+const ADDED_KEPT = 16;
 const FILES_KEPT = 50;
+const MAX_PATHS = 1000;
 const MAX_TITLE_LENGTH = 1000;
 /** git abbreviates an object id to no fewer characters by default. */
-const SHORT_ID_LENGTH = 7;
-const LINE_KEYS = 3;
+export const SHORT_ID_LENGTH = 7;
 /** A larger commit is known by its changed lines alone, which spares a second pass over imports of whole trees. */
 const MAX_PATCH_ID_LINES = 10_000;
 
@@ -56,36 +84,44 @@ class LineSampler {
 
 /** Two 32-bit hashes of the text of the lines with one sign, without its white space. */
 function digestSide({ hunks }: FileDiff, sign: string): string {
-  let [a, b] = [0x811c9dc5, 0];
+  let a = 0x811c9dc5;
+  let b = 0;
   for (const { lines } of hunks)
-    for (const line of lines)
-      for (let at = line[0] === sign ? 1 : Infinity; at < line.length; at++) {
+    for (const line of lines) {
+      if (line[0] !== sign) continue;
+      for (let at = 1; at < line.length; at++) {
         const code = line.charCodeAt(at);
         if (code <= 0x20 || code === 0xa0) continue;
         a = Math.imul(a ^ code, 0x01000193);
         b = (Math.imul(b, 0x2c1b3c6d) + code) | 0;
       }
+    }
   return `${a} ${b}`;
 }
 
-function digestOf(file: FileDiff): string {
+function digestOf(file: FileDiff) {
   const { path, oldPath, binary, newBlob, gitHeader } = file;
   const mode = gitHeader?.find((line) => line.startsWith('new mode'));
-  const identity = [
+  const name = [
     baseName(oldPath ?? ''),
     baseName(path),
     binary ? newBlob?.slice(0, SHORT_ID_LENGTH) : '',
     mode,
   ];
-  return [...identity, digestSide(file, '-'), digestSide(file, '+')].join('/');
+  return { name: name.join('/'), removed: digestSide(file, '-'), added: digestSide(file, '+') };
 }
 
-function fingerprintDiff(files: FileDiff[]) {
+function hashOfChange(digests: ReturnType<typeof digestOf>[]): string {
+  const texts = digests.map(({ name, removed, added }) => `${name}/${removed}/${added}`);
+  return hash('sha1', texts.sort().join('\n'), 'base64').slice(0, 16);
+}
+
+function fingerprintDiff(files: FileDiff[], digests = files.map(digestOf)) {
   const [changed, context] = [new LineSampler(LINES_KEPT), new LineSampler(CONTEXT_KEPT)];
   for (const { lines } of files.flatMap(({ hunks }) => hunks))
     for (const line of lines) if (line[0] !== '\\') (line[0] === ' ' ? context : changed).add(line);
   return {
-    change: hash('sha1', files.map(digestOf).sort().join('\n'), 'base64').slice(0, 16),
+    change: hashOfChange(digests),
     lines: changed.finish(),
     context: context.finish(),
     files: files
@@ -96,7 +132,27 @@ function fingerprintDiff(files: FileDiff[]) {
   };
 }
 
-export function fingerprintPatch(patch: Patch, messageId: string, sent: Date | null): Fingerprint {
+/** `diff -N` shows a new file as a change to an empty one. */
+function isCreated({ change, hunks }: FileDiff): boolean {
+  return change === 'added' || (hunks.length > 0 && hunks.every(({ oldCount }) => oldCount === 0));
+}
+
+function pathsOf(files: FileDiff[]) {
+  const needs = files.flatMap((file) => (isCreated(file) ? [] : (file.oldPath ?? file.path)));
+  const creates = files.flatMap((file) => (isCreated(file) || file.oldPath !== null ? file.path : []));
+  return { needs: needs.length > MAX_PATHS ? [] : needs, creates: creates.slice(0, MAX_PATHS) };
+}
+
+type Proposal = Pick<Patch, 'subject' | 'author' | 'date' | 'patchId' | 'files'>;
+
+/** The fields that come from the mail's text. The others come from its stored facts. */
+export type TextFingerprint = Omit<PatchFingerprint, 'sender' | 'isRelayed' | 'delivered'>;
+
+export function fingerprintPatch(patch: Proposal, messageId: string, sent: Date | null): TextFingerprint {
+  const digests = patch.files.map(digestOf);
+  const added = new LineSampler(ADDED_KEPT);
+  for (const { lines } of patch.files.flatMap(({ hunks }) => hunks))
+    for (const line of lines) if (line[0] === '+') added.add(line);
   return {
     title: normaliseTitle(patch.subject.title.slice(0, MAX_TITLE_LENGTH)),
     author: patch.author,
@@ -104,31 +160,35 @@ export function fingerprintPatch(patch: Patch, messageId: string, sent: Date | n
     date: sent?.getTime() ?? null,
     messageIds: [messageId],
     patchId: patch.patchId,
-    ...fingerprintDiff(patch.files),
+    inverse: hashOfChange(digests.map((each) => ({ ...each, removed: each.added, added: each.removed }))),
+    added: added.finish(),
+    ...pathsOf(patch.files),
+    ...fingerprintDiff(patch.files, digests),
   };
 }
 
-export function fingerprintCommit({ title, author, authored, committed, links, files }: Commit): Fingerprint {
+export function fingerprintPull({ mail, subject, pull, sections }: Analysis): TextFingerprint {
+  const proposal = { subject, author: mail.from, date: mail.date, patchId: null, files: [] };
+  return {
+    ...fingerprintPatch(proposal, mail.messageId, mail.date),
+    pull: pullTargetOf(pull, sections[0]?.lines ?? []),
+  };
+}
+
+export function fingerprintCommit(commit: Commit): CommitFingerprint {
+  const { title, author, committer, signers, authored, committed, links, merged, files } = commit;
   return {
     // `git am` drops bracketed tags, and other tools leave them.
     title: normaliseTitle(title.replace(/^(?:\s*\[[^\]]*\])+/, '')),
     author,
+    committer,
+    signers,
     authored,
     date: committed,
     messageIds: links,
+    tips: merged.length > 0 ? merged : [commit.hash],
+    isMerge: merged.length > 0,
     patchId: (files.at(-1)?.end ?? 0) > MAX_PATCH_ID_LINES ? null : patchId(files),
     ...fingerprintDiff(files),
   };
-}
-
-/** Only a patch and a commit that share one of these keys are compared. */
-export function matchingKeys({ title, authored, messageIds, change, lines, files }: Fingerprint): number[] {
-  if (files.length === 0) return [];
-  return toLookupKeys([
-    `change ${change}`,
-    title && `title ${title}`,
-    authored !== null && `authored ${authored}`,
-    ...messageIds.map((id) => `mail ${id}`),
-    ...lines.slice(0, LINE_KEYS).map((line) => `line ${line} ${baseName(files[0] ?? '')}`),
-  ]);
 }

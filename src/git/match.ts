@@ -1,139 +1,171 @@
-import { isSamePerson } from '../mail/person.ts';
-import { isSameFile } from '../patch/diff/paths.ts';
-import { changeSimilarity, titleSimilarity } from '../patch/similarity.ts';
-import { LINES_KEPT, type Fingerprint } from './fingerprint.ts';
+import { compare, mayRelate, type Comparison } from './compare.ts';
+import type { CommitFingerprint, PatchFingerprint } from './fingerprint.ts';
+import { sourceOfMerge, type PullTarget } from './pull-target.ts';
 import {
-  CLOSE_TITLE,
-  DISTINCTIVE_TITLE_WORDS,
-  EDITED_LINES,
-  LINKED,
-  MAX_POSTED_LATE_MS,
-  MAX_WAIT_MS,
-  SIMILAR_CONTEXT,
-  SIMILAR_FILES,
-  SIMILAR_TITLE,
-  SIZE,
-} from './thresholds.ts';
+  containsPatch,
+  holdsAddedLines,
+  isPieceOfPatch,
+  keepsAuthorDate,
+  keepsPlace,
+  keepsTitle,
+} from './rework-rules.ts';
+import { evidenceOfLines, supportsSameLines } from './rules.ts';
+import { CLOSE_TITLE, EDITED_LINES, MAX_REWORK_WAIT_MS, REWORKED, SIZE } from './thresholds.ts';
 
-export const EVIDENCE = ['link', 'patch-id', 'same-lines', 'similar'] as const;
+export const EVIDENCE = [
+  'link',
+  'patch-id',
+  'same-lines',
+  'similar',
+  'contained',
+  'author-date',
+  'title',
+  'same-place',
+  'split',
+  'merge',
+  'fast-forward',
+  'correction',
+] as const;
 export type Evidence = (typeof EVIDENCE)[number];
 
+/** How a mail relates to a commit. choose.ts turns these into landings. */
+export type Relation =
+  /** The commit is the patch, perhaps edited. */
+  | 'whole'
+  /** The commit is the patch, rewritten or widened, unless a closer patch or commit is known. */
+  | 'reworked'
+  /** The commit has the patch's few lines, which counts only beside a patch that was sent with it. */
+  | 'fixup'
+  /** The commit is a piece of the patch, which counts only if other commits have the rest. */
+  | 'piece'
+  /** The patch cannot be the commit's source, but may repeat the patch that is. */
+  | 'copy'
+  /** The commit undoes the patch. */
+  | 'undo'
+  | 'pull';
+
+/** What is needed to weigh several patches of one commit, or several commits of one patch. */
+export interface Overlap {
+  /** Equal for patches that make the same change. */
+  identity: string | null;
+  hasCloseTitle: boolean;
+  /** The patch is the commit once more, even if the patch that landed is not. */
+  repeatsCommit: boolean;
+  /** The patch may be one of several that were squashed. */
+  isContained: boolean;
+  /** The commit may be one of several that the patch was split into. */
+  isPiece: boolean;
+  /** The share of the patch's lines that the commit has. */
+  share: number;
+  patchFiles: number;
+  /** The changed lines and the files that both have. Both are empty if the commit has no others. */
+  lines: number[];
+  files: string[];
+}
+
 export interface Match {
+  relation: Relation;
   evidence: Evidence;
   /** The share of changed lines that the two have in common, in percent. */
   similarity: number;
   /** Of the patches that match one commit, the one with the highest closeness landed. */
   closeness: number;
+  overlap: Overlap | null;
 }
 
-/** Each criterion of `closeness` is from 0 to 100, and is one digit of a number in this base. */
-const CLOSENESS_BASE = 101;
-
-function compare(patch: Fingerprint, commit: Fingerprint) {
-  const shared = patch.files.filter((path) => commit.files.some((other) => isSameFile(path, other))).length;
-  const isRevert = ({ title }: Fingerprint) => title.startsWith('revert ');
-  const wait = patch.date === null || commit.date === null ? 0 : commit.date - patch.date;
-  return {
-    size: Math.min(patch.lines.length, commit.lines.length),
-    // These four are the shares that the patch and the commit have in common, from 0 to 1.
-    lines: changeSimilarity(patch.lines, commit.lines, LINES_KEPT),
-    context: changeSimilarity(patch.context, commit.context),
-    files: shared / Math.max(patch.files.length, commit.files.length),
-    title: isRevert(patch) === isRevert(commit) ? titleSimilarity(patch.title, commit.title) : 0,
-    isLinked: patch.messageIds.some((id) => commit.messageIds.includes(id)),
-    sameAuthor: isSamePerson(patch.author, commit.author),
-    // `git am` keeps the mail's date, to the second.
-    sameDate: patch.authored === commit.authored,
-    isAfterMail: wait >= -MAX_POSTED_LATE_MS,
-    isWithinMaxWait: wait <= MAX_WAIT_MS,
-    wasSentBeforeCommit: wait >= 0,
-    oneRevertsOther: commit.title === `revert ${patch.title}` || patch.title === `revert ${commit.title}`,
-    hasDistinctiveTitle: patch.title.split(' ').length >= DISTINCTIVE_TITLE_WORDS,
-    sharesNoContext:
-      patch.context.length > 0 &&
-      commit.context.length > 0 &&
-      !patch.context.some((line) => commit.context.includes(line)),
-  };
+function matchPull(pull: PullTarget, mail: PatchFingerprint, commit: CommitFingerprint): Match | null {
+  const { tip, source } = pull;
+  const wait = (commit.date ?? 0) - (mail.date ?? Infinity);
+  // A branch's name is used again and again, so it counts only for a request that names no commit.
+  const isNamed =
+    tip === null
+      ? commit.isMerge &&
+        source !== null &&
+        source === sourceOfMerge(commit.title) &&
+        wait >= 0 &&
+        wait <= MAX_REWORK_WAIT_MS
+      : commit.tips.some((id) => id.startsWith(tip));
+  const isLinked = commit.isMerge && mail.messageIds.some((id) => commit.messageIds.includes(id));
+  if (!isNamed && !isLinked) return null;
+  const evidence = commit.isMerge ? 'merge' : 'fast-forward';
+  return { relation: 'pull', evidence, similarity: 100, closeness: 0, overlap: null };
 }
 
-type Comparison = ReturnType<typeof compare>;
+const MOST_CREDIBLE = 5;
 
-/** A Link may also point at a report, or at the patch that the commit fixes or reverts. */
-function supportsLink({ lines, title, files, sameAuthor, sameDate }: Comparison): boolean {
-  if (lines >= LINKED.LINES) return files > 0 || title >= SIMILAR_TITLE;
-  if (!sameAuthor) return false;
-  return sameDate || (files > 0 && (title >= LINKED.OWN_TITLE || lines >= LINKED.OWN_LINES));
+/** Ranks how sure it is that the mail is not a copy, which anyone can make of a patch or of a commit. */
+function credibility({ hasSenderAddress, wasDeliveredBefore, namesSender, isRepost }: Comparison): number {
+  if (wasDeliveredBefore) return MOST_CREDIBLE;
+  if (hasSenderAddress) return MOST_CREDIBLE - Number(isRepost);
+  return 2 * Number(namesSender) + Number(!isRepost);
 }
 
-/** The same few lines can be changed twice by chance, so a small change needs more evidence. */
-function supportsSameLines(pair: Comparison): boolean {
-  const { size, title, context, files, sameAuthor, sameDate, sharesNoContext, hasDistinctiveTitle } = pair;
-  if (files < 1) return false;
-  if (size >= SIZE.DISTINCTIVE) return true;
-  // People use a title such as "Fix a leak" again, for the same line in the next function.
-  if (sameAuthor && title === 1 && (sameDate || hasDistinctiveTitle || !sharesNoContext)) return true;
-  return context >= SIMILAR_CONTEXT && (sameAuthor || title >= SIMILAR_TITLE);
-}
-
-/** The share of lines that an edited patch must keep, or Infinity if the rest differs too much for any. */
-function linesNeeded({ size, title, files, context, sameAuthor }: Comparison): number {
-  const { SMALL, SAME_AUTHOR, OTHER_AUTHOR } = EDITED_LINES;
-  if (size < SIZE.DISTINCTIVE) {
-    if (!sameAuthor || context < SIMILAR_CONTEXT || title < SIMILAR_TITLE) return Infinity;
-    return title >= CLOSE_TITLE ? SMALL.CLOSE_TITLE : SMALL.SIMILAR_TITLE;
-  }
-  if (sameAuthor && title === 1) return SAME_AUTHOR.SAME_TITLE;
-  if (files < SIMILAR_FILES) return Infinity;
-  if (sameAuthor) return title >= SIMILAR_TITLE ? SAME_AUTHOR.SIMILAR_TITLE : SAME_AUTHOR.OTHER_TITLE;
-  if (title === 1) return OTHER_AUTHOR.SAME_TITLE;
-  return size >= SIZE.UNIQUE ? OTHER_AUTHOR.OTHER_TITLE : Infinity;
-}
-
-/** Whether the commit is the patch with some edits. */
-function isEdited(pair: Comparison): boolean {
-  const { size, lines, title, files, sameAuthor, sameDate } = pair;
-  const linesConfirmDate = size >= SIZE.DISTINCTIVE && lines >= EDITED_LINES.CONFIRMING_DATE;
-  // The same edit in another file is another patch, unless the file was renamed on its way in.
-  if (files === 0) return sameDate && linesConfirmDate && title >= SIMILAR_TITLE;
-  const isAppliedMail = sameDate && (sameAuthor || linesConfirmDate);
-  const keepsEnough =
-    title === 1 || lines >= EDITED_LINES.APPLIED_MAIL || (title >= SIMILAR_TITLE && lines > 0);
-  return (isAppliedMail && keepsEnough) || lines >= linesNeeded(pair);
-}
-
-function evidenceOf(patch: Fingerprint, commit: Fingerprint, pair: Comparison): Evidence | null {
-  const { isLinked, isAfterMail, isWithinMaxWait, title, sameAuthor } = pair;
-  // A change of white space or of order has the same lines as its revert, and can have the same patch id.
-  if (pair.oneRevertsOther && !(isLinked && pair.sameDate)) return null;
-  const sameLines = patch.change === commit.change;
-  if (isLinked && (sameLines || supportsLink(pair))) return 'link';
-  // A change that was committed long before the mail is being made again, unless the mail only shows it.
-  const isTimely = isAfterMail || (title === 1 && sameAuthor);
-  if (isTimely && patch.patchId !== null && patch.patchId === commit.patchId) return 'patch-id';
-  if (isTimely && sameLines && supportsSameLines(pair)) return 'same-lines';
-  return isAfterMail && isWithinMaxWait && isEdited(pair) ? 'similar' : null;
-}
-
-/** Says why and how closely a commit matches a patch, or returns null if it does not. */
-export function matchCommit(patch: Fingerprint, commit: Fingerprint): Match | null {
-  const pair = compare(patch, commit);
-  const evidence = evidenceOf(patch, commit, pair);
-  if (evidence === null) return null;
-  const similarity = patch.change === commit.change ? 100 : Math.min(99, Math.round(pair.lines * 100));
+function closenessOf(pair: Comparison, relation: Relation, evidence: Evidence, similarity: number): number {
   const { sameAuthor, sameDate, wasSentBeforeCommit, title } = pair;
-  const criteriaByPriority = [
-    Number(evidence === 'link'),
+  const criteriaByPriority: [value: number | boolean, highest: number][] = [
+    [evidence === 'link', 1],
+    [credibility(pair), MOST_CREDIBLE],
+    [relation === 'whole' ? 2 : relation === 'reworked', 2],
     // Among identical copies the date says little: authors keep their first one through every revision.
-    similarity === 100 ? 2 : Number(sameAuthor && sameDate),
-    similarity,
-    Number(sameAuthor),
-    Number(wasSentBeforeCommit),
-    Number(patch.patchId === commit.patchId),
-    Math.round(title * 100),
+    [similarity === 100 ? 2 : sameAuthor && sameDate, 2],
+    [similarity, 100],
+    [pair.namesSender, 1],
+    [sameAuthor, 1],
+    [wasSentBeforeCommit, 1],
+    [Number(pair.hasSenderAddress) + Number(pair.hasClaimedAddress), 2],
+    [pair.samePatchId, 1],
+    [Math.round(title * 100), 100],
   ];
+  return criteriaByPriority.reduce((sum, [value, highest]) => sum * (highest + 1) + Number(value), 0);
+}
+
+function relate(pair: Comparison): [Relation, Evidence] | null {
+  const evidence = evidenceOfLines(pair);
+  if (evidence !== null) return ['whole', evidence];
+  if (containsPatch(pair)) return ['reworked', 'contained'];
+  if (keepsAuthorDate(pair)) return ['reworked', 'author-date'];
+  if (keepsTitle(pair)) return ['reworked', 'title'];
+  if (isPieceOfPatch(pair)) return ['piece', 'split'];
+  if (keepsPlace(pair)) return ['reworked', 'same-place'];
+  if (holdsAddedLines(pair)) return ['fixup', 'contained'];
+  const resembles = pair.title === 1 || pair.sameDate || pair.lines >= EDITED_LINES.APPLIED_MAIL;
+  if (!pair.samePatchId && !(resembles && pair.files > 0)) return null;
+  return ['copy', pair.samePatchId ? 'patch-id' : 'similar'];
+}
+
+function overlapOf(patch: PatchFingerprint, pair: Comparison): Overlap {
+  const { sameLines, samePatchId, size, title, lines, files } = pair;
+  const isNearCopy = title === 1 && files === 1 && size >= SIZE.DISTINCTIVE && lines >= REWORKED.CONTAINED;
   return {
-    evidence,
-    similarity,
-    closeness: criteriaByPriority.reduce((sum, digit) => sum * CLOSENESS_BASE + digit),
+    identity:
+      patch.lines.length >= SIZE.DISTINCTIVE && pair.patchFilesKept > 0 ? patch.change : patch.patchId,
+    hasCloseTitle: title >= CLOSE_TITLE,
+    repeatsCommit: samePatchId || (sameLines && supportsSameLines(pair)) || isNearCopy,
+    isContained: !sameLines && holdsAddedLines(pair),
+    isPiece: !sameLines && isPieceOfPatch(pair),
+    share: pair.patchLinesKept,
+    patchFiles: patch.files.length,
+    lines: sameLines ? [] : pair.sharedLines,
+    files: sameLines ? [] : pair.sharedFiles,
   };
+}
+
+/** Says how, why and how closely a commit matches a patch or a pull request, or returns null if it does not. */
+export function matchCommit(patch: PatchFingerprint, commit: CommitFingerprint): Match | null {
+  if (patch.pull) return matchPull(patch.pull, patch, commit);
+  if (commit.files.length === 0 || patch.files.length === 0) return null;
+  const isInverse = commit.change === patch.inverse && commit.change !== patch.change;
+  const undoes = isInverse || commit.title === `revert ${patch.title}`;
+  if (!undoes && !mayRelate(patch, commit)) return null;
+  const pair = compare(patch, commit);
+  // A change of white space or of order has the same lines as its revert, and can have the same patch id.
+  if ((undoes || pair.oneRevertsOther) && !(pair.isLinked && pair.sameDate))
+    return undoes
+      ? { relation: 'undo', evidence: 'similar', similarity: 0, closeness: 0, overlap: null }
+      : null;
+  const [relation, evidence] = relate(pair) ?? [];
+  if (!relation || !evidence) return null;
+  const similarity = pair.sameLines ? 100 : Math.min(99, Math.round(pair.lines * 100));
+  const closeness = closenessOf(pair, relation, evidence, similarity);
+  return { relation, evidence, similarity, closeness, overlap: overlapOf(patch, pair) };
 }

@@ -77,9 +77,13 @@ export class Repository {
     );
   }
 
-  /** Lists the commits that `tip` has and `without` lacks, oldest first and without merges. */
+  /** Lists the commits that `tip` has and `without` lacks, oldest first. */
   listCommits(tip: string, without?: string): Promise<string[]> {
-    return this.lines(['rev-list', '--no-merges', '--reverse', tip, ...(without ? [`^${without}`] : [])]);
+    return this.lines(['rev-list', '--reverse', tip, ...(without ? [`^${without}`] : [])]);
+  }
+
+  listMergesUpTo(tip: string, time: number): Promise<string[]> {
+    return this.lines(['rev-list', '--merges', `--min-age=${Math.floor(time / 1000)}`, tip]);
   }
 
   async commitBefore(tip: string, date: Date): Promise<string | null> {

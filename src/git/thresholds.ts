@@ -56,3 +56,31 @@ export const EDITED_LINES = {
 
 /** The title of a small change counts as close when only about one word in four differs. */
 export const CLOSE_TITLE = 0.75;
+
+/** A commit that keeps little of a patch must follow it within this time, unless it has the author date. */
+export const MAX_REWORK_WAIT_MS = 30 * DAY_MS;
+/** The patches of a series are sent within this time of each other. */
+export const SENT_TOGETHER_MS = 10 * 60_000;
+
+/** For a commit by the patch's author that keeps too few lines to be called similar. */
+export const REWORKED = {
+  /** With this share of one side's lines in the other, it is contained there. The rest allows for edits. */
+  CONTAINED: 0.8,
+  /** A new title that still names the same part of the project keeps this many words. */
+  SOME_TITLE: 0.1,
+  /** Beside the author date and a shared file, this tells a retitled patch from the others of its series. */
+  DATED_LINES: 0.1,
+  /** A reworded title keeps this many of its words. */
+  TITLE: 0.6,
+  /** Another way to change the same lines still has the half of the patch that removes them. */
+  KEPT_LINES: 0.5,
+  /** The same title needs this many lines if the files were renamed, or the commit came late. */
+  SOME_LINES: 0.3,
+  /** A title of fewer words, such as "Fix a leak", says too little to stand in for the lines. */
+  TITLE_WORDS: 4,
+  /** A patch of a squash, or a commit of a split, has this share of lines that the others lack. */
+  OWN_LINES: 0.5,
+};
+
+/** A patch may be written against a tree this much older than its mail. */
+export const MAX_BASE_AGE_MS = 180 * DAY_MS;

@@ -2,18 +2,13 @@ import { readCommit } from '../../src/archive/landing/commit-record.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
 import { loadEdits } from '../../src/store/landing/matches.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
-import { BEFORE, source, useProject } from '../support/landing.ts';
+import { BEFORE, port, source, useProject, withLines } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 
 const project = useProject();
 const GRACE = 'Grace Hopper <grace@example.org>';
 const TITLE = 'port: count the resets';
-const counting = (lines, text = source()) =>
-  text.replace(
-    '\t\tlog_2(p);\n',
-    `$&${Array.from({ length: lines }, (_, at) => `\t\tp->resets[${at}]++;\n`).join('')}`,
-  );
-const port = (text) => ({ 'src/port.c': text });
+const counting = (lines, text = source()) => withLines('resets', lines, text);
 const landed = async (id = 'p') =>
   (await project.record(id)).landed.map(({ commit, evidence }) => [commit, evidence]);
 

@@ -14,6 +14,14 @@ export function source(name = 'port', count = 6) {
   return Array.from({ length: count }, (_, at) => each(at)).join('\n');
 }
 
+/** Adds numbered lines to one function of a source file. */
+export function withLines(word, count, text = source(), at = 2) {
+  const lines = Array.from({ length: count }, (_, line) => `\t\tp->${word}[${line}]++;\n`);
+  return text.replace(`\t\tlog_${at}(p);\n`, `$&${lines.join('')}`);
+}
+
+export const port = (text) => ({ 'src/port.c': text });
+
 /** An archive with a list `dev`, and a repository with two source files. */
 export function useProject() {
   const project = useArchive();
@@ -34,6 +42,14 @@ export function useProject() {
         const { id } = await addRepository(project.store, { list: 'dev', path, ref: 'HEAD', ...options });
         return syncRepository(project.store, id);
       },
+      /** The state of each mail, followed by the evidence of each of its landings. */
+      outcomes: async () =>
+        Object.fromEntries(
+          (await project.records()).map(({ messageId, state, landed }) => [
+            messageId.split('@')[0],
+            [state, ...landed.map(({ evidence }) => evidence)].join(' '),
+          ]),
+        ),
       record: async (id) =>
         (await project.records()).find(({ messageId }) => messageId === `${id}@example.org`),
     });

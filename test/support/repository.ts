@@ -44,11 +44,11 @@ export function createRepository(folder) {
     commit(
       message,
       files,
-      { author = 'Ada Lovelace <ada@example.org>', date = '2020-03-05T10:00:00Z' } = {},
+      { author = 'Ada Lovelace <ada@example.org>', date = '2020-03-05T10:00:00Z', authored = '' } = {},
     ) {
       write(files);
       const add = ['add', '--', ...Object.keys(files)];
-      const commit = ['commit', '--quiet', '--author', author, '--date', date, '-m', message];
+      const commit = ['commit', '--quiet', '--author', author, '--date', authored || date, '-m', message];
       return gitSteps([add, commit, ['rev-parse', 'HEAD']], { GIT_COMMITTER_DATE: date }).trim();
     },
     /** The diff that would write these files, without committing it. */

@@ -1,78 +1,78 @@
 import { group } from 'd3-array';
-import { matchingKeys, type Fingerprint } from '../../git/fingerprint.ts';
+import type { CommitFingerprint, PatchFingerprint } from '../../git/fingerprint.ts';
+import { commitKeys, patchKeys } from '../../git/keys.ts';
 import { matchCommit } from '../../git/match.ts';
 import { insertRows } from '../../store/chunks.ts';
+import { loadLists } from '../../store/index/messages.ts';
+import { insertCandidates, type Pair } from '../../store/landing/candidates.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
 import { commitsWithKeys, loadPatchFingerprints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
-import { loadLists } from '../../store/index/messages.ts';
-import type { Database, MatchRow } from '../../store/schema.ts';
-import { parseFingerprint } from './parse-fingerprint.ts';
+import type { Database } from '../../store/schema.ts';
+import { parseFingerprint, parsePatchFingerprint } from './parse-fingerprint.ts';
 
-export interface Fingerprinted {
-  id: number;
-  fingerprint: Fingerprint;
+type Patches = Map<number, PatchFingerprint>;
+type Commits = Map<number, { list: string; fingerprint: CommitFingerprint }>;
+
+/**
+ * A patch is compared only with the commits nearest in time, since a title such as "Update translations" recurs
+ * without end. A commit is compared with every patch, so that no flood of mail can crowd out the right one.
+ */
+const NEAREST_PER_KEY = 500;
+
+async function saveKeys(db: Database, table: 'patch_keys' | 'commit_keys', keys: Map<number, number[]>) {
+  const rows = [...keys].flatMap(([owner, own]) => own.map((key) => ({ key, owner })));
+  await insertRows(db, table, rows);
+  return new Set(rows.map(({ key }) => key));
 }
 
-type Pair = [patch: number, commit: number];
-
-/** Only the candidates nearest in time are compared, since a title such as "Update translations" recurs without end. */
-const NEAREST_PER_KEY = 50;
-
-/** Stores the lookup keys of patches or commits, and pairs each with those on the other side that share a key. */
-async function saveKeysAndPair(
+async function saveCandidates(
   db: Database,
-  side: 'patch' | 'commit',
-  fingerprinted: Fingerprinted[],
+  pairs: Pair[],
+  patches: Patches,
+  commits: Commits,
 ): Promise<Pair[]> {
-  const keyed = fingerprinted.map(({ id, fingerprint }) => ({
-    id,
-    date: fingerprint.date ?? 0,
-    keys: matchingKeys(fingerprint),
-  }));
-  const rows = keyed.flatMap(({ id, keys }) => keys.map((key) => ({ key, owner: id })));
-  await insertRows(db, `${side}_keys`, rows);
-  const others = await (side === 'patch' ? commitsWithKeys : patchesWithKeys)(
-    db,
-    new Set(rows.map(({ key }) => key)),
-  );
-  const othersByKey = group(others, ({ key }) => key);
-  return keyed.flatMap(({ id, date, keys }) => {
-    const nearest = keys.flatMap((key) =>
-      (othersByKey.get(key) ?? [])
-        .sort((a, b) => Math.abs(a.date - date) - Math.abs(b.date - date))
-        .slice(0, NEAREST_PER_KEY),
-    );
-    return [...new Set(nearest.map(({ owner }) => owner))].map((other): Pair =>
-      side === 'patch' ? [id, other] : [other, id],
-    );
-  });
-}
-
-/** Indexes patches or commits whose fingerprints are stored, and returns their matches on the other side. */
-export async function findMatches(
-  db: Database,
-  side: 'patch' | 'commit',
-  fingerprinted: Fingerprinted[],
-): Promise<MatchRow[]> {
-  const pairs = await saveKeysAndPair(db, side, fingerprinted);
-  const patchIds = [...new Set(pairs.map(([patch]) => patch))];
-  const lists = group(await loadLists(db, patchIds), ({ message }) => message);
-  const patches = new Map(
-    (await loadPatchFingerprints(db, patchIds)).map(({ message, fingerprint }) => [
-      message,
-      parseFingerprint(fingerprint),
-    ]),
-  );
-  const commits = new Map(
-    (await loadCommits(db, new Set(pairs.map(([, commit]) => commit)))).map(({ id, list, fingerprint }) => [
-      id,
-      fingerprint === null ? undefined : { list, fingerprint: parseFingerprint(fingerprint) },
-    ]),
-  );
-  return pairs.flatMap(([message, commit_id]) => {
+  const lists = group(await loadLists(db, [...patches.keys()]), ({ message }) => message);
+  const candidates = pairs.flatMap(({ message, commit_id }) => {
     const [patch, commit] = [patches.get(message), commits.get(commit_id)];
     if (!patch || !commit || !lists.get(message)?.some(({ list }) => list === commit.list)) return [];
     const match = matchCommit(patch, commit.fingerprint);
-    return match ? { commit_id, message, ...match, landed: 0, edits: null } : [];
+    return match ? { commit_id, message, ...match } : [];
   });
+  await insertCandidates(db, candidates);
+  return candidates;
+}
+
+/** Indexes patches and pull requests, and stores how they relate to the stored commits. */
+export async function addPatchCandidates(db: Database, patches: Patches): Promise<Pair[]> {
+  const keys = new Map([...patches].map(([id, fingerprint]) => [id, patchKeys(fingerprint)]));
+  const byKey = group(await commitsWithKeys(db, await saveKeys(db, 'patch_keys', keys)), ({ key }) => key);
+  const pairs = [...keys].flatMap(([message, own]) => {
+    const date = patches.get(message)?.date ?? 0;
+    const nearest = own.flatMap((key) =>
+      (byKey.get(key) ?? [])
+        .sort((a, b) => Math.abs(a.date - date) - Math.abs(b.date - date))
+        .slice(0, NEAREST_PER_KEY),
+    );
+    return [...new Set(nearest.map(({ owner }) => owner))].map((commit_id) => ({ message, commit_id }));
+  });
+  const rows = await loadCommits(db, new Set(pairs.map(({ commit_id }) => commit_id)));
+  const commits: Commits = new Map();
+  for (const { id, list, fingerprint } of rows)
+    if (fingerprint !== null) commits.set(id, { list, fingerprint: parseFingerprint(fingerprint) });
+  return saveCandidates(db, pairs, patches, commits);
+}
+
+/** Indexes commits, and stores how they relate to the stored patches and pull requests. */
+export async function addCommitCandidates(db: Database, commits: Commits): Promise<Pair[]> {
+  const keys = new Map([...commits].map(([id, { fingerprint }]) => [id, commitKeys(fingerprint)]));
+  const byKey = group(await patchesWithKeys(db, await saveKeys(db, 'commit_keys', keys)), ({ key }) => key);
+  const pairs = [...keys].flatMap(([commit_id, own]) => {
+    const owners = own.flatMap((key) => byKey.get(key) ?? []).map(({ owner }) => owner);
+    return [...new Set(owners)].map((message) => ({ message, commit_id }));
+  });
+  const rows = await loadPatchFingerprints(db, new Set(pairs.map(({ message }) => message)));
+  const patches = new Map(
+    rows.map(({ message, fingerprint }) => [message, parsePatchFingerprint(fingerprint)]),
+  );
+  return saveCandidates(db, pairs, patches, commits);
 }

@@ -48,7 +48,7 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
     throw new NotFound(
       rows.length > 0
         ? `the commit ${typed} was skipped, because its repository lacks some of its objects`
-        : `no linked repository has the commit ${typed}, or it is a merge`,
+        : `no linked repository has the commit ${typed}`,
     );
 
   const matches = await loadMatches(
@@ -56,11 +56,15 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
     'commit_id',
     rows.map(({ id }) => id),
   );
+  if (row.is_merge && matches.length === 0)
+    throw new NotFound(`the commit ${typed} is a merge, and no pull request is known for it`);
   const related = await loadRevisionMails(
     db,
     matches.flatMap(({ series }) => series ?? []),
   );
   const ids = new Set(related.flatMap(({ row: mail }) => (mail.kind === 'patch' ? mail.id : [])));
+  // A merge came from a pull request, which is in no series.
+  if (row.is_merge) for (const { message } of matches) ids.add(message);
   const stored = (await loadMailsInOrder(db, [...ids])).sort((a, b) => a.row.date - b.row.date);
   const isLanded = ({ landed }: Summary) => landed.some(({ commit }) => commit === row.hash);
   const revisions = (await summarise(db, stored)).filter(

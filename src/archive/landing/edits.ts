@@ -1,3 +1,4 @@
+import { group } from 'd3-array';
 import { readCommits } from '../../git/commit.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -15,9 +16,7 @@ export async function recordEdits(
   repository: Repository,
   { signal, parser }: { signal?: AbortSignal; parser?: ViewParser },
 ): Promise<void> {
-  const landings = new Map(
-    (await loadLandingsWithoutEdits(store.read, id)).map((match) => [match.hash, match]),
-  );
+  const landings = group(await loadLandingsWithoutEdits(store.read, id), ({ hash }) => hash);
   let found: { commit_id: number; message: number; edits: string }[] = [];
   const flush = async () => {
     await inTransaction(store, async (tx) => {
@@ -28,16 +27,14 @@ export async function recordEdits(
   for await (const commit of readCommits(repository, [...landings.keys()])) {
     signal?.throwIfAborted();
     if (typeof commit === 'string') continue;
-    const match = landings.get(commit.hash);
-    if (!match) continue;
-    const views = await readViews(
-      store.read,
-      [match.message],
-      { view: 'edits', committed: commit.files },
-      parser,
-    );
-    const edits = views.get(match.message);
-    if (typeof edits === 'string' && found.push({ ...match, edits }) >= EDITS_PER_WRITE) await flush();
+    const matches = landings.get(commit.hash) ?? [];
+    const messages = matches.map(({ message }) => message);
+    const views = await readViews(store.read, messages, { view: 'edits', committed: commit.files }, parser);
+    for (const match of matches) {
+      const edits = views.get(match.message);
+      if (typeof edits === 'string') found.push({ ...match, edits });
+    }
+    if (found.length >= EDITS_PER_WRITE) await flush();
   }
   if (found.length > 0) await flush();
 }

@@ -1,51 +1,73 @@
+import { fingerprintPull, type PatchFingerprint } from '../../git/fingerprint.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadRows } from '../../store/index/messages.ts';
+import { loadMails, loadRows } from '../../store/index/messages.ts';
+import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
+import type { Database } from '../../store/schema.ts';
+import { readAnalysis } from '../read/mail.ts';
 import { readViews, type ViewParser } from '../read/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
-import { findMatches, type Fingerprinted } from './candidates.ts';
+import { addPatchCandidates } from './candidates.ts';
+import { replacePatchFiles } from './foreign-patches.ts';
 import { updateLandings } from './update-landings.ts';
 
 const PATCHES_PER_TRANSACTION = 400;
 
 /** Drops the matches of mails that were removed or are no longer patches. Another revision may then take the commit. */
-export async function forgetPatches(tx: Transaction, ids: number[]): Promise<void> {
+export async function forgetPatches(tx: Transaction, mails: number[]): Promise<void> {
+  // A pull request that is read again keeps its landing, as a patch does.
+  const pulls = new Set(
+    (await loadRows(tx.db, 'id', mails)).flatMap(({ id, kind }) => (kind === 'pull' ? id : [])),
+  );
+  const ids = mails.filter((id) => !pulls.has(id));
   await takeUnmatched(tx.db, ids);
   await deletePatchFingerprints(tx.db, ids);
-  await updateLandings(withoutEvents(tx), { deleted: await deleteMatches(tx.db, 'message', ids) });
+  const pairs = [
+    ...(await deleteMatches(tx.db, 'message', ids)),
+    ...(await deleteCandidates(tx.db, 'message', ids)),
+  ];
+  await updateLandings(withoutEvents(tx), { commits: pairs.map(({ commit_id }) => commit_id) });
+  await replacePatchFiles(withoutEvents(tx), ids);
 }
 
-async function savePatches(tx: Transaction, fingerprinted: Fingerprinted[]): Promise<void> {
-  const ids = fingerprinted.map(({ id }) => id);
-  await deletePatchFingerprints(tx.db, ids);
+async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprint>): Promise<void> {
+  const messages = [...patches.keys()];
+  await deletePatchFingerprints(tx.db, messages);
   await insertRows(
     tx.db,
     'patch_prints',
-    fingerprinted.map(({ id, fingerprint }) => ({ message: id, fingerprint: JSON.stringify(fingerprint) })),
+    [...patches].map(([message, fingerprint]) => ({ message, fingerprint: JSON.stringify(fingerprint) })),
   );
-  const deleted = await deleteMatches(tx.db, 'message', ids);
-  // A patch that is read again keeps its landing, so that it does not land a second time.
-  const before = new Map(deleted.map((match) => [`${match.commit_id} ${match.message}`, match]));
-  const added = (await findMatches(tx.db, 'patch', fingerprinted)).map((match) => {
-    const { landed, edits } = before.get(`${match.commit_id} ${match.message}`) ?? match;
-    return { ...match, landed, edits };
-  });
-  await updateLandings(tx, { added, deleted });
+  await deleteCandidates(tx.db, 'message', messages);
+  await addPatchCandidates(tx.db, patches);
+  await updateLandings(tx, { messages });
+  await replacePatchFiles(tx, messages, patches);
+}
+
+async function readFingerprints(db: Database, ids: number[], parser?: ViewParser) {
+  const mails = await loadMails(db, 'id', ids);
+  const patches = mails.flatMap(({ row }) => (row.kind === 'patch' ? row.id : []));
+  const views = await readViews(db, patches, { view: 'fingerprint' }, parser);
+  const fingerprints: [number, PatchFingerprint][] = [];
+  for (const { row, facts } of mails) {
+    const text = row.kind === 'pull' ? fingerprintPull(await readAnalysis(db, row.id)) : views.get(row.id);
+    const origin = { sender: facts.from, isRelayed: !!facts.relay, delivered: facts.delivered ?? null };
+    if (text) fingerprints.push([row.id, { ...text, ...origin }]);
+  }
+  return fingerprints;
 }
 
 /** Matches one batch of waiting patches with the stored commits, without running git. Returns the batch's size. */
 export async function matchSomePatches(store: Store, parser?: ViewParser): Promise<number> {
   const ids = await loadUnmatched(store.read, PATCHES_PER_TRANSACTION);
   if (ids.length === 0) return 0;
-  const stored = (await loadRows(store.read, 'id', ids)).map(({ id }) => id);
-  const views = await readViews(store.read, stored, { view: 'fingerprint' }, parser);
-  const fingerprinted = [...views].flatMap(([id, fingerprint]) => (fingerprint ? { id, fingerprint } : []));
+  const fingerprints = await readFingerprints(store.read, ids, parser);
   await inTransaction(store, async (tx) => {
     const taken = new Map((await takeUnmatched(tx.db, ids)).map(({ message, notify }) => [message, notify]));
     for (const notify of [0, 1]) {
-      const chosen = fingerprinted.filter(({ id }) => taken.get(id) === notify);
+      const chosen = new Map(fingerprints.filter(([id]) => taken.get(id) === notify));
       await savePatches(notify ? tx : withoutEvents(tx), chosen);
     }
   });

@@ -1,6 +1,25 @@
-import type { Fingerprint } from '../../git/fingerprint.ts';
+import type { CommitFingerprint, Fingerprint, PatchFingerprint } from '../../git/fingerprint.ts';
 
-/** Reads the stored fingerprint of a patch or a commit. */
-export function parseFingerprint(json: string): Fingerprint {
-  return JSON.parse(json) as Fingerprint;
+// Until it is made again, a fingerprint from format 1 has only the fields that patches and commits share.
+
+export function parsePatchFingerprint(json: string): PatchFingerprint {
+  const stored = JSON.parse(json) as Fingerprint | PatchFingerprint;
+  if ('sender' in stored) return stored;
+  return {
+    ...stored,
+    sender: stored.author,
+    isRelayed: false,
+    delivered: null,
+    inverse: '',
+    added: [],
+    needs: [],
+    creates: [],
+  };
+}
+
+/** Reads the stored fingerprint of a commit. */
+export function parseFingerprint(json: string): CommitFingerprint {
+  const stored = JSON.parse(json) as Fingerprint | CommitFingerprint;
+  if ('tips' in stored) return stored;
+  return { ...stored, committer: { name: null, email: null }, signers: [], tips: [], isMerge: false };
 }

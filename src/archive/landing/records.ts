@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { group, least } from 'd3-array';
 import type { Evidence } from '../../git/match.ts';
 import { findReverts } from '../../store/landing/commits.ts';
 import { hasMatches, loadMatches, type StoredMatch } from '../../store/landing/matches.ts';
@@ -84,7 +84,7 @@ async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<M
 
 /** Loads the landings of these mails at once, and returns a function that gives those of each. */
 export async function loadLandings(db: Database, rows: MessageRow[]) {
-  const patches = rows.filter(({ kind }) => kind === 'patch');
+  const patches = rows.filter(({ kind }) => kind === 'patch' || kind === 'pull');
   const hasCommits = patches.length > 0 && (await hasMatches(db));
   const all = await loadMatches(db, 'message', hasCommits ? patches.map(({ id }) => id) : []);
   const matches = group(all, ({ message }) => message);
@@ -97,10 +97,16 @@ export async function loadLandings(db: Database, rows: MessageRow[]) {
     'commit_id',
     all.flatMap(({ landed, commit_id }) => (landed ? [] : commit_id)),
   );
-  const closest = new Map(rivals.flatMap((match) => (match.landed ? [[match.commit_id, match]] : [])));
+  // A pull request has no series, and is no revision of a patch.
+  const sources = group(
+    rivals.filter(({ landed, series }) => landed && series !== null),
+    ({ commit_id }) => commit_id,
+  );
   const successors = await landingsOfSuccessors(
     db,
-    hasCommits ? patches.filter(({ id, state }) => state !== 'new' && !matches.has(id)) : [],
+    hasCommits
+      ? patches.filter(({ id, kind, state }) => kind === 'patch' && state !== 'new' && !matches.has(id))
+      : [],
   );
 
   return (row: MessageRow): { landed: Landing[]; landedRevision: LandedRevision | null } => {
@@ -108,7 +114,11 @@ export async function loadLandings(db: Database, rows: MessageRow[]) {
     // Two repositories can hold one commit.
     const landed = [...new Map(own.flatMap((match) => (match.landed ? [[match.hash, match]] : []))).values()];
     const [nearest] = own.toSorted((a, b) => b.closeness - a.closeness);
-    const other = landed.length === 0 && (closest.get(nearest?.commit_id ?? 0) ?? successors.get(row.id));
+    // Of the patches of a squash, a revision has about the same share of the commit as this one.
+    const source = least(sources.get(nearest?.commit_id ?? 0) ?? [], ({ similarity }) =>
+      Math.abs(similarity - (nearest?.similarity ?? 0)),
+    );
+    const other = landed.length === 0 && (source ?? successors.get(row.id));
     return {
       landed: landed.map(({ hash, evidence, similarity, title, committed }) => ({
         commit: hash,

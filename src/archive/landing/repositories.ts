@@ -3,8 +3,8 @@ import { GitError } from '../../git/process.ts';
 import { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
+import { saveKnownFiles } from '../../store/landing/files.ts';
 import { markListUnmatched } from '../../store/landing/fingerprints.ts';
-import { deleteMatches } from '../../store/landing/matches.ts';
 import {
   countCommits,
   deleteRepository,
@@ -18,7 +18,8 @@ import { assembleMarkedThreads } from '../index/catch-up.ts';
 import { replaceAliases } from '../people/aliases.ts';
 import { toIso } from '../read/time.ts';
 import { inTransaction, withoutEvents } from '../transaction.ts';
-import { updateLandings } from './update-landings.ts';
+import { updateForeignPatchesOfList } from './foreign-patches.ts';
+import { forgetCommits } from './update-landings.ts';
 
 export interface NewRepository {
   list: string;
@@ -81,6 +82,7 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
       ...unsynced,
     });
     await markListUnmatched(tx.db, list);
+    await updateForeignPatchesOfList(withoutEvents(tx), list);
     return describeRepository(tx.db, row);
   });
 }
@@ -88,9 +90,12 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
 /** Unlinks a repository. Its patches lose their landings, and no events are logged. */
 export async function removeRepository(store: Store, id: number): Promise<void> {
   await inTransaction(store, async (tx) => {
-    await deleteRepository(tx.db, (await findRepository(tx.db, id)).id);
+    const { list } = await findRepository(tx.db, id);
+    await deleteRepository(tx.db, id);
+    await saveKnownFiles(tx.db, id, null);
     const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
-    await updateLandings(withoutEvents(tx), { deleted: await deleteMatches(tx.db, 'commit_id', commits) });
+    await forgetCommits(withoutEvents(tx), commits);
+    await updateForeignPatchesOfList(withoutEvents(tx), list);
     await replaceAliases(tx.db, id, []);
   });
   await assembleMarkedThreads(store);

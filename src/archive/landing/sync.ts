@@ -1,20 +1,19 @@
 import { asError } from 'catch-unknown';
-import { readCommits, type Commit } from '../../git/commit.ts';
-import { fingerprintCommit } from '../../git/fingerprint.ts';
 import { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { deleteCommits, insertCommits, listHashes } from '../../store/landing/commits.ts';
-import { deleteMatches } from '../../store/landing/matches.ts';
+import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
+import { loadKnownFiles, saveKnownFiles } from '../../store/landing/files.ts';
 import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
-import type { Database } from '../../store/schema.ts';
 import { syncMailmap } from '../people/mailmap.ts';
 import type { ViewParser } from '../read/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
-import { findMatches } from './candidates.ts';
+import { compareHistory } from './compare-history.ts';
 import { recordEdits } from './edits.ts';
+import { updateForeignPatchesOfList } from './foreign-patches.ts';
 import { matchWaitingPatches } from './match-patches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
-import { updateLandings } from './update-landings.ts';
+import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
+import { forgetCommits } from './update-landings.ts';
 
 export interface SyncCounts {
   read: number;
@@ -29,104 +28,56 @@ export interface SyncOptions {
   progressed?(done: number, total: number): void;
 }
 
-const COMMITS_PER_WRITE = 500;
-
-/** A commit that could not be read is given as its hash, and is stored without a fingerprint. */
-function toEntry({ id: repository, follows_links }: RepositoryRow, commit: Commit | string) {
-  if (typeof commit === 'string')
-    return { row: { repository, hash: commit, committed: 0, reverts: null, title: '', fingerprint: null } };
-  const { hash, committed, reverts, title } = commit;
-  const fingerprint = fingerprintCommit(follows_links ? commit : { ...commit, links: [] });
-  return {
-    row: { repository, hash, committed, reverts, title, fingerprint: JSON.stringify(fingerprint) },
-    fingerprint,
-  };
-}
-
-type Entry = ReturnType<typeof toEntry>;
-
-async function saveCommits(tx: Transaction, entries: Entry[]): Promise<void> {
-  const fingerprints = new Map(entries.map((entry) => [entry.row.hash, entry.fingerprint]));
-  const inserted = await insertCommits(
-    tx.db,
-    entries.map((entry) => entry.row),
-  );
-  const fingerprinted = inserted.flatMap(({ id, hash }) => {
-    const fingerprint = fingerprints.get(hash);
-    return fingerprint ? { id, fingerprint } : [];
-  });
-  await updateLandings(tx, { added: await findMatches(tx.db, 'commit', fingerprinted) });
-}
-
-/** Works out which commits to read, which to forget, and which skipped ones to try again. */
-async function compareHistory(db: Database, row: RepositoryRow, repository: Repository, tip: string) {
-  const skipped = await listHashes(db, row.id, true);
-  if (row.tip !== null && skipped.length === 0 && (await repository.resolve(row.tip))) {
-    const [wanted, gone] = [
-      await repository.listCommits(tip, row.tip),
-      await repository.listCommits(row.tip, tip),
-    ];
-    return { wanted, gone, retried: [] };
-  }
-  // What was skipped may be readable now, and a shallow clone may have grown at its old end.
-  const [stored, all] = [new Set(await listHashes(db, row.id)), new Set(await repository.listCommits(tip))];
-  const retried = new Set(skipped.filter((hash) => all.has(hash)));
-  return {
-    wanted: [...all].filter((hash) => !stored.has(hash) || retried.has(hash)),
-    gone: [...stored].filter((hash) => !all.has(hash)),
-    retried: [...retried],
-  };
-}
+type Write = (work: (tx: Transaction) => Promise<void>) => Promise<void>;
 
 async function syncHistory(store: Store, row: RepositoryRow, repository: Repository, options: SyncOptions) {
   const [tip, object_stamp] = [await resolveRef(repository, row.ref), await repository.objectStamp()];
   const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
   if (tip === row.tip && object_stamp === row.object_stamp) return counts;
-  const write = (work: (tx: Transaction) => Promise<void>) =>
+  const writeNews: Write = (work) =>
     inTransaction(store, async (tx) => {
       await findRepository(tx.db, row.id);
-      // The first sync finds old commits, so it logs no events.
-      await work(row.synced_at === null ? withoutEvents(tx) : tx);
+      await work(tx);
     });
+  const writeQuietly: Write = (work) => writeNews((tx) => work(withoutEvents(tx)));
+  // The first sync finds old commits, so it logs no events.
+  const write = row.synced_at === null ? writeQuietly : writeNews;
 
-  const { wanted, gone: unreachable, retried } = await compareHistory(store.read, row, repository, tip);
-  const shallowEnds = await repository.shallowEnds(tip);
-  let gone = unreachable;
-  // `git fetch --depth` hides commits that are still part of the history.
-  if (shallowEnds.length > 0 && gone.length > 0) {
-    const rewritten = new Set(
-      row.tip === null ? [] : await repository.listRewritten(row.tip, tip, shallowEnds),
-    );
-    gone = gone.filter((hash) => rewritten.has(hash));
-  }
+  const { fresh, old, gone, retried, shallowEnds } = await compareHistory(store.read, row, repository, tip);
   // The tip is cleared until the end, so that after an interruption the next sync compares the whole history.
   await write(async (tx) => {
     await updateRepository(tx.db, row.id, { tip: null });
-    await deleteCommits(tx.db, row.id, retried);
+    await forgetCommits(withoutEvents(tx), await deleteCommits(tx.db, row.id, retried));
   });
-  let entries = shallowEnds.map((hash) => toEntry(row, hash));
-  const flush = async () => {
-    await write((tx) => saveCommits(tx, entries));
-    for (const { fingerprint } of entries) counts[fingerprint ? 'read' : 'skipped']++;
-    options.progressed?.(counts.read + counts.skipped, wanted.length);
-    entries = [];
+  let done = 0;
+  const saveWith = (writer: Write) => async (entries: CommitEntry[]) => {
+    await writer((tx) => saveCommits(tx, row.list, entries));
+    options.progressed?.((done += entries.length), old.length + fresh.length);
   };
-  const readable = wanted.filter((hash) => !shallowEnds.includes(hash));
-  for await (const commit of readCommits(repository, readable)) {
-    options.signal?.throwIfAborted();
-    if (entries.push(toEntry(row, commit)) >= COMMITS_PER_WRITE) await flush();
-  }
-  await flush();
+  const saveAndCount = async (entries: CommitEntry[]) => {
+    await saveWith(write)(entries);
+    for (const { fingerprint } of entries)
+      if (!fingerprint?.isMerge) counts[fingerprint ? 'read' : 'skipped']++;
+  };
+  const source = { row, repository, signal: options.signal };
+  if (old.length > 0) await readAndSave(source, old, [], saveWith(writeQuietly));
+  const since = await readAndSave(source, fresh, shallowEnds, saveAndCount);
 
   await syncMailmap(store, row.id, repository, tip, options.signal);
 
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
+  const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);
   await write(async (tx) => {
-    const deleted = await deleteMatches(tx.db, 'commit_id', await deleteCommits(tx.db, row.id, gone));
-    await updateLandings(tx, { deleted });
+    await forgetCommits(tx, await deleteCommits(tx.db, row.id, gone));
     await updateRepository(tx.db, row.id, { tip, object_stamp });
+    const before = (await loadKnownFiles(tx.db)).get(row.id) ?? null;
+    // A commit from format 1 that could not be read again has no stored paths.
+    const known = (await listHashes(tx.db, row.id, 'outdated')).length > 0 ? null : since;
+    await saveKnownFiles(tx.db, row.id, known);
+    if (known !== before || gone.length > 0)
+      await updateForeignPatchesOfList(before === null ? withoutEvents(tx) : tx, row.list);
   });
-  return { ...counts, dropped: gone.length };
+  return { ...counts, dropped: gone.filter((hash) => !merges.has(hash)).length };
 }
 
 /** Brings the archive up to date with a repository. It may be interrupted, and may run twice at once. */

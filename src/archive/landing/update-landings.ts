@@ -1,51 +1,118 @@
+import { isDeepStrictEqual } from 'node:util';
 import { group } from 'd3-array';
+import { chooseLandings, claimsOfMail, type Candidate } from '../../git/choose.ts';
 import { insertRows } from '../../store/chunks.ts';
-import { loadRows } from '../../store/index/messages.ts';
-import { loadMatches, updateMatch, type StoredMatch } from '../../store/landing/matches.ts';
-import { bit, type MatchRow } from '../../store/schema.ts';
-import { toStateEvents, type NewEvent } from '../events/event-log.ts';
-import { refreshStates } from '../tracking/compute-states.ts';
+import { deleteCandidates, loadCandidates, loadPairs } from '../../store/landing/candidates.ts';
+import { loadLandingCorrections, type LandingCorrection } from '../../store/landing/corrections.ts';
+import { deleteMatch, deleteMatches, loadMatches, updateMatch } from '../../store/landing/matches.ts';
+import { bit, type Database } from '../../store/schema.ts';
+import type { NewEvent } from '../events/event-log.ts';
 import type { Transaction } from '../transaction.ts';
+import { refreshMails } from './refresh-mails.ts';
 
-/** On a tie the later patch wins, since a patch is sent again when the first was not taken. */
-function closer(a: StoredMatch, b: StoredMatch): StoredMatch {
-  return (a.closeness - b.closeness || a.date - b.date || (a.message_id > b.message_id ? 1 : -1)) > 0 ? a : b;
+interface Changed {
+  /** Mails whose candidates or corrections have changed. */
+  messages?: number[];
+  /** Commits that are new, or have lost a candidate. */
+  commits?: number[];
 }
 
-/** Stores new matches, chooses the patch that each affected commit was made from, and updates states. */
+/** The commits that a mail claims. What a maintainer has said outranks what the rules found. */
+function correctedClaims(candidates: Candidate[], corrections: LandingCorrection[]): Candidate[] {
+  const landings = corrections.filter(({ kind }) => kind === 'landed');
+  if (landings.length === 0)
+    return claimsOfMail(
+      candidates.filter(({ hash }) => !corrections.some(({ target }) => target === null || target === hash)),
+    );
+  return landings.flatMap(({ commit_id, committed, target, mailKind, ...mail }): Candidate[] => {
+    if (commit_id === null || committed === null || target === null) return [];
+    const { similarity = 0, overlap = null } = candidates.find((each) => each.commit_id === commit_id) ?? {};
+    const relation = mailKind === 'pull' ? 'pull' : 'whole';
+    const match = { relation, evidence: 'correction', similarity, closeness: 0, overlap } as const;
+    return [{ ...mail, ...match, commit_id, committed, hash: target }];
+  });
+}
+
+/** Works out every match of these commits. */
+async function chooseMatches(db: Database, commits: Set<number>) {
+  const claimants = [
+    ...(await loadPairs(db, 'commit_id', commits)),
+    ...(await loadLandingCorrections(db, { commits })),
+  ];
+  const messages = new Set(claimants.map(({ message }) => message));
+  const candidates = group(await loadCandidates(db, messages), ({ message }) => message);
+  const corrections = group(await loadLandingCorrections(db, { messages }), ({ message }) => message);
+  const claims = [...messages]
+    .flatMap((id) => correctedClaims(candidates.get(id) ?? [], corrections.get(id) ?? []))
+    .filter(({ commit_id }) => commits.has(commit_id));
+  return [...group(claims, ({ commit_id }) => commit_id).values()].flatMap((rivals) => {
+    const { landed, settled } = chooseLandings(rivals);
+    return [...landed, ...settled].map((claim) => ({ ...claim, landed: bit(landed.includes(claim)) }));
+  });
+}
+
+/** Chooses the landings that a change can affect, stores the difference, and updates states. */
 export async function updateLandings(
   tx: Transaction,
-  { added = [], deleted = [] }: { added?: MatchRow[]; deleted?: MatchRow[] },
+  { messages = [], commits = [] }: Changed,
 ): Promise<void> {
-  await insertRows(tx.db, 'matches', added);
-  const changed = [...added, ...deleted];
-  const rivals = await loadMatches(
-    tx.db,
-    'commit_id',
-    changed.map(({ commit_id }) => commit_id),
+  const { db } = tx;
+  const related = [
+    ...(await loadPairs(db, 'message', messages)),
+    ...(await loadLandingCorrections(db, { messages })),
+  ];
+  const affected = new Set([...commits, ...related.flatMap(({ commit_id }) => commit_id ?? [])]);
+  const keyOf = (match: { commit_id: number; message: number }) => `${match.commit_id} ${match.message}`;
+  const stored = new Map(
+    (await loadMatches(db, 'commit_id', affected)).map((match) => [keyOf(match), match]),
   );
-  const landings: StoredMatch[] = [];
-  for (const matches of group(rivals, ({ commit_id }) => commit_id).values()) {
-    const closest = matches.reduce(closer);
-    if (!closest.landed) landings.push(closest);
-    for (const match of matches)
-      if (match.landed !== bit(match === closest))
-        await updateMatch(tx.db, match, { landed: bit(match === closest) });
-  }
+  const chosen = await chooseMatches(db, affected);
 
-  const mails = await loadRows(
-    tx.db,
-    'id',
-    [...changed, ...rivals].map(({ message }) => message),
+  const moved = chosen.filter((match) => stored.get(keyOf(match))?.landed !== match.landed);
+  const added = [];
+  for (const { commit_id, message, evidence, similarity, closeness, landed } of chosen) {
+    const row = { commit_id, message, evidence, similarity, closeness, landed };
+    const before = stored.get(keyOf(row));
+    stored.delete(keyOf(row));
+    if (!before) added.push({ ...row, edits: null });
+    else if (!isDeepStrictEqual(before, { ...before, ...row })) await updateMatch(db, row, row);
+  }
+  await insertRows(db, 'matches', added);
+  for (const match of stored.values()) await deleteMatch(db, match);
+
+  const stateEvents = await refreshMails(
+    tx,
+    [...moved, ...stored.values()].map(({ message }) => message),
   );
-  const { changes } = await refreshStates(tx.db, new Set(mails.flatMap(({ series }) => series ?? [])));
   await tx.events.add([
-    ...landings.map(({ message, message_id, hash, evidence }): NewEvent => ({
-      type: 'patch.landed',
-      about: message,
-      once: `${hash} ${message_id}`,
-      details: { commit: hash, evidence },
-    })),
-    ...toStateEvents(changes, null),
+    ...moved
+      .filter(({ landed }) => landed)
+      .map(({ message, message_id, hash, evidence }): NewEvent => ({
+        type: 'patch.landed',
+        about: message,
+        once: `${hash} ${message_id}`,
+        details: { commit: hash, evidence },
+      })),
+    ...stateEvents,
   ]);
+}
+
+/** Drops the matches of commits that were deleted. Their patches may then land in other commits. */
+export async function forgetCommits(tx: Transaction, ids: number[]): Promise<void> {
+  const matches = await deleteMatches(tx.db, 'commit_id', ids);
+  const messages = [...matches, ...(await deleteCandidates(tx.db, 'commit_id', ids))].map(
+    ({ message }) => message,
+  );
+  await updateLandings(tx, { messages });
+  await tx.events.add(
+    await refreshMails(
+      tx,
+      matches.map(({ message }) => message),
+    ),
+  );
+}
+
+/** Call this in the transaction that inserts or withdraws a correction about these mails. */
+export function applyLandingCorrections(tx: Transaction, messageIds: number[]): Promise<void> {
+  return updateLandings(tx, { messages: messageIds });
 }

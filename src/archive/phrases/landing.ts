@@ -10,6 +10,14 @@ export function describeEvidence({ evidence, similarity }: Landing): string {
     'patch-id': 'same patch id',
     'same-lines': 'same changed lines',
     similar: `${similarity}% of the changed lines are the same`,
+    contained: 'the commit holds its lines, among other changes',
+    'author-date': 'rewritten, with the same author and author date',
+    title: 'rewritten, with the same author and much the same title',
+    'same-place': 'rewritten, by the same author at the same place',
+    split: 'one of the commits that it was split into',
+    merge: 'the merge of what it asks to pull',
+    'fast-forward': 'the last commit that it asks to pull',
+    correction: 'a maintainer said so',
   }[evidence];
 }
 

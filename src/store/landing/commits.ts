@@ -5,31 +5,53 @@ import type { CommitRow, Database } from '../schema.ts';
 const SHORTEST_ID = 7;
 const MAX_COMMITS_PER_PREFIX = 100;
 
-/** Inserts commits, and returns those that were not stored yet. */
-export function insertCommits(db: Database, commits: CommitRow[]) {
+/** Inserts commits or replaces outdated ones, and returns those that it wrote. */
+export function saveCommitRows(db: Database, commits: CommitRow[]) {
   return inChunks(
     commits,
     (chunk) =>
       db
         .insertInto('commits')
         .values(chunk)
-        .onConflict((conflict) => conflict.doNothing())
+        .onConflict((conflict) =>
+          conflict
+            .columns(['hash', 'repository'])
+            .doUpdateSet((eb) => ({
+              committed: eb.ref('excluded.committed'),
+              reverts: eb.ref('excluded.reverts'),
+              title: eb.ref('excluded.title'),
+              fingerprint: eb.ref('excluded.fingerprint'),
+              is_outdated: 0,
+            }))
+            .where('commits.is_outdated', '=', 1)
+            .where('excluded.fingerprint', 'is not', null),
+        )
         .returning(['id', 'hash']),
     ROWS_PER_INSERT,
   );
 }
 
-export async function listHashes(db: Database, repository: number, onlySkipped = false): Promise<string[]> {
+export async function listHashes(
+  db: Database,
+  repository: number,
+  only?: 'skipped' | 'outdated' | 'merges',
+): Promise<string[]> {
   const rows = await db
     .selectFrom('commits')
     .select('hash')
     .where('repository', '=', repository)
-    .$if(onlySkipped, (query) => query.where('fingerprint', 'is', null))
+    .$if(only === 'skipped', (query) => query.where('fingerprint', 'is', null))
+    .$if(only === 'outdated', (query) => query.where('is_outdated', '=', 1))
+    .$if(only === 'merges', (query) => query.where('is_merge', '=', 1))
     .execute();
   return rows.map(({ hash }) => hash);
 }
 
-/** Deletes commits with their lookup keys, and returns their row ids. */
+export async function deleteCommitKeys(db: Database, ids: number[]): Promise<void> {
+  await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
+}
+
+/** Deletes commits with their lookup keys and paths, and returns their row ids. */
 export async function deleteCommits(db: Database, repository: number, hashes: string[]): Promise<number[]> {
   const rows = await inChunks(hashes, (chunk) =>
     db
@@ -39,7 +61,8 @@ export async function deleteCommits(db: Database, repository: number, hashes: st
       .returning('id'),
   );
   const ids = rows.map(({ id }) => id);
-  await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
+  await deleteCommitKeys(db, ids);
+  await inChunks(ids, (chunk) => db.deleteFrom('commit_files').where('commit_id', 'in', chunk));
   return ids;
 }
 

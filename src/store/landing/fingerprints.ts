@@ -5,14 +5,16 @@ import { loadLists, loadRows } from '../index/messages.ts';
 import { loadRepositories } from './repositories.ts';
 import type { Bit, Database } from '../schema.ts';
 
-/** Queues these mails for matching, if they are patches on a list that has a repository. */
+/** Queues these mails for matching, if they are patches or pull requests on a list that has a repository. */
 export async function markUnmatched(db: Database, ids: Iterable<number>, notify: Bit): Promise<void> {
   const linked = new Set((await loadRepositories(db)).map(({ list }) => list));
   if (linked.size === 0) return;
   const onLinked = (await loadLists(db, [...ids])).flatMap(({ message, list }) =>
     linked.has(list) ? message : [],
   );
-  const patches = (await loadRows(db, 'id', onLinked)).filter(({ kind }) => kind === 'patch');
+  const patches = (await loadRows(db, 'id', onLinked)).filter(
+    ({ kind }) => kind === 'patch' || kind === 'pull',
+  );
   await insertRows(
     db,
     'unmatched',
@@ -20,14 +22,14 @@ export async function markUnmatched(db: Database, ids: Iterable<number>, notify:
   );
 }
 
-/** Queues for matching every patch on a list that has no fingerprint yet. */
+/** Queues for matching every patch and pull request on a list that has no fingerprint yet. */
 export async function markListUnmatched(db: Database, list: string): Promise<void> {
   const unknown = db
     .selectFrom('message_lists')
     .innerJoin('messages', 'messages.id', 'message_lists.message')
     .leftJoin('patch_prints', 'patch_prints.message', 'messages.id')
     .select(['messages.id', sql.lit(0).as('notify')])
-    .where('kind', '=', 'patch')
+    .where('kind', 'in', ['patch', 'pull'])
     .where('list', '=', list)
     .where('patch_prints.message', 'is', null);
   await db
@@ -58,13 +60,7 @@ export function loadPatchFingerprints(db: Database, ids: Iterable<number>) {
 }
 
 export function patchesWithKeys(db: Database, keys: Iterable<number>) {
-  return inChunks(keys, (chunk) =>
-    db
-      .selectFrom('patch_keys')
-      .innerJoin('messages', 'messages.id', 'owner')
-      .select(['key', 'owner', 'date'])
-      .where('key', 'in', chunk),
-  );
+  return inChunks(keys, (chunk) => db.selectFrom('patch_keys').selectAll().where('key', 'in', chunk));
 }
 
 export function commitsWithKeys(db: Database, keys: Iterable<number>) {

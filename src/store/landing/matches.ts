@@ -3,7 +3,7 @@ import { inChunks } from '../chunks.ts';
 import type { Database, MatchRow } from '../schema.ts';
 import { hasRows } from '../admin/tables.ts';
 
-type MatchColumn = 'commit_id' | 'message';
+export type MatchColumn = 'commit_id' | 'message';
 
 export function loadMatches(db: Database, column: MatchColumn, ids: Iterable<number>) {
   return inChunks(new Set(ids), (chunk) =>
@@ -25,6 +25,13 @@ export function deleteMatches(db: Database, column: MatchColumn, ids: number[]):
   return inChunks(ids, (chunk) => db.deleteFrom('matches').where(column, 'in', chunk).returningAll());
 }
 
+export async function deleteMatch(
+  db: Database,
+  { commit_id, message }: Pick<MatchRow, MatchColumn>,
+): Promise<void> {
+  await db.deleteFrom('matches').where('commit_id', '=', commit_id).where('message', '=', message).execute();
+}
+
 export async function updateMatch(
   db: Database,
   { commit_id, message }: Pick<MatchRow, MatchColumn>,
@@ -43,9 +50,11 @@ export function loadLandingsWithoutEdits(db: Database, repository: number) {
   return db
     .selectFrom('matches')
     .innerJoin('commits', 'commits.id', 'matches.commit_id')
+    .innerJoin('messages', 'messages.id', 'matches.message')
     .select(['commit_id', 'message', 'hash'])
     .where(sql<boolean>`landed = 1 and edits is null`)
     .where(sql`repository + 0`, '=', repository)
+    .where('kind', '=', 'patch')
     .execute();
 }
 

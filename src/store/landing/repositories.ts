@@ -27,7 +27,7 @@ export async function deleteRepository(db: Database, id: number): Promise<void> 
 }
 
 export async function countCommits(db: Database, repository: number) {
-  const commits = db.selectFrom('commits').where('repository', '=', repository);
+  const commits = db.selectFrom('commits').where('repository', '=', repository).where('is_merge', '=', 0);
   const count = async (chosen: typeof commits) =>
     (await chosen.select((eb) => eb.fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
   const landings = db.selectFrom('matches').select('commit_id').where('landed', '=', 1);

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { Evidence } from '../../git/match.ts';
+import type { Evidence, Relation } from '../../git/match.ts';
 
 type Bit = 0 | 1;
 
@@ -11,6 +11,34 @@ export interface CommitRow {
   title: string;
   /** The `Fingerprint` as JSON, or null for a commit that was skipped because objects are missing. */
   fingerprint: string | null;
+  is_merge: Bit;
+  /** 1 if an earlier release read it, so that the next sync must read it again. */
+  is_outdated: Bit;
+}
+
+export interface CandidateRow {
+  commit_id: number;
+  message: number;
+  relation: Relation;
+  evidence: Evidence;
+  similarity: number;
+  closeness: number;
+  /** The `Overlap` as JSON. */
+  overlap: string | null;
+}
+
+export interface CorrectionRow {
+  id: Generated<number>;
+  message_id: string;
+  /** Landing reads the kinds `landed` and `not-landed`. */
+  kind: string;
+  /** For those two, a full commit id. With `not-landed`, null stands for every commit. */
+  target: string | null;
+  note: string | null;
+  actor: string;
+  created: number;
+  /** 0 once it has been replaced or withdrawn. */
+  is_latest: Bit;
 }
 
 export interface MatchRow {
@@ -19,7 +47,7 @@ export interface MatchRow {
   evidence: Evidence;
   similarity: number;
   closeness: number;
-  /** Of the patches that match the commit, this is the one that it was made from. */
+  /** 1 if the commit was made from this mail, and 0 if from another revision or copy of it. */
   landed: Bit;
   /** How the commit differs from the patch; null until a sync has worked it out. */
   edits: string | null;
@@ -32,7 +60,18 @@ export interface LandingTables {
   patch_keys: { key: number; owner: number };
   commits: CommitRow & { id: Generated<number> };
   commit_keys: { key: number; owner: number };
+  /** Every relation between a mail and a commit. `matches` holds what was chosen from them. */
+  candidates: CandidateRow;
   matches: MatchRow;
+  corrections: CorrectionRow;
+  /** The paths that each commit adds or removes. `name` is the lookup key of the path's last part. */
+  commit_files: { commit_id: number; name: number; path: string };
+  /** The paths that each patch needs or creates. `key` is the lookup key of the whole path. */
+  patch_files: { message: number; name: number; key: number; path: string; creates: Bit };
+  /** The repositories whose files are all known, for patches that were sent after `since`. */
+  known_files: { repository: number; since: number };
+  /** The patches that are for another project. */
+  foreign_patches: { message: number };
 }
 
 /** The column by which each table is copied; see ../admin/tables.ts. */
@@ -42,5 +81,11 @@ export const LANDING_PAGED_BY = {
   patch_keys: 'key',
   commits: 'serial',
   commit_keys: 'key',
+  candidates: 'commit_id',
   matches: 'commit_id',
+  corrections: 'serial',
+  commit_files: 'commit_id',
+  patch_files: 'message',
+  known_files: 'repository',
+  foreign_patches: 'message',
 } as const;
