@@ -59,7 +59,8 @@ export function keepsTitle(pair: Comparison): boolean {
 export function keepsPlace(pair: Comparison): boolean {
   const { title, context, files, patchLinesKept, sharedLines } = pair;
   if (!isOwnWork(pair) || !pair.wasSentBeforeCommit || !isSoonAfter(pair) || files < 1) return false;
-  const isSamePlace = context >= SIMILAR_CONTEXT || sharedLines.length >= SIZE.DISTINCTIVE;
+  const isMovedNearby = pair.addedLinesKept === 1 && pair.hasDistinctiveTitle && !pair.sharesNoContext;
+  const isSamePlace = context >= SIMILAR_CONTEXT || sharedLines.length >= SIZE.DISTINCTIVE || isMovedNearby;
   return isSamePlace && patchLinesKept >= REWORKED.KEPT_LINES && title >= REWORKED.SOME_TITLE;
 }
 
