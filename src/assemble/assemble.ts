@@ -2,6 +2,7 @@ import type { Aliases } from './aliases.ts';
 import { groupSeries } from './group-series.ts';
 import type { MailFacts } from './mail-facts.ts';
 import { fingerprintSeries, type SeriesFingerprint } from './series-fingerprint.ts';
+import { findDiscussed } from './reply-targets.ts';
 import { collectReviews, type Review } from './reviews.ts';
 import type { Series } from './series.ts';
 import { buildThreads } from './threads.ts';
@@ -15,6 +16,8 @@ export interface Placement {
   /** Whether a later version of this patch has taken its position in the series. */
   replaced: boolean;
   reviews: Review[];
+  /** The patch or cover of another series that this mail discusses. */
+  about: MailFacts | null;
 }
 
 export interface Assembly {
@@ -37,12 +40,14 @@ export function assemble(mails: MailFacts[], aliases: Aliases): Assembly {
   }
   const seriesOf = (mail: MailFacts | null) => (mail && memberships.get(mail)?.series) ?? undefined;
   const reviews = collectReviews(nodes, seriesOf, aliases);
+  const discussed = findDiscussed(nodes, seriesOf);
   return {
     placements: nodes.map(({ mail, root }) => ({
       mail,
       root,
       ...(memberships.get(mail) ?? { series: null, position: null, replaced: false }),
       reviews: reviews.get(mail) ?? [],
+      about: discussed.get(mail) ?? null,
     })),
     series: allSeries.map((series) => ({
       series,

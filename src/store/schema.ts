@@ -1,4 +1,6 @@
 import type { Generated, Kysely } from 'kysely';
+import type { Intent } from '../assemble/reply-intent.ts';
+import type { Party } from '../assemble/turn.ts';
 import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Kind } from '../patch/analyse.ts';
@@ -39,7 +41,39 @@ export interface MessageRow {
   version: number | null;
   /** 1 if a new version of this patch, sent in reply, took its position. */
   replaced: Bit;
+  /** The id of the patch or cover that it discusses. */
+  about: number | null;
+  intent: Intent;
+  /** 1 for a mail that only repeats a patch to say that it was applied. */
+  is_notice: Bit;
   state: State | null;
+  /** Null for a patch that is simply new. */
+  state_reason: StateReason | null;
+  /** The Message-ID or commit behind the state. */
+  state_source: string | null;
+}
+
+export const STATE_REASONS = [
+  'decision',
+  'landed',
+  'another-landed',
+  'replaced',
+  'revised',
+  'notice',
+  'other-project',
+  'patches',
+] as const;
+export type StateReason = (typeof STATE_REASONS)[number];
+
+export interface SeriesStatusRow {
+  series: number;
+  state: State;
+  last_activity: number;
+  /** This column and the next three are null when the series is not open. */
+  waiting_on: Party | null;
+  waiting_since: number | null;
+  waiting_reason: string | null;
+  waiting_source: string | null;
 }
 
 export interface CreditRow {
@@ -57,6 +91,8 @@ export interface ReviewRow extends CreditRow {
   source: number;
   from_sender: Bit;
   sender_match: SenderMatch;
+  /** 1 if the reply limits the review to some patches, in words that were not understood. */
+  has_unclear_scope: Bit;
   /** Its place among the reviews of its patch. */
   rank: number;
 }
@@ -109,6 +145,7 @@ export interface Schema extends DurableTables, LandingTables {
   credits: CreditRow;
   reviews: ReviewRow;
   series: SeriesRow;
+  series_status: SeriesStatusRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
 }

@@ -32,7 +32,7 @@ export async function logArrivals(
       once: firstPatch,
     })),
     ...reviews
-      .filter(({ message }) => isPatch(message))
+      .filter(({ message, has_unclear_scope }) => isPatch(message) && !has_unclear_scope)
       .map((review): NewEvent => ({
         type: 'review.added',
         about: review.message,

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { senderOf, extractFacts, type ExtractedFacts } from '../../assemble/mail-facts.ts';
+import { intentOf } from '../../assemble/reply-intent.ts';
 import { asError } from 'catch-unknown';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { formatPerson, identityOf, type Person } from '../../mail/person.ts';
@@ -24,7 +25,7 @@ export interface StoredMail {
 
 export type ExtractedColumns = Omit<
   MessageRow,
-  'thread' | 'series' | 'position' | 'version' | 'replaced' | 'state'
+  'thread' | 'series' | 'position' | 'version' | 'replaced' | 'about' | 'state' | 'state_reason' | 'state_source'
 >;
 
 export interface ExtractedMail {
@@ -89,6 +90,8 @@ async function extractOne(
       has_diff: bit(analysis.sections.some(({ files }) => files.length > 0)),
       has_attachment: bit(mail.attachments.length + mail.scrubbed.length),
       damaged: bit(patch?.damage.length),
+      intent: intentOf(analysis),
+      is_notice: bit(facts.seriesPart?.isNotice),
       unsigned: bit(kind === 'patch' && patch && !isSignedOffByAuthor(patch)),
     },
     contentHash: contentHashOf(analysis),

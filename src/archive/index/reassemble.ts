@@ -13,7 +13,7 @@ import { loadAliases } from '../people/aliases.ts';
 import { loadAffectedMails } from './affected-mails.ts';
 import { toCreditRow, type ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
-import { placePlainReplies } from './plain-replies.ts';
+import { NO_STATE, placePlainReplies } from './plain-replies.ts';
 import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
 /** The changes that adding or removing mail caused. */
@@ -23,7 +23,7 @@ export interface AssemblyChanges extends StateChanges {
   completed: { series: number; firstPatch: string }[];
 }
 
-function placementColumns({ root, series, position, replaced, mail }: Placement) {
+function placementColumns({ root, series, position, replaced, about, mail }: Placement) {
   const isReplacement = series !== null && series.positions.get(position ?? 0) !== mail;
   return {
     thread: root.id,
@@ -31,6 +31,7 @@ function placementColumns({ root, series, position, replaced, mail }: Placement)
     position,
     version: series && ((isReplacement ? mail.seriesPart?.version : null) ?? series.version ?? 1),
     replaced: bit(replaced),
+    about: about?.id ?? null,
   };
 }
 
@@ -50,6 +51,7 @@ async function saveReviews(db: Database, placements: Placement[]): Promise<Revie
       source: review.source.id,
       from_sender: bit(review.fromSender),
       sender_match: review.senderMatch,
+      has_unclear_scope: bit(review.scope === 'unclear'),
     }));
     if (!isDeepStrictEqual(rows, stored.get(mail.id) ?? [])) changed.set(mail.id, rows);
   }
@@ -99,7 +101,7 @@ export async function reassemble(
   extracts: ExtractedMail[],
   changed: MessageRow[],
 ): Promise<AssemblyChanges> {
-  const arrived = changed.length === 0 ? await placePlainReplies(db, extracts) : extracts;
+  const { rest: arrived, answered } = changed.length === 0 ? await placePlainReplies(db, extracts) : { rest: extracts, answered: [] };
   const aliases = await loadAliases(db);
   const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
   const affected = await loadAffectedMails(db, newMails, changed);
@@ -109,15 +111,13 @@ export async function reassemble(
   const storedRows = new Map(affected.map(({ row }) => [row.id, row]));
   const extractedColumns = new Map(arrived.map(({ id, columns }) => [id, columns]));
   const newRows: MessageRow[] = [];
-  const touchedSeries = new Set<number>();
   for (const placement of placements) {
     const columns = placementColumns(placement);
     const [stored, extracted] = [storedRows.get(placement.mail.id), extractedColumns.get(placement.mail.id)];
     const hasState = columns.series !== null || placement.mail.kind === 'pull';
-    if (extracted) newRows.push({ ...extracted, ...columns, state: hasState ? 'new' : null });
+    if (extracted) newRows.push({ ...extracted, ...columns, ...NO_STATE, state: hasState ? 'new' : null });
     else if (!stored || isDeepStrictEqual(stored, { ...stored, ...columns })) continue;
-    else await updateMessage(db, stored.id, hasState ? columns : { ...columns, state: null });
-    if (columns.series !== null) touchedSeries.add(columns.series);
+    else await updateMessage(db, stored.id, hasState ? columns : { ...columns, ...NO_STATE });
   }
   await insertRows(
     db,
@@ -137,6 +137,6 @@ export async function reassemble(
   return {
     reviews,
     completed,
-    ...(await refreshStates(db, new Set([...touchedSeries, ...relinked]), pulls)),
+    ...(await refreshStates(db, new Set([...answered, ...formerSeries, ...series.map((each) => each.series.key.id), ...relinked]), pulls)),
   };
 }

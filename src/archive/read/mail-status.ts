@@ -5,11 +5,13 @@ import type { State } from '../../query/tree.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
 import { loadCopies, loadLists, loadMessageIds } from '../../store/index/messages.ts';
 import { loadReviews } from '../../store/index/reviews.ts';
-import type { Database, MessageRow, ReviewRow } from '../../store/schema.ts';
+import type { Database, MessageRow, ReviewRow, StateReason } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadSeries } from '../../store/index/series.ts';
+import { STATE_REASON_TEXTS } from '../phrases/state.ts';
 import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../landing/records.ts';
 
+export { STATE_REASONS } from '../../store/schema.ts';
 export { SENDER_MATCHES } from '../../assemble/reviews.ts';
 
 export interface ReviewRecord extends Person {
@@ -38,6 +40,8 @@ export interface MailStatus {
   series: SeriesPosition | null;
   reviews: ReviewRecord[];
   state: State | null;
+  /** Why it has that state, and the Message-ID or commit behind it. Null if it is simply new, or has no state. */
+  stateReason: { code: StateReason; text: string; source: string | null } | null;
   /** The latest check of each context. */
   checks: CheckRecord[];
   landed: Landing[];
@@ -96,10 +100,11 @@ export async function loadMailStatuses(
             total: series.total,
           }
         : null,
-      reviews: (reviews.get(row.id) ?? []).map((review) =>
+      reviews: (reviews.get(row.id) ?? []).filter(({ has_unclear_scope }) => !has_unclear_scope).map((review) =>
         toReviewRecord(review, messageIdOf(review.source)),
       ),
       state: row.state,
+      stateReason: row.state_reason && { code: row.state_reason, text: STATE_REASON_TEXTS[row.state_reason], source: row.state_source },
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       ...landingsOf(row),
       conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),

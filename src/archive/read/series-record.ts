@@ -1,11 +1,16 @@
 import { group } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
 import type { Warning } from '../../mail/warning.ts';
-import { OPEN_STATES, type State } from '../../query/tree.ts';
+import type { State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
 import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
+import { loadUnclearReviews } from '../../store/index/reviews.ts';
+import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
+import { representative } from '../tracking/state-rules.ts';
+import { toWaiting, type Waiting } from '../tracking/waiting.ts';
+import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
@@ -24,8 +29,16 @@ export interface SeriesRecord {
   missing: number[];
   missingCount: number;
   previous: string | null;
-  /** The state of its first open patch or, if none is open, of its first patch. */
+  /** The state of its least finished patch. */
   state: State;
+  /** Null when the series is not open. */
+  waiting: Waiting | null;
+  /** The date of its latest mail or reply. */
+  lastActivity: string | null;
+  /** How many of its patches have landed. */
+  landedCount: number;
+  /** Reviews for only some of its patches, where it is not clear which. No patch is credited with them. */
+  unclearReviews: ReviewRecord[];
   tally: Tally;
   /** What to know before applying its mbox. */
   warnings: Warning[];
@@ -45,7 +58,22 @@ export interface RevisionEntry {
 /** This bounds a chain of revisions, such as that of a patch that a bot posts daily. */
 const MAX_REVISIONS = 100;
 
-function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>): SeriesRecord | undefined {
+/** Loads what the records of these series need, in a fixed number of queries. */
+async function loadDetails(db: Database, mails: IndexedMail[]) {
+  const ids = [...new Set(mails.flatMap(({ row }) => row.series ?? []))];
+  const unclear = await loadUnclearReviews(db, ids);
+  return {
+    summaryOf: new Map((await summarise(db, mails)).map((summary) => [summary.messageId, summary])),
+    statuses: await loadSeriesStatuses(db, ids),
+    unclear: group(unclear, ({ message }) => message),
+  };
+}
+
+function toSeriesRecord(
+  members: IndexedMail[],
+  { summaryOf, statuses, unclear }: Awaited<ReturnType<typeof loadDetails>>,
+): SeriesRecord | undefined {
+  const id = members[0]?.row.series ?? 0;
   const summaries = (replaced: number) =>
     members.flatMap(({ row }) => (row.replaced === replaced && summaryOf.get(row.message_id)) || []);
   const current = summaries(0);
@@ -58,8 +86,6 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
     for (const column of ['reviewed', 'acked', 'tested', 'nacked'] as const)
       tally[column] += patch.tally[column];
   const { version, total, complete, previous } = key.series;
-  const representative =
-    patches.find(({ state }) => state && OPEN_STATES.includes(state)) ?? patches[0] ?? key;
   return {
     key: key.messageId,
     title: key.title ?? '',
@@ -71,7 +97,11 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
     complete,
     ...missingPositions(members, total),
     previous,
-    state: representative.state ?? 'new',
+    state: (representative(patches) ?? key).state ?? 'new',
+    waiting: toWaiting(statuses.get(id)),
+    lastActivity: toIso(statuses.get(id)?.last_activity || null),
+    landedCount: patches.filter(({ landed }) => landed.length > 0).length,
+    unclearReviews: (unclear.get(id) ?? []).map((review) => toReviewRecord(review, review.source_id)),
     tally,
     warnings: distinctWarnings(patches.flatMap(statusWarnings)),
     cover: current.find(({ kind }) => kind === 'cover') ?? null,
@@ -81,10 +111,8 @@ function toSeriesRecord(members: IndexedMail[], summaryOf: Map<string, Summary>)
 }
 
 async function toSeriesRecords(db: Database, groups: IndexedMail[][]): Promise<SeriesRecord[]> {
-  const summaryOf = new Map(
-    (await summarise(db, groups.flat())).map((summary) => [summary.messageId, summary]),
-  );
-  return groups.flatMap((members) => toSeriesRecord(members, summaryOf) ?? []);
+  const details = await loadDetails(db, groups.flat());
+  return groups.flatMap((members) => toSeriesRecord(members, details) ?? []);
 }
 
 export async function readSeries(db: Database, row: MessageRow): Promise<SeriesRecord> {

@@ -27,6 +27,8 @@ export interface AnnotationKind<Table extends AnnotationTable, Input, PublicReco
   table: Table;
   /** Turns input into the columns to store, or throws `BadInput`. */
   parse(input: Input): AnnotationValue<Table>;
+  /** Narrows the mails of a whole series to those that the value is meant for. By default it is for all. */
+  withinSeries?(mails: MessageRow[], value: AnnotationValue<Table>): MessageRow[];
   /** Updates what follows from an entry that was just stored, and returns the events to log. */
   apply(tx: Transaction, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
   /** An entry as the API and the CLI show it. */
@@ -44,11 +46,12 @@ export function requireTracked(row: MessageRow): void {
 async function findTargets(
   db: Database,
   { messageId, wholeSeries }: AnnotationTarget,
-): Promise<MessageRow[]> {
+): Promise<{ mails: MessageRow[]; isSeries: boolean }> {
   const row = await requireMail(db, messageId);
   requireTracked(row);
-  if (row.series === null || !(wholeSeries || row.kind === 'cover')) return [row];
-  return (await loadSeriesMails(db, row)).flatMap((member) => (member.row.replaced ? [] : member.row));
+  if (row.series === null || !(wholeSeries || row.kind === 'cover')) return { mails: [row], isSeries: false };
+  const members = await loadSeriesMails(db, row);
+  return { mails: members.flatMap((member) => (member.row.replaced ? [] : member.row)), isSeries: true };
 }
 
 /** Stores an annotation and logs its events. Returns its record, and the mails as they are afterwards. */
@@ -61,15 +64,16 @@ export async function annotate<Table extends AnnotationTable, Input, PublicRecor
 ): Promise<{ record: PublicRecord; mails: MessageRow[] }> {
   const value = kind.parse(input);
   return inTransaction(store, async (tx) => {
-    const mails = await findTargets(tx.db, target);
+    const { mails, isSeries } = await findTargets(tx.db, target);
+    const chosen = isSeries ? (kind.withinSeries?.(mails, value) ?? mails) : mails;
     const entry = { ...value, actor: by, created: tx.now };
     await insertAnnotations(
       tx.db,
       kind.table,
-      mails.map(({ message_id }) => message_id),
+      chosen.map(({ message_id }) => message_id),
       entry,
     );
-    await tx.events.add(await kind.apply(tx, mails, entry));
+    await tx.events.add(await kind.apply(tx, chosen, entry));
     const updated = new Map(
       (
         await loadRows(

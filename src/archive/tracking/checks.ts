@@ -4,8 +4,10 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { retireEarlierChecks } from '../../store/tracking/checks.ts';
 import { BadInput } from '../errors.ts';
+import { toStateEvents } from '../events/event-log.ts';
 import { annotate, readHistory, type AnnotationKind, type AnnotationTarget } from './annotate.ts';
 import { toCheckRecord, type CheckRecord } from './check-record.ts';
+import { refreshStatesOf } from './compute-states.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 export interface NewCheck {
@@ -45,11 +47,11 @@ const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
       mails.map(({ message_id }) => message_id),
       entry.context,
     );
-    return mails.map(({ id }) => ({
-      type: 'check.added',
-      about: id,
-      details: { check: toCheckRecord(entry) },
-    }));
+    const details = { check: toCheckRecord(entry) };
+    return [
+      ...mails.map(({ id }) => ({ type: 'check.added' as const, about: id, details })),
+      ...toStateEvents((await refreshStatesOf(db, mails)).changes, entry.actor),
+    ];
   },
   toRecord: toCheckRecord,
 };

@@ -25,6 +25,7 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   credits: 'message',
   reviews: 'message',
   series: 'id',
+  series_status: 'series',
   series_keys: 'key',
   revisions: 'later',
   ...LANDING_PAGED_BY,

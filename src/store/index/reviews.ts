@@ -13,3 +13,17 @@ export async function replaceReviews(db: Database, reviews: Map<number, ReviewRo
   await inChunks(reviews.keys(), (chunk) => db.deleteFrom('reviews').where('message', 'in', chunk));
   await insertRows(db, 'reviews', [...reviews.values()].flat());
 }
+
+/** Loads the reviews that are kept on these series' key mails because it is not clear which patches they are for. */
+export function loadUnclearReviews(db: Database, series: number[]) {
+  return inChunks(series, (chunk) =>
+    db
+      .selectFrom('reviews')
+      .innerJoin('messages', 'messages.id', 'reviews.source')
+      .selectAll('reviews')
+      .select('message_id as source_id')
+      .where('message', 'in', chunk)
+      .where('has_unclear_scope', '=', 1)
+      .orderBy('rank'),
+  );
+}

@@ -11,8 +11,8 @@ const TALLIED = new Map<string, keyof Tally>([
   ['Nacked-by', 'nacked'],
 ]);
 
-/** A review counts unless a reply gave it in someone else's name. */
-export const IS_COUNTED = sql<SqlBool>`sender_match <> 'none'`;
+/** A review counts unless a reply gave it in someone else's name, or it is not clear which patches it is for. */
+export const IS_COUNTED = sql<SqlBool>`(sender_match <> 'none' and has_unclear_scope = 0)`;
 
 export function emptyTally(): Tally {
   return { reviewed: 0, acked: 0, tested: 0, nacked: 0 };

@@ -41,6 +41,13 @@ function notNullAnd(column: 'state' | 'patch_id' | 'version' | 'series', conditi
   return eb.and([eb(`messages.${column}`, 'is not', null), condition]);
 }
 
+function inSeriesWhere(condition: Condition): Condition {
+  const series = eb.selectFrom('series_status').select('series_status.series').where(condition);
+  return notNullAnd('series', eb('messages.series', 'in', series));
+}
+
+const IN_OPEN_SERIES = inSeriesWhere(sql<SqlBool>`waiting_on is not null`);
+
 function landedAs(commit?: Condition): Condition {
   const landings = eb.selectFrom('matches').select('message').where('landed', '=', 1);
   const commits = commit && eb.selectFrom('commits').select('commits.id').where(commit);
@@ -55,6 +62,10 @@ function exactCondition(field: ExactField, value: string): Condition {
       return notNullAnd('patch_id', eb('messages.patch_id', '=', value));
     case 'state':
       return notNullAnd('state', sql<SqlBool>`messages.state = ${value}`);
+    case 'series-state':
+      return inSeriesWhere(sql<SqlBool>`series_status.state = ${value}`);
+    case 'waiting':
+      return inSeriesWhere(sql<SqlBool>`waiting_on = ${value}`);
     case 'check':
       return eb(
         'messages.message_id',
@@ -96,21 +107,20 @@ function flagCondition(flag: Flag): Condition {
     case 'series':
       return notNullAnd('series', eb('messages.series', '=', eb.ref('messages.id')));
     case 'open':
-      // The key mail stands for its series, which is open for as long as one of its patches is.
-      return eb.exists(
-        eb
-          .selectFrom('messages as member')
-          .select('member.id')
-          .whereRef('member.series', '=', 'messages.series')
-          .where('member.kind', '=', 'patch')
-          .where('member.state', 'in', OPEN_STATES)
-          .where((inner) =>
-            inner.or([
-              inner('member.id', '=', inner.ref('messages.id')),
-              inner('messages.series', '=', inner.ref('messages.id')),
-            ]),
-          ),
-      );
+      // A cover whose patches never arrived is new, but there is nothing to review or apply.
+      return eb.and([
+        notNullAnd('state', eb('messages.state', 'in', OPEN_STATES)),
+        eb.or([eb('messages.kind', '<>', 'cover'), IN_OPEN_SERIES]),
+      ]);
+    case 'in-open-series':
+      return IN_OPEN_SERIES;
+    case 'current':
+      return eb('messages.replaced', '=', 0);
+    case 'partly-landed':
+      return eb.and([
+        IN_OPEN_SERIES,
+        eb('messages.series', 'in', eb.selectFrom('messages').select('series').where(notNullAnd('series', landedAs()))),
+      ]);
     case 'landed':
       return landedAs();
     case 'reverted':
@@ -131,13 +141,14 @@ function flagCondition(flag: Flag): Condition {
 }
 
 function rangeCondition({ field, from, to }: Query & { type: 'range' }): Condition {
-  const column = `messages.${field}` as const;
-  return eb.and([
+  const column = sql.ref<number>(field === 'active' ? 'last_activity' : `messages.${field}`);
+  const inRange = eb.and([
     // A mail with no date lies in no range.
-    field === 'date' ? eb(column, '<>', 0) : eb(column, 'is not', null),
+    field === 'date' || field === 'active' ? eb(column, '<>', 0) : eb(column, 'is not', null),
     ...(from === null ? [] : [eb(column, '>=', from)]),
     ...(to === null ? [] : [eb(column, '<', to)]),
   ]);
+  return field === 'active' ? inSeriesWhere(inRange) : inRange;
 }
 
 /** Turns text into a condition. With `isFilter`, the condition only tests rows that another index has found. */

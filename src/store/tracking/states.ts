@@ -1,33 +1,41 @@
-import type { State } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
-import type { Database } from '../schema.ts';
+import type { Database, MessageRow } from '../schema.ts';
 
-/** Loads mails with the state that a person last set. `landed` is 0 if the commit went to a closer patch. */
-export function loadStateInputs(db: Database, column: 'id' | 'series', values: Iterable<number>) {
-  return inChunks(values, (chunk) =>
+export type StateColumns = Pick<MessageRow, 'state' | 'state_reason' | 'state_source'>;
+
+export async function saveState(db: Database, ids: number[], columns: StateColumns): Promise<void> {
+  await inChunks(ids, (chunk) => db.updateTable('messages').set(columns).where('id', 'in', chunk));
+}
+
+/** Loads the state that a person last set on each of these mails. */
+export async function loadLatestDecisions(db: Database, messageIds: string[]) {
+  const rows = await inChunks(messageIds, (chunk) =>
+    db.selectFrom('decisions').selectAll().where('message_id', 'in', chunk).orderBy('id'),
+  );
+  return new Map(rows.map((row) => [row.message_id, row]));
+}
+
+/** Notes on a mail's newest decision which computed state it overrides. */
+export async function saveOverridden(db: Database, id: number, overrides: MessageRow['state']): Promise<void> {
+  await db.updateTable('decisions').set({ overrides }).where('id', '=', id).execute();
+}
+
+/** Loads the commits that these mails match, oldest first. `landed` is 0 if the commit went to a closer patch. */
+export function loadMatchedCommits(db: Database, ids: number[]) {
+  return inChunks(ids, (chunk) =>
     db
-      .selectFrom('messages')
-      .select(['id', 'message_id', 'kind', 'series', 'replaced', 'state'])
-      .select((eb) =>
-        eb
-          .selectFrom('decisions')
-          .select('decisions.state')
-          .whereRef('decisions.message_id', '=', 'messages.message_id')
-          .orderBy('decisions.id', 'desc')
-          .limit(1)
-          .as('decided'),
-      )
-      .select((eb) =>
-        eb
-          .selectFrom('matches')
-          .select((inner) => inner.fn.max('landed').as('landed'))
-          .whereRef('matches.message', '=', 'messages.id')
-          .as('landed'),
-      )
-      .where(column, 'in', chunk),
+      .selectFrom('matches')
+      .innerJoin('commits', 'commits.id', 'commit_id')
+      .select(['message', 'landed', 'hash', 'committed'])
+      .where('message', 'in', chunk)
+      .orderBy('committed')
+      .orderBy('hash'),
   );
 }
 
-export async function saveState(db: Database, ids: number[], state: State): Promise<void> {
-  await inChunks(ids, (chunk) => db.updateTable('messages').set({ state }).where('id', 'in', chunk));
+export async function filterForeign(db: Database, ids: number[]): Promise<Set<number>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('foreign_patches').select('message').where('message', 'in', chunk),
+  );
+  return new Set(rows.map(({ message }) => message));
 }

@@ -1,0 +1,54 @@
+import { group } from 'd3-array';
+import { loadRows } from '../../store/index/messages.ts';
+import { loadLaterRevisions } from '../../store/index/series.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { filterForeign, loadLatestDecisions, loadMatchedCommits } from '../../store/tracking/states.ts';
+import type { PatchFacts } from './state-rules.ts';
+
+/** The key mail of the first series that revises each whole series, and each single patch. */
+async function loadRevisers(db: Database, series: Set<number>) {
+  const links = await loadLaterRevisions(db, series);
+  const linksFrom = group(links, ({ later }) => later);
+  const [ofSeries, ofPatch] = [new Map<number, MessageRow>(), new Map<number, MessageRow>()];
+  const latestFirst = (await loadRows(db, 'id', linksFrom.keys())).sort(
+    (a, b) => b.date - a.date || (b.message_id > a.message_id ? 1 : -1),
+  );
+  for (const later of latestFirst) {
+    for (const { earlier, patches } of linksFrom.get(later.id) ?? []) {
+      if (patches === null) ofSeries.set(earlier, later);
+      else for (const patch of JSON.parse(patches) as number[]) ofPatch.set(patch, later);
+    }
+  }
+  return ({ id, series: own }: MessageRow) => ofSeries.get(own ?? 0) ?? ofPatch.get(id);
+}
+
+/** Loads all that the state of each mail depends on. `rows` must hold every mail of their series. */
+export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<PatchFacts[]> {
+  const ids = rows.map(({ id }) => id);
+  const reviserOf = await loadRevisers(db, new Set(rows.flatMap(({ series }) => series ?? [])));
+  const decisions = await loadLatestDecisions(
+    db,
+    rows.map(({ message_id }) => message_id),
+  );
+  const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);
+  const foreign = await filterForeign(db, ids);
+  const placeOf = ({ series, position }: MessageRow) => `${series} ${position}`;
+  const current = new Map(rows.filter(({ replaced }) => !replaced).map((row) => [placeOf(row), row]));
+
+  return rows.map((row) => {
+    const commit = (landed: number) => {
+      const match = commits.get(row.id)?.find((each) => each.landed === landed);
+      return match && { source: match.hash, time: match.committed };
+    };
+    const [replacement, reviser] = [row.replaced ? current.get(placeOf(row)) : undefined, reviserOf(row)];
+    return {
+      row,
+      decision: decisions.get(row.message_id),
+      landing: commit(1),
+      lostCommit: commit(0),
+      replacement: replacement && { source: replacement.message_id, time: replacement.received },
+      revision: reviser && { source: reviser.message_id, time: reviser.received, series: reviser.id },
+      isForeign: foreign.has(row.id),
+    };
+  });
+}

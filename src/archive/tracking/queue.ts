@@ -1,0 +1,47 @@
+import type { Party } from '../../assemble/turn.ts';
+import { judgingSeries } from '../../query/series-terms.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { countQueue, listQueue, type QueuePosition } from '../../store/search/queue.ts';
+import { BadInput } from '../errors.ts';
+import { readManySeries, type SeriesRecord } from '../read/series-record.ts';
+import { parseListQuery } from '../search/search.ts';
+
+export interface QueueOptions {
+  /** A search query, which judges each series as a whole. */
+  q: string;
+  list?: string;
+  limit: number;
+  cursor?: string;
+}
+
+export interface QueuePage {
+  items: SeriesRecord[];
+  total: number;
+  /** How many of the total wait on each party. */
+  counts: Record<Party, number>;
+  next: string | null;
+}
+
+function decodePosition(cursor: string): QueuePosition {
+  const [, since, key] = /^(-?\d{1,15}) ([^\0]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  if (!key) throw new BadInput('the cursor is not one that the queue gave; start again without it');
+  return { since: Number(since), key };
+}
+
+/** The open series, the one that has waited longest first. */
+export async function readQueue(store: Store, { q, list, limit, cursor }: QueueOptions): Promise<QueuePage> {
+  const query = judgingSeries(parseListQuery(q, list));
+  const found = await listQueue(store, query, limit + 1, cursor ? decodePosition(cursor) : undefined);
+  const counts = { review: 0, author: 0, maintainer: 0 };
+  for (const { waiting_on, count } of await countQueue(store, query)) if (waiting_on) counts[waiting_on] = count;
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return {
+    items: await readManySeries(
+      store.read,
+      found.slice(0, limit).map(({ key }) => key),
+    ),
+    total: counts.review + counts.author + counts.maintainer,
+    counts,
+    next: last ? Buffer.from(`${last.since} ${last.key}`).toString('base64url') : null,
+  };
+}

@@ -1,0 +1,114 @@
+// Whose turn it is in an open series. docs/queue.md gives the rules in words.
+import { greatest, group } from 'd3-array';
+import type { Intent } from './reply-intent.ts';
+
+export type Party = 'review' | 'author' | 'maintainer';
+
+/** Something that happened, and the Message-ID of the mail that shows it. */
+export interface Moment {
+  date: number;
+  source: string;
+}
+
+export interface Turn extends Moment {
+  on: Party;
+  reason: string;
+}
+
+export interface Reply extends Moment {
+  /** The Message-ID of the open patch that it is about, or null if it is about the whole series. */
+  about: string | null;
+  /** Whether it comes from the series' sender, or from the author of one of its patches. */
+  isByAuthor: boolean;
+  intent: Intent;
+}
+
+export interface OpenPatch {
+  sent: Moment;
+  changesRequested: Moment | undefined;
+  nack: Moment | undefined;
+  failedCheck: (Moment & { context: string }) | undefined;
+  /** The first Reviewed-by or Acked-by from someone other than its author. */
+  approval: Moment | undefined;
+}
+
+export interface OpenSeries {
+  /** Its latest patch. */
+  sent: Moment;
+  isComplete: boolean;
+  patches: OpenPatch[];
+  /** When each of its other patches landed. */
+  landings: Moment[];
+  /** Replies about its closed patches are left out, unless they come from the author. */
+  replies: Reply[];
+}
+
+function inOrder(a: Moment, b: Moment): number {
+  return a.date - b.date || Number(a.source > b.source) - Number(a.source < b.source);
+}
+
+export function latest<T extends Moment>(moments: (T | undefined)[]): T | undefined {
+  return greatest(
+    moments.filter((moment) => moment !== undefined),
+    inOrder,
+  );
+}
+
+export function earliest<T extends Moment>(moments: (T | undefined)[]): T | undefined {
+  return moments.filter((moment) => moment !== undefined).sort(inOrder)[0];
+}
+
+function turn(on: Party, reason: string, moment: Moment | undefined): Turn | undefined {
+  return moment && { on, reason, date: moment.date, source: moment.source };
+}
+
+function isAgreement({ intent }: Reply): boolean {
+  return intent === 'approval' || intent === 'applied';
+}
+
+/** An approval of one patch does not answer a remark on another, but an approval of the whole series does. */
+function unansweredRemark(sinceAuthor: Reply[]): Reply | undefined {
+  const lastWords = [...group(sinceAuthor, ({ about }) => about).values()].flatMap(
+    (replies) => latest(replies) ?? [],
+  );
+  const approvedAt = lastWords.find((reply) => reply.about === null && isAgreement(reply))?.date ?? -Infinity;
+  return latest(lastWords.filter((reply) => !isAgreement(reply) && reply.date >= approvedAt));
+}
+
+function blockedByFact({ patches, isComplete, sent }: OpenSeries): Turn | undefined {
+  const check = earliest(patches.map(({ failedCheck }) => failedCheck));
+  return (
+    turn('author', 'changes were requested', earliest(patches.map((patch) => patch.changesRequested))) ??
+    turn('author', 'a patch has a Nacked-by', earliest(patches.map(({ nack }) => nack))) ??
+    turn('author', `the check "${check?.context}" failed`, check) ??
+    turn('author', 'parts of the series are missing', isComplete ? undefined : sent)
+  );
+}
+
+export function whoseTurn(series: OpenSeries): Turn {
+  const { sent, patches, landings } = series;
+  const replies = series.replies.filter(({ intent }) => intent !== 'ping' && intent !== 'automatic');
+  const authorReply = latest(replies.filter(({ isByAuthor, date }) => isByAuthor && date > sent.date));
+  // A reply from a slow clock still answers the patch above it, unless a new patch was sent since.
+  const isSinceAuthor = (reply: Reply) =>
+    authorReply ? inOrder(reply, authorReply) > 0 : reply.about !== null || reply.date >= sent.date;
+  const sinceAuthor = replies.filter((reply) => !reply.isByAuthor && isSinceAuthor(reply));
+  const lastWord = latest([authorReply, ...sinceAuthor]);
+  const saidApplied = lastWord?.intent === 'applied' && (lastWord.about === null || patches.length === 1);
+  const landing = landings.length >= patches.length ? latest(landings) : undefined;
+  const approvals = patches.map(({ approval }) => approval);
+
+  return (
+    blockedByFact(series) ??
+    turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
+    turn('author', 'the author announced a new version', authorReply?.intent === 'promise' ? authorReply : undefined) ??
+    turn('author', 'the other patches have landed', landing && landing.date > (authorReply?.date ?? 0) ? landing : undefined) ??
+    turn('maintainer', 'every open patch is reviewed', approvals.every(Boolean) ? latest([...approvals, authorReply]) : undefined) ??
+    turn('maintainer', 'a reply says that it was applied, but no commit shows it', saidApplied ? lastWord : undefined) ??
+    turn('review', 'the author has the last word', lastWord === authorReply ? authorReply : undefined) ?? {
+      ...(authorReply ? { date: authorReply.date, source: authorReply.source } : sent),
+      on: 'review',
+      reason: lastWord ? 'a patch still needs a Reviewed-by or Acked-by' : 'nobody has answered',
+    }
+  );
+}

@@ -1,0 +1,42 @@
+import { inChunks, insertRows } from '../chunks.ts';
+import { IS_COUNTED } from '../read/credits.ts';
+import type { Database, SeriesStatusRow } from '../schema.ts';
+
+export async function loadSeriesStatuses(
+  db: Database,
+  ids: Iterable<number>,
+): Promise<Map<number, SeriesStatusRow>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db.selectFrom('series_status').selectAll().where('series', 'in', chunk),
+  );
+  return new Map(rows.map((row) => [row.series, row]));
+}
+
+export async function replaceSeriesStatuses(db: Database, ids: number[], rows: SeriesStatusRow[]): Promise<void> {
+  await inChunks(ids, (chunk) => db.deleteFrom('series_status').where('series', 'in', chunk));
+  await insertRows(db, 'series_status', rows);
+}
+
+/** Loads the mails that discuss these patches and covers. */
+export function loadRepliesAbout(db: Database, ids: number[]) {
+  return inChunks(ids, (chunk) =>
+    db
+      .selectFrom('messages')
+      .select(['about', 'message_id as source', 'date', 'sender', 'intent'])
+      .where('about', 'in', chunk),
+  );
+}
+
+/** Loads who is named in each patch or reviewed it in a reply, with the mail that says so. */
+export function loadCreditsWithSources(db: Database, ids: number[], roles: string[]) {
+  return inChunks(ids, (chunk) => {
+    const columns = ['message', 'role', 'name', 'email', 'message_id as source', 'date'] as const;
+    const inPatch = db.selectFrom('credits').innerJoin('messages', 'messages.id', 'credits.message');
+    const inReply = db.selectFrom('reviews').innerJoin('messages', 'messages.id', 'reviews.source');
+    return inPatch
+      .select(columns)
+      .where('message', 'in', chunk)
+      .where('role', 'in', roles)
+      .unionAll(inReply.select(columns).where('message', 'in', chunk).where('role', 'in', roles).where(IS_COUNTED));
+  });
+}
