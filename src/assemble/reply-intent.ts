@@ -19,7 +19,8 @@ const MAX_TEXT_LENGTH = 4000;
 /** A ping or plain agreement has a greeting, a sentence or two and a name. A longer reply says more. */
 const SHORT_REPLY_WORDS = 45;
 
-const BOT_ADDRESS = /(?:^|[-+._])(?:\w*bot|ci|agent|no-?reply|do-?not-?reply|patchwork|lkp|jenkins|mailer-daemon)(?:[-+._][^@]*)?@/i;
+const BOT_ADDRESS =
+  /(?:^|[-+._])(?:\w*bot|ci|agent|no-?reply|do-?not-?reply|patchwork|lkp|jenkins|mailer-daemon)(?:[-+._][^@]*)?@/i;
 const BOT_NAME = /\b(?:(?:ro|build|sys|syz)?bot|CI)\b/i;
 /** These end like a bot's address, but are surnames. */
 const NOT_BOT = /(?:tal|ab|ca|cha)bot\b/i;
@@ -32,7 +33,8 @@ const PROMISE =
 const APPLIED =
   /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b|\b(?:I'll|I will|going to) (?:merge|push|apply)\b/i;
 const AGREEMENT = /\b(?:lgtm|looks? (?:\w+ )?(?:good|fine|ok|okay)|ack(?:ed)?)\b|(?:^|\s)\+1(?:\s|$)/i;
-const RESERVATION = /\?|\b(?:but|however|except|apart|otherwise|rest|please|should|could|needs?|not|nit|once|if|with)\b|n't\b/i;
+const RESERVATION =
+  /\?|\b(?:but|however|except|apart|otherwise|rest|please|should|could|needs?|not|nit|once|if|with)\b|n't\b/i;
 
 function isBot({ name, email }: Person): boolean {
   return (BOT_ADDRESS.test(email ?? '') && !NOT_BOT.test(email ?? '')) || BOT_NAME.test(name ?? '');

@@ -101,10 +101,26 @@ export function whoseTurn(series: OpenSeries): Turn {
   return (
     blockedByFact(series) ??
     turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
-    turn('author', 'the author announced a new version', authorReply?.intent === 'promise' ? authorReply : undefined) ??
-    turn('author', 'the other patches have landed', landing && landing.date > (authorReply?.date ?? 0) ? landing : undefined) ??
-    turn('maintainer', 'every open patch is reviewed', approvals.every(Boolean) ? latest([...approvals, authorReply]) : undefined) ??
-    turn('maintainer', 'a reply says that it was applied, but no commit shows it', saidApplied ? lastWord : undefined) ??
+    turn(
+      'author',
+      'the author announced a new version',
+      authorReply?.intent === 'promise' ? authorReply : undefined,
+    ) ??
+    turn(
+      'author',
+      'the other patches have landed',
+      landing && landing.date > (authorReply?.date ?? 0) ? landing : undefined,
+    ) ??
+    turn(
+      'maintainer',
+      'every open patch is reviewed',
+      approvals.every(Boolean) ? latest([...approvals, authorReply]) : undefined,
+    ) ??
+    turn(
+      'maintainer',
+      'a reply says that it was applied, but no commit shows it',
+      saidApplied ? lastWord : undefined,
+    ) ??
     turn('review', 'the author has the last word', lastWord === authorReply ? authorReply : undefined) ?? {
       ...(authorReply ? { date: authorReply.date, source: authorReply.source } : sent),
       on: 'review',

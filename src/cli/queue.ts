@@ -5,14 +5,16 @@ import type { SeriesRecord } from '../archive/read/series-record.ts';
 import { BadInput } from '../archive/errors.ts';
 import { readQueue } from '../archive/tracking/queue.ts';
 import { printJson, printLines } from './terminal.ts';
-import { withStore } from './with-store.ts';
+import { withExistingStore } from './with-store.ts';
 
 const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
 
 function describeSeries(series: SeriesRecord): string[] {
   const { title, version, from, waiting, key } = series;
-  const turn = waiting && `${PARTY_HEADINGS[waiting.on]} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
+  const turn =
+    waiting &&
+    `${PARTY_HEADINGS[waiting.on]} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
   return [
     title || '(no subject)',
     `  ${[`v${version}`, describeSize(series), from.name ?? from.email].filter(Boolean).join(' · ')}`,
@@ -23,18 +25,32 @@ function describeSeries(series: SeriesRecord): string[] {
 
 export default async function queue(
   words: string[],
-  { list, json, limit = json ? Infinity : DEFAULT_LIMIT_FOR_PEOPLE }: { list?: string; json?: boolean; limit?: number },
+  {
+    list,
+    json,
+    limit = json ? Infinity : DEFAULT_LIMIT_FOR_PEOPLE,
+  }: { list?: string; json?: boolean; limit?: number },
 ): Promise<void> {
-  await withStore(async (store) => {
-    if (list !== undefined && !(await listHasMail(store, list))) throw new BadInput(`the archive has no list "${list}"`);
+  await withExistingStore(async (store) => {
+    if (list !== undefined && !(await listHasMail(store, list)))
+      throw new BadInput(`the archive has no list "${list}"`);
     let [printed, total] = [0, 0];
     let cursor: string | undefined;
     do {
-      const page = await readQueue(store, { q: words.join(' '), list, cursor, limit: Math.min(PAGE_SIZE, limit - printed) });
-      for (const series of page.items) await (json ? printJson(series) : printLines(...describeSeries(series)));
+      const page = await readQueue(store, {
+        q: words.join(' '),
+        list,
+        after: cursor,
+        limit: Math.min(PAGE_SIZE, limit - printed),
+      });
+      for (const series of page.items)
+        await (json ? printJson(series) : printLines(...describeSeries(series)));
       [printed, total, cursor] = [printed + page.items.length, page.total, page.next ?? undefined];
     } while (cursor && printed < limit);
-    if (printed < total) process.stderr.write(`${printed} of ${formatCount(total, 'open series', 'open series')}; --limit shows more\n`);
+    if (printed < total)
+      process.stderr.write(
+        `${printed} of ${formatCount(total, 'open series', 'open series')}; --limit shows more\n`,
+      );
     if (total === 0 && !json) process.stderr.write('No series is waiting.\n');
   });
 }

@@ -34,7 +34,7 @@ function describeMail(record: ArchiveRecord): string[] {
     ['Message-ID:', `<${record.messageId}>`],
     ['Lists:', record.lists.join(', ')],
     ['Kind:', record.kind],
-    ['State:', record.state],
+    ['State:', record.state && [record.state, record.stateReason?.text].filter(Boolean).join('; ')],
     ...record.landed.flatMap((landing) => [
       [
         'Landed:',

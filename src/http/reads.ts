@@ -17,6 +17,7 @@ import { readRevisions, readSeries } from '../archive/read/series-record.ts';
 import { readThread } from '../archive/read/thread.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
 import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
+import { readQueue } from '../archive/tracking/queue.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
 import { publicMessage, statusOf } from './errors.ts';
@@ -43,6 +44,7 @@ async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
 const READS = {
   search,
   searchSeries,
+  queue: readQueue,
   activity: monthlyActivity,
   lists: summariseLists,
   person: readPerson,

@@ -4,6 +4,7 @@ import type { EventData, EventPayload } from '../http/event-payload.ts';
 interface ExtraFields {
   'series.completed': 'patches';
   'series.superseded': 'supersededBy';
+  'series.turn_changed': 'waiting' | 'previousWaiting';
   'review.added': 'review';
   'patch.state_changed': 'previousState' | 'by';
   'check.added': 'check';

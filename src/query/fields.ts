@@ -3,6 +3,7 @@ import {
   CHECK_STATES,
   HAS_FLAGS,
   IS_FLAGS,
+  PARTIES,
   QueryError,
   STATES,
   type ExactField,
@@ -86,7 +87,7 @@ function periodOf(value: FieldValue, text = value.text): Period {
 }
 
 function range(
-  field: 'date' | 'received' | 'version',
+  field: 'date' | 'received' | 'active' | 'version',
   from: number | null,
   to: number | null,
   { text, position }: FieldValue,
@@ -96,7 +97,7 @@ function range(
   return { type: 'range', field, from, to };
 }
 
-function dateRange(field: 'date' | 'received'): FieldReader {
+function dateRange(field: 'date' | 'received' | 'active'): FieldReader {
   return (value) => {
     const gap = value.text.indexOf('..');
     const [from, to] =
@@ -170,6 +171,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['commit', commit],
   ['d dt', dateRange('date')],
   ['rt', dateRange('received')],
+  ['active', dateRange('active')],
   ['after', (value) => ({ type: 'range', field: 'date', from: periodOf(value).start, to: null })],
   ['before', (value) => ({ type: 'range', field: 'date', from: null, to: periodOf(value).start })],
   ['version', version],
@@ -182,6 +184,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['reported-by', creditedAs('Reported-by')],
   ['person', exactly('person')],
   ['state', (value) => ({ type: 'exact', field: 'state', value: oneOf(STATES, value) })],
+  ['waiting', (value) => ({ type: 'exact', field: 'waiting', value: oneOf(PARTIES, value) })],
   ['check', (value) => ({ type: 'exact', field: 'check', value: oneOf(CHECK_STATES, value) })],
   ['is', (value) => ({ type: 'flag', flag: oneOf(IS_FLAGS, value) })],
   ['has', (value) => ({ type: 'flag', flag: oneOf(HAS_FLAGS, value) })],

@@ -1,4 +1,5 @@
 import { anyText, FIELDS } from './fields.ts';
+import { withSeriesTerms } from './series-terms.ts';
 import { tokenise, type Token } from './tokens.ts';
 import { EVERYTHING, positiveTextTerms, QueryError, type Query } from './tree.ts';
 
@@ -116,5 +117,5 @@ export function parseQuery(text: string, now: number): Query {
   if (excess) throw new QueryError(`the query has more than ${MAX_QUERY_TERMS} terms`, excess.position);
   const query = new Parser(tokens, now).parseAll();
   if (!query) throw new QueryError('the query has no letter or digit, and punctuation is not indexed', 0);
-  return query;
+  return withSeriesTerms(query);
 }

@@ -3,16 +3,23 @@ import { allOf, partsOf, type Flag, type Query } from './tree.ts';
 
 const flag = (name: Flag): Query => ({ type: 'flag', flag: name });
 const isFlag = (query: Query, name: Flag) => query.type === 'flag' && query.flag === name;
-const anyCurrentMail = (...parts: Query[]): Query => ({ type: 'series', part: allOf(flag('current'), ...parts) });
+const anyCurrentMail = (...parts: Query[]): Query => ({
+  type: 'series',
+  part: allOf(flag('current'), ...parts),
+});
 
 /** These say something of a patch, and hold for a series if they hold for one of its patches. */
 const FLAGS_OF_PATCHES: Flag[] = ['damaged', 'unsigned', 'landed', 'reverted', 'diff', 'attachment'];
 
 function flagOfSeries(query: Query & { type: 'flag' }): Query {
   if (query.flag === 'open') return flag('in-open-series');
-  if (query.flag !== 'unreviewed') return FLAGS_OF_PATCHES.includes(query.flag) ? anyCurrentMail(query) : query;
+  if (query.flag !== 'unreviewed')
+    return FLAGS_OF_PATCHES.includes(query.flag) ? anyCurrentMail(query) : query;
   // A patch that has landed does not hold up the rest of its series.
-  return anyCurrentMail(query, { type: 'or', parts: [flag('open'), { type: 'not', part: flag('in-open-series') }] });
+  return anyCurrentMail(query, {
+    type: 'or',
+    parts: [flag('open'), { type: 'not', part: flag('in-open-series') }],
+  });
 }
 
 /** Rewrites a query so that it matches the key mail of each series that it describes. */

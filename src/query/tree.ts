@@ -30,11 +30,17 @@ export const STATES = [
   'rejected',
   'superseded',
   'not-applicable',
+  'deferred',
+  'rfc',
+  'awaiting-upstream',
 ] as const;
 export type State = (typeof STATES)[number];
 export const OPEN_STATES: State[] = ['new', 'under-review', 'changes-requested'];
 
-export const ORDERS = ['date', 'relevance'] as const;
+/** Whom an open series can wait on. */
+export const PARTIES = ['review', 'author', 'maintainer'] as const;
+
+export const ORDERS = ['date', 'relevance', 'oldest'] as const;
 export type Order = (typeof ORDERS)[number];
 
 export const CHECK_STATES = ['pending', 'success', 'warning', 'fail'] as const;
@@ -53,10 +59,12 @@ export const IS_FLAGS = [
   'series',
   'open',
   'landed',
+  'partly-landed',
   'reverted',
 ] as const;
 export const HAS_FLAGS = ['diff', 'attachment'] as const;
-export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number];
+/** The last two cannot be typed: series-terms.ts writes them. */
+export type Flag = (typeof IS_FLAGS)[number] | (typeof HAS_FLAGS)[number] | 'in-open-series' | 'current';
 
 /** Words that must occur next to each other. With `prefix`, the last one may start a longer word. */
 export interface Phrase {
@@ -69,7 +77,8 @@ export interface TextTerm extends Phrase {
   fields: readonly TextField[];
 }
 
-export type ExactField = 'mid' | 'list' | 'patchid' | 'state' | 'check' | 'person' | 'commit';
+export type ExactField =
+  'mid' | 'list' | 'patchid' | 'state' | 'series-state' | 'waiting' | 'check' | 'person' | 'commit';
 
 export type Query =
   | { type: 'and'; parts: Query[] }
@@ -82,7 +91,12 @@ export type Query =
   | ({ type: 'credit'; role: string } & Phrase)
   | { type: 'exact'; field: ExactField; value: string }
   /** Matches values from `from` up to, but not including, `to`. */
-  | { type: 'range'; field: 'date' | 'received' | 'version'; from: number | null; to: number | null }
+  | {
+      type: 'range';
+      field: 'date' | 'received' | 'active' | 'version';
+      from: number | null;
+      to: number | null;
+    }
   | { type: 'flag'; flag: Flag };
 
 export const EVERYTHING: Query = { type: 'and', parts: [] };
@@ -116,6 +130,7 @@ export function withKnownLists(query: Query, lists: string[]): Query {
 /** Returns the text terms that are not negated, which are the ones to highlight. */
 export function positiveTextTerms(query: Query): TextTerm[] {
   if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(positiveTextTerms);
+  if (query.type === 'series') return positiveTextTerms(query.part);
   if (query.type === 'credit') return [{ ...query, type: 'text', fields: ['body'] }];
   return query.type === 'text' ? [query] : [];
 }

@@ -11,6 +11,7 @@ export const EVENT_TYPES = [
   'patch.state_changed',
   'check.added',
   'patch.landed',
+  'series.turn_changed',
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
@@ -61,6 +62,8 @@ export interface DurableTables {
     message_id: string;
     /** Null lets the archive compute the state again. */
     state: State | null;
+    /** The state that the archive computed when this was set. Null in rows from format 1. */
+    overrides: State | null;
     actor: string;
     note: string | null;
     created: number;

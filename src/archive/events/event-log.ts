@@ -6,7 +6,8 @@ import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import { loadMailStatuses, type MailStatus, type ReviewRecord } from '../read/mail-status.ts';
 import type { CheckRecord } from '../tracking/check-record.ts';
-import type { StateChange } from '../tracking/compute-states.ts';
+import type { StateChanges } from '../tracking/compute-states.ts';
+import type { Waiting } from '../tracking/waiting.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
 
 /** The fields that only some types of event have. */
@@ -16,6 +17,8 @@ export interface EventDetails {
   previousState?: State | null;
   /** Who made the change, or null if the archive computed it. */
   by?: string | null;
+  waiting?: Waiting;
+  previousWaiting?: Waiting | null;
   supersededBy?: string;
   commit?: string;
   evidence?: Evidence;
@@ -87,10 +90,10 @@ async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void
   await enqueueWebhooks(scope, await insertEvents(db, events));
 }
 
-export function toStateEvents(changes: StateChange[], by: string | null): NewEvent[] {
-  return changes.map(({ id, previous }) => ({
-    type: 'patch.state_changed',
-    about: id,
-    details: { previousState: previous, by },
-  }));
+export function toStateEvents(changes: StateChanges['changes'], by: string | null): NewEvent[] {
+  return changes.map(({ id: about, ...change }) =>
+    'waiting' in change
+      ? { type: 'series.turn_changed', about, details: change }
+      : { type: 'patch.state_changed', about, details: { previousState: change.previous, by } },
+  );
 }

@@ -25,7 +25,15 @@ export interface StoredMail {
 
 export type ExtractedColumns = Omit<
   MessageRow,
-  'thread' | 'series' | 'position' | 'version' | 'replaced' | 'about' | 'state' | 'state_reason' | 'state_source'
+  | 'thread'
+  | 'series'
+  | 'position'
+  | 'version'
+  | 'replaced'
+  | 'about'
+  | 'state'
+  | 'state_reason'
+  | 'state_source'
 >;
 
 export interface ExtractedMail {

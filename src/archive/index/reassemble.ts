@@ -101,7 +101,8 @@ export async function reassemble(
   extracts: ExtractedMail[],
   changed: MessageRow[],
 ): Promise<AssemblyChanges> {
-  const { rest: arrived, answered } = changed.length === 0 ? await placePlainReplies(db, extracts) : { rest: extracts, answered: [] };
+  const { rest: arrived, answered } =
+    changed.length === 0 ? await placePlainReplies(db, extracts) : { rest: extracts, answered: [] };
   const aliases = await loadAliases(db);
   const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
   const affected = await loadAffectedMails(db, newMails, changed);
@@ -137,6 +138,10 @@ export async function reassemble(
   return {
     reviews,
     completed,
-    ...(await refreshStates(db, new Set([...answered, ...formerSeries, ...series.map((each) => each.series.key.id), ...relinked]), pulls)),
+    ...(await refreshStates(
+      db,
+      new Set([...answered, ...formerSeries, ...series.map((each) => each.series.key.id), ...relinked]),
+      pulls,
+    )),
   };
 }

@@ -17,6 +17,8 @@ export const PARTY_HEADINGS = {
 
 /** Such as "3 patches", "2 of 3 patches" or "3 patches, 2 landed". */
 export function describeSize({ patches, complete, total, landedCount }: SeriesRecord): string {
-  const size = complete ? formatCount(patches.length, 'patch', 'patches') : `${patches.length} of ${total} patches`;
+  const size = complete
+    ? formatCount(patches.length, 'patch', 'patches')
+    : `${patches.length} of ${total} patches`;
   return landedCount > 0 ? `${size}, ${landedCount} landed` : size;
 }

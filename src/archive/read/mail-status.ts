@@ -100,11 +100,15 @@ export async function loadMailStatuses(
             total: series.total,
           }
         : null,
-      reviews: (reviews.get(row.id) ?? []).filter(({ has_unclear_scope }) => !has_unclear_scope).map((review) =>
-        toReviewRecord(review, messageIdOf(review.source)),
-      ),
+      reviews: (reviews.get(row.id) ?? [])
+        .filter(({ has_unclear_scope }) => !has_unclear_scope)
+        .map((review) => toReviewRecord(review, messageIdOf(review.source))),
       state: row.state,
-      stateReason: row.state_reason && { code: row.state_reason, text: STATE_REASON_TEXTS[row.state_reason], source: row.state_source },
+      stateReason: row.state_reason && {
+        code: row.state_reason,
+        text: STATE_REASON_TEXTS[row.state_reason],
+        source: row.state_source,
+      },
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       ...landingsOf(row),
       conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),

@@ -41,7 +41,10 @@ async function saveStates(db: Database, mails: Judged[]): Promise<StateChange[]>
     ({ row, state, reason, source }) =>
       row.state !== state || row.state_reason !== reason || row.state_source !== source,
   );
-  for (const same of group(differing, ({ state, reason, source }) => `${state} ${reason} ${source}`).values()) {
+  for (const same of group(
+    differing,
+    ({ state, reason, source }) => `${state} ${reason} ${source}`,
+  ).values()) {
     const { state, reason, source } = same[0] as Judged;
     await saveState(
       db,
@@ -49,7 +52,9 @@ async function saveStates(db: Database, mails: Judged[]): Promise<StateChange[]>
       { state, state_reason: reason, state_source: source },
     );
   }
-  return differing.flatMap(({ row, state }) => (row.state === state ? [] : { id: row.id, previous: row.state, state }));
+  return differing.flatMap(({ row, state }) =>
+    row.state === state ? [] : { id: row.id, previous: row.state, state },
+  );
 }
 
 function newlySuperseded(series: number, members: Judged[]): StateChanges['superseded'] {

@@ -54,7 +54,12 @@ async function loadDiscussion(db: Database, members: Member[]) {
 
 type Discussion = Awaited<ReturnType<typeof loadDiscussion>>;
 
-function describeOpenSeries(id: number, members: Member[], discussion: Discussion, aliases: Aliases): OpenSeries {
+function describeOpenSeries(
+  id: number,
+  members: Member[],
+  discussion: Discussion,
+  aliases: Aliases,
+): OpenSeries {
   const open = members.filter(isOpenPatch);
   const personOf = ({ name, email }: { name: string | null; email: string | null }) =>
     aliases.personOf(email ?? `(${name})`);
@@ -69,7 +74,9 @@ function describeOpenSeries(id: number, members: Member[], discussion: Discussio
   const patches = open.map((patch) => {
     const { state, time = 0, row } = patch;
     const own = authorsOf(patch);
-    const approvals = creditsOf(patch).filter((each) => APPROVALS.includes(each.role) && !own.includes(personOf(each)));
+    const approvals = creditsOf(patch).filter(
+      (each) => APPROVALS.includes(each.role) && !own.includes(personOf(each)),
+    );
     const isTakenBack = (nack: (typeof approvals)[number]) =>
       approvals.some((approval) => personOf(approval) === personOf(nack) && approval.date > nack.date);
     const failed = discussion.checks.get(row.message_id)?.find((check) => check.state === 'fail');
@@ -93,15 +100,24 @@ function describeOpenSeries(id: number, members: Member[], discussion: Discussio
     sent: latest(members.filter(isCurrentPatch).map(sentOf)) ?? { date: 0, source: '' },
     isComplete: discussion.complete.has(id),
     patches,
-    landings: members.flatMap(({ landing, row }) => (landing ? { date: landing.time, source: row.message_id } : [])),
+    landings: members.flatMap(({ landing, row }) =>
+      landing ? { date: landing.time, source: row.message_id } : [],
+    ),
     replies,
   };
 }
 
-function statusOf(id: number, members: Member[], discussion: Discussion, aliases: Aliases): SeriesStatusRow[] {
+function statusOf(
+  id: number,
+  members: Member[],
+  discussion: Discussion,
+  aliases: Aliases,
+): SeriesStatusRow[] {
   const { state } = representative(members.filter(isCurrentPatch)) ?? members[0] ?? {};
   if (!state) return [];
-  const turn = members.some(isOpenPatch) ? whoseTurn(describeOpenSeries(id, members, discussion, aliases)) : null;
+  const turn = members.some(isOpenPatch)
+    ? whoseTurn(describeOpenSeries(id, members, discussion, aliases))
+    : null;
   const mails = members.flatMap(({ row }) => [row, ...(discussion.replies.get(row.id) ?? [])]);
   return [
     {
@@ -119,7 +135,10 @@ function statusOf(id: number, members: Member[], discussion: Discussion, aliases
 /** Stores the state, turn and last activity of each series, or drops them if it has no mail left. */
 export async function refreshTurns(db: Database, series: Map<number, Member[]>): Promise<TurnChange[]> {
   if (series.size === 0) return [];
-  const [discussion, aliases] = [await loadDiscussion(db, [...series.values()].flat()), await loadAliases(db)];
+  const [discussion, aliases] = [
+    await loadDiscussion(db, [...series.values()].flat()),
+    await loadAliases(db),
+  ];
   const stored = await loadSeriesStatuses(db, series.keys());
   const differing = [...series]
     .map(([id, members]) => ({ id, row: statusOf(id, members, discussion, aliases)[0] }))
@@ -132,6 +151,8 @@ export async function refreshTurns(db: Database, series: Map<number, Member[]>):
   // Other events tell of a series that arrives or is closed.
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
-    return stored.has(id) && waiting && waiting.on !== previousWaiting?.on ? { id, previousWaiting, waiting } : [];
+    return stored.has(id) && waiting && waiting.on !== previousWaiting?.on
+      ? { id, previousWaiting, waiting }
+      : [];
   });
 }

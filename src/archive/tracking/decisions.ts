@@ -32,8 +32,12 @@ async function noteOverriddenStates(db: Database, mails: MessageRow[]): Promise<
     'series',
     mails.flatMap(({ series }) => series ?? []),
   );
-  for (const facts of await loadPatchFacts(db, [...members, ...mails.filter(({ series }) => series === null)]))
-    if (facts.decision && ids.has(facts.row.id)) await saveOverridden(db, facts.decision.id, computeState(facts).state);
+  for (const facts of await loadPatchFacts(db, [
+    ...members,
+    ...mails.filter(({ series }) => series === null),
+  ]))
+    if (facts.decision && ids.has(facts.row.id))
+      await saveOverridden(db, facts.decision.id, computeState(facts).state);
 }
 
 const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {

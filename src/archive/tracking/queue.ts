@@ -11,7 +11,8 @@ export interface QueueOptions {
   q: string;
   list?: string;
   limit: number;
-  cursor?: string;
+  /** The `next` of the page before. */
+  after?: string;
 }
 
 export interface QueuePage {
@@ -29,11 +30,12 @@ function decodePosition(cursor: string): QueuePosition {
 }
 
 /** The open series, the one that has waited longest first. */
-export async function readQueue(store: Store, { q, list, limit, cursor }: QueueOptions): Promise<QueuePage> {
+export async function readQueue(store: Store, { q, list, limit, after }: QueueOptions): Promise<QueuePage> {
   const query = judgingSeries(parseListQuery(q, list));
-  const found = await listQueue(store, query, limit + 1, cursor ? decodePosition(cursor) : undefined);
+  const found = await listQueue(store, query, limit + 1, after ? decodePosition(after) : undefined);
   const counts = { review: 0, author: 0, maintainer: 0 };
-  for (const { waiting_on, count } of await countQueue(store, query)) if (waiting_on) counts[waiting_on] = count;
+  for (const { waiting_on, count } of await countQueue(store, query))
+    if (waiting_on) counts[waiting_on] = count;
   const last = found.length > limit ? found[limit - 1] : undefined;
   return {
     items: await readManySeries(

@@ -35,7 +35,14 @@ export function isOpen(state: State | null): boolean {
 }
 
 /** The state that the facts alone give. */
-export function computeState({ row, landing, lostCommit, replacement, revision, isForeign }: PatchFacts): Verdict {
+export function computeState({
+  row,
+  landing,
+  lostCommit,
+  replacement,
+  revision,
+  isForeign,
+}: PatchFacts): Verdict {
   if (row.is_notice) return { state: 'not-applicable', reason: 'notice', source: row.message_id };
   if (landing) return { state: 'accepted', reason: 'landed', ...landing };
   if (replacement) return { state: 'superseded', reason: 'replaced', ...replacement };

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { ROLES } from '../../../workers/roles.ts';
+import { ORDERS } from '../../query/tree.ts';
 import { oneOf, wholeNumber } from '../../settings/values.ts';
 import { jsonOption, lazyAction, listOption } from './options.ts';
 
@@ -44,11 +45,20 @@ export function defineArchiveCommands(program: Command): void {
       (typed) => wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
       DEFAULT_SEARCH_LIMIT,
     )
-    .addOption(
-      new Option('--sort <order>', 'the order of the results').choices(['date', 'relevance']).default('date'),
-    )
+    .addOption(new Option('--sort <order>', 'the order of the results').choices(ORDERS).default('date'))
     .showHelpAfterError('(quote the whole query, and put -- before one that starts with a minus sign)')
     .action(lazyAction(() => import('../search.ts')));
+
+  program
+    .command('queue')
+    .description('show the open series and whom each waits on, longest waiting first')
+    .argument('[query...]', 'such as: waiting:maintainer active:6.months.ago..')
+    .addOption(listOption())
+    .option('--limit <n>', 'print at most this many series (default: 50, or all with --json)', (typed) =>
+      wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
+    )
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../queue.ts')));
 
   const outputs = ['json', 'raw', 'diff', 'am'];
   const outputOption = (name: string, description: string) =>

@@ -1,5 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/events/webhooks.ts';
+import { CORRECTION_KINDS } from '../../archive/tracking/corrections.ts';
 import { STATES } from '../../query/tree.ts';
 import { someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
@@ -13,6 +14,10 @@ function choicesOption(flag: string, description: string, choices: readonly stri
   return new Option(`${flag} <a,b>`, `${description}: ${choices.join(', ')}`).argParser(
     (typed, before?: string[]) => someOf(flag, [...(before ?? []), typed].join(), choices),
   );
+}
+
+function byOption(): Option {
+  return new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
 }
 
 function defineWebhook(webhook: Command): void {
@@ -100,9 +105,19 @@ export function defineIntegrationCommands(program: Command): void {
     )
     .option('--series', 'set it on the whole series, which naming the cover letter also does')
     .option('--note <text>', 'the reason, which the history shows')
-    .addOption(new Option('--by <name>', 'the name that the history shows').env('USER').default('operator'))
+    .addOption(byOption())
     .addOption(jsonOption())
     .action(lazyAction(() => import('../state.ts')));
+  program
+    .command('correct')
+    .description('say that a series revises another or that a patch landed, or show what was said')
+    .argument('<message-id>')
+    .addArgument(new Argument('[correction]', 'auto withdraws the earlier ones').choices(CORRECTION_KINDS))
+    .argument('[target]', 'a Message-ID in the earlier series, or the commit id')
+    .option('--note <text>', 'the reason, which the history shows')
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../correct.ts')));
   defineWebhook(program.command('webhook').description('deliver events to other systems'));
   defineToken(program.command('token').description('grant access over HTTP'));
 }

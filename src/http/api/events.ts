@@ -19,6 +19,7 @@ import {
   State,
   strictObject,
   text,
+  Waiting,
 } from './schemas.ts';
 
 export const EventType = Type.Enum([...EVENT_TYPES]);
@@ -50,6 +51,8 @@ const Event = Type.Object({
     review: Type.Optional(Review),
     check: Type.Optional(Check),
     previousState: Type.Optional(nullable(State)),
+    waiting: Type.Optional(Waiting),
+    previousWaiting: Type.Optional(nullable(Waiting)),
     by: Type.Optional(nullableText),
     supersededBy: Type.Optional(text),
     commit: Type.Optional(text),

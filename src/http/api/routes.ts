@@ -1,6 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { Context, Server } from '../context.ts';
+import { correctionRoutes } from './corrections.ts';
 import { eventRoutes } from './events.ts';
 import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';

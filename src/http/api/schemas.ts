@@ -1,13 +1,15 @@
 import Type, { type TProperties, type TSchema } from 'typebox';
 import { EVIDENCE } from '../../archive/landing/records.ts';
-import { SENDER_MATCHES } from '../../archive/read/mail-status.ts';
+import { SENDER_MATCHES, STATE_REASONS } from '../../archive/read/mail-status.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
-import { CHECK_STATES, STATES } from '../../query/tree.ts';
+import { CHECK_STATES, PARTIES, STATES } from '../../query/tree.ts';
 
 export const nullable = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
 export const text = Type.String();
 export const nullableText = nullable(text);
+export const optionalText = (maxLength: number) =>
+  Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 export const count = Type.Integer();
 export const flag = Type.Boolean();
 export const time = nullable(Type.String({ description: 'ISO 8601, in UTC' }));
@@ -35,6 +37,15 @@ export const Review = Type.Object({
 });
 const Warnings = Type.Array(Type.Object({ code: text, message: text }));
 export const State = Type.Enum([...STATES]);
+export const MailStates = Type.Object({
+  items: Type.Array(Type.Object({ messageId: text, state: nullable(State) })),
+});
+export const Waiting = Type.Object({
+  on: Type.Enum([...PARTIES]),
+  since: time,
+  reason: text,
+  source: Type.String({ description: 'The Message-ID of the mail behind the reason' }),
+});
 export const Evidence = Type.Enum([...EVIDENCE]);
 const Tally = Type.Object({ reviewed: count, acked: count, tested: count, nacked: count });
 
@@ -61,6 +72,13 @@ export const mailStatus = {
   ),
   reviews: Type.Array(Review),
   state: nullable(State),
+  stateReason: nullable(
+    Type.Object({
+      code: Type.Enum([...STATE_REASONS]),
+      text,
+      source: nullable(Type.String({ description: 'The Message-ID or commit behind the state' })),
+    }),
+  ),
   checks: Type.Array(Check, { description: 'The latest check of each context' }),
   landed: Type.Array(
     Type.Object({
@@ -173,6 +191,12 @@ const series = {
   warnings: Warnings,
   previous: nullableText,
   state: State,
+  waiting: nullable(Waiting),
+  lastActivity: time,
+  landedCount: count,
+  unclearReviews: Type.Array(Review, {
+    description: 'Reviews for only some patches, where it is not clear which',
+  }),
   tally: Tally,
   cover: nullable(Summary),
   patches: Type.Array(Summary),
@@ -180,6 +204,11 @@ const series = {
 };
 
 export const SeriesPage = Type.Object({ items: Type.Array(Type.Object(series)), ...paging });
+
+export const QueuePage = Type.Object({
+  ...SeriesPage.properties,
+  counts: Type.Object({ review: count, author: count, maintainer: count }),
+});
 
 export const Series = Type.Object({
   ...series,

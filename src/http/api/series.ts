@@ -13,6 +13,7 @@ import {
   fileResponse,
   filterParameters,
   pageParameters,
+  QueuePage,
   Series,
   SeriesPage,
 } from './schemas.ts';
@@ -37,6 +38,24 @@ export function seriesRoutes(api: Server, context: Context): void {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
       return reads.json('searchSeries', { q, list: filter, limit, cursor }, reply);
+    },
+  );
+
+  api.get(
+    '/queue',
+    {
+      schema: {
+        tags: sharedSchema.tags,
+        operationId: 'getQueue',
+        summary: 'List the open series, the one that has waited longest first',
+        querystring: strictObject({ ...filterParameters, ...pageParameters }),
+        response: okResponse(QueuePage),
+      },
+    },
+    async ({ query }, reply) => {
+      const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
+      const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
+      return reads.json('queue', { q, list: filter, limit, after: cursor }, reply);
     },
   );
 

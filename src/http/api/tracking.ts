@@ -10,16 +10,15 @@ import {
   Check,
   CheckState,
   createdResponse,
+  MailStates,
   nullable,
   nullableText,
   okResponse,
+  optionalText,
   State,
   strictObject,
   text,
 } from './schemas.ts';
-
-const optionalText = (maxLength: number) =>
-  Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 
 const NewState = strictObject({
   state: Type.Enum([...STATES, 'auto'], { description: '`auto` lets the archive compute the state again' }),
@@ -43,9 +42,6 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
     { path: '/messages/:messageId', resource: 'Message', wholeSeries: false, target: 'a patch' },
     { path: '/series/:messageId', resource: 'Series', wholeSeries: true, target: 'each patch of a series' },
   ]) {
-    const States = Type.Object({
-      items: Type.Array(Type.Object({ messageId: text, state: nullable(State) })),
-    });
     api.put(
       `${path}/state`,
       {
@@ -55,7 +51,7 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
           operationId: `set${resource}State`,
           summary: `Set the state of ${target}`,
           body: NewState,
-          response: okResponse(States),
+          response: okResponse(MailStates),
         },
       },
       async ({ params, body, actor }) => {

@@ -119,7 +119,11 @@ function flagCondition(flag: Flag): Condition {
     case 'partly-landed':
       return eb.and([
         IN_OPEN_SERIES,
-        eb('messages.series', 'in', eb.selectFrom('messages').select('series').where(notNullAnd('series', landedAs()))),
+        eb(
+          'messages.series',
+          'in',
+          eb.selectFrom('messages').select('series').where(notNullAnd('series', landedAs())),
+        ),
       ]);
     case 'landed':
       return landedAs();

@@ -71,9 +71,9 @@ export async function countMatching(store: Store, query: Query, newestId: number
   return counted.rows[0]?.count ?? 0;
 }
 
-function isAfter(columns: readonly (keyof Hit)[], after: Hit | null) {
+function isAfter(columns: readonly (keyof Hit)[], after: Hit | null, rises = false) {
   if (!after) return sql<boolean>`1 = 1`;
-  return sql<boolean>`(${sql.join(columns.map((column) => sql.ref(column)))}) < (${sql.join(columns.map((column) => after[column]))})`;
+  return sql<boolean>`(${sql.join(columns.map((column) => sql.ref(column)))}) ${rises ? sql`>` : sql`<`} (${sql.join(columns.map((column) => after[column]))})`;
 }
 
 function selectHits(
@@ -93,8 +93,13 @@ function selectHits(
       (order === 'relevance' ? relevance(query, store) : sql.lit<number>(0)).as('score'),
     ]);
   const columns = order === 'relevance' ? (['score', 'date', 'id'] as const) : (['date', 'id'] as const);
-  let hits = store.read.selectFrom(scored.as('hits')).selectAll().where(isAfter(columns, after)).limit(limit);
-  for (const column of columns) hits = hits.orderBy(column, 'desc');
+  const rises = order === 'oldest';
+  let hits = store.read
+    .selectFrom(scored.as('hits'))
+    .selectAll()
+    .where(isAfter(columns, after, rises))
+    .limit(limit);
+  for (const column of columns) hits = hits.orderBy(column, rises ? 'asc' : 'desc');
   return hits.execute();
 }
 

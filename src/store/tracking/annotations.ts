@@ -1,14 +1,14 @@
 // The history tables of what people set on patches. Rows are only ever appended.
+import type { Selectable } from 'kysely';
 import { insertRows } from '../chunks.ts';
-import type { Row } from '../durable-schema.ts';
-import type { Database } from '../schema.ts';
+import type { Database, Schema } from '../schema.ts';
 
-const ANNOTATION_TABLES = ['decisions', 'checks'] as const;
+const ANNOTATION_TABLES = ['decisions', 'checks', 'corrections'] as const;
 export type AnnotationTable = (typeof ANNOTATION_TABLES)[number];
 
 /** The columns that only one kind of annotation has. */
 export type AnnotationValue<Table extends AnnotationTable> = Omit<
-  Row<Table>,
+  Selectable<Schema[Table]>,
   'id' | 'message_id' | 'actor' | 'created'
 >;
 /** A value, with who set it and when. */

@@ -16,7 +16,11 @@ export async function loadLatestDecisions(db: Database, messageIds: string[]) {
 }
 
 /** Notes on a mail's newest decision which computed state it overrides. */
-export async function saveOverridden(db: Database, id: number, overrides: MessageRow['state']): Promise<void> {
+export async function saveOverridden(
+  db: Database,
+  id: number,
+  overrides: MessageRow['state'],
+): Promise<void> {
   await db.updateTable('decisions').set({ overrides }).where('id', '=', id).execute();
 }
 

@@ -12,7 +12,11 @@ export async function loadSeriesStatuses(
   return new Map(rows.map((row) => [row.series, row]));
 }
 
-export async function replaceSeriesStatuses(db: Database, ids: number[], rows: SeriesStatusRow[]): Promise<void> {
+export async function replaceSeriesStatuses(
+  db: Database,
+  ids: number[],
+  rows: SeriesStatusRow[],
+): Promise<void> {
   await inChunks(ids, (chunk) => db.deleteFrom('series_status').where('series', 'in', chunk));
   await insertRows(db, 'series_status', rows);
 }
@@ -37,6 +41,8 @@ export function loadCreditsWithSources(db: Database, ids: number[], roles: strin
       .select(columns)
       .where('message', 'in', chunk)
       .where('role', 'in', roles)
-      .unionAll(inReply.select(columns).where('message', 'in', chunk).where('role', 'in', roles).where(IS_COUNTED));
+      .unionAll(
+        inReply.select(columns).where('message', 'in', chunk).where('role', 'in', roles).where(IS_COUNTED),
+      );
   });
 }
