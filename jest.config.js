@@ -15,8 +15,8 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{events,operations,order,order-copies,search,strangers,tracking}',
-  'git/{landing,sync}',
+  'archive/{events,operations,order,order-copies,queue,search,strangers,tracking}',
+  'git/{landing,queue,sync}',
   'http/api',
   'store/*',
   'webhooks/*',

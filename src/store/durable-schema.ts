@@ -18,6 +18,10 @@ export type EventType = (typeof EVENT_TYPES)[number];
 export const SCOPES = ['read', 'checks', 'state', 'admin'] as const;
 export type TokenScope = (typeof SCOPES)[number];
 
+/** `auto` withdraws the earlier corrections, so that the rules decide again. */
+export const CORRECTION_KINDS = ['revises', 'not-revises', 'landed', 'not-landed', 'auto'] as const;
+export type CorrectionKind = (typeof CORRECTION_KINDS)[number];
+
 export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;
 export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 

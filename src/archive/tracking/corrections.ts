@@ -1,5 +1,6 @@
 // A correction is a maintainer's word on a revision or a landing. It outranks the rules, and outlasts a reindex.
 import type { Store } from '../../store/dialect/dialect.ts';
+import { CORRECTION_KINDS, type CorrectionKind } from '../../store/durable-schema.ts';
 import { findByMessageIds, loadMessageIds } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { retireCorrections } from '../../store/tracking/corrections.ts';
@@ -7,7 +8,7 @@ import { BadInput, NotFound } from '../errors.ts';
 import { toStateEvents } from '../events/event-log.ts';
 import { reassemble } from '../index/reassemble.ts';
 import { COMMIT_ID, readCommit } from '../landing/commit-record.ts';
-import { applyLandingCorrections } from '../landing/corrections.ts';
+import { applyLandingCorrections } from '../landing/update-landings.ts';
 import { requireMail } from '../read/mail.ts';
 import { toIso } from '../read/time.ts';
 import { annotate, readHistory, type AnnotationKind } from './annotate.ts';
@@ -15,9 +16,8 @@ import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 const OF_REVISIONS = ['revises', 'not-revises'] as const;
 const OF_LANDINGS = ['landed', 'not-landed'] as const;
-/** `auto` withdraws the earlier corrections, so that the rules decide again. */
-export const CORRECTION_KINDS = [...OF_REVISIONS, ...OF_LANDINGS, 'auto'] as const;
-export type CorrectionKind = (typeof CORRECTION_KINDS)[number];
+
+export { CORRECTION_KINDS, type CorrectionKind };
 
 export interface Correction {
   kind: CorrectionKind;
@@ -32,7 +32,7 @@ export type CorrectionRecord = Correction & {
   /** False once a later one replaced it. */ holds: boolean;
 };
 
-const isOfRevision = (kind: CorrectionKind) => kind === 'revises' || kind === 'not-revises';
+const isOfRevision = (kind: string) => kind === 'revises' || kind === 'not-revises';
 
 const CORRECTION: AnnotationKind<'corrections', Correction, CorrectionRecord> = {
   table: 'corrections',
@@ -60,7 +60,7 @@ const CORRECTION: AnnotationKind<'corrections', Correction, CorrectionRecord> = 
     return toStateEvents((await reassemble(tx.db, [], [...mails, ...earlier])).changes, actor);
   },
   toRecord: ({ kind, target, note, actor, created, is_latest }) => ({
-    kind,
+    kind: kind as CorrectionKind,
     target,
     note,
     by: actor,

@@ -1,9 +1,8 @@
 import { Argument, Option, type Command } from 'commander';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/events/webhooks.ts';
-import { CORRECTION_KINDS } from '../../archive/tracking/corrections.ts';
 import { STATES } from '../../query/tree.ts';
 import { someOf } from '../../settings/values.ts';
-import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
+import { CORRECTION_KINDS, EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 import { integerParser, jsonOption, lazyAction } from './options.ts';
 

@@ -51,6 +51,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         seriesRoutes,
         landingRoutes,
         trackingRoutes,
+        correctionRoutes,
         eventRoutes,
         webhookRoutes,
       ])

@@ -1,0 +1,32 @@
+import { intentOf } from '../../src/assemble/reply-intent.ts';
+import { analyse } from '../../src/patch/analyse.ts';
+import { BOB, reply } from './traffic.ts';
+
+test.each([
+  ['remark', 'Why is this needed?'],
+  ['remark', 'Looks good, but please rename it.'],
+  ['remark', 'This cannot be applied, it conflicts.'],
+  ['remark', 'Was this merged?'],
+  ['remark', `Nacked-by: ${BOB}`],
+  ['remark', '> Ping?\n\nThe lock is still missing.'],
+  ['approval', `One nit.\n\nReviewed-by: ${BOB}`],
+  ['approval', 'Hi,\n\nLGTM.\n\n-- \nBob, who should know'],
+  ['applied', 'Applied, thanks.'],
+  ['applied', 'Hi!\nPushed with a small fix, thanks.'],
+  ['promise', "Good catch, I'll send a v2."],
+  ['promise', 'Please ignore this one.'],
+  ['ping', 'On Monday, Ada wrote:\n> A patch\n\nGentle ping.'],
+  ['ping', 'Hi all,\nany comments on this?\nThanks'],
+])('%s: %j', async (intent, text) => {
+  expect(intentOf(await analyse(reply('r', 'p', text)))).toBe(intent);
+});
+
+test.each([
+  ['automatic', 'kernel test robot <lkp@example.org>'],
+  ['automatic', 'patchwork-bot+netdev@example.org'],
+  ['automatic', 'Project CI <builds@example.org>'],
+  ['remark', 'Jo Talbot <talbot@example.org>'],
+  ['remark', 'Luci Garcia <luci@example.org>'],
+])('%s: mail from %s', async (intent, from) => {
+  expect(intentOf(await analyse(reply('r', 'p', 'The build fails.', { from })))).toBe(intent);
+});
