@@ -58,8 +58,8 @@ async function saveReviews(db: Database, placements: Placement[]): Promise<Revie
   }
   await replaceReviews(db, changed);
   // A report of a review must not hide the reviewer's own word when that follows.
-  const keyOf = ({ role, email, name, sender_match }: ReviewRow) =>
-    `${role} ${email ?? name} ${sender_match === 'none'}`;
+  const keyOf = ({ role, email, name, sender_match, has_unclear_scope }: ReviewRow) =>
+    `${role} ${email ?? name} ${sender_match === 'none'} ${has_unclear_scope}`;
   return [...changed].flatMap(([id, rows]) => {
     const known = new Set(stored.get(id)?.map(keyOf));
     return rows.filter((row) => !known.has(keyOf(row)));

@@ -30,7 +30,7 @@ export function loadCorrections(db: Database, messageIds: string[]) {
   return inChunks(messageIds, (chunk) =>
     db
       .selectFrom('corrections')
-      .select(['message_id', 'kind', 'target'])
+      .select(['id', 'message_id', 'kind', 'target'])
       .where('is_latest', '=', 1)
       .where((eb) => eb.or([eb('message_id', 'in', chunk), eb('target', 'in', chunk)]))
       .orderBy('id'),
