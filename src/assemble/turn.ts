@@ -43,6 +43,8 @@ export interface OpenSeries {
   replies: Reply[];
 }
 
+export const PARTS_MISSING = 'parts of the series are missing';
+
 function inOrder(a: Moment, b: Moment): number {
   return a.date - b.date || Number(a.source > b.source) - Number(a.source < b.source);
 }
@@ -81,7 +83,7 @@ function blockedByFact({ patches, isComplete, sent }: OpenSeries): Turn | undefi
     turn('author', 'changes were requested', earliest(patches.map((patch) => patch.changesRequested))) ??
     turn('author', 'a patch has a Nacked-by', earliest(patches.map(({ nack }) => nack))) ??
     turn('author', `the check "${check?.context}" failed`, check) ??
-    turn('author', 'parts of the series are missing', isComplete ? undefined : sent)
+    turn('author', PARTS_MISSING, isComplete ? undefined : sent)
   );
 }
 

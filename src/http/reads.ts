@@ -1,4 +1,3 @@
-import { NotFound } from '../archive/errors.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { readCommit } from '../archive/landing/commit-record.ts';
 import { repairPatch } from '../archive/landing/repair.ts';
@@ -11,7 +10,7 @@ import {
   readSeriesMbox,
 } from '../archive/read/downloads.ts';
 import { summariseLists } from '../archive/read/lists.ts';
-import { describePerson } from '../archive/read/people.ts';
+import { readPerson } from '../archive/read/people.ts';
 import { readRecord } from '../archive/read/records.ts';
 import { readRevisions, readSeries } from '../archive/read/series-record.ts';
 import { readThread } from '../archive/read/thread.ts';
@@ -22,17 +21,11 @@ import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
 import { publicMessage, statusOf } from './errors.ts';
 import { renderFeed } from './lore/atom.ts';
-import { renderList, renderPerson, renderSearch } from './pages/render-list.ts';
-import { renderMail, renderRepair, renderSeries, renderThread } from './pages/render-mail.ts';
+import { LIST_PAGES } from './pages/render-list.ts';
+import { MAIL_PAGES } from './pages/render-mail.ts';
 
 interface OfMail {
   row: MessageRow;
-}
-
-async function readPerson(store: Store, { email }: { email: string }) {
-  const person = await describePerson(store, { email: email.replace(/^<(.*)>$/, '$1') });
-  if (!person) throw new NotFound(`no mail names ${email}`);
-  return person;
 }
 
 async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
@@ -67,14 +60,8 @@ const READS = {
     await loadSeriesToApply(db, row);
   },
   feed: renderFeed,
-  listPage: renderList,
-  searchPage: renderSearch,
-  personPage: async (store: Store, { list, email }: { list: string; email: string }) =>
-    renderPerson(store, list, await readPerson(store, { email })),
-  mailPage: renderMail,
-  repairPage: renderRepair,
-  threadPage: renderThread,
-  seriesPage: renderSeries,
+  ...LIST_PAGES,
+  ...MAIL_PAGES,
 };
 
 export type ReadName = keyof typeof READS;

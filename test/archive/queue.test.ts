@@ -121,13 +121,7 @@ test('facts give the turn to the author, and each change of turn is an event', a
   await archive.add([reply('q', 'r', 'Why?', { from: CAROL, at: DAY })], 'dev', true);
   await set('s1', 'changes-requested');
   const events = (await archive.events()).filter(({ type }) => type === 'series.turn_changed');
-  expect(events.map(({ data }) => data.waiting.on)).toEqual([
-    'review',
-    'maintainer',
-    'author',
-    'maintainer',
-    'author',
-  ]);
+  expect(events.map(({ data }) => data.waiting.on)).toEqual(['maintainer', 'author', 'maintainer', 'author']);
   expect((await queueOf(archive))[0]).toMatchObject({
     waiting: { reason: 'changes were requested' },
     lastActivity: '2020-03-03T00:00:00.000Z',

@@ -2,6 +2,7 @@ import { group } from 'd3-array';
 import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../../store/read/credits.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails } from '../../store/index/messages.ts';
+import { NotFound } from '../errors.ts';
 
 /** What a person can have done, and the search prefix that finds it. */
 export const PERSON_ROLES = {
@@ -55,4 +56,11 @@ export async function describePerson(
 /** Builds the search query for a person's mail, or for the patches in which they have a role. */
 export function personQuery(email: string, role?: PersonRole): string {
   return `${role ? `is:patch ${PERSON_ROLES[role].toLowerCase()}` : 'person'}:"${email.replace(/["“”]/g, '')}"`;
+}
+
+/** Does what `describePerson` does for an address as a user typed it, or throws `NotFound`. */
+export async function readPerson(store: Store, { email }: { email: string }): Promise<PersonRecord> {
+  const person = await describePerson(store, { email: email.replace(/^<(.*)>$/, '$1') });
+  if (!person) throw new NotFound(`no mail names ${email}`);
+  return person;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { group, max } from 'd3-array';
 import type { Aliases } from '../../assemble/aliases.ts';
-import { earliest, latest, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
+import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -148,11 +148,10 @@ export async function refreshTurns(db: Database, series: Map<number, Member[]>):
     differing.flatMap(({ id }) => (stored.has(id) ? id : [])),
     differing.flatMap(({ row }) => row ?? []),
   );
-  // Other events tell of a series that arrives or is closed.
+  // Other events tell of a series that arrives, becomes complete or is closed.
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
-    return stored.has(id) && waiting && waiting.on !== previousWaiting?.on
-      ? { id, previousWaiting, waiting }
-      : [];
+    const isNew = !stored.has(id) || (previousWaiting?.reason === PARTS_MISSING && waiting?.on === 'review');
+    return !isNew && waiting && waiting.on !== previousWaiting?.on ? { id, previousWaiting, waiting } : [];
   });
 }

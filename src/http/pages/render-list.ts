@@ -1,5 +1,5 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
-import { personQuery } from '../../archive/read/people.ts';
+import { personQuery, readPerson } from '../../archive/read/people.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
 import { search, searchSeries } from '../../archive/search/search.ts';
 import type { Order } from '../../query/tree.ts';
@@ -13,12 +13,12 @@ import { toHtml } from './send.ts';
 const RESULTS_PER_PAGE = 25;
 const SERIES_PER_PAGE = 50;
 
-interface PageRequest {
+export interface PageRequest {
   list: string;
   cursor: string | undefined;
 }
 
-export async function renderList(
+async function renderList(
   store: Store,
   { list, cursor, view }: PageRequest & { view: SeriesView },
 ): Promise<string> {
@@ -29,7 +29,7 @@ export async function renderList(
   return toHtml(listPage({ links: linksOf(list), view, months, series, total, next }));
 }
 
-export async function renderSearch(
+async function renderSearch(
   store: Store,
   { list, cursor, q, order }: PageRequest & { q: string; order: Order },
 ): Promise<string> {
@@ -37,13 +37,12 @@ export async function renderSearch(
   return toHtml(searchPage(linksOf(list), q, order, page));
 }
 
-export async function renderPerson(
-  store: Store,
-  list: string,
-  person: Parameters<typeof personPage>[1],
-): Promise<string> {
+async function renderPerson(store: Store, { list, email }: { list: string; email: string }): Promise<string> {
+  const person = await readPerson(store, { email });
   const q = personQuery(person.email);
   const months = await monthlyActivity(store, { q });
   const recent = await search(store, { q, limit: RESULTS_PER_PAGE, snippets: false });
   return toHtml(personPage(linksOf(list), person, months, recent));
 }
+
+export const LIST_PAGES = { listPage: renderList, searchPage: renderSearch, personPage: renderPerson };

@@ -18,13 +18,13 @@ import { toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
 
-interface PageRequest {
+export interface PageRequest {
   list: string;
   origin: string;
   row: MessageRow;
 }
 
-export async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
+async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const analysis = await readAnalysis(db, row.id);
   const record = toArchiveRecord(analysis, row, (await loadMailStatuses(db, [row]))(row));
   const series = row.series === null ? null : await readSeries(db, row);
@@ -36,12 +36,12 @@ export async function renderMail({ read: db }: Store, { list, row }: PageRequest
   );
 }
 
-export async function renderRepair(store: Store, { list, row }: PageRequest): Promise<string> {
+async function renderRepair(store: Store, { list, row }: PageRequest): Promise<string> {
   const { subject } = await readAnalysis(store.read, row.id);
   return toHtml(repairPage(linksOf(list), subject.title, await repairPatch(store, { row })));
 }
 
-export async function renderThread({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
+async function renderThread({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const entries = await readThread(db, row);
   const at = entries.findIndex(({ id }) => id === row.id);
   const first = at - (at % MAILS_PER_PAGE);
@@ -51,7 +51,7 @@ export async function renderThread({ read: db }: Store, { list, row }: PageReque
   return toHtml(threadPage({ links: linksOf(list), entries, current: row.message_id, first, analyses }));
 }
 
-export async function renderSeries({ read: db }: Store, { list, origin, row }: PageRequest): Promise<string> {
+async function renderSeries({ read: db }: Store, { list, origin, row }: PageRequest): Promise<string> {
   const series = await readSeries(db, row);
   const revisions = await readRevisions(db, row.series ?? row.id);
   const changes =
@@ -59,3 +59,10 @@ export async function renderSeries({ read: db }: Store, { list, origin, row }: P
   const cover = series.cover && (await readAnalysis(db, row.series ?? row.id));
   return toHtml(seriesPage({ links: linksOf(list), origin, series, revisions, changes, cover }));
 }
+
+export const MAIL_PAGES = {
+  mailPage: renderMail,
+  repairPage: renderRepair,
+  threadPage: renderThread,
+  seriesPage: renderSeries,
+};
