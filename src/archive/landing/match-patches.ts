@@ -1,4 +1,4 @@
-import { fingerprintPull, type PatchFingerprint } from '../../git/fingerprint.ts';
+import type { PatchFingerprint } from '../../git/fingerprint.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails, loadRows } from '../../store/index/messages.ts';
@@ -6,7 +6,6 @@ import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
 import type { Database } from '../../store/schema.ts';
-import { readAnalysis } from '../read/mail.ts';
 import { readViews, type ViewParser } from '../read/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { addPatchCandidates } from './candidates.ts';
@@ -48,11 +47,10 @@ async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprin
 
 async function readFingerprints(db: Database, ids: number[], parser?: ViewParser) {
   const mails = await loadMails(db, 'id', ids);
-  const patches = mails.flatMap(({ row }) => (row.kind === 'patch' ? row.id : []));
-  const views = await readViews(db, patches, { view: 'fingerprint' }, parser);
+  const views = await readViews(db, ids, { view: 'fingerprint' }, parser);
   const fingerprints: [number, PatchFingerprint][] = [];
   for (const { row, facts } of mails) {
-    const text = row.kind === 'pull' ? fingerprintPull(await readAnalysis(db, row.id)) : views.get(row.id);
+    const text = views.get(row.id);
     const origin = { sender: facts.from, isRelayed: !!facts.relay, delivered: facts.delivered ?? null };
     if (text) fingerprints.push([row.id, { ...text, ...origin }]);
   }

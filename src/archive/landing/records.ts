@@ -34,7 +34,8 @@ async function laterSeries(db: Database, series: number[]): Promise<Map<number, 
   const next = new Map<number, number[]>();
   let newest = new Set(series);
   for (let step = 0; newest.size > 0 && step < MAX_REVISION_STEPS; step++) {
-    const links = group(await loadLaterRevisions(db, newest), ({ earlier }) => earlier);
+    const superseding = (await loadLaterRevisions(db, newest)).filter(({ patches }) => patches !== '[]');
+    const links = group(superseding, ({ earlier }) => earlier);
     for (const id of newest) next.set(id, links.get(id)?.map(({ later }) => later) ?? []);
     newest = new Set([...newest].flatMap((id) => next.get(id) ?? []).filter((id) => !next.has(id)));
   }

@@ -1,6 +1,6 @@
 // What background jobs need from a stored mail. The daemon has these made in another process, under limits.
 import { asError } from 'catch-unknown';
-import { fingerprintPatch } from '../../git/fingerprint.ts';
+import { fingerprintPatch, fingerprintPull } from '../../git/fingerprint.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
@@ -11,7 +11,12 @@ import { describeEdits } from '../landing/describe-edits.ts';
 
 const VIEWS = {
   event: toEventMail,
-  fingerprint: ({ patch, mail }: Analysis) => patch && fingerprintPatch(patch, mail.messageId, mail.date),
+  fingerprint: (analysis: Analysis) => {
+    const { kind, patch, mail } = analysis;
+    return kind === 'pull'
+      ? fingerprintPull(analysis)
+      : patch && fingerprintPatch(patch, mail.messageId, mail.date);
+  },
   edits: ({ patch }: Analysis, { committed }: { committed: FileDiff[] }) =>
     patch && describeEdits(patch, committed),
 };

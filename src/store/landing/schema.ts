@@ -1,5 +1,6 @@
 import type { Generated } from 'kysely';
 import type { Evidence, Relation } from '../../git/match.ts';
+import type { CorrectionKind } from '../durable-schema.ts';
 
 type Bit = 0 | 1;
 
@@ -30,9 +31,8 @@ export interface CandidateRow {
 export interface CorrectionRow {
   id: Generated<number>;
   message_id: string;
-  /** Landing reads the kinds `landed` and `not-landed`. */
-  kind: string;
-  /** For those two, a full commit id. With `not-landed`, null stands for every commit. */
+  kind: CorrectionKind;
+  /** The Message-ID of the earlier series, or a full commit id. With `not-landed`, null stands for every commit. */
   target: string | null;
   note: string | null;
   actor: string;
