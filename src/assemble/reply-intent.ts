@@ -9,7 +9,7 @@ import { isReview } from '../patch/trailers.ts';
  * - `remark` is anything that is none of the others.
  * - `approval` is a Reviewed-by, Acked-by or Tested-by, or plain agreement.
  * - `applied` says that the patch was taken.
- * - `promise` announces a new version.
+ * - `promise` announces a new version, or withdraws this one.
  * - `ping` only asks for attention, and `automatic` comes from a bot.
  */
 export type Intent = 'remark' | 'approval' | 'applied' | 'promise' | 'ping' | 'automatic';
@@ -29,9 +29,9 @@ const ATTRIBUTION = /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：]\s*
 const PING =
   /\b(?:ping(?:ing)?|bump|gentle reminder|friendly reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?)|(?:please|could \w+|can \w+) (?:\w+ ){0,2}(?:review|(?:have|take) a look))\b/i;
 const PROMISE =
-  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|self[- ]?nac?k)\b/i;
+  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k)\b/i;
 const APPLIED =
-  /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b|\b(?:I'll|I will|going to) (?:merge|push|apply)\b/i;
+  /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b/i;
 const AGREEMENT = /\b(?:lgtm|looks? (?:\w+ )?(?:good|fine|ok|okay)|ack(?:ed)?)\b|(?:^|\s)\+1(?:\s|$)/i;
 const RESERVATION =
   /\?|\b(?:but|however|except|apart|otherwise|rest|please|should|could|needs?|not|nit|once|if|with)\b|n't\b/i;

@@ -105,7 +105,7 @@ export function whoseTurn(series: OpenSeries): Turn {
     turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
     turn(
       'author',
-      'the author announced a new version',
+      'the author announced a new version or withdrew this one',
       authorReply?.intent === 'promise' ? authorReply : undefined,
     ) ??
     turn(
