@@ -1,8 +1,10 @@
 import { register } from 'node:module';
 import { availableParallelism, cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 
 register('./support/typescript-hook.mjs', import.meta.url);
+process.env.TEST_COMMAND = fileURLToPath(new URL('../dist/src/cli/main.js', import.meta.url));
 
 const program = new Command('npm run bench --').hook('preAction', () => {
   console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, Node ${process.version}\n`);
@@ -34,6 +36,11 @@ benchmark('repair <repository>', 'damage commits as mail does, and repair them')
   .option('--seed <n>', 'which sample', '1')
   .option(...verbose);
 benchmark('latency', 'time single mails from their IMAP append');
+benchmark('costly', 'send costly mail through Dovecot, and watch the daemon').option(
+  '--only <pattern>',
+  'a regular expression that chooses the kinds of mail',
+  '',
+);
 benchmark('parsers', 'show that parsing time is linear on awkward text');
 benchmark('threads', 'show that assembling time is near-linear in large threads');
 benchmark(

@@ -1,7 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import { startProcess, whenReady } from './processes.ts';
 
-export const MAIN = fileURLToPath(new URL('../../.test-bundles/command/main.js', import.meta.url));
+const BUNDLED_MAIN = fileURLToPath(new URL('../../.test-bundles/command/main.js', import.meta.url));
+/** The benchmarks set `TEST_COMMAND`, to measure the build as it ships. */
+export const MAIN = process.env.TEST_COMMAND ?? BUNDLED_MAIN;
 
 /** The developer's own settings must not lead a test to a real mailbox or archive. */
 export function environment(env = {}) {
