@@ -6,6 +6,7 @@ import { serveTasks } from '../../dist/workers/processes/serve.js';
 const ENDLESS_QUERY =
   'with recursive endless(n) as (select 1 union all select 1 from endless) select count(*) from endless';
 
+const held = [];
 const STEPS = {
   spin() {
     for (;;);
@@ -13,6 +14,7 @@ const STEPS = {
   fillBuffers() {
     for (const kept = []; ;) kept.push(Buffer.alloc(1 << 20, 1));
   },
+  bloat: () => held.push(Buffer.alloc(130 << 20, 1)),
   hang: () => new Promise(() => undefined),
   pause: () => sleep(100),
   suspend: () => process.kill(process.pid, 'SIGSTOP'),

@@ -32,6 +32,14 @@ test('the time for which a process is suspended does not count', async () => {
   expect(await running).toBe(pid);
 });
 
+test('no task is blamed for the memory that the one before it left, however busy the parent is', async () => {
+  const pool = rig.start({ tasksPerProcess: 3 });
+  await pool.run({ steps: [] });
+  const tasks = [1, 2].map(() => pool.run({ steps: ['bloat', 'pause'] }));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600);
+  expect(new Set(await Promise.all(tasks)).size).toBe(2);
+});
+
 test('only the task that crashes its process fails', async () => {
   const pool = rig.start({ tasksPerProcess: 3 });
   const [crashing, next] = await Promise.allSettled([

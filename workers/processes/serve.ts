@@ -30,8 +30,11 @@ export function serveTasks<Task, Result>(
       (result) => ({ result }),
       (error: unknown) => ({ error: asError(error) }),
     );
-    send({ outcome, isBloated: process.memoryUsage.rss() > BLOATED_SHARE * limits.megabytes * MEGABYTE });
+    const isBloated = process.memoryUsage.rss() > BLOATED_SHARE * limits.megabytes * MEGABYTE;
+    send({ outcome, isBloated });
     Atomics.store(progress, CELL.task, 0);
+    // A busy parent takes a while to replace this process, and the next task must not start in it meanwhile.
+    if (isBloated) await new Promise(() => undefined);
   }
 
   const inTurn = pLimit(1);
