@@ -10,6 +10,8 @@ const WORDINGS = [
 const COMMENTED_WORDING = /\((?:via|vía|über) ([^()]{1,200})\)/;
 /** Some lists give each sender an address of theirs, such as ada=example.org@lists.example.org. */
 const EMBEDDED_ADDRESS = /^([^@]+)=(?:40)?([\w-]+(?:\.[\w-]+)+)@/;
+/** Other lists only add a suffix, as in ada@example.org.INVALID. */
+const INVALIDATED_ADDRESS = /^([^@]+@[\w-]+(?:\.[\w-]+)+)\.INVALID$/;
 const MAX_CANDIDATES = 100;
 
 /** The names by which a list's own fields know it, with dots for "@" as in a List-Id. Best evidence first. */
@@ -55,6 +57,9 @@ export function readSender(header: Header): { from: Person; relay: string | null
   const from = parseMailbox(header.value('from'));
   const otherAddress = otherAddressIn(header, from);
   if (otherAddress !== null) return { from, relay: otherAddress };
+  const validAddress = INVALIDATED_ADDRESS.exec(from.email ?? '')?.[1];
+  // No mail server can check such an address, so it is only a claim.
+  if (validAddress) return { from: { ...from, email: validAddress }, relay: from.email };
   const names = listNames(header);
   const isList = (email: string | null) => names.some((each) => each.some((list) => belongsTo(list, email)));
   const wording = readWording(header, from);

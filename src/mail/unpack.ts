@@ -8,6 +8,13 @@ import { takeUuencoded } from './uuencode.ts';
 
 /** Each level is parsed again, so a mail or compressed file inside more than this many others is left as it is. */
 const MAX_LEVELS = 3;
+/** A failure may do all the work that is allowed, so no file is tried after this many. */
+const MAX_FAILURES = 3;
+/** How xz, zstd and zip files start. */
+const UNSUPPORTED_START = /^(?:\xfd7zXZ|\(\xb5\/\xfd|PK\x03\x04)/;
+/** Office documents are zip files too, but nobody expects a patch in them. */
+const UNSUPPORTED_NAME = /\.(?:t?xz|zst|zip)$/i;
+const TAR_MARK = { text: 'ustar', at: 257 };
 const BYTE_ORDER_MARK = /^(?:\xff\xfe|\xfe\xff|\xef\xbb\xbf)/;
 const DIFF_MARKS = ['\n@@ -', 'diff --git ', `\n${'*'.repeat(15)}`];
 /** A saved mail needs decoding if its header has one of these fields. */
@@ -41,6 +48,12 @@ function hasDiff({ bytes }: Part): boolean {
   return DIFF_MARKS.some((mark) => bytes.includes(mark));
 }
 
+function isInUnsupportedFormat({ bytes, name }: Part): boolean {
+  if (UNSUPPORTED_START.test(bytes.toString('latin1', 0, 10))) return UNSUPPORTED_NAME.test(name ?? '');
+  const { text, at } = TAR_MARK;
+  return bytes.toString('latin1', at, at + text.length) === text && bytes[at - 1] === 0;
+}
+
 function isMail(part: Part): boolean {
   if (/^message\/(?:rfc822|global)$/.test(part.type)) return true;
   if (!isAttachment(part)) return false;
@@ -50,8 +63,9 @@ function isMail(part: Part): boolean {
 
 /** Opens what is packed inside the parts of one mail, within one limit for them all. */
 export class Unpacker {
-  /** Whether a compressed file was left unread, because it is damaged or over the limit. */
+  /** Whether a compressed file was left unread, because it is damaged, over the limit or in another format. */
   hasLeftPacked = false;
+  private failures = 0;
   private partsLeft = MAX_MIME_PARTS;
 
   constructor(private bytesLeft: number) {}
@@ -73,6 +87,10 @@ export class Unpacker {
       // Compressed logs and configurations are large, and nobody searches for them.
       return bytes ? (await this.unpack([asFile(part.name, bytes, part)], level)).filter(hasDiff) : [];
     }
+    if (isInUnsupportedFormat(part)) {
+      this.hasLeftPacked = true;
+      return [part];
+    }
     if (BYTE_ORDER_MARK.test(start) || /^utf-?16(?:[lb]e)?$/i.test(part.charset ?? '')) {
       const label = /16be/i.test(part.charset ?? '') ? 'utf-16be' : 'utf-16le';
       // The mark outranks the label.
@@ -89,13 +107,13 @@ export class Unpacker {
   }
 
   private withinLimit(decompress: typeof bunzip, packed: Buffer): Buffer | null {
+    if (this.failures === MAX_FAILURES) return null;
     try {
       const bytes = decompress(packed, this.bytesLeft);
       this.bytesLeft -= bytes.length;
       return bytes;
     } catch {
-      // The attempt may have done all the work that is allowed.
-      this.bytesLeft = 0;
+      this.failures++;
       this.hasLeftPacked = true;
       return null;
     }

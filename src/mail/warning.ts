@@ -18,5 +18,5 @@ export const DIGEST: Warning = {
 
 export const LEFT_PACKED: Warning = {
   code: 'left-packed',
-  message: `a compressed attachment was not read: it is damaged, or the mail unpacks to over ${MAX_UNPACKED_BYTES / 1024 / 1024} MB`,
+  message: `a compressed attachment was not read: it is damaged, is not a single file in gzip or bzip2 format, or the mail unpacks to over ${MAX_UNPACKED_BYTES / 1024 / 1024} MB`,
 };

@@ -41,6 +41,11 @@ test.each([
   expect(found).toMatchObject({ from: { name, email: 'ben@example.org' }, relay: null });
 });
 
+test('an address that a list made invalid is restored, as a claim', async () => {
+  const found = await read('Ada Quill <ada@example.org.INVALID>', LIST);
+  expect(found).toMatchObject({ from: ADA, relay: 'ada@example.org.INVALID' });
+});
+
 test("a list's own address is nobody", async () => {
   expect((await read('Ada Quill <dev@lists.example.org>', LIST)).from).toEqual({ ...ADA, email: null });
   const nameless = await read('dev@lists.example.org', { ...LIST, 'Reply-To': WRITTEN });

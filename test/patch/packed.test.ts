@@ -56,6 +56,23 @@ test.each([
   });
 });
 
+test.each([
+  ['port.patch.xz', Buffer.from('\xfd7zXZ\0', 'latin1'), ['left-packed']],
+  ['port.zip', Buffer.from('PK\x03\x04\0'), ['left-packed']],
+  ['port.tar.gz', gzipSync(`${'port.patch'.padEnd(257, '\0')}ustar\0`), ['left-packed']],
+  ['notes.odt', Buffer.from('PK\x03\x04\0'), []],
+])('%s is not opened, and has the warnings %j', async (name, bytes, expected) => {
+  expect(codes(await parse(attached(name, bytes, BINARY)))).toEqual(expected);
+});
+
+test('each indented diff loses its own indentation', async () => {
+  const indented = (path, indent) => diff(path).replace(/^(?=.)/gm, indent);
+  const body = `Why.\n\n${indented('a.c', '  ')}\nand\n\n${indented('b.c', '    ')}\n${indented('c.c', '\t')}`;
+  const { patch } = await parse({ body });
+  expect(patch.files.map(({ path }) => path)).toEqual(['a.c', 'b.c', 'c.c']);
+  expect(patch.damage).toEqual([]);
+});
+
 test('an indented diff in a reply is only cited', async () => {
   const body = patchBody().replace(/^(?=.)/gm, '  ');
   expect((await parse({ subject: 'Re: [PATCH] port: rename', body })).kind).toBe('reply');
@@ -117,6 +134,16 @@ describe('costly mail', () => {
     const half = attachment('a.gz', gzipSync(Buffer.alloc(MAX_UNPACKED_BYTES / 2 + 1)), BINARY);
     const record = await parse(multipart(`\n${patchBody()}`, half, half, half));
     expect(record).toMatchObject({ kind: 'patch', warnings: [{ code: 'left-packed' }] });
+  });
+
+  test.each([
+    ['damaged', gzipSync(diff()).subarray(0, 20)],
+    ['too large', gzipSync(Buffer.alloc(MAX_UNPACKED_BYTES + 1))],
+  ])('a log that is %s does not hide the patch after it, unless there are many', async (_, bytes) => {
+    const [log, patch] = [bytes, gzipSync(diff())].map((each) => attachment('a.gz', each, BINARY));
+    const record = await parse(multipart('\nSee the files.', log, patch));
+    expect(record).toMatchObject({ patch: { diff: diff() }, warnings: [{ code: 'left-packed' }] });
+    expect((await parse(multipart('\nSee the files.', log, log, log, patch))).patch).toBeNull();
   });
 
   test('too many lines are refused', async () => {
