@@ -4,7 +4,7 @@ import { diff, mail } from '../support/mail.ts';
 
 const archive = useArchive();
 
-test('any phrase of a mail is found, in its own field only, however large the mail', async () => {
+test('any phrase of a mail is found, in its own field only, even in a mail of megabytes', async () => {
   const words = Array.from({ length: 150_000 }, (_, at) => (at % 3 ? `register_${at}_offset` : '0x00'));
   const lines = words.map((word) => `+${word}`).join('\n');
   const body = `--- a/table.h\n+++ b/table.h\n@@ -0,0 +1,${words.length} @@\n${lines}\n`;
