@@ -51,7 +51,7 @@ function otherAddressIn(header: Header, from: Person): string | null {
 
 /**
  * Returns the original sender, even if a list rewrote From. `relay` is the From address if the mail names
- * another sender and that address is not evidently the list's.
+ * another sender and that address is not evidently the list's, or if its fields name different senders.
  */
 export function readSender(header: Header): { from: Person; relay: string | null } {
   const from = parseMailbox(header.value('from'));
@@ -86,8 +86,13 @@ export function readSender(header: Header): { from: Person; relay: string | null
 
   // A sender can add list fields too, so the best kind that the mail has must agree throughout.
   const isEvident = names.find((each) => each.length > 0)?.every((list) => belongsTo(list, from.email));
+  // The list passes on the fields that the sender wrote, so those that name a sender must agree with its own.
+  const isDisputed = [
+    ...others('x-original-from', 'x-original-sender', 'x-mailfrom'),
+    ...others('reply-to').filter(isNamed),
+  ].some(({ email }) => email?.toLowerCase() !== original?.email?.toLowerCase());
   return {
     from: { name: wording?.name ?? original?.name ?? from.name, email: original?.email ?? null },
-    relay: isEvident ? null : from.email,
+    relay: isEvident && !isDisputed ? null : from.email,
   };
 }

@@ -41,6 +41,16 @@ test.each([
   expect(found).toMatchObject({ from: { name, email: 'ben@example.org' }, relay: null });
 });
 
+test.each([
+  { 'X-Original-From': WRITTEN, 'Reply-To': 'Ada Quill <eve@example.org>' },
+  { 'X-Original-From': WRITTEN, 'X-MailFrom': 'eve@example.org' },
+  { 'Reply-To': `${WRITTEN}, Ada Quill <eve@example.org>` },
+  { Cc: WRITTEN, 'X-Original-Sender': 'eve@example.org' },
+])("a sender whom the list's own fields contradict is only a claim with %j", async (headers) => {
+  const found = await read('Ada Quill via Dev <dev@lists.example.org>', { ...LIST, ...headers });
+  expect(found).toMatchObject({ from: ADA, relay: 'dev@lists.example.org' });
+});
+
 test('an address that a list made invalid is restored, as a claim', async () => {
   const found = await read('Ada Quill <ada@example.org.INVALID>', LIST);
   expect(found).toMatchObject({ from: ADA, relay: 'ada@example.org.INVALID' });
