@@ -7,7 +7,21 @@ import { FetchFailed } from './errors.ts';
 import { fetchEach, uidsAfter } from './listing.ts';
 
 /** RFC 9738 asks servers to take at least this many mails in one command. */
-const UIDS_PER_LISTING = 1000;
+const UIDS_PER_COMMAND = 1000;
+
+function* inCommands(uids: number[]): Generator<number[]> {
+  for (let at = 0; at < uids.length; at += UIDS_PER_COMMAND) yield uids.slice(at, at + UIDS_PER_COMMAND);
+}
+
+async function* withSizes(client: ImapFlow, listed: number[]) {
+  for (const uids of inCommands(listed)) {
+    const sizes = new Map(
+      (await fetchEach(client, uids, { size: true })).map(({ uid, size }) => [uid, size]),
+    );
+    // A mail of unknown size goes alone.
+    yield* uids.map((uid) => ({ uid, size: sizes.get(uid) ?? MAX_MAIL_BYTES }));
+  }
+}
 
 /** Fetches these mails in order. Sizes come first, so that each batch is bounded. */
 export async function* fetchMails(
@@ -15,18 +29,12 @@ export async function* fetchMails(
   listed: number[],
   name: string,
 ): AsyncGenerator<SourceBatch> {
-  const sizes = new Map(
-    (await fetchEach(client, listed, { size: true })).map(({ uid, size }) => [uid, size]),
-  );
-  // A mail of unknown size goes alone.
-  for await (const batch of inBatches(
-    listed.map((uid) => ({ uid, size: sizes.get(uid) ?? MAX_MAIL_BYTES })),
-  )) {
+  for await (const batch of inBatches(withSizes(client, listed))) {
     const oversize = batch.find(({ size }) => size > MAX_MAIL_BYTES);
     const uids = batch.map(({ uid }) => uid);
-    const fetched = await fetchEach(client, uids, {
-      source: oversize ? { start: 0, maxLength: MAX_HEADER_BYTES } : true,
-    });
+    const wanted = { source: oversize ? { start: 0, maxLength: MAX_HEADER_BYTES } : (true as const) };
+    const fetched = [];
+    for (const some of inCommands(uids)) fetched.push(...(await fetchEach(client, some, wanted)));
     const mails = fetched.flatMap(({ uid, source }) =>
       source
         ? [{ position: uid, ...incomingMail(source, oversize?.size ?? source.length, `${name}, UID ${uid}`) }]
@@ -62,7 +70,9 @@ export async function* fetchAfter(
       if (!(error instanceof FetchFailed && client.usable)) throw error;
     }
   }
-  const rest = uids.filter((uid) => uid > singlyUntil);
-  for (let at = 0; at < rest.length; at += UIDS_PER_LISTING)
-    yield* fetchMails(client, rest.slice(at, at + UIDS_PER_LISTING), name);
+  yield* fetchMails(
+    client,
+    uids.filter((uid) => uid > singlyUntil),
+    name,
+  );
 }

@@ -15,6 +15,7 @@ import { LRUCache } from 'lru-cache';
 import type { Database, Schema } from '../schema.ts';
 import { isOutage, Outage, type Store } from './dialect.ts';
 import { connect, type Connection } from './sqlite-connection.ts';
+import { pauseBetweenStatements } from './sqlite-pauses.ts';
 import { sqliteFullText } from './sqlite-full-text.ts';
 
 const LOCK_WAIT_MS = 60_000;
@@ -94,7 +95,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
 
   const dialect = new SqliteDialect({ database: writing });
   dialect.createDriver = () => new WritingDriver({ database: reusingStatements(writing) });
-  const writer = new Kysely<Schema>({ dialect });
+  const writer = new Kysely<Schema>({ dialect, plugins: [pauseBetweenStatements()] });
   const read = new Kysely<Schema>({ dialect: new SqliteDialect({ database: reusingStatements(reading) }) });
   const asOutage = (error: unknown): never => {
     const code = codeOf(error);
