@@ -3,7 +3,9 @@ import { describeSize, PARTY_HEADINGS } from '../archive/phrases/series.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import type { SeriesRecord } from '../archive/read/series-record.ts';
 import { BadInput } from '../archive/errors.ts';
+import { findHints } from '../archive/search/hints.ts';
 import { readQueue } from '../archive/tracking/queue.ts';
+import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from './terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
@@ -47,6 +49,7 @@ export default async function queue(
         await (json ? printJson(series) : printLines(...describeSeries(series)));
       [printed, total, cursor] = [printed + page.items.length, page.total, page.next ?? undefined];
     } while (cursor && printed < limit);
+    warnOfHints(await findHints(store.read, words.join(' ')));
     if (printed < total)
       process.stderr.write(
         `${printed} of ${formatCount(total, 'open series', 'open series')}; --limit shows more\n`,

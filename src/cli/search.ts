@@ -5,6 +5,7 @@ import type { Order } from '../query/tree.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { describeLocation } from '../store/open.ts';
 import { loadListNames } from '../store/read/lists.ts';
+import { warnOfHints } from './hints.ts';
 import { printJson, printLines, table, warn } from './terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
@@ -53,6 +54,7 @@ export default async function searchArchive(
         cursor,
         limit: Math.min(PAGE_SIZE, options.limit - printed),
       });
+      if (!cursor) warnOfHints(page.hints);
       if (options.json) for (const item of page.items) await printJson(item);
       else rows.push(...page.items.map(toRow));
       printed += page.items.length;
@@ -69,9 +71,6 @@ export default async function searchArchive(
       warn(
         `the archive ${describeLocation(readStoreLocation(process.env))} is empty; import mail, or check PATCHTRAIL_DATA and DATABASE_URL`,
       );
-    else if (!options.json)
-      process.stderr.write(
-        `No mail matches.${/\blist:/.test(request.q) ? ` The lists are: ${lists.join(', ')}` : ''}\n`,
-      );
+    else if (!options.json) process.stderr.write('No mail matches.\n');
   });
 }

@@ -12,6 +12,7 @@ import {
   type ReplayRequest,
 } from '../archive/events/webhooks.ts';
 import { formatCount } from '../archive/phrases/count.ts';
+import { warnOfHints } from './hints.ts';
 import { printItems } from './listing.ts';
 import { printJson, printLines, warn } from './terminal.ts';
 import { withExistingStore, withStore } from './with-store.ts';
@@ -23,7 +24,8 @@ interface Output {
 }
 
 export async function add(url: string, options: Omit<NewWebhook, 'url'> & Output): Promise<void> {
-  const { id, secret } = await withStore((store) => addWebhook(store, { ...options, url }));
+  const { id, secret, hints } = await withStore((store) => addWebhook(store, { ...options, url }));
+  warnOfHints(hints);
   await (options.json
     ? printJson({ id, secret })
     : printLines(`Added webhook ${id}. Its secret is shown only now:`, secret));

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import type { FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
+import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
 import { BadInput, NotFound, Outage, Unprocessable } from '../archive/errors.ts';
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
@@ -17,6 +17,12 @@ export class HttpError extends Error {
 const MESSAGE_BY_STATUS: Record<number, string | undefined> = {
   415: 'the body must be JSON, sent with "Content-Type: application/json"',
   500: 'the server failed; its log has the cause',
+};
+
+const TYPE_NAMES: Record<string, string | undefined> = {
+  string: 'given once',
+  integer: 'a whole number',
+  boolean: 'true or false',
 };
 
 export function statusOf(error: Error): number {
@@ -40,12 +46,31 @@ export function formatValidationError([problem]: FastifySchemaValidationError[],
   return new Error(`${part}${problem?.instancePath} ${problem?.message}${suffix}`);
 }
 
+function describeExpected({ keyword, params }: FastifySchemaValidationError): string | undefined {
+  if (keyword === 'enum') return `one of ${[params.allowedValues].flat().join(', ')}`;
+  if (keyword === 'minimum') return `at least ${String(params.limit)}`;
+  if (keyword === 'maximum') return `at most ${String(params.limit)}`;
+  return keyword === 'type' ? TYPE_NAMES[String(params.type)] : undefined;
+}
+
+/** Says which parameter of the address was refused. The validator itself does not have the value that came. */
+function describeRefusedParameter(error: Error, request: FastifyRequest): string | undefined {
+  const { validation: [problem] = [], validationContext: part } = error as Partial<FastifyError>;
+  if (!problem || (part !== 'querystring' && part !== 'params')) return undefined;
+  if (problem.keyword === 'additionalProperties')
+    return `this address takes no parameter "${String(problem.params.additionalProperty)}"`;
+  const name = problem.instancePath.slice(1);
+  const value = ((part === 'params' ? request.params : request.query) as Record<string, unknown>)[name];
+  const expected = describeExpected(problem);
+  return expected && `expected the parameter "${name}" to be ${expected}, got ${JSON.stringify(value)}`;
+}
+
 /** Answers with JSON under /api/, and with an error page elsewhere. */
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
   if (error instanceof Outage) request.log.error({ reason: error.message }, 'a request failed');
-  const message = publicMessage(error);
+  const message = describeRefusedParameter(error, request) ?? publicMessage(error);
   reply.code(status).removeHeader('content-disposition');
   if (!request.url.startsWith('/api/')) return void sendPage(reply, errorPage(status, message));
   const code =

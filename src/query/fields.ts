@@ -11,7 +11,7 @@ import {
   type Query,
   type TextField,
 } from './tree.ts';
-import { markFolders, wordsOf } from './words.ts';
+import { markFolders, markTop, wordsOf } from './words.ts';
 
 export interface FieldValue {
   text: string;
@@ -120,9 +120,14 @@ const version: FieldReader = (value) => {
   return range('version', from ? Number(from) : null, last ? Number(last) + 1 : null, value);
 };
 
-/** A star inside a path stands for anything, so `mlx5/*.c` searches for both `mlx5/` and `.c`. */
+/**
+ * A star inside a path stands for anything, so `mlx5/*.c` searches for both `mlx5/` and `.c`. A path that
+ * starts with `^` or `./` is matched from the top of the tree.
+ */
 const file: FieldReader = (value) => {
-  const pieces = value.text.replace(/^\.?\//, '').split(/(?<=[^/*]\*)(?!$)|(?<=\/)\*+\/?/);
+  const path = value.text.replace(/^\^?(?:\.?\/)?/, '');
+  const isFromTop = /^(?:\^|\.\/)/.test(value.text) && /^[^*]/.test(path);
+  const pieces = (isFromTop ? markTop(path) : path).split(/(?<=[^/*]\*)(?!$)|(?<=\/)\*+\/?/);
   const parts = pieces.flatMap((piece) => inText('file')({ ...value, text: markFolders(piece) }) ?? []);
   return parts.length > 1 ? { type: 'and', parts } : (parts[0] ?? null);
 };

@@ -34,3 +34,8 @@ export function wordsOf(text: string): string[] {
 export function markFolders(path: string): string {
   return path.replaceAll('/', ' _ ');
 }
+
+/** Starts a path with a word that no real path has, so that a search can be tied to the top of the tree. */
+export function markTop(path: string): string {
+  return `__top__ ${path}`;
+}

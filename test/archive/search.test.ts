@@ -1,9 +1,14 @@
 import fc from 'fast-check';
+import { addWebhook } from '../../src/archive/events/webhooks.ts';
+import { replaceAliases } from '../../src/archive/people/aliases.ts';
+import { describePerson } from '../../src/archive/read/people.ts';
 import { search } from '../../src/archive/search/search.ts';
+import { readQueueOverview } from '../../src/archive/tracking/queue-overview.ts';
+import { inTransaction } from '../../src/archive/transaction.ts';
 import { FIELDS } from '../../src/query/fields.ts';
 import { QueryError } from '../../src/query/tree.ts';
-import { openArchive } from '../support/archive.ts';
-import { diff, mail, patchBody } from '../support/mail.ts';
+import { openArchive, useArchive } from '../support/archive.ts';
+import { diff, mail, patchBody, series } from '../support/mail.ts';
 
 const MAILS = [
   mail({
@@ -59,6 +64,11 @@ test.each([
   ['file:opensm/*.c', 'rename'],
   ['file:lib/open*.h', 'second'],
   ['file:lib/*.c', ''],
+  ['file:^opensm', 'rename'],
+  ['file:./opensm', 'rename'],
+  ['file:^lib/*.h', 'second'],
+  ['file:^main.c', ''],
+  ['https://lore.example.org/dev/second%40example.org/T/#u', 'second'],
   ['opensm: fix [foo] (bar)', 'review rename'],
   ['JOSE muller', 'rename'],
   ['日本', 'log'],
@@ -159,3 +169,58 @@ test.each(['date', 'relevance'] as const)(
     expect(pages.map(({ total }) => total)).toEqual([7, 7, 7, 7]);
   },
 );
+
+test.each(['date', 'oldest', 'relevance'] as const)(
+  'in the order %s, paging back gives the same pages',
+  async (order) => {
+    const page = (cursor?) => search(archive.store, { q: '', order, limit: 2, cursor });
+    const first = await page();
+    const second = await page(first.next);
+    const again = await page(second.previous);
+    expect([first.previous, second.next, again.previous]).toEqual([null, null, null]);
+    expect(again.items).toEqual(first.items);
+    expect((await page(again.next)).items).toEqual(second.items);
+  },
+);
+
+test('a search and a new webhook both warn of an unknown list', async () => {
+  const hints = [
+    { message: 'the archive has no list "user"; its lists are dev, users', query: 'list:users' },
+  ];
+  expect(await search(archive.store, { q: 'list:user', limit: 1 })).toMatchObject({ hints });
+  expect(
+    await addWebhook(archive.store, { url: 'https://ci.example.org/', query: 'list:user' }),
+  ).toMatchObject({ hints });
+});
+
+describe('in an archive of its own', () => {
+  const own = useArchive();
+
+  test("a chain of aliases joins a person's mail, and a list's address is nobody", async () => {
+    const from = (address) => mail({ id: address, from: `Ada <${address}>` });
+    await own.add(['a@example.org', 'c@example.org', 'd@example.org', 'dev@lists.example.org'].map(from));
+    await inTransaction(own.store, ({ db }) =>
+      replaceAliases(db, 0, [
+        ['a@example.org', 'b@example.org'],
+        ['c@example.org', 'b@example.org'],
+      ]),
+    );
+    for (const user of 'abc') {
+      expect(names((await own.find(`person:${user}@example.org`)).sort())).toBe('a c');
+      expect(await describePerson(own.store, { email: `${user}@example.org` })).toMatchObject({ sent: 2 });
+    }
+    expect(await describePerson(own.store, { email: 'dev@lists.example.org' })).toBeNull();
+  });
+
+  test('the queue sets a series apart once its list has gone on for half a year without it', async () => {
+    const read = () =>
+      readQueueOverview(own.store, { q: '', list: 'dev', parts: ['review', 'silent'], limit: 5 });
+    const later = mail({ id: 'later@example.org', date: '1 Oct 2020 10:00 +0000' });
+    await own.add(series('port'));
+    await own.add([later], 'users');
+    const row = { key: 'port-0@example.org', patchCount: 2, landedCount: 0, waiting: { on: 'review' } };
+    expect(await read()).toMatchObject({ counts: { review: 1, silent: 0 }, rows: { review: [row] } });
+    await own.add([later]);
+    expect(await read()).toMatchObject({ counts: { review: 0, silent: 1 }, rows: { silent: [row] } });
+  });
+});

@@ -7,6 +7,7 @@ test.each([
   [{ '2019-03': 5, '2020-06': 2, '9998-01': 900 }, '2019-03', '2020-06'],
   [{ '1971-01': 1, '2020-06': 1 }, '2019-07', '2020-06'],
   [{ '2015-01': 40, '2020-06': 9 }, '2015-01', '2020-06'],
+  [{ '2019-01': 9000, '2020-05': 3, '2020-06': 2 }, '2019-01', '2020-06'],
   [{ '9998-01': 1 }, undefined, undefined],
 ])('the chart of %j runs from %s to %s', (counts, first, last) => {
   const months = Object.entries(counts).map(([month, messages]) => ({ month, messages, patches: 0 }));

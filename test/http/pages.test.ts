@@ -1,4 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { Readable } from 'node:stream';
+import axe from 'axe-core';
+import FeedParser from 'feedparser';
 import { chromium } from 'playwright-core';
 import { HOSTILE_MAILS, ODD_ID } from '../support/hostile.ts';
 import { diff, mail } from '../support/mail.ts';
@@ -42,10 +45,12 @@ test('without JavaScript, a search leads to a patch, its reviews and a line of i
   expect(await page.locator('tr:target').innerText()).toContain('tbl_size');
 });
 
-test('the front page lists open series, and leads to revisions and on through the patches', async () => {
+test('the front page is the queue with every turn, and leads to revisions and on through the patches', async () => {
   const page = await visit('/fabric-dev/');
-  const row = page.locator('table.series tr', { hasText: 'Survive lost replies' });
-  expect(await row.innerText()).toMatch(/v2\s+3\/3.*new/s);
+  expect(await page.locator('#maintainer').innerText()).toMatch(/rename tbl_size.*is reviewed.*Farah/s);
+  expect(await page.locator('#author .reason').last().getAttribute('href')).toContain('config-leak-damaged');
+  const row = page.locator('#review tr', { hasText: 'Survive lost replies' });
+  expect(await row.innerText()).toMatch(/v2.*still needs a Reviewed-by.*3.*Ben Lindqvist/s);
   expect(await page.locator('td.lacking').innerText()).toBe('2/3');
   await row.getByRole('link', { name: 'Survive' }).click();
   expect(await page.locator('.command').innerText()).toBe(
@@ -55,6 +60,28 @@ test('the front page lists open series, and leads to revisions and on through th
   await page.locator('.rows .title').first().click();
   await page.locator('a[rel=next]').click();
   expect(await page.locator('h1').innerText()).toContain('[PATCH v2 2/3]');
+});
+
+test('the filter form writes its fields into the query, and shows them again', async () => {
+  const page = await visit('/fabric-dev/?q=retry+OR+lanes');
+  await page.getByLabel('Person').fill('Ada Okafor');
+  await page.getByLabel('Path').fill('^src/');
+  await page.getByLabel('State').selectOption('superseded');
+  await page.getByRole('button', { name: 'Filter' }).click();
+  expect(await page.getByRole('searchbox').inputValue()).toBe(
+    '(retry OR lanes) from:"Ada Okafor" file:^src/ state:superseded',
+  );
+  expect(await page.locator('.rows .title').allInnerTexts()).toEqual([
+    expect.stringContaining('[PATCH 2/3]'),
+  ]);
+  expect(await page.getByLabel('Person').inputValue()).toBe('Ada Okafor');
+  expect(await page.locator('footer a').first().getAttribute('href')).toMatch(/superseded&x=A$/);
+});
+
+test('every example of the help page finds mail', async () => {
+  const examples = await (await visit('/fabric-dev/_/help')).locator('dt a').allInnerTexts();
+  expect(examples.length).toBeGreaterThan(8);
+  for (const q of examples) expect([q, await site.find(q)]).not.toEqual([q, []]);
 });
 
 test('a thread shows every mail, and folds long quotes', async () => {
@@ -85,6 +112,12 @@ test.each([
   ['/fabric-dev/config-leak@example.org/', /damaged in the mail/],
   ['/fabric-dev/_/people/ada@example.org', /Ada Okafor/],
   ['/fabric-dev/?q=nosuchword', /No mail matches/],
+  ['/fabric-dev/?q=auther:ada', /not a search prefix.*Did you mean author:ada/],
+  ['/fabric-dev/?q=ada@example.org&sort=x', /"sort" to be one of date, relevance, oldest, got "x"/],
+  ['/fabric-dev/?q=https://lore.example.org/r/num-ports@example.org/T/', /Signed-off-by\s+Chen/],
+  ['/fabric-dev/?view=all', /superseded/],
+  ['/fabric-dev/_/people/eli@example.org', /Waiting on them 1.*close the file/s],
+  ['/fabric-dev/_/people/fabric-dev@example.org', /Not Found/],
   ['/fabric-dev/?q=a+(b', /never closed/],
   ['/fabric-dev/none@example.org/', /no mail with the Message-ID/],
 ])('%s says what the reader needs', async (path, text) => {
@@ -94,6 +127,8 @@ test.each([
 const EVERY_PAGE = [
   '/',
   '/dev/',
+  '/dev/?view=all',
+  '/dev/?view=activity',
   '/dev/?q=hostile',
   `/dev/?q=${encodeURIComponent('"><script>document.title="taken"</script>')}`,
   '/dev/_/help',
@@ -107,13 +142,13 @@ const EVERY_PAGE = [
 
 test.each(EVERY_PAGE)('hostile mail stays text, and fits a phone: %s', async (path) => {
   // The policy is a second defence, so the markup must be sound without it.
-  const page = await visit(path, { bypassCSP: true, viewport: { width: 360, height: 700 } });
+  const page = await visit(path, { bypassCSP: true, viewport: { width: 320, height: 700 } });
   expect(
     await page.locator('script, img, b, i:not([class]), u, [onmouseover], a[href^="javascript"]').count(),
   ).toBe(0);
   expect(await page.title()).not.toBe('taken');
   expect(await page.content()).not.toMatch(/[\x1b\u202e]/);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);
   expect((await site.get(path)).headers.get('content-security-policy')).toMatch(/^default-src 'none'/);
 });
 
@@ -127,6 +162,58 @@ test.each(['/dev/new.atom', '/all/?q=hostile&x=A'])('%s is a sound feed', async 
     await (await site.get(path)).text(),
   );
   expect(titles.slice(0, 2)).toEqual(['hostile HTML', expect.stringContaining('hostile ]]> <script>')]);
+});
+
+/** One path for each kind of page. Add yours here. */
+const KINDS_OF_PAGE = [
+  '/',
+  '/fabric-dev/',
+  '/fabric-dev/?view=all',
+  '/fabric-dev/?view=activity',
+  '/fabric-dev/?q=tbl_size+OR+auther:ada',
+  '/fabric-dev/?q=a+(b',
+  '/fabric-dev/_/help',
+  '/fabric-dev/_/people/eli@example.org',
+  '/fabric-dev/num-ports@example.org/',
+  '/fabric-dev/config-leak@example.org/T/',
+  '/fabric-dev/retry-v2-0@example.org/series/',
+  '/fabric-dev/none@example.org/',
+];
+
+test.each(KINDS_OF_PAGE)('axe finds no serious fault, light or dark: %s', async (path) => {
+  const page = await visit(path, {});
+  await page.evaluate(axe.source);
+  const findFaults = (runOnly?) =>
+    page.evaluate(
+      async (options) => {
+        const { violations } = await (window as any).axe.run({ ...options, resultTypes: ['violations'] });
+        return violations
+          .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+          .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+      },
+      runOnly ? { runOnly } : {},
+    );
+  expect(await findFaults()).toEqual([]);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  expect(await findFaults(['color-contrast', 'link-in-text-block'])).toEqual([]);
+});
+
+test.each(['/dev/new.atom', '/all/?q=hostile&x=A'])('a feed parser reads %s', async (path) => {
+  const xml = await (await site.get(path)).text();
+  const entries = [];
+  await new Promise((resolve, reject) =>
+    Readable.from([xml])
+      .pipe(new FeedParser({ strict: true }))
+      .on('data', (entry) => entries.push(entry))
+      .on('end', resolve)
+      .on('error', reject),
+  );
+  expect(entries[0]).toMatchObject({
+    title: 'hostile HTML',
+    link: expect.stringContaining('/html@example.org/'),
+    meta: { '#type': 'atom' },
+  });
+  expect(entries).toHaveLength(xml.split('<entry>').length - 1);
 });
 
 test('the page of the API lists its routes', async () => {

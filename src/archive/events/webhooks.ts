@@ -27,6 +27,7 @@ import type { Sender } from '../../webhooks/sender.ts';
 import { createSecret } from '../../webhooks/sign.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toIso } from '../read/time.ts';
+import { findHints } from '../search/hints.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { filterEvents } from './enqueue.ts';
 import { HOUR_MS } from '../../store/time.ts';
@@ -91,6 +92,8 @@ export async function addWebhook(store: Store, { url, events, query, allowPrivat
       `${target.hostname} is a loopback, private or link-local address; the operator can allow it with "webhook add --allow-private"`,
     );
   if (query) parseQuery(query, Date.now());
+  // An unknown list is no error, since its first mail may be still to come.
+  const hints = await findHints(store.read, query ?? '');
   return inTransaction(store, async ({ db, now }) => {
     const row = await insertWebhook(db, {
       url: target.href,
@@ -104,7 +107,7 @@ export async function addWebhook(store: Store, { url, events, query, allowPrivat
       held_until: 0,
       created: now,
     });
-    return { ...(await describeWebhook(db, row)), secret: row.secret };
+    return { ...(await describeWebhook(db, row)), secret: row.secret, hints };
   });
 }
 

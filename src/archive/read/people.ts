@@ -3,6 +3,8 @@ import { loadCreditsOf, loadOtherAddresses, loadSentBy } from '../../store/read/
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails } from '../../store/index/messages.ts';
 import { NotFound } from '../errors.ts';
+import { loadAliases } from '../people/aliases.ts';
+import { isListAddress } from '../people/list-address.ts';
 
 /** What a person can have done, and the search prefix that finds it. */
 export const PERSON_ROLES = {
@@ -17,17 +19,22 @@ export type PersonRole = keyof typeof PERSON_ROLES;
 export interface PersonRecord extends Record<PersonRole | 'sent', number> {
   email: string;
   name: string | null;
+  /** The addresses that the aliases join, `email` included. All of them are counted. */
+  addresses: string[];
   otherAddresses: string[];
 }
 
-/** Counts what an address has sent and is credited with. Returns null if no mail names it. */
+/** Counts what a person has sent and is credited with. Returns null if no mail names them, or for a list. */
 export async function describePerson(
-  { read: db }: Store,
+  store: Store,
   { email }: { email: string },
 ): Promise<PersonRecord | null> {
   const address = email.toLowerCase().replaceAll('\0', '');
-  const [credits, sent] = [await loadCreditsOf(db, address), await loadSentBy(db, address)];
-  if (!address.includes('@') || (credits.length === 0 && sent.count === 0)) return null;
+  if (!address.includes('@') || (await isListAddress(store, address))) return null;
+  const db = store.read;
+  const addresses = await findAddresses(store, address);
+  const [credits, sent] = [await loadCreditsOf(db, addresses), await loadSentBy(db, addresses)];
+  if (credits.length === 0 && sent.count === 0) return null;
 
   const [latest] = await loadMails(db, 'id', sent.latest === null ? [] : [sent.latest]);
   const spellings = [
@@ -43,6 +50,7 @@ export async function describePerson(
   return {
     email: address,
     name,
+    addresses,
     otherAddresses: name === null ? [] : await loadOtherAddresses(db, address, name),
     sent: sent.count,
     authored: count('authored'),
@@ -53,9 +61,28 @@ export async function describePerson(
   };
 }
 
-/** Builds the search query for a person's mail, or for the patches in which they have a role. */
-export function personQuery(email: string, role?: PersonRole): string {
-  return `${role ? `is:patch ${PERSON_ROLES[role].toLowerCase()}` : 'person'}:"${email.replace(/["“”]/g, '')}"`;
+/** All addresses of the person who has this one. */
+export async function findAddresses(store: Store, address: string): Promise<string[]> {
+  return (await loadAliases(store.read)).addressesOf(address);
+}
+
+function anyOf(addresses: string[]): string {
+  const quoted = addresses.map((address) => `"${address.replace(/["“”]/g, '')}"`).join(' OR ');
+  return addresses.length > 1 ? `(${quoted})` : quoted;
+}
+
+/** The query for a person's mail, or for the patches in which they have a role. Only a role needs every address. */
+export function personQuery(addresses: string | string[], role?: PersonRole): string {
+  return `${role ? `is:patch ${PERSON_ROLES[role].toLowerCase()}` : 'person'}:${anyOf([addresses].flat())}`;
+}
+
+export function sentByQuery(addresses: string[]): string {
+  return `from:${anyOf(addresses)}`;
+}
+
+/** The query for the series that a person sent, or wrote a patch of. */
+export function ownWorkQuery(addresses: string[]): string {
+  return `${sentByQuery(addresses)} OR author:${anyOf(addresses)}`;
 }
 
 /** Does what `describePerson` does for an address as a user typed it, or throws `NotFound`. */

@@ -6,7 +6,7 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { isQuoted } from '../../patch/quotes.ts';
 import { proseLines } from '../../patch/section.ts';
 import { TEXT_FIELDS, type SearchText, type TextField } from '../../query/tree.ts';
-import { foldAccents, markFolders } from '../../query/words.ts';
+import { foldAccents, markFolders, markTop } from '../../query/words.ts';
 
 type FieldLines = Record<TextField, string[]>;
 
@@ -24,7 +24,7 @@ function addChanges({ context, added, removed }: FieldLines, changes: string[]):
 
 function addFile(lines: FieldLines, file: FileDiff): void {
   for (const path of file.oldPath === null ? [file.path] : [file.oldPath, file.path]) {
-    lines.file.push(markFolders(path));
+    lines.file.push(markFolders(markTop(path)));
     lines.body.push(path);
   }
   lines.oldblob.push(file.oldBlob ?? '');

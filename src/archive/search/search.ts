@@ -1,3 +1,4 @@
+import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import type { Snippet } from '../../query/snippet.ts';
 import { allOf, withKnownLists, type Order, type Query } from '../../query/tree.ts';
@@ -9,6 +10,7 @@ import { findAll } from '../../store/search/matching.ts';
 import { BadInput } from '../errors.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readManySeries } from '../read/series-record.ts';
+import { findHints, findPastedMail } from './hints.ts';
 import { readSnippets } from './snippets.ts';
 
 export interface SearchOptions {
@@ -22,66 +24,106 @@ export interface SearchOptions {
   bySeries?: boolean;
 }
 
-export interface SearchPage {
-  items: (Summary & { snippet: Snippet | null })[];
+export interface Paging {
   total: number;
+  /** The cursors of the pages on either side. */
+  previous: string | null;
   next: string | null;
+}
+
+export interface SearchPage extends Paging {
+  items: (Summary & { snippet: Snippet | null })[];
+  hints: Hint[];
 }
 
 interface Cursor extends Hit {
   newestId: number;
   now: number;
+  isBackwards: boolean;
 }
 
-function encodeCursor({ score, date, id, newestId, now }: Cursor): string {
-  return Buffer.from([score, date, id, newestId, now].join()).toString('base64url');
+function encodeCursor({ score, date, id, newestId, now, isBackwards }: Cursor): string {
+  const text = [score, date, id, newestId, now].join() + (isBackwards ? '<' : '');
+  return Buffer.from(text).toString('base64url');
 }
 
 export function decodeCursor(cursor: string): Cursor {
   const text = Buffer.from(cursor, 'base64url').toString();
-  if (!/^-?\d{1,15}(?:,-?\d{1,15}){4}$/.test(text))
+  if (!/^-?\d{1,15}(?:,-?\d{1,15}){4}<?$/.test(text))
     throw new BadInput('the cursor is not one that a search gave; start again without it');
-  const [score = 0, date = 0, id = 0, newestId = 0, now = 0] = text.split(',').map(Number);
-  return { score, date, id, newestId, now };
+  const [score = 0, date = 0, id = 0, newestId = 0, now = 0] = text.replace('<', '').split(',').map(Number);
+  return { score, date, id, newestId, now, isBackwards: text.endsWith('<') };
+}
+
+function onList(query: Query, list: string | undefined): Query {
+  return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
 }
 
 /** Parses a query and, if a list is given, restricts it to that list. */
 export function parseListQuery(text: string, list: string | undefined, now = Date.now()): Query {
-  const query = parseQuery(text, now);
-  return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
+  return onList(parseQuery(text, now), list);
+}
+
+/** Finds the ids of one page of matching mail. */
+export async function findPage(
+  store: Store,
+  options: SearchOptions,
+): Promise<Paging & { ids: number[]; query: Query }> {
+  const { limit, order = 'date' } = options;
+  const after = options.cursor ? decodeCursor(options.cursor) : null;
+  const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
+  const typed = parseQuery(options.q, now);
+  const pasted = await findPastedMail(store.read, options.q);
+  const matches: Query = pasted
+    ? { type: 'or', parts: [typed, { type: 'exact', field: 'mid', value: pasted }] }
+    : typed;
+  const resolved = withKnownLists(onList(matches, options.list), await loadListNames(store.read));
+  const query: Query = options.bySeries ? { type: 'series', part: resolved } : resolved;
+
+  const isBackwards = after?.isBackwards ?? false;
+  const total = await countMatching(store, query, newestId);
+  const found = await findHits(store, {
+    query,
+    order,
+    limit: limit + 1,
+    after,
+    isBackwards,
+    newestId,
+    total,
+  });
+  const hits = isBackwards ? found.slice(0, limit).reverse() : found.slice(0, limit);
+  const [hasMore, hasLeft] = [found.length > limit, after !== null];
+  const [first, last] = [hits[0], hits.at(-1)];
+  const [hasPrevious, hasNext] = isBackwards ? [hasMore, hasLeft] : [hasLeft, hasMore];
+  return {
+    ids: hits.map(({ id }) => id),
+    query,
+    total,
+    previous: first && hasPrevious ? encodeCursor({ ...first, newestId, now, isBackwards: true }) : null,
+    next: last && hasNext ? encodeCursor({ ...last, newestId, now, isBackwards: false }) : null,
+  };
 }
 
 export async function search(store: Store, options: SearchOptions): Promise<SearchPage> {
-  const { limit, order = 'date', snippets = true } = options;
-  const after = options.cursor ? decodeCursor(options.cursor) : null;
-  const { now, newestId } = after ?? { now: Date.now(), newestId: await lastRawId(store.read) };
-  const matches = parseListQuery(options.q, options.list, now);
-  const resolved = withKnownLists(matches, await loadListNames(store.read));
-  const query: Query = options.bySeries ? { type: 'series', part: resolved } : resolved;
-
-  const total = await countMatching(store, query, newestId);
-  const found = await findHits(store, { query, order, limit: limit + 1, after, newestId, total });
-  const last = found.length > limit ? found[limit - 1] : undefined;
-  const stored = await loadMailsInOrder(
-    store.read,
-    found.slice(0, limit).map(({ id }) => id),
-  );
-  const passages = await readSnippets(store.read, snippets ? stored.map(({ row }) => row.id) : [], query);
+  const { ids, query, ...paging } = await findPage(store, options);
+  const stored = await loadMailsInOrder(store.read, ids);
+  const withSnippets = options.snippets === false ? [] : stored.map(({ row }) => row.id);
+  const passages = await readSnippets(store.read, withSnippets, query);
   return {
     items: (await summarise(store.read, stored)).map((summary, at) => ({
       ...summary,
       snippet: passages[at] ?? null,
     })),
-    total,
-    next: last ? encodeCursor({ ...last, newestId, now }) : null,
+    ...paging,
+    hints: await findHints(store.read, options.q),
   };
 }
 
-/** Finds the series that have a matching mail. Turn `bySeries` off for a query that matches only key mails. */
-export async function searchSeries(store: Store, options: Omit<SearchOptions, 'snippets'>) {
-  const page = await search(store, { bySeries: true, ...options, snippets: false });
-  const keys = page.items.map(({ messageId }) => messageId);
-  return { ...page, items: await readManySeries(store.read, keys) };
+/** Finds the series that have a matching mail. */
+export async function searchSeries(store: Store, options: Omit<SearchOptions, 'snippets' | 'bySeries'>) {
+  const { ids, total, next } = await findPage(store, { ...options, bySeries: true });
+  const keys = (await loadMailsInOrder(store.read, ids)).map(({ row }) => row.message_id);
+  return { items: await readManySeries(store.read, keys), total, next };
 }
 
 /** The ids of all matching mail, oldest first. With `threads`, also the rest of each thread. */

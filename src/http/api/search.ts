@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { PERSON_ROLES, personQuery, type PersonRole } from '../../archive/read/people.ts';
+import { findAddresses, PERSON_ROLES, personQuery, type PersonRole } from '../../archive/read/people.ts';
 import { ORDERS } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS } from '../links.ts';
@@ -11,10 +11,9 @@ import {
   Lists,
   okResponse,
   pageParameters,
-  PersonRecord,
-  SearchPage,
   strictObject,
 } from './schemas.ts';
+import { PersonWithAddresses, SearchResults } from './search-schemas.ts';
 
 export function searchRoutes(api: Server, context: Context): void {
   const { reads } = context;
@@ -35,7 +34,7 @@ export function searchRoutes(api: Server, context: Context): void {
         operationId: 'searchMessages',
         summary: 'Search mail',
         querystring: searchParameters,
-        response: okResponse(SearchPage),
+        response: okResponse(SearchResults),
       },
     },
     async ({ query }, reply) => {
@@ -88,7 +87,7 @@ export function searchRoutes(api: Server, context: Context): void {
         operationId: 'getPerson',
         summary: "Count a person's mail, patches and reviews",
         params: Type.Object(byEmail),
-        response: okResponse(PersonRecord),
+        response: okResponse(PersonWithAddresses),
       },
     },
     ({ params }, reply) => reads('person', { email: params.email }, reply),
@@ -104,14 +103,14 @@ export function searchRoutes(api: Server, context: Context): void {
         summary: 'List the patches in which a person has a role',
         params: byRole,
         querystring: strictObject(pageParameters),
-        response: okResponse(SearchPage),
+        response: okResponse(SearchResults),
       },
     },
-    ({ params, query }, reply) =>
+    async ({ params, query }, reply) =>
       reads.json(
         'search',
         {
-          q: personQuery(params.email, params.role as PersonRole),
+          q: personQuery(await findAddresses(context.store, params.email), params.role as PersonRole),
           limit: query.limit ?? DEFAULT_PAGE_SIZE,
           cursor: query.cursor,
         },

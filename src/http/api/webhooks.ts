@@ -31,6 +31,7 @@ import {
   text,
   time,
 } from './schemas.ts';
+import { Hints } from './search-schemas.ts';
 
 const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
@@ -90,6 +91,7 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
   const Added = Type.Object({
     ...Webhook.properties,
     secret: Type.String({ description: 'The signing secret, which is shown only in this response' }),
+    hints: Hints,
   });
   api.post(
     '/webhooks',

@@ -7,7 +7,7 @@ const MIN_MONTHS = 12;
 const LONG_SILENCE_MONTHS = 24;
 /** A period with at most this share of the busiest one's mail, or with a single mail, is taken for wrong dates. */
 const STRAY_SHARE = 0.01;
-/** This share of mail is ignored at each end, so that a few wrong dates do not stretch the chart. */
+/** This share of mail is ignored at the start, so that a few wrong dates do not stretch the chart. */
 const OUTLIER_SHARE = 0.002;
 
 const countMail = (months: Month[]) => sum(months, ({ messages }) => messages);
@@ -33,15 +33,13 @@ export function chartedMonths(months: Month[], now: number): Month[] {
   const thisMonth = numberOf({ month: new Date(now).toISOString().slice(0, 7) });
   const credible = withoutStrayPeriods(months.filter((month) => numberOf(month) <= thisMonth));
   const outliers = countMail(credible) * OUTLIER_SHARE;
-  const firstPastOutliers = (ordered: Month[]) => {
-    let passed = 0;
-    return ordered.find(({ messages }) => (passed += messages) > outliers);
-  };
-  const lastMonth = firstPastOutliers(credible.toReversed());
+  const lastMonth = credible.at(-1);
   if (!lastMonth) return [];
   const last = numberOf(lastMonth);
   const inReach = credible.filter((month) => last - numberOf(month) < MAX_MONTHS);
-  const length = Math.max(MIN_MONTHS, last - numberOf(firstPastOutliers(inReach) ?? lastMonth) + 1);
+  let passed = 0;
+  const firstMonth = inReach.find(({ messages }) => (passed += messages) > outliers) ?? lastMonth;
+  const length = Math.max(MIN_MONTHS, last - numberOf(firstMonth) + 1);
   const byNumber = new Map(months.map((month) => [numberOf(month), month]));
   return Array.from({ length }, (_, at) => {
     const number = last - length + 1 + at;

@@ -1,17 +1,43 @@
 import { worstState, type CheckRecord } from '../../archive/tracking/check-record.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
 import type { Summary } from '../../archive/read/records.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Snippet } from '../../query/snippet.ts';
 import type { Tally } from '../../store/read/credits.ts';
+import { DAY_MS, HOUR_MS } from '../../store/time.ts';
 import type { Links } from '../links.ts';
 
 export const NO_SUBJECT = '(no subject)';
+
+/** Turns an error's message or a hint into a sentence. */
+export function toSentence(message: string): string {
+  return `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+}
 
 export function DateTime({ date, withTime }: { date: string | null; withTime?: boolean }) {
   if (date === null) return <span class="when">no date</span>;
   return (
     <time class="when" datetime={date}>
       {date.slice(0, withTime ? 16 : 10).replace('T', ' ')}
+    </time>
+  );
+}
+
+const AGE_UNITS = [
+  ['year', 365 * DAY_MS],
+  ['month', 30 * DAY_MS],
+  ['day', DAY_MS],
+  ['hour', HOUR_MS],
+] as const;
+
+/** The time since a date, in the largest unit of which two have passed. */
+export function Age({ date }: { date: string | null }) {
+  if (date === null) return <DateTime date={null} />;
+  const age = Date.now() - Date.parse(date);
+  const [unit, length] = AGE_UNITS.find(([, each]) => age >= 2 * each) ?? ['minute', HOUR_MS / 60];
+  return (
+    <time class="when" datetime={date} title={`since ${date.slice(0, 10)}`}>
+      {formatCount(Math.max(0, Math.floor(age / length)), unit)}
     </time>
   );
 }
@@ -88,7 +114,7 @@ export function Highlighted({ snippet: { text, highlights } }: { snippet: Snippe
 
 export function Tabs({ tabs }: { tabs: { label: string; href: string; current: boolean }[] }) {
   return (
-    <nav class="tabs">
+    <nav class="tabs" aria-label="Views">
       {tabs.map(({ label, href, current }) => (
         <a href={href} aria-current={current ? 'page' : undefined}>
           {label}
@@ -98,12 +124,23 @@ export function Tabs({ tabs }: { tabs: { label: string; href: string; current: b
   );
 }
 
-export function NextPageLink({ href }: { href: string | null }) {
-  return href ? (
-    <p class="more">
-      <a rel="next" href={href}>
-        Next page →
-      </a>
-    </p>
+export function Pager({ previous, next }: { previous: string | null; next: string | null }) {
+  return previous || next ? (
+    <nav class="more" aria-label="Pages">
+      {previous && (
+        <a rel="prev" href={previous}>
+          ← Previous page
+        </a>
+      )}
+      {next && (
+        <a rel="next" href={next}>
+          Next page →
+        </a>
+      )}
+    </nav>
   ) : null;
+}
+
+export function NextPageLink({ href }: { href: string | null }) {
+  return <Pager previous={null} next={href} />;
 }

@@ -13,26 +13,36 @@ function outsideBrackets(tokens: Token[]): Token[] {
   });
 }
 
-/** Removes a filter that applies to the whole query. Returns null when the query has no such filter. */
-function removeFilter(q: string, filter: string): string | null {
+/** Whether the query has an OR outside brackets, so that no term of it applies to all of it. */
+export function hasOpenOr(q: string): boolean {
+  return outsideBrackets(tokenise(q)).some(({ type }) => type === 'OR');
+}
+
+/** The `field:value` terms that apply to the whole query, each with the query that is left without it. */
+export function findFilters(q: string): { field: string; value: string; rest: string }[] {
+  if (hasOpenOr(q)) return [];
   const tokens = tokenise(q);
-  for (const { type, text, position } of outsideBrackets(tokens)) {
-    if (type !== 'field') continue;
-    const at = tokens.findIndex((token) => token.position === position);
+  return outsideBrackets(tokens).flatMap((token) => {
+    const at = tokens.indexOf(token);
     const [before, value, after, following] = [tokens[at - 1], ...tokens.slice(at + 1, at + 4)];
-    if (`${text}:${value?.text}`.toLowerCase() !== filter || before?.type === '-' || before?.type === 'NOT')
-      continue;
-    const start = before?.type === 'AND' ? before.position : position;
-    const rest = !before && after?.type === 'AND' ? following : after;
-    return `${q.slice(0, start)}${rest ? q.slice(rest.position) : ''}`.trim();
-  }
-  return null;
+    if (token.type !== 'field' || value?.type !== 'value' || before?.type === '-' || before?.type === 'NOT')
+      return [];
+    const start = before?.type === 'AND' ? before.position : token.position;
+    const next = !before && after?.type === 'AND' ? following : after;
+    const rest = `${q.slice(0, start)}${next ? q.slice(next.position) : ''}`.trim();
+    return { field: token.text, value: value.text, rest };
+  });
+}
+
+function removeFilter(q: string, filter: string): string | null {
+  return (
+    findFilters(q).find(({ field, value }) => `${field}:${value}`.toLowerCase() === filter)?.rest ?? null
+  );
 }
 
 /** Removes the filter from the query, or adds it. A query with OR is bracketed, so the filter covers all of it. */
 export function toggleFilter(q: string, filter: string): { q: string; isOn: boolean } {
-  if (outsideBrackets(tokenise(q)).some(({ type }) => type === 'OR'))
-    return { q: `(${q}) ${filter}`, isOn: false };
+  if (hasOpenOr(q)) return { q: `(${q}) ${filter}`, isOn: false };
   const removed = removeFilter(q, filter);
   if (removed !== null) return { q: removed, isOn: true };
   const exclusive = KINDS.includes(filter) ? KINDS : [];

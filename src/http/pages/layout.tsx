@@ -5,10 +5,18 @@ interface LayoutProps {
   title: string;
   links: Links;
   q?: string;
+  /** By default, the feed of the query or else of the list. */
+  feed?: string;
   children: ComponentChildren;
 }
 
-export function Layout({ title, links, q = '', children }: LayoutProps) {
+export function Layout({
+  title,
+  links,
+  q = '',
+  feed = q ? links.search({ q, x: 'A' }) : links.feed,
+  children,
+}: LayoutProps) {
   const listName = links.list === ALL_LISTS ? 'all lists' : links.list;
   return (
     <html lang="en">
@@ -18,15 +26,14 @@ export function Layout({ title, links, q = '', children }: LayoutProps) {
         <title>{`${title} · patchtrail`}</title>
         <link rel="stylesheet" href="/static/style.css" />
         <link rel="icon" href="/static/icon.svg" />
-        <link
-          rel="alternate"
-          type="application/atom+xml"
-          href={q ? links.search({ q, x: 'A' }) : links.feed}
-        />
+        <link rel="alternate" type="application/atom+xml" href={feed} />
       </head>
       <body>
+        <a class="skip" href="#content">
+          Skip to the content
+        </a>
         <header class="site">
-          <nav>
+          <nav aria-label="Site">
             <a class="brand" href="/">
               patchtrail
             </a>
@@ -46,9 +53,9 @@ export function Layout({ title, links, q = '', children }: LayoutProps) {
             <a href={links.help}>Syntax</a>
           </form>
         </header>
-        <main>{children}</main>
+        <main id="content">{children}</main>
         <footer class="site">
-          Times are in UTC · <a href={links.feed}>Atom feed</a> · <a href="/api/v1/docs">API</a>
+          Times are in UTC · <a href={feed}>Atom feed</a> · <a href="/api/v1/docs">API</a>
         </footer>
       </body>
     </html>

@@ -1,114 +1,137 @@
-import type { Month } from '../../archive/search/activity.ts';
-import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import { sum } from 'd3-array';
+import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
+import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
+import type { SeriesRow } from '../../archive/read/series-rows.ts';
+import type { Month } from '../../archive/search/activity.ts';
+import type { Paging } from '../../archive/search/search.ts';
+import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
-import {
-  Badge,
-  CheckBadge,
-  NextPageLink,
-  NO_SUBJECT,
-  Tabs,
-  ReviewCounts,
-  DateTime,
-  PersonLink,
-} from './components.tsx';
 import { ActivityChart } from './chart.tsx';
+import { Pager, Tabs } from './components.tsx';
 import { Layout } from './layout.tsx';
+import { describeSilence, linkToPart, QueueSections, TURNS } from './queue-sections.tsx';
+import { SeriesTable } from './series-table.tsx';
 
-export type SeriesView = 'open' | 'all';
+export const QUEUE_PARTS = [...TURNS, 'silent'] as const;
+export const LIST_VIEWS = ['queue', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
+export type ListView = (typeof LIST_VIEWS)[number];
 
-interface ListProps {
-  links: Links;
-  view: SeriesView;
-  months: Month[];
-  series: SeriesRecord[];
-  total: number;
-  next: string | null;
-}
-
-function SeriesRow({ series, links }: { series: SeriesRecord; links: Links }) {
-  const size =
-    series.total && series.total > 1
-      ? `${series.total - series.missingCount}/${series.total}`
-      : series.patches.length;
-  const isSingle = !series.cover && series.patches.length === 1 && series.complete;
+function ListFrame({ links, view, children }: { links: Links; view: ListView; children: ComponentChildren }) {
+  const title = links.list === ALL_LISTS ? 'All lists' : links.list;
+  const tab = (name: ListView, label: string) => ({
+    label,
+    href: name === 'queue' ? links.root : links.search({ view: name }),
+    current: view === name,
+  });
   return (
-    <tr>
-      <td class="title">
-        <a href={isSingle ? links.mail(series.key) : links.series(series.key)}>
-          {series.title || NO_SUBJECT}
-        </a>{' '}
-        <small class="quiet">{series.prefixes.join(' ')}</small>
-      </td>
-      <td class="quiet">v{series.version}</td>
-      <td class={series.complete ? 'quiet' : 'lacking'} title={series.complete ? 'complete' : 'incomplete'}>
-        {size}
-      </td>
-      <td>
-        <ReviewCounts tally={series.tally} />
-      </td>
-      <td>
-        <Badge>{series.state}</Badge> <CheckBadge checks={series.patches.flatMap(({ checks }) => checks)} />
-      </td>
-      <td>
-        <PersonLink person={series.from} links={links} />
-      </td>
-      <td>
-        <DateTime date={series.date} />
-      </td>
-    </tr>
+    <Layout title={title} links={links}>
+      <h1>{title}</h1>
+      <Tabs
+        tabs={[
+          tab('queue', 'Queue'),
+          tab('open', 'Open series'),
+          tab('all', 'All series'),
+          { label: 'Open pull requests', href: links.search({ q: 'is:pull is:open' }), current: false },
+          { label: 'All mail', href: links.search({ q: '' }), current: false },
+          tab('activity', 'Activity'),
+        ]}
+      />
+      {children}
+    </Layout>
   );
 }
 
-export function listPage({ links, view, months, series, total, next }: ListProps) {
-  const title = links.list === ALL_LISTS ? 'All lists' : links.list;
-  const tab = (name: SeriesView, label: string) => ({
-    label: view === name ? `${label} (${total.toLocaleString('en')})` : label,
-    href: name === 'open' ? links.root : links.search({ view: name }),
-    current: view === name,
-  });
-  const sum = (column: 'messages' | 'patches') => months.reduce((count, month) => count + month[column], 0);
+function QueryNote({ q }: { q: string }) {
+  return q ? (
+    <p class="meta">
+      Only series that match <code>{q}</code> are shown.
+    </p>
+  ) : null;
+}
+
+export function queuePage(links: Links, q: string, queue: QueueOverview) {
   return (
-    <Layout title={title} links={links}>
-      <h1>
-        {title}{' '}
-        {months.length > 0 && (
-          <small>
-            {formatCount(sum('messages'), 'mail')}, {formatCount(sum('patches'), 'patch', 'patches')}
-          </small>
+    <ListFrame links={links} view="queue">
+      <QueryNote q={q} />
+      <nav class="figures" aria-label="Parts of the queue">
+        {TURNS.map((party) => (
+          <a href={`#${party}`}>
+            <strong>{queue.counts[party].toLocaleString('en')}</strong> {PARTY_HEADINGS[party].toLowerCase()}
+          </a>
+        ))}
+        {queue.counts.silent > 0 && (
+          <a href={linkToPart(links, 'silent', q)}>
+            <strong>{queue.counts.silent.toLocaleString('en')}</strong> silent
+          </a>
         )}
-      </h1>
-      <ActivityChart months={months} links={links} />
-      <Tabs
-        tabs={[
-          tab('open', 'Open series'),
-          tab('all', 'All series'),
-          { label: 'Pull requests', href: links.search({ q: 'is:pull' }), current: false },
-          { label: 'All mail', href: links.search({ q: '' }), current: false },
-        ]}
+      </nav>
+      <QueueSections queue={queue} q={q} links={links} />
+    </ListFrame>
+  );
+}
+
+export function queuePartPage(
+  links: Links,
+  queue: QueueOverview,
+  { part, q, page, hasNext }: { part: QueuePart; q: string; page: number; hasNext: boolean },
+) {
+  const rows = queue.rows[part];
+  return (
+    <ListFrame links={links} view="queue">
+      <QueryNote q={q} />
+      <h2>
+        {part === 'silent' ? `Silent: still open, with ${describeSilence(queue)}` : PARTY_HEADINGS[part]}{' '}
+        <small>{queue.counts[part].toLocaleString('en')}</small>
+      </h2>
+      {rows.length === 0 ? (
+        <p class="quiet">Nothing waits here.</p>
+      ) : (
+        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} />
+      )}
+      <Pager
+        previous={page > 1 ? linkToPart(links, part, q, page - 1) : null}
+        next={hasNext ? linkToPart(links, part, q, page + 1) : null}
       />
-      {series.length === 0 ? (
+    </ListFrame>
+  );
+}
+
+export function seriesListPage(
+  links: Links,
+  view: 'open' | 'all',
+  rows: SeriesRow[],
+  { total, previous, next }: Paging,
+) {
+  return (
+    <ListFrame links={links} view={view}>
+      {rows.length === 0 ? (
         <p>
           There is no {view === 'open' && 'open '}series here. New patches show up as they arrive; until then,{' '}
           <a href={links.search({ q: '' })}>read all mail</a>.
         </p>
       ) : (
-        <table class="series">
-          <thead>
-            <tr>
-              {['Series', 'Version', 'Patches', 'Reviews', 'State', 'From', 'Date'].map((name) => (
-                <th>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {series.map((each) => (
-              <SeriesRow series={each} links={links} />
-            ))}
-          </tbody>
-        </table>
+        <>
+          <p class="meta">{formatCount(total, 'series', 'series')}, newest first</p>
+          <SeriesTable rows={rows} links={links} showsTurn />
+        </>
       )}
-      <NextPageLink href={next && links.search({ view, cursor: next })} />
-    </Layout>
+      <Pager
+        previous={previous && links.search({ view, cursor: previous })}
+        next={next && links.search({ view, cursor: next })}
+      />
+    </ListFrame>
+  );
+}
+
+export function activityPage(links: Links, months: Month[]) {
+  const total = (column: 'messages' | 'patches') => sum(months, (month) => month[column]);
+  return (
+    <ListFrame links={links} view="activity">
+      <p class="meta">
+        {formatCount(total('messages'), 'mail')}, {formatCount(total('patches'), 'patch', 'patches')}
+      </p>
+      <ActivityChart months={months} links={links} />
+    </ListFrame>
   );
 }

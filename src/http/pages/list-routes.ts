@@ -1,23 +1,39 @@
 import Type from 'typebox';
 import { NotFound } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
+import { findPastedMail } from '../../archive/search/hints.ts';
+import { findSamplePatch } from '../../archive/search/sample.ts';
 import { ORDERS, QueryError } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { byList, isList, resolveListScope } from '../list-scope.ts';
 import { sendMatchingFeed, sendMatchingMbox } from '../lore/search-results.ts';
 import { originOf } from '../origin.ts';
+import { CONTROLS, joinControls } from './controls.ts';
 import { helpPage } from './help.tsx';
 import { homePage } from './home-page.tsx';
+import { LIST_VIEWS, QUEUE_PARTS, type ListView } from './list-page.tsx';
 import { badQueryPage } from './search-page.tsx';
 import { sendPage } from './send.ts';
+
+/** No queue has this many pages. */
+const MAX_PAGE = 100_000;
+/** A query narrows these views. With any other, it is a search. */
+const QUEUE_VIEWS: (ListView | undefined)[] = ['queue', ...QUEUE_PARTS];
 
 const optionalText = Type.Optional(Type.String());
 const ListQuery = Type.Object({
   q: optionalText,
   cursor: optionalText,
   sort: Type.Optional(Type.Enum([...ORDERS])),
-  view: Type.Optional(Type.Enum(['open', 'all'])),
+  view: Type.Optional(Type.Enum([...LIST_VIEWS])),
+  page: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_PAGE })),
+  // The fields of the filter form.
+  person: optionalText,
+  path: optionalText,
+  after: optionalText,
+  before: optionalText,
+  state: optionalText,
   // These two are public-inbox's: x=m asks for an mbox, x=A for a feed, and t=1 for whole threads.
   x: optionalText,
   t: optionalText,
@@ -35,11 +51,18 @@ export function listRoutes(server: Server, context: Context): void {
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }
     const scope = await resolveListScope(context, list);
-    const { q, cursor, sort = 'date', view = 'open', x } = request.query;
+    const { q, cursor, sort = 'date', view, page, x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
-    if (q === undefined) return sendPage(reply, await reads('listPage', { list, view, cursor }, reply));
+    const listing = { list, view: view ?? 'queue', cursor, page };
+    const isFiltered = CONTROLS.some((control) => control in request.query);
+    if (q === undefined) return sendPage(reply, await reads('listPage', listing, reply));
+    const pasted = isFiltered ? undefined : await findPastedMail(context.store.read, q);
+    if (pasted) return reply.redirect(scope.links.mail(pasted));
     try {
+      if (isFiltered) return reply.redirect(scope.links.search({ q: joinControls(q, request.query), sort }));
+      if (QUEUE_VIEWS.includes(view))
+        return sendPage(reply, await reads('listPage', { ...listing, q }, reply));
       return sendPage(reply, await reads('searchPage', { list, q, order: sort, cursor }, reply));
     } catch (error) {
       if (!(error instanceof QueryError)) throw error;
@@ -47,12 +70,11 @@ export function listRoutes(server: Server, context: Context): void {
     }
   });
 
-  server.get('/:list/_/help', { schema: { params: byList } }, async (request, reply) =>
-    sendPage(
-      reply,
-      helpPage((await resolveListScope(context, request.params.list)).links, originOf(request, context)),
-    ),
-  );
+  server.get('/:list/_/help', { schema: { params: byList } }, async (request, reply) => {
+    const { links, filter } = await resolveListScope(context, request.params.list);
+    const sample = await findSamplePatch(context.store, filter);
+    return sendPage(reply, helpPage(links, originOf(request, context), sample));
+  });
 
   const byEmail = Type.Object({ ...byList.properties, email: Type.String() });
   server.get('/:list/_/people/:email', { schema: { params: byEmail } }, async ({ params }, reply) => {

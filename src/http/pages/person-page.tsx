@@ -1,10 +1,11 @@
+import { personQuery, sentByQuery, type PersonRecord, type PersonRole } from '../../archive/read/people.ts';
 import type { Month } from '../../archive/search/activity.ts';
-import { personQuery, type PersonRecord, type PersonRole } from '../../archive/read/people.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
+import type { QueueOverview } from '../../archive/tracking/queue-overview.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { NextPageLink } from './components.tsx';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';
+import { QueueSections } from './queue-sections.tsx';
 import { Results } from './results.tsx';
 
 const ROLES: [PersonRole, string][] = [
@@ -14,39 +15,80 @@ const ROLES: [PersonRole, string][] = [
   ['acked', 'acked'],
   ['tested', 'tested'],
 ];
+const TURN_HEADINGS = {
+  author: 'Waiting on them',
+  review: 'Waiting on reviewers',
+  maintainer: 'Waiting on a maintainer',
+};
 
 /** A person is the same on every list, so the page covers them all. */
-export function personPage(links: Links, person: PersonRecord, months: Month[], recent: SearchPage) {
-  const allListsLinks = linksOf(ALL_LISTS);
-  const q = personQuery(person.email);
-  const countLink = (count: number, label: string, query: string) => (
-    <a href={allListsLinks.search({ q: query })}>
+const everywhere = linksOf(ALL_LISTS);
+
+interface PersonActivity {
+  queries: Record<'all' | 'own' | 'landed', string>;
+  months: Month[];
+  queue: QueueOverview;
+  landed: SearchPage;
+  recent: SearchPage;
+}
+
+function MailSection({
+  title,
+  q,
+  page: { items, total, next },
+}: {
+  title: string;
+  q: string;
+  page: SearchPage;
+}) {
+  return (
+    <section>
+      <h2>
+        {title} <small>{total.toLocaleString('en')}</small>
+      </h2>
+      <Results items={items} links={everywhere} />
+      {next && (
+        <p>
+          <a href={everywhere.search({ q })}>Show all {total.toLocaleString('en')}</a>
+        </p>
+      )}
+    </section>
+  );
+}
+
+export function personPage(
+  links: Links,
+  person: PersonRecord,
+  { queries, months, queue, landed, recent }: PersonActivity,
+) {
+  const { name, email, addresses } = person;
+  const namesakes = person.otherAddresses.filter((address) => !addresses.includes(address));
+  const countLink = (count: number, label: string, q: string) => (
+    <a href={everywhere.search({ q })}>
       <strong>{count.toLocaleString('en')}</strong> {label}
     </a>
   );
   return (
-    <Layout title={person.name ?? person.email} links={links}>
+    <Layout title={name ?? email} links={links} feed={everywhere.search({ q: queries.all, x: 'A' })}>
       <h1>
-        <bdi>{person.name ?? person.email}</bdi> {person.name && <small>{person.email}</small>}
+        <bdi>{name ?? email}</bdi>{' '}
+        <small>{addresses.filter((address) => name || address !== email).join(', ')}</small>
       </h1>
-      {person.otherAddresses.length > 0 && (
+      {namesakes.length > 0 && (
         <p class="meta">
           Also signs as{' '}
-          {person.otherAddresses.map((email, at) => [
-            at > 0 && ', ',
-            <a href={links.person(email)}>{email}</a>,
-          ])}
-          , which is counted separately.
+          {namesakes.map((other, at) => [at > 0 && ', ', <a href={links.person(other)}>{other}</a>])}, which
+          is counted separately until a mailmap joins the addresses.
         </p>
       )}
-      <nav class="figures">
-        {ROLES.map(([role, label]) => countLink(person[role], label, personQuery(person.email, role)))}
-        {countLink(person.sent, 'mails sent', `${q} from:"${person.email.replaceAll('"', '')}"`)}
+      <nav class="figures" aria-label="Counts, on all lists">
+        {ROLES.map(([role, label]) => countLink(person[role], label, personQuery(addresses, role)))}
+        {countLink(person.sent, 'mails sent', `${queries.all} ${sentByQuery(addresses)}`)}
       </nav>
-      <ActivityChart months={months} links={allListsLinks} q={q} />
-      <h2>Latest mail and patches, on all lists</h2>
-      <Results items={recent.items} links={allListsLinks} />
-      <NextPageLink href={recent.next && allListsLinks.search({ q, cursor: recent.next })} />
+      <ActivityChart months={months} links={everywhere} q={queries.all} />
+      <QueueSections queue={queue} q={queries.own} links={everywhere} headings={TURN_HEADINGS} />
+      <MailSection title="Landed" q={queries.landed} page={landed} />
+      <MailSection title="Latest mail and patches" q={queries.all} page={recent} />
     </Layout>
   );
 }

@@ -1,17 +1,23 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
-import { personQuery, readPerson } from '../../archive/read/people.ts';
+import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
+import { readSeriesRows } from '../../archive/read/series-rows.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
-import { search, searchSeries } from '../../archive/search/search.ts';
+import { findPage, search } from '../../archive/search/search.ts';
+import { readQueueOverview } from '../../archive/tracking/queue-overview.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { filterOf, linksOf } from '../links.ts';
-import { listPage, type SeriesView } from './list-page.tsx';
+import { activityPage, queuePage, queuePartPage, seriesListPage, type ListView } from './list-page.tsx';
 import { personPage } from './person-page.tsx';
+import { TURNS } from './queue-sections.tsx';
 import { searchPage } from './search-page.tsx';
 import { toHtml } from './send.ts';
 
 const RESULTS_PER_PAGE = 25;
-const SERIES_PER_PAGE = 50;
+const SERIES_PER_PAGE = 100;
+/** A page with several sections shows this many rows of each, and links to the rest. */
+const ROWS_PER_TURN = 30;
+const ROWS_PER_PERSON_SECTION = 10;
 
 export interface PageRequest {
   list: string;
@@ -20,13 +26,23 @@ export interface PageRequest {
 
 async function renderList(
   store: Store,
-  { list, cursor, view }: PageRequest & { view: SeriesView },
+  { list: name, cursor, view, q = '', page = 1 }: PageRequest & { view: ListView; q?: string; page?: number },
 ): Promise<string> {
-  const q = view === 'open' ? 'is:series is:open' : 'is:series';
-  const options = { q, list: filterOf(list), limit: SERIES_PER_PAGE, cursor, bySeries: false };
-  const { items: series, total, next } = await searchSeries(store, options);
-  const months = await monthlyActivity(store, { q: '', list: filterOf(list) });
-  return toHtml(listPage({ links: linksOf(list), view, months, series, total, next }));
+  const [links, list] = [linksOf(name), filterOf(name)];
+  if (view === 'activity') return toHtml(activityPage(links, await monthlyActivity(store, { q: '', list })));
+  if (view === 'queue') {
+    const queue = await readQueueOverview(store, { q, list, parts: TURNS, limit: ROWS_PER_TURN });
+    return toHtml(queuePage(links, q, queue));
+  }
+  const limit = SERIES_PER_PAGE;
+  if (view === 'open' || view === 'all') {
+    const series = view === 'open' ? 'is:series is:open' : 'is:series';
+    const found = await findPage(store, { q: series, list, limit, cursor });
+    return toHtml(seriesListPage(links, view, await readSeriesRows(store.read, found.ids), found));
+  }
+  const queue = await readQueueOverview(store, { q, list, parts: [view], limit, offset: (page - 1) * limit });
+  const hasNext = queue.counts[view] > page * limit;
+  return toHtml(queuePartPage(links, queue, { part: view, q, page, hasNext }));
 }
 
 async function renderSearch(
@@ -39,10 +55,21 @@ async function renderSearch(
 
 async function renderPerson(store: Store, { list, email }: { list: string; email: string }): Promise<string> {
   const person = await readPerson(store, { email });
-  const q = personQuery(person.email);
-  const months = await monthlyActivity(store, { q });
-  const recent = await search(store, { q, limit: RESULTS_PER_PAGE, snippets: false });
-  return toHtml(personPage(linksOf(list), person, months, recent));
+  const limit = ROWS_PER_PERSON_SECTION;
+  const queries = {
+    all: personQuery(person.email),
+    own: ownWorkQuery(person.addresses),
+    landed: `is:landed ${personQuery(person.addresses, 'authored')}`,
+  };
+  return toHtml(
+    personPage(linksOf(list), person, {
+      queries,
+      months: await monthlyActivity(store, { q: queries.all }),
+      queue: await readQueueOverview(store, { q: queries.own, parts: TURNS, limit }),
+      landed: await search(store, { q: queries.landed, limit, snippets: false }),
+      recent: await search(store, { q: queries.all, limit, snippets: false }),
+    }),
+  );
 }
 
 export const LIST_PAGES = { listPage: renderList, searchPage: renderSearch, personPage: renderPerson };

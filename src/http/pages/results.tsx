@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import type { SearchPage } from '../../archive/search/search.ts';
 import { highlight } from '../../query/snippet.ts';
 import type { Phrase } from '../../query/tree.ts';
@@ -8,15 +9,19 @@ export function Results({
   items,
   links,
   phrases = [],
+  lead,
 }: {
   items: SearchPage['items'];
   links: Links;
   phrases?: Phrase[];
+  /** Fills the start of each row, such as with a checkbox. */
+  lead?: (mail: SearchPage['items'][number]) => ComponentChildren;
 }) {
   return (
     <ol class="rows">
       {items.map((mail) => (
         <li>
+          {lead && <span class="lead">{lead(mail)}</span>}
           <a class="title" href={links.mail(mail.messageId)}>
             <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, phrases)} />
           </a>

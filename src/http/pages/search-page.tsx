@@ -1,11 +1,12 @@
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
+import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { NextPageLink } from './components.tsx';
+import { Pager, toSentence } from './components.tsx';
+import { FilterControls } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
-import { SyntaxHelp } from './help.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
 
@@ -20,12 +21,55 @@ const FILTERS = [
   ['Damaged', 'is:damaged'],
 ] as const;
 
-export function searchPage(links: Links, q: string, sort: Order, { items, total, next }: SearchPage) {
+const ORDER_LABELS: [Order, string][] = [
+  ['date', 'newest first'],
+  ['oldest', 'oldest first'],
+  ['relevance', 'by relevance'],
+];
+
+function Hints({ hints, links }: { hints: Hint[]; links: Links }) {
+  return (
+    <>
+      {hints.map(({ message, query }) => (
+        <p class="notice hint">
+          {toSentence(message)}{' '}
+          {query !== null && (
+            <>
+              Did you mean{' '}
+              <a href={links.search({ q: query })}>
+                <code>{query}</code>
+              </a>
+              ?
+            </>
+          )}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function HelpLink({ links }: { links: Links }) {
+  return (
+    <p>
+      <a href={links.help}>See the search syntax, with examples.</a>
+    </p>
+  );
+}
+
+export function searchPage(
+  links: Links,
+  q: string,
+  sort: Order,
+  { items, total, previous, next, hints }: SearchPage,
+) {
   const phrases = positiveTextTerms(parseQuery(q, Date.now())).filter(({ fields }) =>
     fields.includes('subject'),
   );
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
+      <h1>{total === 0 ? 'No mail matches' : formatCount(total, 'mail')}</h1>
+      <Hints hints={hints} links={links} />
+      <FilterControls links={links} q={q} sort={sort} />
       <nav class="chips" aria-label="Filters">
         {FILTERS.map(([label, filter]) => {
           const toggled = toggleFilter(q, filter);
@@ -42,7 +86,6 @@ export function searchPage(links: Links, q: string, sort: Order, { items, total,
       </nav>
       {total === 0 ? (
         <>
-          <h1>No mail matches</h1>
           <p>
             Only whole words match. Try fewer words, or a prefix such as <code>redir*</code>.
             {links.list !== ALL_LISTS && (
@@ -52,28 +95,29 @@ export function searchPage(links: Links, q: string, sort: Order, { items, total,
               </>
             )}
           </p>
-          <SyntaxHelp links={links} />
+          <HelpLink links={links} />
         </>
       ) : (
         <>
           <p class="meta">
-            <strong>{formatCount(total, 'mail')}</strong> ·{' '}
-            {sort === 'date' ? (
-              <>
-                newest first, or <a href={links.search({ q, sort: 'relevance' })}>by relevance</a>
-              </>
-            ) : (
-              <>
-                by relevance, or <a href={links.search({ q })}>newest first</a>
-              </>
-            )}{' '}
-            · <a href={links.search({ q, x: 'A' })}>Atom</a> ·{' '}
+            {ORDER_LABELS.map(([order, label]) => [
+              order === sort ? (
+                <strong>{label}</strong>
+              ) : (
+                <a href={links.search({ q, sort: order })}>{label}</a>
+              ),
+              ' · ',
+            ])}
+            <a href={links.search({ q, x: 'A' })}>Atom</a> ·{' '}
             <a href={links.search({ q, x: 'm' })} rel="nofollow">
               mbox.gz
             </a>
           </p>
           <Results items={items} links={links} phrases={phrases} />
-          <NextPageLink href={next && links.search({ q, sort, cursor: next })} />
+          <Pager
+            previous={previous && links.search({ q, sort, cursor: previous })}
+            next={next && links.search({ q, sort, cursor: next })}
+          />
         </>
       )}
     </Layout>
@@ -92,7 +136,7 @@ export function badQueryPage(links: Links, q: string, { reason, position }: Quer
         <mark>{q.charAt(position)}</mark>
         {q.slice(position + 1, position + MAX_LENGTH_AFTER_MISTAKE)}
       </pre>
-      <SyntaxHelp links={links} />
+      <HelpLink links={links} />
     </Layout>
   );
 }

@@ -11,6 +11,8 @@ const TALLIED = new Map<string, keyof Tally>([
   ['Nacked-by', 'nacked'],
 ]);
 
+export const REVIEW_ROLES = [...TALLIED.keys()];
+
 /** A review counts unless a reply gave it in someone else's name, or it is not clear which patches it is for. */
 export const IS_COUNTED = sql<SqlBool>`(sender_match <> 'none' and has_unclear_scope = 0)`;
 
@@ -36,23 +38,23 @@ export async function loadTallies(db: Database, messages: number[]): Promise<Map
   return tallies;
 }
 
-/** Every patch that names an address, with the role and the name that it gives. */
-export function loadCreditsOf(db: Database, email: string) {
+/** Every patch that names one of these addresses, with the role and the name that it gives. */
+export function loadCreditsOf(db: Database, addresses: string[]) {
   const from = (table: 'credits' | 'reviews') =>
     db
       .selectFrom(table)
       .innerJoin('messages', 'messages.id', `${table}.message`)
       .select(['message', 'role', 'name'])
-      .where('email', '=', email)
+      .where('email', 'in', addresses)
       .where('kind', '=', 'patch');
   return from('credits').union(from('reviews').where(IS_COUNTED)).execute();
 }
 
-export function loadSentBy(db: Database, sender: string) {
+export function loadSentBy(db: Database, addresses: string[]) {
   return db
     .selectFrom('messages')
     .select((eb) => [eb.fn.countAll<number>().as('count'), eb.fn.max<number | null>('id').as('latest')])
-    .where('sender', '=', sender)
+    .where('sender', 'in', addresses)
     .executeTakeFirstOrThrow();
 }
 

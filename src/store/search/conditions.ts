@@ -9,6 +9,7 @@ import {
 } from '../../query/tree.ts';
 import { hashStartsWith } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
+import { addressesOf } from '../read/addresses.ts';
 import { IS_COUNTED } from '../read/credits.ts';
 import type { Schema } from '../schema.ts';
 
@@ -87,7 +88,10 @@ function exactCondition(field: ExactField, value: string): Condition {
     case 'commit':
       return landedAs(hashStartsWith(value));
     case 'person':
-      return eb.or([eb('messages.sender', '=', value), credited(sql<SqlBool>`email = ${value}`)]);
+      return eb.or([
+        sql<SqlBool>`messages.sender in ${addressesOf(value)}`,
+        credited(sql<SqlBool>`email in ${addressesOf(value)}`),
+      ]);
   }
 }
 

@@ -16,6 +16,8 @@ export interface SearchRequest {
   limit: number;
   /** The last hit of the page before. */
   after: Hit | null;
+  /** Reverses the order, to find the page before `after`. */
+  isBackwards: boolean;
   /** Mail stored after this id is left out, so that later pages agree with the first. */
   newestId: number;
   /** How many mails match. */
@@ -78,7 +80,7 @@ function isAfter(columns: readonly (keyof Hit)[], after: Hit | null, rises = fal
 
 function selectHits(
   store: Store,
-  { query, order, limit, after, newestId }: SearchRequest,
+  { query, order, limit, after, isBackwards, newestId }: SearchRequest,
   matches: ReturnType<typeof textMatcher>,
   since?: number,
 ) {
@@ -93,7 +95,7 @@ function selectHits(
       (order === 'relevance' ? relevance(query, store) : sql.lit<number>(0)).as('score'),
     ]);
   const columns = order === 'relevance' ? (['score', 'date', 'id'] as const) : (['date', 'id'] as const);
-  const rises = order === 'oldest';
+  const rises = (order === 'oldest') !== isBackwards;
   let hits = store.read
     .selectFrom(scored.as('hits'))
     .selectAll()
@@ -116,10 +118,10 @@ async function nextByDate({ read }: Store, after: Hit | null, count: number) {
 }
 
 export async function findHits(store: Store, request: SearchRequest): Promise<Hit[]> {
-  const { query, order, limit, after, newestId, total } = request;
+  const { query, order, limit, after, isBackwards, newestId, total } = request;
   const share = total / newestId;
   if (total === 0) return [];
-  if (order !== 'date' || share < COMMON_SHARE || !partsOf(query, 'and').some(isTextOnly))
+  if (order !== 'date' || isBackwards || share < COMMON_SHARE || !partsOf(query, 'and').some(isTextOnly))
     return selectHits(store, request, textMatcher(store.fullText));
 
   // Mail is stored in about the order of its dates, so the full-text index can skip most of its matches.

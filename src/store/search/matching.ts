@@ -66,3 +66,12 @@ export async function loadThreadIds(db: Database, thread: number): Promise<numbe
     .execute();
   return rows.map(({ id }) => id);
 }
+
+/** The id and date of the newest mail that matches. */
+export function findLatest(store: Store, query: Query) {
+  return selectMatching(store, query)
+    .select(['id', 'date'])
+    .orderBy('date', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+}

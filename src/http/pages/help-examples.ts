@@ -1,0 +1,73 @@
+import { greatest } from 'd3-array';
+import type { SamplePatch } from '../../archive/search/sample.ts';
+import { wordsOf } from '../../query/words.ts';
+
+export type Example = [q: string, meaning: string];
+
+const WORD_START_LENGTH = 4;
+
+/** Queries that find this patch. One is left out if the patch lacks what it needs. */
+export function examplesFor({
+  title,
+  subject,
+  from,
+  date,
+  files,
+  state,
+  series,
+  landed,
+}: SamplePatch): Example[] {
+  const words = wordsOf(title ?? subject ?? '');
+  const word = greatest(words, ({ length }) => length);
+  const sender = wordsOf(from.name ?? from.email ?? '')[0];
+  const path = files.find((file) => /^[\w./-]+$/.test(file));
+  const commit = landed[0]?.commit.slice(0, 12);
+  const examples: [string | undefined | null, string][] = [
+    [word, 'A whole word. Case and accents are ignored, and an underscore is part of a word'],
+    [word && `"${words.slice(-3).join(' ')}"`, 'A phrase. Code such as port->state is also a phrase'],
+    [word && `${word.slice(0, WORD_START_LENGTH)}*`, 'Words that start this way'],
+    [
+      word && `(${word} OR leak) -is:reply`,
+      'AND is implied; OR, NOT, a minus sign and brackets combine terms',
+    ],
+    [
+      word && sender && `subject:${word} from:${sender}`,
+      'In the subject or the sender; also to:, cc: and body:',
+    ],
+    [
+      path && `file:${path.split('/').at(-1)}`,
+      'In the paths of a diff; added:, removed: and func: search its lines',
+    ],
+    [path && `file:^${path.replace(/\/.*/, '/')}`, 'A path from the top of the tree'],
+    [
+      from.email && `person:"${from.email.replace(/["“”]/g, '')}"`,
+      'One person, in any role and at any of their addresses',
+    ],
+    [
+      date && `after:${date.slice(0, 7)}`,
+      'By date; also before:2020, d:2019-03..2019-06 and d:2.weeks.ago..',
+    ],
+    [
+      state && series && `state:${state} version:${Math.floor(series.version)}..`,
+      "A patch's state and its series' version",
+    ],
+    [commit && `commit:${commit}`, 'The patch that became a commit'],
+    [word && `s:${word} has:diff`, 'The prefixes of public-inbox work too, such as s:, f:, dfn: and dfa:'],
+  ];
+  return examples.flatMap(([q, meaning]): Example[] => (q ? [[q, meaning]] : []));
+}
+
+/** Terms whose results depend on what a list has, so they are shown without a link. */
+export const TERMS: Example[] = [
+  ['author:NAME', 'Also signed-off-by:, reviewed-by:, acked-by:, tested-by:, nacked-by: and reported-by:'],
+  ['is:patch', 'The kind of mail; also is:cover, is:pull, is:reply and is:other'],
+  ['is:series', 'One mail for each series. The other terms then judge the whole series'],
+  ['is:open', 'Also is:unreviewed, complete, landed, partly-landed, reverted, damaged and unsigned'],
+  ['waiting:review', 'Whose turn it is; also waiting:author and waiting:maintainer'],
+  ['active:..6.months.ago', "The date of a series' latest mail"],
+  ['is:series is:open active:..1.year.ago', 'Work that was dropped: never closed, and silent for a year'],
+  ['check:fail', 'The latest result of a CI check: pending, success, warning or fail'],
+  ['fixes:COMMIT', 'The commit that a Fixes line names'],
+  ['has:attachment', 'Mail with an attachment; also has:diff'],
+  ['list:NAME', 'Mail on one list'],
+];

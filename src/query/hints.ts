@@ -1,0 +1,141 @@
+// An unknown prefix is searched for as text, because mail is full of colons. These hints say what was probably meant.
+import { least } from 'd3-array';
+import { diffChars } from 'diff';
+import { FIELDS } from './fields.ts';
+import { parseQuery } from './parse.ts';
+import { tokenise, type Token } from './tokens.ts';
+import { QueryError, type Query } from './tree.ts';
+
+export interface Hint {
+  message: string;
+  /** The query that was probably meant. */
+  query: string | null;
+}
+
+/** What other search tools, and plain English, call our prefixes. */
+const SYNONYMS = new Map(
+  Object.entries({
+    d: 'date year on',
+    after: 'since',
+    before: 'until',
+    file: 'path filename dir folder',
+    state: 'status',
+    subject: 'title subj',
+    from: 'sender submitter by user',
+    'reviewed-by': 'reviewer reviewed',
+    'acked-by': 'acked ack',
+    'tested-by': 'tester tested',
+    'signed-off-by': 'signer signoff sob',
+    mid: 'id msgid message-id messageid',
+    func: 'function',
+    commit: 'sha hash',
+    is: 'type kind',
+    list: 'project',
+  }).flatMap(([field, names]) => names.split(' ').map((name) => [name, field] as const)),
+);
+/** One wrong letter, or two swapped ones, count as a removal and an addition. */
+const MAX_EDITS = 2;
+/** A shorter name is within that many edits of too many words. */
+const MIN_TYPO_LENGTH = 4;
+/** A short name before a colon and a space is usually the subsystem of a pasted subject, as in "stat: fix". */
+const MIN_SPACED_GUESS_LENGTH = 6;
+const MAX_HINTS = 3;
+/** Only the start of a long query is examined, since each guess parses all of it again. */
+const MAX_TOKENS = 40;
+
+function nearest(typed: string, names: string[]): string | undefined {
+  const near = names.flatMap((name) => {
+    const changes = diffChars(typed, name, { maxEditLength: MAX_EDITS });
+    const edited = changes?.flatMap(({ added, removed, value }) => (added || removed ? value : []));
+    return edited ? { name, edits: edited.join('').length } : [];
+  });
+  return least(near, ({ edits }) => edits)?.name;
+}
+
+function guessField(name: string): string | undefined {
+  const candidates = [...FIELDS.keys()].filter(
+    ({ length }) => Math.min(length, name.length) >= MIN_TYPO_LENGTH,
+  );
+  return SYNONYMS.get(name) ?? nearest(name, candidates);
+}
+
+function isValid(q: string): boolean {
+  try {
+    parseQuery(q, Date.now());
+    return true;
+  } catch (error) {
+    if (error instanceof QueryError) return false;
+    throw error;
+  }
+}
+
+/** Says how to turn the text from `start` to `end` into a prefix. */
+interface Correction {
+  message: string;
+  start: number;
+  end: number;
+  field: string;
+}
+
+function correctPrefix(q: string, { type, text, position }: Token, next: Token | undefined): Correction[] {
+  const [, typed, value] = /^([a-z][a-z_-]{0,20}):(?![:/]{2}|:)(.*)/i.exec(text) ?? [];
+  // A quoted value starts at its quotation mark, and is meant as text.
+  if (type !== 'value' || !typed || !q.startsWith(text, position)) return [];
+  const name = typed.toLowerCase();
+  const isSpaced = value === '' && q.charAt(position + text.length) !== '(';
+  if (isSpaced && !next) return [];
+  const mayGuess = !isSpaced || name.length >= MIN_SPACED_GUESS_LENGTH || SYNONYMS.has(name);
+  const field = FIELDS.has(name) ? name : mayGuess && guessField(name);
+  if (!field) return [];
+  const message =
+    field === name
+      ? `"${typed}:" was searched for as text, because a space follows the colon`
+      : `"${typed}:" is not a search prefix, so it was searched for as text`;
+  const end = isSpaced && next ? next.position : position + typed.length + 1;
+  return [{ message, start: position, end, field }];
+}
+
+/** Hints at prefixes that were read as text. Each offers the query with all of them corrected. */
+export function prefixHints(q: string): Hint[] {
+  const tokens = tokenise(q).slice(0, MAX_TOKENS);
+  const apply = (text: string, { start, end, field }: Correction) =>
+    `${text.slice(0, start)}${field}:${text.slice(end)}`;
+  const corrections = tokens
+    .flatMap((token, at) => (tokens[at - 1]?.type === 'field' ? [] : correctPrefix(q, token, tokens[at + 1])))
+    .slice(0, MAX_HINTS);
+  const meant = corrections.reduceRight(apply, q);
+  const query = isValid(meant) ? meant : null;
+  return corrections.map(({ message, field }) => ({
+    message:
+      query === null ? `${message}; the prefix is "${field}:", with its value right after it` : message,
+    query,
+  }));
+}
+
+function namedLists(query: Query): string[] {
+  if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(namedLists);
+  if (query.type === 'not' || query.type === 'series') return namedLists(query.part);
+  return query.type === 'exact' && query.field === 'list' ? [query.value] : [];
+}
+
+/** Hints at `list:` terms that name none of these lists. */
+export function listHints(q: string, lists: string[]): Hint[] {
+  const tokens = tokenise(q);
+  // `l:` also matches a List-Id, so its value need not be a list's name.
+  if (!tokens.some(({ type, text }) => type === 'field' && text === 'list')) return [];
+  const unknown = new Set(namedLists(parseQuery(q, Date.now())).filter((name) => !lists.includes(name)));
+  return [...unknown].slice(0, MAX_HINTS).map((name) => {
+    const meant = nearest(name, lists) ?? lists.find((list) => list.includes(name) || name.includes(list));
+    const token = tokens.find(
+      ({ text }, at) => text.toLowerCase() === name && tokens[at - 1]?.text === 'list',
+    );
+    const others = lists.length > 0 ? `; its lists are ${lists.join(', ')}` : '';
+    return {
+      message: `the archive has no list "${name}"${others}`,
+      query:
+        meant && token
+          ? q.slice(0, token.position) + q.slice(token.position).replace(token.text, meant)
+          : null,
+    };
+  });
+}
