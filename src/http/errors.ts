@@ -22,7 +22,6 @@ const MESSAGE_BY_STATUS: Record<number, string | undefined> = {
 const TYPE_NAMES: Record<string, string | undefined> = {
   string: 'given once',
   integer: 'a whole number',
-  boolean: 'true or false',
 };
 
 export function statusOf(error: Error): number {
@@ -53,12 +52,10 @@ function describeExpected({ keyword, params }: FastifySchemaValidationError): st
   return keyword === 'type' ? TYPE_NAMES[String(params.type)] : undefined;
 }
 
-/** Says which parameter of the address was refused. The validator itself does not have the value that came. */
+/** Tells a reader which parameter of the address was refused. The validator itself does not have the value that came. */
 function describeRefusedParameter(error: Error, request: FastifyRequest): string | undefined {
   const { validation: [problem] = [], validationContext: part } = error as Partial<FastifyError>;
   if (!problem || (part !== 'querystring' && part !== 'params')) return undefined;
-  if (problem.keyword === 'additionalProperties')
-    return `this address takes no parameter "${String(problem.params.additionalProperty)}"`;
   const name = problem.instancePath.slice(1);
   const value = ((part === 'params' ? request.params : request.query) as Record<string, unknown>)[name];
   const expected = describeExpected(problem);
@@ -70,9 +67,10 @@ export function sendError(error: Error, request: FastifyRequest, reply: FastifyR
   const status = statusOf(error);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
   if (error instanceof Outage) request.log.error({ reason: error.message }, 'a request failed');
-  const message = describeRefusedParameter(error, request) ?? publicMessage(error);
+  const message = publicMessage(error);
   reply.code(status).removeHeader('content-disposition');
-  if (!request.url.startsWith('/api/')) return void sendPage(reply, errorPage(status, message));
+  if (!request.url.startsWith('/api/'))
+    return void sendPage(reply, errorPage(status, describeRefusedParameter(error, request) ?? message));
   const code =
     error instanceof QueryError
       ? 'bad_query'

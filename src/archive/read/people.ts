@@ -87,7 +87,11 @@ export function ownWorkQuery(addresses: string[]): string {
 
 /** Does what `describePerson` does for an address as a user typed it, or throws `NotFound`. */
 export async function readPerson(store: Store, { email }: { email: string }): Promise<PersonRecord> {
-  const person = await describePerson(store, { email: email.replace(/^<(.*)>$/, '$1') });
-  if (!person) throw new NotFound(`no mail names ${email}`);
-  return person;
+  const address = email.replace(/^<(.*)>$/, '$1').toLowerCase();
+  const person = await describePerson(store, { email: address });
+  if (person) return person;
+  const isList = await isListAddress(store, address);
+  throw new NotFound(
+    isList ? `the address ${address} is a list's, and not a person's` : `no mail names ${email}`,
+  );
 }

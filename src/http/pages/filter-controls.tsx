@@ -3,7 +3,7 @@ import type { Links } from '../links.ts';
 import { splitControls, type Control } from './controls.ts';
 
 const TEXT_CONTROLS: [Control, label: string, placeholder: string][] = [
-  ['person', 'Person', 'name or address'],
+  ['person', 'Person', 'name or email'],
   ['path', 'Path', 'lib/ or ^lib/'],
   ['after', 'From date', 'YYYY-MM-DD'],
   ['before', 'Before date', 'YYYY-MM-DD'],

@@ -16,7 +16,7 @@ import { toHtml } from './send.ts';
 const RESULTS_PER_PAGE = 25;
 const SERIES_PER_PAGE = 100;
 /** A page with several sections shows this many rows of each, and links to the rest. */
-const ROWS_PER_TURN = 30;
+const ROWS_PER_TURN = 50;
 const ROWS_PER_PERSON_SECTION = 10;
 
 export interface PageRequest {

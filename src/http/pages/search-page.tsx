@@ -108,7 +108,10 @@ export function searchPage(
               ),
               ' · ',
             ])}
-            <a href={links.search({ q, x: 'A' })}>Atom</a> ·{' '}
+            <a href={links.search({ view: 'queue', q })} rel="nofollow">
+              in the queue
+            </a>{' '}
+            · <a href={links.search({ q, x: 'A' })}>Atom</a> ·{' '}
             <a href={links.search({ q, x: 'm' })} rel="nofollow">
               mbox.gz
             </a>
