@@ -1,10 +1,9 @@
 import { worstState, type CheckRecord } from '../../archive/tracking/check-record.ts';
-import { formatCount } from '../../archive/phrases/count.ts';
+import { formatAge } from '../../archive/phrases/age.ts';
 import type { Summary } from '../../archive/read/records.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Snippet } from '../../query/snippet.ts';
 import type { Tally } from '../../store/read/credits.ts';
-import { DAY_MS, HOUR_MS } from '../../store/time.ts';
 import type { Links } from '../links.ts';
 
 export const NO_SUBJECT = '(no subject)';
@@ -23,21 +22,11 @@ export function DateTime({ date, withTime }: { date: string | null; withTime?: b
   );
 }
 
-const AGE_UNITS = [
-  ['year', 365 * DAY_MS],
-  ['month', 30 * DAY_MS],
-  ['day', DAY_MS],
-  ['hour', HOUR_MS],
-] as const;
-
-/** The time since a date, in the largest unit of which two have passed. */
 export function Age({ date }: { date: string | null }) {
   if (date === null) return <DateTime date={null} />;
-  const age = Date.now() - Date.parse(date);
-  const [unit, length] = AGE_UNITS.find(([, each]) => age >= 2 * each) ?? ['minute', HOUR_MS / 60];
   return (
     <time class="when" datetime={date} title={`since ${date.slice(0, 10)}`}>
-      {formatCount(Math.max(0, Math.floor(age / length)), unit)}
+      {formatAge(Date.now() - Date.parse(date))}
     </time>
   );
 }

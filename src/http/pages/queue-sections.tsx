@@ -2,11 +2,11 @@ import type { ComponentProps } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
 import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
 import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
-import type { Party } from '../../assemble/turn.ts';
 import type { Links } from '../links.ts';
 import { SeriesTable } from './series-table.tsx';
 
 export const TURNS = ['maintainer', 'review', 'author'] as const;
+type Party = (typeof TURNS)[number];
 
 interface SectionsProps extends Pick<ComponentProps<typeof SeriesTable>, 'links' | 'lead'> {
   queue: QueueOverview;
