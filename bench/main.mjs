@@ -47,5 +47,8 @@ benchmark(
   'revisions <mail...>',
   'print random revision links and unlinked later versions, to be judged',
 ).option('--seed <n>', 'which sample', Number, 1);
+benchmark('remarks <data>', "place the remarks in an archive's data folder, and print some to be judged")
+  .option('--seed <n>', 'which sample', Number, 1)
+  .option(...verbose);
 
 await program.parseAsync();

@@ -1,27 +1,96 @@
+import { group } from 'd3-array';
 import { structuredPatch } from 'diff';
 import type { FileDiff } from './diff/model.ts';
+import { baseName } from './diff/paths.ts';
 
 /** With more differing lines than this, an interdiff is slow to compute and too long to be useful. */
 const MAX_EDIT_LENGTH = 2000;
+export const COMMIT_MESSAGE = 'Commit message';
 
-/** Returns a diff without its line numbers and blob ids, which change whenever the base does. */
-export function comparableLines(files: FileDiff[]): string[] {
-  return files.flatMap(({ path, hunks }) => [
-    `## ${path}`,
-    ...hunks.flatMap(({ heading, lines }) => [`@@ ${heading}`.trimEnd(), ...lines]),
-  ]);
+/** One text of a patch: its message, or its diff of one file. */
+export interface Part {
+  name: string;
+  lines: string[];
+}
+
+export interface InterdiffLine {
+  text: string;
+  /** The line's index in the earlier part, if it is in that part. */
+  earlier?: number;
+}
+
+/** What differs between two versions of a part. A version is absent if only the other patch has the part. */
+export interface PartChange {
+  before: Part | undefined;
+  after: Part | undefined;
+  lines: InterdiffLine[];
+}
+
+/** A file's diff without line numbers, which change whenever the base does. Its lines match those of `rowsOf`. */
+export function comparablePart({ path, hunks }: FileDiff): Part {
+  return { name: path, lines: hunks.flatMap(({ heading, lines }) => [`@@ ${heading}`.trimEnd(), ...lines]) };
+}
+
+/** Pairs by path, and then by the file's own name, since a file can move or be mailed from another folder. */
+function pairParts(earlier: Part[], later: Part[]): [Part | undefined, Part | undefined][] {
+  const partners = new Map<Part, Part>();
+  const left = new Set(earlier);
+  for (const keyOf of [({ name }: Part) => name, ({ name }: Part) => baseName(name)]) {
+    const byKey = group([...left].reverse(), keyOf);
+    for (const after of later) {
+      const before = partners.has(after) ? undefined : byKey.get(keyOf(after))?.pop();
+      if (before && left.delete(before)) partners.set(after, before);
+    }
+  }
+  // If each side has one part left, the file was renamed.
+  const [unpaired, ...otherUnpaired] = later.filter((after) => !partners.has(after));
+  const [dropped] = left;
+  if (unpaired && dropped && otherUnpaired.length === 0 && left.size === 1 && left.delete(dropped))
+    partners.set(unpaired, dropped);
+  return [
+    ...later.map((after): [Part | undefined, Part] => [partners.get(after), after]),
+    ...[...left].map((before): [Part, undefined] => [before, undefined]),
+  ];
+}
+
+function compareLines(before: string[], after: string[], maxEditLength: number): InterdiffLine[] | undefined {
+  const join = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
+  const patch = structuredPatch('', '', join(before), join(after), '', '', { context: 3, maxEditLength });
+  return patch?.hunks.flatMap(({ oldStart, lines }, at) => {
+    let earlier = oldStart - 1;
+    const own = lines.map((text) => (text.startsWith('+') ? { text } : { text, earlier: earlier++ }));
+    return at > 0 ? [{ text: '…' }, ...own] : own;
+  });
 }
 
 /**
- * Compares two texts as `git range-diff` does: each line gets an extra sign in front, and `…` marks
- * omitted lines. The result is empty if the texts are equal.
+ * Compares two patches part by part, as `git range-diff` does: each line gets an extra sign in front, and `…`
+ * marks omitted lines. Every part is in the result, without lines if it did not change.
  */
-export function interdiff(before: string[], after: string[]): string[] {
-  const text = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
-  const patch = structuredPatch('', '', text(before), text(after), '', '', {
-    context: 3,
-    maxEditLength: MAX_EDIT_LENGTH,
+export function compareParts(earlier: Part[], later: Part[]): PartChange[] {
+  let editsLeft = MAX_EDIT_LENGTH;
+  return pairParts(earlier, later).map(([before, after]) => {
+    // One edit is always allowed, so that equal parts are still seen to be equal.
+    const lines = compareLines(before?.lines ?? [], after?.lines ?? [], Math.max(editsLeft, 1));
+    editsLeft -= lines?.filter(({ text }) => /^[+-]/.test(text)).length ?? MAX_EDIT_LENGTH / 2;
+    return { before, after, lines: lines ?? [{ text: '… too many lines differ to show them' }] };
   });
-  if (!patch) return [`… more than ${MAX_EDIT_LENGTH} lines differ`];
-  return patch.hunks.flatMap(({ lines }, at) => (at > 0 ? ['…', ...lines] : lines));
+}
+
+export function isChanged({ before, after, lines }: PartChange): boolean {
+  return lines.length > 0 || before?.name !== after?.name;
+}
+
+/** Names the part with "## ", and with a sign for a name that only one of the patches has. */
+export function headingOf({ before, after }: PartChange): string[] {
+  if (before?.name === after?.name) return [` ## ${after?.name}`];
+  return [...(before ? [`-## ${before.name}`] : []), ...(after ? [`+## ${after.name}`] : [])];
+}
+
+/** The result is empty if nothing changed. */
+export function interdiffText(changes: PartChange[]): string {
+  return changes
+    .filter(isChanged)
+    .flatMap((change) => [...headingOf(change), ...change.lines.map(({ text }) => text)])
+    .join('\n');
 }

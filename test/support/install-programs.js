@@ -7,6 +7,7 @@ const PACKAGES = {
   pg_createcluster: 'postgresql',
   openssl: 'openssl',
   git: 'git',
+  '/usr/lib/git-core/git-send-email': 'git-email',
   chromium: 'chromium',
   b4: 'b4',
   lei: 'lei',

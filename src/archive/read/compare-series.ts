@@ -1,10 +1,20 @@
 import { pairPatches } from '../../assemble/pair-patches.ts';
-import { comparableLines, interdiff } from '../../patch/interdiff.ts';
+import type { Analysis } from '../../patch/analyse.ts';
+import {
+  COMMIT_MESSAGE,
+  comparablePart,
+  compareParts,
+  interdiffText,
+  isChanged,
+  type Part,
+  type PartChange,
+} from '../../patch/interdiff.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis, requireMail } from './mail.ts';
+import type { LineRemark, RemarkReader } from './remarks.ts';
 import { isCurrentPatch, loadSeriesMails } from './series-mbox.ts';
 import { readSeries } from './series-record.ts';
 
@@ -13,20 +23,33 @@ export interface PatchComparison {
   title: string;
   before: string | null;
   after: string | null;
-  /** The change to the commit message and the diff. */
-  interdiff: string;
+  /** The commit message and each file, with the remarks on its earlier version. */
+  parts: (PartChange & { remarks: LineRemark[] })[];
 }
 
-async function textOf(db: Database, { row }: IndexedMail): Promise<string[]> {
-  const { patch } = await readAnalysis(db, row.id);
-  return patch ? [patch.subject.title, '', ...patch.message, '', ...comparableLines(patch.files)] : [];
+/** The message comes first, so the file with the index 0 is part 1. */
+function partsOf({ patch }: Analysis): Part[] {
+  if (!patch) return [];
+  const message = { name: COMMIT_MESSAGE, lines: [patch.subject.title, '', ...patch.message] };
+  return [message, ...patch.files.map(comparablePart)];
 }
 
-/** What changed from one series to another, patch by patch. */
+async function comparePatches(db: Database, before: IndexedMail, after: IndexedMail, reader?: RemarkReader) {
+  const analysis = await readAnalysis(db, before.row.id);
+  const earlier = partsOf(analysis);
+  const remarks = (await reader?.read(before.row, analysis))?.items ?? [];
+  return compareParts(earlier, partsOf(await readAnalysis(db, after.row.id))).map((change) => ({
+    ...change,
+    remarks: remarks.filter(({ file }) => earlier[file + 1] === change.before),
+  }));
+}
+
+/** What changed from one series to another, patch by patch. Without a reader, it has no remarks. */
 export async function compareSeries(
   db: Database,
   from: MessageRow,
   to: MessageRow,
+  reader?: RemarkReader,
 ): Promise<PatchComparison[]> {
   const earlier = (await loadSeriesMails(db, from)).filter(isCurrentPatch);
   const later = (await loadSeriesMails(db, to)).filter(isCurrentPatch);
@@ -36,26 +59,18 @@ export async function compareSeries(
   const compared: PatchComparison[] = [];
   for (const after of later) {
     const before = pairs.get(after);
-    const lines = before ? interdiff(await textOf(db, before), await textOf(db, after)) : [];
-    const change = before ? (lines.length > 0 ? 'changed' : 'unchanged') : 'added';
+    const parts = before ? await comparePatches(db, before, after, reader) : [];
     compared.push({
-      change,
+      change: before ? (parts.some(isChanged) ? 'changed' : 'unchanged') : 'added',
       title: titleOf(after),
       before: before?.facts.messageId ?? null,
       after: after.facts.messageId,
-      interdiff: lines.join('\n'),
+      parts,
     });
   }
   const kept = new Set(pairs.values());
-  for (const before of earlier.filter((patch) => !kept.has(patch))) {
-    compared.push({
-      change: 'dropped',
-      title: titleOf(before),
-      before: before.facts.messageId,
-      after: null,
-      interdiff: '',
-    });
-  }
+  for (const before of earlier.filter((patch) => !kept.has(patch)))
+    compared.push({ change: 'dropped', title: titleOf(before), before: before.facts.messageId, after: null, parts: [] });
   return compared;
 }
 
@@ -64,5 +79,7 @@ export async function compareWithRevision({ read: db }: Store, options: { row: M
   const { key, previous } = await readSeries(db, options.row);
   const from = options.from ?? previous;
   if (from === null) throw new NotFound(`the series <${key}> has no earlier revision; name one with ?from=`);
-  return { from, to: key, items: await compareSeries(db, await requireMail(db, from), options.row) };
+  const compared = await compareSeries(db, await requireMail(db, from), options.row);
+  const items = compared.map(({ parts, ...patch }) => ({ ...patch, interdiff: interdiffText(parts) }));
+  return { from, to: key, items };
 }

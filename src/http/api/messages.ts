@@ -2,7 +2,32 @@ import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
-import { okResponse, byMessageId, fileResponse, Message, Thread } from './schemas.ts';
+import { okResponse, byMessageId, count, fileResponse, flag, Message, nullable, nullableText, Person, text, Thread, time } from './schemas.ts';
+
+const remark = {
+  messageId: Type.String({ description: 'The Message-ID of the reply that has it' }),
+  from: Person,
+  date: time,
+  text,
+};
+
+const Remarks = Type.Object({
+  items: Type.Array(
+    Type.Object({
+      ...remark,
+      file: Type.Integer({ description: "The index in the patch's `files`, counted from 0" }),
+      path: text,
+      row: Type.Integer({
+        description: "The index among the file's hunk headers and lines, or -1 for the file's header",
+      }),
+      line: nullableText,
+      oldLine: nullable(count),
+      newLine: nullable(count),
+      replies: Type.Array(Type.Object(remark)),
+    }),
+  ),
+  complete: flag,
+});
 
 export function messageRoutes(api: Server, { store: { read: db }, reads }: Context): void {
   const sharedSchema = { tags: ['messages'], params: byMessageId };
@@ -45,6 +70,20 @@ export function messageRoutes(api: Server, { store: { read: db }, reads }: Conte
       },
     },
     async ({ params }, reply) => sendDiff(reply, reads, await requireMail(db, params.messageId)),
+  );
+
+  api.get(
+    '/messages/:messageId/remarks',
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getRemarks',
+        summary: "Get the remarks that replies make on the lines of a patch's diff",
+        response: okResponse(Remarks),
+      },
+    },
+    async ({ params }, reply) =>
+      reads.json('remarks', { row: await requireMail(db, params.messageId) }, reply),
   );
 
   const byIndex = Type.Object({

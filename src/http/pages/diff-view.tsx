@@ -1,8 +1,10 @@
+import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { FileDiff, Hunk } from '../../patch/diff/model.ts';
+import type { FileDiff } from '../../patch/diff/model.ts';
+import { rowsOf, type DiffRow } from '../../patch/diff/rows.ts';
 import { LineCounts } from './components.tsx';
 
-const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk' };
+const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk', '@': 'hunk' };
 const BAR_WIDTH = 60;
 
 function fileName({ path, oldPath }: FileDiff): string {
@@ -33,39 +35,50 @@ export function Diffstat({ files, anchor }: { files: FileDiff[]; anchor: (file: 
 }
 
 /** A line's anchor is its number in the new file (R) or, when it is removed, in the old (L). */
-function HunkRows({ hunk, id }: { hunk: Hunk; id: string }) {
-  let [oldNumber, newNumber] = [hunk.oldStart, hunk.newStart];
+function Row({ row: { text, oldLine, newLine }, id }: { row: DiffRow; id: string }) {
+  const anchor = newLine !== null ? `${id}R${newLine}` : oldLine !== null ? `${id}L${oldLine}` : undefined;
   return (
-    <>
-      <tr class="hunk">
-        <td class="number" />
-        <td class="number" />
-        <td>{`@@ -${hunk.oldStart},${hunk.oldCount} +${hunk.newStart},${hunk.newCount} @@ ${hunk.heading}`}</td>
-      </tr>
-      {hunk.lines.map((line) => {
-        const sign = line.charAt(0);
-        const before = sign === ' ' || sign === '-' ? oldNumber++ : null;
-        const after = sign === ' ' || sign === '+' ? newNumber++ : null;
-        const anchor = after !== null ? `${id}R${after}` : before !== null ? `${id}L${before}` : undefined;
-        return (
-          <tr id={anchor} class={LINE_CLASSES[sign]}>
-            {[before, after].map((number) => (
-              <td class="number">
-                {number !== null && (
-                  <a href={`#${anchor}`} tabindex={-1}>
-                    {number}
-                  </a>
-                )}
-              </td>
-            ))}
-            <td>
-              <span class="sign">{sign}</span>
-              <span class="code">{line.slice(1)}</span>
-            </td>
-          </tr>
-        );
-      })}
-    </>
+    <tr id={anchor} class={LINE_CLASSES[text.charAt(0)]}>
+      {[oldLine, newLine].map((number) => (
+        <td class="number">
+          {number !== null && (
+            <a href={`#${anchor}`} tabindex={-1}>
+              {number}
+            </a>
+          )}
+        </td>
+      ))}
+      {text.startsWith('@') ? <td>{text}</td> : <Code text={text} />}
+    </tr>
+  );
+}
+
+function Code({ text }: { text: string }) {
+  return (
+    <td>
+      <span class="sign">{text.slice(0, 1)}</span>
+      <span class="code">{text.slice(1)}</span>
+    </td>
+  );
+}
+
+/** What stands under the row with this index, or above the first row for -1. */
+type Under = (row: number) => ComponentChildren;
+
+function RowUnder({ columns, children }: { columns: number; children: ComponentChildren }) {
+  return children ? (
+    <tr class="under">
+      <td colspan={columns}>{children}</td>
+    </tr>
+  ) : null;
+}
+
+/** It takes the focus, so that the keyboard can scroll long lines into view. */
+function DiffTable({ children }: { children: ComponentChildren }) {
+  return (
+    <div class="scroll" tabindex={0}>
+      <table class="diff">{children}</table>
+    </div>
   );
 }
 
@@ -73,7 +86,14 @@ export function lineCount({ hunks }: FileDiff): number {
   return hunks.reduce((sum, { lines }) => sum + lines.length, 1);
 }
 
-export function FileView({ file, id, isShown }: { file: FileDiff; id: string; isShown: boolean }) {
+interface FileProps {
+  file: FileDiff;
+  id: string;
+  isShown: boolean;
+  under?: Under;
+}
+
+export function FileView({ file, id, isShown, under }: FileProps) {
   return (
     <section class="file" id={id}>
       <h3>
@@ -84,13 +104,10 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
         <LineCounts added={file.added} removed={file.removed} />
       </h3>
       {isShown ? (
-        <div class="scroll">
-          <table class="diff">
-            {file.hunks.map((hunk) => (
-              <HunkRows hunk={hunk} id={id} />
-            ))}
-          </table>
-        </div>
+        <DiffTable>
+          <RowUnder columns={3}>{under?.(-1)}</RowUnder>
+          {rowsOf(file).map((row, at) => [<Row row={row} id={id} />, <RowUnder columns={3}>{under?.(at)}</RowUnder>])}
+        </DiffTable>
       ) : (
         <p class="cut">
           This page leaves out {formatCount(lineCount(file), 'line')}, which the raw mail has.
@@ -101,19 +118,15 @@ export function FileView({ file, id, isShown }: { file: FileDiff; id: string; is
 }
 
 /** Shows lines that start with + or - and have no line numbers, such as an interdiff. */
-export function PlainDiff({ text }: { text: string }) {
+export function PlainDiff({ lines, under }: { lines: string[]; under?: Under }) {
   return (
-    <div class="scroll">
-      <table class="diff">
-        {text.split('\n').map((line) => (
-          <tr class={LINE_CLASSES[line.charAt(0)]}>
-            <td>
-              <span class="sign">{line.slice(0, 1)}</span>
-              <span class="code">{line.slice(1)}</span>
-            </td>
-          </tr>
-        ))}
-      </table>
-    </div>
+    <DiffTable>
+      {lines.map((text, at) => [
+        <tr class={/^.## /.test(text) ? 'hunk part' : LINE_CLASSES[text.charAt(0)]}>
+          <Code text={text} />
+        </tr>,
+        <RowUnder columns={1}>{under?.(at)}</RowUnder>,
+      ])}
+    </DiffTable>
   );
 }

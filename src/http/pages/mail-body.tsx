@@ -1,9 +1,12 @@
+import { group } from 'd3-array';
 import { formatCount } from '../../archive/phrases/count.ts';
+import type { LineRemark } from '../../archive/read/remarks.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { Section } from '../../patch/section.ts';
 import type { Links } from '../links.ts';
 import { Diffstat, FileView, lineCount } from './diff-view.tsx';
 import { Prose } from './prose.tsx';
+import { RemarkThreads } from './remarks.tsx';
 
 /** A line of the mail's own diffstat. It is hidden, because the page draws its own. */
 const DIFFSTAT_LINE =
@@ -20,6 +23,7 @@ interface BodyProps {
   /** Keeps anchors apart when a page has several mails. */
   prefix?: string;
   maxLines: number;
+  remarks?: LineRemark[];
 }
 
 function textAboveDiff({ lines, files }: Section): string[] {
@@ -54,8 +58,9 @@ function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>)
   );
 }
 
-export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) {
+export function MailBody({ analysis, links, prefix = '', maxLines, remarks = [] }: BodyProps) {
   let linesLeft = maxLines;
+  const remarksAt = group(remarks, ({ file }) => analysis.patch?.files[file], ({ row }) => row);
   const prose = (lines: string[]) => {
     const shown = lines
       .slice(0, Math.max(linesLeft, MIN_PROSE_LINES))
@@ -80,8 +85,12 @@ export function MailBody({ analysis, links, prefix = '', maxLines }: BodyProps) 
             const isShown = lineCount(file) <= linesLeft;
             if (isShown) linesLeft -= lineCount(file);
             const after = lines.slice(file.end, files[at + 1]?.start);
+            const under = (row: number) => {
+              const here = remarksAt.get(file)?.get(row);
+              return here && <RemarkThreads remarks={here} links={links} />;
+            };
             return [
-              <FileView file={file} id={anchor(at)} isShown={isShown} />,
+              <FileView file={file} id={anchor(at)} isShown={isShown} under={under} />,
               !isGitSignature(after) && prose(after),
             ];
           }),

@@ -1,44 +1,52 @@
-import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import type { Remarks } from '../../archive/read/remarks.ts';
+import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { ThreadEntry } from '../../archive/read/thread.ts';
 import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
-import { formatPerson } from '../../mail/person.ts';
+import { formatPerson, type Person } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
-import type { Damage } from '../../patch/diff/model.ts';
+import { mailtoLink, replyFields } from '../../mail/reply.ts';
+import { isOpen } from '../../archive/tracking/state-rules.ts';
 import { Badge, DateTime, NO_SUBJECT, PersonLink } from './components.tsx';
+import { breaksGitAm, DamageNotice } from './damage.tsx';
 import { Landings, MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
+import { Reply } from './reply.tsx';
+import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
 import { ThreadTree } from './thread-tree.tsx';
 import { Checks, StateHistory } from './tracking.tsx';
 import { Warnings } from './warnings.tsx';
 
 const MAX_LINES = 10_000;
-const DAMAGE_DESCRIPTIONS: Record<Damage, string> = {
-  whitespace: 'indentation or blank lines were lost',
-  wrapped: 'long lines were wrapped',
-  nbsp: 'spaces became non-breaking spaces',
-  truncated: 'the diff is cut short',
-  malformed: 'a hunk does not match its line counts',
-  obfuscated: 'a web archive rewrote addresses inside the diff',
-};
+/** More recipients than this are folded, so that the mail stays in view. */
+const MAX_UNFOLDED_RECIPIENTS = 4;
 
 interface MailProps extends LandingProps {
   /** True when a repository is linked to one of the mail's lists. */
   canRepair: boolean;
   analysis: Analysis;
   series: SeriesRecord | null;
+  revisions: RevisionEntry[];
+  remarks: Remarks;
   thread: ThreadEntry[];
   decisions: DecisionRecord[];
 }
 
-function Field({ name, children }: { name: string; children: ComponentChildren }) {
+function Recipients({ name, people }: { name: string; people: Person[] }) {
+  if (people.length === 0) return null;
+  const text = people.map((person, at) => [at > 0 && ', ', <bdi>{formatPerson(person)}</bdi>]);
   return (
-    <>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </>
+    <Field name={name}>
+      {people.length > MAX_UNFOLDED_RECIPIENTS ? (
+        <details>
+          <summary>{formatCount(people.length, 'recipient')}</summary>
+          {text}
+        </details>
+      ) : (
+        text
+      )}
+    </Field>
   );
 }
 
@@ -54,7 +62,7 @@ function SeriesNavigation({
   const place =
     position === 0 ? 'Cover' : series.total ? `Patch ${position} of ${series.total}` : 'Single patch';
   return (
-    <nav class="steps">
+    <nav class="steps" aria-label="Series">
       <span>
         {previous && (
           <a rel="prev" href={links.mail(previous.messageId)}>
@@ -78,7 +86,6 @@ function SeriesNavigation({
 
 function MailFields({ links, record, decisions, edits }: MailProps) {
   const { patch, pull, from } = record;
-  const recipients = [...record.to, ...record.cc];
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
   const isInTrailers = (review: { key: string; email: string | null }) =>
     trailers.some(({ key, email }) => key === review.key && email?.toLowerCase() === review.email);
@@ -93,17 +100,11 @@ function MailFields({ links, record, decisions, edits }: MailProps) {
           <PersonLink person={patch.author} links={links} />
         </Field>
       )}
-      {recipients.length > 0 && (
-        <Field name="To">
-          <details>
-            <summary>{formatCount(recipients.length, 'recipient')}</summary>
-            {recipients.map(formatPerson).join(', ')}
-          </details>
-        </Field>
-      )}
+      <Recipients name="To" people={record.to} />
+      <Recipients name="Cc" people={record.cc} />
       {record.state && (
         <Field name="State">
-          <Badge>{record.state}</Badge>
+          <Badge>{record.state}</Badge> <StateReason mail={record} links={links} />
           <StateHistory decisions={decisions} />
         </Field>
       )}
@@ -148,40 +149,42 @@ function MailFields({ links, record, decisions, edits }: MailProps) {
 }
 
 export function mailPage(props: MailProps) {
-  const { links, record, analysis, series, thread, edits, canRepair } = props;
+  const { links, record, analysis, series, revisions, remarks, thread, edits, canRepair } = props;
   const { messageId, patch } = record;
   const title = record.subject ?? patch?.title ?? NO_SUBJECT;
   const place = thread.findIndex(({ summary }) => summary.messageId === messageId) + 1;
+  const reply = replyFields(analysis.mail);
+  const canApply = series && series.patches.length > 0 && !breaksGitAm(patch?.damage ?? []);
   return (
     <Layout title={title} links={links}>
       {series && <SeriesNavigation links={links} record={record} series={series} />}
       <h1>{title}</h1>
+      {series && <NewerRevision links={links} series={series} revisions={revisions} mail={record} />}
+      {series && isOpen(record.state) && <WaitingNotice links={links} series={series} />}
       <MailFields {...props} />
       <p class="actions">
+        <a href={mailtoLink(reply)}>Reply</a>
+        <a href="#reply">Reply with git</a>
         <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
         <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
         {patch && <a href={`${links.api(messageId)}/diff`}>Diff</a>}
-        {series && series.patches.length > 0 && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
+        {canApply && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
         <a href={links.api(messageId)}>JSON</a>
       </p>
-      {patch && patch.damage.length > 0 && (
-        <p class="notice">
-          <strong>This patch was damaged in the mail:</strong>{' '}
-          {patch.damage.map((kind) => DAMAGE_DESCRIPTIONS[kind]).join('; ')}. It may not apply as it is. The
-          diff below shows what could be recovered.{' '}
-          {canRepair && (
-            <a href={`${links.mail(messageId)}repair/`} rel="nofollow">
-              Repair it against the repository
-            </a>
-          )}
-        </p>
-      )}
+      <DamageNotice links={links} record={record} canRepair={canRepair} />
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
         <p class="notice">This patch has no Signed-off-by from its author.</p>
       )}
       <Warnings warnings={record.warnings} />
       <MaintainerEdits record={record} edits={edits} />
-      <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} />
+      {remarks.items.length > 0 && (
+        <p class="quiet">
+          The diff shows {formatCount(remarks.items.length, 'remark')} from replies.{' '}
+          {!remarks.complete && 'The discussion is too long to show them all. '}
+          The <a href={links.thread(messageId)}>thread</a> has everything that was said.
+        </p>
+      )}
+      <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} remarks={remarks.items} />
       {thread.length > 1 && [
         <h2>Thread</h2>,
         <ThreadTree
@@ -191,6 +194,7 @@ export function mailPage(props: MailProps) {
           hrefOf={({ summary }) => links.mail(summary.messageId)}
         />,
       ]}
+      <Reply links={links} messageId={messageId} fields={reply} />
     </Layout>
   );
 }

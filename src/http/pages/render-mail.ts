@@ -1,4 +1,5 @@
 // These pages parse mail, which can take long, so they are rendered in other processes (see ../reads.ts).
+import { Unprocessable } from '../../archive/errors.ts';
 import { readEdits } from '../../archive/landing/edits.ts';
 import { repairPatch } from '../../archive/landing/repair.ts';
 import { hasRepository } from '../../archive/landing/repositories.ts';
@@ -6,39 +7,56 @@ import { compareSeries } from '../../archive/read/compare-series.ts';
 import { loadMailStatuses } from '../../archive/read/mail-status.ts';
 import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
 import { toArchiveRecord } from '../../archive/read/records.ts';
+import { readRemarksOn, RemarkReader } from '../../archive/read/remarks.ts';
+import { readReviewers } from '../../archive/read/reviewers.ts';
+import { isCurrentPatch, loadSeriesMails } from '../../archive/read/series-mbox.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import { readDecisions } from '../../archive/tracking/decisions.ts';
+import { replyDraft } from '../../mail/reply.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import type { MessageRow } from '../../store/schema.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
+import { breaksGitAm, noRepairPage, type DamagedPatch } from './damage.tsx';
 import { repairPage } from './landing.tsx';
 import { mailPage } from './mail-page.tsx';
-import { toHtml } from './send.ts';
+import { replaceControlCharacters, toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
 
-export interface PageRequest {
+interface PageRequest {
   list: string;
-  origin: string;
   row: MessageRow;
 }
 
 async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
   const analysis = await readAnalysis(db, row.id);
   const record = toArchiveRecord(analysis, row, (await loadMailStatuses(db, [row]))(row));
-  const series = row.series === null ? null : await readSeries(db, row);
-  const [thread, decisions] = [await readThread(db, row), await readDecisions(db, row)];
-  const edits = await readEdits(db, row);
-  const canRepair = await hasRepository(db, record.lists);
   return toHtml(
-    mailPage({ links: linksOf(list), record, analysis, series, thread, decisions, edits, canRepair }),
+    mailPage({
+      links: linksOf(list),
+      record,
+      analysis,
+      series: row.series === null ? null : await readSeries(db, row),
+      revisions: row.series === null ? [] : await readRevisions(db, row.series),
+      remarks: await new RemarkReader(db).read(row, analysis),
+      thread: await readThread(db, row),
+      decisions: await readDecisions(db, row),
+      edits: await readEdits(db, row),
+      canRepair: await hasRepository(db, record.lists),
+    }),
   );
 }
 
-async function renderRepair(store: Store, { list, row }: PageRequest): Promise<string> {
-  const { subject } = await readAnalysis(store.read, row.id);
-  return toHtml(repairPage(linksOf(list), subject.title, await repairPatch(store, { row })));
+async function renderRepair(store: Store, { list, row }: PageRequest) {
+  const { title } = (await readAnalysis(store.read, row.id)).subject;
+  try {
+    return { isRepaired: true, html: toHtml(repairPage(linksOf(list), title, await repairPatch(store, { row }))) };
+  } catch (error) {
+    if (!(error instanceof Unprocessable)) throw error;
+    const page = noRepairPage(linksOf(list), { messageId: row.message_id, title }, error.message);
+    return { isRepaired: false, html: toHtml(page) };
+  }
 }
 
 async function renderThread({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
@@ -51,13 +69,40 @@ async function renderThread({ read: db }: Store, { list, row }: PageRequest): Pr
   return toHtml(threadPage({ links: linksOf(list), entries, current: row.message_id, first, analyses }));
 }
 
-async function renderSeries({ read: db }: Store, { list, origin, row }: PageRequest): Promise<string> {
+async function findDamaged(db: Database, patches: MessageRow[]): Promise<DamagedPatch[]> {
+  const damaged: DamagedPatch[] = [];
+  for (const { id, message_id } of patches.filter((row) => row.damaged)) {
+    const { patch } = await readAnalysis(db, id);
+    if (patch && breaksGitAm(patch.damage)) damaged.push({ messageId: message_id, title: patch.subject.title });
+  }
+  return damaged;
+}
+
+async function compareWith(db: Database, from: string, row: MessageRow) {
+  const earlier = await requireMail(db, from);
+  const { key } = await readSeries(db, earlier);
+  return { from: key, changes: await compareSeries(db, earlier, row, new RemarkReader(db)) };
+}
+
+async function renderSeries(
+  { read: db }: Store,
+  { list, origin, row, from }: PageRequest & { origin: string; from?: string },
+): Promise<string> {
   const series = await readSeries(db, row);
-  const revisions = await readRevisions(db, row.series ?? row.id);
-  const changes =
-    series.previous === null ? [] : await compareSeries(db, await requireMail(db, series.previous), row);
-  const cover = series.cover && (await readAnalysis(db, row.series ?? row.id));
-  return toHtml(seriesPage({ links: linksOf(list), origin, series, revisions, changes, cover }));
+  const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
+  const earlier = from || series.previous;
+  return toHtml(
+    seriesPage({
+      links: linksOf(list),
+      origin,
+      series,
+      revisions: await readRevisions(db, row.series ?? row.id),
+      comparison: earlier === null ? null : await compareWith(db, earlier, row),
+      reviewers: await readReviewers(db, patches),
+      damaged: await findDamaged(db, patches),
+      cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
+    }),
+  );
 }
 
 export const MAIL_PAGES = {
@@ -65,4 +110,8 @@ export const MAIL_PAGES = {
   repairPage: renderRepair,
   threadPage: renderThread,
   seriesPage: renderSeries,
+  remarks: readRemarksOn,
+  // git shows the draft in a terminal before it sends it.
+  replyDraft: async ({ read: db }: Store, { row }: PageRequest) =>
+    replaceControlCharacters(replyDraft((await readAnalysis(db, row.id)).mail)),
 };

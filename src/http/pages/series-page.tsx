@@ -1,49 +1,75 @@
 import type { CheckRecord } from '../../archive/tracking/check-record.ts';
-import type { PatchComparison } from '../../archive/read/compare-series.ts';
+import type { Reviewer } from '../../archive/read/reviewers.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Analysis } from '../../patch/analyse.ts';
-import { formatCount } from '../../archive/phrases/count.ts';
-import { describeMissing } from '../../archive/phrases/series.ts';
+import { describeLines } from '../../archive/phrases/landing.ts';
+import { describeMissing, describeSize } from '../../archive/phrases/series.ts';
 import { group } from 'd3-array';
 import type { Links } from '../links.ts';
+import { Comparison, type ComparisonProps } from './comparison.tsx';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
-import { PlainDiff } from './diff-view.tsx';
+import { CannotApply, type DamagedPatch } from './damage.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
+import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
 import { Warnings } from './warnings.tsx';
 import { Checks } from './tracking.tsx';
 
 const COVER_LINES = 300;
-const MAX_UNFOLDED_CHANGES = 5;
 
 interface SeriesProps {
   links: Links;
   origin: string;
   series: SeriesRecord;
   revisions: RevisionEntry[];
-  changes: PatchComparison[];
+  comparison: ComparisonProps['comparison'];
+  reviewers: Reviewer[];
+  /** The patches that git cannot apply as they are. */
+  damaged: DamagedPatch[];
   cover: Analysis | null;
 }
 
-function Changes({ links, changes }: Pick<SeriesProps, 'links' | 'changes'>) {
+function SeriesFields({ links, series, reviewers }: SeriesProps) {
+  const { patches, state, unclearReviews } = series;
+  const decisive = patches.find((patch) => patch.state === state) ?? series.cover;
   return (
-    <>
-      {changes.map(({ change, title, before, after, interdiff }) => {
-        const heading = (
-          <>
-            <Badge>{change}</Badge> <a href={links.mail(after ?? before ?? '')}>{title}</a>
-          </>
-        );
-        return interdiff ? (
-          <details class="change" open={changes.length <= MAX_UNFOLDED_CHANGES}>
-            <summary>{heading}</summary>
-            <PlainDiff text={interdiff} />
-          </details>
-        ) : (
-          <div class="change">{heading}</div>
-        );
-      })}
-    </>
+    <dl class="facts">
+      <Field name="State">
+        <Badge>{state}</Badge> {decisive && <StateReason mail={decisive} links={links} />}
+        {patches.some((patch) => patch.state !== state) && (
+          <span class="quiet"> A series has the state of its least finished patch.</span>
+        )}
+      </Field>
+      {reviewers.map((reviewer) => (
+        <Field name={reviewer.key}>
+          <PersonLink person={reviewer} links={links} />{' '}
+          {patches.length > 1 && (
+            <span class="quiet">
+              {reviewer.positions.length === patches.length ? 'every patch' : `patch ${describeLines(reviewer.positions)}`}
+            </span>
+          )}
+        </Field>
+      ))}
+      {unclearReviews.map((review) => (
+        <Field name={review.key}>
+          <PersonLink person={review} links={links} />{' '}
+          <span class="quiet">
+            for some patches. <a href={links.mail(review.source)}>The reply</a> does not say clearly which, so
+            none is credited.
+          </span>
+        </Field>
+      ))}
+      {reviewers.length + unclearReviews.length === 0 && <Field name="Reviews">none</Field>}
+    </dl>
+  );
+}
+
+function Legend() {
+  return (
+    <p class="quiet legend">
+      R, A, T and N count a patch's Reviewed-by, Acked-by, Tested-by and Nacked-by trailers. + and − count its
+      added and removed lines. CI shows its worst check, and the last mark is its state.
+    </p>
   );
 }
 
@@ -58,19 +84,21 @@ function checksOf({ patches }: SeriesRecord): CheckRecord[] {
   });
 }
 
-export function seriesPage({ links, origin, series, revisions, changes, cover }: SeriesProps) {
+export function seriesPage(props: SeriesProps) {
+  const { links, origin, series, revisions, comparison, damaged, cover } = props;
   const title = series.title || NO_SUBJECT;
   const checks = checksOf(series);
-  const previous = revisions.find(({ key }) => key === series.previous);
   return (
     <Layout title={title} links={links}>
       <h1>{title}</h1>
       <p class="meta">
-        <Badge>{series.state}</Badge> v{series.version} ·{' '}
-        {formatCount(series.patches.length, 'patch', 'patches')} ·{' '}
+        v{series.version} · {describeSize(series)} ·{' '}
         <PersonLink person={series.from} links={links} /> · <DateTime date={series.date} withTime /> ·{' '}
         <a href={links.thread(series.key)}>Thread</a>
       </p>
+      <NewerRevision links={links} series={series} revisions={revisions} />
+      <WaitingNotice links={links} series={series} />
+      <SeriesFields {...props} />
       {revisions.length > 1 && (
         <Tabs
           tabs={revisions.map(({ key, version, date }) => ({
@@ -96,20 +124,22 @@ export function seriesPage({ links, origin, series, revisions, changes, cover }:
           </li>
         ))}
       </ol>
+      {series.patches.length > 0 && <Legend />}
       {checks.length > 0 && [<h2>Checks</h2>, <Checks checks={checks} />]}
       {series.patches.length > 0 && [
         <h2>Apply it</h2>,
-        <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>,
+        damaged.length > 0 ? (
+          <CannotApply links={links} patches={damaged} />
+        ) : (
+          <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>
+        ),
         <p class="quiet">
           The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
           replies.
         </p>,
         <Warnings warnings={series.warnings} />,
       ]}
-      {changes.length > 0 && [
-        <h2>Changes since {previous ? `v${previous.version}` : 'the previous revision'}</h2>,
-        <Changes links={links} changes={changes} />,
-      ]}
+      <Comparison links={links} series={series} revisions={revisions} comparison={comparison} />
       {cover && [<h2>Cover letter</h2>, <MailBody analysis={cover} links={links} maxLines={COVER_LINES} />]}
     </Layout>
   );

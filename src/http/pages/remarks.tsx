@@ -1,0 +1,40 @@
+import type { LineRemark, RemarkRecord } from '../../archive/read/remarks.ts';
+import type { Links } from '../links.ts';
+import { DateTime, PersonLink } from './components.tsx';
+import { Prose } from './prose.tsx';
+import { replyLink } from './review-links.ts';
+
+/** A longer remark is a log or a rewrite, which would push the diff out of view. */
+const MAX_SHOWN = { LINES: 40, CHARACTERS: 4000 };
+
+function Remark({ remark: { messageId, from, date, text }, links }: { remark: RemarkRecord; links: Links }) {
+  const lines = text.slice(0, MAX_SHOWN.CHARACTERS).split('\n', MAX_SHOWN.LINES);
+  return (
+    <div class="remark">
+      <p class="remark-head">
+        <PersonLink person={from} links={links} />
+        <a href={links.mail(messageId)}>
+          <DateTime date={date} withTime />
+        </a>
+        <a href={replyLink(links, messageId)}>Reply</a>
+      </p>
+      <Prose lines={lines} />
+      {lines.join('\n').length < text.length && <a href={links.mail(messageId)}>Read the rest in the mail</a>}
+    </div>
+  );
+}
+
+/** Remarks on one line, each with the answers to it. */
+export function RemarkThreads({ remarks, links }: { remarks: LineRemark[]; links: Links }) {
+  return (
+    <>
+      {remarks.map((first) => (
+        <div class="remarks">
+          {[first, ...first.replies].map((remark) => (
+            <Remark remark={remark} links={links} />
+          ))}
+        </div>
+      ))}
+    </>
+  );
+}
