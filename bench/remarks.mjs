@@ -12,7 +12,9 @@ const isChange = (text) => /^(?:\+|-(?!-? *$|-- *$| \w)|@@ )/.test(text);
 /** Judged by the quote's shape alone, so that the count does not depend on what could be placed. */
 function followsDiffLine({ quote }) {
   const last = quote.at(-1);
-  const run = quote.slice(quote.findLastIndex(({ depth }) => depth !== last.depth) + 1).map(({ text }) => text);
+  const run = quote
+    .slice(quote.findLastIndex(({ depth }) => depth !== last.depth) + 1)
+    .map(({ text }) => text);
   if (!last || run.some((text) => /^-- ?$/.test(text))) return false;
   return isChange(last.text) || (/^\s/.test(last.text) && run.some(isChange));
 }
@@ -31,7 +33,9 @@ function print(label, { quote, lines, reply, place, answers }, { files }) {
 
 function printSample(label, found, seed) {
   const rank = ({ remark }) => hash('sha1', `${seed} ${remark.reply.messageId} ${remark.lines[0]}`);
-  const sample = found.map((each) => ({ ...each, rank: rank(each) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
+  const sample = found
+    .map((each) => ({ ...each, rank: rank(each) }))
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1));
   sample.slice(0, SAMPLE_SIZE).forEach(({ remark, patch }, at) => print(`${label}${at + 1}`, remark, patch));
 }
 
@@ -61,8 +65,12 @@ export default async function remarks(folder, { seed, verbose }) {
   const onLine = placed.filter(({ remark }) => !remark.answers);
   const share = (100 * (1 - missed.length / onDiff.length)).toFixed(1);
   console.log(`${patches.length} patches have replies. The slowest took ${Math.round(slowest)} ms.`);
-  console.log(`${onDiff.length} remarks follow a quoted diff line, and ${onDiff.length - missed.length} (${share}%) are placed.`);
-  console.log(`In all, ${onLine.length} remarks stand under a line, with ${placed.length - onLine.length} answers.\n`);
+  console.log(
+    `${onDiff.length} remarks follow a quoted diff line, and ${onDiff.length - missed.length} (${share}%) are placed.`,
+  );
+  console.log(
+    `In all, ${onLine.length} remarks stand under a line, with ${placed.length - onLine.length} answers.\n`,
+  );
   console.log('Is each remark (:) under the line (=) that its quote (>) ends with?\n');
   printSample('P', onLine, seed);
   if (verbose) printSample('Missed ', missed, seed);

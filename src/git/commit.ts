@@ -9,6 +9,8 @@ import type { Repository } from './repository.ts';
 export interface Commit {
   hash: string;
   title: string;
+  /** The lines of its message after the title. */
+  message: string[];
   author: Person;
   committer: Person;
   /** Those who signed it off or helped to write it. */
@@ -51,13 +53,15 @@ function toPerson(name?: string | null, email?: string | null): Person {
 function parseCommit(hash: string, text: string): Commit {
   const fields = text.split('\0');
   const [authored, committed, parents = '', title = '', body = '', ...diff] = fields.slice(4);
-  const trailers = parseTrailers(body.split('\n'));
+  const message = body.split('\n');
+  const trailers = parseTrailers(message);
   const linkTrailers = trailers.filter(({ key }) => key === 'Link' || key === 'Message-Id');
   // A date that JavaScript cannot hold would fail each page that shows it.
   const time = (seconds: string | undefined) => new Date(Number(seconds) * 1000).getTime() || 0;
   return {
     hash,
     title: title.slice(0, MAX_TEXT_LENGTH),
+    message,
     author: toPerson(fields[0], fields[1]),
     committer: toPerson(fields[2], fields[3]),
     signers: trailers

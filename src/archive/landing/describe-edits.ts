@@ -1,21 +1,53 @@
+import type { Commit } from '../../git/commit.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
-import { baseName } from '../../patch/diff/paths.ts';
-import { interdiff } from '../../patch/interdiff.ts';
+import {
+  COMMIT_MESSAGE,
+  compareParts,
+  interdiffText,
+  type Part,
+  type PartChange,
+} from '../../patch/interdiff.ts';
 import type { Patch } from '../../patch/patch.ts';
+import { parseTrailers } from '../../patch/trailers.ts';
 
-/** Leaves out context and folders, which change even when a patch is merely applied to another tree. */
-function changedLines(files: FileDiff[], ignoreWhitespace: boolean): string[] {
-  return files
-    .toSorted((a, b) => baseName(a.path).localeCompare(baseName(b.path), 'en'))
-    .flatMap(({ path, hunks }) => [
-      `## ${baseName(path)}`,
-      ...hunks.flatMap(({ lines }) => lines.filter((line) => line[0] === '+' || line[0] === '-')),
-    ])
-    .map((line) => (ignoreWhitespace ? line.replace(/\s+/g, ' ').trimEnd() : line));
+export type Committed = Pick<Commit, 'message' | 'files'>;
+
+const evenlySpaced = (line: string) => line.replace(/\s+/g, ' ').trimEnd();
+
+/** Nearly every commit gains such trailers when it is applied, so they are no edit. */
+function isRoutineTrailer(line: string): boolean {
+  return parseTrailers([line]).some(
+    ({ key, value }) =>
+      key.endsWith('-by') ||
+      ['Cc', 'Message-Id', 'Change-Id'].includes(key) ||
+      (key === 'Link' && /@|%40/.test(value)),
+  );
 }
 
-/** What differs between a patch and the diff of the commit that was made from it. */
-export function describeEdits({ files, damage }: Patch, committed: FileDiff[]): string {
-  const isDamaged = damage.length > 0;
-  return interdiff(changedLines(files, isDamaged), changedLines(committed, isDamaged)).join('\n');
+function messagePart(message: string[]): Part {
+  const lines = message.map(evenlySpaced).filter((line) => line !== '' && !isRoutineTrailer(line));
+  return { name: COMMIT_MESSAGE, lines };
+}
+
+/** Leaves out context, which changes even when a patch is merely applied to another tree. */
+function filePart({ path, hunks }: FileDiff, ignoreWhitespace: boolean): Part {
+  const changed = hunks.flatMap(({ lines }) => lines.filter((line) => line[0] === '+' || line[0] === '-'));
+  return { name: path, lines: ignoreWhitespace ? changed.map(evenlySpaced) : changed };
+}
+
+/** A path that only starts from another folder is the same file, and goes by its name in the repository. */
+function withCommittedPath(change: PartChange): PartChange {
+  const [mailed, committed] = [`/${change.before?.name}`, `/${change.after?.name}`];
+  const isSameFile =
+    change.before && change.after && (mailed.endsWith(committed) || committed.endsWith(mailed));
+  return isSameFile ? { ...change, before: change.after } : change;
+}
+
+/** What differs between a patch and the commit that was made from it, in the message and in each file. */
+export function describeEdits(patch: Patch, commit: Committed): string {
+  const partsOf = ({ message, files }: Committed) => [
+    messagePart(message),
+    ...files.map((file) => filePart(file, patch.damage.length > 0)),
+  ];
+  return interdiffText(compareParts(partsOf(patch), partsOf(commit)).map(withCommittedPath));
 }

@@ -29,7 +29,8 @@ export async function recordEdits(
     if (typeof commit === 'string') continue;
     const matches = landings.get(commit.hash) ?? [];
     const messages = matches.map(({ message }) => message);
-    const views = await readViews(store.read, messages, { view: 'edits', committed: commit.files }, parser);
+    const committed = { message: commit.message, files: commit.files };
+    const views = await readViews(store.read, messages, { view: 'edits', committed }, parser);
     for (const match of matches) {
       const edits = views.get(match.message);
       if (typeof edits === 'string') found.push({ ...match, edits });

@@ -70,7 +70,13 @@ export async function compareSeries(
   }
   const kept = new Set(pairs.values());
   for (const before of earlier.filter((patch) => !kept.has(patch)))
-    compared.push({ change: 'dropped', title: titleOf(before), before: before.facts.messageId, after: null, parts: [] });
+    compared.push({
+      change: 'dropped',
+      title: titleOf(before),
+      before: before.facts.messageId,
+      after: null,
+      parts: [],
+    });
   return compared;
 }
 

@@ -43,7 +43,9 @@ const MAX_READ = { REPLIES: 300, CHARACTERS: 10_000_000 };
 async function loadDiscussions(db: Database, thread: number) {
   const stored = await loadMails(db, 'thread', [thread]);
   const about = new Map(stored.map(({ row }) => [row.id, row.series === null ? row.about : null]));
-  return group(readingOrder(buildThreads(stored.map(({ facts }) => facts))), ({ mail }) => about.get(mail.id));
+  return group(readingOrder(buildThreads(stored.map(({ facts }) => facts))), ({ mail }) =>
+    about.get(mail.id),
+  );
 }
 
 /** Reads the remarks on patches. All patches that one reader is asked about share its limits. */
@@ -85,20 +87,33 @@ export class RemarkReader {
       const { place, reply, answers, lines } = remark;
       const [mail, file] = [mails.get(reply.messageId), place && files[place.file]];
       if (!place || !mail || !file) continue;
-      const record = { messageId: mail.messageId, from: mail.from, date: toIso(mail.date), text: lines.join('\n') };
+      const record = {
+        messageId: mail.messageId,
+        from: mail.from,
+        date: toIso(mail.date),
+        text: lines.join('\n'),
+      };
       const answered = itemOf.get(answers);
       answered?.replies.push(record);
       if (!rows.has(place.file)) rows.set(place.file, rowsOf(file));
       const { text: line = null, oldLine = null, newLine = null } = rows.get(place.file)?.[place.row] ?? {};
-      itemOf.set(remark, answered ?? { ...record, ...place, path: file.path, line, oldLine, newLine, replies: [] });
+      itemOf.set(
+        remark,
+        answered ?? { ...record, ...place, path: file.path, line, oldLine, newLine, replies: [] },
+      );
     }
-    return { items: [...new Set(itemOf.values())].sort((a, b) => a.file - b.file || a.row - b.row), complete };
+    return {
+      items: [...new Set(itemOf.values())].sort((a, b) => a.file - b.file || a.row - b.row),
+      complete,
+    };
   }
 }
 
 export async function readRemarksOn({ read: db }: Store, { row }: { row: MessageRow }): Promise<Remarks> {
   const analysis = await readAnalysis(db, row.id);
   if (!analysis.patch)
-    throw new NotFound(`<${row.message_id}> has no diff: expected a patch, got a mail of the kind "${row.kind}"`);
+    throw new NotFound(
+      `<${row.message_id}> has no diff: expected a patch, got a mail of the kind "${row.kind}"`,
+    );
   return new RemarkReader(db).read(row, analysis);
 }

@@ -18,6 +18,11 @@ export async function readReviewers(db: Database, patches: MessageRow[]): Promis
     const positions = [...new Set(same.flatMap(({ message }) => positionOf.get(message) ?? []))];
     return same
       .slice(0, 1)
-      .map(({ role, name, email }) => ({ key: role, name, email, positions: positions.sort((a, b) => a - b) }));
+      .map(({ role, name, email }) => ({
+        key: role,
+        name,
+        email,
+        positions: positions.sort((a, b) => a - b),
+      }));
   });
 }

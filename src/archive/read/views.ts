@@ -2,12 +2,11 @@
 import { asError } from 'catch-unknown';
 import { fingerprintPatch, fingerprintPull } from '../../git/fingerprint.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
-import type { FileDiff } from '../../patch/diff/model.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
 import { toEventMail } from '../events/event-mail.ts';
 import { decompress } from '../ingest/compression.ts';
-import { describeEdits } from '../landing/describe-edits.ts';
+import { describeEdits, type Committed } from '../landing/describe-edits.ts';
 
 const VIEWS = {
   event: toEventMail,
@@ -17,13 +16,13 @@ const VIEWS = {
       ? fingerprintPull(analysis)
       : patch && fingerprintPatch(patch, mail.messageId, mail.date);
   },
-  edits: ({ patch }: Analysis, { committed }: { committed: FileDiff[] }) =>
+  edits: ({ patch }: Analysis, { committed }: { committed: Committed }) =>
     patch && describeEdits(patch, committed),
 };
 
 type ViewName = keyof typeof VIEWS;
 type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
-export type ViewRequest = { view: 'event' | 'fingerprint' } | { view: 'edits'; committed: FileDiff[] };
+export type ViewRequest = { view: 'event' | 'fingerprint' } | { view: 'edits'; committed: Committed };
 
 export interface DeflatedMail {
   id: number;

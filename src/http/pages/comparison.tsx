@@ -50,7 +50,8 @@ function Change({ links, patch, isOpen }: { links: Links; patch: PatchComparison
   return (
     <details class="change" open={isOpen}>
       <summary>
-        <Badge>{change}</Badge> {title} {remarks > 0 && <span class="quiet">· {formatCount(remarks, 'remark')}</span>}
+        <Badge>{change}</Badge> {title}{' '}
+        {remarks > 0 && <span class="quiet">· {formatCount(remarks, 'remark')}</span>}
       </summary>
       <p class="actions">
         <a href={links.mail(before ?? '')}>The patch before</a>
@@ -80,7 +81,9 @@ export function Comparison({ links, series, revisions, comparison }: ComparisonP
   );
   return (
     <section id="changes">
-      <h2>{comparison ? `Changes since ${from ? `v${from.version}` : 'the other series'}` : 'Compare revisions'}</h2>
+      <h2>
+        {comparison ? `Changes since ${from ? `v${from.version}` : 'the other series'}` : 'Compare revisions'}
+      </h2>
       {revisions.length > 1 && (
         <form class="compare" action={`${links.series(series.key)}#changes`}>
           {choice('from', 'From', comparison?.from ?? series.key)}
@@ -90,8 +93,8 @@ export function Comparison({ links, series, revisions, comparison }: ComparisonP
       )}
       {comparison && (
         <p class="quiet legend">
-          A line with − in the first column is only in the patch before, and one with + only in the patch after.
-          Remarks are on the patch before.
+          A line with − in the first column is only in the patch before, and one with + only in the patch
+          after. Remarks are on the patch before.
         </p>
       )}
       {comparison?.changes.map((patch) => (

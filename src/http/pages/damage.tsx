@@ -27,7 +27,8 @@ function WithoutRepair({ links, messageId }: { links: Links; messageId: string }
   return (
     <>
       <li>
-        <a href={replyLink(links, messageId)}>Ask the author</a> to send it again with <code>git send-email</code>.
+        <a href={replyLink(links, messageId)}>Ask the author</a> to send it again with{' '}
+        <code>git send-email</code>.
       </li>
       <li>
         Make the change by hand from <a href={`${links.api(messageId)}/diff`}>the diff</a>.
@@ -36,15 +37,23 @@ function WithoutRepair({ links, messageId }: { links: Links; messageId: string }
   );
 }
 
-export function DamageNotice({ links, record, canRepair }: { links: Links; record: ArchiveRecord; canRepair: boolean }) {
+export function DamageNotice({
+  links,
+  record,
+  canRepair,
+}: {
+  links: Links;
+  record: ArchiveRecord;
+  canRepair: boolean;
+}) {
   const { patch, messageId, stateReason } = record;
   if (!patch || patch.damage.length === 0) return null;
   const isForeign = stateReason?.code === 'other-project';
   return (
     <div class="notice damage">
       <strong>This patch was damaged in the mail:</strong>{' '}
-      {patch.damage.map((kind) => DAMAGE_DESCRIPTIONS[kind]).join('; ')}. It may not apply as it is. The diff below
-      shows what could be recovered.
+      {patch.damage.map((kind) => DAMAGE_DESCRIPTIONS[kind]).join('; ')}. It may not apply as it is. The diff
+      below shows what could be recovered.
       <ul>
         <li>
           {canRepair && !isForeign ? (
@@ -53,8 +62,9 @@ export function DamageNotice({ links, record, canRepair }: { links: Links; recor
             </a>
           ) : (
             <>
-              {canRepair ? 'No linked repository has its files' : 'No repository is linked to this list'}, so it cannot
-              be repaired here. The operator can link the project's with <code>patchtrail repo add</code>.
+              {canRepair ? 'No linked repository has its files' : 'No repository is linked to this list'}, so
+              it cannot be repaired here. The operator can link the project's with{' '}
+              <code>patchtrail repo add</code>.
             </>
           )}
         </li>
@@ -67,8 +77,8 @@ export function DamageNotice({ links, record, canRepair }: { links: Links; recor
 export function CannotApply({ links, patches }: { links: Links; patches: DamagedPatch[] }) {
   return (
     <div class="notice damage">
-      <strong>This series was damaged in the mail,</strong> so git cannot be trusted to apply it as it is. The page of
-      each damaged patch says what can be done:
+      <strong>This series was damaged in the mail,</strong> so git cannot be trusted to apply it as it is. The
+      page of each damaged patch says what can be done:
       <ul>
         {patches.map(({ messageId, title }) => (
           <li>
@@ -91,7 +101,8 @@ export function noRepairPage(links: Links, { messageId, title }: DamagedPatch, r
       <ul class="damage">
         <WithoutRepair links={links} messageId={messageId} />
         <li>
-          If it is for another project, the operator can link that repository with <code>patchtrail repo add</code>.
+          If it is for another project, the operator can link that repository with{' '}
+          <code>patchtrail repo add</code>.
         </li>
         <li>
           If you know the commit or the folder that it was made from, add <code>?base=COMMIT</code> or{' '}

@@ -106,7 +106,10 @@ export function FileView({ file, id, isShown, under }: FileProps) {
       {isShown ? (
         <DiffTable>
           <RowUnder columns={3}>{under?.(-1)}</RowUnder>
-          {rowsOf(file).map((row, at) => [<Row row={row} id={id} />, <RowUnder columns={3}>{under?.(at)}</RowUnder>])}
+          {rowsOf(file).map((row, at) => [
+            <Row row={row} id={id} />,
+            <RowUnder columns={3}>{under?.(at)}</RowUnder>,
+          ])}
         </DiffTable>
       ) : (
         <p class="cut">

@@ -54,7 +54,10 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
     <>
       {landed.map(({ commit, title }) => {
         const isRetitled = normaliseTitle(title) !== normaliseTitle(patch?.title ?? '');
-        const text = [...(isRetitled ? [' ## Title', `-${patch?.title}`, `+${title}`] : []), edits.get(commit)]
+        const text = [
+          ...(isRetitled ? [' ## Title', `-${patch?.title}`, `+${title}`] : []),
+          edits.get(commit),
+        ]
           .filter(Boolean)
           .join('\n');
         return (
@@ -62,7 +65,8 @@ export function MaintainerEdits({ record: { landed, patch }, edits }: Omit<Landi
             <details class="change">
               <summary>What the maintainer changed in {shortCommitId(commit)}</summary>
               <p class="quiet">
-                A line with − in the first column is only in the mail. A line with + is only in the commit. Trailers that credit people or link to the mail are left out.
+                A line with − in the first column is only in the mail. A line with + is only in the commit.
+                Trailers that credit people or link to the mail are left out.
               </p>
               <PlainDiff lines={text.split('\n')} />
             </details>

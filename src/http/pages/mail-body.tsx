@@ -60,7 +60,11 @@ function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>)
 
 export function MailBody({ analysis, links, prefix = '', maxLines, remarks = [] }: BodyProps) {
   let linesLeft = maxLines;
-  const remarksAt = group(remarks, ({ file }) => analysis.patch?.files[file], ({ row }) => row);
+  const remarksAt = group(
+    remarks,
+    ({ file }) => analysis.patch?.files[file],
+    ({ row }) => row,
+  );
   const prose = (lines: string[]) => {
     const shown = lines
       .slice(0, Math.max(linesLeft, MIN_PROSE_LINES))

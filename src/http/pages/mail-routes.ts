@@ -25,13 +25,17 @@ export function mailRoutes(server: Server, context: Context): void {
     );
   }
 
-  server.get('/:list/:id/series/', { schema: { ...schema, querystring: revisions } }, async (request, reply) => {
-    const { from, to } = request.query;
-    const { list, row } = await find(request.params);
-    const shown = to ? await requireMail(context.store.read, to) : row;
-    const options = { list, row: shown, origin: originOf(request, context), from };
-    return sendPage(reply, await context.reads('seriesPage', options, reply));
-  });
+  server.get(
+    '/:list/:id/series/',
+    { schema: { ...schema, querystring: revisions } },
+    async (request, reply) => {
+      const { from, to } = request.query;
+      const { list, row } = await find(request.params);
+      const shown = to ? await requireMail(context.store.read, to) : row;
+      const options = { list, row: shown, origin: originOf(request, context), from };
+      return sendPage(reply, await context.reads('seriesPage', options, reply));
+    },
+  );
 
   server.get('/:list/:id/repair/', { schema }, async ({ params }, reply) => {
     const { html, isRepaired } = await context.reads('repairPage', await find(params), reply);

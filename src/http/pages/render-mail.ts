@@ -24,7 +24,7 @@ import { replaceControlCharacters, toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
 
-interface PageRequest {
+export interface PageRequest {
   list: string;
   row: MessageRow;
 }
@@ -51,7 +51,10 @@ async function renderMail({ read: db }: Store, { list, row }: PageRequest): Prom
 async function renderRepair(store: Store, { list, row }: PageRequest) {
   const { title } = (await readAnalysis(store.read, row.id)).subject;
   try {
-    return { isRepaired: true, html: toHtml(repairPage(linksOf(list), title, await repairPatch(store, { row }))) };
+    return {
+      isRepaired: true,
+      html: toHtml(repairPage(linksOf(list), title, await repairPatch(store, { row }))),
+    };
   } catch (error) {
     if (!(error instanceof Unprocessable)) throw error;
     const page = noRepairPage(linksOf(list), { messageId: row.message_id, title }, error.message);
@@ -73,7 +76,8 @@ async function findDamaged(db: Database, patches: MessageRow[]): Promise<Damaged
   const damaged: DamagedPatch[] = [];
   for (const { id, message_id } of patches.filter((row) => row.damaged)) {
     const { patch } = await readAnalysis(db, id);
-    if (patch && breaksGitAm(patch.damage)) damaged.push({ messageId: message_id, title: patch.subject.title });
+    if (patch && breaksGitAm(patch.damage))
+      damaged.push({ messageId: message_id, title: patch.subject.title });
   }
   return damaged;
 }

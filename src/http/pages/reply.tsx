@@ -2,7 +2,15 @@ import { DRAFT_FILE, mailtoLink, sendEmailCommand, type ReplyFields } from '../.
 import type { Links } from '../links.ts';
 import { draftLink } from './review-links.ts';
 
-export function Reply({ links, messageId, fields }: { links: Links; messageId: string; fields: ReplyFields }) {
+export function Reply({
+  links,
+  messageId,
+  fields,
+}: {
+  links: Links;
+  messageId: string;
+  fields: ReplyFields;
+}) {
   return (
     <section id="reply">
       <h2>Reply</h2>

@@ -45,7 +45,9 @@ function SeriesFields({ links, series, reviewers }: SeriesProps) {
           <PersonLink person={reviewer} links={links} />{' '}
           {patches.length > 1 && (
             <span class="quiet">
-              {reviewer.positions.length === patches.length ? 'every patch' : `patch ${describeLines(reviewer.positions)}`}
+              {reviewer.positions.length === patches.length
+                ? 'every patch'
+                : `patch ${describeLines(reviewer.positions)}`}
             </span>
           )}
         </Field>
@@ -92,9 +94,8 @@ export function seriesPage(props: SeriesProps) {
     <Layout title={title} links={links}>
       <h1>{title}</h1>
       <p class="meta">
-        v{series.version} · {describeSize(series)} ·{' '}
-        <PersonLink person={series.from} links={links} /> · <DateTime date={series.date} withTime /> ·{' '}
-        <a href={links.thread(series.key)}>Thread</a>
+        v{series.version} · {describeSize(series)} · <PersonLink person={series.from} links={links} /> ·{' '}
+        <DateTime date={series.date} withTime /> · <a href={links.thread(series.key)}>Thread</a>
       </p>
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />

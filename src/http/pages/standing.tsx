@@ -66,15 +66,17 @@ export function NewerRevision({ links, series, revisions, mail }: NewerProps) {
     return (
       <p class="standing newer">
         <strong>There is a newer version:</strong> <a href={links.series(newest.key)}>v{newest.version}</a> of{' '}
-        <DateTime date={newest.date} />. <a href={comparisonLink(links, series.key, newest.key)}>See what changed</a>.
+        <DateTime date={newest.date} />.{' '}
+        <a href={comparisonLink(links, series.key, newest.key)}>See what changed</a>.
       </p>
     );
   const isReplaced = series.replaced.some(({ messageId }) => messageId === mail?.messageId);
   const replacement = series.patches.find((patch) => patch.series?.position === mail?.series?.position);
   return isReplaced && replacement ? (
     <p class="standing newer">
-      <strong>There is a newer version:</strong> <a href={links.mail(replacement.messageId)}>this patch was sent again</a>{' '}
-      on <DateTime date={replacement.date} />.
+      <strong>There is a newer version:</strong>{' '}
+      <a href={links.mail(replacement.messageId)}>this patch was sent again</a> on{' '}
+      <DateTime date={replacement.date} />.
     </p>
   ) : null;
 }

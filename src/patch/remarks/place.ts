@@ -40,13 +40,19 @@ function ancestorsOf({ parent }: ReadReply): ReadReply[] {
 /** The remark in one of these replies from which the end of the quote comes. */
 function findQuotedRemark({ quote }: Remark, replies: ReadReply[], near: Place | null) {
   const depth = quote.at(-1)?.depth;
-  const tail = quote.slice(quote.findLastIndex((line) => line.depth !== depth) + 1).slice(-RECOGNISED_BY.LINES);
-  const [whole, last] = [tail, tail.slice(-1)].map((lines) => lines.map(({ text }) => squeeze(text)).join(''));
+  const tail = quote
+    .slice(quote.findLastIndex((line) => line.depth !== depth) + 1)
+    .slice(-RECOGNISED_BY.LINES);
+  const [whole, last] = [tail, tail.slice(-1)].map((lines) =>
+    lines.map(({ text }) => squeeze(text)).join(''),
+  );
   const remarks = replies.flatMap((reply) => reply.remarks);
   for (const wanted of [whole, last]) {
     if (!wanted) continue;
     const found = remarks.filter(({ text }) =>
-      wanted.length >= RECOGNISED_BY.LENGTH ? text.includes(wanted) : wanted === whole && text.endsWith(wanted),
+      wanted.length >= RECOGNISED_BY.LENGTH
+        ? text.includes(wanted)
+        : wanted === whole && text.endsWith(wanted),
     );
     // A reviewer may write "Same here." several times. The diff that is quoted above it tells which is meant.
     const nearest = found.find(

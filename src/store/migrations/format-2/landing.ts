@@ -15,6 +15,9 @@ export const addLandingTables = sqlStep(({ int, text, serialKey }) => [
   sql`insert into candidates (commit_id, message, relation, evidence, similarity, closeness)
     select commit_id, message, 'whole', evidence, similarity, landed * 1000000000000 from matches`,
 
+  // Edits in format 1 lack the commit message and many file names. The next sync works them out again.
+  sql`update matches set edits = null`,
+
   sql`alter table commits add column is_merge ${int} not null default 0`,
   sql`alter table commits add column is_outdated ${int} not null default 1`,
   sql`create index commits_outdated on commits (repository) where is_outdated = 1`,
