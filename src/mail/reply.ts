@@ -11,6 +11,12 @@ export interface ReplyFields {
   inReplyTo: string;
 }
 
+/** A saved web page has no Subject field, but a title can be read from its text. */
+interface Answered {
+  mail: Mail;
+  subject: { title: string };
+}
+
 /** It holds nothing that separates addresses, and cannot start like an option or a pipe of sendmail. */
 const PLAIN_ADDRESS = /^\w[\w.+=%'&#~/-]{0,200}@[\p{L}\p{N}.-]{1,255}$/u;
 /** A longer subject would pass the limit of a header line, and is no subject that a person wrote. */
@@ -20,7 +26,8 @@ export const DRAFT_FILE = 'reply.txt';
 const oneLine = (text: string) => text.toWellFormed().replace(/[\s\p{Cc}]+/gu, ' ');
 
 /** A reply goes to the sender and to whom Reply-To names, with a copy to everyone else who got the mail. */
-export function replyFields({ header, from, subject, messageId }: Mail): ReplyFields {
+export function replyFields({ mail, subject: { title } }: Answered): ReplyFields {
+  const { header, from, subject, messageId } = mail;
   const seen = new Set<string>();
   const newAddresses = (people: Person[]) =>
     people.flatMap(({ email }) =>
@@ -30,7 +37,7 @@ export function replyFields({ header, from, subject, messageId }: Mail): ReplyFi
     );
   const senders = newAddresses([from, ...parseMailboxes(header.values('reply-to'))]);
   const others = newAddresses(parseMailboxes([...header.values('to'), ...header.values('cc')]));
-  const topic = oneLine((subject ?? '').slice(0, MAX_SUBJECT_LENGTH)).replace(/^(?:re: *)+/i, '');
+  const topic = oneLine((subject ?? title).slice(0, MAX_SUBJECT_LENGTH)).replace(/^(?:re: *)+/i, '');
   return {
     ...(senders.length > 0 ? { to: senders, cc: others } : { to: others, cc: [] }),
     subject: `Re: ${topic}`.trim(),
@@ -70,10 +77,11 @@ export function sendEmailCommand({ to, cc, subject, inReplyTo }: ReplyFields): s
 }
 
 /** The file that the command sends: a header, and the mail's text as a quote. */
-export function replyDraft(mail: Mail): string {
+export function replyDraft(answered: Answered): string {
+  const { mail } = answered;
   const lines = mail.texts.flatMap((text) => text.lines);
   return [
-    `Subject: ${encodedSubject(replyFields(mail).subject)}`,
+    `Subject: ${encodedSubject(replyFields(answered).subject)}`,
     'MIME-Version: 1.0',
     'Content-Type: text/plain; charset=UTF-8',
     'Content-Transfer-Encoding: 8bit',

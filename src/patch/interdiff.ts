@@ -55,7 +55,10 @@ function pairParts(earlier: Part[], later: Part[]): [Part | undefined, Part | un
 
 function compareLines(before: string[], after: string[], maxEditLength: number): InterdiffLine[] | undefined {
   const join = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
-  const patch = structuredPatch('', '', join(before), join(after), '', '', { context: 3, maxEditLength });
+  const [earlierText, laterText] = [join(before), join(after)];
+  if (earlierText === laterText) return [];
+  if (maxEditLength <= 0) return undefined;
+  const patch = structuredPatch('', '', earlierText, laterText, '', '', { context: 3, maxEditLength });
   return patch?.hunks.flatMap(({ oldStart, lines }, at) => {
     let earlier = oldStart - 1;
     const own = lines.map((text) => (text.startsWith('+') ? { text } : { text, earlier: earlier++ }));
@@ -70,8 +73,8 @@ function compareLines(before: string[], after: string[], maxEditLength: number):
 export function compareParts(earlier: Part[], later: Part[]): PartChange[] {
   let editsLeft = MAX_EDIT_LENGTH;
   return pairParts(earlier, later).map(([before, after]) => {
-    // One edit is always allowed, so that equal parts are still seen to be equal.
-    const lines = compareLines(before?.lines ?? [], after?.lines ?? [], Math.max(editsLeft, 1));
+    const lines = compareLines(before?.lines ?? [], after?.lines ?? [], editsLeft);
+    // Giving up costs time too, but one rewritten file should not hide the others.
     editsLeft -= lines?.filter(({ text }) => /^[+-]/.test(text)).length ?? MAX_EDIT_LENGTH / 2;
     return { before, after, lines: lines ?? [{ text: '… too many lines differ to show them' }] };
   });

@@ -3,17 +3,17 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import libmime from 'libmime';
-import { readMail } from '../../src/mail/mail.ts';
 import { DRAFT_FILE, mailtoLink, replyDraft, replyFields, sendEmailCommand } from '../../src/mail/reply.ts';
+import { analyse } from '../../src/patch/analyse.ts';
 import { mail } from '../support/mail.ts';
 
 async function dryRun(fields) {
   const folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
   try {
-    const parsed = await readMail(mail(fields));
+    const parsed = await analyse(mail(fields));
     writeFileSync(
       join(folder, '.gitconfig'),
-      '[sendemail]\nfrom = me@example.org\nconfirm = never\nsuppressFrom = true\n',
+      '[user]\nname = Me\nemail = me@example.org\n[sendemail]\nfrom = me@example.org\nconfirm = never\nsuppressFrom = true\n',
     );
     writeFileSync(join(folder, DRAFT_FILE), replyDraft(parsed));
     const output = execFileSync('sh', ['-c', `${sendEmailCommand(replyFields(parsed))} --dry-run`], {
@@ -30,7 +30,7 @@ async function dryRun(fields) {
 
 const headers = { To: 'dev@example.org', Cc: '"Bo, B." <bo@example.org>, ADA@example.org' };
 const AWKWARD = {
-  id: "a'$(true>id)`true>id`&cc=eve@example.org",
+  id: "a'$(touch${IFS}id)`touch${IFS}id`&cc=eve@example.org",
   subject: "it's $(touch subject) \\' ; für &bcc=eve@example.org",
   from: '"$(touch name), eve@example.org" <o\'neil@example.org>',
   headers: { Cc: '-oQ@example.org, |cat@example.org' },
@@ -56,7 +56,7 @@ test("a stranger's fields stay text in the command", async () => {
 });
 
 test("a stranger's fields stay text in the link", async () => {
-  const link = new URL(mailtoLink(replyFields(await readMail(mail(AWKWARD)))));
+  const link = new URL(mailtoLink(replyFields(await analyse(mail(AWKWARD)))));
   expect(link.pathname).toBe("o'neil@example.org");
   expect([...link.searchParams]).toEqual([
     ['subject', `Re: ${AWKWARD.subject}`],

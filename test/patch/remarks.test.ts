@@ -60,7 +60,7 @@ test('an answer follows its remark, even without the diff', () => {
   expect(
     place([
       '> +int two(void)\nThis should be static.',
-      '> This should be\n> static.\nIt is used in b.c.\n>> +{\nAnd this?',
+      '> This should be\n> static.\nIt is used in b.c.\n>> +int two(void)\n>> +{\nAnd this?',
       '> It is used in b.c.\nFine.',
     ]),
   ).toEqual([

@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { group, sum } from 'd3-array';
 import { buildThreads, readingOrder } from '../../assemble/threads.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
@@ -38,6 +38,8 @@ export interface Remarks {
 
 /** One request reads at most this much of a discussion, since each reply is parsed again. */
 const MAX_READ = { REPLIES: 300, CHARACTERS: 10_000_000 };
+/** A longer patch is generated or imported code, whose index would cost more than the rest of its page. */
+const MAX_PATCH_LINES = 100_000;
 
 /** The replies to each patch of a thread, in reading order, by the patch's id. */
 async function loadDiscussions(db: Database, thread: number) {
@@ -64,7 +66,8 @@ export class RemarkReader {
     this.threads.set(row.thread, discussions);
     const nodes = discussions.get(row.id) ?? [];
     const replies: Reply[] = [];
-    for (const { mail, parent } of nodes) {
+    const isTooLong = sum(sections, ({ lines }) => lines.length) > MAX_PATCH_LINES;
+    for (const { mail, parent } of isTooLong ? [] : nodes) {
       if (this.left.REPLIES-- <= 0 || this.left.CHARACTERS <= 0) break;
       const { sections: texts } = await readAnalysis(this.db, mail.id);
       for (const { bytes } of texts) this.left.CHARACTERS -= bytes.length;

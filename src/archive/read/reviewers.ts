@@ -16,13 +16,11 @@ export async function readReviewers(db: Database, patches: MessageRow[]): Promis
   const credits = await loadReviewCredits(db, [...positionOf.keys()]);
   return [...group(credits, (credit) => `${credit.role} ${identityOf(credit)}`).values()].flatMap((same) => {
     const positions = [...new Set(same.flatMap(({ message }) => positionOf.get(message) ?? []))];
-    return same
-      .slice(0, 1)
-      .map(({ role, name, email }) => ({
-        key: role,
-        name,
-        email,
-        positions: positions.sort((a, b) => a - b),
-      }));
+    return same.slice(0, 1).map(({ role, name, email }) => ({
+      key: role,
+      name,
+      email,
+      positions: positions.sort((a, b) => a - b),
+    }));
   });
 }

@@ -1,4 +1,5 @@
-import type { LineRemark, RemarkRecord } from '../../archive/read/remarks.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
+import type { LineRemark, RemarkRecord, Remarks } from '../../archive/read/remarks.ts';
 import type { Links } from '../links.ts';
 import { DateTime, PersonLink } from './components.tsx';
 import { Prose } from './prose.tsx';
@@ -21,6 +22,26 @@ function Remark({ remark: { messageId, from, date, text }, links }: { remark: Re
       <Prose lines={lines} />
       {lines.join('\n').length < text.length && <a href={links.mail(messageId)}>Read the rest in the mail</a>}
     </div>
+  );
+}
+
+export function RemarkCount({
+  links,
+  messageId,
+  remarks,
+}: {
+  links: Links;
+  messageId: string;
+  remarks: Remarks;
+}) {
+  if (remarks.complete && remarks.items.length === 0) return null;
+  return (
+    <p class="quiet">
+      {remarks.complete
+        ? `Replies made ${formatCount(remarks.items.length, 'remark')} on the diff.`
+        : 'The patch or its discussion is too long to show every remark here.'}{' '}
+      The <a href={links.thread(messageId)}>thread</a> has everything that was said.
+    </p>
   );
 }
 

@@ -117,5 +117,5 @@ export const MAIL_PAGES = {
   remarks: readRemarksOn,
   // git shows the draft in a terminal before it sends it.
   replyDraft: async ({ read: db }: Store, { row }: PageRequest) =>
-    replaceControlCharacters(replyDraft((await readAnalysis(db, row.id)).mail)),
+    replaceControlCharacters(replyDraft(await readAnalysis(db, row.id))),
 };

@@ -12,8 +12,8 @@ export interface Place {
 
 /** A mailer wraps one line of code into at most this many. */
 const MAX_PIECES = 4;
-/** This many lines of a quote tell apart the places that have its last line. */
-export const CONTEXT_LINES = 30;
+/** This much of a quote tells apart the places that have its last line. */
+export const CONTEXT = { LINES: 30, CHARACTERS: 2000 };
 /** Of the places that have a common line such as "}", only the next ones are tried. This bounds the cost. */
 const MAX_CANDIDATES = 300;
 /** A quote with fewer characters than this says nothing about which of several places is meant. */
@@ -93,7 +93,7 @@ export class PatchText {
     let start = end;
     for (let at = quote.length - 1; at >= 0; at--) {
       const text = quote[at] ?? '';
-      if (!this.text.endsWith(text, start)) break;
+      if (end - start + text.length > CONTEXT.CHARACTERS || !this.text.endsWith(text, start)) break;
       start -= text.length;
     }
     return end - start;

@@ -1,5 +1,5 @@
 import type { Section } from '../section.ts';
-import { CONTEXT_LINES, PatchText, type Place } from './patch-text.ts';
+import { CONTEXT, PatchText, type Place } from './patch-text.ts';
 import { readRemarks, squeeze, type Remark } from './read.ts';
 
 export interface Reply {
@@ -23,8 +23,8 @@ export const MAX_REMARKS = 1000;
 const MAX_ANCESTORS = 10;
 /** A remark is recognised by this many quoted lines, or by the last one if it has this many characters. */
 const RECOGNISED_BY = { LINES: 3, LENGTH: 12 };
-/** Only the start of a longer remark, which is a pasted log, is searched for quotes of it. */
-const MAX_SEARCHED_LENGTH = 20_000;
+/** Longer text is a pasted log. Only this many characters of it are searched for later quotes. */
+const MAX_SEARCHED = { IN_REMARK: 10_000, IN_REPLY: 40_000 };
 
 interface ReadReply {
   parent: ReadReply | undefined;
@@ -74,7 +74,7 @@ function quoteFollower(patch: PatchText) {
       quoted.push(squeeze(text));
       cursor = patch.onlyLine(quoted.at(-1) ?? '') ?? cursor;
     }
-    const line = patch.findEnd(quoted.slice(-CONTEXT_LINES), cursor);
+    const line = patch.findEnd(quoted.slice(-CONTEXT.LINES), cursor);
     const near = patch.placeOf(cursor);
     if (line === undefined) return { place: null, near };
     cursor = line + 1;
@@ -93,6 +93,7 @@ export function placeRemarks(sections: Pick<Section, 'lines' | 'files'>[], repli
     read.set(reply.messageId, own);
     const ancestors = ancestorsOf(own);
     const follow = quoteFollower(patch);
+    let room = MAX_SEARCHED.IN_REPLY;
     for (const each of readRemarks(reply.lines, (line) => patch.has(line))) {
       if (placed.length === MAX_REMARKS) return placed;
       const { place, near } = follow(each);
@@ -103,7 +104,9 @@ export function placeRemarks(sections: Pick<Section, 'lines' | 'files'>[], repli
         (place ? undefined : findQuotedRemark(each, ancestors, near));
       const remark = { ...each, reply, place: answers ? answers.place : place, answers: answers ?? null };
       placed.push(remark);
-      own.remarks.push({ remark, text: squeeze(each.lines.join('\n').slice(0, MAX_SEARCHED_LENGTH)) });
+      const text = squeeze(each.lines.join('\n').slice(0, Math.min(room, MAX_SEARCHED.IN_REMARK)));
+      room -= text.length;
+      own.remarks.push({ remark, text });
     }
   }
   return placed;

@@ -1,0 +1,95 @@
+import { formatCount } from '../../archive/phrases/count.ts';
+import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
+import { formatPerson, type Person } from '../../mail/person.ts';
+import { Badge, DateTime, PersonLink } from './components.tsx';
+import { Landings, type LandingProps } from './landing.tsx';
+import { Field, StateReason } from './standing.tsx';
+import { Checks, StateHistory } from './tracking.tsx';
+
+/** More recipients than this are folded, so that the mail stays in view. */
+const MAX_UNFOLDED_RECIPIENTS = 4;
+
+export interface FieldProps extends LandingProps {
+  decisions: DecisionRecord[];
+}
+
+function Recipients({ name, people }: { name: string; people: Person[] }) {
+  if (people.length === 0) return null;
+  const text = people.map((person, at) => [at > 0 && ', ', <bdi>{formatPerson(person)}</bdi>]);
+  return (
+    <Field name={name}>
+      {people.length > MAX_UNFOLDED_RECIPIENTS ? (
+        <details>
+          <summary>{formatCount(people.length, 'recipient')}</summary>
+          {text}
+        </details>
+      ) : (
+        text
+      )}
+    </Field>
+  );
+}
+
+export function MailFields({ links, record, decisions, edits }: FieldProps) {
+  const { patch, pull, from } = record;
+  const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
+  const isInTrailers = (review: { key: string; email: string | null }) =>
+    trailers.some(({ key, email }) => key === review.key && email?.toLowerCase() === review.email);
+  return (
+    <dl class="facts">
+      <Field name="From">
+        <PersonLink person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
+        <DateTime date={record.date} withTime />
+      </Field>
+      {patch && patch.author.email !== from.email && (
+        <Field name="Author">
+          <PersonLink person={patch.author} links={links} />
+        </Field>
+      )}
+      <Recipients name="To" people={record.to} />
+      <Recipients name="Cc" people={record.cc} />
+      {record.state && (
+        <Field name="State">
+          <Badge>{record.state}</Badge> <StateReason mail={record} links={links} />
+          <StateHistory decisions={decisions} />
+        </Field>
+      )}
+      {(record.landed.length > 0 || record.landedRevision) && (
+        <Field name="Landed">
+          <Landings links={links} record={record} edits={edits} />
+        </Field>
+      )}
+      {record.checks.length > 0 && (
+        <Field name="Checks">
+          <Checks checks={record.checks} />
+        </Field>
+      )}
+      {pull && (
+        <Field name="Pull from">
+          <code>
+            {pull.url} {pull.ref}
+          </code>
+        </Field>
+      )}
+      {trailers.map((trailer) => (
+        <Field name={trailer.key}>
+          <PersonLink person={trailer} links={links} />
+        </Field>
+      ))}
+      {record.reviews
+        .filter((review) => !isInTrailers(review))
+        .map((review) => (
+          <Field name={review.key}>
+            <PersonLink person={review} links={links} />{' '}
+            <a class="quiet" href={links.mail(review.source)}>
+              in a reply
+            </a>{' '}
+            {!review.fromSender && <Badge tone="damaged">sent from another address</Badge>}
+          </Field>
+        ))}
+      <Field name="Message-ID">
+        <span class="quiet">{record.messageId}</span>
+      </Field>
+    </dl>
+  );
+}
