@@ -1,4 +1,4 @@
-import { diff, mail, patchBody } from '../support/mail.ts';
+import { diff, mail, patchBody, series } from '../support/mail.ts';
 import { useSite } from '../support/site.ts';
 
 const BO = 'Bo Berg <bo@example.org>';
@@ -28,6 +28,14 @@ const site = useSite(() => [
     'In general, fine.\n\n> +int n;\n\nName it <b>better</b>.\n\n> +int links;\nWhy signed?\n',
   ),
   reply('answer', ['v1', 'ask'], '> Name it <b>better</b>.\n\nWill do.\n', 'Ada Lovelace <ada@example.org>'),
+  ...series('clock', { count: 3 }),
+  mail({
+    id: 'vague@example.org',
+    subject: 'Re: [PATCH v1 0/3] clock: rework the driver',
+    parents: ['clock-0@example.org'],
+    from: BO,
+    body: `For the networking patches:\n\nAcked-by: ${BO}\n`,
+  }),
   version(2, 'int ports;'),
   version(3, 'int num_ports;'),
   reply('ack', ['v3'], `Reviewed-by: ${BO}\n`),
@@ -75,6 +83,11 @@ test('an open patch and its series say whose turn it is, and who reviewed', asyn
     expect(html).toMatch(/<dt>Reviewed-by<\/dt>.*?Bo Berg/);
     expect(html).not.toContain('newer version');
   }
+});
+
+test('a review of unclear scope is shown on the series, and on no patch', async () => {
+  expect(await page('clock-0@example.org/series/')).toMatch(/<dt>Acked-by.*?Bo Berg.*?none is credited/);
+  expect(await page('clock-1@example.org/')).not.toContain('<dt>Acked-by');
 });
 
 test('a damaged patch says what can be done, and offers nothing that must fail', async () => {

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Section } from '../section.ts';
 import { CONTEXT, PatchText, type Place } from './patch-text.ts';
 import { readRemarks, squeeze, type Remark } from './read.ts';
@@ -23,12 +24,14 @@ export const MAX_REMARKS = 1000;
 const MAX_ANCESTORS = 10;
 /** A remark is recognised by this many quoted lines, or by the last one if it has this many characters. */
 const RECOGNISED_BY = { LINES: 3, LENGTH: 12 };
-/** Longer text is a pasted log. Only this many characters of it are searched for later quotes. */
-const MAX_SEARCHED = { IN_REMARK: 10_000, IN_REPLY: 40_000 };
+/** How many characters are searched for later quotes. A longer remark is a pasted log; the total bounds the cost. */
+const MAX_SEARCHED = { IN_REMARK: 10_000, IN_ALL: 30_000_000 };
 
 interface ReadReply {
   parent: ReadReply | undefined;
   remarks: { remark: PlacedRemark; text: string }[];
+  /** The length of those texts together. */
+  length: number;
 }
 
 function ancestorsOf({ parent }: ReadReply): ReadReply[] {
@@ -88,24 +91,26 @@ export function placeRemarks(sections: Pick<Section, 'lines' | 'files'>[], repli
   const patch = new PatchText(sections);
   const read = new Map<string | null, ReadReply>();
   const placed: PlacedRemark[] = [];
+  let searchable = MAX_SEARCHED.IN_ALL;
   for (const reply of replies) {
-    const own: ReadReply = { parent: read.get(reply.parent), remarks: [] };
+    const own: ReadReply = { parent: read.get(reply.parent), remarks: [], length: 0 };
     read.set(reply.messageId, own);
     const ancestors = ancestorsOf(own);
     const follow = quoteFollower(patch);
-    let room = MAX_SEARCHED.IN_REPLY;
     for (const each of readRemarks(reply.lines, (line) => patch.has(line))) {
       if (placed.length === MAX_REMARKS) return placed;
       const { place, near } = follow(each);
       // The depth of a quote says who wrote it. Code that a reviewer suggested can equal a line of the patch.
       const writer = ancestors[(each.quote.at(-1)?.depth ?? 0) - 1];
-      const answers =
-        findQuotedRemark(each, writer ? [writer] : [], near) ??
-        (place ? undefined : findQuotedRemark(each, ancestors, near));
+      const search = (among: ReadReply[]) => {
+        searchable -= sum(among, ({ length }) => length);
+        return searchable > 0 ? findQuotedRemark(each, among, near) : undefined;
+      };
+      const answers = search(writer ? [writer] : []) ?? (place ? undefined : search(ancestors));
       const remark = { ...each, reply, place: answers ? answers.place : place, answers: answers ?? null };
       placed.push(remark);
-      const text = squeeze(each.lines.join('\n').slice(0, Math.min(room, MAX_SEARCHED.IN_REMARK)));
-      room -= text.length;
+      const text = squeeze(each.lines.join('\n').slice(0, MAX_SEARCHED.IN_REMARK));
+      own.length += text.length;
       own.remarks.push({ remark, text });
     }
   }
