@@ -51,7 +51,7 @@ for (const [at, key] of sample.entries()) {
   const row = await requireMail(db, key);
   if (row.series === null) continue;
   const { title, version, date, from, waiting, patches } = await readSeries(db, row);
-  console.log(`${at + 1}. ${date?.slice(0, 10)} ${from.email} v${version} ${title} <${key}>`);
+  console.log(`${at + 1}. ${date?.slice(0, 10)} ${from.email} v${version} ${title} <${row.message_id}>`);
   if (waiting) console.log(`  waits on ${waiting.on}: ${waiting.reason}`);
   for (const { title: own, state, stateReason } of patches)
     console.log(`  ${state} ${stateReason?.code ?? ''} ${stateReason?.source ?? ''}: ${own}`);

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Aliases } from '../../assemble/aliases.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
 import {
   countSentBy,
   findMailsInvolving,
@@ -10,7 +9,6 @@ import {
 } from '../../store/index/aliases.ts';
 import { markUnassembled } from '../../store/index/outdated.ts';
 import type { Database } from '../../store/schema.ts';
-import { inTransaction } from '../transaction.ts';
 
 /** Stands in for a repository's id where the aliases come from the settings. */
 export const FROM_SETTINGS = 0;
@@ -41,11 +39,4 @@ export async function replaceAliases(db: Database, repository: number, pairs: Al
     changed.flatMap((address) => [before, after].map((all) => all.addressesOf(address))),
   );
   await markUnassembled(db, await findAffectedMails(db, [...people]));
-}
-
-/** Does what `replaceAliases` does, but takes the write lock only if the pairs differ from the stored ones. */
-export async function updateAliases(store: Store, repository: number, pairs: AliasPair[]): Promise<void> {
-  const asSet = (all: AliasPair[]) => new Set(all.map((pair) => pair.join(' ')));
-  if (!isDeepStrictEqual(asSet(pairs), asSet(await loadAliasPairs(store.read, repository))))
-    await inTransaction(store, ({ db }) => replaceAliases(db, repository, pairs));
 }

@@ -1,11 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import { GitError } from '../../git/process.ts';
 import type { Repository } from '../../git/repository.ts';
 import { parseMailmap } from '../../mail/mailmap.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadAliasPairs, type AliasPair } from '../../store/index/aliases.ts';
 import { assembleMarkedThreads } from '../index/catch-up.ts';
-import { FROM_SETTINGS, updateAliases } from './aliases.ts';
+import { inTransaction } from '../transaction.ts';
+import { FROM_SETTINGS, replaceAliases } from './aliases.ts';
 
 const MAX_MAILMAP_BYTES = 4 * 1024 * 1024;
+
+/** Does what `replaceAliases` does, but takes the write lock only if the pairs differ from the stored ones. */
+export async function updateAliases(store: Store, repository: number, pairs: AliasPair[]): Promise<void> {
+  const asSet = (all: AliasPair[]) => new Set(all.map((pair) => pair.join(' ')));
+  if (!isDeepStrictEqual(asSet(pairs), asSet(await loadAliasPairs(store.read, repository))))
+    await inTransaction(store, ({ db }) => replaceAliases(db, repository, pairs));
+}
 
 /** Returns an empty text if there is no such file, and null if a partial clone lacks what would tell. */
 async function readMailmapAt(repository: Repository, tip: string): Promise<string | null> {
