@@ -15,7 +15,7 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{events,operations,order,order-copies,queue,search,strangers,tracking}',
+  'archive/{events,operations,order,order-copies,queue,search,strangers,tracking,triage,delegates}',
   'git/{landing,queue,sync}',
   'http/api',
   'store/*',

@@ -35,6 +35,7 @@ function describeMail(record: ArchiveRecord): string[] {
     ['Lists:', record.lists.join(', ')],
     ['Kind:', record.kind],
     ['State:', record.state && [record.state, record.stateReason?.text].filter(Boolean).join('; ')],
+    ['Delegate:', record.delegate],
     ...record.landed.flatMap((landing) => [
       [
         'Landed:',

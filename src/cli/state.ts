@@ -1,18 +1,13 @@
 import { BadInput } from '../archive/errors.ts';
 import { requireMail } from '../archive/read/mail.ts';
-import { requireTracked } from '../archive/tracking/annotate.ts';
-import { readDecisions, setState } from '../archive/tracking/decisions.ts';
+import { readDecisions } from '../archive/tracking/decisions.ts';
+import { requireTracked } from '../archive/tracking/targets.ts';
 import type { State } from '../query/tree.ts';
-import { printItems } from './listing.ts';
 import { printJson, printLines, table } from './terminal.ts';
+import { runTriage, type TriageOptions } from './triage.ts';
 import { withExistingStore } from './with-store.ts';
 
-interface StateOptions {
-  series?: boolean;
-  note?: string;
-  by: string;
-  json?: boolean;
-}
+type StateOptions = TriageOptions & { to?: State | 'auto' };
 
 async function showState(messageId: string, { json }: StateOptions): Promise<void> {
   await withExistingStore(async ({ read: db }) => {
@@ -23,10 +18,10 @@ async function showState(messageId: string, { json }: StateOptions): Promise<voi
     await printLines(
       row.state ?? '',
       ...table(
-        history.map(({ date, by, state, note }) => [
+        history.map(({ date, by, state, note, isUndone }) => [
           ` ${date}`,
           by,
-          state ?? 'auto',
+          `${state ?? 'auto'}${isUndone ? ' (undone)' : ''}`,
           note?.replace(/\s+/g, ' ') ?? '',
         ]),
       ),
@@ -35,20 +30,16 @@ async function showState(messageId: string, { json }: StateOptions): Promise<voi
 }
 
 export default async function state(
-  messageId: string,
-  newState: State | 'auto' | undefined,
+  messageId: string | undefined,
+  typedState: State | 'auto' | undefined,
   options: StateOptions,
 ): Promise<void> {
-  if (newState === undefined && (options.note !== undefined || options.series))
-    throw new BadInput('--note and --series need a state to set');
-  if (newState === undefined) return showState(messageId, options);
-  const decision = {
-    state: newState === 'auto' ? null : newState,
-    note: options.note || null,
-    by: options.by,
-  };
-  const mails = await withExistingStore((store) =>
-    setState(store, { messageId, wholeSeries: options.series ?? false }, decision),
-  );
-  await printItems(mails, options, '', (mail) => ({ STATE: mail.state, 'MESSAGE-ID': mail.messageId }));
+  if (typedState && options.to) throw new BadInput('expected the state once, got both an argument and --to');
+  const newState = typedState ?? options.to;
+  if (newState) return runTriage(messageId, { state: newState }, options);
+  if (options.query !== undefined) throw new BadInput('--query needs a state to set; give it with --to');
+  if (messageId === undefined) throw new BadInput('expected a Message-ID, or --query with --to');
+  if (options.note !== undefined || options.series || options.dryRun)
+    throw new BadInput('--note and --series need a state to set, and so does --dry-run');
+  return showState(messageId, options);
 }

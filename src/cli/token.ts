@@ -1,11 +1,26 @@
 import { createToken, listTokens, revokeToken } from '../archive/admin/tokens.ts';
+import { listHasMail } from '../archive/read/lists.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import { printItems } from './listing.ts';
-import { printJson, printLines } from './terminal.ts';
+import { printJson, printLines, warn } from './terminal.ts';
 import { withExistingStore, withStore } from './with-store.ts';
 
-export async function create(name: string, options: { scope: TokenScope[]; json?: boolean }): Promise<void> {
-  const created = await withStore((store) => createToken(store, name.trim(), options.scope));
+interface CreateOptions {
+  scope?: TokenScope[];
+  email?: string;
+  list?: string[];
+  json?: boolean;
+}
+
+/** What a maintainer needs in order to sign in and triage, also in a private archive. */
+const DEFAULT_SCOPES: TokenScope[] = ['read', 'state'];
+
+export async function create(name: string, options: CreateOptions): Promise<void> {
+  const { scope = DEFAULT_SCOPES, email, list: lists = [] } = options;
+  const created = await withStore(async (store) => {
+    for (const each of lists) if (!(await listHasMail(store, each))) warn(`the list "${each}" has no mail yet`);
+    return createToken(store, name.trim(), scope, { email, lists });
+  });
   if (options.json) return printJson(created);
   process.stderr.write('The token is shown only now:\n');
   await printLines(created.token);
@@ -21,6 +36,8 @@ export async function list(output: { json?: boolean }): Promise<void> {
       SCOPES: token.scopes.join(),
       CREATED: token.created,
       REVOKED: token.revoked,
+      EMAIL: token.email,
+      LISTS: token.lists?.join() ?? 'all',
     }),
   );
 }

@@ -17,6 +17,7 @@ import { readThread } from '../archive/read/thread.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
 import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import { readQueue } from '../archive/tracking/queue.ts';
+import { findTargets } from '../archive/tracking/targets.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
 import { publicMessage, statusOf } from './errors.ts';
@@ -43,6 +44,7 @@ const READS = {
   person: readPerson,
   events: readEventPage,
   findAll: findMatchingIds,
+  targets: findTargets,
   record: ({ read: db }: Store, { row }: OfMail) => readRecord(db, row),
   thread: readThreadRecord,
   series: async ({ read: db }: Store, { row }: OfMail) => ({

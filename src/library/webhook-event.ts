@@ -7,6 +7,7 @@ interface ExtraFields {
   'series.turn_changed': 'waiting' | 'previousWaiting';
   'review.added': 'review';
   'patch.state_changed': 'previousState' | 'by';
+  'patch.delegated': 'delegate' | 'previousDelegate' | 'by';
   'check.added': 'check';
   'patch.landed': 'commit' | 'evidence';
 }

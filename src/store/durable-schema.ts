@@ -12,6 +12,7 @@ export const EVENT_TYPES = [
   'check.added',
   'patch.landed',
   'series.turn_changed',
+  'patch.delegated',
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
@@ -41,6 +42,14 @@ export interface MailboxRow {
   unsent: string;
 }
 
+/** The columns that tie an annotation to its action. */
+export interface ActionColumns {
+  /** Null in rows from format 1. */
+  action: number | null;
+  /** The action that took it back. */
+  undone_by: number | null;
+}
+
 export interface DurableTables {
   mailboxes: MailboxRow;
   skipped: { mailbox: string; reason: string; count: number };
@@ -61,7 +70,8 @@ export interface DurableTables {
     error: string | null;
   };
 
-  decisions: {
+  actions: { id: Generated<number>; actor: string; created: number };
+  decisions: ActionColumns & {
     id: Generated<number>;
     message_id: string;
     /** Null lets the archive compute the state again. */
@@ -72,7 +82,20 @@ export interface DurableTables {
     note: string | null;
     created: number;
   };
-  checks: {
+  delegations: ActionColumns & {
+    id: Generated<number>;
+    message_id: string;
+    delegate: string | null;
+    /** 1 lets earlier revisions and the rules decide again. */
+    is_auto: 0 | 1;
+    /** 1 if it was set on the whole series, and so also holds for patches that come later. */
+    is_for_series: 0 | 1;
+    note: string | null;
+    actor: string;
+    created: number;
+  };
+  delegation_rules: { id: Generated<number>; list: string; path: string; delegate: string; actor: string; created: number };
+  checks: ActionColumns & {
     id: Generated<number>;
     message_id: string;
     context: string;
@@ -91,7 +114,11 @@ export interface DurableTables {
     scopes: string;
     created: number;
     revoked: number | null;
+    email: string | null;
+    /** The lists that it may write on, joined with commas. Null means all lists. */
+    lists: string | null;
   };
+  sessions: { sha256: string; token: number; expires: number };
 
   events: {
     id: Generated<number>;

@@ -5,7 +5,7 @@ import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
-import type { DurableTables } from './durable-schema.ts';
+import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
@@ -74,6 +74,17 @@ export interface SeriesStatusRow {
   waiting_since: number | null;
   waiting_reason: string | null;
   waiting_source: string | null;
+}
+
+export const DELEGATE_REASONS = ['person', 'inherited', 'rule', 'patches'] as const;
+
+export interface DelegateRow {
+  message_id: string;
+  /** Null if a person handed it to nobody. */
+  delegate: string | null;
+  reason: (typeof DELEGATE_REASONS)[number];
+  /** The path of the rule, or else the Message-ID of the mail that was handed over. */
+  source: string;
 }
 
 export interface CreditRow {
@@ -148,6 +159,8 @@ export interface Schema extends DurableTables, LandingTables {
   series_status: SeriesStatusRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
+  delegates: DelegateRow;
+  corrections: LandingTables['corrections'] & ActionColumns;
 }
 
 export type Database = Kysely<Schema>;

@@ -2,13 +2,13 @@ import { loadRows } from '../../store/index/messages.ts';
 import type { AssemblyChanges } from '../index/reassemble.ts';
 import { toReviewRecord } from '../read/mail-status.ts';
 import type { Transaction } from '../transaction.ts';
-import { toStateEvents, type NewEvent } from './event-log.ts';
+import { toDelegateEvents, toStateEvents, type NewEvent } from './event-log.ts';
 
 /** Logs the events for new mails, and for the changes that they caused. */
 export async function logArrivals(
   tx: Transaction,
   arrived: number[],
-  { completed, reviews, changes, superseded }: AssemblyChanges,
+  { completed, reviews, changes, superseded, delegates }: AssemblyChanges,
 ): Promise<void> {
   const rows = await loadRows(tx.db, 'id', [
     ...arrived,
@@ -42,6 +42,7 @@ export async function logArrivals(
       changes.filter(({ id }) => !isNew.has(id)),
       null,
     ),
+    ...toDelegateEvents(delegates, null),
     ...superseded.map(({ series, by, firstPatch }): NewEvent => ({
       type: 'series.superseded',
       about: series,

@@ -6,6 +6,7 @@ import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import { loadMailStatuses, type MailStatus, type ReviewRecord } from '../read/mail-status.ts';
 import type { CheckRecord } from '../tracking/check-record.ts';
+import type { DelegateChange } from '../tracking/compute-delegates.ts';
 import type { StateChanges } from '../tracking/compute-states.ts';
 import type { Waiting } from '../tracking/waiting.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
@@ -19,6 +20,8 @@ export interface EventDetails {
   by?: string | null;
   waiting?: Waiting;
   previousWaiting?: Waiting | null;
+  delegate?: string | null;
+  previousDelegate?: string | null;
   supersededBy?: string;
   commit?: string;
   evidence?: Evidence;
@@ -95,5 +98,12 @@ export function toStateEvents(changes: StateChanges['changes'], by: string | nul
     'waiting' in change
       ? { type: 'series.turn_changed', about, details: change }
       : { type: 'patch.state_changed', about, details: { previousState: change.previous, by } },
+  );
+}
+
+/** A cover's delegate only mirrors that of its patches. */
+export function toDelegateEvents(changes: DelegateChange[], by: string | null): NewEvent[] {
+  return changes.flatMap(({ row, ...change }) =>
+    row.kind === 'cover' ? [] : { type: 'patch.delegated', about: row.id, details: { ...change, by } },
   );
 }

@@ -15,11 +15,13 @@ import { loadAffectedMails } from './affected-mails.ts';
 import { toCreditRow, type ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
 import { NO_STATE, placePlainReplies } from './plain-replies.ts';
+import { refreshDelegates, type DelegateChange } from '../tracking/compute-delegates.ts';
 import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
 /** The changes that adding or removing mail caused. */
 export interface AssemblyChanges extends StateChanges {
   reviews: ReviewRow[];
+  delegates: DelegateChange[];
   /** The newly complete series. The first patch identifies each, since a late cover changes its key. */
   completed: { series: number; firstPatch: string }[];
 }
@@ -138,13 +140,11 @@ export async function reassemble(
   );
   if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
+  const touched = [...formerSeries, ...series.map((each) => each.series.key.id), ...relinked];
   return {
     reviews,
     completed,
-    ...(await refreshStates(
-      db,
-      new Set([...answered, ...formerSeries, ...series.map((each) => each.series.key.id), ...relinked]),
-      pulls,
-    )),
+    ...(await refreshStates(db, new Set([...answered, ...touched]), pulls)),
+    delegates: await refreshDelegates(db, [...newRows, ...changed], touched),
   };
 }

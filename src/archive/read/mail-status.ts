@@ -3,15 +3,16 @@ import type { SenderMatch } from '../../assemble/reviews.ts';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
+import { loadDelegates } from '../../store/tracking/delegates.ts';
 import { loadCopies, loadLists, loadMessageIds } from '../../store/index/messages.ts';
 import { loadReviews } from '../../store/index/reviews.ts';
-import type { Database, MessageRow, ReviewRow, StateReason } from '../../store/schema.ts';
+import type { Database, DelegateRow, MessageRow, ReviewRow, StateReason } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadSeries } from '../../store/index/series.ts';
 import { STATE_REASON_TEXTS } from '../phrases/state.ts';
 import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../landing/records.ts';
 
-export { STATE_REASONS } from '../../store/schema.ts';
+export { DELEGATE_REASONS, STATE_REASONS } from '../../store/schema.ts';
 export { SENDER_MATCHES } from '../../assemble/reviews.ts';
 
 export interface ReviewRecord extends Person {
@@ -42,6 +43,9 @@ export interface MailStatus {
   state: State | null;
   /** Why it has that state, and the Message-ID or commit behind it. Null if it is simply new, or has no state. */
   stateReason: { code: StateReason; text: string; source: string | null } | null;
+  delegate: string | null;
+  /** Why it has that delegate, and the rule's path or the Message-ID behind it. */
+  delegateReason: { code: DelegateRow['reason']; source: string } | null;
   /** The latest check of each context. */
   checks: CheckRecord[];
   landed: Landing[];
@@ -67,13 +71,9 @@ export async function loadMailStatuses(
   const lists = group(await loadLists(db, ids), ({ message }) => message);
   const copies = group(await loadCopies(db, ids), ({ message }) => message);
   const reviews = await loadReviews(db, ids);
-  const checks = group(
-    await loadLatestChecks(
-      db,
-      rows.flatMap(({ state, message_id }) => (state ? message_id : [])),
-    ),
-    ({ message_id }) => message_id,
-  );
+  const tracked = rows.flatMap(({ state, message_id }) => (state ? message_id : []));
+  const checks = group(await loadLatestChecks(db, tracked), ({ message_id }) => message_id);
+  const delegates = await loadDelegates(db, tracked);
   const allSeries = new Map((await loadSeries(db, seriesIds)).map((series) => [series.id, series]));
   const previous = await loadPreviousRevisions(db, seriesIds);
   const landingsOf = await loadLandings(db, rows);
@@ -87,6 +87,7 @@ export async function loadMailStatuses(
   return (row) => {
     const messageIdOf = (id: number) => messageIds.get(id) ?? row.message_id;
     const series = allSeries.get(row.series ?? 0);
+    const handed = delegates.get(row.message_id);
     return {
       lists: (lists.get(row.id) ?? []).map(({ list }) => list),
       thread: messageIdOf(row.thread),
@@ -109,6 +110,8 @@ export async function loadMailStatuses(
         text: STATE_REASON_TEXTS[row.state_reason],
         source: row.state_source,
       },
+      delegate: handed?.delegate ?? null,
+      delegateReason: handed?.delegate ? { code: handed.reason, source: handed.source } : null,
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       ...landingsOf(row),
       conflicts: Math.max(0, new Set(copies.get(row.id)?.map(({ substance }) => substance)).size - 1),

@@ -8,6 +8,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadUnclearReviews } from '../../store/index/reviews.ts';
 import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
+import { commonDelegate } from '../tracking/compute-delegates.ts';
 import { representative } from '../tracking/state-rules.ts';
 import { toWaiting, type Waiting } from '../tracking/waiting.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
@@ -33,6 +34,8 @@ export interface SeriesRecord {
   state: State;
   /** Null when the series is not open. */
   waiting: Waiting | null;
+  /** The user who has all of its patches. */
+  delegate: string | null;
   /** The date of its latest mail or reply. */
   lastActivity: string | null;
   /** How many of its patches have landed. */
@@ -99,6 +102,7 @@ function toSeriesRecord(
     previous,
     state: (representative(patches) ?? key).state ?? 'new',
     waiting: toWaiting(statuses.get(id)),
+    delegate: commonDelegate(patches.length > 0 ? patches : [key]),
     lastActivity: toIso(statuses.get(id)?.last_activity || null),
     landedCount: patches.filter(({ landed }) => landed.length > 0).length,
     unclearReviews: (unclear.get(id) ?? []).map((review) => toReviewRecord(review, review.source_id)),

@@ -1,5 +1,4 @@
 // The one path for what a person or a CI system sets on a patch. Each kind has a file beside this one.
-import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import {
@@ -9,89 +8,89 @@ import {
   type AnnotationTable,
   type AnnotationValue,
 } from '../../store/tracking/annotations.ts';
-import { BadInput } from '../errors.ts';
 import type { NewEvent } from '../events/event-log.ts';
-import { requireMail } from '../read/mail.ts';
-import { loadSeriesMails } from '../read/series-mbox.ts';
-import { inTransaction, type Transaction } from '../transaction.ts';
-
-export interface AnnotationTarget {
-  messageId: string;
-  /** A cover always stands for its whole series, whatever this says. */
-  wholeSeries: boolean;
-}
+import { requireWritable, type Action } from './action.ts';
+import { toHistoryEntries, type Described } from './history-entry.ts';
+import { Conflict } from './refusals.ts';
+import { resolveTargets, type AnnotationTarget } from './targets.ts';
 
 /** Something that can be set on a patch, such as a state or a check. */
-export interface AnnotationKind<Table extends AnnotationTable, Input, PublicRecord> {
+export interface AnnotationKind<Table extends AnnotationTable, Input, PublicRecord> extends Described<Table> {
   /** The table that keeps its history. */
   table: Table;
   /** Turns input into the columns to store, or throws `BadInput`. */
   parse(input: Input): AnnotationValue<Table>;
   /** Narrows the mails of a whole series to those that the value is meant for. By default it is for all. */
   withinSeries?(mails: MessageRow[], value: AnnotationValue<Table>): MessageRow[];
+  /** The columns that differ when it is set on a whole series. */
+  onSeries?: Partial<AnnotationValue<Table>>;
+  /** The other mails that the value changes, which the actor must also be allowed to write on. */
+  alsoChanges?(db: Database, mails: MessageRow[], value: AnnotationValue<Table>): Promise<MessageRow[]>;
   /** Updates what follows from an entry that was just stored, and returns the events to log. */
-  apply(tx: Transaction, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  apply(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  /** Does the same for an entry that was just marked as undone. A kind that lacks this cannot be undone. */
+  revert?(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
   /** An entry as the API and the CLI show it. */
   toRecord(entry: AnnotationEntry<Table>): PublicRecord;
 }
 
-/** Only patches, covers and pull requests have a state and can be annotated. */
-export function requireTracked(row: MessageRow): void {
-  if (row.state === null)
-    throw new BadInput(
-      `expected a patch, cover or pull request, but <${row.message_id}> is of the kind "${row.kind}"`,
-    );
+export const messageIdsOf = (mails: MessageRow[]) => mails.map(({ message_id }) => message_id);
+
+/** Loads these mails again, in the same order. */
+export async function reload(db: Database, mails: MessageRow[]): Promise<MessageRow[]> {
+  const updated = new Map((await loadRows(db, 'id', mails.map(({ id }) => id))).map((row) => [row.id, row]));
+  return mails.map((row) => updated.get(row.id) ?? row);
 }
 
-async function findTargets(
-  db: Database,
-  { messageId, wholeSeries }: AnnotationTarget,
-): Promise<{ mails: MessageRow[]; isSeries: boolean }> {
-  const row = await requireMail(db, messageId);
-  requireTracked(row);
-  if (row.series === null || !(wholeSeries || row.kind === 'cover')) return { mails: [row], isSeries: false };
-  const members = await loadSeriesMails(db, row);
-  return { mails: members.flatMap((member) => (member.row.replaced ? [] : member.row)), isSeries: true };
+async function requireNothingUnseen<Table extends AnnotationTable>(
+  { db, lastAction }: Action,
+  kind: Described<Table> & { table: Table },
+  messageIds: string[],
+): Promise<void> {
+  if (lastAction === undefined) return;
+  const unseen = (await loadAnnotations(db, kind.table, { messageIds })).filter(
+    ({ action, undone_by }) => (undone_by ?? action ?? 0) > lastAction,
+  );
+  if (unseen.length > 0) throw new Conflict(await toHistoryEntries(db, kind, unseen));
 }
 
 /** Stores an annotation and logs its events. Returns its record, and the mails as they are afterwards. */
 export async function annotate<Table extends AnnotationTable, Input, PublicRecord>(
-  store: Store,
+  action: Action,
   kind: AnnotationKind<Table, Input, PublicRecord>,
-  target: AnnotationTarget,
+  targets: AnnotationTarget[],
   input: Input,
-  by: string,
 ): Promise<{ record: PublicRecord; mails: MessageRow[] }> {
+  const { db } = action;
   const value = kind.parse(input);
-  return inTransaction(store, async (tx) => {
-    const { mails, isSeries } = await findTargets(tx.db, target);
-    const chosen = isSeries ? (kind.withinSeries?.(mails, value) ?? mails) : mails;
-    const entry = { ...value, actor: by, created: tx.now };
-    await insertAnnotations(
-      tx.db,
-      kind.table,
-      chosen.map(({ message_id }) => message_id),
-      entry,
-    );
-    await tx.events.add(await kind.apply(tx, chosen, entry));
-    const updated = new Map(
-      (
-        await loadRows(
-          tx.db,
-          'id',
-          mails.map(({ id }) => id),
-        )
-      ).map((row) => [row.id, row]),
-    );
-    return { record: kind.toRecord(entry), mails: mails.map((row) => updated.get(row.id) ?? row) };
-  });
+  const entry = { ...value, actor: action.by, created: action.now, action: action.id, undone_by: null };
+  const named = new Map<number, MessageRow>();
+  const chosen = new Map<number, { mail: MessageRow; isSeries: boolean }>();
+  for (const { mails, isSeries } of await resolveTargets(db, targets)) {
+    for (const mail of mails) named.set(mail.id, mail);
+    for (const mail of isSeries ? (kind.withinSeries?.(mails, value) ?? mails) : mails)
+      if (!chosen.has(mail.id)) chosen.set(mail.id, { mail, isSeries });
+  }
+  const mails = [...chosen.values()].map(({ mail }) => mail);
+  await requireWritable(action, [...named.values(), ...((await kind.alsoChanges?.(db, mails, value)) ?? [])]);
+  await requireNothingUnseen(action, kind, messageIdsOf(mails));
+
+  const rows = [...chosen.values()].map(({ mail, isSeries }) => ({
+    ...entry,
+    ...(isSeries && kind.onSeries),
+    message_id: mail.message_id,
+  }));
+  await insertAnnotations(db, kind.table, rows);
+  await action.events.add(await kind.apply(action, mails, entry));
+  return { record: kind.toRecord(entry), mails: await reload(db, [...named.values()]) };
 }
 
 /** Everything of one kind that was ever set on a mail, oldest first. */
-export async function readHistory<Table extends AnnotationTable, Input, PublicRecord>(
+export async function readAnnotations<Table extends AnnotationTable, Input, PublicRecord>(
   db: Database,
   kind: AnnotationKind<Table, Input, PublicRecord>,
   row: MessageRow,
 ): Promise<PublicRecord[]> {
-  return (await loadAnnotations(db, kind.table, row.message_id)).map((entry) => kind.toRecord(entry));
+  const entries = await loadAnnotations(db, kind.table, { messageIds: [row.message_id] });
+  return entries.map((entry) => kind.toRecord(entry));
 }

@@ -5,9 +5,11 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { retireEarlierChecks } from '../../store/tracking/checks.ts';
 import { BadInput } from '../errors.ts';
 import { toStateEvents } from '../events/event-log.ts';
-import { annotate, readHistory, type AnnotationKind, type AnnotationTarget } from './annotate.ts';
+import { inAction, type Actor } from './action.ts';
+import { annotate, messageIdsOf, readAnnotations, type AnnotationKind } from './annotate.ts';
 import { toCheckRecord, type CheckRecord } from './check-record.ts';
 import { refreshStatesOf } from './compute-states.ts';
+import type { AnnotationTarget } from './targets.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 export interface NewCheck {
@@ -27,7 +29,8 @@ function parseUrl(url: string): string {
   return link.href;
 }
 
-const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
+export const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
+  name: 'check',
   table: 'checks',
   parse({ context, state, url, description }) {
     requireName("a check's context", context);
@@ -44,7 +47,7 @@ const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
   async apply({ db }, mails, entry) {
     await retireEarlierChecks(
       db,
-      mails.map(({ message_id }) => message_id),
+      messageIdsOf(mails),
       entry.context,
     );
     const details = { check: toCheckRecord(entry) };
@@ -53,15 +56,18 @@ const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
       ...toStateEvents((await refreshStatesOf(db, mails)).changes, entry.actor),
     ];
   },
+  describe: ({ context, state }) => ({ text: `posted the check ${context}: ${state}`, note: null }),
   toRecord: toCheckRecord,
 };
 
-export async function addCheck(store: Store, target: AnnotationTarget, check: NewCheck, by: string) {
-  const { record, mails } = await annotate(store, CHECK, target, check, by);
-  return { ...record, messageIds: mails.map(({ message_id }) => message_id) };
+export function addCheck(store: Store, target: AnnotationTarget, check: NewCheck, by: Actor) {
+  return inAction(store, by, {}, async (action) => {
+    const { record, mails } = await annotate(action, CHECK, [target], check);
+    return { ...record, messageIds: messageIdsOf(mails) };
+  });
 }
 
 /** Returns a mail's checks, oldest first, including those that a later check of the same context replaced. */
 export function readChecks(db: Database, row: MessageRow): Promise<CheckRecord[]> {
-  return readHistory(db, CHECK, row);
+  return readAnnotations(db, CHECK, row);
 }

@@ -2,7 +2,8 @@ import { group } from 'd3-array';
 import { loadRows } from '../../store/index/messages.ts';
 import { loadLaterRevisions } from '../../store/index/series.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { filterForeign, loadLatestDecisions, loadMatchedCommits } from '../../store/tracking/states.ts';
+import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
+import { filterForeign, loadMatchedCommits } from '../../store/tracking/states.ts';
 import type { PatchFacts } from './state-rules.ts';
 
 /** The key mail of the first series that revises each whole series, and each single patch. */
@@ -26,8 +27,8 @@ async function loadRevisers(db: Database, series: Set<number>) {
 export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<PatchFacts[]> {
   const ids = rows.map(({ id }) => id);
   const reviserOf = await loadRevisers(db, new Set(rows.flatMap(({ series }) => series ?? [])));
-  const decisions = await loadLatestDecisions(
-    db,
+  const decisions = await loadLatestAnnotations(
+    db,'decisions',
     rows.map(({ message_id }) => message_id),
   );
   const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);

@@ -1,6 +1,6 @@
 import { BadInput } from '../errors.ts';
 
-export const MAX_LENGTH = { name: 100, note: 1000, url: 2000, description: 4000 };
+export const MAX_LENGTH = { name: 100, path: 500, note: 1000, url: 2000, description: 4000 };
 
 /** Refuses text that is too long or holds a NUL, which PostgreSQL cannot store. */
 export function requireText(what: string, text: string | null | undefined, maxLength: number): void {

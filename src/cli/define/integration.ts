@@ -1,10 +1,10 @@
-import { Argument, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/events/webhooks.ts';
-import { STATES } from '../../query/tree.ts';
-import { someOf } from '../../settings/values.ts';
-import { CORRECTION_KINDS, EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
+import { listName, someOf } from '../../settings/values.ts';
+import { EVENT_TYPES, SCOPES } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 import { integerParser, jsonOption, lazyAction } from './options.ts';
+import { defineTriageCommands } from './triage.ts';
 
 const DEFAULT_ATTEMPTS_SHOWN = 20;
 
@@ -13,10 +13,6 @@ function choicesOption(flag: string, description: string, choices: readonly stri
   return new Option(`${flag} <a,b>`, `${description}: ${choices.join(', ')}`).argParser(
     (typed, before?: string[]) => someOf(flag, [...(before ?? []), typed].join(), choices),
   );
-}
-
-function byOption(): Option {
-  return new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
 }
 
 function defineWebhook(webhook: Command): void {
@@ -74,8 +70,13 @@ function defineToken(token: Command): void {
     .command('create')
     .alias('add')
     .description('make a token, which is printed only this once')
-    .argument('<name>', 'who holds it; states and checks show this name')
-    .addOption(choicesOption('--scope', 'what the token allows', SCOPES).makeOptionMandatory())
+    .argument('<name>', 'the user who holds it; the history shows this name')
+    .addOption(choicesOption('--scope', 'what the token allows, by default read and state', SCOPES))
+    .option('--email <address>', 'the address that the user sends patches from')
+    .option('--list <name>', 'let it write only on this list; may be repeated', (typed, before: string[] = []) => [
+      ...before,
+      ...typed.split(',').map((name) => listName('--list', name)),
+    ])
     .addOption(jsonOption())
     .action(lazyAction(load, 'create'));
   token
@@ -92,31 +93,7 @@ function defineToken(token: Command): void {
 
 /** The commands that connect the archive to maintainers and CI systems. */
 export function defineIntegrationCommands(program: Command): void {
-  program
-    .command('state')
-    .description("show or set a patch's state")
-    .argument('<message-id>')
-    .addArgument(
-      new Argument('[state]', 'the new state; auto lets the archive compute it again').choices([
-        ...STATES,
-        'auto',
-      ]),
-    )
-    .option('--series', 'set it on the whole series, which naming the cover letter also does')
-    .option('--note <text>', 'the reason, which the history shows')
-    .addOption(byOption())
-    .addOption(jsonOption())
-    .action(lazyAction(() => import('../state.ts')));
-  program
-    .command('correct')
-    .description('say that a series revises another or that a patch landed, or show what was said')
-    .argument('<message-id>')
-    .addArgument(new Argument('[correction]', 'auto withdraws the earlier ones').choices(CORRECTION_KINDS))
-    .argument('[target]', 'a Message-ID in the earlier series, or the commit id')
-    .option('--note <text>', 'the reason, which the history shows')
-    .addOption(byOption())
-    .addOption(jsonOption())
-    .action(lazyAction(() => import('../correct.ts')));
+  defineTriageCommands(program);
   defineWebhook(program.command('webhook').description('deliver events to other systems'));
   defineToken(program.command('token').description('grant access over HTTP'));
 }

@@ -4,10 +4,11 @@ import { correct, CORRECTION_KINDS, readCorrections } from '../../archive/tracki
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import type { Context, Server } from '../context.ts';
 import {
+  ActionResult,
   byMessageId,
   createdResponse,
   flag,
-  MailStates,
+  lastAction,
   nullableText,
   okResponse,
   optionalText,
@@ -40,13 +41,14 @@ export function correctionRoutes(api: Server, { store, dispatcher }: Context): v
           kind,
           target: optionalText(MAX_LENGTH.url),
           note: optionalText(MAX_LENGTH.note),
+ lastAction,
         }),
-        response: createdResponse(Type.Object({ ...Correction.properties, ...MailStates.properties })),
+        response: createdResponse(Type.Object({ ...Correction.properties, ...ActionResult.properties })),
       },
     },
     async ({ params, body, actor }, reply) => {
       const correction = { kind: body.kind, target: body.target ?? null, note: body.note || null, by: actor };
-      const made = await correct(store, params.messageId, correction);
+      const made = await correct(store, params.messageId, correction, body);
       dispatcher.wake();
       return reply.code(201).send(made);
     },

@@ -53,6 +53,8 @@ const Event = Type.Object({
     previousState: Type.Optional(nullable(State)),
     waiting: Type.Optional(Waiting),
     previousWaiting: Type.Optional(nullable(Waiting)),
+    delegate: Type.Optional(nullableText),
+    previousDelegate: Type.Optional(nullableText),
     by: Type.Optional(nullableText),
     supersededBy: Type.Optional(text),
     commit: Type.Optional(text),

@@ -2,16 +2,18 @@ import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { Context, Server } from '../context.ts';
 import { correctionRoutes } from './corrections.ts';
+import { ruleRoutes } from './delegation-rules.ts';
 import { eventRoutes } from './events.ts';
 import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';
 import { searchRoutes } from './search.ts';
 import { seriesRoutes } from './series.ts';
 import { trackingRoutes } from './tracking.ts';
+import { triageRoutes } from './triage.ts';
 import { webhookRoutes } from './webhooks.ts';
 
 const PREFIX = '/api/v1';
-/** Only the API documentation may run scripts. That is safe because it never renders mail as markup. */
+/** The API documentation needs inline styles and requests. That is safe because it never renders mail as markup. */
 const DOCS_CONTENT_SECURITY_POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
 
@@ -51,6 +53,8 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         seriesRoutes,
         landingRoutes,
         trackingRoutes,
+        triageRoutes,
+        ruleRoutes,
         correctionRoutes,
         eventRoutes,
         webhookRoutes,

@@ -1,6 +1,6 @@
 import Type, { type TProperties, type TSchema } from 'typebox';
 import { EVIDENCE } from '../../archive/landing/records.ts';
-import { SENDER_MATCHES, STATE_REASONS } from '../../archive/read/mail-status.ts';
+import { DELEGATE_REASONS, SENDER_MATCHES, STATE_REASONS } from '../../archive/read/mail-status.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
 import { CHECK_STATES, PARTIES, STATES } from '../../query/tree.ts';
@@ -38,8 +38,18 @@ export const Review = Type.Object({
 const Warnings = Type.Array(Type.Object({ code: text, message: text }));
 export const State = Type.Enum([...STATES]);
 export const MailStates = Type.Object({
-  items: Type.Array(Type.Object({ messageId: text, state: nullable(State) })),
+  items: Type.Array(Type.Object({ messageId: text, state: nullable(State), delegate: nullableText })),
 });
+export const ActionResult = Type.Object({
+  action: nullable(Type.Integer({ description: 'The number to undo it by. A dry run has none' })),
+  ...MailStates.properties,
+});
+export const lastAction = Type.Optional(
+  Type.Integer({
+    minimum: 0,
+    description: 'The `lastAction` of a history. If the same thing was set on these mails since, the answer is 409',
+  }),
+);
 export const Waiting = Type.Object({
   on: Type.Enum([...PARTIES]),
   since: time,
@@ -77,6 +87,13 @@ export const mailStatus = {
       code: Type.Enum([...STATE_REASONS]),
       text,
       source: nullable(Type.String({ description: 'The Message-ID or commit behind the state' })),
+    }),
+  ),
+  delegate: nullableText,
+  delegateReason: nullable(
+    Type.Object({
+      code: Type.Enum([...DELEGATE_REASONS]),
+      source: Type.String({ description: "The rule's path, or the Message-ID of the mail that was handed over" }),
     }),
   ),
   checks: Type.Array(Check, { description: 'The latest check of each context' }),
@@ -192,6 +209,7 @@ const series = {
   previous: nullableText,
   state: State,
   waiting: nullable(Waiting),
+  delegate: nullable(Type.String({ description: 'The user who has all of its patches' })),
   lastActivity: time,
   landedCount: count,
   unclearReviews: Type.Array(Review, {

@@ -1,16 +1,19 @@
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import { addCheck, readChecks } from '../../archive/tracking/checks.ts';
-import { readDecisions, setState } from '../../archive/tracking/decisions.ts';
+import { readDecisions } from '../../archive/tracking/decisions.ts';
+import { triage } from '../../archive/tracking/triage.ts';
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import { STATES } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import {
+  ActionResult,
   byMessageId,
   Check,
   CheckState,
   createdResponse,
-  MailStates,
+  flag,
+  lastAction,
   nullable,
   nullableText,
   okResponse,
@@ -20,9 +23,10 @@ import {
   text,
 } from './schemas.ts';
 
-const NewState = strictObject({
+export const NewState = strictObject({
   state: Type.Enum([...STATES, 'auto'], { description: '`auto` lets the archive compute the state again' }),
   note: optionalText(MAX_LENGTH.note),
+  lastAction,
 });
 const NewCheck = strictObject({
   context: Type.String({
@@ -33,15 +37,18 @@ const NewCheck = strictObject({
   url: optionalText(MAX_LENGTH.url),
   description: optionalText(MAX_LENGTH.description),
 });
-const Decision = Type.Object({ state: nullable(State), note: nullableText, by: text, date: text });
+const Decision = Type.Object({ state: nullable(State), note: nullableText, by: text, date: text, isUndone: flag });
+
+/** What can be set on a patch can be set on its whole series too. */
+export const RESOURCES = [
+  { path: '/messages/:messageId', resource: 'Message', wholeSeries: false, target: 'a patch' },
+  { path: '/series/:messageId', resource: 'Series', wholeSeries: true, target: 'each patch of a series' },
+];
 
 export function trackingRoutes(api: Server, { store, dispatcher }: Context): void {
   const sharedSchema = { tags: ['states and checks'], params: byMessageId };
 
-  for (const { path, resource, wholeSeries, target } of [
-    { path: '/messages/:messageId', resource: 'Message', wholeSeries: false, target: 'a patch' },
-    { path: '/series/:messageId', resource: 'Series', wholeSeries: true, target: 'each patch of a series' },
-  ]) {
+  for (const { path, resource, wholeSeries, target } of RESOURCES) {
     api.put(
       `${path}/state`,
       {
@@ -51,18 +58,13 @@ export function trackingRoutes(api: Server, { store, dispatcher }: Context): voi
           operationId: `set${resource}State`,
           summary: `Set the state of ${target}`,
           body: NewState,
-          response: okResponse(MailStates),
+          response: okResponse(ActionResult),
         },
       },
       async ({ params, body, actor }) => {
-        const decision = {
-          state: body.state === 'auto' ? null : body.state,
-          note: body.note || null,
-          by: actor,
-        };
-        const items = await setState(store, { ...params, wholeSeries }, decision);
+        const done = await triage(store, [{ ...params, wholeSeries }], { ...body, by: actor }, body);
         dispatcher.wake();
-        return { items };
+        return done;
       },
     );
 

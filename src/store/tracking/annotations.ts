@@ -1,52 +1,60 @@
-// The history tables of what people set on patches. Rows are only ever appended.
+// The history tables of what people set on patches. An undo marks a row, and only the removal of its mail deletes it.
 import type { Selectable } from 'kysely';
-import { insertRows } from '../chunks.ts';
+import { inChunks, insertRows } from '../chunks.ts';
+import type { ActionColumns } from '../durable-schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
-const ANNOTATION_TABLES = ['decisions', 'checks', 'corrections'] as const;
+const ANNOTATION_TABLES = ['decisions', 'checks', 'corrections', 'delegations'] as const;
 export type AnnotationTable = (typeof ANNOTATION_TABLES)[number];
 
 /** The columns that only one kind of annotation has. */
 export type AnnotationValue<Table extends AnnotationTable> = Omit<
   Selectable<Schema[Table]>,
-  'id' | 'message_id' | 'actor' | 'created'
+  'id' | 'message_id' | 'actor' | 'created' | keyof ActionColumns
 >;
 /** A value, with who set it and when. */
-export type AnnotationEntry<Table extends AnnotationTable> = AnnotationValue<Table> & {
-  actor: string;
-  created: number;
-};
+export type AnnotationEntry<Table extends AnnotationTable> = AnnotationValue<Table> &
+  ActionColumns & { actor: string; created: number };
+export type AnnotationRow<Table extends AnnotationTable> = AnnotationEntry<Table> & { id: number; message_id: string };
 
 export function insertAnnotations<Table extends AnnotationTable>(
   db: Database,
   table: Table,
-  messageIds: string[],
-  entry: AnnotationEntry<Table>,
+  rows: (AnnotationEntry<Table> & { message_id: string })[],
 ): Promise<void> {
   // Kysely cannot check the columns of a table that is a type parameter.
-  return insertRows(
-    db,
-    table,
-    messageIds.map((message_id) => ({ ...entry, message_id }) as never),
-  );
+  return insertRows(db, table, rows as never[]);
 }
 
-/** Returns a mail's annotations of one kind, oldest first. */
+/** Returns the annotations of one kind on these mails, or by these actions, oldest first. */
 export async function loadAnnotations<Table extends AnnotationTable>(
   db: Database,
   table: Table,
-  messageId: string,
-): Promise<AnnotationEntry<Table>[]> {
-  const rows = await db
-    .selectFrom<AnnotationTable>(table)
-    .selectAll()
-    .where('message_id', '=', messageId)
-    .orderBy('id')
-    .execute();
-  return rows as unknown as AnnotationEntry<Table>[];
+  of: { messageIds: string[] } | { actions: number[] },
+): Promise<AnnotationRow<Table>[]> {
+  const all = db.selectFrom<AnnotationTable>(table).selectAll();
+  const rows =
+    'actions' in of
+      ? await inChunks(of.actions, (chunk) => all.where('action', 'in', chunk))
+      : await inChunks(new Set(of.messageIds), (chunk) => all.where('message_id', 'in', chunk));
+  return (rows as unknown as AnnotationRow<Table>[]).sort((a, b) => a.id - b.id);
+}
+
+/** Loads the newest annotation of each mail, leaving out those that were undone. */
+export async function loadLatestAnnotations<Table extends AnnotationTable>(
+  db: Database,
+  table: Table,
+  messageIds: string[],
+): Promise<Map<string, AnnotationRow<Table>>> {
+  const rows = await loadAnnotations(db, table, { messageIds });
+  return new Map(rows.filter(({ undone_by }) => undone_by === null).map((row) => [row.message_id, row]));
+}
+
+export async function markUndone(db: Database, table: AnnotationTable, action: number, undone_by: number): Promise<void> {
+  await db.updateTable(table).set({ undone_by }).where('action', '=', action).execute();
 }
 
 export async function eraseAnnotations(db: Database, messageId: string): Promise<void> {
-  for (const table of ANNOTATION_TABLES)
+  for (const table of [...ANNOTATION_TABLES, 'delegates'] as const)
     await db.deleteFrom(table).where('message_id', '=', messageId).execute();
 }

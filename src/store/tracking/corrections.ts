@@ -1,28 +1,9 @@
 import { inChunks } from '../chunks.ts';
-import type { Database, Schema } from '../schema.ts';
+import type { Bit, Database } from '../schema.ts';
 
-type Kind = Schema['corrections']['kind'];
-
-/** Marks a mail's corrections of these kinds as history, except for its newest. */
-export async function retireCorrections(
-  db: Database,
-  messageId: string,
-  kinds: readonly Kind[],
-  target?: string,
-): Promise<void> {
-  const ofMail = db.selectFrom('corrections').where('message_id', '=', messageId);
-  await db
-    .updateTable('corrections')
-    .set({ is_latest: 0 })
-    .where('message_id', '=', messageId)
-    .where('kind', 'in', kinds)
-    .$if(target !== undefined, (query) => query.where('target', '=', target ?? ''))
-    .where(
-      'id',
-      '<',
-      ofMail.select((eb) => eb.fn.max('id').as('id')),
-    )
-    .execute();
+/** Marks corrections as holding, or as history. */
+export async function markCorrections(db: Database, ids: number[], is_latest: Bit): Promise<void> {
+  await inChunks(ids, (chunk) => db.updateTable('corrections').set({ is_latest }).where('id', 'in', chunk));
 }
 
 /** Loads the corrections that hold, of which any of these mails is the subject or the target. */
@@ -35,4 +16,16 @@ export function loadCorrections(db: Database, messageIds: string[]) {
       .where((eb) => eb.or([eb('message_id', 'in', chunk), eb('target', 'in', chunk)]))
       .orderBy('id'),
   );
+}
+
+/** Finds the mails that landed as this commit. */
+export function findLandedAs(db: Database, hash: string) {
+  return db
+    .selectFrom('commits')
+    .innerJoin('matches', 'matches.commit_id', 'commits.id')
+    .innerJoin('messages', 'messages.id', 'matches.message')
+    .selectAll('messages')
+    .where('hash', '=', hash)
+    .where('landed', '=', 1)
+    .execute();
 }

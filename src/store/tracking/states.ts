@@ -7,14 +7,6 @@ export async function saveState(db: Database, ids: number[], columns: StateColum
   await inChunks(ids, (chunk) => db.updateTable('messages').set(columns).where('id', 'in', chunk));
 }
 
-/** Loads the state that a person last set on each of these mails. */
-export async function loadLatestDecisions(db: Database, messageIds: string[]) {
-  const rows = await inChunks(messageIds, (chunk) =>
-    db.selectFrom('decisions').selectAll().where('message_id', 'in', chunk).orderBy('id'),
-  );
-  return new Map(rows.map((row) => [row.message_id, row]));
-}
-
 /** Notes on a mail's newest decision which computed state it overrides. */
 export async function saveOverridden(
   db: Database,

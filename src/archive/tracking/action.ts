@@ -1,0 +1,75 @@
+// An action is one write by one person, on one mail or on many. It is stored, refused and undone as a whole.
+import { group } from 'd3-array';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadLists } from '../../store/index/messages.ts';
+import type { MessageRow } from '../../store/schema.ts';
+import { insertAction } from '../../store/tracking/actions.ts';
+import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
+import { Forbidden } from './refusals.ts';
+
+/** The holder of a token, or a bare name for someone who has the archive itself and so may write on every list. */
+export type Actor = string | { name: string; lists: string[] | null };
+
+export interface ActionOptions {
+  /** The last action that the writer knows of. If a later one set the same thing on these mails, that is a `Conflict`. */
+  lastAction?: number;
+  /** Gives the result, and stores nothing. */
+  dryRun?: boolean;
+  /** For what was done in another system: the action carries this time, and logs no events. */
+  originalTime?: number;
+}
+
+export interface Action extends Transaction, Pick<ActionOptions, 'lastAction'> {
+  id: number;
+  actor: Actor;
+  /** The actor's name. */
+  by: string;
+}
+
+export const nameOf = (actor: Actor) => (typeof actor === 'string' ? actor : actor.name);
+
+/** A mail that reached several lists has one state, which the maintainers of each may set. */
+export function mayWriteOn(actor: Actor, lists: string[]): boolean {
+  return typeof actor === 'string' || (actor.lists?.some((list) => lists.includes(list)) ?? true);
+}
+
+export function requireList(actor: Actor, lists: string[], what: string): void {
+  if (typeof actor !== 'string' && !mayWriteOn(actor, lists))
+    throw new Forbidden(`the token may write only on ${actor.lists?.join(', ')}, but ${what} is on ${lists.join(', ')}`);
+}
+
+export async function requireWritable({ db, actor }: Action, mails: MessageRow[]): Promise<void> {
+  if (typeof actor === 'string' || actor.lists === null) return;
+  const lists = group(await loadLists(db, mails.map(({ id }) => id)), ({ message }) => message);
+  for (const { id, message_id } of mails)
+    requireList(actor, (lists.get(id) ?? []).map(({ list }) => list), `<${message_id}>`);
+}
+
+/** Rolls a dry run back. It does all the work first, so that it cannot differ from the real one. */
+class DryRunEnd extends Error {
+  constructor(readonly result: object) {
+    super('the dry run has ended');
+  }
+}
+
+/** Runs work as one action, and adds the action's number to its result. A dry run has none. */
+export async function inAction<Result extends object>(
+  store: Store,
+  actor: Actor,
+  { lastAction, dryRun, originalTime }: ActionOptions,
+  work: (action: Action) => Promise<Result>,
+): Promise<Result & { action: number | null }> {
+  try {
+    return await inTransaction(store, async (current) => {
+      const tx = originalTime === undefined ? current : { ...withoutEvents(current), now: originalTime };
+      const by = nameOf(actor);
+      const id = await insertAction(tx.db, by, tx.now);
+      const result = await work({ ...tx, id, actor, by, lastAction });
+      if (dryRun) throw new DryRunEnd(result);
+      return { ...result, action: id };
+    });
+  } catch (error) {
+    if (error instanceof DryRunEnd) return { ...(error.result as Result), action: null };
+    throw error;
+  }
+}

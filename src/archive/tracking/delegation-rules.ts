@@ -1,0 +1,75 @@
+// A list's rules hand each patch to a user by the paths that it changes. They hold for old mail as for new.
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { Database } from '../../store/schema.ts';
+import { deleteRule, insertRule, loadRules, loadSeriesOnList, type RuleRow } from '../../store/tracking/delegates.ts';
+import { requireUser } from '../admin/tokens.ts';
+import { BadInput, NotFound } from '../errors.ts';
+import { toDelegateEvents } from '../events/event-log.ts';
+import { toIso } from '../read/time.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
+import { nameOf, requireList, type Actor } from './action.ts';
+import { saveDelegates } from './compute-delegates.ts';
+import { isOpen } from './state-rules.ts';
+import { MAX_LENGTH, requireName, requireText } from './validate.ts';
+
+export interface Rule {
+  list: string;
+  path: string;
+  delegate: string;
+}
+export type RuleRecord = Rule & { by: string; date: string };
+
+/** A change of rules visits every series of the list, and this many are held in memory at a time. */
+const SERIES_PER_STEP = 2000;
+
+function toRecord({ list, path, delegate, actor, created }: Omit<RuleRow, 'id'>): RuleRecord {
+  return { list, path, delegate, by: actor, date: toIso(created) };
+}
+
+/** People write the top of the tree as `/` or `./`, and a deep wildcard as `**`. */
+function parsePath(typed: string): string {
+  requireText("the rule's path", typed, MAX_LENGTH.path);
+  const path = typed.trim().replace(/^\.?\/+/, '').replace(/\*\*\/?/g, '*');
+  if (path === '' || /[\p{Cc}?[\]{}]/u.test(path))
+    throw new BadInput(`expected a file, a folder or a pattern with *, such as lib/ or *.rst, got "${typed}"`);
+  return path;
+}
+
+/** Returns how many open patches changed hands. Finished patches change too, but that is no news. */
+async function applyRules({ db, events }: Transaction, list: string): Promise<number> {
+  const series = await loadSeriesOnList(db, list);
+  let changed = 0;
+  for (let at = 0; at < series.length; at += SERIES_PER_STEP) {
+    const changes = await saveDelegates(db, new Set(series.slice(at, at + SERIES_PER_STEP)));
+    const news = toDelegateEvents(changes.filter(({ row }) => isOpen(row.state)), null);
+    await events.add(news);
+    changed += news.length;
+  }
+  return changed;
+}
+
+/** Adds a rule, or gives the rule for that path another delegate. */
+export async function setRule(store: Store, { list, path, delegate }: Rule, by: Actor) {
+  requireName('the name of the person who sets the rule', nameOf(by));
+  requireList(by, [list], 'this rule');
+  const rule = { list, path: parsePath(path), delegate: await requireUser(store.read, delegate) };
+  return inTransaction(store, async (tx) => {
+    const row = { ...rule, actor: nameOf(by), created: tx.now };
+    await deleteRule(tx.db, list, rule.path);
+    await insertRule(tx.db, row);
+    return { ...toRecord(row), changed: await applyRules(tx, list) };
+  });
+}
+
+export async function removeRule(store: Store, { list, path }: Omit<Rule, 'delegate'>, by: Actor) {
+  requireList(by, [list], 'this rule');
+  return inTransaction(store, async (tx) => {
+    const row = await deleteRule(tx.db, list, parsePath(path));
+    if (!row) throw new NotFound(`the list ${list} has no rule for "${path}"`);
+    return { ...toRecord(row), changed: await applyRules(tx, list) };
+  });
+}
+
+export async function listRules(db: Database, list?: string): Promise<RuleRecord[]> {
+  return (await loadRules(db)).filter((rule) => list === undefined || rule.list === list).map(toRecord);
+}

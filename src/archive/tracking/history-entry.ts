@@ -1,0 +1,48 @@
+import { groups } from 'd3-array';
+import type { Database } from '../../store/schema.ts';
+import { loadActions } from '../../store/tracking/actions.ts';
+import type { AnnotationEntry, AnnotationRow, AnnotationTable } from '../../store/tracking/annotations.ts';
+import { toIso } from '../read/time.ts';
+
+export const HISTORY_KINDS = ['state', 'delegate', 'correction', 'check'] as const;
+
+/** One thing that one person set at one time, on one mail or on many. */
+export interface HistoryEntry {
+  /** The number to undo it by. Null for what was set before actions had numbers. */
+  action: number | null;
+  kind: (typeof HISTORY_KINDS)[number];
+  /** What was done, as the words that follow the person's name. */
+  text: string;
+  note: string | null;
+  messageIds: string[];
+  by: string;
+  date: string;
+  undone: { by: string; date: string } | null;
+}
+
+/** How the history names and describes one kind of annotation. */
+export interface Described<Table extends AnnotationTable> {
+  name: HistoryEntry['kind'];
+  describe(entry: AnnotationEntry<Table>): Pick<HistoryEntry, 'text' | 'note'>;
+}
+
+export async function toHistoryEntries<Table extends AnnotationTable>(
+  db: Database,
+  kind: Described<Table>,
+  rows: AnnotationRow<Table>[],
+): Promise<HistoryEntry[]> {
+  const undos = await loadActions(db, rows.flatMap(({ undone_by }) => undone_by ?? []));
+  return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(([, same]) => {
+    const first = same[0] as AnnotationRow<Table>;
+    const undo = undos.get(first.undone_by ?? 0);
+    return {
+      action: first.action,
+      kind: kind.name,
+      ...kind.describe(first),
+      messageIds: same.map(({ message_id }) => message_id),
+      by: first.actor,
+      date: toIso(first.created),
+      undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,
+    };
+  });
+}

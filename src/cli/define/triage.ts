@@ -1,0 +1,80 @@
+import { Argument, Option, type Command } from 'commander';
+import { STATES } from '../../query/tree.ts';
+import { CORRECTION_KINDS } from '../../store/durable-schema.ts';
+import { integerParser, jsonOption, lazyAction, listOption } from './options.ts';
+
+const byOption = () => new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
+const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
+
+/** Adds the options that `state` and `delegate` share. */
+function withTriageOptions(command: Command): Command {
+  return command
+    .option('--series', 'set it on the whole series, which naming the cover letter also does')
+    .option('--query <query>', 'set it on every match, in place of a Message-ID')
+    .addOption(listOption())
+    .option('--dry-run', 'print the result, and change nothing')
+    .addOption(noteOption())
+    .addOption(byOption())
+    .addOption(jsonOption());
+}
+
+function defineRule(rule: Command): void {
+  const load = () => import('../rule.ts');
+  rule
+    .command('add')
+    .description("hand a list's patches that change a path to a user")
+    .argument('<path>', 'a file, a folder or a pattern with *, from the top of the tree')
+    .argument('<name>', "the user, which is a token's name")
+    .addOption(listOption().makeOptionMandatory())
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'add'));
+  rule.command('list').description('show the rules').addOption(listOption()).addOption(jsonOption()).action(lazyAction(load, 'list'));
+  rule
+    .command('remove')
+    .description('remove the rule for a path')
+    .argument('<path>')
+    .addOption(listOption().makeOptionMandatory())
+    .action(lazyAction(load, 'remove'));
+}
+
+export function defineTriageCommands(program: Command): void {
+  const states = [...STATES, 'auto'];
+  withTriageOptions(program.command('state'))
+    .description("show or set a patch's state, or set that of every match")
+    .argument('[message-id]')
+    .addArgument(new Argument('[state]', 'the new state; auto lets the archive compute it again').choices(states))
+    .addOption(new Option('--to <state>', 'the new state, for use with --query').choices(states))
+    .action(lazyAction(() => import('../state.ts')));
+  withTriageOptions(program.command('delegate'))
+    .description('hand a patch, or every match, to a user')
+    .argument('[message-id]')
+    .argument('[name]', "a token's name; none takes it back, and auto lets the rules decide again")
+    .option('--to <name>', 'the user, for use with --query')
+    .action(lazyAction(() => import('../delegate.ts')));
+  program
+    .command('correct')
+    .description('say that a series revises another or that a patch landed, or show what was said')
+    .argument('<message-id>')
+    .addArgument(new Argument('[correction]', 'auto withdraws the earlier ones').choices(CORRECTION_KINDS))
+    .argument('[target]', 'a Message-ID in the earlier series, or the commit id')
+    .addOption(noteOption())
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../correct.ts')));
+  program
+    .command('history')
+    .description('show who did what to a patch')
+    .argument('<message-id>')
+    .option('--series', 'show it for the whole series')
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../history.ts')));
+  program
+    .command('undo')
+    .description('take back a state, a delegation or a correction')
+    .argument('<action>', 'the number that "history" shows', integerParser('the action', 1))
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../undo.ts')));
+  defineRule(program.command('rule').description('delegate patches by the paths that they change'));
+}

@@ -1,0 +1,93 @@
+import Type from 'typebox';
+import { BadInput } from '../../archive/errors.ts';
+import { requireMail } from '../../archive/read/mail.ts';
+import { HISTORY_KINDS } from '../../archive/tracking/history-entry.ts';
+import { lastActionId, readHistory, undo } from '../../archive/tracking/history.ts';
+import { triage } from '../../archive/tracking/triage.ts';
+import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
+import type { Context, Server } from '../context.ts';
+import { ActionResult, byMessageId, count, filterParameters, flag, lastAction, MailStates, nullable, nullableText, okResponse, optionalText, strictObject, text } from './schemas.ts';
+import { NewState, RESOURCES } from './tracking.ts';
+
+/** A write holds the archive's one write lock, so a larger one belongs on the command line. */
+const MAX_MATCHES = 5000;
+
+const tags = ['triage'];
+const config = { scope: 'state' } as const;
+const delegate = Type.Unsafe<string | null>({
+  type: ['string', 'null'],
+  maxLength: MAX_LENGTH.name,
+  description: "A token's name, or null for nobody",
+});
+const note = optionalText(MAX_LENGTH.note);
+const History = Type.Object({
+  items: Type.Array(
+    Type.Object({
+      action: nullable(count),
+      kind: Type.Enum([...HISTORY_KINDS]),
+      text,
+      note: nullableText,
+      messageIds: Type.Array(text),
+      by: text,
+      date: text,
+      undone: nullable(Type.Object({ by: text, date: text })),
+    }),
+  ),
+  lastAction: Type.Integer({ description: 'Send this with a write, to be told if someone acts in between' }),
+});
+const Bulk = strictObject({
+  q: Type.String({ description: 'A search query' }),
+  list: filterParameters.list,
+  wholeSeries: Type.Optional(Type.Boolean({ description: 'Each match stands for its whole series' })),
+  state: Type.Optional(NewState.properties.state),
+  delegate: Type.Optional(delegate),
+  note,
+  dryRun: Type.Optional(flag),
+  lastAction,
+});
+
+export function triageRoutes(api: Server, { store, dispatcher, reads }: Context): void {
+  const thenWake = <Result>(write: Promise<Result>) => write.finally(() => dispatcher.wake());
+
+  for (const { path, resource, wholeSeries, target } of RESOURCES) {
+    const shared = { tags, params: byMessageId, response: okResponse(ActionResult) };
+    const body = strictObject({ delegate, note, lastAction });
+    api.put(
+      `${path}/delegate`,
+      { config, schema: { ...shared, body, operationId: `set${resource}Delegate`, summary: `Hand ${target} to a user` } },
+      ({ params, body: sent, actor }) => thenWake(triage(store, [{ ...params, wholeSeries }], { ...sent, by: actor }, sent)),
+    );
+    api.delete(
+      `${path}/delegate`,
+      { config, schema: { ...shared, operationId: `reset${resource}Delegate`, summary: `Let the rules delegate ${target} again` } },
+      ({ params, actor }) => thenWake(triage(store, [{ ...params, wholeSeries }], { delegate: { auto: true }, by: actor })),
+    );
+    api.get(
+      `${path}/history`,
+      { schema: { ...shared, response: okResponse(History), operationId: `get${resource}History`, summary: `List who did what to ${target}, oldest first` } },
+      async ({ params }) => ({
+        // This is read first, so that it cannot cover an action that the items lack.
+        lastAction: await lastActionId(store.read),
+        items: await readHistory(store.read, await requireMail(store.read, params.messageId), wholeSeries),
+      }),
+    );
+  }
+
+  api.post(
+    '/triage',
+    { config, schema: { tags, operationId: 'triageMatches', summary: 'Set the state or the delegate of every match', body: Bulk, response: okResponse(ActionResult) } },
+    async ({ body, actor }, reply) => {
+      const { targets } = await reads('targets', body, reply);
+      if (targets.length > MAX_MATCHES)
+        throw new BadInput(`expected at most ${MAX_MATCHES} matches, got ${targets.length}; narrow the query, or use the command line`);
+      return thenWake(triage(store, targets, { ...body, by: actor }, body));
+    },
+  );
+
+  const params = Type.Object({ action: Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER }) });
+  api.post(
+    '/actions/:action/undo',
+    { config, schema: { tags, params, operationId: 'undoAction', summary: 'Take back a state, a delegation or a correction', response: okResponse(MailStates) } },
+    (request) => thenWake(undo(store, request.params.action, request.actor)),
+  );
+}
