@@ -3,8 +3,13 @@ import { readHistory } from '../archive/tracking/history.ts';
 import { printItems } from './listing.ts';
 import { withExistingStore } from './with-store.ts';
 
-export default async function history(messageId: string, options: { series?: boolean; json?: boolean }): Promise<void> {
-  const entries = await withExistingStore(async ({ read: db }) => readHistory(db, await requireMail(db, messageId), options.series));
+export default async function history(
+  messageId: string,
+  options: { series?: boolean; json?: boolean },
+): Promise<void> {
+  const entries = await withExistingStore(async ({ read: db }) =>
+    readHistory(db, await requireMail(db, messageId), options.series),
+  );
   await printItems(entries, options, 'Nobody has set anything on this mail.', (entry) => ({
     ACTION: entry.action,
     DATE: entry.date,

@@ -18,7 +18,8 @@ const DEFAULT_SCOPES: TokenScope[] = ['read', 'state'];
 export async function create(name: string, options: CreateOptions): Promise<void> {
   const { scope = DEFAULT_SCOPES, email, list: lists = [] } = options;
   const created = await withStore(async (store) => {
-    for (const each of lists) if (!(await listHasMail(store, each))) warn(`the list "${each}" has no mail yet`);
+    for (const each of lists)
+      if (!(await listHasMail(store, each))) warn(`the list "${each}" has no mail yet`);
     return createToken(store, name.trim(), scope, { email, lists });
   });
   if (options.json) return printJson(created);

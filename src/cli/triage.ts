@@ -27,9 +27,11 @@ async function chooseTargets(
     if (list !== undefined) throw new BadInput('--list limits a query, so it needs --query');
     return [{ messageId, wholeSeries }];
   }
-  if (messageId !== undefined) throw new BadInput(`expected either --query or a Message-ID, got both a query and "${messageId}"`);
+  if (messageId !== undefined)
+    throw new BadInput(`expected either --query or a Message-ID, got both a query and "${messageId}"`);
   const { targets, coversLeftOut } = await findTargets(store, { q, list, wholeSeries });
-  if (coversLeftOut > 0) warn('a cover letter that matches only follows its patches; --series changes whole series');
+  if (coversLeftOut > 0)
+    warn('a cover letter that matches only follows its patches; --series changes whole series');
   return targets;
 }
 
@@ -47,5 +49,6 @@ export async function runTriage(
     'MESSAGE-ID': mail.messageId,
   }));
   if (dryRun) process.stderr.write('This was a dry run, and nothing was changed.\n');
-  else if (query !== undefined && items.length > 0) process.stderr.write(`To take this back, run: patchtrail undo ${action}\n`);
+  else if (query !== undefined && items.length > 0)
+    process.stderr.write(`To take this back, run: patchtrail undo ${action}\n`);
 }

@@ -2,7 +2,14 @@ import { undo } from '../archive/tracking/history.ts';
 import { printItems } from './listing.ts';
 import { withExistingStore } from './with-store.ts';
 
-export default async function undoAction(action: number, options: { by: string; json?: boolean }): Promise<void> {
+export default async function undoAction(
+  action: number,
+  options: { by: string; json?: boolean },
+): Promise<void> {
   const { items } = await withExistingStore((store) => undo(store, action, options.by));
-  await printItems(items, options, '', (mail) => ({ STATE: mail.state, DELEGATE: mail.delegate ?? 'none', 'MESSAGE-ID': mail.messageId }));
+  await printItems(items, options, '', (mail) => ({
+    STATE: mail.state,
+    DELEGATE: mail.delegate ?? 'none',
+    'MESSAGE-ID': mail.messageId,
+  }));
 }

@@ -1,17 +1,23 @@
+import cookie from '@fastify/cookie';
+import csrfProtection from '@fastify/csrf-protection';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { authenticate } from '../archive/admin/tokens.ts';
+import { resumeSession } from '../archive/admin/sessions.ts';
+import { authenticate, hasScope, type Token } from '../archive/admin/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';
+import { attachViewer, SESSION_COOKIE } from './session.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     /** The scope that a token needs. A GET route defaults to `read`, which only a private archive enforces. */
     scope?: TokenScope | 'none';
+    /** The route takes a session, and no token. No other route that writes takes a session. */
+    needsSession?: boolean;
   }
   interface FastifyRequest {
-    /** The name of the token that authorised the request. */
-    actor: string;
+    /** The token that authorised the request, itself or through a session. */
+    actor: Token;
   }
   interface FastifyInstance {
     routeTable: { method: string; url: string; scope: TokenScope | 'none' }[];
@@ -27,32 +33,62 @@ function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undef
   return password || user;
 }
 
-async function authorise(
+async function requireToken(
   request: FastifyRequest,
   reply: FastifyReply,
-  { store, settings }: Context,
-): Promise<void> {
-  const { scope = 'read' } = request.routeOptions.config;
-  if (scope === 'none' || (scope === 'read' && !settings.isPrivate)) return;
-  reply.header('cache-control', 'private, no-cache');
+  { store }: Context,
+  scope: TokenScope,
+): Promise<Token> {
   const secret = tokenOf(request, scope);
   const token = secret === undefined ? undefined : await authenticate(store.read, secret);
-  if (!token) {
-    reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
-    const requirement = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
-    throw new HttpError(
-      401,
-      secret === undefined ? `this request needs ${requirement}` : 'the token is unknown or revoked',
-    );
-  }
-  if (!token.scopes.includes(scope) && !token.scopes.includes('admin'))
-    throw new HttpError(403, `the token lacks the scope "${scope}"`);
-  request.actor = token.name;
+  if (token) return token;
+  reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
+  const requirement = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
+  throw new HttpError(
+    401,
+    secret === undefined ? `this request needs ${requirement}` : 'the token is unknown or revoked',
+  );
 }
 
-/** Checks the token on every route that is added after this call. */
+/** Returns the token behind the request's session. The answer is then personal, and must not be cached. */
+async function resume(request: FastifyRequest, reply: FastifyReply, context: Context) {
+  const isApi = request.url.startsWith('/api/');
+  if (request.url.startsWith('/static/') || (isApi && !context.settings.isPrivate)) return undefined;
+  reply.header('vary', 'cookie');
+  const secret = request.cookies[SESSION_COOKIE];
+  const token = secret ? await resumeSession(context.store.read, secret) : undefined;
+  if (token) reply.header('cache-control', 'private, no-store');
+  if (token && !isApi) await attachViewer(request, reply, context, token);
+  return token;
+}
+
+async function authorise(request: FastifyRequest, reply: FastifyReply, context: Context): Promise<void> {
+  const { scope = 'read', needsSession } = request.routeOptions.config;
+  const isOpen = scope === 'none' || (scope === 'read' && !context.settings.isPrivate);
+  if (!isOpen) reply.header('cache-control', 'private, no-cache');
+  const session = await resume(request, reply, context);
+  if (needsSession && !session) throw new HttpError(403, 'you are not signed in, or your session has ended');
+  if (isOpen) return;
+
+  const takesSession = needsSession || (scope === 'read' && session && hasScope(session, scope));
+  const token = (takesSession && session) || (await requireToken(request, reply, context, scope));
+  if (!hasScope(token, scope)) throw new HttpError(403, `the token lacks the scope "${scope}"`);
+  // A webhook belongs to no list, and can send out the mail of any.
+  if (scope === 'admin' && token.lists)
+    throw new HttpError(
+      403,
+      `this route needs a token for all lists, but this one is limited to ${token.lists.join(', ')}`,
+    );
+  request.actor = token;
+}
+
+/** Checks the token or session on every route that is added after this call. */
 export function guardRoutes(server: Server, context: Context): void {
-  server.decorateRequest('actor', '');
+  void server.register(cookie);
+  // With the session's secret as its own, a form's CSRF token is good for that session alone.
+  void server.register(csrfProtection, { cookieKey: SESSION_COOKIE, logLevel: 'debug' });
+  server.decorateRequest('actor');
+  server.decorateRequest('viewer', null);
   server.decorate('routeTable', []);
   server.addHook('onRoute', ({ method: methods, url, config }) => {
     for (const method of [methods].flat()) {

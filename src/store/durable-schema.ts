@@ -94,7 +94,14 @@ export interface DurableTables {
     actor: string;
     created: number;
   };
-  delegation_rules: { id: Generated<number>; list: string; path: string; delegate: string; actor: string; created: number };
+  delegation_rules: {
+    id: Generated<number>;
+    list: string;
+    path: string;
+    delegate: string;
+    actor: string;
+    created: number;
+  };
   checks: ActionColumns & {
     id: Generated<number>;
     message_id: string;

@@ -19,6 +19,7 @@ const VALUES = {
   role: 'authored',
   index: '0',
   commit: '1234567',
+  action: '1',
 };
 
 async function serve(env = {}) {
@@ -58,8 +59,10 @@ const bearer = async (name, scopes) => `Bearer ${await tokenFor(name, scopes)}`;
 
 test('each write route refuses a missing, unknown, revoked or wrongly scoped token', async () => {
   const { routes, call, deviating } = await serve();
-  // lei and b4 search with a POST.
-  const writes = routes.filter(({ method, url }) => !['GET', 'HEAD'].includes(method) && url !== '/:list/');
+  // lei and b4 search with a POST, and the forms under /_/ take a session.
+  const writes = routes.filter(
+    ({ method, url }) => !['GET', 'HEAD'].includes(method) && url !== '/:list/' && !url.startsWith('/_/'),
+  );
   const guarded = [...writes, ...routes.filter(({ url }) => url.includes('/webhooks'))];
   expect(writes.length).toBeGreaterThan(10);
   expect(await deviating(guarded, undefined, 401)).toEqual([]);
@@ -81,20 +84,23 @@ test('each write route refuses a missing, unknown, revoked or wrongly scoped tok
   }
 });
 
-test('a private archive asks for a token on every route but the health checks', async () => {
+test('a private archive asks for a token on every route but the health checks, signing in and the static files', async () => {
   const { routes, call, deviating } = await serve({ PATCHTRAIL_PRIVATE: 'true' });
   const all = [...routes, { method: 'GET', url: '/no/such/page/at/all', scope: 'read' }];
   expect(all.map(({ url }) => url)).toEqual(
     expect.arrayContaining(['/metrics', '/:list/new.atom', '/:list/:id/t.mbox.gz', '/api/v1/docs']),
   );
-  expect(await deviating(all, undefined, 401)).toEqual([
-    'GET /healthz',
-    'HEAD /healthz',
-    'GET /readyz',
-    'HEAD /readyz',
-  ]);
+  expect(
+    await deviating(
+      all.filter(({ method, url }) => method !== 'HEAD' && !url.startsWith('/static/')),
+      undefined,
+      401,
+      403,
+    ),
+  ).toEqual(['GET /healthz', 'GET /readyz', 'GET /_/sign-in', 'GET /_/account']);
 
   const reads = all.filter(({ scope }) => scope === 'read');
+  expect(await deviating(reads, undefined, 401)).toEqual([]);
   expect(await deviating(reads, await bearer('ci', ['checks', 'state']), 403)).toEqual([]);
   const token = await tokenFor('reader', ['read']);
   for (const authorization of [`Bearer ${token}`, `Basic ${btoa(`anyone:${token}`)}`])
@@ -130,7 +136,8 @@ test('states and checks are set under the name of the token, and their text stay
   const first = (await get('/api/v1/events?limit=3')).json();
   expect((await get(`/api/v1/events?after=${first.next}`)).json()).toMatchObject({
     items: [
-      { id: 4, type: 'patch.state_changed', data: { url: 'http://localhost/dev/port-1@example.org/' } },
+      { id: 4, type: 'series.turn_changed' },
+      { id: 5, type: 'patch.state_changed', data: { url: 'http://localhost/dev/port-1@example.org/' } },
     ],
     next: null,
   });

@@ -36,12 +36,27 @@ test('every operation that needs no repository answers with its documented statu
   const bodies = {
     setMessageState: state,
     setSeriesState: state,
+    setMessageDelegate: { delegate: 'admin' },
+    setSeriesDelegate: { delegate: null },
+    triageMatches: { q: 'is:patch', state: 'deferred', dryRun: true },
+    setRule: { delegate: 'admin' },
+    addCorrection: { kind: 'not-landed' },
     addMessageCheck: check,
     addSeriesCheck: check,
     addWebhook: { url: receiver.url, allowPrivate: true },
     replayWebhookEvents: { failed: true },
   };
-  const values = { email: 'ada@example.org', role: 'authored', index: 0, id: 1 };
+  const values = {
+    email: 'ada@example.org',
+    role: 'authored',
+    index: 0,
+    id: 1,
+    list: 'dev',
+    path: 'lib%2F',
+    action: 1,
+  };
+  // An action can be undone only while no later one has replaced it.
+  await site.run(['state', 'lanes-1@example.org', 'rfc']);
   const isRemoval = ({ method }) => Number(method === 'delete');
   const operations = (await listOperations())
     .filter(({ tags }) => !tags.includes('git'))

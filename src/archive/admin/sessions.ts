@@ -23,7 +23,11 @@ export async function startSession(store: Store, token: string, former = ''): Pr
   return secret;
 }
 
-export async function resumeSession(db: Database, secret: string, now = Date.now()): Promise<Token | undefined> {
+export async function resumeSession(
+  db: Database,
+  secret: string,
+  now = Date.now(),
+): Promise<Token | undefined> {
   const row = await findSessionToken(db, hashSecret(secret), now);
   return row && toToken(row);
 }

@@ -100,6 +100,8 @@ export async function requireUser(db: Database, typed: string): Promise<string> 
   const alike = names.filter((name) => name.toLowerCase() === typed.trim().toLowerCase());
   const name = alike.length === 1 ? alike[0] : alike.find((each) => each === typed.trim());
   if (name === undefined)
-    throw new BadInput(`expected the name of a valid token, got "${typed}"; "patchtrail token list" shows the names`);
+    throw new BadInput(
+      `expected the name of a valid token, got "${typed}"; "patchtrail token list" shows the names`,
+    );
   return name;
 }

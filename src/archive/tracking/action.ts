@@ -35,14 +35,26 @@ export function mayWriteOn(actor: Actor, lists: string[]): boolean {
 
 export function requireList(actor: Actor, lists: string[], what: string): void {
   if (typeof actor !== 'string' && !mayWriteOn(actor, lists))
-    throw new Forbidden(`the token may write only on ${actor.lists?.join(', ')}, but ${what} is on ${lists.join(', ')}`);
+    throw new Forbidden(
+      `the token may write only on ${actor.lists?.join(', ')}, but ${what} is on ${lists.join(', ')}`,
+    );
 }
 
 export async function requireWritable({ db, actor }: Action, mails: MessageRow[]): Promise<void> {
   if (typeof actor === 'string' || actor.lists === null) return;
-  const lists = group(await loadLists(db, mails.map(({ id }) => id)), ({ message }) => message);
+  const lists = group(
+    await loadLists(
+      db,
+      mails.map(({ id }) => id),
+    ),
+    ({ message }) => message,
+  );
   for (const { id, message_id } of mails)
-    requireList(actor, (lists.get(id) ?? []).map(({ list }) => list), `<${message_id}>`);
+    requireList(
+      actor,
+      (lists.get(id) ?? []).map(({ list }) => list),
+      `<${message_id}>`,
+    );
 }
 
 /** Rolls a dry run back. It does all the work first, so that it cannot differ from the real one. */

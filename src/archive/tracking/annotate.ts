@@ -38,7 +38,15 @@ export const messageIdsOf = (mails: MessageRow[]) => mails.map(({ message_id }) 
 
 /** Loads these mails again, in the same order. */
 export async function reload(db: Database, mails: MessageRow[]): Promise<MessageRow[]> {
-  const updated = new Map((await loadRows(db, 'id', mails.map(({ id }) => id))).map((row) => [row.id, row]));
+  const updated = new Map(
+    (
+      await loadRows(
+        db,
+        'id',
+        mails.map(({ id }) => id),
+      )
+    ).map((row) => [row.id, row]),
+  );
   return mails.map((row) => updated.get(row.id) ?? row);
 }
 

@@ -45,11 +45,7 @@ export const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
     };
   },
   async apply({ db }, mails, entry) {
-    await retireEarlierChecks(
-      db,
-      messageIdsOf(mails),
-      entry.context,
-    );
+    await retireEarlierChecks(db, messageIdsOf(mails), entry.context);
     const details = { check: toCheckRecord(entry) };
     return [
       ...mails.map(({ id }) => ({ type: 'check.added' as const, about: id, details })),

@@ -5,7 +5,13 @@ import { loadLists, loadMails, loadRows, type IndexedMail } from '../../store/in
 import { loadLaterRevisions, loadPreviousRevisions } from '../../store/index/series.ts';
 import type { Database, DelegateRow, MessageRow } from '../../store/schema.ts';
 import { loadLatestAnnotations, type AnnotationRow } from '../../store/tracking/annotations.ts';
-import { findInheritingSeries, loadDelegates, loadRules, replaceDelegates, usesDelegation } from '../../store/tracking/delegates.ts';
+import {
+  findInheritingSeries,
+  loadDelegates,
+  loadRules,
+  replaceDelegates,
+  usesDelegation,
+} from '../../store/tracking/delegates.ts';
 import { chooseRule } from './path-rules.ts';
 
 export interface DelegateChange {
@@ -28,15 +34,17 @@ export function commonDelegate(patches: ({ delegate: string | null } | undefined
 
 async function withLaterRevisions(db: Database, series: number[]): Promise<Set<number>> {
   const found = new Set(series);
-  for (let newest = [...found]; newest.length > 0; )
-    newest = (await loadLaterRevisions(db, newest)).map(({ later }) => later).filter((id) => !found.has(id) && found.add(id));
+  for (let newest = [...found]; newest.length > 0;)
+    newest = (await loadLaterRevisions(db, newest))
+      .map(({ later }) => later)
+      .filter((id) => !found.has(id) && found.add(id));
   return found;
 }
 
 /** Maps these series, and all before them, to the series that each is the next version of. */
 async function loadAncestry(db: Database, series: Set<number>): Promise<Map<number, number>> {
   const [previous, seen] = [new Map<number, number>(), new Set(series)];
-  for (let oldest = [...series]; oldest.length > 0; ) {
+  for (let oldest = [...series]; oldest.length > 0;) {
     const links = [...(await loadPreviousRevisions(db, oldest)).values()];
     for (const { later, earlier } of links) previous.set(later, earlier);
     oldest = links.map(({ earlier }) => earlier).filter((id) => !seen.has(id) && seen.add(id));
@@ -45,7 +53,11 @@ async function loadAncestry(db: Database, series: Set<number>): Promise<Map<numb
 }
 
 async function withDelegations(db: Database, mails: IndexedMail[]): Promise<Member[]> {
-  const latest = await loadLatestAnnotations(db, 'delegations', mails.map(({ row }) => row.message_id));
+  const latest = await loadLatestAnnotations(
+    db,
+    'delegations',
+    mails.map(({ row }) => row.message_id),
+  );
   return mails.map((mail) => {
     const delegation = latest.get(mail.row.message_id);
     return { ...mail, delegation: delegation?.is_auto ? undefined : delegation };
@@ -57,10 +69,18 @@ async function withDelegations(db: Database, mails: IndexedMail[]): Promise<Memb
  * the patch's own series, and then those of each earlier revision.
  */
 function inherit(mail: Member, revisions: Member[][]): Delegation | undefined {
-  const newest = (members: Member[]) => greatest(members.flatMap(({ delegation }) => delegation ?? []), ({ id }) => id);
+  const newest = (members: Member[]) =>
+    greatest(
+      members.flatMap(({ delegation }) => delegation ?? []),
+      ({ id }) => id,
+    );
   for (const [age, members] of revisions.entries()) {
-    const same = members.filter((other) => (age === 0 ? other.row.position === mail.row.position : titleOf(other) === titleOf(mail)));
-    const whole = members.filter(({ delegation, row }) => delegation?.is_for_series || (row.total ?? 1) === 1);
+    const same = members.filter((other) =>
+      age === 0 ? other.row.position === mail.row.position : titleOf(other) === titleOf(mail),
+    );
+    const whole = members.filter(
+      ({ delegation, row }) => delegation?.is_for_series || (row.total ?? 1) === 1,
+    );
     const found = newest(same) ?? newest(whole);
     if (found) return found;
   }
@@ -73,17 +93,37 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
     ...(await loadMails(db, 'series', new Set([...series, ...previous.values()]))),
     ...(await loadMails(db, 'id', pulls)),
   ]);
-  const delegated = group(members.filter(({ delegation }) => delegation), ({ row }) => row.series);
+  const delegated = group(
+    members.filter(({ delegation }) => delegation),
+    ({ row }) => row.series,
+  );
   const mails = members.filter(({ row }) => row.series === null || series.has(row.series));
-  const lists = group(await loadLists(db, mails.map(({ row }) => row.id)), ({ message }) => message);
+  const lists = group(
+    await loadLists(
+      db,
+      mails.map(({ row }) => row.id),
+    ),
+    ({ message }) => message,
+  );
   const rules = await loadRules(db);
 
   function decide(mail: Member): DelegateRow | undefined {
     const { id, message_id, series: own } = mail.row;
     const chain = new Set(own === null ? [] : [own]);
     for (const later of chain) chain.add(previous.get(later) ?? later);
-    const set = mail.delegation ?? inherit(mail, [...chain].map((each) => delegated.get(each) ?? []));
-    if (set) return { message_id, delegate: set.delegate, reason: mail.delegation ? 'person' : 'inherited', source: set.message_id };
+    const set =
+      mail.delegation ??
+      inherit(
+        mail,
+        [...chain].map((each) => delegated.get(each) ?? []),
+      );
+    if (set)
+      return {
+        message_id,
+        delegate: set.delegate,
+        reason: mail.delegation ? 'person' : 'inherited',
+        source: set.message_id,
+      };
     const ofLists = rules.filter((rule) => lists.get(id)?.some(({ list }) => list === rule.list));
     const rule = chooseRule(ofLists, mail.facts.seriesPart?.files ?? []);
     return rule && { message_id, delegate: rule.delegate, reason: 'rule', source: rule.path };
@@ -92,22 +132,43 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
   const decided = new Map(mails.map((mail) => [mail.row, decide(mail)]));
   const patchesOf = group(mails.filter(isCurrentPatch), ({ row }) => row.series);
   for (const { row } of mails) {
-    const patches = row.kind === 'cover' ? patchesOf.get(row.series)?.map((patch) => decided.get(patch.row)) : undefined;
+    const patches =
+      row.kind === 'cover' ? patchesOf.get(row.series)?.map((patch) => decided.get(patch.row)) : undefined;
     if (!patches) continue;
     const [delegate, { message_id }] = [commonDelegate(patches), row];
-    decided.set(row, delegate === null ? undefined : { message_id, delegate, reason: 'patches', source: message_id });
+    decided.set(
+      row,
+      delegate === null ? undefined : { message_id, delegate, reason: 'patches', source: message_id },
+    );
   }
   return decided;
 }
 
 /** Recomputes the delegates of these series, and of these pull requests. Returns the changes. */
-export async function saveDelegates(db: Database, series: Set<number>, pulls: number[] = []): Promise<DelegateChange[]> {
+export async function saveDelegates(
+  db: Database,
+  series: Set<number>,
+  pulls: number[] = [],
+): Promise<DelegateChange[]> {
   const decided = [...(await computeDelegates(db, series, pulls))];
-  const stored = await loadDelegates(db, decided.map(([row]) => row.message_id));
-  const differing = decided.filter(([row, now]) => !isDeepStrictEqual({ ...now }, { ...stored.get(row.message_id) }));
-  await replaceDelegates(db, differing.map(([row]) => row.message_id), differing.flatMap(([, now]) => now ?? []));
+  const stored = await loadDelegates(
+    db,
+    decided.map(([row]) => row.message_id),
+  );
+  const differing = decided.filter(
+    ([row, now]) => !isDeepStrictEqual({ ...now }, { ...stored.get(row.message_id) }),
+  );
+  await replaceDelegates(
+    db,
+    differing.map(([row]) => row.message_id),
+    differing.flatMap(([, now]) => now ?? []),
+  );
   return differing
-    .map(([row, now]) => ({ row, previousDelegate: stored.get(row.message_id)?.delegate ?? null, delegate: now?.delegate ?? null }))
+    .map(([row, now]) => ({
+      row,
+      previousDelegate: stored.get(row.message_id)?.delegate ?? null,
+      delegate: now?.delegate ?? null,
+    }))
     .filter(({ previousDelegate, delegate }) => previousDelegate !== delegate);
 }
 
@@ -122,5 +183,9 @@ export async function refreshDelegates(
   // A revision that has just lost its link can be found only by what it inherited.
   const sources = [...mails, ...(await loadRows(db, 'series', changed))].map(({ message_id }) => message_id);
   const affected = await withLaterRevisions(db, [...changed, ...(await findInheritingSeries(db, sources))]);
-  return saveDelegates(db, affected, mails.flatMap(({ id, kind }) => (kind === 'pull' ? id : [])));
+  return saveDelegates(
+    db,
+    affected,
+    mails.flatMap(({ id, kind }) => (kind === 'pull' ? id : [])),
+  );
 }

@@ -63,4 +63,3 @@ export async function resolveCorrectionTarget(
     );
   return kind === 'landed' ? requireCommit(db, typed) : requireOtherSeries(db, row, typed, kind);
 }
-

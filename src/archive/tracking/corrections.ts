@@ -4,7 +4,11 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { CORRECTION_KINDS, type CorrectionKind } from '../../store/durable-schema.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadAnnotations, type AnnotationRow, type AnnotationValue } from '../../store/tracking/annotations.ts';
+import {
+  loadAnnotations,
+  type AnnotationRow,
+  type AnnotationValue,
+} from '../../store/tracking/annotations.ts';
 import { findLandedAs, markCorrections } from '../../store/tracking/corrections.ts';
 import { toDelegateEvents, toStateEvents } from '../events/event-log.ts';
 import { reassemble } from '../index/reassemble.ts';
@@ -56,24 +60,38 @@ function replaces(later: Value, earlier: Value): boolean {
 /** Picks from one mail's corrections, oldest first, those that hold. */
 function holding(history: Stored[]): Stored[] {
   const made = history.filter(({ undone_by }) => undone_by === null);
-  return made.filter((each, at) => each.kind !== 'auto' && !made.slice(at + 1).some((later) => replaces(later, each)));
+  return made.filter(
+    (each, at) => each.kind !== 'auto' && !made.slice(at + 1).some((later) => replaces(later, each)),
+  );
 }
 
-const loadHistory = (db: Database, mails: MessageRow[]) => loadAnnotations(db, 'corrections', { messageIds: messageIdsOf(mails) });
+const loadHistory = (db: Database, mails: MessageRow[]) =>
+  loadAnnotations(db, 'corrections', { messageIds: messageIdsOf(mails) });
 const idsOf = (rows: { id: number }[]) => rows.map(({ id }) => id);
 
 function findEarlierSeries(db: Database, corrections: Value[]): Promise<MessageRow[]> {
-  return findByMessageIds(db, corrections.flatMap(({ kind, target }) => (isOfRevision(kind) && target) || []));
+  return findByMessageIds(
+    db,
+    corrections.flatMap(({ kind, target }) => (isOfRevision(kind) && target) || []),
+  );
 }
 
 async function refresh(action: Action, mails: MessageRow[], { kind }: Value) {
   const { db, by } = action;
   const history = await loadHistory(db, mails);
   await markCorrections(db, idsOf(history), 0);
-  await markCorrections(db, idsOf([...group(history, ({ message_id }) => message_id).values()].flatMap(holding)), 1);
+  await markCorrections(
+    db,
+    idsOf([...group(history, ({ message_id }) => message_id).values()].flatMap(holding)),
+    1,
+  );
   if (!isOfRevision(kind)) await applyLandingCorrections(action, idsOf(mails));
   if (kind === 'landed' || kind === 'not-landed') return [];
-  const { changes, delegates } = await reassemble(db, [], [...mails, ...(await findEarlierSeries(db, history))]);
+  const { changes, delegates } = await reassemble(
+    db,
+    [],
+    [...mails, ...(await findEarlierSeries(db, history))],
+  );
   return [...toStateEvents(changes, by), ...toDelegateEvents(delegates, by)];
 }
 
@@ -92,7 +110,11 @@ export const CORRECTION: AnnotationKind<'corrections', Correction, CorrectionRec
   async alsoChanges(db, mails, value) {
     if (value.kind === 'landed') return findLandedAs(db, value.target ?? '');
     const named = value.kind === 'auto' ? holding(await loadHistory(db, mails)) : [value];
-    return loadRows(db, 'series', (await findEarlierSeries(db, named)).flatMap(({ series }) => series ?? []));
+    return loadRows(
+      db,
+      'series',
+      (await findEarlierSeries(db, named)).flatMap(({ series }) => series ?? []),
+    );
   },
   apply: refresh,
   revert: refresh,
@@ -120,7 +142,10 @@ export async function correct(
   // A revision is of a whole series, whichever of its mails is named.
   const wholeSeries = isOfRevision(correction.kind) || (correction.kind === 'auto' && row.series === row.id);
   return inAction(store, by, options, async (action) => {
-    const { record, mails } = await annotate(action, CORRECTION, [{ messageId, wholeSeries }], { ...correction, target });
+    const { record, mails } = await annotate(action, CORRECTION, [{ messageId, wholeSeries }], {
+      ...correction,
+      target,
+    });
     return { ...record, items: await toTriagedMails(action.db, mails) };
   });
 }

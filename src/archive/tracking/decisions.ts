@@ -60,13 +60,21 @@ export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
   },
   revert: refresh,
   describe: ({ state, note }) => ({ text: state ? `set ${state}` : 'left the state to the archive', note }),
-  toRecord: ({ state, note, actor, created, undone_by }) => ({ state, note, by: actor, date: toIso(created), isUndone: undone_by !== null }),
+  toRecord: ({ state, note, actor, created, undone_by }) => ({
+    state,
+    note,
+    by: actor,
+    date: toIso(created),
+    isUndone: undone_by !== null,
+  }),
 };
 
 /** Sets the state of one patch or series, and returns its mails with the state that each has now. */
 export async function setState(store: Store, target: AnnotationTarget, decision: Decision & { by: Actor }) {
   requireName('the name of the person who sets the state', nameOf(decision.by));
-  const { mails } = await inAction(store, decision.by, {}, (action) => annotate(action, DECISION, [target], decision));
+  const { mails } = await inAction(store, decision.by, {}, (action) =>
+    annotate(action, DECISION, [target], decision),
+  );
   return mails.map(({ message_id, state }) => ({ messageId: message_id, state }));
 }
 

@@ -1,7 +1,13 @@
 // A list's rules hand each patch to a user by the paths that it changes. They hold for old mail as for new.
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database } from '../../store/schema.ts';
-import { deleteRule, insertRule, loadRules, loadSeriesOnList, type RuleRow } from '../../store/tracking/delegates.ts';
+import {
+  deleteRule,
+  insertRule,
+  loadRules,
+  loadSeriesOnList,
+  type RuleRow,
+} from '../../store/tracking/delegates.ts';
 import { requireUser } from '../admin/tokens.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
@@ -29,9 +35,14 @@ function toRecord({ list, path, delegate, actor, created }: Omit<RuleRow, 'id'>)
 /** People write the top of the tree as `/` or `./`, and a deep wildcard as `**`. */
 function parsePath(typed: string): string {
   requireText("the rule's path", typed, MAX_LENGTH.path);
-  const path = typed.trim().replace(/^\.?\/+/, '').replace(/\*\*\/?/g, '*');
+  const path = typed
+    .trim()
+    .replace(/^\.?\/+/, '')
+    .replace(/\*\*\/?/g, '*');
   if (path === '' || /[\p{Cc}?[\]{}]/u.test(path))
-    throw new BadInput(`expected a file, a folder or a pattern with *, such as lib/ or *.rst, got "${typed}"`);
+    throw new BadInput(
+      `expected a file, a folder or a pattern with *, such as lib/ or *.rst, got "${typed}"`,
+    );
   return path;
 }
 
@@ -41,7 +52,10 @@ async function applyRules({ db, events }: Transaction, list: string): Promise<nu
   let changed = 0;
   for (let at = 0; at < series.length; at += SERIES_PER_STEP) {
     const changes = await saveDelegates(db, new Set(series.slice(at, at + SERIES_PER_STEP)));
-    const news = toDelegateEvents(changes.filter(({ row }) => isOpen(row.state)), null);
+    const news = toDelegateEvents(
+      changes.filter(({ row }) => isOpen(row.state)),
+      null,
+    );
     await events.add(news);
     changed += news.length;
   }

@@ -20,7 +20,11 @@ async function refresh({ db, by }: Action, mails: MessageRow[]) {
 }
 
 /** It takes any name, so that a delegate can be taken over from another system. `triage` asks for a user. */
-export const DELEGATION: AnnotationKind<'delegations', Delegation, Delegation & { by: string; date: string }> = {
+export const DELEGATION: AnnotationKind<
+  'delegations',
+  Delegation,
+  Delegation & { by: string; date: string }
+> = {
   name: 'delegate',
   table: 'delegations',
   parse({ delegate, note }) {

@@ -31,18 +31,23 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
   kind: Described<Table>,
   rows: AnnotationRow<Table>[],
 ): Promise<HistoryEntry[]> {
-  const undos = await loadActions(db, rows.flatMap(({ undone_by }) => undone_by ?? []));
-  return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(([, same]) => {
-    const first = same[0] as AnnotationRow<Table>;
-    const undo = undos.get(first.undone_by ?? 0);
-    return {
-      action: first.action,
-      kind: kind.name,
-      ...kind.describe(first),
-      messageIds: same.map(({ message_id }) => message_id),
-      by: first.actor,
-      date: toIso(first.created),
-      undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,
-    };
-  });
+  const undos = await loadActions(
+    db,
+    rows.flatMap(({ undone_by }) => undone_by ?? []),
+  );
+  return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(
+    ([, same]) => {
+      const first = same[0] as AnnotationRow<Table>;
+      const undo = undos.get(first.undone_by ?? 0);
+      return {
+        action: first.action,
+        kind: kind.name,
+        ...kind.describe(first),
+        messageIds: same.map(({ message_id }) => message_id),
+        by: first.actor,
+        date: toIso(first.created),
+        undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,
+      };
+    },
+  );
 }

@@ -23,18 +23,27 @@ const KINDS = [DECISION, DELEGATION, CORRECTION, CHECK] as unknown as AnyKind[];
 
 async function readEntries(db: Database, of: Parameters<typeof loadAnnotations>[2]): Promise<HistoryEntry[]> {
   const entries: HistoryEntry[][] = [];
-  for (const kind of KINDS) entries.push(await toHistoryEntries(db, kind, await loadAnnotations(db, kind.table, of)));
+  for (const kind of KINDS)
+    entries.push(await toHistoryEntries(db, kind, await loadAnnotations(db, kind.table, of)));
   return entries.flat().sort((a, b) => a.date.localeCompare(b.date) || (a.action ?? 0) - (b.action ?? 0));
 }
 
 /** Who did what to a mail, or to any mail of its series, oldest first. */
-export async function readHistory(db: Database, row: MessageRow, wholeSeries = false): Promise<HistoryEntry[]> {
-  const mails = row.series !== null && (wholeSeries || row.kind === 'cover') ? await loadRows(db, 'series', [row.series]) : [row];
+export async function readHistory(
+  db: Database,
+  row: MessageRow,
+  wholeSeries = false,
+): Promise<HistoryEntry[]> {
+  const mails =
+    row.series !== null && (wholeSeries || row.kind === 'cover')
+      ? await loadRows(db, 'series', [row.series])
+      : [row];
   return readEntries(db, { messageIds: messageIdsOf(mails) });
 }
 
-export function readAction(db: Database, id: number): Promise<HistoryEntry[]> {
-  return readEntries(db, { actions: [id] });
+/** What an action set, if this person did it or undid it. */
+export async function readOwnAction(db: Database, id: number, name: string): Promise<HistoryEntry[]> {
+  return (await readEntries(db, { actions: [id] })).filter(({ by, undone }) => (undone?.by ?? by) === name);
 }
 
 /** What a person did in their latest actions, oldest first. */

@@ -28,7 +28,8 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
   const ids = rows.map(({ id }) => id);
   const reviserOf = await loadRevisers(db, new Set(rows.flatMap(({ series }) => series ?? [])));
   const decisions = await loadLatestAnnotations(
-    db,'decisions',
+    db,
+    'decisions',
     rows.map(({ message_id }) => message_id),
   );
   const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);

@@ -32,5 +32,8 @@ export function chooseRule<Rule extends PathRule>(rules: Rule[], files: string[]
   const ofFiles = files
     .flatMap((file) => longestFirst.find(({ path }) => covers(path, file)) ?? [])
     .sort((a, b) => longestFirst.indexOf(a) - longestFirst.indexOf(b));
-  return greatest(groups(ofFiles, ({ delegate }) => delegate), ([, own]) => own.length)?.[1][0];
+  return greatest(
+    groups(ofFiles, ({ delegate }) => delegate),
+    ([, own]) => own.length,
+  )?.[1][0];
 }

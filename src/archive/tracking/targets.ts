@@ -1,7 +1,7 @@
 // Finds the mails that a write is meant for.
 import { group } from 'd3-array';
 import { normaliseMessageId } from '../../mail/message-id.ts';
-import { partsOf } from '../../query/tree.ts';
+import { partsOf, type Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import { loadSeries } from '../../store/index/series.ts';
@@ -20,7 +20,9 @@ export interface AnnotationTarget {
 /** Only patches, covers and pull requests have a state and can be annotated. */
 export function requireTracked(row: MessageRow): void {
   if (row.state === null)
-    throw new BadInput(`expected a patch, cover or pull request, but <${row.message_id}> is of the kind "${row.kind}"`);
+    throw new BadInput(
+      `expected a patch, cover or pull request, but <${row.message_id}> is of the kind "${row.kind}"`,
+    );
 }
 
 /** Gives the mails that each target stands for. A series that is named twice comes once. */
@@ -29,7 +31,10 @@ export async function resolveTargets(
   targets: AnnotationTarget[],
 ): Promise<{ mails: MessageRow[]; isSeries: boolean }[]> {
   const typedIds = targets.map(({ messageId }) => normaliseMessageId(messageId));
-  const found = await findByMessageIds(db, typedIds.filter((id) => !id.includes('\0')));
+  const found = await findByMessageIds(
+    db,
+    typedIds.filter((id) => !id.includes('\0')),
+  );
   const known = new Map(found.map((row) => [row.message_id, row]));
   const [series, single] = [new Set<number>(), new Set<MessageRow>()];
   for (const { messageId, wholeSeries } of targets) {
@@ -46,6 +51,12 @@ export async function resolveTargets(
     ...[...series].map((id) => ({ mails: membersOf.get(id) ?? [], isSeries: true })),
     ...[...single].map((row) => ({ mails: [row], isSeries: false })),
   ];
+}
+
+/** Whether each match of a query stands for its whole series. */
+export function asksForSeries(query: Query): boolean {
+  const flags = partsOf(query, 'and').flatMap((part) => (part.type === 'flag' ? part.flag : []));
+  return flags.includes('series') && !flags.includes('patch');
 }
 
 export interface TargetQuery {
@@ -65,15 +76,18 @@ export async function findTargets(
 ): Promise<{ targets: AnnotationTarget[]; coversLeftOut: number }> {
   if (q.trim() === '') throw new BadInput('the query is empty; to change every patch, write "is:patch"');
   const query = parseListQuery(q, list);
-  const flags = partsOf(query, 'and').flatMap((part) => (part.type === 'flag' ? part.flag : []));
-  const wholeSeries = isAsked || (flags.includes('series') && !flags.includes('patch'));
+  const wholeSeries = isAsked || asksForSeries(query);
   const ids = await findAll(store, query);
   const rows = new Map((await loadRows(store.read, 'id', ids)).map((row) => [row.id, row]));
   const tracked = ids.flatMap((id) => rows.get(id) ?? []).filter(({ state }) => state !== null);
   const covers = tracked.flatMap(({ id, kind }) => (kind === 'cover' && !wholeSeries ? id : []));
-  const leftOut = new Set((await loadSeries(store.read, covers)).flatMap(({ id, present }) => (present > 0 ? id : [])));
+  const leftOut = new Set(
+    (await loadSeries(store.read, covers)).flatMap(({ id, present }) => (present > 0 ? id : [])),
+  );
   return {
-    targets: tracked.flatMap(({ id, message_id }) => (leftOut.has(id) ? [] : { messageId: message_id, wholeSeries })),
+    targets: tracked.flatMap(({ id, message_id }) =>
+      leftOut.has(id) ? [] : { messageId: message_id, wholeSeries },
+    ),
     coversLeftOut: leftOut.size,
   };
 }

@@ -42,14 +42,20 @@ export async function triage(
   { state, delegate: typed, note: typedNote, by }: Triage,
   options: ActionOptions = {},
 ): Promise<{ action: number | null; items: TriagedMail[] }> {
-  if (state === undefined && typed === undefined) throw new BadInput('expected a state or a delegate to set, got neither');
+  if (state === undefined && typed === undefined)
+    throw new BadInput('expected a state or a delegate to set, got neither');
   requireName(`the name of the person who sets the ${state ? 'state' : 'delegate'}`, nameOf(by));
   const delegate = typeof typed === 'string' ? await requireUser(store.read, typed) : typed;
   const note = typedNote || null;
   return inAction(store, by, options, async (action) => {
     let mails: MessageRow[] = [];
-    if (delegate !== undefined) ({ mails } = await annotate(action, DELEGATION, targets, { delegate, note: state ? null : note }));
-    if (state) ({ mails } = await annotate(action, DECISION, targets, { state: state === 'auto' ? null : state, note }));
+    if (delegate !== undefined)
+      ({ mails } = await annotate(action, DELEGATION, targets, { delegate, note: state ? null : note }));
+    if (state)
+      ({ mails } = await annotate(action, DECISION, targets, {
+        state: state === 'auto' ? null : state,
+        note,
+      }));
     return { items: await toTriagedMails(action.db, mails) };
   });
 }

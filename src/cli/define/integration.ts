@@ -73,10 +73,14 @@ function defineToken(token: Command): void {
     .argument('<name>', 'the user who holds it; the history shows this name')
     .addOption(choicesOption('--scope', 'what the token allows, by default read and state', SCOPES))
     .option('--email <address>', 'the address that the user sends patches from')
-    .option('--list <name>', 'let it write only on this list; may be repeated', (typed, before: string[] = []) => [
-      ...before,
-      ...typed.split(',').map((name) => listName('--list', name)),
-    ])
+    .option(
+      '--list <name>',
+      'let it write only on this list; may be repeated',
+      (typed, before: string[] = []) => [
+        ...before,
+        ...typed.split(',').map((name) => listName('--list', name)),
+      ],
+    )
     .addOption(jsonOption())
     .action(lazyAction(load, 'create'));
   token

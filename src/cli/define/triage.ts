@@ -3,7 +3,8 @@ import { STATES } from '../../query/tree.ts';
 import { CORRECTION_KINDS } from '../../store/durable-schema.ts';
 import { integerParser, jsonOption, lazyAction, listOption } from './options.ts';
 
-const byOption = () => new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
+const byOption = () =>
+  new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
 const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
 
 /** Adds the options that `state` and `delegate` share. */
@@ -29,7 +30,12 @@ function defineRule(rule: Command): void {
     .addOption(byOption())
     .addOption(jsonOption())
     .action(lazyAction(load, 'add'));
-  rule.command('list').description('show the rules').addOption(listOption()).addOption(jsonOption()).action(lazyAction(load, 'list'));
+  rule
+    .command('list')
+    .description('show the rules')
+    .addOption(listOption())
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
   rule
     .command('remove')
     .description('remove the rule for a path')
@@ -43,7 +49,9 @@ export function defineTriageCommands(program: Command): void {
   withTriageOptions(program.command('state'))
     .description("show or set a patch's state, or set that of every match")
     .argument('[message-id]')
-    .addArgument(new Argument('[state]', 'the new state; auto lets the archive compute it again').choices(states))
+    .addArgument(
+      new Argument('[state]', 'the new state; auto lets the archive compute it again').choices(states),
+    )
     .addOption(new Option('--to <state>', 'the new state, for use with --query').choices(states))
     .action(lazyAction(() => import('../state.ts')));
   withTriageOptions(program.command('delegate'))

@@ -41,7 +41,7 @@ export function correctionRoutes(api: Server, { store, dispatcher }: Context): v
           kind,
           target: optionalText(MAX_LENGTH.url),
           note: optionalText(MAX_LENGTH.note),
- lastAction,
+          lastAction,
         }),
         response: createdResponse(Type.Object({ ...Correction.properties, ...ActionResult.properties })),
       },

@@ -23,15 +23,34 @@ export function ruleRoutes(api: Server, context: Context): void {
 
   api.get(
     '/lists/:list/rules',
-    { schema: { tags, params: byList, operationId: 'listRules', summary: "List a list's delegation rules", response: okResponse(Type.Object({ items: Type.Array(Rule) })) } },
-    async ({ params }) => ({ items: await listRules(store.read, (await resolveListScope(context, params.list)).filter) }),
+    {
+      schema: {
+        tags,
+        params: byList,
+        operationId: 'listRules',
+        summary: "List a list's delegation rules",
+        response: okResponse(Type.Object({ items: Type.Array(Rule) })),
+      },
+    },
+    async ({ params }) => ({
+      items: await listRules(store.read, (await resolveListScope(context, params.list)).filter),
+    }),
   );
 
   api.put(
     '/lists/:list/rules/:path',
-    { config, schema: { ...shared, operationId: 'setRule', summary: 'Hand the patches that change a path to a user', body: strictObject({ delegate: text }) } },
+    {
+      config,
+      schema: {
+        ...shared,
+        operationId: 'setRule',
+        summary: 'Hand the patches that change a path to a user',
+        body: strictObject({ delegate: text }),
+      },
+    },
     async ({ params, body, actor }) => {
-      if (!(await resolveListScope(context, params.list)).filter) throw new BadInput(`a rule belongs to one list, got "${params.list}"`);
+      if (!(await resolveListScope(context, params.list)).filter)
+        throw new BadInput(`a rule belongs to one list, got "${params.list}"`);
       return setRule(store, { ...params, ...body }, actor).finally(() => dispatcher.wake());
     },
   );

@@ -47,7 +47,8 @@ export const ActionResult = Type.Object({
 export const lastAction = Type.Optional(
   Type.Integer({
     minimum: 0,
-    description: 'The `lastAction` of a history. If the same thing was set on these mails since, the answer is 409',
+    description:
+      'The `lastAction` of a history. If the same thing was set on these mails since, the answer is 409',
   }),
 );
 export const Waiting = Type.Object({
@@ -93,7 +94,9 @@ export const mailStatus = {
   delegateReason: nullable(
     Type.Object({
       code: Type.Enum([...DELEGATE_REASONS]),
-      source: Type.String({ description: "The rule's path, or the Message-ID of the mail that was handed over" }),
+      source: Type.String({
+        description: "The rule's path, or the Message-ID of the mail that was handed over",
+      }),
     }),
   ),
   checks: Type.Array(Check, { description: 'The latest check of each context' }),

@@ -37,7 +37,13 @@ const NewCheck = strictObject({
   url: optionalText(MAX_LENGTH.url),
   description: optionalText(MAX_LENGTH.description),
 });
-const Decision = Type.Object({ state: nullable(State), note: nullableText, by: text, date: text, isUndone: flag });
+const Decision = Type.Object({
+  state: nullable(State),
+  note: nullableText,
+  by: text,
+  date: text,
+  isUndone: flag,
+});
 
 /** What can be set on a patch can be set on its whole series too. */
 export const RESOURCES = [

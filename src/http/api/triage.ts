@@ -6,7 +6,21 @@ import { lastActionId, readHistory, undo } from '../../archive/tracking/history.
 import { triage } from '../../archive/tracking/triage.ts';
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import type { Context, Server } from '../context.ts';
-import { ActionResult, byMessageId, count, filterParameters, flag, lastAction, MailStates, nullable, nullableText, okResponse, optionalText, strictObject, text } from './schemas.ts';
+import {
+  ActionResult,
+  byMessageId,
+  count,
+  filterParameters,
+  flag,
+  lastAction,
+  MailStates,
+  nullable,
+  nullableText,
+  okResponse,
+  optionalText,
+  strictObject,
+  text,
+} from './schemas.ts';
 import { NewState, RESOURCES } from './tracking.ts';
 
 /** A write holds the archive's one write lock, so a larger one belongs on the command line. */
@@ -54,17 +68,41 @@ export function triageRoutes(api: Server, { store, dispatcher, reads }: Context)
     const body = strictObject({ delegate, note, lastAction });
     api.put(
       `${path}/delegate`,
-      { config, schema: { ...shared, body, operationId: `set${resource}Delegate`, summary: `Hand ${target} to a user` } },
-      ({ params, body: sent, actor }) => thenWake(triage(store, [{ ...params, wholeSeries }], { ...sent, by: actor }, sent)),
+      {
+        config,
+        schema: {
+          ...shared,
+          body,
+          operationId: `set${resource}Delegate`,
+          summary: `Hand ${target} to a user`,
+        },
+      },
+      ({ params, body: sent, actor }) =>
+        thenWake(triage(store, [{ ...params, wholeSeries }], { ...sent, by: actor }, sent)),
     );
     api.delete(
       `${path}/delegate`,
-      { config, schema: { ...shared, operationId: `reset${resource}Delegate`, summary: `Let the rules delegate ${target} again` } },
-      ({ params, actor }) => thenWake(triage(store, [{ ...params, wholeSeries }], { delegate: { auto: true }, by: actor })),
+      {
+        config,
+        schema: {
+          ...shared,
+          operationId: `reset${resource}Delegate`,
+          summary: `Let the rules delegate ${target} again`,
+        },
+      },
+      ({ params, actor }) =>
+        thenWake(triage(store, [{ ...params, wholeSeries }], { delegate: { auto: true }, by: actor })),
     );
     api.get(
       `${path}/history`,
-      { schema: { ...shared, response: okResponse(History), operationId: `get${resource}History`, summary: `List who did what to ${target}, oldest first` } },
+      {
+        schema: {
+          ...shared,
+          response: okResponse(History),
+          operationId: `get${resource}History`,
+          summary: `List who did what to ${target}, oldest first`,
+        },
+      },
       async ({ params }) => ({
         // This is read first, so that it cannot cover an action that the items lack.
         lastAction: await lastActionId(store.read),
@@ -75,11 +113,22 @@ export function triageRoutes(api: Server, { store, dispatcher, reads }: Context)
 
   api.post(
     '/triage',
-    { config, schema: { tags, operationId: 'triageMatches', summary: 'Set the state or the delegate of every match', body: Bulk, response: okResponse(ActionResult) } },
+    {
+      config,
+      schema: {
+        tags,
+        operationId: 'triageMatches',
+        summary: 'Set the state or the delegate of every match',
+        body: Bulk,
+        response: okResponse(ActionResult),
+      },
+    },
     async ({ body, actor }, reply) => {
       const { targets } = await reads('targets', body, reply);
       if (targets.length > MAX_MATCHES)
-        throw new BadInput(`expected at most ${MAX_MATCHES} matches, got ${targets.length}; narrow the query, or use the command line`);
+        throw new BadInput(
+          `expected at most ${MAX_MATCHES} matches, got ${targets.length}; narrow the query, or use the command line`,
+        );
       return thenWake(triage(store, targets, { ...body, by: actor }, body));
     },
   );
@@ -87,7 +136,16 @@ export function triageRoutes(api: Server, { store, dispatcher, reads }: Context)
   const params = Type.Object({ action: Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER }) });
   api.post(
     '/actions/:action/undo',
-    { config, schema: { tags, params, operationId: 'undoAction', summary: 'Take back a state, a delegation or a correction', response: okResponse(MailStates) } },
+    {
+      config,
+      schema: {
+        tags,
+        params,
+        operationId: 'undoAction',
+        summary: 'Take back a state, a delegation or a correction',
+        response: okResponse(MailStates),
+      },
+    },
     (request) => thenWake(undo(store, request.params.action, request.actor)),
   );
 }

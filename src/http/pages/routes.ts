@@ -2,8 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Context, Server } from '../context.ts';
 import { listRoutes } from './list-routes.ts';
 import { mailRoutes } from './mail-routes.ts';
+import { formRoutes } from './triage/routes.ts';
 
-const STATIC_FILES = { 'style.css': 'text/css; charset=utf-8', 'icon.svg': 'image/svg+xml' };
+const STATIC_FILES = {
+  'style.css': 'text/css; charset=utf-8',
+  'icon.svg': 'image/svg+xml',
+  'triage.js': 'text/javascript; charset=utf-8',
+};
 const STATIC_FOLDER = new URL('static/', import.meta.url);
 
 /** The other style sheets in the folder are served as part of style.css, so that a page needs one request. */
@@ -16,10 +21,12 @@ function readStatic(name: string): Buffer {
 export function pageRoutes(server: Server, context: Context): void {
   for (const [name, type] of Object.entries(STATIC_FILES)) {
     const content = readStatic(name);
-    server.get(`/static/${name}`, { config: { rateLimit: false } }, (_, reply) =>
+    // These hold nothing of the archive, and the page to sign in to a private one needs them.
+    server.get(`/static/${name}`, { config: { rateLimit: false, scope: 'none' } }, (_, reply) =>
       reply.type(type).header('cache-control', 'max-age=600').send(content),
     );
   }
+  void server.register(async (scope: Server) => formRoutes(scope, context));
   listRoutes(server, context);
   mailRoutes(server, context);
 }

@@ -2,11 +2,14 @@ import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 
 export async function insertAction(db: Database, actor: string, created: number): Promise<number> {
-  return (await db.insertInto('actions').values({ actor, created }).returning('id').executeTakeFirstOrThrow()).id;
+  return (await db.insertInto('actions').values({ actor, created }).returning('id').executeTakeFirstOrThrow())
+    .id;
 }
 
 export async function loadActions(db: Database, ids: number[]) {
-  const rows = await inChunks(new Set(ids), (chunk) => db.selectFrom('actions').selectAll().where('id', 'in', chunk));
+  const rows = await inChunks(new Set(ids), (chunk) =>
+    db.selectFrom('actions').selectAll().where('id', 'in', chunk),
+  );
   return new Map(rows.map((row) => [row.id, row]));
 }
 
@@ -18,6 +21,12 @@ export async function lastActionId(db: Database): Promise<number> {
 
 /** The ids of a person's latest actions, newest first. */
 export async function loadActionIdsBy(db: Database, actor: string, limit: number): Promise<number[]> {
-  const rows = await db.selectFrom('actions').select('id').where('actor', '=', actor).orderBy('id', 'desc').limit(limit).execute();
+  const rows = await db
+    .selectFrom('actions')
+    .select('id')
+    .where('actor', '=', actor)
+    .orderBy('id', 'desc')
+    .limit(limit)
+    .execute();
   return rows.map(({ id }) => id);
 }

@@ -15,7 +15,10 @@ export type AnnotationValue<Table extends AnnotationTable> = Omit<
 /** A value, with who set it and when. */
 export type AnnotationEntry<Table extends AnnotationTable> = AnnotationValue<Table> &
   ActionColumns & { actor: string; created: number };
-export type AnnotationRow<Table extends AnnotationTable> = AnnotationEntry<Table> & { id: number; message_id: string };
+export type AnnotationRow<Table extends AnnotationTable> = AnnotationEntry<Table> & {
+  id: number;
+  message_id: string;
+};
 
 export function insertAnnotations<Table extends AnnotationTable>(
   db: Database,
@@ -50,7 +53,12 @@ export async function loadLatestAnnotations<Table extends AnnotationTable>(
   return new Map(rows.filter(({ undone_by }) => undone_by === null).map((row) => [row.message_id, row]));
 }
 
-export async function markUndone(db: Database, table: AnnotationTable, action: number, undone_by: number): Promise<void> {
+export async function markUndone(
+  db: Database,
+  table: AnnotationTable,
+  action: number,
+  undone_by: number,
+): Promise<void> {
   await db.updateTable(table).set({ undone_by }).where('action', '=', action).execute();
 }
 

@@ -5,11 +5,17 @@ import type { Database, DelegateRow } from '../schema.ts';
 export type RuleRow = Row<'delegation_rules'>;
 
 export async function loadDelegates(db: Database, messageIds: string[]): Promise<Map<string, DelegateRow>> {
-  const rows = await inChunks(messageIds, (chunk) => db.selectFrom('delegates').selectAll().where('message_id', 'in', chunk));
+  const rows = await inChunks(messageIds, (chunk) =>
+    db.selectFrom('delegates').selectAll().where('message_id', 'in', chunk),
+  );
   return new Map(rows.map((row) => [row.message_id, row]));
 }
 
-export async function replaceDelegates(db: Database, messageIds: string[], rows: DelegateRow[]): Promise<void> {
+export async function replaceDelegates(
+  db: Database,
+  messageIds: string[],
+  rows: DelegateRow[],
+): Promise<void> {
   await inChunks(messageIds, (chunk) => db.deleteFrom('delegates').where('message_id', 'in', chunk));
   await insertRows(db, 'delegates', rows);
 }
@@ -48,7 +54,12 @@ export function loadRules(db: Database): Promise<RuleRow[]> {
 }
 
 export async function deleteRule(db: Database, list: string, path: string): Promise<RuleRow | undefined> {
-  return db.deleteFrom('delegation_rules').where('list', '=', list).where('path', '=', path).returningAll().executeTakeFirst();
+  return db
+    .deleteFrom('delegation_rules')
+    .where('list', '=', list)
+    .where('path', '=', path)
+    .returningAll()
+    .executeTakeFirst();
 }
 
 export async function insertRule(db: Database, rule: Omit<RuleRow, 'id'>): Promise<void> {

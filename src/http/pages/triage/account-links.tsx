@@ -1,0 +1,26 @@
+import type { Links } from '../../links.ts';
+import { PATHS, useViewer } from './viewer.ts';
+
+export function AccountLinks({ links }: { links: Links }) {
+  const viewer = useViewer();
+  return (
+    <nav aria-label="Account">
+      {viewer ? (
+        <>
+          <a href={`${links.root}_/mine`}>Mine</a>
+          <a href={PATHS.account}>
+            <bdi>{viewer.name}</bdi>
+          </a>
+        </>
+      ) : (
+        <a href={PATHS.signIn} rel="nofollow">
+          Sign in
+        </a>
+      )}
+    </nav>
+  );
+}
+
+export function TriageScript() {
+  return useViewer()?.canTriage ? <script type="module" src="/static/triage.js" /> : null;
+}

@@ -1,0 +1,22 @@
+import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
+import type { Context } from '../../context.ts';
+import { HttpError } from '../../errors.ts';
+
+export const optionalField = Type.Optional(Type.String());
+export const commonFields = { _csrf: optionalField, back: optionalField };
+
+/** A browser says where a form came from. This also stops a site on a neighbouring host, which can set our cookies. */
+export function requireSameOrigin({ headers, host, method }: FastifyRequest, { settings }: Context): void {
+  const { origin, 'sec-fetch-site': site } = headers;
+  const isOwn = site
+    ? site === 'same-origin'
+    : !origin || origin === settings.publicUrl || URL.parse(origin)?.host === host;
+  if (method === 'POST' && !isOwn) throw new HttpError(403, 'the form was sent from another site');
+}
+
+/** Keeps only the path and query of where to go back to, so that no link can lead through us to another site. */
+export function toLocalPath(back = '/'): string {
+  const url = URL.parse(back, 'http://localhost');
+  return url?.protocol.startsWith('http') ? url.pathname.replace(/^\/+/, '/') + url.search : '/';
+}

@@ -1,0 +1,189 @@
+import type { ComponentChildren } from 'preact';
+import { mayWriteOn } from '../../../archive/tracking/action.ts';
+import type { CorrectionKind } from '../../../archive/tracking/corrections.ts';
+import { MAX_LENGTH } from '../../../archive/tracking/validate.ts';
+import { STATES } from '../../../query/tree.ts';
+import { PATHS, useViewer } from './viewer.ts';
+
+/** A form's fields as they were sent, so that a refused one can be shown again. */
+export interface FormValues {
+  back?: string;
+  mail?: string[];
+  series?: string[];
+  state?: string;
+  delegate?: string;
+  kind?: string;
+  target?: string;
+  note?: string;
+}
+
+const FORM_ID = 'triage';
+/** A user's name follows this in the field `delegate`, so that no name can be taken for `none` or `auto`. */
+export const USER_PREFIX = 'user:';
+
+const CORRECTIONS: Record<CorrectionKind, string> = {
+  revises: 'It revises the series of this Message-ID',
+  'not-revises': 'It does not revise that series',
+  landed: 'It landed as this commit',
+  'not-landed': 'It did not land',
+  auto: 'Withdraw the corrections',
+};
+
+/** Whether the viewer may triage mail that is on these lists or, without them, any mail. */
+export function useMayTriage(lists?: string[]): boolean {
+  const viewer = useViewer();
+  return viewer !== null && viewer.canTriage && (!lists || mayWriteOn(viewer, lists));
+}
+
+interface PostFormProps {
+  action: string;
+  values?: FormValues;
+  id?: string;
+  class?: string;
+  'aria-label'?: string;
+  children: ComponentChildren;
+}
+
+export function PostForm({ values = {}, children, ...attributes }: PostFormProps) {
+  const viewer = useViewer();
+  return (
+    <form method="post" {...attributes}>
+      <input type="hidden" name="_csrf" value={viewer?.csrfToken} />
+      <input type="hidden" name="lastAction" value={viewer?.lastAction} />
+      <input type="hidden" name="back" value={values.back ?? viewer?.path} />
+      {(['mail', 'series'] as const).map((name) =>
+        values[name]?.map((id) => <input type="hidden" name={name} value={id} />),
+      )}
+      {children}
+    </form>
+  );
+}
+
+function Choice({
+  label,
+  name,
+  value,
+  options,
+}: {
+  label: string;
+  name: string;
+  value?: string;
+  options: string[][];
+}) {
+  return (
+    <span class="field">
+      <label for={`set-${name}`}>{label}</label>
+      <select id={`set-${name}`} name={name}>
+        {options.map(([option, text = option]) => (
+          <option value={option} selected={option === value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </span>
+  );
+}
+
+function Note({ value }: { value?: string }) {
+  return (
+    <input
+      name="note"
+      value={value}
+      maxLength={MAX_LENGTH.note}
+      placeholder="Note"
+      aria-label="Note"
+      autocomplete="off"
+    />
+  );
+}
+
+interface FormProps {
+  values: FormValues;
+  /** The lists of the mail. */
+  lists?: string[];
+  button?: string;
+}
+
+/** Sets a state, a delegate or both on the mails in `values` or, if it has none, on the checked rows. */
+export function TriageForm({ values, lists, button = 'Apply' }: FormProps) {
+  const users = useViewer()?.users.filter((user) => !lists || mayWriteOn(user, lists)) ?? [];
+  const isForRows = !values.mail && !values.series;
+  if (!useMayTriage(lists)) return null;
+  const unchanged = ['', '(unchanged)'];
+  return (
+    <PostForm
+      action={PATHS.triage}
+      values={values}
+      id={FORM_ID}
+      class={isForRows ? 'triage for-rows' : 'triage'}
+      aria-label="Triage"
+    >
+      {isForRows && <b class="checked-count">Checked rows</b>}
+      <Choice
+        label="State"
+        name="state"
+        value={values.state}
+        options={[unchanged, ...STATES.map((state) => [state]), ['auto', '(computed)']]}
+      />
+      <Choice
+        label="Delegate"
+        name="delegate"
+        value={values.delegate}
+        options={[
+          unchanged,
+          ...users.map(({ name }) => [USER_PREFIX + name, name]),
+          ['none', '(nobody)'],
+          ['auto', '(by the rules)'],
+        ]}
+      />
+      <Note value={values.note} />
+      <button>{button}</button>
+    </PostForm>
+  );
+}
+
+/** Adds a row to those that the page's `TriageForm` acts on. */
+export function RowCheckbox({
+  of,
+  id,
+  title,
+  lists,
+}: {
+  of: 'mail' | 'series';
+  id: string;
+  title: string;
+  lists?: string[];
+}) {
+  return useMayTriage(lists) ? (
+    <input type="checkbox" class="pick" form={FORM_ID} name={of} value={id} aria-label={`Select ${title}`} />
+  ) : null;
+}
+
+export function CorrectionForm({ values, lists, button = 'Correct' }: FormProps) {
+  if (!useMayTriage(lists)) return null;
+  return (
+    <PostForm action={PATHS.correct} values={values} class="triage" aria-label="Correction">
+      <Choice label="Correction" name="kind" value={values.kind} options={Object.entries(CORRECTIONS)} />
+      <input
+        name="target"
+        value={values.target}
+        placeholder="Message-ID or commit"
+        aria-label="Message-ID or commit"
+        autocomplete="off"
+        spellcheck={false}
+      />
+      <Note value={values.note} />
+      <button>{button}</button>
+    </PostForm>
+  );
+}
+
+export function UndoButton({ action, what }: { action: number; what: string }) {
+  return (
+    <PostForm action={PATHS.undo} class="inline undo">
+      <button name="action" value={action} aria-label={`Undo: ${what}`}>
+        Undo
+      </button>
+    </PostForm>
+  );
+}

@@ -1,0 +1,66 @@
+import type { MailStatus } from '../../../archive/read/mail-status.ts';
+import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
+import { toDelegateTerm } from '../../../archive/tracking/mine.ts';
+import type { Links } from '../../links.ts';
+import { CorrectionForm, TriageForm, useMayTriage } from './forms.tsx';
+import { History } from './history.tsx';
+
+/** A longer history is folded, so that the patch stays in view. */
+const MAX_OPEN_ENTRIES = 6;
+
+type DelegateProps = Pick<MailStatus, 'delegate'> &
+  Partial<Pick<MailStatus, 'delegateReason'>> & { links: Links };
+
+export function Delegate({ delegate, delegateReason: reason, links }: DelegateProps) {
+  if (delegate === null) return null;
+  return (
+    <>
+      <a
+        class="delegate"
+        href={links.search({ q: `${toDelegateTerm(delegate)} is:open` })}
+        title={`Handed to ${delegate}`}
+      >
+        → <bdi>{delegate}</bdi>
+      </a>
+      {reason?.code === 'rule' && <span class="quiet"> by the rule for {reason.source}</span>}
+      {reason?.code === 'inherited' && (
+        <span class="quiet">
+          , who was handed <a href={links.mail(reason.source)}>an earlier mail</a>
+        </span>
+      )}
+    </>
+  );
+}
+
+interface PanelProps {
+  of: 'mail' | 'series';
+  id: string;
+  lists: string[];
+  history: HistoryEntry[];
+  links: Links;
+}
+
+/** The forms of a patch or series for those who may use them, and its history for everyone. */
+export function TriagePanel({ of, id, lists, history, links }: PanelProps) {
+  return (
+    <>
+      <TriageForm
+        values={{ [of]: [id] }}
+        lists={lists}
+        button={of === 'series' ? 'Apply to the series' : 'Apply'}
+      />
+      {useMayTriage(lists) && (
+        <details class="triage-more">
+          <summary>Correct a revision or a landing</summary>
+          <CorrectionForm values={{ mail: [id] }} lists={lists} />
+        </details>
+      )}
+      {history.length > 0 && (
+        <details class="triage-more" open={history.length <= MAX_OPEN_ENTRIES}>
+          <summary>History ({history.length})</summary>
+          <History entries={history} lists={lists} links={of === 'series' ? links : undefined} />
+        </details>
+      )}
+    </>
+  );
+}

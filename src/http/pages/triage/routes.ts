@@ -1,0 +1,113 @@
+// The routes that forms post to. Each needs the session's CSRF token, and answers with a redirect or a refusal.
+import formBody from '@fastify/formbody';
+import type { FastifyReply } from 'fastify';
+import Type from 'typebox';
+import { BadInput } from '../../../archive/errors.ts';
+import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
+import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
+import { undo } from '../../../archive/tracking/history.ts';
+import { triage } from '../../../archive/tracking/triage.ts';
+import { STATES } from '../../../query/tree.ts';
+import type { Context, Server } from '../../context.ts';
+import { statusOf } from '../../errors.ts';
+import { cookieOptions, DONE_COOKIE } from '../../session.ts';
+import { sendPage } from '../send.ts';
+import { commonFields, optionalField, requireSameOrigin, toLocalPath } from './form-guard.ts';
+import { CorrectionForm, TriageForm, USER_PREFIX, type FormValues } from './forms.tsx';
+import { refusalPage } from './refusal-page.tsx';
+import { signInRoutes } from './sign-in-routes.ts';
+import { PATHS } from './viewer.ts';
+
+/** This holds the Message-IDs of some thousand checked rows. */
+const MAX_FORM_BYTES = 512 * 1024;
+
+const actionNumber = Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER });
+const messageIds = Type.Array(Type.String());
+const writeFields = { ...commonFields, lastAction: Type.Optional(actionNumber), note: optionalField };
+const TriageBody = Type.Object({
+  ...writeFields,
+  mail: Type.Optional(messageIds),
+  series: Type.Optional(messageIds),
+  state: Type.Optional(Type.Enum(['', ...STATES, 'auto'])),
+  delegate: optionalField,
+});
+const CorrectionBody = Type.Object({
+  ...writeFields,
+  mail: messageIds,
+  kind: Type.Enum([...CORRECTION_KINDS]),
+  target: optionalField,
+});
+
+function toDelegateChoice(field = ''): DelegateChoice | undefined {
+  if (field === '') return undefined;
+  if (field === 'auto') return { auto: true };
+  return field === 'none' ? null : field.replace(USER_PREFIX, '');
+}
+
+function writeRoutes(server: Server, context: Context): void {
+  const { store, dispatcher } = context;
+  const options = { config: { scope: 'state', needsSession: true }, bodyLimit: MAX_FORM_BYTES } as const;
+
+  async function submit(
+    reply: FastifyReply,
+    sent: FormValues,
+    Form: typeof TriageForm | undefined,
+    write: () => Promise<{ action: number | null }>,
+  ) {
+    const back = toLocalPath(sent.back);
+    try {
+      const { action } = await write();
+      dispatcher.wake();
+      return reply
+        .setCookie(DONE_COOKIE, String(action), cookieOptions(reply.request, context))
+        .redirect(back, 303);
+    } catch (error) {
+      if (!(error instanceof Error) || statusOf(error) >= 500) throw error;
+      return sendPage(reply.code(statusOf(error)), refusalPage(error, { ...sent, back }, Form));
+    }
+  }
+
+  server.post(PATHS.triage, { ...options, schema: { body: TriageBody } }, ({ body, actor: by }, reply) =>
+    submit(reply, body, TriageForm, () => {
+      const { mail = [], series = [], state, delegate, note, lastAction } = body;
+      const targets = [
+        ...mail.map((messageId) => ({ messageId, wholeSeries: false })),
+        ...series.map((messageId) => ({ messageId, wholeSeries: true })),
+      ];
+      if (targets.length === 0) throw new BadInput('no row is checked; go back, and check those to change');
+      return triage(
+        store,
+        targets,
+        { state: state || undefined, delegate: toDelegateChoice(delegate), note, by },
+        { lastAction },
+      );
+    }),
+  );
+
+  server.post(
+    PATHS.correct,
+    { ...options, schema: { body: CorrectionBody } },
+    ({ body, actor: by }, reply) => {
+      const { mail, kind, target = null, note, lastAction } = body;
+      return submit(reply, body, CorrectionForm, () =>
+        correct(store, mail[0] ?? '', { kind, target, note: note || null, by }, { lastAction }),
+      );
+    },
+  );
+
+  const UndoBody = Type.Object({ ...commonFields, action: actionNumber });
+  server.post(PATHS.undo, { ...options, schema: { body: UndoBody } }, ({ body, actor }, reply) =>
+    submit(reply, body, undefined, () => undo(store, body.action, actor).then(() => body)),
+  );
+}
+
+/** Give this a scope of its own, so that no other route reads forms. */
+export async function formRoutes(server: Server, context: Context): Promise<void> {
+  await server.register(formBody);
+  server.addHook('preValidation', (request, reply, next) => {
+    requireSameOrigin(request, context);
+    return request.method === 'POST' ? server.csrfProtection(request, reply, next) : next();
+  });
+  await signInRoutes(server, context);
+  writeRoutes(server, context);
+}

@@ -1,0 +1,38 @@
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
+
+interface User {
+  name: string;
+  /** Null means all lists. */
+  lists: string[] | null;
+}
+
+/** The signed-in user. It is plain data, since it travels to the process that renders the page. */
+export interface Viewer extends User {
+  email: string | null;
+  canTriage: boolean;
+  csrfToken: string;
+  /** The page's own path and query, to which a form returns. */
+  path: string;
+  /** This is read before the page's data, so the page shows at least every action up to it. */
+  lastAction: number;
+  /** Those whom a patch can be handed to. */
+  users: User[];
+  /** What the viewer has just done or undone. */
+  done: HistoryEntry[];
+}
+
+export const ViewerContext = createContext<Viewer | null>(null);
+
+export const useViewer = () => useContext(ViewerContext);
+
+/** No list name starts with an underscore. */
+export const PATHS = {
+  signIn: '/_/sign-in',
+  signOut: '/_/sign-out',
+  account: '/_/account',
+  triage: '/_/triage',
+  correct: '/_/correct',
+  undo: '/_/undo',
+};

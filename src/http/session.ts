@@ -1,0 +1,52 @@
+// The cookies of a signed-in browser, and what its pages need to know.
+import type { CookieSerializeOptions } from '@fastify/cookie';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { hasScope, listTokens, type Token } from '../archive/admin/tokens.ts';
+import { lastActionId, readOwnAction } from '../archive/tracking/history.ts';
+import type { Context } from './context.ts';
+import type { Viewer } from './pages/triage/viewer.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Who is signed in. */
+    viewer: Viewer | null;
+  }
+}
+
+export const SESSION_COOKIE = 'patchtrail_session';
+/** Carries an action's number from a form to the page after it, which reports the action once. */
+export const DONE_COOKIE = 'patchtrail_done';
+
+export function cookieOptions(request: FastifyRequest, { settings }: Context): CookieSerializeOptions {
+  const secure = request.protocol === 'https' || (settings.publicUrl?.startsWith('https:') ?? false);
+  // With `strict`, a link in a mail would open its page signed out.
+  return { path: '/', httpOnly: true, sameSite: 'lax', secure };
+}
+
+export async function attachViewer(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  context: Context,
+  token: Token,
+): Promise<void> {
+  const db = context.store.read;
+  const done = Number(/^\d{1,15}$/.exec(request.cookies[DONE_COOKIE] ?? '')?.[0] ?? 0);
+  if (done) reply.clearCookie(DONE_COOKIE, cookieOptions(request, context));
+  // Only a signed-in page has a script, and may run one.
+  reply.header(
+    'content-security-policy',
+    `${String(reply.getHeader('content-security-policy'))}; script-src 'self'`,
+  );
+  const users = (await listTokens(db)).filter((each) => !each.revoked && hasScope(each, 'state'));
+  request.viewer = {
+    name: token.name,
+    email: token.email,
+    lists: token.lists,
+    canTriage: hasScope(token, 'state'),
+    csrfToken: reply.generateCsrf(),
+    path: request.method === 'GET' ? request.url : '/',
+    lastAction: await lastActionId(db),
+    users: users.map(({ name, lists }) => ({ name, lists })),
+    done: done ? await readOwnAction(db, done, token.name) : [],
+  };
+}
