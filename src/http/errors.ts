@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
 import { BadInput, NotFound, Outage, Unprocessable } from '../archive/errors.ts';
+import { Conflict, Forbidden } from '../archive/tracking/refusals.ts';
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
@@ -27,6 +28,8 @@ const TYPE_NAMES: Record<string, string | undefined> = {
 export function statusOf(error: Error): number {
   if (error instanceof NotFound) return 404;
   if (error instanceof QueryError || error instanceof BadInput) return 400;
+  if (error instanceof Forbidden) return 403;
+  if (error instanceof Conflict) return 409;
   if (error instanceof Unprocessable) return 422;
   if (error instanceof Outage) return 503;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;

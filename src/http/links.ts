@@ -23,6 +23,7 @@ export function linksOf(list: string) {
     root,
     mail,
     feed: `${root}new.atom`,
+    mine: `${root}_/mine`,
     help: `${root}_/help`,
     search: (parameters: Record<string, string>) => `${root}?${new URLSearchParams(parameters).toString()}`,
     person: (email: string) => `${root}_/people/${encodeSegment(email.toLowerCase())}`,

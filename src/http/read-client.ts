@@ -6,7 +6,7 @@ import { HttpError } from './errors.ts';
 import type { ReadName, ReadOptions, ReadRequest, ReadResult, ReadValue } from './reads.ts';
 
 export interface Reads {
-  /** With `reply`, the read is cancelled when the client goes away. */
+  /** With `reply`, the read is cancelled when the client goes away, and a page knows who is signed in. */
   <N extends ReadName>(name: N, options: ReadOptions<N>, reply?: FastifyReply): Promise<ReadValue<N>>;
   /**
    * Gives the body for a route to return, already encoded, since encoding a large one would hold up the main thread.
@@ -48,7 +48,7 @@ export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
   }
 
   const value = (name: ReadName, options: object, reply?: FastifyReply) =>
-    read({ name, options } as ReadRequest, reply);
+    read({ name, options, viewer: reply?.request.viewer ?? undefined } as ReadRequest, reply);
   const json = async (name: ReadName, options: object, reply: FastifyReply) => {
     const body = await read({ name, options, asJson: true } as ReadRequest, reply);
     reply.type('application/json; charset=utf-8');

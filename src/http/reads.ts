@@ -24,6 +24,8 @@ import { publicMessage, statusOf } from './errors.ts';
 import { renderFeed } from './lore/atom.ts';
 import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
+import { asViewer } from './pages/send.ts';
+import type { Viewer } from './pages/triage/viewer.ts';
 
 interface OfMail {
   row: MessageRow;
@@ -70,7 +72,7 @@ export type ReadName = keyof typeof READS;
 export type ReadOptions<N extends ReadName> = Parameters<(typeof READS)[N]>[1];
 export type ReadValue<N extends ReadName> = Awaited<ReturnType<(typeof READS)[N]>>;
 export type ReadRequest = {
-  [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean };
+  [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean; viewer?: Viewer };
 }[ReadName];
 
 /** Errors lose their class between processes, so an error that the client caused is sent as a value. */
@@ -87,10 +89,10 @@ export function laneOf({ name, options }: ReadRequest): 'searches' | 'pages' {
 /** Runs one read in the current process. */
 export async function runRead(
   store: Store | Promise<Store>,
-  { name, options, asJson }: ReadRequest,
+  { name, options, asJson, viewer }: ReadRequest,
 ): Promise<ReadResult> {
   try {
-    const value = await READS[name](await store, options as never);
+    const value = await asViewer<unknown>(viewer, async () => READS[name](await store, options as never));
     return { value: asJson ? Buffer.from(JSON.stringify(value)) : value };
   } catch (error) {
     if (!(error instanceof Error) || statusOf(error) === 500) throw error;

@@ -187,6 +187,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['tested-by', creditedAs('Tested-by')],
   ['nacked-by', creditedAs('Nacked-by')],
   ['reported-by', creditedAs('Reported-by')],
+  ['delegate', exactly('delegate', (text) => text)],
   ['person', exactly('person')],
   ['state', (value) => ({ type: 'exact', field: 'state', value: oneOf(STATES, value) })],
   ['waiting', (value) => ({ type: 'exact', field: 'waiting', value: oneOf(PARTIES, value) })],

@@ -78,7 +78,16 @@ export interface TextTerm extends Phrase {
 }
 
 export type ExactField =
-  'mid' | 'list' | 'patchid' | 'state' | 'series-state' | 'waiting' | 'check' | 'person' | 'commit';
+  | 'mid'
+  | 'list'
+  | 'patchid'
+  | 'state'
+  | 'series-state'
+  | 'waiting'
+  | 'check'
+  | 'delegate'
+  | 'person'
+  | 'commit';
 
 export type Query =
   | { type: 'and'; parts: Query[] }

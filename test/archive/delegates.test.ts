@@ -46,6 +46,10 @@ test('a rule holds for old and new mail of its list, until a person says otherwi
   await hand('port-1', 'max');
   await hand('port-2', null);
   expect(await delegates()).toEqual({ 'port-1': 'max', 'lane-0': 'eve', 'lane-1': 'eve' });
+  expect([await archive.find('delegate:MAX'), await archive.find('delegate:none list:dev is:patch')]).toEqual(
+    [['port-1@example.org'], ['port-2@example.org']],
+  );
+  expect(await archive.find('is:series delegate:max')).toEqual(['port-0@example.org']);
   const events = (await archive.events()).filter(({ type }) => type === 'patch.delegated');
   expect(events.map(({ data }) => [data.previousDelegate, data.delegate, data.by]).slice(2)).toEqual([
     [null, 'eve', null],

@@ -178,7 +178,49 @@ const KINDS_OF_PAGE = [
   '/fabric-dev/config-leak@example.org/T/',
   '/fabric-dev/retry-v2-0@example.org/series/',
   '/fabric-dev/none@example.org/',
+  '/_/sign-in',
 ];
+
+async function findSeriousFaults(page) {
+  const faults = [];
+  await page.evaluate(axe.source);
+  for (const [colorScheme, rules] of [
+    ['light', {}],
+    ['dark', { runOnly: ['color-contrast'] }],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    const violations = await page.evaluate(
+      async (options) => (await (window as any).axe.run(options)).violations,
+      { ...rules, resultTypes: ['violations'] },
+    );
+    for (const { id, impact, nodes } of violations)
+      if (impact === 'serious' || impact === 'critical')
+        faults.push(`${page.url()} ${colorScheme} ${id}: ${nodes[0].html}`);
+  }
+  return faults;
+}
+
+test('axe finds no serious fault on the pages of someone who is signed in', async () => {
+  const { stdout: token } = await site.run(['token', 'create', 'ada', '--email', 'ada@example.org']);
+  const page = await visit('/dev/_/mine', {});
+  const press = (name) => Promise.all([page.waitForNavigation(), page.getByRole('button', { name }).click()]);
+  await page.getByLabel('Token').fill(token.trim());
+  await press('Sign in');
+  await page.goto(`${site.url}/dev/tabled@example.org/`);
+  await site.run(['delegate', 'tabled@example.org', 'none']);
+  await page.getByLabel('Delegate', { exact: true }).selectOption('ada');
+  const faults = [];
+  // The first press meets a conflict, and the second leads to the patch with its history.
+  for (const name of ['Apply', 'Apply anyway']) {
+    await press(name);
+    faults.push(...(await findSeriousFaults(page)));
+  }
+  for (const path of ['/dev/_/mine', '/dev/?q=sweep', '/_/account']) {
+    await page.goto(site.url + path);
+    faults.push(...(await findSeriousFaults(page)));
+  }
+  expect(faults).toEqual([]);
+});
 
 test('axe finds no serious fault on any kind of page, light or dark', async () => {
   // One tab serves all paths, since opening a tab costs more than checking a page.
@@ -186,20 +228,7 @@ test('axe finds no serious fault on any kind of page, light or dark', async () =
   const faults = [];
   for (const path of KINDS_OF_PAGE) {
     await page.goto(site.url + path);
-    await page.evaluate(axe.source);
-    for (const [colorScheme, rules] of [
-      ['light', {}],
-      ['dark', { runOnly: ['color-contrast'] }],
-    ] as const) {
-      await page.emulateMedia({ colorScheme });
-      const violations = await page.evaluate(
-        async (options) => (await (window as any).axe.run(options)).violations,
-        { ...rules, resultTypes: ['violations'] },
-      );
-      for (const { id, impact, nodes } of violations)
-        if (impact === 'serious' || impact === 'critical')
-          faults.push(`${path} ${colorScheme} ${id}: ${nodes[0].html}`);
-    }
+    faults.push(...(await findSeriousFaults(page)));
   }
   expect(faults).toEqual([]);
 }, 120_000);

@@ -6,8 +6,8 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { findLatest } from '../../store/search/matching.ts';
 import { countQueueParts, listQueuePart } from '../../store/search/queue.ts';
 import { DAY_MS } from '../../store/time.ts';
-import { readSeriesRows, type SeriesRow } from '../read/series-rows.ts';
 import { parseListQuery } from '../search/search.ts';
+import { readTriageRows, type TriageRow } from './triage-rows.ts';
 
 /** After half a year without a mail, a series is seldom taken up again. */
 const SILENCE_MS = 183 * DAY_MS;
@@ -19,7 +19,7 @@ export interface QueueOverview {
   silentBefore: number;
   counts: Record<QueuePart, number>;
   /** Only the parts that were asked for have rows. The series that has waited longest comes first. */
-  rows: Record<QueuePart, SeriesRow[]>;
+  rows: Record<QueuePart, TriageRow[]>;
 }
 
 interface OverviewOptions {
@@ -57,6 +57,6 @@ export async function readQueueOverview(
       ids.push(id);
     }
   const rows: QueueOverview['rows'] = { maintainer: [], review: [], author: [], silent: [] };
-  for (const row of await readSeriesRows(store.read, ids)) rows[partOf.get(row.key) ?? 'silent'].push(row);
+  for (const row of await readTriageRows(store.read, ids)) rows[partOf.get(row.key) ?? 'silent'].push(row);
   return { silentBefore, counts, rows };
 }

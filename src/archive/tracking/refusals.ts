@@ -1,9 +1,7 @@
 import type { HistoryEntry } from './history-entry.ts';
 
 /** A write that the token's lists do not allow. */
-export class Forbidden extends Error {
-  readonly statusCode = 403;
-}
+export class Forbidden extends Error {}
 
 function describe({ by, text, date, undone, messageIds }: HistoryEntry): string {
   const done = `on <${messageIds[0]}>, ${by} ${text} at ${date}`;
@@ -12,7 +10,6 @@ function describe({ by, text, date, undone, messageIds }: HistoryEntry): string 
 
 /** A write that would overwrite what its author has not seen. `entries` are those changes, oldest first. */
 export class Conflict extends Error {
-  readonly statusCode = 409;
   constructor(readonly entries: HistoryEntry[]) {
     super(`nothing was changed, because someone acted first: ${entries.slice(-1).map(describe).join()}`);
   }

@@ -76,8 +76,8 @@ function defineToken(token: Command): void {
     .option(
       '--list <name>',
       'let it write only on this list; may be repeated',
-      (typed, before: string[] = []) => [
-        ...before,
+      (typed, before?: string[]) => [
+        ...(before ?? []),
         ...typed.split(',').map((name) => listName('--list', name)),
       ],
     )

@@ -3,11 +3,12 @@ import { wordsOf } from '../../query/words.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { toSentence } from './components.tsx';
 import { Layout } from './layout.tsx';
+import { PATHS } from './triage/viewer.ts';
 
 const NEXT_STEPS: Record<number, string | undefined> = {
   400: 'Check the address, or start again from the search box.',
-  401: 'This archive is private. Reload the page, and give a token from its operator as the password.',
-  403: 'Ask the operator of this archive for a token that can read it.',
+  401: 'This archive is private. Sign in with a token from its operator.',
+  403: 'Go back and reload the page, or sign in with a token that allows this.',
   404: 'Check the address, or search for what you were looking for.',
   422: 'Trying again will give the same answer.',
   429: 'Wait a minute and try again.',
@@ -62,7 +63,8 @@ export function errorPage(status: number, message: string) {
       <h1>{title}</h1>
       <p class="notice">{toSentence(message)}</p>
       <p>
-        <NextStep status={status} message={message} /> <a href="/">See all lists.</a>
+        <NextStep status={status} message={message} />{' '}
+        {[401, 403].includes(status) ? <a href={PATHS.signIn}>Sign in.</a> : <a href="/">See all lists.</a>}
       </p>
     </Layout>
   );

@@ -66,6 +66,7 @@ export const TERMS: Example[] = [
   ['waiting:review', 'Whose turn it is; also waiting:author and waiting:maintainer'],
   ['active:..6.months.ago', "The date of a series' latest mail"],
   ['is:series is:open active:..1.year.ago', 'Work that was dropped: never closed, and silent for a year'],
+  ['delegate:none', 'What was handed to nobody. Give a name to see what that user has'],
   ['check:fail', 'The latest result of a CI check: pending, success, warning or fail'],
   ['fixes:COMMIT', 'The commit that a Fixes line names'],
   ['has:attachment', 'Mail with an attachment; also has:diff'],

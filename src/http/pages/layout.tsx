@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { ALL_LISTS, type Links } from '../links.ts';
+import { AccountLinks, TriageScript } from './triage/account-links.tsx';
+import { DoneNotice } from './triage/history.tsx';
 
 interface LayoutProps {
   title: string;
@@ -27,6 +29,7 @@ export function Layout({
         <link rel="stylesheet" href="/static/style.css" />
         <link rel="icon" href="/static/icon.svg" />
         <link rel="alternate" type="application/atom+xml" href={feed} />
+        <TriageScript />
       </head>
       <body>
         <a class="skip" href="#content">
@@ -52,8 +55,12 @@ export function Layout({
             <button>Search</button>
             <a href={links.help}>Syntax</a>
           </form>
+          <AccountLinks links={links} />
         </header>
-        <main id="content">{children}</main>
+        <main id="content">
+          <DoneNotice />
+          {children}
+        </main>
         <footer class="site">
           Times are in UTC · <a href={feed}>Atom feed</a> · <a href="/api/v1/docs">API</a>
         </footer>

@@ -2,16 +2,17 @@ import { sum } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
 import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
-import type { SeriesRow } from '../../archive/read/series-rows.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
 import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
+import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { ActivityChart } from './chart.tsx';
 import { Pager, Tabs } from './components.tsx';
 import { Layout } from './layout.tsx';
 import { describeSilence, linkToPart, QueueSections, TURNS } from './queue-sections.tsx';
 import { SeriesTable } from './series-table.tsx';
+import { RowsForm } from './triage/forms.tsx';
 
 export const QUEUE_PARTS = [...TURNS, 'silent'] as const;
 export const LIST_VIEWS = ['queue', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
@@ -66,7 +67,8 @@ export function queuePage(links: Links, q: string, queue: QueueOverview) {
           </a>
         )}
       </nav>
-      <QueueSections queue={queue} q={q} links={links} />
+      <RowsForm rows={Object.values(queue.rows).flat()} />
+      <QueueSections queue={queue} q={q} links={links} hasCheckboxes />
     </ListFrame>
   );
 }
@@ -84,10 +86,11 @@ export function queuePartPage(
         {part === 'silent' ? `Silent: still open, with ${describeSilence(queue)}` : PARTY_HEADINGS[part]}{' '}
         <small>{queue.counts[part].toLocaleString('en')}</small>
       </h2>
+      <RowsForm rows={rows} />
       {rows.length === 0 ? (
         <p class="quiet">Nothing waits here.</p>
       ) : (
-        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} />
+        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} hasCheckboxes />
       )}
       <Pager
         previous={page > 1 ? linkToPart(links, part, q, page - 1) : null}
@@ -100,7 +103,7 @@ export function queuePartPage(
 export function seriesListPage(
   links: Links,
   view: 'open' | 'all',
-  rows: SeriesRow[],
+  rows: TriageRow[],
   { total, previous, next }: Paging,
 ) {
   return (
@@ -113,7 +116,8 @@ export function seriesListPage(
       ) : (
         <>
           <p class="meta">{formatCount(total, 'series', 'series')}, newest first</p>
-          <SeriesTable rows={rows} links={links} showsTurn />
+          <RowsForm rows={rows} />
+          <SeriesTable rows={rows} links={links} showsTurn hasCheckboxes />
         </>
       )}
       <Pager

@@ -15,6 +15,7 @@ import { homePage } from './home-page.tsx';
 import { LIST_VIEWS, QUEUE_PARTS, type ListView } from './list-page.tsx';
 import { badQueryPage } from './search-page.tsx';
 import { sendPage } from './send.ts';
+import { PATHS } from './triage/viewer.ts';
 
 /** No queue has this many pages. */
 const MAX_PAGE = 100_000;
@@ -74,6 +75,16 @@ export function listRoutes(server: Server, context: Context): void {
     const { links, filter } = await resolveListScope(context, request.params.list);
     const sample = await findSamplePatch(context.store, filter);
     return sendPage(reply, helpPage(links, originOf(request, context), sample));
+  });
+
+  server.get('/:list/_/mine', { schema: { params: byList } }, async ({ params, viewer }, reply) => {
+    const { links } = await resolveListScope(context, params.list);
+    if (!viewer)
+      return reply.redirect(`${PATHS.signIn}?${new URLSearchParams({ back: links.mine }).toString()}`);
+    return sendPage(
+      reply,
+      await reads('minePage', { list: links.list, name: viewer.name, email: viewer.email }, reply),
+    );
   });
 
   const byEmail = Type.Object({ ...byList.properties, email: Type.String() });

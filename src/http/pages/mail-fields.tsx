@@ -1,17 +1,13 @@
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
 import { formatPerson, type Person } from '../../mail/person.ts';
 import { Badge, DateTime, PersonLink } from './components.tsx';
 import { Landings, type LandingProps } from './landing.tsx';
 import { Field, StateReason } from './standing.tsx';
-import { Checks, StateHistory } from './tracking.tsx';
+import { Checks } from './tracking.tsx';
+import { Delegate } from './triage/panel.tsx';
 
 /** More recipients than this are folded, so that the mail stays in view. */
 const MAX_UNFOLDED_RECIPIENTS = 4;
-
-export interface FieldProps extends LandingProps {
-  decisions: DecisionRecord[];
-}
 
 function Recipients({ name, people }: { name: string; people: Person[] }) {
   if (people.length === 0) return null;
@@ -30,7 +26,7 @@ function Recipients({ name, people }: { name: string; people: Person[] }) {
   );
 }
 
-export function MailFields({ links, record, decisions, edits }: FieldProps) {
+export function MailFields({ links, record, edits }: LandingProps) {
   const { patch, pull, from } = record;
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
   const isInTrailers = (review: { key: string; email: string | null }) =>
@@ -51,7 +47,11 @@ export function MailFields({ links, record, decisions, edits }: FieldProps) {
       {record.state && (
         <Field name="State">
           <Badge>{record.state}</Badge> <StateReason mail={record} links={links} />
-          <StateHistory decisions={decisions} />
+        </Field>
+      )}
+      {record.delegate && (
+        <Field name="Delegate">
+          <Delegate {...record} links={links} />
         </Field>
       )}
       {(record.landed.length > 0 || record.landedRevision) && (

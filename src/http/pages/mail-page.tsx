@@ -1,24 +1,26 @@
 import type { Remarks } from '../../archive/read/remarks.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { ThreadEntry } from '../../archive/read/thread.ts';
+import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { mailtoLink, replyFields } from '../../mail/reply.ts';
 import { isOpen } from '../../archive/tracking/state-rules.ts';
 import { NO_SUBJECT } from './components.tsx';
 import { breaksGitAm, DamageNotice } from './damage.tsx';
-import { MaintainerEdits } from './landing.tsx';
+import { MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
-import { MailFields, type FieldProps } from './mail-fields.tsx';
+import { MailFields } from './mail-fields.tsx';
 import { RemarkCount } from './remarks.tsx';
 import { Reply } from './reply.tsx';
 import { NewerRevision, WaitingNotice } from './standing.tsx';
 import { ThreadTree } from './thread-tree.tsx';
+import { TriagePanel } from './triage/panel.tsx';
 import { Warnings } from './warnings.tsx';
 
 const MAX_LINES = 10_000;
 
-interface MailProps extends FieldProps {
+interface MailProps extends LandingProps {
   /** True when a repository is linked to one of the mail's lists. */
   canRepair: boolean;
   analysis: Analysis;
@@ -26,6 +28,7 @@ interface MailProps extends FieldProps {
   revisions: RevisionEntry[];
   remarks: Remarks;
   thread: ThreadEntry[];
+  history: HistoryEntry[];
 }
 
 function SeriesNavigation({
@@ -85,6 +88,15 @@ export function mailPage(props: MailProps) {
         {canApply && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
         <a href={links.api(messageId)}>JSON</a>
       </p>
+      {record.state && (
+        <TriagePanel
+          of={record.kind === 'cover' ? 'series' : 'mail'}
+          id={messageId}
+          lists={record.lists}
+          history={props.history}
+          links={links}
+        />
+      )}
       <DamageNotice links={links} record={record} canRepair={canRepair} />
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
         <p class="notice">This patch has no Signed-off-by from its author.</p>

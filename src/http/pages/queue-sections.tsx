@@ -8,7 +8,7 @@ import { SeriesTable } from './series-table.tsx';
 export const TURNS = ['maintainer', 'review', 'author'] as const;
 type Party = (typeof TURNS)[number];
 
-interface SectionsProps extends Pick<ComponentProps<typeof SeriesTable>, 'links' | 'lead'> {
+interface SectionsProps extends Pick<ComponentProps<typeof SeriesTable>, 'links' | 'hasCheckboxes'> {
   queue: QueueOverview;
   /** The query that the queue was read with. */
   q: string;
@@ -25,7 +25,7 @@ export function describeSilence({ silentBefore }: QueueOverview): string {
 }
 
 /** A table for each turn, and a link to the silent series. */
-export function QueueSections({ queue, q, links, lead, headings = PARTY_HEADINGS }: SectionsProps) {
+export function QueueSections({ queue, q, links, hasCheckboxes, headings = PARTY_HEADINGS }: SectionsProps) {
   const { counts, rows } = queue;
   return (
     <>
@@ -37,7 +37,7 @@ export function QueueSections({ queue, q, links, lead, headings = PARTY_HEADINGS
           {counts[party] === 0 ? (
             <p class="quiet">Nothing waits here.</p>
           ) : (
-            <SeriesTable rows={rows[party]} links={links} lead={lead} />
+            <SeriesTable rows={rows[party]} links={links} hasCheckboxes={hasCheckboxes} />
           )}
           {counts[party] > rows[party].length && (
             <p>

@@ -1,9 +1,10 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
-import { readSeriesRows } from '../../archive/read/series-rows.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
 import { findPage, search } from '../../archive/search/search.ts';
+import { readMine } from '../../archive/tracking/mine.ts';
 import { readQueueOverview } from '../../archive/tracking/queue-overview.ts';
+import { readTriageRows } from '../../archive/tracking/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { filterOf, linksOf } from '../links.ts';
@@ -12,6 +13,7 @@ import { personPage } from './person-page.tsx';
 import { TURNS } from './queue-sections.tsx';
 import { searchPage } from './search-page.tsx';
 import { toHtml } from './send.ts';
+import { minePage } from './triage/mine-page.tsx';
 
 const RESULTS_PER_PAGE = 25;
 const SERIES_PER_PAGE = 100;
@@ -38,7 +40,7 @@ async function renderList(
   if (view === 'open' || view === 'all') {
     const series = view === 'open' ? 'is:series is:open' : 'is:series';
     const found = await findPage(store, { q: series, list, limit, cursor });
-    return toHtml(seriesListPage(links, view, await readSeriesRows(store.read, found.ids), found));
+    return toHtml(seriesListPage(links, view, await readTriageRows(store.read, found.ids), found));
   }
   const queue = await readQueueOverview(store, { q, list, parts: [view], limit, offset: (page - 1) * limit });
   const hasNext = queue.counts[view] > page * limit;
@@ -72,4 +74,17 @@ async function renderPerson(store: Store, { list, email }: { list: string; email
   );
 }
 
-export const LIST_PAGES = { listPage: renderList, searchPage: renderSearch, personPage: renderPerson };
+async function renderMine(
+  store: Store,
+  { list, ...user }: { list: string; name: string; email: string | null },
+) {
+  const mine = await readMine(store, { ...user, list: filterOf(list), limit: SERIES_PER_PAGE });
+  return toHtml(minePage(linksOf(list), mine));
+}
+
+export const LIST_PAGES = {
+  minePage: renderMine,
+  listPage: renderList,
+  searchPage: renderSearch,
+  personPage: renderPerson,
+};

@@ -12,7 +12,7 @@ import { readReviewers } from '../../archive/read/reviewers.ts';
 import { isCurrentPatch, loadSeriesMails } from '../../archive/read/series-mbox.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
-import { readDecisions } from '../../archive/tracking/decisions.ts';
+import { readHistory } from '../../archive/tracking/history.ts';
 import { replyDraft } from '../../mail/reply.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
@@ -41,7 +41,7 @@ async function renderMail({ read: db }: Store, { list, row }: PageRequest): Prom
       revisions: row.series === null ? [] : await readRevisions(db, row.series),
       remarks: await new RemarkReader(db).read(row, analysis),
       thread: await readThread(db, row),
-      decisions: await readDecisions(db, row),
+      history: await readHistory(db, row),
       edits: await readEdits(db, row),
       canRepair: await hasRepository(db, record.lists),
     }),
@@ -103,6 +103,7 @@ async function renderSeries(
       revisions: await readRevisions(db, row.series ?? row.id),
       comparison: earlier === null ? null : await compareWith(db, earlier, row),
       reviewers: await readReviewers(db, patches),
+      history: await readHistory(db, row, true),
       damaged: await findDamaged(db, patches),
       cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
     }),

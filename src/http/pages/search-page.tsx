@@ -1,5 +1,6 @@
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
+import { asksForSeries } from '../../archive/tracking/targets.ts';
 import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
@@ -9,6 +10,7 @@ import { FilterControls } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
+import { RowsForm } from './triage/forms.tsx';
 
 const MAX_LENGTH_AFTER_MISTAKE = 500;
 const FILTERS = [
@@ -62,9 +64,8 @@ export function searchPage(
   sort: Order,
   { items, total, previous, next, hints }: SearchPage,
 ) {
-  const phrases = positiveTextTerms(parseQuery(q, Date.now())).filter(({ fields }) =>
-    fields.includes('subject'),
-  );
+  const query = parseQuery(q, Date.now());
+  const phrases = positiveTextTerms(query).filter(({ fields }) => fields.includes('subject'));
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
       <h1>{total === 0 ? 'No mail matches' : formatCount(total, 'mail')}</h1>
@@ -116,7 +117,13 @@ export function searchPage(
               mbox.gz
             </a>
           </p>
-          <Results items={items} links={links} phrases={phrases} />
+          <RowsForm rows={items.filter(({ state }) => state)} />
+          <Results
+            items={items}
+            links={links}
+            phrases={phrases}
+            checkboxesFor={asksForSeries(query) ? 'series' : 'mail'}
+          />
           <Pager
             previous={previous && links.search({ q, sort, cursor: previous })}
             next={next && links.search({ q, sort, cursor: next })}

@@ -1,6 +1,7 @@
 import type { CheckRecord } from '../../archive/tracking/check-record.ts';
 import type { Reviewer } from '../../archive/read/reviewers.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
+import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { describeLines } from '../../archive/phrases/landing.ts';
 import { describeMissing, describeSize } from '../../archive/phrases/series.ts';
@@ -14,6 +15,7 @@ import { MailBody } from './mail-body.tsx';
 import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
 import { Warnings } from './warnings.tsx';
 import { Checks } from './tracking.tsx';
+import { Delegate, TriagePanel } from './triage/panel.tsx';
 
 const COVER_LINES = 300;
 
@@ -27,6 +29,7 @@ interface SeriesProps {
   /** The patches that git cannot apply as they are. */
   damaged: DamagedPatch[];
   cover: Analysis | null;
+  history: HistoryEntry[];
 }
 
 function SeriesFields({ links, series, reviewers }: SeriesProps) {
@@ -40,6 +43,11 @@ function SeriesFields({ links, series, reviewers }: SeriesProps) {
           <span class="quiet"> A series has the state of its least finished patch.</span>
         )}
       </Field>
+      {series.delegate && (
+        <Field name="Delegate">
+          <Delegate {...(patches[0] ?? series)} links={links} />
+        </Field>
+      )}
       {reviewers.map((reviewer) => (
         <Field name={reviewer.key}>
           <PersonLink person={reviewer} links={links} />{' '}
@@ -100,6 +108,13 @@ export function seriesPage(props: SeriesProps) {
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
       <SeriesFields {...props} />
+      <TriagePanel
+        of="series"
+        id={series.key}
+        lists={(series.cover ?? series.patches[0])?.lists ?? []}
+        history={props.history}
+        links={links}
+      />
       {revisions.length > 1 && (
         <Tabs
           tabs={revisions.map(({ key, version, date }) => ({
@@ -121,6 +136,7 @@ export function seriesPage(props: SeriesProps) {
             <a class="title" href={links.mail(patch.messageId)}>
               {patch.title || NO_SUBJECT}
             </a>
+            {!series.delegate && <Delegate delegate={patch.delegate} links={links} />}
             <PatchBadges mail={patch} />
           </li>
         ))}

@@ -1,19 +1,21 @@
-import type { ComponentChildren } from 'preact';
 import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
-import type { Reviewer, SeriesRow } from '../../archive/read/series-rows.ts';
+import type { Reviewer } from '../../archive/read/series-rows.ts';
+import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
 import type { Links } from '../links.ts';
 import { Age, Badge, CheckBadge, DateTime, NO_SUBJECT, PersonLink } from './components.tsx';
+import { RowCheckbox, useMayTriage } from './triage/forms.tsx';
+import { Delegate } from './triage/panel.tsx';
 
 /** More names than this would make the row taller than its title. */
 const MAX_REVIEWERS = 2;
 
 interface TableProps {
-  rows: SeriesRow[];
+  rows: TriageRow[];
   links: Links;
   /** Names each row's turn, for a table that mixes turns. */
   showsTurn?: boolean;
-  /** Fills a cell at the start of each row, such as with a checkbox. */
-  lead?: (series: SeriesRow) => ComponentChildren;
+  /** For a page with a `RowsForm`. Only those who may triage see them. */
+  hasCheckboxes?: boolean;
 }
 
 function Reviewers({ reviewers, links }: { reviewers: Reviewer[]; links: Links }) {
@@ -39,7 +41,7 @@ function Reviewers({ reviewers, links }: { reviewers: Reviewer[]; links: Links }
   );
 }
 
-function Size({ series: { complete, patchCount, total, landedCount } }: { series: SeriesRow }) {
+function Size({ series: { complete, patchCount, total, landedCount } }: { series: TriageRow }) {
   return (
     <>
       {complete ? patchCount : `${patchCount}/${total}`}
@@ -49,16 +51,21 @@ function Size({ series: { complete, patchCount, total, landedCount } }: { series
   );
 }
 
-function Row({ series, links, showsTurn, lead }: Omit<TableProps, 'rows'> & { series: SeriesRow }) {
+function Row({ series, links, showsTurn, hasCheckboxes }: Omit<TableProps, 'rows'> & { series: TriageRow }) {
   const { key, version, prefixes, waiting, state } = series;
   const isSingle = !series.hasCover && series.patchCount === 1 && series.complete;
   return (
     <tr>
-      {lead && <td class="lead">{lead(series)}</td>}
+      {hasCheckboxes && (
+        <td class="lead">
+          <RowCheckbox of="series" id={key} title={series.title} lists={series.lists} />
+        </td>
+      )}
       <td class="title">
         <a href={isSingle ? links.mail(key) : links.series(key)}>{series.title || NO_SUBJECT}</a>{' '}
         <small class="quiet">{[...(version === 1 ? [] : [`v${version}`]), ...prefixes].join(' ')}</small>{' '}
         {state !== 'new' && <Badge>{state}</Badge>}
+        {series.delegates.map((delegate) => [' ', <Delegate delegate={delegate} links={links} />])}
         <span class="byline">
           <PersonLink person={series.from} links={links} />
           {waiting && [
@@ -86,11 +93,12 @@ function Row({ series, links, showsTurn, lead }: Omit<TableProps, 'rows'> & { se
 
 /** An open series shows why and how long it has waited, and a closed one its state and date. */
 export function SeriesTable({ rows, ...props }: TableProps) {
+  const hasCheckboxes = useMayTriage() && props.hasCheckboxes;
   return (
     <table class="series">
       <thead>
         <tr>
-          {props.lead && (
+          {hasCheckboxes && (
             <th class="lead">
               <span class="unseen">Select</span>
             </th>
@@ -104,7 +112,7 @@ export function SeriesTable({ rows, ...props }: TableProps) {
       </thead>
       <tbody>
         {rows.map((series) => (
-          <Row series={series} {...props} />
+          <Row series={series} {...props} hasCheckboxes={hasCheckboxes} />
         ))}
       </tbody>
     </table>

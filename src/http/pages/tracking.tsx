@@ -1,5 +1,4 @@
 import { worstFirst, type CheckRecord } from '../../archive/tracking/check-record.ts';
-import type { DecisionRecord } from '../../archive/tracking/decisions.ts';
 import { Badge, DateTime } from './components.tsx';
 
 /** A longer description is a log, which keeps its lines and is folded so that the patch stays in view. */
@@ -42,20 +41,6 @@ export function Checks({ checks }: { checks: CheckRecord[] }) {
     <ul class="plain">
       {worstFirst(checks).map((check) => (
         <Check check={check} />
-      ))}
-    </ul>
-  );
-}
-
-export function StateHistory({ decisions }: { decisions: DecisionRecord[] }) {
-  return (
-    <ul class="plain quiet">
-      {decisions.toReversed().map(({ state, note, by, date }) => (
-        <li>
-          <DateTime date={date} withTime /> <bdi>{by}</bdi>{' '}
-          {state ? `set ${state}` : 'handed it back to the archive'}
-          {note && `: ${note}`}
-        </li>
       ))}
     </ul>
   );

@@ -55,6 +55,14 @@ function landedAs(commit?: Condition): Condition {
   return eb('messages.id', 'in', commits ? landings.where('commit_id', 'in', commits) : landings);
 }
 
+/** Case is ignored, and so are quotation marks, which a query cannot hold. `none` stands for nobody. */
+function delegatedTo(name: string): Condition {
+  const handed = eb.selectFrom('delegates').select('delegates.message_id').where('delegate', 'is not', null);
+  if (name.toLowerCase() === 'none') return notNullAnd('state', eb('messages.message_id', 'not in', handed));
+  const unquoted = sql`replace(replace(replace(delegate, '"', ''), '“', ''), '”', '')`;
+  return eb('messages.message_id', 'in', handed.where(sql<SqlBool>`lower(${unquoted}) = lower(${name})`));
+}
+
 function exactCondition(field: ExactField, value: string): Condition {
   switch (field) {
     case 'mid':
@@ -85,6 +93,8 @@ function exactCondition(field: ExactField, value: string): Condition {
           .whereRef('message', '=', 'messages.id')
           .where('list', '=', value),
       );
+    case 'delegate':
+      return delegatedTo(value);
     case 'commit':
       return landedAs(hashStartsWith(value));
     case 'person':

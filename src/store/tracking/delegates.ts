@@ -77,3 +77,17 @@ export async function loadSeriesOnList(db: Database, list: string): Promise<numb
     .execute();
   return rows.flatMap(({ series }) => series ?? []);
 }
+
+/** Loads everyone who has a current patch of each of these series. */
+export function loadSeriesDelegates(db: Database, series: number[]) {
+  return inChunks(series, (chunk) =>
+    db
+      .selectFrom('messages')
+      .innerJoin('delegates', 'delegates.message_id', 'messages.message_id')
+      .select(['series', 'delegate'])
+      .distinct()
+      .where('series', 'in', chunk)
+      .where('replaced', '=', 0)
+      .orderBy('delegate'),
+  );
+}

@@ -7,7 +7,7 @@ export function AccountLinks({ links }: { links: Links }) {
     <nav aria-label="Account">
       {viewer ? (
         <>
-          <a href={`${links.root}_/mine`}>Mine</a>
+          <a href={links.mine}>Mine</a>
           <a href={PATHS.account}>
             <bdi>{viewer.name}</bdi>
           </a>

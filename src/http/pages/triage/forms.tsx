@@ -142,7 +142,12 @@ export function TriageForm({ values, lists, button = 'Apply' }: FormProps) {
   );
 }
 
-/** Adds a row to those that the page's `TriageForm` acts on. */
+/** The form for a page's checked rows, if the viewer may triage any of them. */
+export function RowsForm({ rows }: { rows: { lists: string[] }[] }) {
+  return rows.length === 0 ? null : <TriageForm values={{}} lists={rows.flatMap(({ lists }) => lists)} />;
+}
+
+/** Adds a row to those that the page's `RowsForm` acts on. */
 export function RowCheckbox({
   of,
   id,

@@ -28,7 +28,10 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
     return sendPage(reply.header('cache-control', 'private, no-store'), page);
   }
 
-  server.get(PATHS.signIn, { config }, ({ headers }, reply) => sendForm(reply, headers.referer));
+  const querystring = Type.Object({ back: commonFields.back });
+  server.get(PATHS.signIn, { config, schema: { querystring } }, ({ query, headers }, reply) =>
+    sendForm(reply, query.back ?? headers.referer),
+  );
 
   const body = Type.Object({ ...commonFields, token: Type.String() });
   server.post(PATHS.signIn, { config, schema: { body } }, async (request, reply) => {

@@ -1,0 +1,63 @@
+import { formatCount } from '../../../archive/phrases/count.ts';
+import type { Mine } from '../../../archive/tracking/mine.ts';
+import type { Links } from '../../links.ts';
+import { Layout } from '../layout.tsx';
+import { Results } from '../results.tsx';
+import { SeriesTable } from '../series-table.tsx';
+import { RowsForm } from './forms.tsx';
+
+function Section({
+  heading,
+  part: { q, total, rows },
+  links,
+}: {
+  heading: string;
+  part: Mine['handed'];
+  links: Links;
+}) {
+  return (
+    <section>
+      <h2>
+        {heading} <small>{total.toLocaleString('en')}</small>
+      </h2>
+      {total === 0 ? (
+        <p class="quiet">Nothing waits here.</p>
+      ) : (
+        <SeriesTable rows={rows} links={links} showsTurn hasCheckboxes />
+      )}
+      {total > rows.length && (
+        <p>
+          <a href={links.search({ view: 'queue', q })}>Show all {total.toLocaleString('en')}</a>
+        </p>
+      )}
+    </section>
+  );
+}
+
+export function minePage(links: Links, { handed, pulls, own, unclaimed }: Mine) {
+  return (
+    <Layout title="Mine" links={links}>
+      <h1>Mine</h1>
+      <RowsForm rows={[...handed.rows, ...pulls, ...(own?.rows ?? [])]} />
+      <Section heading="Handed to me" part={handed} links={links} />
+      {pulls.length > 0 && [
+        <h2>Pull requests handed to me</h2>,
+        <Results items={pulls} links={links} checkboxesFor="mail" />,
+      ]}
+      {own ? (
+        <Section heading="Waiting on me as the author" part={own} links={links} />
+      ) : (
+        <p class="quiet">
+          Your token has no address, so this page cannot show your own series that wait on you.
+        </p>
+      )}
+      {unclaimed.total > 0 && (
+        <p>
+          <a href={links.search({ view: 'queue', q: unclaimed.q })}>
+            Waiting on a maintainer, and handed to nobody: {formatCount(unclaimed.total, 'series', 'series')}
+          </a>
+        </p>
+      )}
+    </Layout>
+  );
+}
