@@ -15,7 +15,7 @@ export default async function history(
     DATE: entry.date,
     BY: entry.by,
     DID: entry.undone ? `${entry.text} (undone by ${entry.undone.by})` : entry.text,
-    MAILS: entry.messageIds.length,
+    MAILS: entry.mailCount,
     NOTE: entry.note?.replace(/\s+/g, ' ') ?? '',
   }));
 }

@@ -47,6 +47,6 @@ export async function attachViewer(
     path: request.method === 'GET' ? request.url : '/',
     lastAction: await lastActionId(db),
     users: users.map(({ name, lists }) => ({ name, lists })),
-    done: done ? await readOwnAction(db, done, token.name) : [],
+    done: done ? await readOwnAction(db, done, token.name) : null,
   };
 }

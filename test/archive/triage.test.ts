@@ -95,6 +95,8 @@ test('a write or an undo that would overwrite an unseen one is refused, and says
   await expect(set('port-2', { state: 'rfc' }, 'eve', { lastAction: later.action })).rejects.toThrow(
     'which max undid',
   );
+  await set('port-0', { delegate: 'eve' });
+  expect((await history('port-1')).at(-1)).toMatchObject({ messageIds: [id('port-1')], mailCount: 3 });
   await expect(undo(archive.store, 999, 'eve')).rejects.toThrow('no action 999');
 });
 

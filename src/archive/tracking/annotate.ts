@@ -16,8 +16,6 @@ import { resolveTargets, type AnnotationTarget } from './targets.ts';
 
 /** Something that can be set on a patch, such as a state or a check. */
 export interface AnnotationKind<Table extends AnnotationTable, Input, PublicRecord> extends Described<Table> {
-  /** The table that keeps its history. */
-  table: Table;
   /** Turns input into the columns to store, or throws `BadInput`. */
   parse(input: Input): AnnotationValue<Table>;
   /** Narrows the mails of a whole series to those that the value is meant for. By default it is for all. */
@@ -52,7 +50,7 @@ export async function reload(db: Database, mails: MessageRow[]): Promise<Message
 
 async function requireNothingUnseen<Table extends AnnotationTable>(
   { db, lastAction }: Action,
-  kind: Described<Table> & { table: Table },
+  kind: Described<Table>,
   messageIds: string[],
 ): Promise<void> {
   if (lastAction === undefined) return;

@@ -1,7 +1,12 @@
 import { groups } from 'd3-array';
 import type { Database } from '../../store/schema.ts';
 import { loadActions } from '../../store/tracking/actions.ts';
-import type { AnnotationEntry, AnnotationRow, AnnotationTable } from '../../store/tracking/annotations.ts';
+import {
+  countByAction,
+  type AnnotationEntry,
+  type AnnotationRow,
+  type AnnotationTable,
+} from '../../store/tracking/annotations.ts';
 import { toIso } from '../read/time.ts';
 
 export const HISTORY_KINDS = ['state', 'delegate', 'correction', 'check'] as const;
@@ -14,7 +19,10 @@ export interface HistoryEntry {
   /** What was done, as the words that follow the person's name. */
   text: string;
   note: string | null;
+  /** The mails that it was set on, among those that the history is of. */
   messageIds: string[];
+  /** How many mails it was set on in all, which an undo would change. */
+  mailCount: number;
   by: string;
   date: string;
   undone: { by: string; date: string } | null;
@@ -23,6 +31,8 @@ export interface HistoryEntry {
 /** How the history names and describes one kind of annotation. */
 export interface Described<Table extends AnnotationTable> {
   name: HistoryEntry['kind'];
+  /** The table that keeps its history. */
+  table: Table;
   describe(entry: AnnotationEntry<Table>): Pick<HistoryEntry, 'text' | 'note'>;
 }
 
@@ -35,6 +45,11 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
     db,
     rows.flatMap(({ undone_by }) => undone_by ?? []),
   );
+  const counts = await countByAction(
+    db,
+    kind.table,
+    rows.flatMap(({ action }) => action ?? []),
+  );
   return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(
     ([, same]) => {
       const first = same[0] as AnnotationRow<Table>;
@@ -44,6 +59,7 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
         kind: kind.name,
         ...kind.describe(first),
         messageIds: same.map(({ message_id }) => message_id),
+        mailCount: counts.get(first.action) ?? same.length,
         by: first.actor,
         date: toIso(first.created),
         undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,

@@ -42,6 +42,7 @@ const History = Type.Object({
       text,
       note: nullableText,
       messageIds: Type.Array(text),
+      mailCount: Type.Integer({ description: 'How many mails it was set on in all' }),
       by: text,
       date: text,
       undone: nullable(Type.Object({ by: text, date: text })),

@@ -60,7 +60,11 @@ function delegatedTo(name: string): Condition {
   const handed = eb.selectFrom('delegates').select('delegates.message_id').where('delegate', 'is not', null);
   if (name.toLowerCase() === 'none') return notNullAnd('state', eb('messages.message_id', 'not in', handed));
   const unquoted = sql`replace(replace(replace(delegate, '"', ''), '“', ''), '”', '')`;
-  return eb('messages.message_id', 'in', handed.where(sql<SqlBool>`lower(${unquoted}) = lower(${name})`));
+  return eb(
+    'messages.message_id',
+    'in',
+    handed.where(sql<SqlBool>`(${unquoted} = ${name} or lower(${unquoted}) = lower(${name}))`),
+  );
 }
 
 function exactCondition(field: ExactField, value: string): Condition {

@@ -53,6 +53,18 @@ export async function loadLatestAnnotations<Table extends AnnotationTable>(
   return new Map(rows.filter(({ undone_by }) => undone_by === null).map((row) => [row.message_id, row]));
 }
 
+/** Counts the mails on which each of these actions set something of one kind. */
+export async function countByAction(db: Database, table: AnnotationTable, actions: number[]) {
+  const rows = await inChunks(new Set(actions), (chunk) =>
+    db
+      .selectFrom(table)
+      .select((eb) => ['action', eb.fn.countAll<number>().as('count')])
+      .where('action', 'in', chunk)
+      .groupBy('action'),
+  );
+  return new Map(rows.map(({ action, count }) => [action, count]));
+}
+
 export async function markUndone(
   db: Database,
   table: AnnotationTable,

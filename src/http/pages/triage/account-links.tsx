@@ -4,7 +4,7 @@ import { PATHS, useViewer } from './viewer.ts';
 export function AccountLinks({ links }: { links: Links }) {
   const viewer = useViewer();
   return (
-    <nav aria-label="Account">
+    <nav class="account" aria-label="Account">
       {viewer ? (
         <>
           <a href={links.mine}>Mine</a>

@@ -183,11 +183,19 @@ export function CorrectionForm({ values, lists, button = 'Correct' }: FormProps)
   );
 }
 
-export function UndoButton({ action, what }: { action: number; what: string }) {
+export function UndoButton({
+  action,
+  what,
+  label = 'Undo',
+}: {
+  action: number;
+  what: string;
+  label?: string;
+}) {
   return (
     <PostForm action={PATHS.undo} class="inline undo">
-      <button name="action" value={action} aria-label={`Undo: ${what}`}>
-        Undo
+      <button name="action" value={action} aria-label={`${label}: ${what}`}>
+        {label}
       </button>
     </PostForm>
   );

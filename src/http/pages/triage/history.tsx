@@ -1,10 +1,21 @@
+import { groups } from 'd3-array';
+import { formatCount } from '../../../archive/phrases/count.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import type { Links } from '../../links.ts';
 import { DateTime } from '../components.tsx';
 import { UndoButton, useMayTriage } from './forms.tsx';
 import { useViewer } from './viewer.ts';
 
-const countMails = (count: number) => (count === 1 ? '1 mail' : `${count} mails`);
+/** Makes one line of an action that set both a state and a delegate. */
+function merge(parts: HistoryEntry[]): HistoryEntry {
+  return parts.reduce((merged, part) => ({
+    ...merged,
+    text: `${merged.text} and ${part.text}`,
+    note: merged.note ?? part.note,
+    messageIds: [...new Set([...merged.messageIds, ...part.messageIds])],
+    mailCount: Math.max(merged.mailCount, part.mailCount),
+  }));
+}
 
 /** The actions that no later one has overwritten. Only these can be undone. */
 function findUndoable(newestFirst: HistoryEntry[]): Set<HistoryEntry> {
@@ -27,55 +38,64 @@ interface HistoryProps {
 }
 
 export function History({ entries, links, lists, hasUndo = true }: HistoryProps) {
-  const newestFirst = entries.toReversed();
-  const undoable = findUndoable(useMayTriage(lists) && hasUndo ? newestFirst : []);
+  const undoable = findUndoable(useMayTriage(lists) && hasUndo ? entries.toReversed() : []);
   return (
     <ul class="plain history">
-      {newestFirst.map((entry) => {
-        const { action, by, text, note, date, undone, messageIds } = entry;
-        const [first = '', ...others] = messageIds;
-        const did = (
-          <>
-            <b>
-              <bdi>{by}</bdi>
-            </b>{' '}
-            {text}
-            {note && `: ${note}`}
-          </>
-        );
-        return (
-          <li>
-            <DateTime date={date} withTime /> {undone ? <s>{did}</s> : did}{' '}
-            {links && (
-              <span class="quiet">
-                on <a href={links.mail(first)}>{first}</a>
-                {others.length > 0 && ` and ${others.length} more`}{' '}
-              </span>
-            )}
-            {undone && (
-              <span class="quiet">
-                (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
-              </span>
-            )}
-            {action !== null && undoable.has(entry) && <UndoButton action={action} what={`${by} ${text}`} />}
-          </li>
-        );
-      })}
+      {groups(entries, (entry) => entry.action ?? entry)
+        .reverse()
+        .map(([, parts]) => {
+          const { action, by, text, note, date, undone, messageIds, mailCount } = merge(parts);
+          const label = mailCount > messageIds.length ? `Undo on all ${mailCount} mails` : 'Undo';
+          const [first = '', ...others] = messageIds;
+          const did = (
+            <>
+              <b>
+                <bdi>{by}</bdi>
+              </b>{' '}
+              {text}
+              {note && `: ${note}`}
+            </>
+          );
+          return (
+            <li>
+              <DateTime date={date} withTime /> {undone ? <s>{did}</s> : did}{' '}
+              {links && (
+                <span class="quiet">
+                  on <a href={links.mail(first)}>{first}</a>
+                  {others.length > 0 && ` and ${others.length} more`}{' '}
+                </span>
+              )}
+              {undone && (
+                <span class="quiet">
+                  (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
+                </span>
+              )}
+              {action !== null && parts.every((part) => undoable.has(part)) && (
+                <UndoButton action={action} what={`${by} ${text}`} label={label} />
+              )}
+            </li>
+          );
+        })}
     </ul>
   );
 }
 
 /** Reports what the viewer has just done, and offers to undo it. */
 export function DoneNotice() {
-  const entries = useViewer()?.done ?? [];
-  const [first] = entries;
-  if (!first?.action) return null;
-  const what = entries.map(({ text }) => text).join(' and ');
-  const mails = countMails(new Set(entries.flatMap(({ messageIds }) => messageIds)).size);
+  const parts = useViewer()?.done;
+  if (!parts) return null;
+  if (parts.length === 0)
+    return (
+      <p class="notice" role="status">
+        Nothing was changed. A state for a whole series leaves its landed and superseded patches alone.
+      </p>
+    );
+  const { action, by, text, mailCount, undone } = merge(parts);
+  const mails = formatCount(mailCount, 'mail');
   return (
     <div class="notice done" role="status">
-      {first.undone ? `Undone, on ${mails}: ${first.by} ${what}.` : `You ${what}, on ${mails}.`}{' '}
-      {!first.undone && <UndoButton action={first.action} what={what} />}
+      {undone ? `Undone, on ${mails}: ${by} ${text}.` : `You ${text}, on ${mails}.`}{' '}
+      {!undone && action !== null && <UndoButton action={action} what={text} />}
     </div>
   );
 }

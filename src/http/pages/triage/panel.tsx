@@ -57,7 +57,7 @@ export function TriagePanel({ of, id, lists, history, links }: PanelProps) {
       )}
       {history.length > 0 && (
         <details class="triage-more" open={history.length <= MAX_OPEN_ENTRIES}>
-          <summary>History ({history.length})</summary>
+          <summary>History</summary>
           <History entries={history} lists={lists} links={of === 'series' ? links : undefined} />
         </details>
       )}

@@ -19,8 +19,8 @@ export interface Viewer extends User {
   lastAction: number;
   /** Those whom a patch can be handed to. */
   users: User[];
-  /** What the viewer has just done or undone. */
-  done: HistoryEntry[];
+  /** What the viewer has just done or undone, if this page follows a form. */
+  done: HistoryEntry[] | null;
 }
 
 export const ViewerContext = createContext<Viewer | null>(null);
