@@ -117,3 +117,11 @@ test('the order of mail does not change a delegate', async () => {
     expect([byRule, Object.values(handed)]).toEqual(['max', Array(9).fill('eve')]);
   }
 });
+
+test('a copy that reaches a second list comes under its rules', async () => {
+  await rule('src/', 'eve', 'net');
+  await archive.add(series('port', { count: 1 }));
+  await archive.add(series('port', { count: 1, headers: { 'List-Id': '<net.example.org>' } }), 'net', true);
+  expect(await delegates()).toEqual({ 'port-0': 'eve', 'port-1': 'eve' });
+  expect(await archive.events()).toMatchObject([{ type: 'patch.delegated' }]);
+});

@@ -1,6 +1,9 @@
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { addWebhook } from '../../src/archive/events/webhooks.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
+import { startSession } from '../../src/archive/admin/sessions.ts';
+import { setRule } from '../../src/archive/tracking/delegation-rules.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
 import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
@@ -12,7 +15,7 @@ import { mail, series, TOO_DEEP } from './mail.ts';
 export async function fillEveryTable(project) {
   const { store } = project;
   await addWebhook(store, { url: 'https://ci.example.org/hook' });
-  await createToken(store, 'ci', ['checks']);
+  await startSession(store, (await createToken(store, 'ci', ['checks'])).token);
   await store.write(async (db) => {
     await saveAttempts(db, 1, [{ event: null, started: 1, milliseconds: 2, status: 200, error: null }]);
     await saveMailbox(db, 'ada@mail.example.org/INBOX', { uid_validity: 7, uid: 42 });
@@ -34,5 +37,7 @@ export async function fillEveryTable(project) {
   await project.sync();
   const target = { messageId: 'port-1@example.org', wholeSeries: false };
   await setState(store, target, { state: 'rejected', note: 'Too slow', by: 'max' });
+  await triage(store, [target], { delegate: 'ci', by: 'max' });
+  await setRule(store, { list: 'dev', path: 'doc/', delegate: 'ci' }, 'max');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
 }

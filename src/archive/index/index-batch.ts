@@ -15,8 +15,10 @@ import { markUnmatched } from '../../store/landing/fingerprints.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { logArrivals } from '../events/arrivals.ts';
 import { enqueueCrossPosts } from '../events/enqueue.ts';
+import { toDelegateEvents } from '../events/event-log.ts';
 import { eraseTombstoned } from '../ingest/tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
+import { refreshDelegates } from '../tracking/compute-delegates.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import {
   EXTRACTOR_VERSION,
@@ -94,6 +96,14 @@ async function saveExtracts(
     shown.flatMap(({ credits }) => credits),
   );
   const reassembled = await reassemble(tx.db, shown, displaced);
+  // A further copy can bring its mail under the rules of another list.
+  const isShown = new Set(shown.map(({ id }) => id));
+  const copied = await loadRows(
+    tx.db,
+    'id',
+    [...shownIds.values()].filter((id) => !isShown.has(id)),
+  );
+  if (copied.length > 0) reassembled.delegates.push(...(await refreshDelegates(tx.db, copied)));
   await tx.fullText.add(tx.db, shown);
 
   const patches = new Set(shown.flatMap(({ id, columns }) => (columns.kind === 'patch' ? id : [])));
@@ -137,7 +147,8 @@ async function saveResults(tx: Transaction, results: (ExtractedMail | Extraction
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
   const newMails = live.filter(({ facts }) => !knownIds.has(facts.messageId));
-  if (copies.length > 0) await saveExtracts(tx, copies, true);
+  if (copies.length > 0)
+    await tx.events.add(toDelegateEvents((await saveExtracts(tx, copies, true)).delegates, null));
   if (newMails.length > 0)
     await logArrivals(
       tx,
