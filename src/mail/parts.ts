@@ -68,17 +68,26 @@ function depthOf(node: Node): number {
   return node.parentNode ? depthOf(node.parentNode) + 1 : 0;
 }
 
-async function splitMultipart(raw: Buffer): Promise<Part[]> {
+async function* splitChunks(raw: Buffer): AsyncGenerator<SplitterChunk> {
   const splitter = new Splitter({
     ignoreEmbedded: true,
     maxHeadSize: MAX_HEADER_BYTES,
-    // The loop below counts the parts itself, so that its error can name the limit.
+    // The caller counts the parts itself, so that its error can name the limit.
     maxChildNodes: Infinity,
   });
   splitter.end(raw);
+  try {
+    yield* splitter as AsyncIterable<SplitterChunk>;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EMAXLEN') throw error;
+    throw new UnreadableMail(`the header of a MIME part is over the limit of ${MAX_HEADER_BYTES} bytes`);
+  }
+}
+
+async function splitMultipart(raw: Buffer): Promise<Part[]> {
   const leaves: { node: Node; chunks: Buffer[] }[] = [];
   let parts = 0;
-  for await (const chunk of splitter as AsyncIterable<SplitterChunk>) {
+  for await (const chunk of splitChunks(raw)) {
     if (chunk.type === 'body') leaves.at(-1)?.chunks.push(chunk.value);
     if (chunk.type !== 'node') continue;
     const node = chunk as Node;

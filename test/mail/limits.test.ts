@@ -11,6 +11,7 @@ test.each([
   ['nested over the limit of 20 levels', nested(MAX_MIME_DEPTH + 1)],
   ['more MIME parts than the limit', mail(multipart(...Array(MAX_MIME_PARTS + 1).fill('\nx')))],
   ['header is over the limit', mail({ subject: 'x'.repeat(MAX_HEADER_BYTES) })],
+  ['header of a MIME part is over', mail(multipart(`X-Long: ${'x'.repeat(MAX_HEADER_BYTES)}\n\nx`))],
   ['no From, Date, Subject or Message-ID', Buffer.from('Colour: red\n\nText.\n')],
 ])('refuses a mail with the reason "%s"', async (reason, raw) => {
   await expect(readMail(raw)).rejects.toThrow(reason);
