@@ -1,3 +1,4 @@
+import { summariseInThread } from '../../workers/commit-thread.ts';
 import { NotFound } from '../archive/errors.ts';
 import {
   addRepository,
@@ -63,6 +64,7 @@ export async function remove(id: number): Promise<void> {
 async function syncOne(store: Store, id: number, { json }: Output): Promise<void> {
   const progress = new Progress('commit');
   const { read, dropped } = await syncRepository(store, id, {
+    summarise: summariseInThread,
     progressed: (done, total) => progress.show(done, done / total),
   }).finally(() => progress.clear());
   const repository = await describeRepository(store.read, await findRepository(store.read, id));

@@ -1,7 +1,8 @@
-import { pathsAddedOrRemoved, readCommits, readPaths, type Commit } from '../../git/commit.ts';
-import { fingerprintCommit, type CommitFingerprint } from '../../git/fingerprint.ts';
+import { readPaths } from '../../git/commit.ts';
+import type { CommitFingerprint } from '../../git/fingerprint.ts';
 import { withTopFolders } from '../../git/known-paths.ts';
 import type { Repository } from '../../git/repository.ts';
+import type { CommitSummariser, CommitSummary } from '../../git/summarise.ts';
 import { MAX_BASE_AGE_MS } from '../../git/thresholds.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
@@ -23,14 +24,14 @@ export interface CommitEntry {
   paths: string[];
 }
 
-function toEntry({ id: repository, follows_links }: RepositoryRow, commit: Commit): CommitEntry {
-  const { hash, committed, reverts, title } = commit;
-  const fingerprint = fingerprintCommit(follows_links ? commit : { ...commit, links: [] });
+function toEntry({ id: repository, follows_links }: RepositoryRow, commit: CommitSummary): CommitEntry {
+  const { hash, committed, reverts, title, paths } = commit;
+  const fingerprint = follows_links ? commit.fingerprint : { ...commit.fingerprint, messageIds: [] };
   const read = { fingerprint: JSON.stringify(fingerprint), is_merge: bit(fingerprint.isMerge) };
   return {
     row: { repository, hash, committed, reverts, title, ...read, is_outdated: 0 },
     fingerprint,
-    paths: pathsAddedOrRemoved(commit),
+    paths,
   };
 }
 
@@ -74,13 +75,16 @@ export async function saveCommits(tx: Transaction, list: string, entries: Commit
   );
 }
 
+interface CommitSource {
+  row: RepositoryRow;
+  repository: Repository;
+  summarise: CommitSummariser;
+  signal: AbortSignal | undefined;
+}
+
 /** Stores commits in batches. Returns the time from which their files are all known, or null if there is none. */
 export async function readAndSave(
-  {
-    row,
-    repository,
-    signal,
-  }: { row: RepositoryRow; repository: Repository; signal: AbortSignal | undefined },
+  { row, repository, summarise, signal }: CommitSource,
   hashes: string[],
   shallowEnds: string[],
   save: (entries: CommitEntry[]) => Promise<void>,
@@ -93,7 +97,7 @@ export async function readAndSave(
     entries = [];
   };
   const skipped = [...shallowEnds];
-  for await (const commit of readCommits(
+  for await (const commit of summarise(
     repository,
     hashes.filter((hash) => !shallowEnds.includes(hash)),
   ))

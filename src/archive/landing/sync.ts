@@ -1,5 +1,6 @@
 import { asError } from 'catch-unknown';
 import { Repository } from '../../git/repository.ts';
+import { summariseCommits, type CommitSummariser } from '../../git/summarise.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
 import { loadKnownFiles, saveKnownFiles } from '../../store/landing/files.ts';
@@ -25,6 +26,7 @@ export interface SyncCounts {
 export interface SyncOptions {
   signal?: AbortSignal;
   parser?: ViewParser;
+  summarise?: CommitSummariser;
   progressed?(done: number, total: number): void;
 }
 
@@ -33,7 +35,11 @@ type Write = (work: (tx: Transaction) => Promise<void>) => Promise<void>;
 async function syncHistory(store: Store, row: RepositoryRow, repository: Repository, options: SyncOptions) {
   const [tip, object_stamp] = [await resolveRef(repository, row.ref), await repository.objectStamp()];
   const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
-  if (tip === row.tip && object_stamp === row.object_stamp) return counts;
+  const matchPatches = () => matchWaitingPatches(store, options.signal, options.parser);
+  if (tip === row.tip && object_stamp === row.object_stamp) {
+    await matchPatches();
+    return counts;
+  }
   const writeNews: Write = (work) =>
     inTransaction(store, async (tx) => {
       await findRepository(tx.db, row.id);
@@ -51,6 +57,8 @@ async function syncHistory(store: Store, row: RepositoryRow, repository: Reposit
   });
   let done = 0;
   const saveWith = (writer: Write) => async (entries: CommitEntry[]) => {
+    // Patches are matched only now, so that another thread can read commits meanwhile.
+    await matchPatches();
     await writer((tx) => saveCommits(tx, row.list, entries));
     options.progressed?.((done += entries.length), old.length + fresh.length);
   };
@@ -59,7 +67,12 @@ async function syncHistory(store: Store, row: RepositoryRow, repository: Reposit
     for (const { fingerprint } of entries)
       if (!fingerprint?.isMerge) counts[fingerprint ? 'read' : 'skipped']++;
   };
-  const source = { row, repository, signal: options.signal };
+  const source = {
+    row,
+    repository,
+    summarise: options.summarise ?? summariseCommits,
+    signal: options.signal,
+  };
   if (old.length > 0) await readAndSave(source, old, [], saveWith(writeQuietly));
   const since = await readAndSave(source, fresh, shallowEnds, saveAndCount);
 
@@ -91,7 +104,6 @@ export async function syncRepository(
     inTransaction(store, (tx) => updateRepository(tx.db, id, { ...change, tried_at: tx.now }));
   try {
     const repository = new Repository(row.path);
-    await matchWaitingPatches(store, options.signal, options.parser);
     const counts = await syncHistory(store, row, repository, options);
     await recordEdits(store, id, repository, options);
     await recordAttempt({ synced_at: Date.now(), error: null });
