@@ -1,6 +1,8 @@
 import { removeRepository } from '../../src/archive/landing/repositories.ts';
-import { BOB, patch, reply } from '../assemble/traffic.ts';
+import { readQueue } from '../../src/archive/tracking/queue.ts';
+import { ADA, BOB, change, note, patch, reply } from '../assemble/traffic.ts';
 import { useProject } from '../support/landing.ts';
+import { patchBody } from '../support/mail.ts';
 
 const project = useProject();
 
@@ -17,4 +19,15 @@ test("a repository's .mailmap joins addresses for as long as it is linked", asyn
   expect(await match()).toBe('address');
   await removeRepository(project.store, 1);
   expect(await match()).toBe('none');
+});
+
+test("a review from the author's second address stops counting once the .mailmap is read", async () => {
+  const body = patchBody(change('port')).replace('---\n', 'Reviewed-by: AL <al@home.example.org>\n---\n');
+  await project.add([note('p', '[PATCH] One', { body })]);
+  const party = async () => (await readQueue(project.store, { q: '', limit: 1 })).items[0].waiting.on;
+  await project.sync();
+  expect(await party()).toBe('maintainer');
+  project.repo.commit('Map Ada', { '.mailmap': `${ADA} <al@home.example.org>\n` });
+  await project.sync();
+  expect(await party()).toBe('review');
 });

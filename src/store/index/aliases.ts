@@ -33,6 +33,9 @@ export async function countSentBy(db: Database, addresses: string[]): Promise<Ma
   return new Map(rows.map(({ sender, count }) => [sender, count]));
 }
 
+/** Whose turn it is depends on whether these name one person. */
+const ROLES_IN_TURN = ['Author', 'Reviewed-by', 'Acked-by', 'Nacked-by'];
+
 /** Finds the mails that these addresses sent, wrote the patch of, or are credited with a review of. */
 export async function findMailsInvolving(db: Database, addresses: string[]): Promise<number[]> {
   const rows = await inChunks(addresses, (chunk) =>
@@ -41,7 +44,11 @@ export async function findMailsInvolving(db: Database, addresses: string[]): Pro
       .select('id as message')
       .where('sender', 'in', chunk)
       .union(
-        db.selectFrom('credits').select('message').where('email', 'in', chunk).where('role', '=', 'Author'),
+        db
+          .selectFrom('credits')
+          .select('message')
+          .where('email', 'in', chunk)
+          .where('role', 'in', ROLES_IN_TURN),
       )
       .union(db.selectFrom('reviews').select('message').where('email', 'in', chunk)),
   );
