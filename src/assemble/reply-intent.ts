@@ -10,9 +10,10 @@ import { isReview } from '../patch/trailers.ts';
  * - `approval` is a Reviewed-by, Acked-by or Tested-by, or plain agreement.
  * - `applied` says that the patch was taken.
  * - `promise` announces a new version, or withdraws this one.
+ * - `concession` accepts a remark, and asks nothing in return.
  * - `ping` only asks for attention, and `automatic` comes from a bot.
  */
-export type Intent = 'remark' | 'approval' | 'applied' | 'promise' | 'ping' | 'automatic';
+export type Intent = 'remark' | 'approval' | 'applied' | 'promise' | 'concession' | 'ping' | 'automatic';
 
 /** Only the start of a long reply is read. */
 const MAX_TEXT_LENGTH = 4000;
@@ -29,7 +30,10 @@ const ATTRIBUTION = /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：]\s*
 const PING =
   /\b(?:ping(?:ing)?|bump|gentle reminder|friendly reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?)|(?:please|could \w+|can \w+) (?:\w+ ){0,2}(?:review|(?:have|take) a look))\b/i;
 const PROMISE =
-  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k)\b/i;
+  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k|(?:withdraw(?:ing)?|rejecting|dropping) (?:this|it|the patch)|never ?mind)\b/i;
+const CONCESSION =
+  /\b(?:agreed?|you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|catch|idea)|makes? sense|fair enough|my (?:bad|mistake|fault)|thanks for (?:catching|spotting|pointing)|I (?:did )?(?:miss(?:ed)?|overlooked|forgot))\b/i;
+const OBJECTION = /\?|\b(?:but|however|still|disagree)\b|(?:n't|\bnot) (?:\w+ )?(?:agree|make|think)\b/i;
 const APPLIED =
   /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b/i;
 const AGREEMENT = /\b(?:lgtm|looks? (?:\w+ )?(?:good|fine|ok|okay)|ack(?:ed)?)\b|(?:^|\s)\+1(?:\s|$)/i;
@@ -65,5 +69,6 @@ export function intentOf(analysis: Analysis): Intent {
   if (isShort && APPLIED.test(text) && !RESERVATION.test(text.replace(/\bwith\b/gi, ''))) return 'applied';
   if (PROMISE.test(text)) return 'promise';
   if (isShort && PING.test(text)) return 'ping';
-  return isShort && AGREEMENT.test(text) && !RESERVATION.test(text) ? 'approval' : 'remark';
+  if (isShort && AGREEMENT.test(text) && !RESERVATION.test(text)) return 'approval';
+  return CONCESSION.test(text) && !OBJECTION.test(text) ? 'concession' : 'remark';
 }

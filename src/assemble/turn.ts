@@ -39,11 +39,12 @@ export interface OpenSeries {
   patches: OpenPatch[];
   /** When each of its other patches landed. */
   landings: Moment[];
-  /** Replies about its closed patches are left out, unless they come from the author. */
+  /** Replies about its closed patches are left out. */
   replies: Reply[];
 }
 
 export const PARTS_MISSING = 'parts of the series are missing';
+const PROMISED = 'the author announced a new version or withdrew this one';
 
 function inOrder(a: Moment, b: Moment): number {
   return a.date - b.date || Number(a.source > b.source) - Number(a.source < b.source);
@@ -77,6 +78,24 @@ function unansweredRemark(sinceAuthor: Reply[]): Reply | undefined {
   return latest(lastWords.filter((reply) => !isAgreement(reply) && reply.date >= approvedAt));
 }
 
+/** What the author has promised or conceded stays owed, until someone else approves or the author pings. */
+function owedByAuthor({ replies, sent }: OpenSeries): Turn | undefined {
+  const byOthers = replies.filter(({ isByAuthor, intent }) => !isByAuthor && intent !== 'automatic');
+  const byAuthor = replies.filter(({ isByAuthor, date }) => isByAuthor && date > sent.date);
+  const release = latest([
+    ...byOthers.filter(isAgreement),
+    ...byAuthor.filter(({ intent }) => intent === 'ping'),
+  ]);
+  const standing = byAuthor.filter((reply) => !release || inOrder(reply, release) > 0);
+  const lastWord = latest(standing);
+  const answered = lastWord && latest(byOthers.filter((reply) => inOrder(reply, lastWord) < 0));
+  const concedes = answered && !isAgreement(answered) && ['concession', 'approval'].includes(lastWord.intent);
+  return (
+    turn('author', PROMISED, latest(standing.filter(({ intent }) => intent === 'promise'))) ??
+    turn('author', 'the author agreed with a remark', concedes ? lastWord : undefined)
+  );
+}
+
 function blockedByFact({ patches, isComplete, sent }: OpenSeries): Turn | undefined {
   const check = earliest(patches.map(({ failedCheck }) => failedCheck));
   return (
@@ -103,11 +122,7 @@ export function whoseTurn(series: OpenSeries): Turn {
   return (
     blockedByFact(series) ??
     turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
-    turn(
-      'author',
-      'the author announced a new version or withdrew this one',
-      authorReply?.intent === 'promise' ? authorReply : undefined,
-    ) ??
+    owedByAuthor(series) ??
     turn(
       'author',
       'the other patches have landed',

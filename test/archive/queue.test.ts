@@ -46,6 +46,27 @@ const CASES = {
     ],
     'author r1',
   ],
+  stillowed: [
+    [
+      ['1', 'Please ignore this one.', fromAda(HOUR)],
+      ['r0', 'Sorry for the noise.', fromAda(2 * HOUR)],
+    ],
+    'author r0',
+  ],
+  released: [
+    [
+      ['1', 'I will send a v2.', fromAda(HOUR)],
+      ['0', REVIEWED, { at: DAY }],
+    ],
+    'maintainer r1',
+  ],
+  conceded: [
+    [
+      ['1', 'This leaks.'],
+      ['r0', 'You are right.', fromAda(2 * HOUR)],
+    ],
+    'author r1',
+  ],
   pinged: [
     [
       ['1', 'Why?'],
@@ -126,6 +147,12 @@ test('facts give the turn to the author, and each change of turn is an event', a
     waiting: { reason: 'changes were requested' },
     lastActivity: '2020-03-03T00:00:00.000Z',
   });
+});
+
+test('what the author says of a closed patch leaves the turn alone', async () => {
+  await archive.add([...series('s', ['a', 'b']), reply('r', 's1', 'Merged, thanks.', fromAda(HOUR))]);
+  await set('s1', 'accepted');
+  expect(await turns()).toEqual({ s0: 'review s2' });
 });
 
 test('a review that a patch carries from an earlier version counts', async () => {

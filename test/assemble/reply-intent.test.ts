@@ -15,6 +15,10 @@ test.each([
   ['applied', 'Hi!\nPushed with a small fix, thanks.'],
   ['promise', "Good catch, I'll send a v2."],
   ['promise', 'Please ignore this one.'],
+  ['promise', 'Rejecting it myself.'],
+  ['concession', 'You are right, that leaks.'],
+  ['remark', 'Good point, but the caller holds the lock.'],
+  ['remark', "I don't agree."],
   ['ping', 'On Monday, Ada wrote:\n> A patch\n\nGentle ping.'],
   ['ping', 'Hi all,\nany comments on this?\nThanks'],
 ])('%s: %j', async (intent, text) => {

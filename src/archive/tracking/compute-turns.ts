@@ -92,7 +92,7 @@ function describeOpenSeries(
     (discussion.replies.get(member.row.id) ?? []).flatMap(({ source, date, sender, intent }) => {
       const isByAuthor = authors.has(aliases.personOf(sender));
       const isCover = member.row.kind === 'cover';
-      if (!isByAuthor && !isCover && !isOpenPatch(member)) return [];
+      if (!isCover && !isOpenPatch(member)) return [];
       return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
     }),
   );
