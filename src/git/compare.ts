@@ -7,7 +7,15 @@ import {
   type Fingerprint,
   type PatchFingerprint,
 } from './fingerprint.ts';
-import { DISTINCTIVE_TITLE_WORDS, MAX_POSTED_LATE_MS, MAX_WAIT_MS, REWORKED, SIZE } from './thresholds.ts';
+import {
+  DISTINCTIVE_TITLE_WORDS,
+  MAX_POSTED_LATE_MS,
+  MAX_WAIT_MS,
+  MAX_REWORK_WAIT_MS,
+  FEWEST_EDITED_LINES,
+  REWORKED,
+  SIZE,
+} from './thresholds.ts';
 
 /** The share of a part's lines that the whole has too. Of a large whole, only a sample of the lines is known. */
 function shareWithin(part: Sketch, whole: Sketch, shared: Set<number>): number {
@@ -36,17 +44,18 @@ function compareOrigins(patch: PatchFingerprint, commit: CommitFingerprint) {
   };
 }
 
-/** Most pairs share only their author and their month. This turns them away before the costly comparison. */
+/** Most pairs share only their author and their month, or some boilerplate. This turns them away before the costly comparison. */
 export function mayRelate(patch: Fingerprint, commit: Fingerprint): boolean {
   if (patch.authored === commit.authored || patch.title === commit.title || patch.change === commit.change)
     return true;
   if (patch.messageIds.some((id) => commit.messageIds.includes(id))) return true;
   const hasFile = (name: string) => commit.files.some((path) => path.endsWith(name));
-  return (
-    patch.files.map(baseName).some(hasFile) &&
-    (changeSimilarity(patch.lines, commit.lines, Infinity) > 0 ||
-      titleSimilarity(patch.title, commit.title) >= REWORKED.TITLE)
-  );
+  if (!patch.files.map(baseName).some(hasFile)) return false;
+  const hasTitle = (least: number) => titleSimilarity(patch.title, commit.title) >= least;
+  const wait = (commit.date ?? 0) - (patch.date ?? 0);
+  if (wait >= -MAX_POSTED_LATE_MS && wait <= MAX_REWORK_WAIT_MS)
+    return changeSimilarity(patch.lines, commit.lines, Infinity) > 0 || hasTitle(REWORKED.TITLE);
+  return changeSimilarity(patch.lines, commit.lines, LINES_KEPT) >= FEWEST_EDITED_LINES || hasTitle(1);
 }
 
 export function compare(patch: PatchFingerprint, commit: CommitFingerprint) {

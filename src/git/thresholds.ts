@@ -54,6 +54,14 @@ export const EDITED_LINES = {
   OTHER_AUTHOR: { SAME_TITLE: 0.6, OTHER_TITLE: 0.85 },
 };
 
+/** Outside the time for rework, no rule asks for fewer lines unless the title, the date or a link agrees. */
+export const FEWEST_EDITED_LINES = Math.min(
+  EDITED_LINES.APPLIED_MAIL,
+  ...[EDITED_LINES.SMALL, EDITED_LINES.SAME_AUTHOR, EDITED_LINES.OTHER_AUTHOR].flatMap((each) =>
+    Object.values(each),
+  ),
+);
+
 /** The title of a small change counts as close when only about one word in four differs. */
 export const CLOSE_TITLE = 0.75;
 
