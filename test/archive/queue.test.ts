@@ -155,6 +155,18 @@ test('what the author says of a closed patch leaves the turn alone', async () =>
   expect(await turns()).toEqual({ s0: 'review s2' });
 });
 
+test('replaced patches are listed by date, whichever arrived first', async () => {
+  const version = (number) =>
+    patch(`v${number}`, `[PATCH v${number} 2/2] b: widen the counter`, {
+      topic: 'b',
+      under: 's2',
+      at: number * DAY,
+    });
+  await archive.add([version(3), version(2), ...series('s', ['a', 'b'])]);
+  const [{ replaced }] = await queueOf(archive);
+  expect(replaced.map(({ messageId }) => shortId(messageId))).toEqual(['s2', 'v2']);
+});
+
 test('a review that a patch carries from an earlier version counts', async () => {
   await archive.add([
     note('p', '[PATCH v2] One', { body: patchBody(change('a')).replace('---\n', `${REVIEWED}\n---\n`) }),

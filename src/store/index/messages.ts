@@ -32,7 +32,9 @@ export async function loadMails(
       .innerJoin('facts', 'facts.id', 'messages.id')
       .selectAll('messages')
       .select('json')
-      .where(`messages.${column}`, 'in', chunk),
+      .where(`messages.${column}`, 'in', chunk)
+      // Several versions of a patch share a position, and must not be listed in the order of their arrival.
+      .$if(column === 'series', (query) => query.orderBy('date').orderBy('message_id')),
   );
   return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
