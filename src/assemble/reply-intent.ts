@@ -30,9 +30,11 @@ const ATTRIBUTION = /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：]\s*
 const PING =
   /\b(?:ping(?:ing)?|bump|gentle reminder|friendly reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?)|(?:please|could \w+|can \w+) (?:\w+ ){0,2}(?:review|(?:have|take) a look))\b/i;
 const PROMISE =
-  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k|(?:withdraw(?:ing)?|rejecting|dropping) (?:this|it|the patch)|never ?mind)\b/i;
+  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k)\b/i;
+const WITHDRAWAL =
+  /\b(?:(?:withdraw(?:ing)?|reject(?:ing)?|drop(?:ping)?|abandon(?:ing)?|forget(?: about)?|(?:don't|do not) (?:consider|merge|apply)) (?:this|my|the) (?:patch|patchset|series)|(?:withdraw(?:ing)?|rejecting|dropping) (?:this|it)|(?:patch|patchset|series) is (?:not|no longer) needed|never ?mind)\b/i;
 const CONCESSION =
-  /\b(?:agreed?|you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|catch|idea)|makes? sense|fair enough|my (?:bad|mistake|fault)|thanks for (?:catching|spotting|pointing)|I (?:did )?(?:miss(?:ed)?|overlooked|forgot))\b/i;
+  /\b(?:agreed?|you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|catch|idea)|makes? sense|fair enough|my (?:bad|mistake|fault)|thanks for (?:catching|spotting|pointing)|I (?:did )?(?:miss(?:ed)?|overlooked|forgot)|(?:ok|okay|sure|yes|right)[,.]? (?:I'll|I will)|sorry (?:for|to) (?:the noise|wast\w+))\b/i;
 const OBJECTION = /\?|\b(?:but|however|still|disagree)\b|(?:n't|\bnot) (?:\w+ )?(?:agree|make|think)\b/i;
 const APPLIED =
   /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b/i;
@@ -67,7 +69,7 @@ export function intentOf(analysis: Analysis): Intent {
   const text = ownText(analysis);
   const isShort = text.split(/\s+/, SHORT_REPLY_WORDS + 1).length <= SHORT_REPLY_WORDS;
   if (isShort && APPLIED.test(text) && !RESERVATION.test(text.replace(/\bwith\b/gi, ''))) return 'applied';
-  if (PROMISE.test(text)) return 'promise';
+  if (PROMISE.test(text) || WITHDRAWAL.test(text)) return 'promise';
   if (isShort && PING.test(text)) return 'ping';
   if (isShort && AGREEMENT.test(text) && !RESERVATION.test(text)) return 'approval';
   return CONCESSION.test(text) && !OBJECTION.test(text) ? 'concession' : 'remark';

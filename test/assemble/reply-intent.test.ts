@@ -16,6 +16,8 @@ test.each([
   ['promise', "Good catch, I'll send a v2."],
   ['promise', 'Please ignore this one.'],
   ['promise', 'Rejecting it myself.'],
+  ['promise', 'Please do not apply this series.'],
+  ['concession', "OK, I'll inline the helper."],
   ['concession', 'You are right, that leaks.'],
   ['remark', 'Good point, but the caller holds the lock.'],
   ['remark', "I don't agree."],
