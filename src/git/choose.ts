@@ -73,7 +73,7 @@ export function claimsOfMail(all: Candidate[]): Candidate[] {
     ? []
     : piecesAmong([...closest, ...candidates.filter(({ overlap }) => overlap?.isPiece)]);
   const claims = [...closest, ...withHashOf(pieces)];
-  return [...new Set([...claims, ...(claims.length > 0 ? [] : those('fixup')), ...those('copy')])];
+  return [...new Set([...claims, ...(claims.length > 0 ? [] : those('fixup', 'redone')), ...those('copy')])];
 }
 
 function wereSentTogether(a: Candidate, b: Candidate): boolean {
@@ -95,6 +95,9 @@ function isSettledBy(claim: Candidate, landed: Candidate[]): boolean {
   if (relation === 'whole' || relation === 'piece') return true;
   const isCopy = overlap?.identity && landed.some((other) => other.overlap?.identity === overlap.identity);
   if (isCopy || overlap?.repeatsCommit) return true;
+  const isNextAttempt = (other: Candidate) =>
+    other.sender === claim.sender && other.date > claim.date + SENT_TOGETHER_MS;
+  if (overlap?.isRedone && landed.some(isNextAttempt)) return true;
   if (relation !== 'reworked') return false;
   const isOfSameSeries = landed.some((other) => wereSentTogether(claim, other));
   return !isOfSameSeries && (evidence === 'contained' || overlap?.hasCloseTitle === true);
@@ -105,7 +108,7 @@ export function chooseLandings(claims: Candidate[]): { landed: Candidate[]; sett
   const pulls = claims.filter(({ relation }) => relation === 'pull');
   const patches = claims.filter(({ relation }) => relation !== 'pull').sort(closestFirst);
   const corrected = patches.filter(({ evidence }) => evidence === 'correction');
-  const source = patches.find(({ relation }) => relation !== 'copy' && relation !== 'fixup');
+  const source = patches.find(({ relation }) => !['copy', 'fixup', 'redone'].includes(relation));
   const landed = corrected.length > 0 || !source ? corrected : [source];
   if (landed.length === 0) return { landed: pulls, settled: [] };
   for (const claim of patches)

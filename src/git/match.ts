@@ -8,6 +8,7 @@ import {
   keepsAuthorDate,
   keepsPlace,
   keepsTitle,
+  redoesPatch,
 } from './rework-rules.ts';
 import { evidenceOfLines, supportsSameLines } from './rules.ts';
 import { CLOSE_TITLE, EDITED_LINES, MAX_REWORK_WAIT_MS, REWORKED, SIZE } from './thresholds.ts';
@@ -40,6 +41,8 @@ export type Relation =
   | 'piece'
   /** The patch cannot be the commit's source, but may repeat the patch that is. */
   | 'copy'
+  /** The commit changes the same place in another way, which counts only if it came from the sender's later patch. */
+  | 'redone'
   /** The commit undoes the patch. */
   | 'undo'
   | 'pull';
@@ -51,6 +54,8 @@ export interface Overlap {
   hasCloseTitle: boolean;
   /** The patch is the commit once more, even if the patch that landed is not. */
   repeatsCommit: boolean;
+  /** The commit may be the author's next attempt at the patch. */
+  isRedone: boolean;
   /** The patch may be one of several that were squashed. */
   isContained: boolean;
   /** The commit may be one of several that the patch was split into. */
@@ -129,7 +134,8 @@ function relate(pair: Comparison): [Relation, Evidence] | null {
   if (keepsPlace(pair)) return ['reworked', 'same-place'];
   if (holdsAddedLines(pair)) return ['fixup', 'contained'];
   const resembles = pair.title === 1 || pair.sameDate || pair.lines >= EDITED_LINES.APPLIED_MAIL;
-  if (!pair.samePatchId && !(resembles && pair.files > 0)) return null;
+  if (!pair.samePatchId && !(resembles && pair.files > 0))
+    return redoesPatch(pair) ? ['redone', 'same-place'] : null;
   return ['copy', pair.samePatchId ? 'patch-id' : 'similar'];
 }
 
@@ -141,6 +147,7 @@ function overlapOf(patch: PatchFingerprint, pair: Comparison): Overlap {
       patch.lines.length >= SIZE.DISTINCTIVE && pair.patchFilesKept > 0 ? patch.change : patch.patchId,
     hasCloseTitle: title >= CLOSE_TITLE,
     repeatsCommit: samePatchId || (sameLines && supportsSameLines(pair)) || isNearCopy,
+    isRedone: redoesPatch(pair),
     isContained: !sameLines && holdsAddedLines(pair),
     isPiece: !sameLines && isPieceOfPatch(pair),
     share: pair.patchLinesKept,

@@ -64,6 +64,13 @@ export function keepsPlace(pair: Comparison): boolean {
   return isSamePlace && patchLinesKept >= REWORKED.KEPT_LINES && title >= REWORKED.SOME_TITLE;
 }
 
+/** Whether the author soon changed the same place in another way. That is too little to say that the patch landed. */
+export function redoesPatch(pair: Comparison): boolean {
+  const { patchFilesKept, patchLinesKept, context } = pair;
+  if (!isOwnWork(pair) || !pair.wasSentBeforeCommit || !isSoonAfter(pair) || patchFilesKept < 1) return false;
+  return patchLinesKept >= REWORKED.SOME_LINES && context >= REWORKED.REDONE_CONTEXT;
+}
+
 /** Whether the commit has what the patch adds, in the patch's files. By itself, that may be chance. */
 export function holdsAddedLines(pair: Comparison): boolean {
   const { patchLinesKept, addedLinesKept, patchFilesKept, isLinked, namesSender, isRepost } = pair;

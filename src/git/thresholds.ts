@@ -84,6 +84,8 @@ export const REWORKED = {
   KEPT_LINES: 0.5,
   /** The same title needs this many lines if the files were renamed, or the commit came late. */
   SOME_LINES: 0.3,
+  /** A line such as `return 0;` recurs in a file, so this much context must show that it is the same one. */
+  REDONE_CONTEXT: 0.25,
   /** A title of fewer words, such as "Fix a leak", says too little to stand in for the lines. */
   TITLE_WORDS: 4,
   /** A patch of a squash, or a commit of a split, has this share of lines that the others lack. */
