@@ -44,7 +44,7 @@ async function describeReply({ source, sender, date, intent }) {
 }
 
 const all = await population();
-const rank = (key) => hash('sha1', `${values.seed ?? 1} ${key}`);
+const rank = (key) => hash('sha1', `${String(values.seed ?? 1)} ${key}`);
 const sample = all.sort((a, b) => rank(a).localeCompare(rank(b))).slice(0, Number(values.count ?? 60));
 console.log(`${sample.length} of ${all.length} series`);
 for (const [at, key] of sample.entries()) {
