@@ -16,8 +16,8 @@ const common = {
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
   'archive/{events,operations,order,order-copies,queue,search,strangers,tracking,triage,delegates}',
-  'git/{landing,queue,sync}',
-  'http/api',
+  'git/{foreign,landing,queue,sync}',
+  'http/{api,review,sessions}',
   'store/*',
   'webhooks/*',
 ];

@@ -95,7 +95,13 @@ test('a Subversion diff applies with git, and carries the review from its thread
 @@ -1,2 +1,2 @@\n-int port0;\n+int first;\n int port1;\n`;
   const thread = mbox([
     mail({ id: '1@example.org', subject: '[PATCH] Rename', body: patchBody(change) }),
-    mail({ id: '2@example.org', subject: 'Re: [PATCH] Rename', parents: ['1@example.org'], body: review }),
+    mail({
+      id: '2@example.org',
+      subject: 'Re: [PATCH] Rename',
+      parents: ['1@example.org'],
+      from: 'Grace Hopper <grace@example.org>',
+      body: review,
+    }),
   ]);
   const repository = await applyThroughArchive(folderOf({ thread }), ['1@example.org']);
   expect(git(repository, ['show', 'HEAD:src/port.c'])).toBe(BASE['src/port.c'].replace('port0', 'first'));

@@ -7,6 +7,7 @@ import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { loadUnmatched } from '../src/store/landing/fingerprints.ts';
 import { loadRepositories } from '../src/store/landing/repositories.ts';
+import { summariseInThread } from './commit-thread.ts';
 
 export function matchJobs(store: Store, parser: ViewParser): JobType {
   return {
@@ -37,7 +38,11 @@ export function syncJobs(
     async run(id) {
       const repository = Number(id);
       try {
-        const counts = await syncRepository(store, repository, { signal, parser });
+        const counts = await syncRepository(store, repository, {
+          signal,
+          parser,
+          summarise: summariseInThread,
+        });
         if (counts.read + counts.dropped > 0) log.info({ repository, ...counts }, 'synced a repository');
       } catch (error) {
         if (error instanceof GitError)

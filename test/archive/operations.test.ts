@@ -201,6 +201,7 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     const tables = await dump(archive);
     expect(Object.keys(tables).filter((table) => tables[table].length === 0)).toEqual([
       'pending',
+      'unassembled',
       'unmatched',
     ]);
     expect(await dump(copy)).toEqual(tables);

@@ -51,8 +51,9 @@ describe('assembleSeries', () => {
       position: position ?? series.position,
       reviews,
     });
-    const outline = ({ state: _state, tally: _tally, previous: _previous, ...series }: any) => ({
-      ...series,
+    const shared = ['key', 'title', 'prefixes', 'from', 'date', 'version', 'total', 'complete', 'missing'];
+    const outline = (series: any) => ({
+      ...Object.fromEntries(shared.map((field) => [field, series[field]])),
       cover: series.cover && outlineMail(series.cover),
       patches: series.patches.map(outlineMail),
       replaced: series.replaced.map(outlineMail),

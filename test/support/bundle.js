@@ -46,6 +46,7 @@ export function bundleLibraries() {
 
 export function bundleCommand() {
   const paths = [
+    'dist/workers/commit-reader.js',
     'dist/src/cli/main.js',
     'dist/workers/extractor.js',
     'dist/workers/searcher.js',

@@ -4,6 +4,10 @@ import { createToken } from '../../src/archive/admin/tokens.ts';
 import { startSession } from '../../src/archive/admin/sessions.ts';
 import { setRule } from '../../src/archive/tracking/delegation-rules.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
+import { chooseCopy } from '../../src/archive/admin/copies.ts';
+import { extract } from '../../src/archive/index/extract.ts';
+import { applyAliasSetting } from '../../src/archive/people/mailmap.ts';
+import { correct } from '../../src/archive/tracking/corrections.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { setState } from '../../src/archive/tracking/decisions.ts';
 import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
@@ -29,12 +33,19 @@ export async function fillEveryTable(project) {
     parents: ['lost@example.org', 'port-0@example.org', 'port-1@example.org'],
     body: 'Reviewed-by: Grace Hopper <grace@example.org>\n',
   });
-  const others = [mail({ id: 'gone@example.org' }), mail({ id: 'deep@example.org', ...TOO_DEEP })];
+  const others = [
+    mail({ id: 'gone@example.org' }),
+    mail({ id: 'orphan@example.org', parents: ['lost@example.org'] }),
+    mail({ id: 'deep@example.org', ...TOO_DEEP }),
+  ];
   const mails = [...series('port'), ...series('port', { version: 2 }), review, ...others];
   await project.add([...mails, project.patch('trace', 'link: trace', files)], 'dev', true);
   await removeMail(store, ['gone@example.org']);
   project.repo.commit('link: trace', files);
   await project.sync();
+  await applyAliasSetting(store, [['grace@home.example.org', 'grace@example.org']]);
+  await chooseCopy(store, extract, 'port-0@example.org', 1);
+  await correct(store, 'port-v2-2@example.org', { kind: 'not-landed', target: null, note: null, by: 'max' });
   const target = { messageId: 'port-1@example.org', wholeSeries: false };
   await setState(store, target, { state: 'rejected', note: 'Too slow', by: 'max' });
   await triage(store, [target], { delegate: 'ci', by: 'max' });

@@ -151,7 +151,8 @@ export async function refreshTurns(db: Database, series: Map<number, Member[]>):
   // Other events tell of a series that arrives, becomes complete or is closed.
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
-    const isNew = !stored.has(id) || (previousWaiting?.reason === PARTS_MISSING && waiting?.on === 'review');
+    const hadNoPatch = !previousWaiting && isOpen(stored.get(id)?.state ?? 'new');
+    const isNew = hadNoPatch || (previousWaiting?.reason === PARTS_MISSING && waiting?.on === 'review');
     return !isNew && waiting && waiting.on !== previousWaiting?.on ? { id, previousWaiting, waiting } : [];
   });
 }
