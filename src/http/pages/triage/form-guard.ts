@@ -18,5 +18,8 @@ export function requireSameOrigin({ headers, host, method }: FastifyRequest, { s
 /** Keeps only the path and query of where to go back to, so that no link can lead through us to another site. */
 export function toLocalPath(back = '/'): string {
   const url = URL.parse(back, 'http://localhost');
-  return url?.protocol.startsWith('http') ? url.pathname.replace(/^\/+/, '/') + url.search : '/';
+  // Only these schemes give a path that starts with a slash and has no backslash.
+  return url && ['http:', 'https:'].includes(url.protocol)
+    ? url.pathname.replace(/^\/+/, '/') + url.search
+    : '/';
 }
