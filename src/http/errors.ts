@@ -5,6 +5,7 @@ import { Conflict, Forbidden } from '../archive/tracking/refusals.ts';
 import { QueryError } from '../query/tree.ts';
 import { errorPage } from './pages/error-page.tsx';
 import { sendPage } from './pages/send.ts';
+import { signInLink } from './pages/triage/viewer.ts';
 
 export class HttpError extends Error {
   constructor(
@@ -38,6 +39,8 @@ export function statusOf(error: Error): number {
 /** The message for the client. A server error may name hosts and folders, so only the log gets its text. */
 export function publicMessage(error: Error): string {
   if (error instanceof Outage) return 'the database is not available; try again';
+  if ('code' in error && String(error.code).startsWith('FST_CSRF_'))
+    return "the form's CSRF token is missing or belongs to another session; this site needs its cookie";
   return MESSAGE_BY_STATUS[statusOf(error)] ?? error.message;
 }
 
@@ -65,9 +68,24 @@ function describeRefusedParameter(error: Error, request: FastifyRequest): string
   return expected && `expected the parameter "${name}" to be ${expected}, got ${JSON.stringify(value)}`;
 }
 
+/** Whether a browser is opening a page. Over plain HTTP, browsers send only the second header. */
+function isNavigation({ method, headers }: FastifyRequest): boolean {
+  return (
+    method === 'GET' && (headers['sec-fetch-mode'] === 'navigate' || 'upgrade-insecure-requests' in headers)
+  );
+}
+
+/** A browser would answer the challenge with its own password prompt, which hides the way to sign in. */
+function askToSignIn({ url, viewer }: FastifyRequest, reply: FastifyReply): void {
+  reply.removeHeader('www-authenticate');
+  if (!viewer) return void reply.redirect(signInLink(url));
+  sendPage(reply.code(403), errorPage(403, 'this archive is private, and your token lacks the scope "read"'));
+}
+
 /** Answers with JSON under /api/, and with an error page elsewhere. */
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
+  if (status === 401 && isNavigation(request)) return askToSignIn(request, reply);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
   if (error instanceof Outage) request.log.error({ reason: error.message }, 'a request failed');
   const message = publicMessage(error);

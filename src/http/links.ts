@@ -1,3 +1,5 @@
+import { DRAFT_FILE } from '../mail/reply.ts';
+
 /** The list name in a URL that stands for every list. */
 export const ALL_LISTS = 'all';
 
@@ -29,6 +31,11 @@ export function linksOf(list: string) {
     person: (email: string) => `${root}_/people/${encodeSegment(email.toLowerCase())}`,
     thread: (messageId: string) => `${mail(messageId)}T/`,
     series: (messageId: string) => `${mail(messageId)}series/`,
+    comparison: (from: string, to: string) =>
+      `${mail(to)}series/?${new URLSearchParams({ from }).toString()}#changes`,
+    repair: (messageId: string) => `${mail(messageId)}repair/`,
+    reply: (messageId: string) => `${mail(messageId)}#reply`,
+    draft: (messageId: string) => `${mail(messageId)}${DRAFT_FILE}`,
     seriesMbox: (messageId: string) => `${mail(messageId)}series.mbox`,
     api: (messageId: string) => `/api/v1/messages/${encodeSegment(messageId)}`,
     seriesApi: (messageId: string) => `/api/v1/series/${encodeSegment(messageId)}`,

@@ -76,6 +76,13 @@ test('any two revisions are compared, with the remarks on the earlier one', asyn
   expect(items[0].interdiff.match(/^.## .*/gm)).toEqual([' ## src/port.c']);
 });
 
+test('the series and the queue of the API give the hints of a search, and the same records', async () => {
+  const q = encodeURIComponent('s:clock OR auther:ada');
+  const [found, queue] = [await site.json(`/series?q=${q}`), await site.json(`/queue?q=${q}`)];
+  expect(found).toMatchObject({ total: 1, hints: [{ query: 's:clock OR author:ada' }] });
+  expect([queue.items, queue.hints]).toEqual([found.items, found.hints]);
+});
+
 test('an open patch and its series say whose turn it is, and who reviewed', async () => {
   for (const path of ['v3@example.org/', 'v3@example.org/series/']) {
     const html = await page(path);

@@ -67,6 +67,40 @@ test('a session opens a private archive in any process, until it expires or its 
   expect(await statuses()).toEqual([401, 401]);
 });
 
+test('a private archive leads a browser to the sign-in page and back, and challenges a program', async () => {
+  const { get, signIn } = await serve({ PATCHTRAIL_PRIVATE: 'true' });
+  const program = await get('/dev/', {}, { accept: 'text/html' });
+  expect([program.statusCode, program.headers['www-authenticate']]).toEqual([
+    401,
+    'Basic realm="patchtrail"',
+  ]);
+  const cannotRead = cookiesOf(await signIn(await tokenFor('ci', {}, ['state'])));
+  for (const browser of [{ 'sec-fetch-mode': 'navigate' }, { 'upgrade-insecure-requests': '1' }]) {
+    const { headers } = await get('/dev/?q=a&sort=oldest', {}, browser);
+    expect(headers['www-authenticate']).toBeUndefined();
+    expect((await get(headers.location, {}, browser)).body).toMatch(
+      /is private.*value="\/dev\/\?q=a&amp;sort=oldest"/s,
+    );
+    expect(await get('/dev/', cannotRead, browser)).toMatchObject({
+      statusCode: 403,
+      body: expect.stringContaining('lacks the scope'),
+    });
+  }
+});
+
+test('signing in leads to no other site', async () => {
+  const { signIn } = await serve();
+  const token = await tokenFor('max');
+  for (const back of [
+    '//example.org',
+    '/\\example.org',
+    'httpx:https://example.org',
+    'httpx:/\\example.org',
+    'javascript:1',
+  ])
+    expect([back, (await signIn(token, back)).headers.location]).toEqual([back, '/']);
+});
+
 test("a form needs its own session's CSRF token, and a cookie never writes through the API", async () => {
   const { server, get, post, signIn } = await serve();
   const token = await tokenFor('max', {}, ['admin']);

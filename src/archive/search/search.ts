@@ -123,7 +123,8 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
 export async function searchSeries(store: Store, options: Omit<SearchOptions, 'snippets' | 'bySeries'>) {
   const { ids, total, next } = await findPage(store, { ...options, bySeries: true });
   const keys = (await loadMailsInOrder(store.read, ids)).map(({ row }) => row.message_id);
-  return { items: await readManySeries(store.read, keys), total, next };
+  const hints = await findHints(store.read, options.q);
+  return { items: await readManySeries(store.read, keys), total, next, hints };
 }
 
 /** The ids of all matching mail, oldest first. With `threads`, also the rest of each thread. */

@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { nullable, PersonRecord, SearchPage, text } from './schemas.ts';
+import { nullable, PersonRecord, QueuePage, SearchPage, SeriesPage, text } from './schemas.ts';
 
 export const Hints = Type.Array(
   Type.Object({
@@ -14,6 +14,10 @@ export const SearchResults = Type.Object({
   previous: nullable(Type.String({ description: 'The cursor of the page before' })),
   hints: Hints,
 });
+
+export const SeriesResults = Type.Object({ ...SeriesPage.properties, hints: Hints });
+
+export const QueueResults = Type.Object({ ...QueuePage.properties, hints: Hints });
 
 export const PersonWithAddresses = Type.Object({
   ...PersonRecord.properties,

@@ -1,5 +1,6 @@
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
+import { findHints } from '../../archive/search/hints.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
@@ -13,10 +14,9 @@ import {
   fileResponse,
   filterParameters,
   pageParameters,
-  QueuePage,
   Series,
-  SeriesPage,
 } from './schemas.ts';
+import { QueueResults, SeriesResults } from './search-schemas.ts';
 
 export function seriesRoutes(api: Server, context: Context): void {
   const { reads } = context;
@@ -31,7 +31,7 @@ export function seriesRoutes(api: Server, context: Context): void {
         operationId: 'searchSeries',
         summary: 'List the series that have a matching mail',
         querystring: strictObject({ ...filterParameters, ...pageParameters }),
-        response: okResponse(SeriesPage),
+        response: okResponse(SeriesResults),
       },
     },
     async ({ query }, reply) => {
@@ -49,13 +49,14 @@ export function seriesRoutes(api: Server, context: Context): void {
         operationId: 'getQueue',
         summary: 'List the open series, the one that has waited longest first',
         querystring: strictObject({ ...filterParameters, ...pageParameters }),
-        response: okResponse(QueuePage),
+        response: okResponse(QueueResults),
       },
     },
     async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
-      return reads.json('queue', { q, list: filter, limit, after: cursor }, reply);
+      const page = await reads('queue', { q, list: filter, limit, after: cursor }, reply);
+      return { ...page, hints: await findHints(db, q) };
     },
   );
 

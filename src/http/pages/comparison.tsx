@@ -10,6 +10,10 @@ import { RemarkThreads } from './remarks.tsx';
 
 const MAX_UNFOLDED_CHANGES = 5;
 
+const dayOf = ({ date }: RevisionEntry) => date?.slice(0, 10) ?? 'no date';
+
+export const nameRevision = (revision: RevisionEntry) => `v${revision.version} · ${dayOf(revision)}`;
+
 export interface ComparisonProps {
   links: Links;
   series: SeriesRecord;
@@ -67,13 +71,16 @@ function Change({ links, patch, isOpen }: { links: Links; patch: PatchComparison
 export function Comparison({ links, series, revisions, comparison }: ComparisonProps) {
   if (!comparison && revisions.length < 2) return null;
   const from = revisions.find(({ key }) => key === comparison?.from);
+  // A version that was sent twice is told from its twin by its date.
+  const hasTwin = revisions.some((other) => other !== from && other.version === from?.version);
+  const earlier = from ? `v${from.version}${hasTwin ? ` of ${dayOf(from)}` : ''}` : 'the other series';
   const choice = (name: string, label: string, chosen: string | undefined) => (
     <label>
       {label}{' '}
       <select name={name}>
-        {revisions.map(({ key, version, date }) => (
-          <option value={key} selected={key === chosen}>
-            v{version} · {date?.slice(0, 10) ?? 'no date'}
+        {revisions.map((revision) => (
+          <option value={revision.key} selected={revision.key === chosen}>
+            {nameRevision(revision)}
           </option>
         ))}
       </select>
@@ -81,9 +88,7 @@ export function Comparison({ links, series, revisions, comparison }: ComparisonP
   );
   return (
     <section id="changes">
-      <h2>
-        {comparison ? `Changes since ${from ? `v${from.version}` : 'the other series'}` : 'Compare revisions'}
-      </h2>
+      <h2>{comparison ? `Changes since ${earlier}` : 'Compare revisions'}</h2>
       {revisions.length > 1 && (
         <form class="compare" action={`${links.series(series.key)}#changes`}>
           {choice('from', 'From', comparison?.from ?? series.key)}

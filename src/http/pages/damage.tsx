@@ -2,7 +2,6 @@ import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { Damage } from '../../patch/diff/model.ts';
 import type { Links } from '../links.ts';
 import { Layout } from './layout.tsx';
-import { repairLink, replyLink } from './review-links.ts';
 
 const DAMAGE_DESCRIPTIONS: Record<Damage, string> = {
   whitespace: 'indentation or blank lines were lost',
@@ -27,8 +26,7 @@ function WithoutRepair({ links, messageId }: { links: Links; messageId: string }
   return (
     <>
       <li>
-        <a href={replyLink(links, messageId)}>Ask the author</a> to send it again with{' '}
-        <code>git send-email</code>.
+        <a href={links.reply(messageId)}>Ask the author</a> to send it again with <code>git send-email</code>.
       </li>
       <li>
         Make the change by hand from <a href={`${links.api(messageId)}/diff`}>the diff</a>.
@@ -57,7 +55,7 @@ export function DamageNotice({
       <ul>
         <li>
           {canRepair && !isForeign ? (
-            <a href={repairLink(links, messageId)} rel="nofollow">
+            <a href={links.repair(messageId)} rel="nofollow">
               Repair it against the repository
             </a>
           ) : (

@@ -6,9 +6,11 @@ import type { Month } from '../../archive/search/activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
 import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
 import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
+import type { Hint } from '../../query/hints.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { ActivityChart } from './chart.tsx';
 import { Pager, Tabs } from './components.tsx';
+import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { describeSilence, linkToPart, QueueSections, TURNS } from './queue-sections.tsx';
 import { SeriesTable } from './series-table.tsx';
@@ -18,7 +20,14 @@ export const QUEUE_PARTS = [...TURNS, 'silent'] as const;
 export const LIST_VIEWS = ['queue', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
 export type ListView = (typeof LIST_VIEWS)[number];
 
-function ListFrame({ links, view, children }: { links: Links; view: ListView; children: ComponentChildren }) {
+interface FrameProps {
+  links: Links;
+  view: ListView;
+  q?: string;
+  children: ComponentChildren;
+}
+
+function ListFrame({ links, view, q, children }: FrameProps) {
   const title = links.list === ALL_LISTS ? 'All lists' : links.list;
   const tab = (name: ListView, label: string) => ({
     label,
@@ -26,7 +35,7 @@ function ListFrame({ links, view, children }: { links: Links; view: ListView; ch
     current: view === name,
   });
   return (
-    <Layout title={title} links={links}>
+    <Layout title={title} links={links} q={q}>
       <h1>{title}</h1>
       <Tabs
         tabs={[
@@ -43,18 +52,28 @@ function ListFrame({ links, view, children }: { links: Links; view: ListView; ch
   );
 }
 
-function QueryNote({ q }: { q: string }) {
+/** The query that narrows the queue, which may be empty. */
+interface Narrowing {
+  q: string;
+  hints: Hint[];
+}
+
+function QueryNote({ links, view, q, hints }: Narrowing & { links: Links; view: ListView }) {
   return q ? (
-    <p class="meta">
-      Only series that match <code>{q}</code> are shown.
-    </p>
+    <>
+      <p class="meta">
+        Only series that match <code>{q}</code> are shown. <a href={links.search({ view })}>Show all</a>, or{' '}
+        <a href={links.search({ q })}>change the search</a>.
+      </p>
+      <Hints hints={hints} linkTo={(meant) => links.search({ view, q: meant })} />
+    </>
   ) : null;
 }
 
-export function queuePage(links: Links, q: string, queue: QueueOverview) {
+export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narrowing) {
   return (
-    <ListFrame links={links} view="queue">
-      <QueryNote q={q} />
+    <ListFrame links={links} view="queue" q={q}>
+      <QueryNote links={links} view="queue" q={q} hints={hints} />
       <nav class="figures" aria-label="Parts of the queue">
         {TURNS.map((party) => (
           <a href={`#${party}`}>
@@ -76,19 +95,19 @@ export function queuePage(links: Links, q: string, queue: QueueOverview) {
 export function queuePartPage(
   links: Links,
   queue: QueueOverview,
-  { part, q, page, hasNext }: { part: QueuePart; q: string; page: number; hasNext: boolean },
+  { part, q, hints, page, hasNext }: Narrowing & { part: QueuePart; page: number; hasNext: boolean },
 ) {
   const rows = queue.rows[part];
   return (
-    <ListFrame links={links} view="queue">
-      <QueryNote q={q} />
+    <ListFrame links={links} view="queue" q={q}>
+      <QueryNote links={links} view={part} q={q} hints={hints} />
       <h2>
         {part === 'silent' ? `Silent: still open, with ${describeSilence(queue)}` : PARTY_HEADINGS[part]}{' '}
         <small>{queue.counts[part].toLocaleString('en')}</small>
       </h2>
       <RowsForm rows={rows} />
       {rows.length === 0 ? (
-        <p class="quiet">Nothing waits here.</p>
+        <p class="quiet">{page > 1 ? 'The queue ends before this page.' : 'Nothing waits here.'}</p>
       ) : (
         <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} hasCheckboxes />
       )}

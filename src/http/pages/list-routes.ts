@@ -15,7 +15,7 @@ import { homePage } from './home-page.tsx';
 import { LIST_VIEWS, QUEUE_PARTS, type ListView } from './list-page.tsx';
 import { badQueryPage } from './search-page.tsx';
 import { sendPage } from './send.ts';
-import { PATHS } from './triage/viewer.ts';
+import { signInLink } from './triage/viewer.ts';
 
 /** No queue has this many pages. */
 const MAX_PAGE = 100_000;
@@ -52,11 +52,11 @@ export function listRoutes(server: Server, context: Context): void {
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }
     const scope = await resolveListScope(context, list);
-    const { q, cursor, sort = 'date', view, page, x } = request.query;
+    const isFiltered = CONTROLS.some((control) => control in request.query);
+    const { q = isFiltered ? '' : undefined, cursor, sort = 'date', view, page, x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
     const listing = { list, view: view ?? 'queue', cursor, page };
-    const isFiltered = CONTROLS.some((control) => control in request.query);
     if (q === undefined) return sendPage(reply, await reads('listPage', listing, reply));
     const pasted = isFiltered ? undefined : await findPastedMail(context.store.read, q);
     if (pasted) return reply.redirect(scope.links.mail(pasted));
@@ -79,8 +79,7 @@ export function listRoutes(server: Server, context: Context): void {
 
   server.get('/:list/_/mine', { schema: { params: byList } }, async ({ params, viewer }, reply) => {
     const { links } = await resolveListScope(context, params.list);
-    if (!viewer)
-      return reply.redirect(`${PATHS.signIn}?${new URLSearchParams({ back: links.mine }).toString()}`);
+    if (!viewer) return reply.redirect(signInLink(links.mine));
     return sendPage(
       reply,
       await reads('minePage', { list: links.list, name: viewer.name, email: viewer.email }, reply),

@@ -90,11 +90,10 @@ export function mailPage(props: MailProps) {
       </p>
       {record.state && (
         <TriagePanel
-          of={record.kind === 'cover' ? 'series' : 'mail'}
+          series={record.kind === 'cover' ? series : null}
           id={messageId}
           lists={record.lists}
           history={props.history}
-          links={links}
         />
       )}
       <DamageNotice links={links} record={record} canRepair={canRepair} />

@@ -21,7 +21,7 @@ const TURN_HEADINGS = {
   maintainer: 'Waiting on a maintainer',
 };
 
-/** A person is the same on every list, so the page covers them all. */
+/** A person is the same on every list, so the page covers them all. Only the queue is the list's own. */
 const everywhere = linksOf(ALL_LISTS);
 
 interface PersonActivity {
@@ -86,7 +86,13 @@ export function personPage(
         {countLink(person.sent, 'mails sent', `${queries.all} ${sentByQuery(addresses)}`)}
       </nav>
       <ActivityChart months={months} links={everywhere} q={queries.all} />
-      <QueueSections queue={queue} q={queries.own} links={everywhere} headings={TURN_HEADINGS} />
+      {links.list !== ALL_LISTS && (
+        <p class="meta">
+          The open series are those on {links.list}.{' '}
+          <a href={everywhere.person(email)}>Show them for all lists</a>.
+        </p>
+      )}
+      <QueueSections queue={queue} q={queries.own} links={links} headings={TURN_HEADINGS} />
       <MailSection title="Landed" q={queries.landed} page={landed} />
       <MailSection title="Latest mail and patches" q={queries.all} page={recent} />
     </Layout>

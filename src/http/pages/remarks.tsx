@@ -3,7 +3,6 @@ import type { LineRemark, RemarkRecord, Remarks } from '../../archive/read/remar
 import type { Links } from '../links.ts';
 import { DateTime, PersonLink } from './components.tsx';
 import { Prose } from './prose.tsx';
-import { replyLink } from './review-links.ts';
 
 /** A longer remark is a log or a rewrite, which would push the diff out of view. */
 const MAX_SHOWN = { LINES: 40, CHARACTERS: 4000 };
@@ -17,7 +16,7 @@ function Remark({ remark: { messageId, from, date, text }, links }: { remark: Re
         <a href={links.mail(messageId)}>
           <DateTime date={date} withTime />
         </a>
-        <a href={replyLink(links, messageId)}>Reply</a>
+        <a href={links.reply(messageId)}>Reply</a>
       </p>
       <Prose lines={lines} />
       {lines.join('\n').length < text.length && <a href={links.mail(messageId)}>Read the rest in the mail</a>}

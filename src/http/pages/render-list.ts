@@ -1,6 +1,7 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
+import { findHints } from '../../archive/search/hints.ts';
 import { findPage, search } from '../../archive/search/search.ts';
 import { readMine } from '../../archive/tracking/mine.ts';
 import { readQueueOverview } from '../../archive/tracking/queue-overview.ts';
@@ -32,9 +33,10 @@ async function renderList(
 ): Promise<string> {
   const [links, list] = [linksOf(name), filterOf(name)];
   if (view === 'activity') return toHtml(activityPage(links, await monthlyActivity(store, { q: '', list })));
+  const hints = await findHints(store.read, q);
   if (view === 'queue') {
     const queue = await readQueueOverview(store, { q, list, parts: TURNS, limit: ROWS_PER_TURN });
-    return toHtml(queuePage(links, q, queue));
+    return toHtml(queuePage(links, queue, { q, hints }));
   }
   const limit = SERIES_PER_PAGE;
   if (view === 'open' || view === 'all') {
@@ -44,7 +46,7 @@ async function renderList(
   }
   const queue = await readQueueOverview(store, { q, list, parts: [view], limit, offset: (page - 1) * limit });
   const hasNext = queue.counts[view] > page * limit;
-  return toHtml(queuePartPage(links, queue, { part: view, q, page, hasNext }));
+  return toHtml(queuePartPage(links, queue, { part: view, q, hints, page, hasNext }));
 }
 
 async function renderSearch(
@@ -67,7 +69,7 @@ async function renderPerson(store: Store, { list, email }: { list: string; email
     personPage(linksOf(list), person, {
       queries,
       months: await monthlyActivity(store, { q: queries.all }),
-      queue: await readQueueOverview(store, { q: queries.own, parts: TURNS, limit }),
+      queue: await readQueueOverview(store, { q: queries.own, list: filterOf(list), parts: TURNS, limit }),
       landed: await search(store, { q: queries.landed, limit, snippets: false }),
       recent: await search(store, { q: queries.all, limit, snippets: false }),
     }),

@@ -1,6 +1,5 @@
 import { DRAFT_FILE, mailtoLink, sendEmailCommand, type ReplyFields } from '../../mail/reply.ts';
 import type { Links } from '../links.ts';
-import { draftLink } from './review-links.ts';
 
 export function Reply({
   links,
@@ -16,7 +15,7 @@ export function Reply({
       <h2>Reply</h2>
       <p>
         <a href={mailtoLink(fields)}>Reply in your mail program</a>, or save{' '}
-        <a href={draftLink(links, messageId)} rel="nofollow">
+        <a href={links.draft(messageId)} rel="nofollow">
           {DRAFT_FILE}
         </a>
         , write your answers between its quoted lines, and send it with git:

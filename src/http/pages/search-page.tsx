@@ -1,13 +1,13 @@
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { SearchPage } from '../../archive/search/search.ts';
 import { asksForSeries } from '../../archive/tracking/targets.ts';
-import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
-import { Pager, toSentence } from './components.tsx';
+import { Pager } from './components.tsx';
 import { FilterControls } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
+import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
 import { RowsForm } from './triage/forms.tsx';
@@ -29,27 +29,6 @@ const ORDER_LABELS: [Order, string][] = [
   ['relevance', 'by relevance'],
 ];
 
-function Hints({ hints, links }: { hints: Hint[]; links: Links }) {
-  return (
-    <>
-      {hints.map(({ message, query }) => (
-        <p class="notice hint">
-          {toSentence(message)}{' '}
-          {query !== null && (
-            <>
-              Did you mean{' '}
-              <a href={links.search({ q: query })}>
-                <code>{query}</code>
-              </a>
-              ?
-            </>
-          )}
-        </p>
-      ))}
-    </>
-  );
-}
-
 function HelpLink({ links }: { links: Links }) {
   return (
     <p>
@@ -69,7 +48,7 @@ export function searchPage(
   return (
     <Layout title={q || 'All mail'} links={links} q={q}>
       <h1>{total === 0 ? 'No mail matches' : formatCount(total, 'mail')}</h1>
-      <Hints hints={hints} links={links} />
+      <Hints hints={hints} linkTo={(meant) => links.search({ q: meant, sort })} />
       <FilterControls links={links} q={q} sort={sort} />
       <nav class="chips" aria-label="Filters">
         {FILTERS.map(([label, filter]) => {

@@ -7,7 +7,7 @@ import { describeLines } from '../../archive/phrases/landing.ts';
 import { describeMissing, describeSize } from '../../archive/phrases/series.ts';
 import { group } from 'd3-array';
 import type { Links } from '../links.ts';
-import { Comparison, type ComparisonProps } from './comparison.tsx';
+import { Comparison, nameRevision, type ComparisonProps } from './comparison.tsx';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
 import { CannotApply, type DamagedPatch } from './damage.tsx';
 import { Layout } from './layout.tsx';
@@ -109,18 +109,17 @@ export function seriesPage(props: SeriesProps) {
       <WaitingNotice links={links} series={series} />
       <SeriesFields {...props} />
       <TriagePanel
-        of="series"
+        series={series}
         id={series.key}
         lists={(series.cover ?? series.patches[0])?.lists ?? []}
         history={props.history}
-        links={links}
       />
       {revisions.length > 1 && (
         <Tabs
-          tabs={revisions.map(({ key, version, date }) => ({
-            label: `v${version} · ${date?.slice(0, 10) ?? 'no date'}`,
-            href: links.series(key),
-            current: key === series.key,
+          tabs={revisions.map((revision) => ({
+            label: nameRevision(revision),
+            href: links.series(revision.key),
+            current: revision.key === series.key,
           }))}
         />
       )}
@@ -152,7 +151,7 @@ export function seriesPage(props: SeriesProps) {
         ),
         <p class="quiet">
           The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
-          replies.
+          replies.{series.missing.length > 0 && ' It has only the patches that arrived.'}
         </p>,
         <Warnings warnings={series.warnings} />,
       ]}

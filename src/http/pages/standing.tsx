@@ -6,7 +6,6 @@ import type { MailStatus } from '../../archive/read/mail-status.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Links } from '../links.ts';
 import { DateTime } from './components.tsx';
-import { comparisonLink } from './review-links.ts';
 
 type Mail = Pick<MailStatus, 'stateReason'> & { messageId: string };
 
@@ -67,7 +66,7 @@ export function NewerRevision({ links, series, revisions, mail }: NewerProps) {
       <p class="standing newer">
         <strong>There is a newer version:</strong> <a href={links.series(newest.key)}>v{newest.version}</a> of{' '}
         <DateTime date={newest.date} />.{' '}
-        <a href={comparisonLink(links, series.key, newest.key)}>See what changed</a>.
+        <a href={links.comparison(series.key, newest.key)}>See what changed</a>.
       </p>
     );
   const isReplaced = series.replaced.some(({ messageId }) => messageId === mail?.messageId);

@@ -5,7 +5,6 @@ import type { Links } from '../links.ts';
 import { PatchBadges, NextPageLink, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
-import { replyLink } from './review-links.ts';
 import { DEEPEST_INDENT, ThreadTree } from './thread-tree.tsx';
 
 export const MAILS_PER_PAGE = 100;
@@ -44,7 +43,7 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
               </a>
               {mail.kind === 'patch' && <PatchBadges mail={mail} />}
               <DateTime date={mail.date} withTime />
-              <a href={replyLink(links, mail.messageId)}>Reply</a>
+              <a href={links.reply(mail.messageId)}>Reply</a>
             </header>
             {analysis && <MailBody analysis={analysis} links={links} prefix={id} maxLines={LINES_PER_MAIL} />}
           </article>

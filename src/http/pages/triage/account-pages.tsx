@@ -1,8 +1,9 @@
+import type { Titles } from '../../../archive/read/titles.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import { ALL_LISTS, linksOf } from '../../links.ts';
 import { Layout } from '../layout.tsx';
 import { PostForm } from './forms.tsx';
-import { History } from './history.tsx';
+import { byTitle, History } from './history.tsx';
 import { PATHS, type Viewer } from './viewer.ts';
 
 const links = linksOf(ALL_LISTS);
@@ -15,10 +16,18 @@ const KEYS = {
   '/': 'Search',
 };
 
-export function signInPage(csrfToken: string, back: string, problem?: string) {
+interface SignInProps {
+  csrfToken: string;
+  back: string;
+  isPrivate: boolean;
+  problem?: string;
+}
+
+export function signInPage({ csrfToken, back, isPrivate, problem }: SignInProps) {
   return (
     <Layout title="Sign in" links={links}>
       <h1>Sign in</h1>
+      <p>{isPrivate ? 'This archive is private. Sign in to read it.' : 'Sign in to triage patches.'}</p>
       {problem && (
         <p class="notice" role="alert">
           {problem}
@@ -38,7 +47,11 @@ export function signInPage(csrfToken: string, back: string, problem?: string) {
   );
 }
 
-export function accountPage({ name, email, lists, canTriage }: Viewer, recent: HistoryEntry[]) {
+export function accountPage(
+  { name, email, lists, canTriage }: Viewer,
+  recent: HistoryEntry[],
+  titles: Titles,
+) {
   return (
     <Layout title={name} links={links}>
       <h1>
@@ -53,7 +66,7 @@ export function accountPage({ name, email, lists, canTriage }: Viewer, recent: H
         <button>Sign out</button>
       </PostForm>
       {recent.length > 0 && <h2>Your latest actions</h2>}
-      <History entries={recent} links={links} />
+      <History entries={recent} nameMails={byTitle(titles, links)} />
       <h2>Keys</h2>
       <dl class="keys">
         {Object.entries(KEYS).map(([key, does]) => [

@@ -1,5 +1,9 @@
 import { groups } from 'd3-array';
+import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../../archive/phrases/count.ts';
+import { describeLines } from '../../../archive/phrases/landing.ts';
+import type { SeriesRecord } from '../../../archive/read/series-record.ts';
+import type { Titles } from '../../../archive/read/titles.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import type { Links } from '../../links.ts';
 import { DateTime } from '../components.tsx';
@@ -28,16 +32,37 @@ function findUndoable(newestFirst: HistoryEntry[]): Set<HistoryEntry> {
   return undoable;
 }
 
+type NameMails = (messageIds: string[]) => ComponentChildren;
+
+export function byTitle(titles: Titles, links: Links): NameMails {
+  return ([first = '', ...others]) => [
+    <a href={links.mail(first)}>{titles.get(first) || first}</a>,
+    others.length > 0 && ` and ${others.length} more`,
+  ];
+}
+
+export function byPosition({ cover, patches }: SeriesRecord): NameMails {
+  return (messageIds) => {
+    const ids = new Set(messageIds);
+    const positions = patches.flatMap(({ messageId, series }) =>
+      ids.has(messageId) ? (series?.position ?? []) : [],
+    );
+    if (positions.length === 0)
+      return cover && ids.has(cover.messageId) ? 'the cover letter' : 'a replaced patch';
+    return positions.length === patches.length ? 'the series' : `patch ${describeLines(positions)}`;
+  };
+}
+
 interface HistoryProps {
   /** Oldest first. */
   entries: HistoryEntry[];
-  /** With this, each entry links to its mail, for a page that is about more than one. */
-  links?: Links;
+  /** Names each entry's mails, for a page that is about more than one. */
+  nameMails?: NameMails;
   lists?: string[];
   hasUndo?: boolean;
 }
 
-export function History({ entries, links, lists, hasUndo = true }: HistoryProps) {
+export function History({ entries, nameMails, lists, hasUndo = true }: HistoryProps) {
   const undoable = findUndoable(useMayTriage(lists) && hasUndo ? entries.toReversed() : []);
   return (
     <ul class="plain history">
@@ -46,25 +71,19 @@ export function History({ entries, links, lists, hasUndo = true }: HistoryProps)
         .map(([, parts]) => {
           const { action, by, text, note, date, undone, messageIds, mailCount } = merge(parts);
           const label = mailCount > messageIds.length ? `Undo on all ${mailCount} mails` : 'Undo';
-          const [first = '', ...others] = messageIds;
           const did = (
             <>
               <b>
                 <bdi>{by}</bdi>
               </b>{' '}
               {text}
+              {nameMails && <span class="quiet"> on {nameMails(messageIds)}</span>}
               {note && `: ${note}`}
             </>
           );
           return (
             <li>
               <DateTime date={date} withTime /> {undone ? <s>{did}</s> : did}{' '}
-              {links && (
-                <span class="quiet">
-                  on <a href={links.mail(first)}>{first}</a>
-                  {others.length > 0 && ` and ${others.length} more`}{' '}
-                </span>
-              )}
               {undone && (
                 <span class="quiet">
                   (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)

@@ -10,10 +10,12 @@ function Section({
   heading,
   part: { q, total, rows },
   links,
+  showsTurn,
 }: {
   heading: string;
   part: Mine['handed'];
   links: Links;
+  showsTurn?: boolean;
 }) {
   return (
     <section>
@@ -23,7 +25,7 @@ function Section({
       {total === 0 ? (
         <p class="quiet">Nothing waits here.</p>
       ) : (
-        <SeriesTable rows={rows} links={links} showsTurn hasCheckboxes />
+        <SeriesTable rows={rows} links={links} showsTurn={showsTurn} hasCheckboxes />
       )}
       {total > rows.length && (
         <p>
@@ -39,7 +41,7 @@ export function minePage(links: Links, { handed, pulls, own, unclaimed }: Mine) 
     <Layout title="Mine" links={links}>
       <h1>Mine</h1>
       <RowsForm rows={[...handed.rows, ...pulls, ...(own?.rows ?? [])]} />
-      <Section heading="Handed to me" part={handed} links={links} />
+      <Section heading="Handed to me" part={handed} links={links} showsTurn />
       {pulls.length > 0 && [
         <h2>Pull requests handed to me</h2>,
         <Results items={pulls} links={links} checkboxesFor="mail" />,

@@ -1,9 +1,10 @@
 import type { MailStatus } from '../../../archive/read/mail-status.ts';
+import type { SeriesRecord } from '../../../archive/read/series-record.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import { toDelegateTerm } from '../../../archive/tracking/mine.ts';
 import type { Links } from '../../links.ts';
 import { CorrectionForm, TriageForm, useMayTriage } from './forms.tsx';
-import { History } from './history.tsx';
+import { byPosition, History } from './history.tsx';
 
 /** A longer history is folded, so that the patch stays in view. */
 const MAX_OPEN_ENTRIES = 6;
@@ -33,21 +34,21 @@ export function Delegate({ delegate, delegateReason: reason, links }: DelegatePr
 }
 
 interface PanelProps {
-  of: 'mail' | 'series';
   id: string;
+  /** With this, the forms act on the whole series. */
+  series: SeriesRecord | null;
   lists: string[];
   history: HistoryEntry[];
-  links: Links;
 }
 
 /** The forms of a patch or series for those who may use them, and its history for everyone. */
-export function TriagePanel({ of, id, lists, history, links }: PanelProps) {
+export function TriagePanel({ id, series, lists, history }: PanelProps) {
   return (
     <>
       <TriageForm
-        values={{ [of]: [id] }}
+        values={series ? { series: [id] } : { mail: [id] }}
         lists={lists}
-        button={of === 'series' ? 'Apply to the series' : 'Apply'}
+        button={series ? 'Apply to the series' : 'Apply'}
       />
       {useMayTriage(lists) && (
         <details class="triage-more">
@@ -58,7 +59,7 @@ export function TriagePanel({ of, id, lists, history, links }: PanelProps) {
       {history.length > 0 && (
         <details class="triage-more" open={history.length <= MAX_OPEN_ENTRIES}>
           <summary>History</summary>
-          <History entries={history} lists={lists} links={of === 'series' ? links : undefined} />
+          <History entries={history} lists={lists} nameMails={series ? byPosition(series) : undefined} />
         </details>
       )}
     </>

@@ -1,13 +1,15 @@
+import type { Titles } from '../../../archive/read/titles.ts';
 import { Conflict } from '../../../archive/tracking/refusals.ts';
 import { ALL_LISTS, linksOf } from '../../links.ts';
+import { toSentence } from '../components.tsx';
 import { Layout } from '../layout.tsx';
 import type { CorrectionForm, FormValues } from './forms.tsx';
-import { History } from './history.tsx';
+import { byTitle, History } from './history.tsx';
 
 const links = linksOf(ALL_LISTS);
 
 /** Says why a write was refused, and shows its form again, so that nothing that was typed is lost. */
-export function refusalPage(error: Error, values: FormValues, Form?: typeof CorrectionForm) {
+export function refusalPage(error: Error, values: FormValues, titles: Titles, Form?: typeof CorrectionForm) {
   const isConflict = error instanceof Conflict;
   const title = isConflict ? 'Someone acted first' : 'Nothing was changed';
   return (
@@ -16,9 +18,9 @@ export function refusalPage(error: Error, values: FormValues, Form?: typeof Corr
       <p class="notice" role="alert">
         {isConflict
           ? 'Nothing was changed, because this happened in the meantime.'
-          : `${error.message.charAt(0).toUpperCase()}${error.message.slice(1)}.`}
+          : toSentence(error.message)}
       </p>
-      {isConflict && <History entries={error.entries} links={links} hasUndo={false} />}
+      {isConflict && <History entries={error.entries} nameMails={byTitle(titles, links)} hasUndo={false} />}
       {Form && (values.mail ?? values.series) && (
         <Form values={values} button={isConflict ? 'Apply anyway' : 'Try again'} />
       )}

@@ -3,9 +3,11 @@ import formBody from '@fastify/formbody';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { BadInput } from '../../../archive/errors.ts';
+import { readTitles } from '../../../archive/read/titles.ts';
 import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
 import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
 import { undo } from '../../../archive/tracking/history.ts';
+import { Conflict } from '../../../archive/tracking/refusals.ts';
 import { triage } from '../../../archive/tracking/triage.ts';
 import { STATES } from '../../../query/tree.ts';
 import type { Context, Server } from '../../context.ts';
@@ -63,7 +65,8 @@ function writeRoutes(server: Server, context: Context): void {
         .redirect(back, 303);
     } catch (error) {
       if (!(error instanceof Error) || statusOf(error) >= 500) throw error;
-      return sendPage(reply.code(statusOf(error)), refusalPage(error, { ...sent, back }, Form));
+      const titles = await readTitles(store.read, error instanceof Conflict ? error.entries : []);
+      return sendPage(reply.code(statusOf(error)), refusalPage(error, { ...sent, back }, titles, Form));
     }
   }
 

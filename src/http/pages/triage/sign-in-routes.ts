@@ -2,6 +2,7 @@ import rateLimit from '@fastify/rate-limit';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { endSession, SESSION_MS, startSession } from '../../../archive/admin/sessions.ts';
+import { readTitles } from '../../../archive/read/titles.ts';
 import { readActionsBy } from '../../../archive/tracking/history.ts';
 import type { Context, Server } from '../../context.ts';
 import { cookieOptions, SESSION_COOKIE } from '../../session.ts';
@@ -16,6 +17,7 @@ const RECENT_ACTIONS = 20;
 
 export async function signInRoutes(server: Server, context: Context): Promise<void> {
   const { store } = context;
+  const { isPrivate } = context.settings;
   const config = { scope: 'none' } as const;
   await server.register(rateLimit, { global: false });
   const countAttempt = server.createRateLimit(FAILED_SIGN_INS);
@@ -24,7 +26,7 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
   function sendForm(reply: FastifyReply, back: string | undefined, problem?: string) {
     const csrfToken = reply.generateCsrf(cookieOptions(reply.request, context));
     const path = toLocalPath(back);
-    const page = signInPage(csrfToken, path.startsWith('/_/') ? '/' : path, problem);
+    const page = signInPage({ csrfToken, back: path.startsWith('/_/') ? '/' : path, isPrivate, problem });
     return sendPage(reply.header('cache-control', 'private, no-store'), page);
   }
 
@@ -58,12 +60,12 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
     await endSession(store, request.cookies[SESSION_COOKIE] ?? '');
     return reply
       .clearCookie(SESSION_COOKIE, cookieOptions(request, context))
-      .redirect(context.settings.isPrivate ? PATHS.signIn : '/', 303);
+      .redirect(isPrivate ? PATHS.signIn : '/', 303);
   });
 
-  server.get(PATHS.account, { config }, async ({ viewer }, reply) =>
-    viewer
-      ? sendPage(reply, accountPage(viewer, await readActionsBy(store.read, viewer.name, RECENT_ACTIONS)))
-      : reply.redirect(PATHS.signIn),
-  );
+  server.get(PATHS.account, { config }, async ({ viewer }, reply) => {
+    if (!viewer) return reply.redirect(PATHS.signIn);
+    const recent = await readActionsBy(store.read, viewer.name, RECENT_ACTIONS);
+    return sendPage(reply, accountPage(viewer, recent, await readTitles(store.read, recent)));
+  });
 }

@@ -36,3 +36,5 @@ export const PATHS = {
   correct: '/_/correct',
   undo: '/_/undo',
 };
+
+export const signInLink = (back: string) => `${PATHS.signIn}?${new URLSearchParams({ back }).toString()}`;
