@@ -59,6 +59,9 @@ test('a session opens a private archive in any process, until it expires or its 
     (await second.get(PATCH, cookies)).statusCode,
   ];
   expect(await statuses()).toEqual([200, 200]);
+  expect((await second.get('/dev/port-1@example.org/series/', cookies)).body).toMatch(
+    /curl .*Bearer \$TOKEN/,
+  );
   expect(
     await resumeSession(archive.store.read, cookies.patchtrail_session, Date.now() + SESSION_MS),
   ).toBeUndefined();

@@ -32,7 +32,8 @@ export function mailRoutes(server: Server, context: Context): void {
       const { from, to } = request.query;
       const { list, row } = await find(request.params);
       const shown = to ? await requireMail(context.store.read, to) : row;
-      const options = { list, row: shown, origin: originOf(request, context), from };
+      const { isPrivate } = context.settings;
+      const options = { list, row: shown, origin: originOf(request, context), isPrivate, from };
       return sendPage(reply, await context.reads('seriesPage', options, reply));
     },
   );

@@ -90,7 +90,7 @@ async function compareWith(db: Database, from: string, row: MessageRow) {
 
 async function renderSeries(
   { read: db }: Store,
-  { list, origin, row, from }: PageRequest & { origin: string; from?: string },
+  { list, origin, isPrivate, row, from }: PageRequest & { origin: string; isPrivate: boolean; from?: string },
 ): Promise<string> {
   const series = await readSeries(db, row);
   const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
@@ -99,6 +99,7 @@ async function renderSeries(
     seriesPage({
       links: linksOf(list),
       origin,
+      isPrivate,
       series,
       revisions: await readRevisions(db, row.series ?? row.id),
       comparison: earlier === null ? null : await compareWith(db, earlier, row),

@@ -22,6 +22,7 @@ const COVER_LINES = 300;
 interface SeriesProps {
   links: Links;
   origin: string;
+  isPrivate: boolean;
   series: SeriesRecord;
   revisions: RevisionEntry[];
   comparison: ComparisonProps['comparison'];
@@ -95,9 +96,10 @@ function checksOf({ patches }: SeriesRecord): CheckRecord[] {
 }
 
 export function seriesPage(props: SeriesProps) {
-  const { links, origin, series, revisions, comparison, damaged, cover } = props;
+  const { links, origin, isPrivate, series, revisions, comparison, damaged, cover } = props;
   const title = series.title || NO_SUBJECT;
   const checks = checksOf(series);
+  const curl = isPrivate ? 'curl -fsS -H "Authorization: Bearer $TOKEN"' : 'curl -fsS';
   return (
     <Layout title={title} links={links}>
       <h1>{title}</h1>
@@ -147,7 +149,7 @@ export function seriesPage(props: SeriesProps) {
         damaged.length > 0 ? (
           <CannotApply links={links} patches={damaged} />
         ) : (
-          <pre class="command">{`curl -fsS ${origin}${links.seriesMbox(series.key)} | git am`}</pre>
+          <pre class="command">{`${curl} ${origin}${links.seriesMbox(series.key)} | git am`}</pre>
         ),
         <p class="quiet">
           The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in

@@ -109,7 +109,7 @@ export function TriageForm({ values, lists, button = 'Apply' }: FormProps) {
   const users = useViewer()?.users.filter((user) => !lists || mayWriteOn(user, lists)) ?? [];
   const isForRows = !values.mail && !values.series;
   if (!useMayTriage(lists)) return null;
-  const unchanged = ['', '(unchanged)'];
+  const unchanged = ['', '(keep)'];
   return (
     <PostForm
       action={PATHS.triage}
