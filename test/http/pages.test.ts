@@ -10,7 +10,15 @@ import { triageTests } from './pages/triage.ts';
 const site = useSite(() => [...HOSTILE_MAILS, ...READING_MAILS]);
 const visit = useBrowser(site);
 
-describe('reading', () => readingTests(site, visit));
-describe('hostile mail', () => hostileMailTests(site, visit));
-describe('accessibility', () => accessibilityTests(site, visit));
-describe('triage', () => triageTests(site, visit));
+describe('reading', () => {
+  readingTests(site, visit);
+});
+describe('hostile mail', () => {
+  hostileMailTests(site, visit);
+});
+describe('accessibility', () => {
+  accessibilityTests(site, visit);
+});
+describe('triage', () => {
+  triageTests(site, visit);
+});
