@@ -3,7 +3,6 @@ import { describeSize, PARTY_HEADINGS } from '../archive/phrases/series.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import type { SeriesRecord } from '../archive/read/series-record.ts';
 import { BadInput } from '../archive/errors.ts';
-import { findHints } from '../archive/search/hints.ts';
 import { readQueue } from '../archive/tracking/queue.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from './terminal.ts';
@@ -45,11 +44,11 @@ export default async function queue(
         after: cursor,
         limit: Math.min(PAGE_SIZE, limit - printed),
       });
+      if (!cursor) warnOfHints(page.hints);
       for (const series of page.items)
         await (json ? printJson(series) : printLines(...describeSeries(series)));
       [printed, total, cursor] = [printed + page.items.length, page.total, page.next ?? undefined];
     } while (cursor && printed < limit);
-    warnOfHints(await findHints(store.read, words.join(' ')));
     if (printed < total)
       process.stderr.write(
         `${printed} of ${formatCount(total, 'open series', 'open series')}; --limit shows more\n`,

@@ -107,8 +107,9 @@ async function showSeries(db: Database, row: MessageRow, allTags = false): Promi
   for (const patch of members.filter(isCurrentPatch)) {
     const { message_id, damaged, id, received } = patch.row;
     if (damaged) warn(`<${message_id}> is damaged and may not apply`);
-    for (const { message } of toRecord(await readAnalysis(db, id), received).warnings)
-      warn(`<${message_id}>: ${message}`);
+    // A wrong charset does no harm here, since the mbox has the mail's own bytes.
+    for (const { code, message } of toRecord(await readAnalysis(db, id), received).warnings)
+      if (code !== 'charset') warn(`<${message_id}>: ${message}`);
   }
   for (const { code, message } of series.warnings)
     warn(

@@ -24,7 +24,7 @@ declare module 'fastify' {
   }
 }
 
-/** Browsers, b4 and feed readers use Basic. It may only read, because a browser sends it automatically. */
+/** b4 and feed readers use Basic. It may only read, because a browser sends it automatically. */
 function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undefined {
   const [, scheme = '', value = ''] = /^(\w+) +(\S+)$/.exec(headers.authorization ?? '') ?? [];
   if (scheme.toLowerCase() === 'bearer') return value;

@@ -11,7 +11,7 @@ import { reindex, retrySetAside } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
 import { addWebhook } from '../../src/archive/events/webhooks.ts';
-import { setState } from '../../src/archive/tracking/decisions.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { writeMeta } from '../../src/store/meta.ts';
 import { findOtherCopies } from '../../src/store/ingest/raw-mails.ts';
 import { TABLES } from '../../src/store/admin/tables.ts';
@@ -208,11 +208,11 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     expect(await copy.find('tbl_size')).toEqual(await archive.find('tbl_size'));
 
     await copy.add([mail({ id: 'later@example.org' })], 'dev', true);
-    await setState(
-      copy.store,
-      { messageId: 'port-1@example.org', wholeSeries: false },
-      { state: 'new', note: null, by: 'max' },
-    );
+    await triage(copy.store, [{ messageId: 'port-1@example.org', wholeSeries: false }], {
+      state: 'new',
+      note: null,
+      by: 'max',
+    });
     expect((await copy.events()).slice(-2)).toMatchObject([
       { type: 'message.received' },
       { type: 'patch.state_changed' },

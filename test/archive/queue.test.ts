@@ -2,7 +2,7 @@ import { reindex } from '../../src/archive/admin/reindex.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { search } from '../../src/archive/search/search.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
-import { setState } from '../../src/archive/tracking/decisions.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { readQueue } from '../../src/archive/tracking/queue.ts';
 import { shortId, shuffles } from '../assemble/outcome.ts';
 import { ADA, BOB, CAROL, DAY, HOUR, change, note, patch, reply, series } from '../assemble/traffic.ts';
@@ -21,11 +21,11 @@ const turns = async (opened = archive) =>
   );
 const find = async (q) => (await archive.find(q)).map(shortId).sort();
 const set = (id, state) =>
-  setState(
-    archive.store,
-    { messageId: `${id}@example.org`, wholeSeries: false },
-    { state, note: null, by: 'max' },
-  );
+  triage(archive.store, [{ messageId: `${id}@example.org`, wholeSeries: false }], {
+    state,
+    note: null,
+    by: 'max',
+  });
 const fromAda = (at) => ({ from: ADA, at });
 
 /** Each case is a series NAME0 to NAME2, its replies as [under, text, fields], and whom it waits on because of which mail. */

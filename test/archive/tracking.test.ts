@@ -1,12 +1,14 @@
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { addCheck, readChecks } from '../../src/archive/tracking/checks.ts';
-import { readDecisions, setState } from '../../src/archive/tracking/decisions.ts';
+import { readDecisions } from '../../src/archive/tracking/decisions.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { useArchive } from '../support/archive.ts';
 import { mail, series } from '../support/mail.ts';
 
 const archive = useArchive();
 const target = (name, wholeSeries = false) => ({ messageId: `${name}@example.org`, wholeSeries });
-const set = (to, state, by = 'max') => setState(archive.store, to, { state, by, note: null });
+const set = async (to, state, by = 'max') =>
+  (await triage(archive.store, [to], { state: state ?? 'auto', by })).items;
 const names = async (q) => (await archive.find(q)).map((id) => id.split('@')[0]).sort();
 const row = (name) => requireMail(archive.store.read, `${name}@example.org`);
 beforeEach(() => archive.add(series('port')));
@@ -17,7 +19,7 @@ test("a person's state outranks a computed one until it is handed back", async (
   expect(await names('state:accepted')).toEqual(['port-1']);
   expect(await names('state:superseded')).toEqual(['port-0', 'port-2']);
 
-  expect(await set(target('port-1'), null, 'ada')).toEqual([
+  expect(await set(target('port-1'), null, 'ada')).toMatchObject([
     { messageId: 'port-1@example.org', state: 'superseded' },
   ]);
   expect(await readDecisions(archive.store.read, await row('port-1'))).toMatchObject([
@@ -87,9 +89,15 @@ test.each([
   await expect(addCheck(archive.store, target('port-1'), check, 'ci')).rejects.toThrow(said);
 });
 
+test('a state for a superseded series is set on none of its mails', async () => {
+  await archive.add(series('port', { version: 2 }));
+  await set(target('port-0'), 'rejected');
+  expect(await readDecisions(archive.store.read, await row('port-0'))).toEqual([]);
+});
+
 test('a state needs a name beside it, and a note of bounded length', async () => {
   await expect(set(target('port-1'), 'accepted', '')).rejects.toThrow('who sets the state is empty');
   await expect(
-    setState(archive.store, target('port-1'), { state: 'accepted', by: 'max', note: 'x'.repeat(1001) }),
+    triage(archive.store, [target('port-1')], { state: 'accepted', by: 'max', note: 'x'.repeat(1001) }),
   ).rejects.toThrow('longer than 1000');
 });

@@ -1,5 +1,5 @@
 import { readCommit } from '../../src/archive/landing/commit-record.ts';
-import { setState } from '../../src/archive/tracking/decisions.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { loadEdits } from '../../src/store/landing/matches.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { BEFORE, port, source, useProject, withLines } from '../support/landing.ts';
@@ -184,11 +184,11 @@ test('a cover is accepted with its last patch', async () => {
 
 test("a person's state outranks the landing", async () => {
   await project.add([project.patch('p', TITLE, port(counting(8)))]);
-  await setState(
-    project.store,
-    { messageId: 'p@example.org', wholeSeries: false },
-    { state: 'rejected', note: null, by: 'max' },
-  );
+  await triage(project.store, [{ messageId: 'p@example.org', wholeSeries: false }], {
+    state: 'rejected',
+    note: null,
+    by: 'max',
+  });
   project.repo.commit(TITLE, port(counting(8)));
   await project.sync();
   expect(await project.find('is:landed state:rejected')).toEqual(['p@example.org']);

@@ -2,7 +2,7 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
-import { setState } from '../../src/archive/tracking/decisions.ts';
+import { triage } from '../../src/archive/tracking/triage.ts';
 import { readQueue } from '../../src/archive/tracking/queue.ts';
 import { source, useProject } from '../support/landing.ts';
 import { mail } from '../support/mail.ts';
@@ -13,7 +13,7 @@ const LINK = { 'lib/link.c': source('link').replaceAll('reset_', 'restart_') };
 const idOf = (id) => `${id}@example.org`;
 const stateOf = async (id) => (await project.record(id)).state;
 const set = (id, state) =>
-  setState(project.store, { messageId: idOf(id), wholeSeries: false }, { state, note: null, by: 'max' });
+  triage(project.store, [{ messageId: idOf(id), wholeSeries: false }], { state, note: null, by: 'max' });
 const say = (id, kind, target = null) =>
   correct(project.store, idOf(id), { kind, target, note: null, by: 'max' });
 const secondVersion = () =>
@@ -57,7 +57,7 @@ test('a partly landed series waits on its author, and closing it leaves the land
   expect((await readQueue(project.store, { q: 'is:partly-landed', limit: 9 })).items).toMatchObject([
     { landedCount: 1, waiting: { on: 'author', source: idOf('s1') } },
   ]);
-  expect((await set('s0', 'rejected')).map(({ state }) => state)).toEqual([
+  expect((await set('s0', 'rejected')).items.map(({ state }) => state)).toEqual([
     'rejected',
     'accepted',
     'rejected',

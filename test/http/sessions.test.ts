@@ -172,6 +172,13 @@ test('the API delegates, works in bulk, reports a conflict and undoes, within th
   ])
     expect([url, (await api(ned, method, url, body)).statusCode]).toEqual([url, 403]);
 
+  const tryOut = (body) => api(max, 'POST', '/api/v1/triage', { ...bulk, dryRun: true, ...body });
+  expect((await tryOut({ list: 'all', q: 'is:patch -auther:ada' })).json()).toMatchObject({
+    items: [{}, {}],
+    hints: [{ query: 'is:patch -author:ada' }],
+  });
+  expect((await tryOut({ list: 'dve' })).statusCode).toBe(404);
+
   const { lastAction, items } = (await get(`${PATCH}/history`)).json();
   expect(items).toEqual([]);
   await api(max, 'PUT', '/api/v1/series/port-1@example.org/delegate', { delegate: 'max' });

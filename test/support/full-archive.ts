@@ -9,7 +9,6 @@ import { extract } from '../../src/archive/index/extract.ts';
 import { applyAliasSetting } from '../../src/archive/people/mailmap.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
-import { setState } from '../../src/archive/tracking/decisions.ts';
 import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
@@ -47,7 +46,7 @@ export async function fillEveryTable(project) {
   await chooseCopy(store, extract, 'port-0@example.org', 1);
   await correct(store, 'port-v2-2@example.org', { kind: 'not-landed', target: null, note: null, by: 'max' });
   const target = { messageId: 'port-1@example.org', wholeSeries: false };
-  await setState(store, target, { state: 'rejected', note: 'Too slow', by: 'max' });
+  await triage(store, [target], { state: 'rejected', note: 'Too slow', by: 'max' });
   await triage(store, [target], { delegate: 'ci', by: 'max' });
   await setRule(store, { list: 'dev', path: 'doc/', delegate: 'ci' }, 'max');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');

@@ -1,18 +1,16 @@
 // A decision is a state that a person sets. It outranks the state that the archive computes.
 import type { State } from '../../query/tree.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { saveOverridden } from '../../store/tracking/states.ts';
 import { toStateEvents } from '../events/event-log.ts';
 import { toIso } from '../read/time.ts';
-import { inAction, nameOf, type Action, type Actor } from './action.ts';
-import { annotate, readAnnotations, type AnnotationKind } from './annotate.ts';
+import type { Action } from './action.ts';
+import { readAnnotations, type AnnotationKind } from './annotate.ts';
 import { refreshStatesOf } from './compute-states.ts';
 import { loadPatchFacts } from './patch-facts.ts';
 import { computeState } from './state-rules.ts';
-import type { AnnotationTarget } from './targets.ts';
-import { MAX_LENGTH, requireName, requireText } from './validate.ts';
+import { MAX_LENGTH, requireText } from './validate.ts';
 
 export interface Decision {
   /** Null lets the archive compute the state again. */
@@ -52,8 +50,13 @@ export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
     requireText('the note', note, MAX_LENGTH.note);
     return { state, note, overrides: null };
   },
-  withinSeries: (mails, { state }) =>
-    mails.filter(({ state_reason }) => state === null || !FINISHED_BY_FACT.includes(state_reason)),
+  withinSeries(mails, { state }) {
+    const chosen = mails.filter(
+      ({ state_reason }) => state === null || !FINISHED_BY_FACT.includes(state_reason),
+    );
+    // A cover follows its patches, so a state on it alone would be reported and change nothing.
+    return chosen.length < mails.length && chosen.every(({ kind }) => kind === 'cover') ? [] : chosen;
+  },
   async apply(action, mails) {
     await noteOverriddenStates(action.db, mails);
     return refresh(action, mails);
@@ -68,15 +71,6 @@ export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
     isUndone: undone_by !== null,
   }),
 };
-
-/** Sets the state of one patch or series, and returns its mails with the state that each has now. */
-export async function setState(store: Store, target: AnnotationTarget, decision: Decision & { by: Actor }) {
-  requireName('the name of the person who sets the state', nameOf(decision.by));
-  const { mails } = await inAction(store, decision.by, {}, (action) =>
-    annotate(action, DECISION, [target], decision),
-  );
-  return mails.map(({ message_id, state }) => ({ messageId: message_id, state }));
-}
 
 /** Returns the states that people have set on a mail, oldest first. */
 export function readDecisions(db: Database, row: MessageRow): Promise<DecisionRecord[]> {

@@ -1,9 +1,11 @@
 import type { Party } from '../../assemble/turn.ts';
+import type { Hint } from '../../query/hints.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { countQueue, listQueue, type QueuePosition } from '../../store/search/queue.ts';
 import { BadInput } from '../errors.ts';
 import { readManySeries, type SeriesRecord } from '../read/series-record.ts';
+import { findHints } from '../search/hints.ts';
 import { parseListQuery } from '../search/search.ts';
 
 export interface QueueOptions {
@@ -21,6 +23,7 @@ export interface QueuePage {
   /** How many of the total wait on each party. */
   counts: Record<Party, number>;
   next: string | null;
+  hints: Hint[];
 }
 
 function decodePosition(cursor: string): QueuePosition {
@@ -45,5 +48,6 @@ export async function readQueue(store: Store, { q, list, limit, after }: QueueOp
     total: counts.review + counts.author + counts.maintainer,
     counts,
     next: last ? Buffer.from(`${last.since} ${last.key}`).toString('base64url') : null,
+    hints: await findHints(store.read, q),
   };
 }

@@ -1,6 +1,5 @@
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
-import { findHints } from '../../archive/search/hints.ts';
 import type { Context, Server } from '../context.ts';
 import { sendSeriesMbox } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
@@ -55,8 +54,7 @@ export function seriesRoutes(api: Server, context: Context): void {
     async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
-      const page = await reads('queue', { q, list: filter, limit, after: cursor }, reply);
-      return { ...page, hints: await findHints(db, q) };
+      return reads.json('queue', { q, list: filter, limit, after: cursor }, reply);
     },
   );
 

@@ -1,11 +1,14 @@
 import Type from 'typebox';
 import { BadInput } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
+import { findHints } from '../../archive/search/hints.ts';
 import { HISTORY_KINDS } from '../../archive/tracking/history-entry.ts';
 import { lastActionId, readHistory, undo } from '../../archive/tracking/history.ts';
 import { triage } from '../../archive/tracking/triage.ts';
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import type { Context, Server } from '../context.ts';
+import { ALL_LISTS } from '../links.ts';
+import { resolveListScope } from '../list-scope.ts';
 import {
   ActionResult,
   byMessageId,
@@ -21,6 +24,7 @@ import {
   strictObject,
   text,
 } from './schemas.ts';
+import { Hints } from './search-schemas.ts';
 import { NewState, RESOURCES } from './tracking.ts';
 
 /** A write holds the archive's one write lock, so a larger one belongs on the command line. */
@@ -61,7 +65,8 @@ const Bulk = strictObject({
   lastAction,
 });
 
-export function triageRoutes(api: Server, { store, dispatcher, reads }: Context): void {
+export function triageRoutes(api: Server, context: Context): void {
+  const { store, dispatcher, reads } = context;
   const thenWake = <Result>(write: Promise<Result>) => write.finally(() => dispatcher.wake());
 
   for (const { path, resource, wholeSeries, target } of RESOURCES) {
@@ -121,16 +126,18 @@ export function triageRoutes(api: Server, { store, dispatcher, reads }: Context)
         operationId: 'triageMatches',
         summary: 'Set the state or the delegate of every match',
         body: Bulk,
-        response: okResponse(ActionResult),
+        response: okResponse(Type.Object({ ...ActionResult.properties, hints: Hints })),
       },
     },
     async ({ body, actor }, reply) => {
-      const { targets } = await reads('targets', body, reply);
+      const { filter } = await resolveListScope(context, body.list ?? ALL_LISTS);
+      const { targets } = await reads('targets', { ...body, list: filter }, reply);
       if (targets.length > MAX_MATCHES)
         throw new BadInput(
           `expected at most ${MAX_MATCHES} matches, got ${targets.length}; narrow the query, or use the command line`,
         );
-      return thenWake(triage(store, targets, { ...body, by: actor }, body));
+      const result = await thenWake(triage(store, targets, { ...body, by: actor }, body));
+      return { ...result, hints: await findHints(store.read, body.q) };
     },
   );
 
