@@ -65,8 +65,25 @@ function turn(on: Party, reason: string, moment: Moment | undefined): Turn | und
   return moment && { on, reason, date: moment.date, source: moment.source };
 }
 
+function isAside({ intent }: Reply): boolean {
+  return intent === 'ping' || intent === 'automatic';
+}
+
 function isAgreement({ intent }: Reply): boolean {
   return intent === 'approval' || intent === 'applied';
+}
+
+/** A "+1" repeats the last thing that a reviewer said about the same patch. With nothing before it, it approves. */
+function resolveSeconding(replies: Reply[]): Reply[] {
+  const lastSaid = new Map<Reply['about'], Reply>();
+  return replies.toSorted(inOrder).map((reply) => {
+    if (reply.intent !== 'seconding') {
+      if (!reply.isByAuthor && !isAside(reply)) lastSaid.set(reply.about, reply);
+      return reply;
+    }
+    const seconded = lastSaid.get(reply.about);
+    return { ...reply, intent: seconded && !isAgreement(seconded) ? 'concession' : 'approval' };
+  });
 }
 
 /** An approval of one patch does not answer a remark on another, but an approval of the whole series does. */
@@ -106,9 +123,10 @@ function blockedByFact({ patches, isComplete, sent }: OpenSeries): Turn | undefi
   );
 }
 
-export function whoseTurn(series: OpenSeries): Turn {
+export function whoseTurn(open: OpenSeries): Turn {
+  const series = { ...open, replies: resolveSeconding(open.replies) };
   const { sent, patches, landings } = series;
-  const replies = series.replies.filter(({ intent }) => intent !== 'ping' && intent !== 'automatic');
+  const replies = series.replies.filter((reply) => !isAside(reply));
   const authorReply = latest(replies.filter(({ isByAuthor, date }) => isByAuthor && date > sent.date));
   // A reply from a slow clock still answers the patch above it, unless a new patch was sent since.
   const isSinceAuthor = (reply: Reply) =>

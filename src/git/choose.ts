@@ -1,5 +1,5 @@
 // Chooses landings among matches. The result depends only on the matches, and not on the order in which they came.
-import type { Match } from './match.ts';
+import { OVERTAKEN_MATCH, type Match } from './match.ts';
 import { REWORKED, SENT_TOGETHER_MS } from './thresholds.ts';
 
 export interface Candidate extends Match {
@@ -48,6 +48,9 @@ function piecesAmong(candidates: Candidate[]): Candidate[] {
   return pieces.length > 1 && Math.min(covered, filesCovered) >= REWORKED.CONTAINED ? pieces : [];
 }
 
+const isOvertaken = ({ relation, overlap }: Candidate) => relation === 'overtaken' || !!overlap?.isOvertaken;
+const asOvertaken = (claim: Candidate): Candidate => ({ ...claim, ...OVERTAKEN_MATCH });
+
 /** Of the commits that one mail matches, returns those that it may have become or may repeat. */
 export function claimsOfMail(all: Candidate[]): Candidate[] {
   const undos = all.filter(({ relation }) => relation === 'undo');
@@ -73,7 +76,9 @@ export function claimsOfMail(all: Candidate[]): Candidate[] {
     ? []
     : piecesAmong([...closest, ...candidates.filter(({ overlap }) => overlap?.isPiece)]);
   const claims = [...closest, ...withHashOf(pieces)];
-  return [...new Set([...claims, ...(claims.length > 0 ? [] : those('fixup', 'redone')), ...those('copy')])];
+  if (claims.length > 0) return [...new Set([...claims, ...those('copy')])];
+  const lonePieces = those('piece').filter(isOvertaken).map(asOvertaken);
+  return [...those('fixup', 'redone', 'copy', 'overtaken'), ...lonePieces];
 }
 
 function wereSentTogether(a: Candidate, b: Candidate): boolean {
@@ -108,13 +113,16 @@ export function chooseLandings(claims: Candidate[]): { landed: Candidate[]; sett
   const pulls = claims.filter(({ relation }) => relation === 'pull');
   const patches = claims.filter(({ relation }) => relation !== 'pull').sort(closestFirst);
   const corrected = patches.filter(({ evidence }) => evidence === 'correction');
-  const source = patches.find(({ relation }) => !['copy', 'fixup', 'redone'].includes(relation));
+  const source = patches.find(({ relation }) => !['copy', 'fixup', 'redone', 'overtaken'].includes(relation));
   const landed = corrected.length > 0 || !source ? corrected : [source];
-  if (landed.length === 0) return { landed: pulls, settled: [] };
-  for (const claim of patches)
+  for (const claim of landed.length > 0 ? patches : [])
     if (!landed.includes(claim) && isSquashedWith(claim, landed)) landed.push(claim);
-  return {
-    landed: [...pulls, ...landed],
-    settled: patches.filter((claim) => !landed.includes(claim) && isSettledBy(claim, landed)),
-  };
+  const settled = patches.flatMap((claim) => {
+    if (landed.includes(claim)) return [];
+    if (landed.length > 0 && isSettledBy(claim, landed)) return claim;
+    // The patches of a series often do the same job in several places.
+    const isSibling = landed.some((other) => other.series === claim.series || wereSentTogether(claim, other));
+    return isOvertaken(claim) && !isSibling ? asOvertaken(claim) : [];
+  });
+  return { landed: [...pulls, ...landed], settled };
 }

@@ -18,7 +18,7 @@ import {
 } from './thresholds.ts';
 
 /** The share of a part's lines that the whole has too. Of a large whole, only a sample of the lines is known. */
-function shareWithin(part: Sketch, whole: Sketch, shared: Set<number>): number {
+export function shareWithin(part: Sketch, whole: Sketch, shared: Set<number>): number {
   const ceiling = whole[LINES_KEPT - 1] ?? Infinity;
   const known = part.filter((line) => line <= ceiling);
   if (known.length === 0 || known.length < Math.min(part.length, SIZE.DISTINCTIVE)) return 0;

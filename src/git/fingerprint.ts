@@ -5,9 +5,10 @@ import type { FileDiff } from '../patch/diff/model.ts';
 import { patchId } from '../patch/diff/patch-id.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { Patch } from '../patch/patch.ts';
-import { hashLine, normaliseTitle, type Sketch } from '../patch/similarity.ts';
+import { countShared, hashLine, normaliseTitle, type Sketch } from '../patch/similarity.ts';
 import type { Commit } from './commit.ts';
 import { pullTargetOf, type PullTarget } from './pull-target.ts';
+import { topicOf } from './topic.ts';
 
 /** What is compared to tell whether a patch became a commit. */
 export interface Fingerprint {
@@ -36,6 +37,11 @@ export interface PatchFingerprint extends Fingerprint {
   /** The `change` of a commit that undoes it. */
   inverse: string;
   added: Sketch;
+  removed: Sketch;
+  /** The share of its changed lines that it removes. */
+  removedShare: number;
+  /** The words of its title that say what it does. */
+  topic: string[];
   /** The paths that must exist for it to apply. Empty if they are too many to keep. */
   needs: string[];
   creates: string[];
@@ -55,6 +61,7 @@ export interface CommitFingerprint extends Fingerprint {
 export const LINES_KEPT = 256;
 const CONTEXT_KEPT = 16;
 const ADDED_KEPT = 16;
+const REMOVED_KEPT = 32;
 const FILES_KEPT = 50;
 const MAX_PATHS = 1000;
 const MAX_TITLE_LENGTH = 1000;
@@ -150,11 +157,14 @@ export type TextFingerprint = Omit<PatchFingerprint, 'sender' | 'isRelayed' | 'd
 
 export function fingerprintPatch(patch: Proposal, messageId: string, sent: Date | null): TextFingerprint {
   const digests = patch.files.map(digestOf);
-  const added = new LineSampler(ADDED_KEPT);
+  const [added, removed] = [new LineSampler(ADDED_KEPT), new LineSampler(LINES_KEPT)];
   for (const { lines } of patch.files.flatMap(({ hunks }) => hunks))
-    for (const line of lines) if (line[0] === '+') added.add(line);
+    for (const line of lines)
+      if (line[0] === '+' || line[0] === '-') (line[0] === '+' ? added : removed).add(line);
+  const [diff, removedLines] = [fingerprintDiff(patch.files, digests), removed.finish()];
+  const title = patch.subject.title.slice(0, MAX_TITLE_LENGTH);
   return {
-    title: normaliseTitle(patch.subject.title.slice(0, MAX_TITLE_LENGTH)),
+    title: normaliseTitle(title),
     author: patch.author,
     authored: patch.date?.getTime() ?? null,
     date: sent?.getTime() ?? null,
@@ -162,8 +172,11 @@ export function fingerprintPatch(patch: Proposal, messageId: string, sent: Date 
     patchId: patch.patchId,
     inverse: hashOfChange(digests.map((each) => ({ ...each, removed: each.added, added: each.removed }))),
     added: added.finish(),
+    removed: removedLines.slice(0, REMOVED_KEPT),
+    removedShare: countShared(removedLines, diff.lines) / (diff.lines.length || 1),
+    topic: topicOf(title, diff.files),
     ...pathsOf(patch.files),
-    ...fingerprintDiff(patch.files, digests),
+    ...diff,
   };
 }
 

@@ -1,4 +1,5 @@
 // Only a patch and a commit that share one of these keys are compared.
+import { greatest } from 'd3-array';
 import { isSamePerson, type Person } from '../mail/person.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import { normaliseTitle, toLookupKeys } from '../patch/similarity.ts';
@@ -9,7 +10,7 @@ import {
   type PatchFingerprint,
 } from './fingerprint.ts';
 import { sourceOfMerge } from './pull-target.ts';
-import { MAX_POSTED_LATE_MS, MAX_REWORK_WAIT_MS } from './thresholds.ts';
+import { MAX_POSTED_LATE_MS, MAX_REWORK_WAIT_MS, MAX_WAIT_MS } from './thresholds.ts';
 
 const LINE_KEYS = 3;
 
@@ -28,6 +29,11 @@ function workKey({ name, email }: Person, date: number): string {
   return `work ${who} ${Math.floor(date / (MAX_REWORK_WAIT_MS + MAX_POSTED_LATE_MS))}`;
 }
 
+/** A commit that overtakes a patch may share nothing else with it than a file. The folder tells Makefiles apart. */
+function fileKey(path: string, date: number): string {
+  return `file ${path.split('/').slice(-2).join('/')} ${Math.floor(date / MAX_WAIT_MS)}`;
+}
+
 const tipKey = (id: string) => `tip ${id.slice(0, SHORT_ID_LENGTH)}`;
 const mailKeys = ({ messageIds }: Fingerprint) => messageIds.map((id) => `mail ${id}`);
 
@@ -40,7 +46,10 @@ export function patchKeys(patch: PatchFingerprint): number[] {
     ]);
   if (files.length === 0) return [];
   const period = date === null ? [] : [date - MAX_POSTED_LATE_MS, date + MAX_REWORK_WAIT_MS];
+  // Such a commit has most of the patch's files, so one will do. Makefiles and lists, which change most, have no extension.
+  const mainFile = greatest(files, (path) => (/.\.\w+$/.test(baseName(path)) ? path.length : 0)) ?? '';
   return toLookupKeys([
+    ...(date === null ? [] : [date, date + MAX_WAIT_MS].map((time) => fileKey(mainFile, time))),
     ...mailKeys(patch),
     ...diffKeys(patch),
     ...period.map((time) => workKey(author, time)),
@@ -56,6 +65,7 @@ export function commitKeys(commit: CommitFingerprint): number[] {
   return toLookupKeys([
     ...mailKeys(commit),
     ...tips.map(tipKey),
+    ...files.map((path) => fileKey(path, date ?? 0)),
     source && `source ${source}`,
     ...(files.length > 0 ? [...diffKeys(commit), ...writers.map((each) => workKey(each, date ?? 0))] : []),
   ]);

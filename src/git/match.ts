@@ -1,5 +1,6 @@
 import { compare, mayRelate, type Comparison } from './compare.ts';
 import type { CommitFingerprint, PatchFingerprint } from './fingerprint.ts';
+import { overtakes } from './overtaken.ts';
 import { sourceOfMerge, type PullTarget } from './pull-target.ts';
 import {
   containsPatch,
@@ -28,6 +29,8 @@ export const EVIDENCE = [
   'correction',
 ] as const;
 export type Evidence = (typeof EVIDENCE)[number];
+/** A patch that was `overtaken` is closed, but neither it nor a revision of it need have landed. */
+export type MatchEvidence = Evidence | 'overtaken';
 
 /** How a mail relates to a commit. choose.ts turns these into landings. */
 export type Relation =
@@ -43,6 +46,8 @@ export type Relation =
   | 'copy'
   /** The commit changes the same place in another way, which counts only if it came from the sender's later patch. */
   | 'redone'
+  /** The commit did the patch's job, or replaced the code that it changes. */
+  | 'overtaken'
   /** The commit undoes the patch. */
   | 'undo'
   | 'pull';
@@ -56,6 +61,8 @@ export interface Overlap {
   repeatsCommit: boolean;
   /** The commit may be the author's next attempt at the patch. */
   isRedone: boolean;
+  /** The commit leaves the patch with nothing to do. */
+  isOvertaken: boolean;
   /** The patch may be one of several that were squashed. */
   isContained: boolean;
   /** The commit may be one of several that the patch was split into. */
@@ -70,13 +77,21 @@ export interface Overlap {
 
 export interface Match {
   relation: Relation;
-  evidence: Evidence;
+  evidence: MatchEvidence;
   /** The share of changed lines that the two have in common, in percent. */
   similarity: number;
   /** Of the patches that match one commit, the one with the highest closeness landed. */
   closeness: number;
   overlap: Overlap | null;
 }
+
+export const OVERTAKEN_MATCH: Match = {
+  relation: 'overtaken',
+  evidence: 'overtaken',
+  similarity: 0,
+  closeness: 0,
+  overlap: null,
+};
 
 function matchPull(pull: PullTarget, mail: PatchFingerprint, commit: CommitFingerprint): Match | null {
   const { tip, source } = pull;
@@ -139,7 +154,7 @@ function relate(pair: Comparison): [Relation, Evidence] | null {
   return ['copy', pair.samePatchId ? 'patch-id' : 'similar'];
 }
 
-function overlapOf(patch: PatchFingerprint, pair: Comparison): Overlap {
+function overlapOf(patch: PatchFingerprint, pair: Comparison, isOvertaken: boolean): Overlap {
   const { sameLines, samePatchId, size, title, lines, files } = pair;
   const isNearCopy = title === 1 && files === 1 && size >= SIZE.DISTINCTIVE && lines >= REWORKED.CONTAINED;
   return {
@@ -148,6 +163,7 @@ function overlapOf(patch: PatchFingerprint, pair: Comparison): Overlap {
     hasCloseTitle: title >= CLOSE_TITLE,
     repeatsCommit: samePatchId || (sameLines && supportsSameLines(pair)) || isNearCopy,
     isRedone: redoesPatch(pair),
+    isOvertaken,
     isContained: !sameLines && holdsAddedLines(pair),
     isPiece: !sameLines && isPieceOfPatch(pair),
     share: pair.patchLinesKept,
@@ -163,7 +179,8 @@ export function matchCommit(patch: PatchFingerprint, commit: CommitFingerprint):
   if (commit.files.length === 0 || patch.files.length === 0) return null;
   const isInverse = commit.change === patch.inverse && commit.change !== patch.change;
   const undoes = isInverse || commit.title === `revert ${patch.title}`;
-  if (!undoes && !mayRelate(patch, commit)) return null;
+  const isOvertaken = !undoes && overtakes(commit, patch);
+  if (!undoes && !mayRelate(patch, commit)) return isOvertaken ? OVERTAKEN_MATCH : null;
   const pair = compare(patch, commit);
   // A change of white space or of order has the same lines as its revert, and can have the same patch id.
   if ((undoes || pair.oneRevertsOther) && !(pair.isLinked && pair.sameDate))
@@ -171,8 +188,8 @@ export function matchCommit(patch: PatchFingerprint, commit: CommitFingerprint):
       ? { relation: 'undo', evidence: 'similar', similarity: 0, closeness: 0, overlap: null }
       : null;
   const [relation, evidence] = relate(pair) ?? [];
-  if (!relation || !evidence) return null;
+  if (!relation || !evidence) return isOvertaken ? OVERTAKEN_MATCH : null;
   const similarity = pair.sameLines ? 100 : Math.min(99, Math.round(pair.lines * 100));
   const closeness = closenessOf(pair, relation, evidence, similarity);
-  return { relation, evidence, similarity, closeness, overlap: overlapOf(patch, pair) };
+  return { relation, evidence, similarity, closeness, overlap: overlapOf(patch, pair, isOvertaken) };
 }

@@ -92,5 +92,25 @@ export const REWORKED = {
   OWN_LINES: 0.5,
 };
 
+/** For a later commit, by anyone, that leaves a patch with nothing to do. */
+export const OVERTAKEN = {
+  /** A patch is about the lines that it removes if they are this share of its changed lines. */
+  REMOVED: 1 / 3,
+  /** Fewer will do if the commit shares a word of its topic, or `SOME_ADDED` of its added lines. */
+  REMOVED_IF_SAME_AIM: 0.1,
+  SOME_ADDED: 0.25,
+  /** After this time, a commit that shares only a few lines or words is taken for other work. */
+  SMALL_WAIT_MS: 270 * DAY_MS,
+  /** A commit with less than this share of its files in the patch is a change to the whole tree. */
+  COMMIT_FILES: 0.1,
+  /** A title for the same job keeps this share of the topic, and at least `TOPIC_WORDS` words of it. */
+  TOPIC: 0.75,
+  TOPIC_WORDS: 2,
+  /** So many words need no shared line or context, if the author's own commit follows soon. */
+  TOPIC_WORDS_ALONE: 4,
+  /** A new file is often listed in other build files by the time that it lands. No rule asks for fewer files. */
+  FILES_IF_CREATED: 0.75,
+};
+
 /** A patch may be written against a tree this much older than its mail. */
 export const MAX_BASE_AGE_MS = 180 * DAY_MS;

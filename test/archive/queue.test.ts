@@ -67,6 +67,20 @@ const CASES = {
     ],
     'author r1',
   ],
+  seconded: [
+    [
+      ['1', 'This leaks.'],
+      ['r0', '+1', { from: CAROL, at: DAY }],
+    ],
+    'author r1',
+  ],
+  secondedapproval: [
+    [
+      ['0', REVIEWED],
+      ['r0', '+1', { from: CAROL, at: DAY }],
+    ],
+    'maintainer r0',
+  ],
   pinged: [
     [
       ['1', 'Why?'],

@@ -21,6 +21,13 @@ test.each([
   ['concession', 'You are right, that leaks.'],
   ['remark', 'Good point, but the caller holds the lock.'],
   ['remark', "I don't agree."],
+  ['concession', 'Oh, I see. Thank you.'],
+  ['concession', 'Sounds reasonable.'],
+  ['remark', 'Thanks for the review. The caller holds the lock.'],
+  ['remark', 'Sounds reasonable, but it is slower.'],
+  ['promise', 'Sorry, wrong list.'],
+  ['promise', 'Thanks all, so we can skip this patch.'],
+  ['seconding', '+1'],
   ['ping', 'On Monday, Ada wrote:\n> A patch\n\nGentle ping.'],
   ['ping', 'Hi all,\nany comments on this?\nThanks'],
 ])('%s: %j', async (intent, text) => {

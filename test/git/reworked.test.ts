@@ -63,7 +63,7 @@ describe('a reworked patch lands', () => {
     await project.add([mail({ id: 'p@example.org', subject: `[PATCH] ${TITLE}`, from: MALLORY, body })]);
     project.repo.commit(TITLE, resets(8), { authored: SENT });
     await project.sync();
-    expect(await project.outcomes()).toEqual({ p: 'new' });
+    expect((await project.record('p')).landed).toEqual([]);
   });
 });
 

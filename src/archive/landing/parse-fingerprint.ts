@@ -4,16 +4,19 @@ import type { CommitFingerprint, Fingerprint, PatchFingerprint } from '../../git
 
 export function parsePatchFingerprint(json: string): PatchFingerprint {
   const stored = JSON.parse(json) as Fingerprint | PatchFingerprint;
-  if ('sender' in stored) return stored;
+  if ('topic' in stored) return stored;
   return {
-    ...stored,
     sender: stored.author,
     isRelayed: false,
     delivered: null,
     inverse: '',
     added: [],
+    removed: [],
+    removedShare: 0,
+    topic: [],
     needs: [],
     creates: [],
+    ...stored,
   };
 }
 

@@ -87,7 +87,11 @@ async function landingsOfSuccessors(db: Database, rows: MessageRow[]): Promise<M
 export async function loadLandings(db: Database, rows: MessageRow[]) {
   const patches = rows.filter(({ kind }) => kind === 'patch' || kind === 'pull');
   const hasCommits = patches.length > 0 && (await hasMatches(db));
-  const all = await loadMatches(db, 'message', hasCommits ? patches.map(({ id }) => id) : []);
+  const stored = await loadMatches(db, 'message', hasCommits ? patches.map(({ id }) => id) : []);
+  // A commit that overtook a patch is no revision of it.
+  const all = stored.flatMap(({ evidence, ...match }) =>
+    evidence === 'overtaken' ? [] : { ...match, evidence },
+  );
   const matches = group(all, ({ message }) => message);
   const reverts = await findReverts(
     db,

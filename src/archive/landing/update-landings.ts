@@ -86,7 +86,9 @@ export async function updateLandings(
   );
   await tx.events.add([
     ...moved
-      .filter(({ landed }) => landed)
+      .flatMap(({ evidence, ...match }) =>
+        match.landed && evidence !== 'overtaken' ? { ...match, evidence } : [],
+      )
       .map(({ message, message_id, hash, evidence }): NewEvent => ({
         type: 'patch.landed',
         about: message,

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { Evidence, Relation } from '../../git/match.ts';
+import type { MatchEvidence, Relation } from '../../git/match.ts';
 import type { CorrectionKind } from '../durable-schema.ts';
 
 type Bit = 0 | 1;
@@ -21,7 +21,7 @@ export interface CandidateRow {
   commit_id: number;
   message: number;
   relation: Relation;
-  evidence: Evidence;
+  evidence: MatchEvidence;
   similarity: number;
   closeness: number;
   /** The `Overlap` as JSON. */
@@ -44,10 +44,10 @@ export interface CorrectionRow {
 export interface MatchRow {
   commit_id: number;
   message: number;
-  evidence: Evidence;
+  evidence: MatchEvidence;
   similarity: number;
   closeness: number;
-  /** 1 if the commit was made from this mail, and 0 if from another revision or copy of it. */
+  /** 1 if the commit was made from this mail, and 0 if from another revision or copy of it, or if it overtook it. */
   landed: Bit;
   /** How the commit differs from the patch; null until a sync has worked it out. */
   edits: string | null;

@@ -1,0 +1,106 @@
+import { reindex } from '../../src/archive/admin/reindex.ts';
+import { extract } from '../../src/archive/index/extract.ts';
+import { topicOf } from '../../src/git/topic.ts';
+import { port, source, useProject, withLines } from '../support/landing.ts';
+
+const project = useProject();
+const BY_BOB = { author: 'Bob Stone <bob@example.org>' };
+const resetWith = (call, at = 2) => port(source().replace(`reset_${at}(p)`, call));
+const RETRY = resetWith('retry_reset(p)');
+const newTest = (word, shared) => ({
+  'tests/port04.c': Array.from(
+    { length: 10 },
+    (_, at) => `check_${at < shared ? 'port' : word}(${at});\n`,
+  ).join(''),
+});
+const manyFiles = Object.fromEntries(
+  Array.from({ length: 12 }, (_, at) => [`lib/f${at}.c`, `int f${at};\n`]),
+);
+const TITLE = 'port: count dropped packets';
+
+/** Each case is the patch's state and files, and the title, files and fields of someone else's commit. */
+const CASES = {
+  'replaces its line': ['superseded', RETRY, 'Never block', resetWith('restart(p)')],
+  'replaces another line': ['new', RETRY, 'Never block', resetWith('restart(p)', 4)],
+  'replaces its line a year later': [
+    'new',
+    RETRY,
+    'Never block',
+    resetWith('restart(p)'),
+    { date: '2021-04-01T00:00:00Z' },
+  ],
+  'replaced its line before it was sent': [
+    'new',
+    RETRY,
+    'Never block',
+    resetWith('restart(p)'),
+    { date: '2020-02-01T00:00:00Z' },
+  ],
+  'replaces its line in passing': ['new', RETRY, 'Rename', { ...resetWith('restart(p)'), ...manyFiles }],
+  'only conflicts with what it adds': [
+    'new',
+    port(withLines('drops', 8, RETRY['src/port.c'])),
+    'Never block',
+    resetWith('restart(p)'),
+  ],
+  'adds its lines among others': [
+    'superseded',
+    port(withLines('drops', 7)),
+    'Keep statistics',
+    port(withLines('errors', 20, withLines('drops', 7), 4)),
+  ],
+  'does its job at the same place': [
+    'superseded',
+    port(withLines('drops', 2)),
+    'Count dropped packets too',
+    port(withLines('lost', 3)),
+  ],
+  'does another job at the same place': [
+    'new',
+    port(withLines('drops', 2)),
+    'port: count late frames',
+    port(withLines('lost', 3)),
+  ],
+  'creates its file with most of its lines': [
+    'superseded',
+    newTest('drops', 6),
+    'Test dropped frames',
+    newTest('lost', 6),
+  ],
+  'gives its file name to another test': ['new', newTest('drops', 6), 'Test the link', newTest('link', 6)],
+} as any;
+
+test.each(Object.keys(CASES))("another person's commit that %s", async (name) => {
+  const [state, files, title, committed, fields] = CASES[name];
+  await project.add([project.patch('p', TITLE, files)]);
+  project.repo.commit(title, committed, { ...BY_BOB, ...fields });
+  await project.sync();
+  expect(await project.outcomes()).toEqual({ p: state });
+});
+
+test('an overtaken patch names the commit but no revision, if the mail comes last and after a reindex', async () => {
+  const mails = [
+    project.patch('p', TITLE, RETRY),
+    project.patch('other', 'Never block while restarting', resetWith('restart(p)'), { from: BY_BOB.author }),
+  ];
+  const commit = project.repo.commit('Never block while restarting', resetWith('restart(p)'), BY_BOB);
+  await project.sync();
+  await project.add(mails);
+  const expected = { state: 'superseded', stateReason: { source: commit }, landed: [], landedRevision: null };
+  expect(await project.record('p')).toMatchObject(expected);
+  await reindex(project.store, extract);
+  expect(await project.record('p')).toMatchObject(expected);
+});
+
+test("a stranger's patch overtakes nothing until it is committed", async () => {
+  await project.add([
+    project.patch('p', TITLE, RETRY),
+    project.patch('other', 'Never block', resetWith('restart(p)'), { from: BY_BOB.author }),
+  ]);
+  await project.sync();
+  expect(await project.outcomes()).toEqual({ p: 'new', other: 'new' });
+});
+
+test('a topic leaves out prefixes, file names and stock words', () => {
+  expect(topicOf('RDMA/hns: qp: Fix a leak in port.c on reset', ['src/port.c'])).toEqual(['leak', 'reset']);
+});
