@@ -67,6 +67,13 @@ const CASES = {
     ],
     'author r1',
   ],
+  fromhome: [
+    [
+      ['1', 'Why?'],
+      ['r0', 'Because.', { from: ADA.replace('@', '@home.'), at: 2 * HOUR }],
+    ],
+    'review r1',
+  ],
   seconded: [
     [
       ['1', 'This leaks.'],

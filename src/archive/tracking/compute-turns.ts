@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { group, max } from 'd3-array';
 import type { Aliases } from '../../assemble/aliases.ts';
 import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
+import { isSamePerson } from '../../mail/person.ts';
+import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -29,6 +31,23 @@ const APPROVALS = ['Reviewed-by', 'Acked-by'];
 const isCurrentPatch = ({ row }: Member) => row.kind === 'patch' && !row.replaced;
 const isOpenPatch = (member: Member) => isCurrentPatch(member) && isOpen(member.state);
 
+/** The senders of the replies that come from another address than the open patch or cover that they are about. */
+async function loadRepliers(
+  db: Database,
+  members: Member[],
+  replies: { about: number | null; source: string; sender: string }[],
+) {
+  const senders = new Map(members.flatMap(({ row, state }) => (isOpen(state) ? [[row.id, row.sender]] : [])));
+  const fromOthers = replies.filter(({ about, sender }) => (senders.get(about ?? 0) ?? sender) !== sender);
+  const rows = await findByMessageIds(db, new Set(fromOthers.map(({ source }) => source)));
+  const mails = await loadMails(
+    db,
+    'id',
+    rows.map(({ id }) => id),
+  );
+  return new Map(mails.map(({ row, facts }) => [row.message_id, facts.from]));
+}
+
 async function loadDiscussion(db: Database, members: Member[]) {
   const open = members.filter(isOpenPatch).map(({ row }) => row);
   const credits = await loadCreditsWithSources(
@@ -48,6 +67,7 @@ async function loadDiscussion(db: Database, members: Member[]) {
     credits: group(credits, ({ message }) => message),
     checks: group(checks, ({ message_id }) => message_id),
     replies: group(replies, ({ about }) => about),
+    repliers: await loadRepliers(db, members, replies),
     complete: await filterComplete(db, new Set(open.map(({ series }) => series ?? 0))),
   };
 }
@@ -69,6 +89,12 @@ function describeOpenSeries(
     ...creditsOf(patch).flatMap((credit) => (credit.role === 'Author' ? personOf(credit) : [])),
   ];
   const authors = new Set(open.flatMap(authorsOf));
+  const named = open.flatMap(creditsOf).filter(({ role }) => role === 'Author');
+  // Anyone can take a name, but it gains them nothing except to move the turn, as any reply does.
+  const hasAuthorsName = (source: string) => {
+    const from = discussion.repliers.get(source);
+    return !!from && named.some((author) => isSamePerson(author, from));
+  };
   const sentOf = ({ row }: Member) => ({ date: row.date, source: row.message_id });
 
   const patches = open.map((patch) => {
@@ -90,7 +116,7 @@ function describeOpenSeries(
   });
   const replies = members.flatMap((member) =>
     (discussion.replies.get(member.row.id) ?? []).flatMap(({ source, date, sender, intent }) => {
-      const isByAuthor = authors.has(aliases.personOf(sender));
+      const isByAuthor = authors.has(aliases.personOf(sender)) || hasAuthorsName(source);
       const isCover = member.row.kind === 'cover';
       if (!isCover && !isOpenPatch(member)) return [];
       return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
