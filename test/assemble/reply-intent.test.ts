@@ -27,6 +27,7 @@ test.each([
   ['remark', 'Sounds reasonable, but it is slower.'],
   ['promise', 'Sorry, wrong list.'],
   ['promise', 'Thanks all, so we can skip this patch.'],
+  ['remark', 'OK. The entry has 64 bits there, as noted above.'],
   ['seconding', '+1'],
   ['ping', 'On Monday, Ada wrote:\n> A patch\n\nGentle ping.'],
   ['ping', 'Hi all,\nany comments on this?\nThanks'],
