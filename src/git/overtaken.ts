@@ -29,15 +29,15 @@ function measure(patch: PatchFingerprint, commit: CommitFingerprint, wait: numbe
 
 type Measures = ReturnType<typeof measure>;
 
-/** The lines that the patch set out to replace are gone. A patch that mostly adds may only need a rebase. */
+/** A commit with the same aim replaced the lines that the patch replaces. Any other commit only conflicts with it. */
 function replacesLines(pair: Measures): boolean {
-  const { patch, wait, files, removed, added, topicWords, context, sameAuthor } = pair;
+  const { patch, wait, files, removed, added, topicWords, sameAuthor } = pair;
   if (files < REWORKED.CONTAINED || removed < REWORKED.CONTAINED) return false;
   const hasSameAim = topicWords > 0 || added >= OVERTAKEN.SOME_ADDED;
-  if (patch.removedShare < (hasSameAim ? OVERTAKEN.REMOVED_IF_SAME_AIM : OVERTAKEN.REMOVED)) return false;
+  if (!hasSameAim || patch.removedShare < OVERTAKEN.REMOVED) return false;
   if (patch.removed.length >= SIZE.DISTINCTIVE) return true;
-  // A few lines can recur in a file, or be touched in passing by a change to the whole tree.
-  return wait <= OVERTAKEN.SMALL_WAIT_MS && !pair.isSweeping && (context > 0 || hasSameAim || sameAuthor);
+  // Two people can change the same few lines for different ends, and a change to the whole tree touches them in passing.
+  return sameAuthor && wait <= OVERTAKEN.SMALL_WAIT_MS && !pair.isSweeping;
 }
 
 /** What the patch adds is there now. */

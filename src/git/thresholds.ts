@@ -94,10 +94,9 @@ export const REWORKED = {
 
 /** For a later commit, by anyone, that leaves a patch with nothing to do. */
 export const OVERTAKEN = {
-  /** A patch is about the lines that it removes if they are this share of its changed lines. */
-  REMOVED: 1 / 3,
-  /** Fewer will do if the commit shares a word of its topic, or `SOME_ADDED` of its added lines. */
-  REMOVED_IF_SAME_AIM: 0.1,
+  /** A patch that removes less than this share of its changed lines mostly adds, and may only need a rebase. */
+  REMOVED: 0.1,
+  /** A commit has the same aim if it shares a word of the patch's topic, or this share of its added lines. */
   SOME_ADDED: 0.25,
   /** After this time, a commit that shares only a few lines or words is taken for other work. */
   SMALL_WAIT_MS: 270 * DAY_MS,

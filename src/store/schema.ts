@@ -57,6 +57,7 @@ export const STATE_REASONS = [
   'decision',
   'landed',
   'another-landed',
+  'overtaken',
   'replaced',
   'revised',
   'notice',

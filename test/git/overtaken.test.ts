@@ -7,36 +7,29 @@ const project = useProject();
 const BY_BOB = { author: 'Bob Stone <bob@example.org>' };
 const resetWith = (call, at = 2) => port(source().replace(`reset_${at}(p)`, call));
 const RETRY = resetWith('retry_reset(p)');
+const REWORK = port(source().replaceAll('reset_', 'retry_'));
+const OTHER_REWORK = port(source().replaceAll('reset_', 'restart_'));
 const newTest = (word, shared) => ({
   'tests/port04.c': Array.from(
     { length: 10 },
     (_, at) => `check_${at < shared ? 'port' : word}(${at});\n`,
   ).join(''),
 });
-const manyFiles = Object.fromEntries(
-  Array.from({ length: 12 }, (_, at) => [`lib/f${at}.c`, `int f${at};\n`]),
-);
 const TITLE = 'port: count dropped packets';
 
 /** Each case is the patch's state and files, and the title, files and fields of someone else's commit. */
 const CASES = {
-  'replaces its line': ['superseded', RETRY, 'Never block', resetWith('restart(p)')],
+  'replaces its line in another way': ['new', RETRY, 'Count retries', resetWith('restart(p)')],
+  'replaces all its lines with the same aim': ['superseded', REWORK, 'Count by port', OTHER_REWORK],
+  'replaces all its lines with another aim': ['new', REWORK, 'Never block', OTHER_REWORK],
   'replaces another line': ['new', RETRY, 'Never block', resetWith('restart(p)', 4)],
-  'replaces its line a year later': [
+  'replaced all its lines before it was sent': [
     'new',
-    RETRY,
-    'Never block',
-    resetWith('restart(p)'),
-    { date: '2021-04-01T00:00:00Z' },
-  ],
-  'replaced its line before it was sent': [
-    'new',
-    RETRY,
-    'Never block',
-    resetWith('restart(p)'),
+    REWORK,
+    'Count by port',
+    OTHER_REWORK,
     { date: '2020-02-01T00:00:00Z' },
   ],
-  'replaces its line in passing': ['new', RETRY, 'Rename', { ...resetWith('restart(p)'), ...manyFiles }],
   'only conflicts with what it adds': [
     'new',
     port(withLines('drops', 8, RETRY['src/port.c'])),
@@ -80,13 +73,18 @@ test.each(Object.keys(CASES))("another person's commit that %s", async (name) =>
 
 test('an overtaken patch names the commit but no revision, if the mail comes last and after a reindex', async () => {
   const mails = [
-    project.patch('p', TITLE, RETRY),
-    project.patch('other', 'Never block while restarting', resetWith('restart(p)'), { from: BY_BOB.author }),
+    project.patch('p', TITLE, REWORK),
+    project.patch('other', 'Count by port', OTHER_REWORK, { from: BY_BOB.author }),
   ];
-  const commit = project.repo.commit('Never block while restarting', resetWith('restart(p)'), BY_BOB);
+  const commit = project.repo.commit('Count by port', OTHER_REWORK, BY_BOB);
   await project.sync();
   await project.add(mails);
-  const expected = { state: 'superseded', stateReason: { source: commit }, landed: [], landedRevision: null };
+  const expected = {
+    state: 'superseded',
+    stateReason: { code: 'overtaken', source: commit },
+    landed: [],
+    landedRevision: null,
+  };
   expect(await project.record('p')).toMatchObject(expected);
   await reindex(project.store, extract);
   expect(await project.record('p')).toMatchObject(expected);

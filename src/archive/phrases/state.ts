@@ -4,6 +4,7 @@ export const STATE_REASON_TEXTS: Record<StateReason, string> = {
   decision: 'a person set it',
   landed: 'it landed',
   'another-landed': 'another mail with this change landed',
+  overtaken: 'a later commit did the same job',
   replaced: 'a new version took its place in the series',
   revised: 'a later revision was sent',
   notice: 'it only repeats a patch to say that it was applied',

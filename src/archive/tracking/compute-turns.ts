@@ -174,11 +174,10 @@ export async function refreshTurns(db: Database, series: Map<number, Member[]>):
     differing.flatMap(({ id }) => (stored.has(id) ? id : [])),
     differing.flatMap(({ row }) => row ?? []),
   );
-  // Other events tell of a series that arrives, becomes complete or is closed.
+  // Other events tell of a series that arrives, becomes complete, is closed or is opened again.
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
-    const hadNoPatch = !previousWaiting && isOpen(stored.get(id)?.state ?? 'new');
-    const isNew = hadNoPatch || (previousWaiting?.reason === PARTS_MISSING && waiting?.on === 'review');
+    const isNew = !previousWaiting || (previousWaiting.reason === PARTS_MISSING && waiting?.on === 'review');
     return !isNew && waiting && waiting.on !== previousWaiting?.on ? { id, previousWaiting, waiting } : [];
   });
 }

@@ -21,7 +21,13 @@ export interface Decision {
 export type DecisionRecord = Decision & { by: string; date: string; isUndone: boolean };
 
 /** A state that is set on a series leaves its landed and superseded patches alone. */
-const FINISHED_BY_FACT: MessageRow['state_reason'][] = ['landed', 'another-landed', 'replaced', 'revised'];
+const FINISHED_BY_FACT: MessageRow['state_reason'][] = [
+  'landed',
+  'another-landed',
+  'overtaken',
+  'replaced',
+  'revised',
+];
 
 /** A later fact can then be told from one that the person knew of, whatever date it claims. */
 async function noteOverriddenStates(db: Database, mails: MessageRow[]): Promise<void> {

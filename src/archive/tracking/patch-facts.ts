@@ -40,7 +40,7 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
   return rows.map((row) => {
     const commit = (landed: number) => {
       const match = commits.get(row.id)?.find((each) => each.landed === landed);
-      return match && { source: match.hash, time: match.committed };
+      return match && { source: match.hash, time: match.committed, evidence: match.evidence };
     };
     const [replacement, reviser] = [row.replaced ? current.get(placeOf(row)) : undefined, reviserOf(row)];
     return {

@@ -14,7 +14,7 @@ export interface PatchFacts {
   decision: Row<'decisions'> | undefined;
   landing: Fact | undefined;
   /** A commit that the patch matches, but that was made from another mail. */
-  lostCommit: Fact | undefined;
+  lostCommit: (Fact & { evidence: string }) | undefined;
   replacement: Fact | undefined;
   revision: (Fact & { series: number }) | undefined;
   isForeign: boolean;
@@ -47,7 +47,10 @@ export function computeState({
   if (landing) return { state: 'accepted', reason: 'landed', ...landing };
   if (replacement) return { state: 'superseded', reason: 'replaced', ...replacement };
   if (revision) return { state: 'superseded', reason: 'revised', ...revision };
-  if (lostCommit) return { state: 'superseded', reason: 'another-landed', ...lostCommit };
+  if (lostCommit) {
+    const reason = lostCommit.evidence === 'overtaken' ? 'overtaken' : 'another-landed';
+    return { state: 'superseded', reason, ...lostCommit };
+  }
   if (isForeign) return { state: 'not-applicable', reason: 'other-project', source: row.message_id };
   return { state: 'new', reason: null, source: null };
 }

@@ -21,7 +21,7 @@ export function Field({ name, children }: { name: string; children: ComponentChi
 export function StateReason({ mail: { messageId, stateReason }, links }: { mail: Mail; links: Links }) {
   if (!stateReason) return null;
   const { code, text, source } = stateReason;
-  const isCommit = code === 'landed' || code === 'another-landed';
+  const isCommit = code === 'landed' || code === 'another-landed' || code === 'overtaken';
   return (
     <span class="quiet reason">
       because {text}

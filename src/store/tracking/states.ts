@@ -22,7 +22,7 @@ export function loadMatchedCommits(db: Database, ids: number[]) {
     db
       .selectFrom('matches')
       .innerJoin('commits', 'commits.id', 'commit_id')
-      .select(['message', 'landed', 'hash', 'committed'])
+      .select(['message', 'landed', 'hash', 'committed', 'evidence'])
       .where('message', 'in', chunk)
       .orderBy('committed')
       .orderBy('hash'),
