@@ -15,9 +15,11 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
+  'archive/patchwork-migration',
   'archive/{events,operations,order,order-copies,queue,search,strangers,tracking,triage,delegates}',
   'git/{foreign,landing,queue,sync}',
-  'http/{api,review,sessions}',
+  'http/{api,patchwork,patchwork-ids,review,sessions}',
+  'patchwork/{bundles,events,requests}',
   'store/*',
   'webhooks/*',
 ];

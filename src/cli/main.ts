@@ -8,6 +8,7 @@ import { SettingError } from '../settings/error.ts';
 import { defineArchiveCommands } from './define/archive.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
+import { defineMigrationCommands } from './define/migration.ts';
 import { defineOperationCommands } from './define/operations.ts';
 import { warn } from './terminal.ts';
 
@@ -25,6 +26,7 @@ defineArchiveCommands(program);
 defineGitCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
+defineMigrationCommands(program);
 
 // A reader such as `head` may close the pipe early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

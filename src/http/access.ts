@@ -14,6 +14,10 @@ declare module 'fastify' {
     scope?: TokenScope | 'none';
     /** The route takes a session, and no token. No other route that writes takes a session. */
     needsSession?: boolean;
+    /** The route is part of Patchwork's API, whose clients also write with Basic, and expect 403 for a missing token. */
+    isPatchwork?: boolean;
+    /** The route reads, and needs a valid token even in a public archive. There, any scope will do. */
+    needsToken?: boolean;
   }
   interface FastifyRequest {
     /** The token that authorised the request, itself or through a session. */
@@ -24,11 +28,16 @@ declare module 'fastify' {
   }
 }
 
-/** b4 and feed readers use Basic. It may only read, because a browser sends it automatically. */
-function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undefined {
+/**
+ * b4 and feed readers use Basic. A browser sends it automatically, so it writes only through Patchwork's API,
+ * and only for a client that is no browser. Patchwork's clients say "Token" for "Bearer", also when they download.
+ */
+function tokenOf({ headers, routeOptions }: FastifyRequest, scope: TokenScope): string | undefined {
   const [, scheme = '', value = ''] = /^(\w+) +(\S+)$/.exec(headers.authorization ?? '') ?? [];
-  if (scheme.toLowerCase() === 'bearer') return value;
-  if (scheme.toLowerCase() !== 'basic' || scope !== 'read') return undefined;
+  if (['bearer', 'token'].includes(scheme.toLowerCase())) return value;
+  // A browser sends Origin with every request that could write.
+  const takesBasic = scope === 'read' || (routeOptions.config.isPatchwork && headers.origin === undefined);
+  if (scheme.toLowerCase() !== 'basic' || !takesBasic) return undefined;
   const [user, password] = Buffer.from(value, 'base64').toString().split(':');
   return password || user;
 }
@@ -36,12 +45,18 @@ function tokenOf({ headers }: FastifyRequest, scope: TokenScope): string | undef
 async function requireToken(
   request: FastifyRequest,
   reply: FastifyReply,
-  { store }: Context,
+  { store, settings }: Context,
   scope: TokenScope,
 ): Promise<Token> {
   const secret = tokenOf(request, scope);
   const token = secret === undefined ? undefined : await authenticate(store.read, secret);
   if (token) return token;
+  // A private archive still asks for a login, so that a browser or a client that waits to be asked can read it.
+  if (request.routeOptions.config.isPatchwork && !(settings.isPrivate && scope === 'read'))
+    throw new HttpError(
+      403,
+      secret === undefined ? 'Authentication credentials were not provided.' : 'Invalid token.',
+    );
   reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
   const requirement = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
   throw new HttpError(
@@ -63,16 +78,20 @@ async function resume(request: FastifyRequest, reply: FastifyReply, context: Con
 }
 
 async function authorise(request: FastifyRequest, reply: FastifyReply, context: Context): Promise<void> {
-  const { scope = 'read', needsSession } = request.routeOptions.config;
+  const { scope = 'read', needsSession, needsToken, isPatchwork } = request.routeOptions.config;
   const isOpen = scope === 'none' || (scope === 'read' && !context.settings.isPrivate);
-  if (!isOpen) reply.header('cache-control', 'private, no-cache');
+  if (!isOpen || needsToken) reply.header('cache-control', 'private, no-cache');
   const session = await resume(request, reply, context);
   if (needsSession && !session) throw new HttpError(403, 'you are not signed in, or your session has ended');
+  if (isOpen && needsToken) request.actor = await requireToken(request, reply, context, 'read');
   if (isOpen) return;
 
   const takesSession = needsSession || (scope === 'read' && session && hasScope(session, scope));
   const token = (takesSession && session) || (await requireToken(request, reply, context, scope));
-  if (!hasScope(token, scope)) throw new HttpError(403, `the token lacks the scope "${scope}"`);
+  // Patchwork answers a change with the whole item, so an empty change would be a way to read it.
+  const alsoReads = isPatchwork && scope === 'state' && context.settings.isPrivate;
+  for (const needed of alsoReads ? ([scope, 'read'] as const) : [scope])
+    if (!hasScope(token, needed)) throw new HttpError(403, `the token lacks the scope "${needed}"`);
   // A webhook belongs to no list, and can send out the mail of any.
   if (scope === 'admin' && token.lists)
     throw new HttpError(
@@ -80,6 +99,15 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
       `this route needs a token for all lists, but this one is limited to ${token.lists.join(', ')}`,
     );
   request.actor = token;
+}
+
+/** The user who asks, for a route that anyone may read and that shows a user more. A wrong token is refused. */
+export async function readerOf(reply: FastifyReply, context: Context): Promise<string | undefined> {
+  const { request } = reply;
+  if (tokenOf(request, 'read') === undefined)
+    return (request.actor as Token | undefined)?.name ?? request.viewer?.name;
+  if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'private, no-cache');
+  return (await requireToken(request, reply, context, 'read')).name;
 }
 
 /** Checks the token or session on every route that is added after this call. */

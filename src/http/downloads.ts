@@ -8,6 +8,8 @@ import type { ReadOptions } from './reads.ts';
 
 const PLAIN_TEXT = 'text/plain; charset=utf-8';
 const MAX_FILE_NAME_LENGTH = 100;
+/** With an extension, this fits the 255 bytes that file systems allow a name. */
+const MAX_TITLE_LENGTH = 240;
 /** A low level is fast, which matters because each download is compressed as it is sent. */
 const GZIP_LEVEL = 3;
 /** A download is read in portions, between which other requests get their turn. */
@@ -60,6 +62,45 @@ export async function sendSeriesMbox(
   return sendStream(asDownload(reply, 'series.mbox', 'application/mbox'), () => Readable.from(mails ?? []));
 }
 
+/** `read` gives the first of the mails that it is asked for, and says how many those are. */
+function inPortions(
+  ids: number[],
+  read: (ids: number[]) => Promise<{ bytes: Buffer; mails: number }>,
+): Readable {
+  async function* portions(): AsyncGenerator<Buffer> {
+    for (let at = 0; at < ids.length;) {
+      const { bytes, mails } = await read(ids.slice(at, at + MAILS_PER_PORTION));
+      at += mails;
+      yield bytes;
+    }
+  }
+  return Readable.from(portions(), { highWaterMark: 1 });
+}
+
+/** Names a file as Patchwork does. git-pw takes all that follows `filename=` as the name, quotes included. */
+export function asPatchworkFile(reply: FastifyReply, title: string, extension: string): FastifyReply {
+  const name =
+    title
+      .slice(0, MAX_TITLE_LENGTH)
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^[.-]+|-+$/g, '') || 'patch';
+  return reply
+    .type(extension === 'diff' ? 'text/x-patch' : PLAIN_TEXT)
+    .header('content-disposition', `attachment; filename=${name}.${extension}`);
+}
+
+/** Sends these mails of a list in one mbox, as Patchwork's clients expect it. */
+export function sendPatchworkMbox(
+  reply: FastifyReply,
+  reads: Reads,
+  list: string,
+  rows: MessageRow[],
+): FastifyReply {
+  const ids = rows.map(({ id }) => id);
+  const read = (portion: number[]) => reads('patchworkMboxPortion', { list, ids: portion }, reply);
+  return sendStream(reply, () => inPortions(ids, read));
+}
+
 /** Sends mboxrd as a gzip file, because b4 and lei do not expect a content encoding. */
 export function sendGzippedMbox(
   reply: FastifyReply,
@@ -67,23 +108,9 @@ export function sendGzippedMbox(
   ids: number[],
   name: string,
 ): FastifyReply {
-  async function* portions(): AsyncGenerator<Buffer> {
-    for (let at = 0; at < ids.length;) {
-      const { bytes, mails } = await reads(
-        'mboxPortion',
-        { ids: ids.slice(at, at + MAILS_PER_PORTION) },
-        reply,
-      );
-      at += mails;
-      yield bytes;
-    }
-  }
+  const read = (portion: number[]) => reads('mboxPortion', { ids: portion }, reply);
   // An error destroys the gzip stream, which breaks off the response.
   return sendStream(asDownload(reply, name, 'application/gzip'), () =>
-    pipeline(
-      Readable.from(portions(), { highWaterMark: 1 }),
-      createGzip({ level: GZIP_LEVEL }),
-      () => undefined,
-    ),
+    pipeline(inPortions(ids, read), createGzip({ level: GZIP_LEVEL }), () => undefined),
   );
 }

@@ -8,7 +8,7 @@ export function filterOf(list: string): string | undefined {
   return list === ALL_LISTS ? undefined : list;
 }
 
-function encodeSegment(text: string): string {
+export function encodeSegment(text: string): string {
   // Clients resolve the segments "." and "..", even when percent-encoded. Routes take off the angle brackets.
   if (text === '.' || text === '..') return `%3C${text}%3E`;
   return encodeURIComponent(text.toWellFormed())
@@ -29,6 +29,9 @@ export function linksOf(list: string) {
     help: `${root}_/help`,
     search: (parameters: Record<string, string>) => `${root}?${new URLSearchParams(parameters).toString()}`,
     person: (email: string) => `${root}_/people/${encodeSegment(email.toLowerCase())}`,
+    bundles: `${root}_/bundles`,
+    bundle: (id: number) => `${root}_/bundles/${id}`,
+    bundleMbox: (id: number) => `${root}_/bundles/${id}/bundle.mbox`,
     thread: (messageId: string) => `${mail(messageId)}T/`,
     series: (messageId: string) => `${mail(messageId)}series/`,
     comparison: (from: string, to: string) =>

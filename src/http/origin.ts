@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import type { Context } from './context.ts';
+import type { Settings } from '../settings/settings.ts';
 
 /** The scheme, host and port that absolute links start with. */
-export function originOf(request: FastifyRequest, { settings }: Context): string {
+export function originOf(request: FastifyRequest, { settings }: { settings: Settings }): string {
   // The client chooses the Host header, so only a plain host may reach a link or a shell command.
   const requested = URL.parse(`${request.protocol}://${request.host}`)?.origin;
   return (

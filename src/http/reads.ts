@@ -20,10 +20,12 @@ import { readQueue } from '../archive/tracking/queue.ts';
 import { findTargets } from '../archive/tracking/targets.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
+import { BUNDLE_READS } from './bundle-reads.ts';
 import { publicMessage, statusOf } from './errors.ts';
 import { renderFeed } from './lore/atom.ts';
 import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
+import { PATCHWORK_READS } from './patchwork/reads.ts';
 import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 
@@ -66,6 +68,8 @@ const READS = {
   feed: renderFeed,
   ...LIST_PAGES,
   ...MAIL_PAGES,
+  ...PATCHWORK_READS,
+  ...BUNDLE_READS,
 };
 
 export type ReadName = keyof typeof READS;

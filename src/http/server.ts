@@ -10,7 +10,9 @@ import { formatValidationError, sendError } from './errors.ts';
 import { addEtags } from './etag.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { operationRoutes } from './operations.ts';
+import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
+import { patchworkRoutes } from './patchwork/routes.ts';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -58,6 +60,8 @@ export async function createServer(context: Context): Promise<Server> {
   await apiRoutes(server, context);
   operationRoutes(server, context);
   pageRoutes(server, context);
+  bundlePageRoutes(server, context);
+  await patchworkRoutes(server, context);
   await server.register(async (scope: Server) => loreRoutes(scope, context));
   return server;
 }

@@ -14,7 +14,7 @@ const FIELDS_IN_USE = [
   'from', 'to', 'cc', 'reply-to', 'subject', 'date', 'message-id', 'in-reply-to', 'references', 'x-mailer',
   'list-id', 'list-post', 'x-beenthere', 'x-mailing-list', 'x-list-administrivia', 'x-mailman-version',
   'mailing-list', 'x-original-from', 'x-original-sender', 'x-mailfrom', PAGE_TEXT_FIELD,
-  'content-type', 'content-disposition', 'content-transfer-encoding',
+  'content-type', 'content-disposition', 'content-transfer-encoding', 'x-patchwork-hint',
 ] as const;
 export type FieldName = (typeof FIELDS_IN_USE)[number];
 
@@ -100,4 +100,20 @@ export function withoutStrayEncoding(value: string): string {
 /** Decodes RFC 2047 encoded words and collapses white space. */
 export function decodeHeaderText(value: string): string {
   return (value.includes('=?') ? libmime.decodeWords(value) : value).replace(/\s+/g, ' ').trim();
+}
+
+/** Every field, decoded, under its name as it was written. The values of a repeated field are joined by line feeds. */
+export function readAllFields(raw: Buffer): Record<string, string> {
+  const fields = new Map<string, { name: string; values: string[] }>();
+  for (const line of raw
+    .toString('utf8', 0, bodyOffset(raw))
+    .trimEnd()
+    .split(/\r?\n(?![ \t])/)) {
+    const [start, name] = /^([!-9;-~]+)[ \t]*:\s*/.exec(line) ?? [];
+    if (!start || !name) continue;
+    const field = fields.get(name.toLowerCase()) ?? { name, values: [] };
+    field.values.push(libmime.decodeWords(line.slice(start.length).replaceAll('\r', '')));
+    fields.set(name.toLowerCase(), field);
+  }
+  return Object.fromEntries([...fields.values()].map(({ name, values }) => [name, values.join('\n')]));
 }

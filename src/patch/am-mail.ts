@@ -18,6 +18,15 @@ const UNKNOWN_ADDRESS = 'unknown@patchtrail.invalid';
 /** An encoded word of this length fits a line of 76 characters after "Subject: [PATCH v2 1/3] ". */
 const MAX_ENCODED_WORD_LENGTH = 52;
 
+/** What a mail for `git am` carries besides the commit. */
+export interface Extras {
+  /** The mbox's separator and further header fields, each with its line feed. */
+  start: Buffer;
+  /** The lines between the commit message and the diff. */
+  notes: string[];
+}
+const NO_EXTRAS: Extras = { start: Buffer.from(`${SEPARATOR}\n`), notes: [] };
+
 /** Encodes text for a header if it needs that, with each encoded word on a line of its own. */
 function encodeHeaderText(text: string): string {
   const line = text.replace(/\p{Cc}+/gu, ' ');
@@ -27,14 +36,17 @@ function encodeHeaderText(text: string): string {
   return libmime.encodeWord(line, 'B', MAX_ENCODED_WORD_LENGTH).replaceAll(' ', '\n ');
 }
 
-/** If a web archive hid the author's address, their own sign-off may still give it. */
-function formatAuthor({ author, trailers }: Patch): string {
-  const signer = trailers.find(({ name }) => author.name === null || name === author.name);
-  const { name, email }: Person = author.email === null && signer ? signer : author;
+export function formatAddress({ name, email }: Person): string {
   const encoded = encodeHeaderText(name ?? '');
   // libmime quotes parameter values but has no function for display names.
   const phrase = encoded.startsWith('=?') ? encoded : `"${encoded.replace(/["\\]/g, '\\$&')}"`;
   return `${name === null ? '' : `${phrase} `}<${email ?? UNKNOWN_ADDRESS}>`;
+}
+
+/** If a web archive hid the author's address, their own sign-off may still give it. */
+function formatAuthor({ author, trailers }: Patch): string {
+  const signer = trailers.find(({ name }) => author.name === null || name === author.name);
+  return formatAddress(author.email === null && signer ? signer : author);
 }
 
 function messageLines(patch: Patch, reviews: Trailer[]): string[] {
@@ -65,17 +77,17 @@ function formatCommit(
   messageId: string,
   reviews: Trailer[],
   subjectTag: string,
+  { start, notes }: Extras,
 ): Buffer {
   const message = messageLines(patch, reviews);
   const body = Buffer.concat([
-    toBytes([...message, '---', '', ''].join('\n')),
+    toBytes([...message, '---', ...notes, '', ''].join('\n')),
     ...sections.map(applicableDiff),
     Buffer.from('\n'),
   ]);
   // `git am` strips the CR of a CRLF file, and splits at "From ", unless the body is encoded.
   const needsEncoding = body.includes('\r') || /^From .*\d:\d\d/m.test(body.toString('latin1'));
   const header = [
-    SEPARATOR,
     `From: ${formatAuthor(patch)}`,
     ...(patch.date ? [`Date: ${formatMailDate({ date: patch.date, zone: patch.zone })}`] : []),
     `Subject: ${subjectTag} ${encodeHeaderText(patch.subject.title)}`,
@@ -87,14 +99,20 @@ function formatCommit(
   const encoded = needsEncoding
     ? crlfToLf(Buffer.from(`${libbase64.wrap(libbase64.encode(body))}\n\n`))
     : body;
-  return Buffer.concat([toBytes(`${header.join('\n')}\n\n`), encoded]);
+  return Buffer.concat([start, toBytes(`${header.join('\n')}\n\n`), encoded]);
 }
 
 /** Formats a patch for `git am`, as one mail for each of its commits, and adds the reviews from its thread. */
-export function toAmMail(analysis: Analysis, patch: Patch, reviews: Trailer[], subjectTag: string): Buffer {
+export function toAmMail(
+  analysis: Analysis,
+  patch: Patch,
+  reviews: Trailer[],
+  subjectTag: string,
+  extras = NO_EXTRAS,
+): Buffer {
   return Buffer.concat(
     commitsOf(analysis, patch).map((commit) =>
-      formatCommit(commit, analysis.mail.messageId, reviews, subjectTag),
+      formatCommit(commit, analysis.mail.messageId, reviews, subjectTag, extras),
     ),
   );
 }

@@ -5,8 +5,11 @@ import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
+import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
+import type { PatchworkEventTables } from './patchwork/event-schema.ts';
+import type { PatchworkTables } from './patchwork/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
 
@@ -46,6 +49,8 @@ export interface MessageRow {
   intent: Intent;
   /** 1 for a mail that only repeats a patch to say that it was applied. */
   is_notice: Bit;
+  /** 1 for a mail with `X-Patchwork-Hint: ignore`. */
+  is_ignored: Bit;
   state: State | null;
   /** Null for a patch that is simply new. */
   state_reason: StateReason | null;
@@ -62,6 +67,7 @@ export const STATE_REASONS = [
   'revised',
   'notice',
   'other-project',
+  'ignored',
   'patches',
 ] as const;
 export type StateReason = (typeof STATE_REASONS)[number];
@@ -130,7 +136,8 @@ export interface RevisionRow {
 }
 
 /** docs/architecture.md says what each table holds and how long it lives. */
-export interface Schema extends DurableTables, LandingTables {
+export interface Schema
+  extends DurableTables, LandingTables, PatchworkTables, PatchworkEventTables, BundleTables {
   meta: { key: string; value: string };
 
   raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
@@ -141,8 +148,16 @@ export interface Schema extends DurableTables, LandingTables {
   pending: { raw: number; batch: number; notify: Bit };
   set_aside: { raw: number; reason: string; notify: Generated<Bit> };
 
-  /** Links each copy to the mail that is shown for it. `substance` is the copy's content hash. */
-  copies: { raw: number; message: number; substance: string };
+  /** Links each copy to the mail that is shown for it. */
+  copies: {
+    raw: number;
+    message: number;
+    /** The copy's content hash. Patchwork's copy has that of its original, if the archive has that. */
+    substance: string;
+    /** The hashes of its `Core`, joined with spaces. Null in rows from format 1. */
+    cores: string | null;
+    is_from_patchwork: Bit;
+  };
   messages: MessageRow;
   facts: { id: number; extractor: number; json: string };
   message_lists: { list: string; message: number };

@@ -20,6 +20,7 @@ const VALUES = {
   index: '0',
   commit: '1234567',
   action: '1',
+  bundle: '1',
 };
 
 async function serve(env = {}) {
@@ -51,7 +52,10 @@ async function serve(env = {}) {
         found.push(`${route.method} ${route.url}`);
     return found;
   };
-  return { routes: server.routeTable, call, deviating };
+  // Patchwork's API refuses in its own way, which patchwork.test.ts covers.
+  const isPatchwork = ({ url }) => /^\/api(?!\/v1)/.test(url);
+  const routes = server.routeTable.filter((route) => !isPatchwork(route));
+  return { routes, call, deviating };
 }
 
 const tokenFor = async (name, scopes) => (await createToken(archive.store, name, scopes)).token;

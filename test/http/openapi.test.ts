@@ -41,6 +41,8 @@ test('every operation that needs no repository answers with its documented statu
     triageMatches: { q: 'is:patch', state: 'deferred', dryRun: true },
     setRule: { delegate: 'admin' },
     addCorrection: { kind: 'not-landed' },
+    createBundle: { name: 'next', patches: ['retry-v2-0@example.org'] },
+    updateBundle: { public: true },
     addMessageCheck: check,
     addSeriesCheck: check,
     addWebhook: { url: receiver.url, allowPrivate: true },
@@ -54,6 +56,7 @@ test('every operation that needs no repository answers with its documented statu
     list: 'dev',
     path: 'lib%2F',
     action: 1,
+    bundle: 100_000_001,
   };
   // An action can be undone only while no later one has replaced it.
   await site.run(['state', 'lanes-1@example.org', 'rfc']);

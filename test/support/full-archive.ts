@@ -1,7 +1,10 @@
 import { removeMail } from '../../src/archive/admin/remove.ts';
+import { adoptBundle } from '../../src/archive/bundles/adopt.ts';
 import { addWebhook } from '../../src/archive/events/webhooks.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
 import { startSession } from '../../src/archive/admin/sessions.ts';
+import { updateProject } from '../../src/archive/patchwork/projects.ts';
+import { setMarks } from '../../src/archive/patchwork/marks.ts';
 import { setRule } from '../../src/archive/tracking/delegation-rules.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { chooseCopy } from '../../src/archive/admin/copies.ts';
@@ -48,6 +51,18 @@ export async function fillEveryTable(project) {
   const target = { messageId: 'port-1@example.org', wholeSeries: false };
   await triage(store, [target], { state: 'rejected', note: 'Too slow', by: 'max' });
   await triage(store, [target], { delegate: 'ci', by: 'max' });
+  await adoptBundle(store, {
+    id: 7,
+    list: 'dev',
+    owner: 'ci',
+    name: 'next',
+    public: true,
+    patches: [target.messageId],
+  });
+  await store.write((db) =>
+    setMarks(db, { message_id: target.messageId, list: 'dev' }, { archived: true }, 'max'),
+  );
+  await updateProject(store, 'dev', { web_url: 'https://example.org/' }, 'max');
   await setRule(store, { list: 'dev', path: 'doc/', delegate: 'ci' }, 'max');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
 }

@@ -10,6 +10,7 @@ const PACKAGES = {
   '/usr/lib/git-core/git-send-email': 'git-email',
   chromium: 'chromium',
   b4: 'b4',
+  'git-pw': 'git-pw',
   lei: 'lei',
   curl: 'curl',
 };

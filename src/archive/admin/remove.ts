@@ -1,5 +1,6 @@
 import { normaliseMessageId } from '../../mail/message-id.ts';
 import { eraseEvents, eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
+import { eraseFromBundles } from '../../store/bundles/bundles.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadEventsAbout } from '../../store/events/events.ts';
@@ -20,6 +21,7 @@ import { reassemble } from '../index/reassemble.ts';
 import { decompress } from '../ingest/compression.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../ingest/tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
+import { forgetIds } from '../patchwork/forget.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 
@@ -44,9 +46,11 @@ async function findEventsOf(db: Database, row: MessageRow): Promise<number[]> {
 async function removeMessage(tx: Transaction, row: MessageRow): Promise<number[]> {
   await eraseEvents(tx.db, await findEventsOf(tx.db, row));
   await eraseAnnotations(tx.db, row.message_id);
+  await eraseFromBundles(tx.db, row.message_id);
   const copies = (await loadCopies(tx.db, [row.id])).map(({ raw }) => raw);
   await eraseRawMails(tx.db, copies);
   await dropMessages(tx.db, tx.fullText, [row.id]);
+  await forgetIds(tx.db, row);
   await reassemble(tx.db, [], [row]);
   await forgetPatches(tx, [row.id]);
   return copies;

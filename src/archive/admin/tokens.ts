@@ -10,6 +10,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { TokenScope } from '../../store/durable-schema.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
+import { giveUserId } from '../patchwork/ids.ts';
 import { toIso } from '../read/time.ts';
 import { inTransaction } from '../transaction.ts';
 
@@ -71,6 +72,7 @@ export async function createToken(
       email: email === undefined ? null : parseEmail(email),
       lists: [...new Set(lists)].join() || null,
     });
+    await giveUserId(db, name);
     return { ...toToken(row), token };
   });
 }

@@ -1,31 +1,13 @@
 import { group } from 'd3-array';
-import type { Evidence } from '../../git/match.ts';
-import type { State } from '../../query/tree.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import { loadMailStatuses, type MailStatus, type ReviewRecord } from '../read/mail-status.ts';
-import type { CheckRecord } from '../tracking/check-record.ts';
+import { loadMailStatuses, type MailStatus } from '../read/mail-status.ts';
 import type { DelegateChange } from '../tracking/compute-delegates.ts';
 import type { StateChanges } from '../tracking/compute-states.ts';
-import type { Waiting } from '../tracking/waiting.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
-
-/** The fields that only some types of event have. */
-export interface EventDetails {
-  review?: ReviewRecord;
-  check?: CheckRecord;
-  previousState?: State | null;
-  /** Who made the change, or null if the archive computed it. */
-  by?: string | null;
-  waiting?: Waiting;
-  previousWaiting?: Waiting | null;
-  delegate?: string | null;
-  previousDelegate?: string | null;
-  supersededBy?: string;
-  commit?: string;
-  evidence?: Evidence;
-}
+import type { EventDetails } from './event-details.ts';
+import { logPatchworkChanges } from './patchwork-changes.ts';
 
 export interface NewEvent {
   type: EventType;
@@ -91,6 +73,13 @@ async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void
     };
   });
   await enqueueWebhooks(scope, await insertEvents(db, events));
+  await logPatchworkChanges(
+    db,
+    newEvents.flatMap(({ about, ...event }) => {
+      const row = byId.get(about);
+      return row ? { ...event, row } : [];
+    }),
+  );
 }
 
 export function toStateEvents(changes: StateChanges['changes'], by: string | null): NewEvent[] {

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { expireEventsAfter } from '../../store/events/events.ts';
+import { expirePatchworkEvents } from '../../store/patchwork/events.ts';
 
 /** This many keep the write lock for only a moment. */
 const EVENTS_PER_TRANSACTION = 1000;
 
-/** Deletes the events from before a time that no webhook still waits for, and returns how many. */
+/** Deletes the events from before a time that no webhook still waits for, and returns how many. Patchwork's go too. */
 export async function expireEvents(store: Store, before: number, signal?: AbortSignal): Promise<number> {
   let count = 0;
   for (let after: number | undefined = 0; after !== undefined && !signal?.aborted;) {
@@ -14,6 +15,10 @@ export async function expireEvents(store: Store, before: number, signal?: AbortS
     count += ids.length;
     after = ids[EVENTS_PER_TRANSACTION - 1];
     // SQLite answers without leaving the microtask queue, which would starve requests.
+    await nextTurn();
+  }
+  for (let expired = EVENTS_PER_TRANSACTION; expired === EVENTS_PER_TRANSACTION && !signal?.aborted;) {
+    expired = await store.write((db) => expirePatchworkEvents(db, before, EVENTS_PER_TRANSACTION));
     await nextTurn();
   }
   return count;

@@ -6,6 +6,8 @@ import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/lim
 import { formatPerson, identityOf, type Person } from '../../mail/person.ts';
 import { isPlainText, trimmedText } from '../../mail/text.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
+import { coreOf, type Core } from '../../patch/patchwork-copy.ts';
+import { asksToBeIgnored, summariseForPatchwork, type PatchworkSummary } from '../../patch/patchwork.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
 import { wordsOf } from '../../query/words.ts';
 import { TEXT_FORMS, type TextForm } from '../../store/dialect/text-forms.ts';
@@ -42,7 +44,9 @@ export interface ExtractedMail {
   columns: ExtractedColumns;
   /** This is equal for copies of a mail that differ only in what lists and mail servers add. */
   contentHash: string;
+  core: Core;
   credits: CreditRow[];
+  patchwork: PatchworkSummary;
   /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
 }
@@ -77,7 +81,8 @@ async function extractOne(
   form: TextForm,
 ): Promise<ExtractedMail> {
   if (size > MAX_MAIL_BYTES) throw new UnreadableMail(`${describeOversize(size)}; only its header is kept`);
-  const analysis = await analyse(decompress(deflated));
+  const raw = decompress(deflated);
+  const analysis = await analyse(raw);
   const { mail, kind, patch, trailers } = analysis;
   const facts = extractFacts(analysis, received);
   const credited = patch
@@ -100,10 +105,13 @@ async function extractOne(
       damaged: bit(patch?.damage.length),
       intent: intentOf(analysis),
       is_notice: bit(facts.seriesPart?.isNotice),
+      is_ignored: bit(asksToBeIgnored(analysis)),
       unsigned: bit(kind === 'patch' && patch && !isSignedOffByAuthor(patch)),
     },
     contentHash: contentHashOf(analysis),
+    core: coreOf(raw, analysis),
     credits: credited.filter(identityOf).map((person) => toCreditRow(id, person.key, person)),
+    patchwork: summariseForPatchwork(analysis),
     text: TEXT_FORMS[form](searchText(analysis)),
   };
 }

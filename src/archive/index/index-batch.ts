@@ -1,5 +1,4 @@
 import { asError } from 'catch-unknown';
-import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import {
@@ -12,13 +11,17 @@ import {
 } from '../../store/index/messages.ts';
 import { loadBatch, setAside, takePending } from '../../store/ingest/pending.ts';
 import { markUnmatched } from '../../store/landing/fingerprints.ts';
-import { bit, type Database } from '../../store/schema.ts';
+import { bit } from '../../store/schema.ts';
 import { logArrivals } from '../events/arrivals.ts';
 import { enqueueCrossPosts } from '../events/enqueue.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
+import { logPatchworkArrivals } from '../events/patchwork-arrivals.ts';
 import { eraseTombstoned } from '../ingest/tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
+import { entriesOf } from '../patchwork/entries.ts';
+import { numberMails } from '../patchwork/ids.ts';
 import { refreshDelegates } from '../tracking/compute-delegates.ts';
+import { learnListIdentities } from '../patchwork/projects.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import {
   EXTRACTOR_VERSION,
@@ -28,37 +31,7 @@ import {
   type StoredMail,
 } from './extract.ts';
 import { reassemble, type AssemblyChanges } from './reassemble.ts';
-
-/** Of the copies that share a Message-ID, the one that the operator chose is shown, or else the first received. */
-async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
-  const stored = await findByMessageIds(
-    db,
-    extracts.map(({ facts }) => facts.messageId),
-  );
-  // A mail that is read again may get another Message-ID from a later release.
-  const ownRows = await loadRows(
-    db,
-    'id',
-    extracts.map(({ id }) => id),
-  );
-  const reindexed = new Set(ownRows.map(({ id }) => id));
-  const others = stored.filter(({ id }) => !reindexed.has(id));
-  const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
-  const chosen = await findChosenCopies(
-    db,
-    extracts.map(({ facts }) => facts.messageId),
-  );
-  const rank = (id: number | undefined) => (id === undefined ? Infinity : chosen.has(id) ? 0 : id);
-  for (const { id, facts } of extracts)
-    if (rank(id) < rank(shownIds.get(facts.messageId))) shownIds.set(facts.messageId, id);
-  const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
-  const shownNow = new Set(shown.map(({ facts }) => facts.messageId));
-  return {
-    shownIds,
-    shown,
-    displaced: [...ownRows, ...others.filter(({ message_id }) => shownNow.has(message_id))],
-  };
-}
+import { chooseShownCopies } from './shown-copies.ts';
 
 /** Logs no events itself. `notify` is stored with each patch, to say whether its later matching logs any. */
 async function saveExtracts(
@@ -66,7 +39,7 @@ async function saveExtracts(
   extracts: ExtractedMail[],
   notify: boolean,
 ): Promise<AssemblyChanges> {
-  const { shownIds, shown, displaced } = await chooseShownCopies(tx.db, extracts);
+  const { shownIds, shown, copies, displaced } = await chooseShownCopies(tx.db, extracts);
   await dropMessages(
     tx.db,
     tx.fullText,
@@ -76,14 +49,7 @@ async function saveExtracts(
     const successor = shownIds.get(message_id) ?? id;
     if (successor !== id) await moveCopies(tx.db, id, successor);
   }
-  await saveCopies(
-    tx.db,
-    extracts.map(({ id, facts, contentHash }) => ({
-      raw: id,
-      message: shownIds.get(facts.messageId) ?? id,
-      substance: contentHash,
-    })),
-  );
+  await saveCopies(tx.db, copies);
 
   await insertRows(
     tx.db,
@@ -95,6 +61,12 @@ async function saveExtracts(
     'credits',
     shown.flatMap(({ credits }) => credits),
   );
+  await insertRows(
+    tx.db,
+    'patchwork_mails',
+    shown.map(({ id, patchwork }) => ({ message: id, ...patchwork.row })),
+  );
+  await learnListIdentities(tx.db, shown);
   const reassembled = await reassemble(tx.db, shown, displaced);
   // A further copy can bring its mail under the rules of another list.
   const isShown = new Set(shown.map(({ id }) => id));
@@ -105,6 +77,8 @@ async function saveExtracts(
   );
   if (copied.length > 0) reassembled.delegates.push(...(await refreshDelegates(tx.db, copied)));
   await tx.fullText.add(tx.db, shown);
+  // A further copy can bring a mail to another list.
+  if (shown.length < extracts.length) await numberMails(tx.db, shownIds.values());
 
   const patches = new Set(shown.flatMap(({ id, columns }) => (columns.kind === 'patch' ? id : [])));
   await forgetPatches(
@@ -147,13 +121,21 @@ async function saveResults(tx: Transaction, results: (ExtractedMail | Extraction
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
   const newMails = live.filter(({ facts }) => !knownIds.has(facts.messageId));
-  if (copies.length > 0)
-    await tx.events.add(toDelegateEvents((await saveExtracts(tx, copies, true)).delegates, null));
-  if (newMails.length > 0)
+  const earlier = await entriesOf(tx.db, known);
+  const delegates = copies.length > 0 ? (await saveExtracts(tx, copies, true)).delegates : [];
+  const changes = newMails.length > 0 ? await saveExtracts(tx, newMails, true) : undefined;
+  await logPatchworkArrivals(
+    tx.db,
+    live.map(({ facts }) => facts.messageId),
+    earlier,
+    changes?.completed.map(({ series }) => series) ?? [],
+  );
+  if (delegates.length > 0) await tx.events.add(toDelegateEvents(delegates, null));
+  if (changes)
     await logArrivals(
       tx,
       newMails.map(({ id }) => id),
-      await saveExtracts(tx, newMails, true),
+      changes,
     );
   await enqueueCrossPosts(tx, knownIds);
 }

@@ -10,6 +10,7 @@ import { bit, type Database, type MessageRow, type ReviewRow } from '../../store
 import { filterComplete } from '../../store/index/series.ts';
 import { clearUnassembled } from '../../store/index/outdated.ts';
 import { loadCorrections } from '../../store/tracking/corrections.ts';
+import { numberMails } from '../patchwork/ids.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { loadAffectedMails } from './affected-mails.ts';
 import { toCreditRow, type ExtractedMail } from './extract.ts';
@@ -141,6 +142,14 @@ export async function reassemble(
   if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
   const touched = [...formerSeries, ...series.map((each) => each.series.key.id), ...relinked];
+  const moved = placements.filter(
+    ({ mail, series: now }) => !now !== (storedRows.get(mail.id)?.series === null),
+  );
+  await numberMails(
+    db,
+    [...extracts, ...moved.map(({ mail }) => mail)].map(({ id }) => id),
+    formerSeries,
+  );
   return {
     reviews,
     completed,

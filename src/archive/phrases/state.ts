@@ -9,5 +9,6 @@ export const STATE_REASON_TEXTS: Record<StateReason, string> = {
   revised: 'a later revision was sent',
   notice: 'it only repeats a patch to say that it was applied',
   'other-project': 'no linked repository ever had the files that it changes',
+  ignored: 'its header has "X-Patchwork-Hint: ignore"',
   patches: 'a cover follows its patches',
 };

@@ -46,15 +46,20 @@ export async function readAttachment(
   return { name: attachment.name, bytes: attachment.bytes };
 }
 
-/** The first of these mails as mboxrd. `mails` says how many the portion holds, which is at least one. */
-export async function readMboxPortion({ read: db }: Store, { ids }: { ids: number[] }) {
+/** Formats the first of these mails. `mails` says how many the portion holds, which is at least one. */
+export async function readPortion(ids: number[], format: (id: number) => Promise<Buffer>) {
   const entries: Buffer[] = [];
   let length = 0;
   for (const id of ids) {
-    const entry = mboxEntry(withUnixLineEnds(await readRaw(db, id)));
+    const entry = await format(id);
     entries.push(entry);
     length += entry.length;
     if (length >= PORTION_BYTES) break;
   }
   return { bytes: Buffer.concat(entries), mails: entries.length };
+}
+
+/** The first of these mails as mboxrd. */
+export function readMboxPortion({ read: db }: Store, { ids }: { ids: number[] }) {
+  return readPortion(ids, async (id) => mboxEntry(withUnixLineEnds(await readRaw(db, id))));
 }

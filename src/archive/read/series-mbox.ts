@@ -31,6 +31,10 @@ export function missingPositions(members: IndexedMail[], total: number | null) {
   return { missing: listMissing(total, (at) => filled.has(at)), missingCount: (total ?? 0) - present };
 }
 
+export function subjectTagOf({ version, position }: MessageRow, total: number | null | undefined): string {
+  return `[PATCH${(version ?? 1) === 1 ? '' : ` v${version}`}${total ? ` ${position}/${total}` : ''}]`;
+}
+
 /** A series as an mbox for `git am`. A trailer that a reply gave in someone else's name needs `allTags`. */
 export async function* seriesMbox(
   db: Database,
@@ -43,8 +47,6 @@ export async function* seriesMbox(
     const analysis = await readAnalysis(db, row.id);
     const { reviews, series } = statusOf(row);
     const tags = reviews.filter(({ senderMatch }) => allTags || senderMatch !== 'none');
-    const version = (row.version ?? 1) === 1 ? '' : ` v${row.version}`;
-    const position = series?.total ? ` ${row.position}/${series.total}` : '';
-    if (analysis.patch) yield toAmMail(analysis, analysis.patch, tags, `[PATCH${version}${position}]`);
+    if (analysis.patch) yield toAmMail(analysis, analysis.patch, tags, subjectTagOf(row, series?.total));
   }
 }

@@ -4,6 +4,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { insertAction } from '../../store/tracking/actions.ts';
+import { giveUserId } from '../patchwork/ids.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { Forbidden } from './refusals.ts';
 
@@ -76,6 +77,7 @@ export async function inAction<Result extends object>(
       const tx = originalTime === undefined ? current : { ...withoutEvents(current), now: originalTime };
       const by = nameOf(actor);
       const id = await insertAction(tx.db, by, tx.now);
+      await giveUserId(tx.db, by);
       const result = await work({ ...tx, id, actor, by, lastAction });
       if (dryRun) throw new DryRunEnd(result);
       return { ...result, action: id };

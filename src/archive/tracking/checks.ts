@@ -19,7 +19,7 @@ export interface NewCheck {
   description?: string | null;
 }
 
-function parseUrl(url: string): string {
+export function parseCheckUrl(url: string): string {
   const link = URL.parse(url);
   // Pages link to it, and another scheme could run a script there.
   if (link?.protocol !== 'https:' && link?.protocol !== 'http:')
@@ -39,7 +39,7 @@ export const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
     return {
       context: context.trim(),
       state,
-      url: url ? parseUrl(url) : null,
+      url: url ? parseCheckUrl(url) : null,
       description: description || null,
       is_latest: 1,
     };

@@ -1,6 +1,7 @@
 // A delegation hands a patch to a user. It outranks the rules, and passes on to later revisions.
 import { bit, type MessageRow } from '../../store/schema.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
+import { giveUserId } from '../patchwork/ids.ts';
 import { toIso } from '../read/time.ts';
 import type { Action } from './action.ts';
 import type { AnnotationKind } from './annotate.ts';
@@ -34,7 +35,10 @@ export const DELEGATION: AnnotationKind<
     return { delegate: name, is_auto: bit(name !== delegate), is_for_series: 0, note };
   },
   onSeries: { is_for_series: 1 },
-  apply: refresh,
+  async apply(action, mails, { delegate }) {
+    if (delegate !== null) await giveUserId(action.db, delegate);
+    return refresh(action, mails);
+  },
   revert: refresh,
   describe: ({ delegate, is_auto, note }) => ({
     text: is_auto ? 'left the delegate to the rules' : `handed it to ${delegate ?? 'nobody'}`,

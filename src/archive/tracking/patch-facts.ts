@@ -14,7 +14,15 @@ async function loadRevisers(db: Database, series: Set<number>) {
   const latestFirst = (await loadRows(db, 'id', linksFrom.keys())).sort(
     (a, b) => b.date - a.date || (b.message_id > a.message_id ? 1 : -1),
   );
-  for (const later of latestFirst) {
+  // A revision whose patches all ask to be ignored is in no queue, so the work would vanish from it.
+  const members = await loadRows(db, 'series', linksFrom.keys());
+  const patchesOf = group(
+    members.filter(({ kind }) => kind !== 'cover'),
+    ({ series }) => series,
+  );
+  const isIgnored = (key: MessageRow) =>
+    (patchesOf.get(key.id) ?? [key]).every(({ is_ignored }) => is_ignored);
+  for (const later of latestFirst.filter((key) => !isIgnored(key))) {
     for (const { earlier, patches } of linksFrom.get(later.id) ?? []) {
       if (patches === null) ofSeries.set(earlier, later);
       else for (const patch of JSON.parse(patches) as number[]) ofPatch.set(patch, later);

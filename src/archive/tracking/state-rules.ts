@@ -51,6 +51,7 @@ export function computeState({
     const reason = lostCommit.evidence === 'overtaken' ? 'overtaken' : 'another-landed';
     return { state: 'superseded', reason, ...lostCommit };
   }
+  if (row.is_ignored) return { state: 'not-applicable', reason: 'ignored', source: row.message_id };
   if (isForeign) return { state: 'not-applicable', reason: 'other-project', source: row.message_id };
   return { state: 'new', reason: null, source: null };
 }

@@ -1,6 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { Context, Server } from '../context.ts';
+import { bundleRoutes } from './bundles.ts';
 import { correctionRoutes } from './corrections.ts';
 import { ruleRoutes } from './delegation-rules.ts';
 import { eventRoutes } from './events.ts';
@@ -56,6 +57,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         triageRoutes,
         ruleRoutes,
         correctionRoutes,
+        bundleRoutes,
         eventRoutes,
         webhookRoutes,
       ])

@@ -44,6 +44,7 @@ function ListFrame({ links, view, q, children }: FrameProps) {
           tab('all', 'All series'),
           { label: 'Open pull requests', href: links.search({ q: 'is:pull is:open' }), current: false },
           { label: 'All mail', href: links.search({ q: '' }), current: false },
+          { label: 'Bundles', href: links.bundles, current: false },
           tab('activity', 'Activity'),
         ]}
       />

@@ -1,9 +1,12 @@
 // Operations on all tables, such as copying an archive.
 import { sql } from 'kysely';
 import { asError } from 'catch-unknown';
+import { BUNDLE_PAGED_BY } from '../bundles/schema.ts';
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { LANDING_PAGED_BY } from '../landing/schema.ts';
+import { PATCHWORK_EVENTS_PAGED_BY } from '../patchwork/event-schema.ts';
+import { PATCHWORK_PAGED_BY } from '../patchwork/schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
 /** An indexed column of each table to page by; `serial` is an `id` that the database counts up. */
@@ -29,6 +32,9 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   series_keys: 'key',
   revisions: 'later',
   ...LANDING_PAGED_BY,
+  ...PATCHWORK_PAGED_BY,
+  ...PATCHWORK_EVENTS_PAGED_BY,
+  ...BUNDLE_PAGED_BY,
   mailboxes: 'name',
   skipped: 'mailbox',
   repositories: 'serial',

@@ -1,11 +1,25 @@
 import type { MigrationStep } from '../step.ts';
 import { addAssemblyTables } from './assembly.ts';
+import { addBundleTables } from './bundles.ts';
 import { addLandingTables } from './landing.ts';
+import { addPatchworkEventTables } from './patchwork-events.ts';
+import { addMigrationTables } from './patchwork-migration.ts';
+import { addPatchworkTables } from './patchwork.ts';
 import { addQueueTables } from './queue.ts';
 import { addServiceColumns } from './services.ts';
 import { addTriageTables } from './triage.ts';
 
-const STEPS = [addAssemblyTables, addServiceColumns, addLandingTables, addQueueTables, addTriageTables];
+const STEPS = [
+  addAssemblyTables,
+  addServiceColumns,
+  addLandingTables,
+  addQueueTables,
+  addTriageTables,
+  addPatchworkTables,
+  addMigrationTables,
+  addBundleTables,
+  addPatchworkEventTables,
+];
 
 export const upgradeToFormat2: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);

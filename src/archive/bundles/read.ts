@@ -1,0 +1,81 @@
+// A bundle is a named, ordered set of one list's patches. It belongs to a user, who may let others see it.
+import { group } from 'd3-array';
+import {
+  loadBundle,
+  loadBundlePatches,
+  loadBundlesFor,
+  type BundleRow,
+} from '../../store/bundles/bundles.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { NotFound } from '../errors.ts';
+import { toIso } from '../read/time.ts';
+
+export { loadBundlePatches, type BundleRow };
+
+export type BundleKey = { id: number } | { owner: string; name: string };
+
+export interface BundleRecord {
+  id: number;
+  list: string;
+  name: string;
+  owner: string;
+  public: boolean;
+  created: string;
+  /** The Message-IDs of its patches, in order. */
+  patches: string[];
+}
+
+/** `reader` is the name of the user who asks. Another user's private bundle is as absent as one that never was. */
+export async function requireBundle(
+  db: Database,
+  key: BundleKey,
+  reader: string | undefined,
+): Promise<BundleRow> {
+  const row = Object.values(key).join().includes('\0') ? undefined : await loadBundle(db, key);
+  if (row && (row.is_public || row.owner === reader)) return row;
+  const which = 'id' in key ? key.id : `"${key.name}" of ${key.owner}`;
+  throw new NotFound(`there is no bundle ${which}, or it is private`);
+}
+
+/** The bundles that a reader may see, oldest first. */
+export async function findBundles(
+  db: Database,
+  { reader, list, owner }: { reader: string | undefined; list?: string; owner?: string },
+): Promise<BundleRow[]> {
+  return (await loadBundlesFor(db, reader)).filter(
+    (row) => row.list === (list ?? row.list) && row.owner === (owner ?? row.owner),
+  );
+}
+
+/** Returns a function that gives the patches of any of these bundles, in order. */
+export async function loadPatchesOf(db: Database, bundles: BundleRow[]) {
+  const rows = await loadBundlePatches(
+    db,
+    bundles.map(({ id }) => id),
+  );
+  const byBundle = group(rows, ({ bundle }) => bundle);
+  return ({ id }: BundleRow): MessageRow[] => byBundle.get(id) ?? [];
+}
+
+export function toBundleRecord(row: BundleRow, patches: MessageRow[]): BundleRecord {
+  const { id, list, name, owner } = row;
+  const messageIds = patches.map(({ message_id }) => message_id);
+  return {
+    id,
+    list,
+    name,
+    owner,
+    public: row.is_public === 1,
+    created: toIso(row.created),
+    patches: messageIds,
+  };
+}
+
+export async function describeBundles(db: Database, bundles: BundleRow[]): Promise<BundleRecord[]> {
+  const patchesOf = await loadPatchesOf(db, bundles);
+  return bundles.map((row) => toBundleRecord(row, patchesOf(row)));
+}
+
+export async function describeBundle(db: Database, row: BundleRow): Promise<BundleRecord> {
+  return toBundleRecord(row, await loadBundlePatches(db, [row.id]));
+}

@@ -1,0 +1,94 @@
+// Decides which of the copies that share a Message-ID is shown, and which of them count as the same mail.
+import { group } from 'd3-array';
+import { findChosenCopies } from '../../store/admin/shown-copies.ts';
+import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
+import { bit, type Database, type Schema } from '../../store/schema.ts';
+import type { ExtractedMail } from './extract.ts';
+
+type Copy = Omit<Schema['copies'], 'message'>;
+
+function toCopy({ id, contentHash, core }: ExtractedMail): Copy {
+  return {
+    raw: id,
+    substance: contentHash,
+    cores: core.hashes.join(' '),
+    is_from_patchwork: bit(core.isFromPatchwork),
+  };
+}
+
+/** Pairs each of Patchwork's copies with the first original that it was made from, or else with its first like copy. */
+function findOriginals(copies: Copy[]): Map<Copy, Copy> {
+  const fromPatchwork = copies.filter(({ is_from_patchwork }) => is_from_patchwork);
+  const originals = new Map<Copy, Copy>();
+  if (fromPatchwork.length === 0) return originals;
+  const firstWith = new Map<string, Copy>();
+  const inOrder = (a: Copy, b: Copy) => a.is_from_patchwork - b.is_from_patchwork || a.raw - b.raw;
+  for (const copy of copies.toSorted(inOrder)) {
+    const cores = copy.cores?.split(' ') ?? [];
+    const [original = copy] = copy.is_from_patchwork
+      ? cores.flatMap((core) => firstWith.get(core) ?? []).sort(inOrder)
+      : [];
+    if (original !== copy) originals.set(copy, original);
+    for (const core of cores) if (!firstWith.has(core)) firstWith.set(core, original);
+  }
+  return originals;
+}
+
+/**
+ * The copy that the operator chose is shown, or else the first received. If that one is Patchwork's, its original
+ * takes its place. One that asks to be ignored gives way to the same mail without that request, since anyone who
+ * has seen a patch can send it again. Returns the rows of `copies` that must be written, too.
+ */
+export async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
+  const extractsOf = group(extracts, ({ facts }) => facts.messageId);
+  const stored = await findByMessageIds(db, extractsOf.keys());
+  const extracted = new Set(extracts.map(({ id }) => id));
+  // A mail that is read again may get another Message-ID from a later release.
+  const ownRows = await loadRows(db, 'id', extracted);
+  const others = stored.filter(({ id }) => !extracted.has(id));
+  const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
+  const chosen = await findChosenCopies(db, [...extractsOf.keys()]);
+  const messageIdOf = new Map(stored.map(({ id, message_id }) => [id, message_id]));
+  const storedCopies = group(
+    (await loadCopies(db, [...messageIdOf.keys()])).filter(({ raw }) => !extracted.has(raw)),
+    ({ message }) => messageIdOf.get(message),
+  );
+
+  const ignored = new Set(
+    [...others, ...extracts.map(({ columns }) => columns)].flatMap(({ id, is_ignored }) =>
+      is_ignored ? id : [],
+    ),
+  );
+
+  const copies: Schema['copies'][] = [];
+  for (const [messageId, own] of extractsOf) {
+    const all: Copy[] = [...(storedCopies.get(messageId) ?? []), ...own.map(toCopy)];
+    const originals = findOriginals(all);
+    const first = all.reduce((a, b) => (b.raw < a.raw ? b : a));
+    const standIn = originals.get(first)?.raw;
+    const rank = (id: number) => (chosen.has(id) ? -1 : id === standIn ? 0 : id);
+    // A stored copy that is not shown cannot be shown without being read again.
+    const candidates = [...own.map(({ id }) => id), shownIds.get(messageId) ?? Infinity];
+    const earliest = (ids: number[]) => ids.reduce((a, b) => (rank(b) < rank(a) ? b : a));
+    const substanceOf = (id: number) => all.find(({ raw }) => raw === id)?.substance;
+    const best = earliest(candidates);
+    const tracked =
+      ignored.has(best) && !chosen.has(best)
+        ? candidates.filter((id) => !ignored.has(id) && substanceOf(id) === substanceOf(best))
+        : [];
+    const message = tracked.length > 0 ? earliest(tracked) : best;
+    shownIds.set(messageId, message);
+    for (const copy of all)
+      if (extracted.has(copy.raw) || originals.has(copy))
+        copies.push({ ...copy, message, substance: (originals.get(copy) ?? copy).substance });
+  }
+
+  const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
+  const shownNow = new Set(shown.map(({ facts }) => facts.messageId));
+  return {
+    shownIds,
+    shown,
+    copies,
+    displaced: [...ownRows, ...others.filter(({ message_id }) => shownNow.has(message_id))],
+  };
+}

@@ -1,0 +1,117 @@
+// Takes over what needs requests for each patch or cover: its mail, its comments and its checks.
+import { asError } from 'catch-unknown';
+import Type, { type TSchema } from 'typebox';
+import { fileSource } from '../../../sources/files/file-source.ts';
+import { incomingMail } from '../../../sources/incoming.ts';
+import { importMail } from '../../ingest/import.ts';
+import { inTransaction } from '../../transaction.ts';
+import { readMarks, setMarks } from '../marks.ts';
+import { Check, Project, WholeMail, type Cover } from './answers.ts';
+import { Refusal } from './client.ts';
+import { chooseChanges } from './merge.ts';
+import { ACTOR, type Migration, type SurveyedCover } from './migration.ts';
+import { rebuildMail, toMessageId } from './rebuild-mail.ts';
+import { takeChecks } from './take-checks.ts';
+import { claimsOf, findOnList, reserveIds, takeIds } from './take-ids.ts';
+
+export type Route = 'patches' | 'covers';
+type Comment = Cover & { messageId: string; addressed: boolean | null };
+
+/** Gives undefined for a part that Patchwork cannot serve, so that one broken patch does not stop the rest. */
+export async function tryToRead<Result>(migration: Migration, read: () => Promise<Result>) {
+  try {
+    return await read();
+  } catch (error) {
+    // This throws if the whole server is down, or has locked us out.
+    await migration.client.get(`projects/${migration.project.id}/`, Project);
+    const isGone = error instanceof Refusal && error.status === 404;
+    migration.report(isGone ? 'left-out' : 'unread', asError(error).message);
+    return undefined;
+  }
+}
+
+export async function readAll<Schema extends TSchema>(
+  migration: Migration,
+  path: string,
+  schema: Schema,
+  filters?: Record<string, string>,
+) {
+  const items = await tryToRead(migration, async () => {
+    const pages = [];
+    for await (const page of migration.client.pages(path, Type.Array(schema), filters)) pages.push(page);
+    return pages.flatMap((page) => page);
+  });
+  return items ?? [];
+}
+
+/** Yields the mail that the list lacks, and adds every comment to `comments`. */
+async function* fetchMail(migration: Migration, route: Route, items: SurveyedCover[], comments: Comment[]) {
+  const { store, client, list } = migration;
+  const toIncoming = (raw: Buffer, path: string) => incomingMail(raw, raw.length, client.api.href + path);
+  const present = await findOnList(store.read, list, items);
+  for (const { id, messageId } of items) {
+    const path = `${route}/${id}/`;
+    if (!present.has(messageId)) {
+      const mail = await tryToRead(migration, () => client.get(path, WholeMail));
+      if (!mail) continue;
+      yield toIncoming(rebuildMail(mail), path);
+    }
+    const replies = (await readAll(migration, `${path}comments/`, WholeMail)).map((reply) => ({
+      ...reply,
+      messageId: toMessageId(reply.msgid),
+    }));
+    await reserveIds(migration, 'comment', replies);
+    const known = await findOnList(store.read, list, replies);
+    for (const reply of replies) {
+      if (!known.has(reply.messageId)) yield toIncoming(rebuildMail(reply, messageId), `${path}comments/`);
+      const { msgid, date, submitter, addressed = null } = reply;
+      comments.push({ id: reply.id, messageId: reply.messageId, msgid, date, submitter, addressed });
+    }
+  }
+}
+
+function takeComments(migration: Migration, all: Comment[]): Promise<void> {
+  const { store, list, changes } = migration;
+  return inTransaction(store, async ({ db }) => {
+    const present = await findOnList(db, list, all);
+    const comments = all.filter(({ messageId }) => present.has(messageId));
+    await takeIds(
+      db,
+      migration,
+      comments.flatMap((each) => claimsOf('comment', each, each.messageId, list)),
+    );
+    for (const { messageId: message_id, addressed } of comments) {
+      const stored = (await readMarks(db, { message_id, list })).addressed;
+      const ours = stored === null ? null : stored === 1;
+      const field = { of: `<${message_id}>`, name: 'addressed flag', theirs: addressed, ours };
+      if ((await chooseChanges(db, migration, [field])).length === 0) continue;
+      await setMarks(db, { message_id, list }, { addressed }, ACTOR);
+      changes.addressed++;
+    }
+  });
+}
+
+export async function takeMail(migration: Migration, route: Route, items: SurveyedCover[]): Promise<void> {
+  const { store, extractor, list } = migration;
+  const comments: Comment[] = [];
+  const source = fileSource(fetchMail(migration, route, items, comments));
+  const counts = await importMail(
+    store,
+    extractor,
+    source,
+    { list, notify: false },
+    {
+      progressed() {},
+      skipped() {},
+      setAside: ({ origin, reason }) => migration.report('left-out', `set aside ${origin}: ${reason}`),
+    },
+  );
+  migration.changes.mails += counts.new + counts.duplicate;
+  await takeComments(migration, comments);
+  if (route === 'covers') return;
+
+  const checks = new Map<SurveyedCover, Check[]>();
+  for (const patch of items)
+    checks.set(patch, await readAll(migration, `patches/${patch.id}/checks/`, Check));
+  await inTransaction(store, (tx) => takeChecks(tx, migration, checks));
+}

@@ -1,0 +1,34 @@
+import type { FastifyReply } from 'fastify';
+import Type from 'typebox';
+import { requireBundle } from '../../archive/bundles/read.ts';
+import { readerOf } from '../access.ts';
+import { bundleId } from '../api/bundles.ts';
+import { sendBundleMbox } from '../bundle-download.ts';
+import type { Context, Server } from '../context.ts';
+import { byList, resolveListScope } from '../list-scope.ts';
+import { originOf } from '../origin.ts';
+import { sendPage } from './send.ts';
+
+export function bundlePageRoutes(server: Server, context: Context): void {
+  const options = { schema: { params: Type.Object({ ...byList.properties, bundle: bundleId }) } };
+  const find = async (reply: FastifyReply, { list, bundle }: { list: string; bundle: number }) => {
+    await resolveListScope(context, list);
+    return requireBundle(context.store.read, { id: bundle }, await readerOf(reply, context));
+  };
+
+  server.get('/:list/_/bundles', { schema: { params: byList } }, async (request, reply) => {
+    const { links } = await resolveListScope(context, request.params.list);
+    const reader = await readerOf(reply, context);
+    return sendPage(reply, await context.reads('bundlesPage', { list: links.list, reader }, reply));
+  });
+
+  server.get('/:list/_/bundles/:bundle', options, async (request, reply) => {
+    const site = { origin: originOf(request, context), isPrivate: context.settings.isPrivate };
+    const page = { row: await find(reply, request.params), site };
+    return sendPage(reply, await context.reads('bundlePage', page, reply));
+  });
+
+  server.get('/:list/_/bundles/:bundle/bundle.mbox', options, async (request, reply) =>
+    sendBundleMbox(reply, context, await find(reply, request.params)),
+  );
+}

@@ -1,0 +1,68 @@
+import { CATEGORIES, findSubject, type EventListing } from '../../archive/patchwork/events.ts';
+import { findProject } from '../../archive/patchwork/projects.ts';
+import { findUser } from '../../archive/patchwork/users.ts';
+import type { Database } from '../../store/schema.ts';
+import type { Context } from '../context.ts';
+import { parseId, type AddRoute, type Call } from './face.ts';
+import { parseTime, resolve } from './filters.ts';
+import { answerPage, orderOf } from './paging.ts';
+
+type Filter = EventListing['filter'];
+
+/** Patchwork has comments among its events from this version on. */
+const COMMENTS_SINCE = 1.3;
+/** The offset of a page, and the time of the event before it. */
+const CURSOR = /^(\d{1,15})-([1-8]\d{15})$/;
+
+/** Events a microsecond apart are different ones, and `parseTime` stops at milliseconds. */
+function parseMicroseconds(values: string[] | undefined): number | undefined {
+  const typed = values?.at(-1);
+  if (typed === undefined) return undefined;
+  return parseTime(typed) * 1000 + Number((/\.\d{3}(\d{1,3})/.exec(typed)?.[1] ?? '').padEnd(3, '0'));
+}
+
+async function filterOf(db: Database, { face, query }: Call): Promise<Filter> {
+  const [since, before] = [parseMicroseconds(query.since), parseMicroseconds(query.before)];
+  const subjects: Filter['subjects'] = [];
+  for (const kind of ['series', 'patch', 'cover'] as const) {
+    const anyOf = await resolve(query, kind, (typed) => findSubject(db, kind, parseId(typed) ?? 0));
+    if (anyOf) subjects.push(anyOf);
+  }
+  const known = CATEGORIES.filter(
+    (category) => face.version >= COMMENTS_SINCE || !category.includes('-comment-'),
+  );
+  const categories = known.filter((category) => query.category?.includes(category) ?? true);
+  return {
+    ...(Number.isNaN(since) || Number.isNaN(before) ? { before: 0 } : { since, before }),
+    subjects,
+    categories,
+    lists: await resolve(query, 'project', (typed) => findProject(db, typed)),
+    actors: await resolve(query, 'actor', (typed) => findUser(db, typed)),
+  };
+}
+
+export function eventRoutes(route: AddRoute, { store, reads }: Context): void {
+  route('GET', '/events', {}, async (call) => {
+    const { face, query, reply } = call;
+    const filter = await filterOf(store.read, call);
+    // Ids and dates rise together, so either gives the same order.
+    const isDescending = orderOf(query, ['date', 'id'])[0]?.isDescending ?? true;
+    // Pages shift as events come and expire, so the link to the next page says after which event it starts.
+    // A client that sets another page in that link gets the page by its number.
+    const [cursorOffset, cursorTime] =
+      CURSOR.exec(query.cursor?.at(-1) ?? '')
+        ?.slice(1)
+        .map(Number) ?? [];
+    return answerPage(call, async ({ limit, offset }) => {
+      const after = offset === cursorOffset ? cursorTime : undefined;
+      const listing = { filter, isDescending, limit, after, offset: after === undefined ? offset : 0 };
+      const { items, total, last } = await reads('patchworkEvents', { face, listing }, reply);
+      // If the rest has expired meanwhile, this page is empty but still exists.
+      return {
+        items,
+        total: after === undefined ? total : offset + Math.max(total, 1),
+        cursor: `${offset + limit}-${last}`,
+      };
+    });
+  });
+}

@@ -1,0 +1,80 @@
+import type { Insertable, Selectable } from 'kysely';
+import { inChunks, insertRows } from '../chunks.ts';
+import type { Store } from '../dialect/dialect.ts';
+import type { Database, Schema } from '../schema.ts';
+
+export type BundleRow = Selectable<Schema['bundles']>;
+
+/** A row may bring its own id, which is then never given out again. */
+export async function insertBundle(
+  db: Database,
+  store: Store,
+  bundle: Insertable<Schema['bundles']>,
+): Promise<BundleRow> {
+  const last = await store.lastSerial(db, 'bundles');
+  const row = await db.insertInto('bundles').values(bundle).returningAll().executeTakeFirstOrThrow();
+  if (bundle.id !== undefined) await store.continueSerial(db, 'bundles', Math.max(last, row.id));
+  return row;
+}
+
+export function loadBundle(
+  db: Database,
+  key: { id: number } | { owner: string; name: string },
+): Promise<BundleRow | undefined> {
+  return db
+    .selectFrom('bundles')
+    .selectAll()
+    .where((eb) => eb.and(key))
+    .executeTakeFirst();
+}
+
+/** The public bundles, and those of `owner`, oldest first. */
+export function loadBundlesFor(db: Database, owner: string | undefined): Promise<BundleRow[]> {
+  return db
+    .selectFrom('bundles')
+    .selectAll()
+    .where((eb) =>
+      eb.or([eb('is_public', '=', 1), ...(owner === undefined ? [] : [eb('owner', '=', owner)])]),
+    )
+    .orderBy('id')
+    .execute();
+}
+
+export async function updateBundleRow(db: Database, { id, ...change }: BundleRow): Promise<void> {
+  await db.updateTable('bundles').set(change).where('id', '=', id).execute();
+}
+
+export async function replaceBundlePatches(
+  db: Database,
+  bundle: number,
+  messageIds: string[],
+): Promise<void> {
+  await db.deleteFrom('bundle_patches').where('bundle', '=', bundle).execute();
+  await insertRows(
+    db,
+    'bundle_patches',
+    messageIds.map((message_id, position) => ({ bundle, position, message_id })),
+  );
+}
+
+export async function deleteBundleRow(db: Database, id: number): Promise<void> {
+  await replaceBundlePatches(db, id, []);
+  await db.deleteFrom('bundles').where('id', '=', id).execute();
+}
+
+/** The mails of these bundles, in the order of each. */
+export function loadBundlePatches(db: Database, bundles: number[]) {
+  return inChunks(bundles, (chunk) =>
+    db
+      .selectFrom('bundle_patches')
+      .innerJoin('messages', 'messages.message_id', 'bundle_patches.message_id')
+      .selectAll('messages')
+      .select('bundle')
+      .where('bundle', 'in', chunk)
+      .orderBy('bundle_patches.position'),
+  );
+}
+
+export async function eraseFromBundles(db: Database, messageId: string): Promise<void> {
+  await db.deleteFrom('bundle_patches').where('message_id', '=', messageId).execute();
+}
