@@ -5,6 +5,7 @@ import type { Analysis, Kind } from '../patch/analyse.ts';
 import { sketchOf, type Sketch } from '../patch/similarity.ts';
 import { readEarlierWork, type EarlierWork } from '../patch/earlier-work.ts';
 import { isNotice } from '../patch/notice.ts';
+import { asksToBeIgnored } from '../patch/patchwork.ts';
 import type { StatedScope } from '../patch/review-scope.ts';
 import { ownLines, readReviewTrailers } from '../patch/review-trailers.ts';
 import { isReview } from '../patch/trailers.ts';
@@ -53,6 +54,8 @@ export interface SeriesPart extends EarlierWork {
   sketch: Sketch;
   /** Present if the mail repeats a patch only to say that it was applied, or failed to apply. */
   isNotice?: true;
+  /** Present if its sender asks that it is not tracked. */
+  isIgnored?: true;
   /** Present if the message names the upstream commit that the patch copies. */
   isBackport?: true;
 }
@@ -139,6 +142,7 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
     sketch: sketchOf(files),
     ...(UPSTREAM_COMMIT.test(patch?.message[0] ?? '') && { isBackport: true }),
     // The numbers in a notice are those of the patch that it repeats.
+    ...(asksToBeIgnored(analysis) && { isIgnored: true }),
     ...(isNotice(analysis) ? { isNotice: true, index: null, total: null } : readEarlierWork(analysis)),
   };
 }

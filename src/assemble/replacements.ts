@@ -45,7 +45,7 @@ function replacedPosition(
 /** Whether a piece is a few patches with no cover, rather than a new version of the whole series. */
 function resendsOnlySomePatches(piece: Series, series: Series): boolean {
   const { cover, positions } = piece;
-  if (cover || piece.first.seriesPart.isNotice) return false;
+  if (cover || piece.first.seriesPart.isNotice || piece.first.seriesPart.isIgnored) return false;
   if (positions.size === 1) return true;
   return (
     !piece.isComplete &&

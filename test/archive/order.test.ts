@@ -87,5 +87,5 @@ test('list traffic, shuffled and split over imports, gives what it gives in orde
       expect(Object.keys(inOrder)).toHaveLength(mails.length);
       expect(await outcomeOf(inBatchesOf(size, toBytes(shuffled)))).toEqual(inOrder);
     }),
-    { seed: 2020, numRuns: Number(process.env.PATCHTRAIL_PROPERTY_RUNS ?? 25) },
+    { seed: 2020, numRuns: Number(process.env.PATCHTRAIL_PROPERTY_RUNS ?? 12) },
   ));

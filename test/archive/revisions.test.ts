@@ -87,11 +87,12 @@ test("a v2 with a well-linked v1 leaves its author's other patch to the same fil
   await expectLinked([first, other, next(`[PATCH v2] ${TITLE}`)]);
 });
 
-test('a hundred versions with one title form one chain', async () => {
-  const versions = Array.from({ length: 100 }, (_, at) =>
+// This is more than the series that each one is compared with on either side.
+test('forty versions with one title form one chain', async () => {
+  const versions = Array.from({ length: 40 }, (_, at) =>
     patch(`v${at + 1}`, `[PATCH v${at + 1}] ${TITLE}`, { topic: 'port', at: at * DAY }),
   );
   const outcome = await inAnyOrder(versions);
-  for (let at = 2; at <= 100; at++) expect(outcome[`v${at}`].series.previous).toBe(`v${at - 1}`);
-  expect(supersededOf(outcome)).toHaveLength(99);
+  for (let at = 2; at <= 40; at++) expect(outcome[`v${at}`].series.previous).toBe(`v${at - 1}`);
+  expect(supersededOf(outcome)).toHaveLength(39);
 });

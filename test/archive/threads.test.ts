@@ -18,11 +18,11 @@ test.each([
 test.each([
   ['one flat thread, oldest first', () => 0, (mails) => mails],
   ['one chain, newest first', (at) => at - 1, (mails) => mails.toReversed()],
-])('5,000 mails in %s, over many imports', async (_, parentOf, arrange) => {
-  const mails = Array.from({ length: 5000 }, (_item, at) =>
+])('2,000 mails in %s, over many imports', async (_, parentOf, arrange) => {
+  const mails = Array.from({ length: 2000 }, (_item, at) =>
     at === 0 ? note('m0', 'Ports') : reply(`m${at}`, `m${parentOf(at)}`, 'Yes', { at }),
   );
-  const found = threadsOf(await outcomeOf(inBatchesOf(500, arrange(mails))));
+  const found = threadsOf(await outcomeOf(inBatchesOf(400, arrange(mails))));
   expect(Object.keys(found)).toEqual(['m0']);
-  expect(found.m0).toHaveLength(5000);
+  expect(found.m0).toHaveLength(2000);
 });

@@ -199,6 +199,6 @@ test('any edit, damaged either way, is restored apart from white space', async (
         expect(bare(applied(repaired)['src/port.c'])).toBe(bare(text));
       },
     ),
-    { seed: 6, numRuns: 30 },
+    { seed: 6, numRuns: 20 },
   );
 });

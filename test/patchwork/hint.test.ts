@@ -25,3 +25,9 @@ test('a revision that asks to be ignored leaves the earlier one in the queue', a
   await site.add(series('port', { version: 2, headers: { 'X-Patchwork-Hint': 'ignore' } }));
   expect((await site.find('is:open')).sort()).toEqual([0, 1, 2].map((at) => `port-${at}@example.org`));
 });
+
+test('a resent patch that asks to be ignored replaces nothing', async () => {
+  const [, , resent] = series('port', { version: 2, headers: { 'X-Patchwork-Hint': 'ignore' } });
+  await site.add([...mails, Buffer.from(String(resent).replaceAll('port-v2-0@', 'port-2@'))]);
+  expect((await site.find('is:open')).sort()).toEqual([0, 1, 2].map((at) => `port-${at}@example.org`));
+});

@@ -62,6 +62,9 @@ export async function fillEveryTable(project) {
   await store.write((db) =>
     setMarks(db, { message_id: target.messageId, list: 'dev' }, { archived: true }, 'max'),
   );
+  await store.write((db) =>
+    db.insertInto('patchwork_migrated').values({ field: 'state 1', value: 'x' }).execute(),
+  );
   await updateProject(store, 'dev', { web_url: 'https://example.org/' }, 'max');
   await setRule(store, { list: 'dev', path: 'doc/', delegate: 'ci' }, 'max');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
