@@ -5,7 +5,7 @@ import { describeMissing } from '../archive/phrases/series.ts';
 import { loadSeriesToApply, readDiff } from '../archive/read/downloads.ts';
 import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
-import { isCurrentPatch, seriesMbox } from '../archive/read/series-mbox.ts';
+import { seriesMbox } from '../archive/read/series-mbox.ts';
 import { readSeries } from '../archive/read/series-record.ts';
 import { formatPerson } from '../mail/person.ts';
 import { toRecord } from '../patch/record.ts';
@@ -13,6 +13,7 @@ import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
 import { withExistingStore } from './with-store.ts';
+import { isCurrentPatch } from '../archive/read/current-patch.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
 function fieldTable(rows: (string | null | undefined)[][]): string[] {

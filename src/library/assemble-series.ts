@@ -1,4 +1,5 @@
 import { group } from 'd3-array';
+import type { SeriesHeading } from '../assemble/series-heading.ts';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
 import { Aliases } from '../assemble/aliases.ts';
 import { assemble, type Placement } from '../assemble/assemble.ts';
@@ -6,7 +7,6 @@ import { byDate, extractFacts, type MailFacts } from '../assemble/mail-facts.ts'
 import type { Review } from '../assemble/reviews.ts';
 import type { Series } from '../assemble/series.ts';
 import { UnreadableMail } from '../mail/limits.ts';
-import type { Person } from '../mail/person.ts';
 import { toRecord, type MailRecord } from '../patch/record.ts';
 import { analyseIncoming, isMailInput, splitInput, type MailInput } from './input.ts';
 
@@ -19,18 +19,7 @@ export interface AssembledMail extends MailRecord {
 }
 
 /** Patches that were sent as one piece of work. A patch sent alone is a series of one. */
-export interface AssembledSeries {
-  /** The Message-ID of the cover letter or, without one, of the first patch. */
-  key: string;
-  title: string;
-  /** Such as RFC and for-next. */
-  prefixes: string[];
-  from: Person;
-  date: string | null;
-  version: number;
-  /** How many patches the subjects announce, or null when they are not numbered. */
-  total: number | null;
-  complete: boolean;
+export interface AssembledSeries extends SeriesHeading {
   /** The first 200 positions that no mail fills. */
   missing: number[];
   cover: AssembledMail | null;

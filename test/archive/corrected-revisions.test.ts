@@ -20,22 +20,20 @@ function relink(keys, corrections) {
     kind,
     target: `${to}@example.org`,
   }));
-  const load = async (ids) => rows.filter((row) => ids.includes(row.message_id) || ids.includes(row.target));
   return archive.store.write(async (db) => {
+    await db.deleteFrom('corrections').execute();
+    for (const row of rows)
+      await db
+        .insertInto('corrections')
+        .values({ ...row, actor: 'max', created: 0, is_latest: 1 })
+        .execute();
     const ids = (await db.selectFrom('messages').select('id').execute()).map(({ id }) => id);
     const mails = (await loadMails(db, 'id', ids)).map(({ facts }) => facts);
     const nameOf = (id) => shortId(mails.find((mail) => mail.id === id).messageId);
     const chosen = assemble(mails, new Aliases()).series.filter((each) =>
       keys.includes(nameOf(each.series.key.id)),
     );
-    await saveSeries(
-      db,
-      new Aliases(),
-      chosen,
-      new Set(chosen.map((each) => each.series.key.id)),
-      true,
-      load,
-    );
+    await saveSeries(db, new Aliases(), chosen, new Set(chosen.map((each) => each.series.key.id)), true);
     const describe = ({ later, earlier, evidence }) => `${nameOf(later)} ${evidence} ${nameOf(earlier)}`;
     return {
       links: (await loadLaterRevisions(db, ids)).map(describe).sort(),

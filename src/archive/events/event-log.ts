@@ -8,6 +8,7 @@ import type { StateChanges } from '../tracking/compute-states.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
 import type { EventDetails } from './event-details.ts';
 import { logPatchworkChanges } from './patchwork-changes.ts';
+import { isCurrentPatch } from '../read/current-patch.ts';
 
 export interface NewEvent {
   type: EventType;
@@ -49,9 +50,7 @@ async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void
     newEvents.filter(isAboutSeries).map(({ about }) => about),
   );
   const patchesOf = group(
-    members
-      .filter(({ kind, replaced }) => kind === 'patch' && !replaced)
-      .sort((a, b) => (a.position ?? 0) - (b.position ?? 0)),
+    members.filter((row) => isCurrentPatch({ row })).sort((a, b) => (a.position ?? 0) - (b.position ?? 0)),
     ({ series }) => series,
   );
 

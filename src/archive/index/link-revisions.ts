@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Aliases } from '../../assemble/aliases.ts';
 import type { Assembly } from '../../assemble/assemble.ts';
-import { correctLinks, type Correction, type RevisionLink } from '../../assemble/corrections.ts';
+import { correctLinks, type RevisionLink } from '../../assemble/corrections.ts';
 import { lookupKeys, messageIdsOf, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
 import { SeriesIndex } from '../../assemble/series-index.ts';
@@ -15,9 +15,7 @@ import {
   loadSeries,
   seriesWithKeys,
 } from '../../store/index/series.ts';
-
-/** Returns the corrections in force that have one of these Message-IDs at either end. */
-export type LoadCorrections = (messageIds: string[]) => Promise<Correction[]>;
+import { loadCorrections } from '../../store/tracking/corrections.ts';
 
 interface FingerprintedSeries {
   id: number;
@@ -74,10 +72,12 @@ async function applyCorrections(
   db: Database,
   links: RevisionLink[],
   series: FingerprintedSeries[],
-  loadCorrections: LoadCorrections,
 ): Promise<RevisionLink[]> {
   if (series.length === 0) return links;
-  const corrections = await loadCorrections(series.flatMap(({ fingerprint }) => messageIdsOf(fingerprint)));
+  const corrections = await loadCorrections(
+    db,
+    series.flatMap(({ fingerprint }) => messageIdsOf(fingerprint)),
+  );
   const named = await findByMessageIds(
     db,
     new Set(corrections.flatMap(({ message_id, target }) => (target === null ? [] : [message_id, target]))),
@@ -94,7 +94,6 @@ async function relink(
   aliases: Aliases,
   added: FingerprintedSeries[],
   dropped: FingerprintedSeries[],
-  loadCorrections: LoadCorrections,
 ): Promise<number[]> {
   const changed = [...added, ...dropped];
   const index = await loadSeriesIndex(db, changed);
@@ -107,7 +106,7 @@ async function relink(
     ...(await findLinks(db, aliases, added, index)),
     ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
   ];
-  const linked = await applyCorrections(db, found, [...added, ...shifted], loadCorrections);
+  const linked = await applyCorrections(db, found, [...added, ...shifted]);
   await insertRows(
     db,
     'revisions',
@@ -128,7 +127,6 @@ export async function saveSeries(
   assembled: Assembly['series'],
   formerIds: Set<number>,
   relinkAll: boolean,
-  loadCorrections: LoadCorrections = () => Promise.resolve([]),
 ): Promise<number[]> {
   const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
   const changed: (FingerprintedSeries & { row: SeriesRow })[] = [];
@@ -156,12 +154,6 @@ export async function saveSeries(
     'series_keys',
     changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
   );
-  const revised = await relink(
-    db,
-    aliases,
-    changed,
-    [...outdated.values()].map(parseSeriesRow),
-    loadCorrections,
-  );
+  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow));
   return [...revised, ...changed.map(({ id }) => id)];
 }

@@ -9,7 +9,6 @@ import { loadReviews, replaceReviews } from '../../store/index/reviews.ts';
 import { bit, type Database, type MessageRow, type ReviewRow } from '../../store/schema.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import { clearUnassembled } from '../../store/index/outdated.ts';
-import { loadCorrections } from '../../store/tracking/corrections.ts';
 import { numberMails } from '../patchwork/ids.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { loadAffectedMails } from './affected-mails.ts';
@@ -136,9 +135,7 @@ export async function reassemble(
   const wereComplete = await filterComplete(db, formerSeries);
   const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
   // Mail that is read again must be linked again, since the rules may have changed.
-  const relinked = await saveSeries(db, aliases, series, formerSeries, changed.length > 0, (ids) =>
-    loadCorrections(db, ids),
-  );
+  const relinked = await saveSeries(db, aliases, series, formerSeries, changed.length > 0);
   if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);
   const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
   const touched = [...formerSeries, ...series.map((each) => each.series.key.id), ...relinked];

@@ -8,8 +8,9 @@ import { entriesOf } from './entries.ts';
 import { readPortion } from '../read/downloads.ts';
 import { loadMailStatuses } from '../read/mail-status.ts';
 import { readRaw } from '../read/mail.ts';
-import { isCurrentPatch, loadSeriesMails, subjectTagOf } from '../read/series-mbox.ts';
+import { loadSeriesMails, subjectTagOf } from '../read/series-mbox.ts';
 import { idKindOf, loadCurrentIds } from './ids.ts';
+import { isCurrentPatch } from '../read/current-patch.ts';
 
 /** The patches of a mail's series that one project has, in order. */
 export async function loadProjectSeries(db: Database, row: MessageRow, list: string): Promise<MessageRow[]> {

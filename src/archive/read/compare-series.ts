@@ -15,8 +15,9 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis, requireMail } from './mail.ts';
 import type { LineRemark, RemarkReader } from './remarks.ts';
-import { isCurrentPatch, loadSeriesMails } from './series-mbox.ts';
+import { loadSeriesMails } from './series-mbox.ts';
 import { readSeries } from './series-record.ts';
+import { isCurrentPatch } from './current-patch.ts';
 
 export interface PatchComparison {
   change: 'unchanged' | 'changed' | 'added' | 'dropped';

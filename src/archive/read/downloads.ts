@@ -6,7 +6,8 @@ import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis, readRaw } from './mail.ts';
-import { isCurrentPatch, loadSeriesMails, seriesMbox } from './series-mbox.ts';
+import { loadSeriesMails, seriesMbox } from './series-mbox.ts';
+import { isCurrentPatch } from './current-patch.ts';
 
 /** This bounds the memory that a download of any length takes. */
 const PORTION_BYTES = 1024 * 1024;

@@ -5,6 +5,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis } from './mail.ts';
 import { loadMailStatuses } from './mail-status.ts';
+import { isCurrentPatch } from './current-patch.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */
 export async function loadSeriesMails(db: Database, row: MessageRow): Promise<IndexedMail[]> {
@@ -17,11 +18,6 @@ export async function loadSeriesMails(db: Database, row: MessageRow): Promise<In
     ({ row: a }, { row: b }) =>
       (a.position ?? 0) - (b.position ?? 0) || b.replaced - a.replaced || a.date - b.date,
   );
-}
-
-/** Tells whether a mail is a patch that no later mail has replaced in its series. */
-export function isCurrentPatch({ row }: IndexedMail): boolean {
-  return row.kind === 'patch' && !row.replaced;
 }
 
 /** The first positions that no mail fills, and how many there are in all. */

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import type { Person } from '../../mail/person.ts';
+import type { SeriesHeading } from '../../assemble/series-heading.ts';
 import type { Warning } from '../../mail/warning.ts';
 import type { State } from '../../query/tree.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
@@ -17,15 +17,7 @@ import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
 import { toIso } from './time.ts';
 
-export interface SeriesRecord {
-  key: string;
-  title: string;
-  prefixes: string[];
-  from: Person;
-  date: string | null;
-  version: number;
-  total: number | null;
-  complete: boolean;
+export interface SeriesRecord extends SeriesHeading {
   /** The positions that no mail fills, up to a limit. */
   missing: number[];
   missingCount: number;

@@ -1,4 +1,5 @@
 import { group, index } from 'd3-array';
+import type { SeriesHeading } from '../../assemble/series-heading.ts';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
 import {
@@ -21,15 +22,7 @@ export interface Reviewer extends Person {
 }
 
 /** A series as a table shows it. It costs far less than a `SeriesRecord`, which describes every patch. */
-export interface SeriesRow {
-  key: string;
-  title: string;
-  prefixes: string[];
-  from: Person;
-  date: string | null;
-  version: number;
-  total: number | null;
-  complete: boolean;
+export interface SeriesRow extends SeriesHeading {
   hasCover: boolean;
   patchCount: number;
   landedCount: number;

@@ -13,6 +13,7 @@ import {
   usesDelegation,
 } from '../../store/tracking/delegates.ts';
 import { chooseRule } from './path-rules.ts';
+import { isCurrentPatch } from '../read/current-patch.ts';
 
 export interface DelegateChange {
   row: MessageRow;
@@ -23,7 +24,6 @@ export interface DelegateChange {
 type Delegation = AnnotationRow<'delegations'>;
 type Member = IndexedMail & { delegation: Delegation | undefined };
 
-const isCurrentPatch = ({ row }: Member) => row.kind === 'patch' && !row.replaced;
 const titleOf = ({ facts }: Member) => facts.seriesPart?.title;
 
 /** A series has a delegate when all of its patches have the same one. */

@@ -6,6 +6,7 @@ import { saveState } from '../../store/tracking/states.ts';
 import { refreshTurns, type TurnChange } from './compute-turns.ts';
 import { loadPatchFacts } from './patch-facts.ts';
 import { decideState, representative, type PatchFacts, type Verdict } from './state-rules.ts';
+import { isCurrentPatch } from '../read/current-patch.ts';
 
 export interface StateChange {
   id: number;
@@ -20,8 +21,6 @@ export interface StateChanges {
 }
 
 type Judged = PatchFacts & Verdict;
-
-const isCurrentPatch = ({ row }: PatchFacts) => row.kind === 'patch' && !row.replaced;
 
 /** Gives each mail of one series its state. A cover follows its patches, if it has any. */
 function judge(members: PatchFacts[]): Judged[] {

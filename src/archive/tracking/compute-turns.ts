@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { group, max } from 'd3-array';
+import { APPROVALS } from '../../store/read/credits.ts';
 import type { Aliases } from '../../assemble/aliases.ts';
 import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
 import { isSamePerson } from '../../mail/person.ts';
-import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
+import { loadMails } from '../../store/index/messages.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -16,6 +17,7 @@ import {
 import { loadAliases } from '../people/aliases.ts';
 import { isOpen, representative, type PatchFacts, type Verdict } from './state-rules.ts';
 import { toWaiting, type Waiting } from './waiting.ts';
+import { isCurrentPatch } from '../read/current-patch.ts';
 
 export interface TurnChange {
   /** The id of the series. */
@@ -26,24 +28,20 @@ export interface TurnChange {
 
 type Member = PatchFacts & Verdict;
 
-const APPROVALS = ['Reviewed-by', 'Acked-by'];
-
-const isCurrentPatch = ({ row }: Member) => row.kind === 'patch' && !row.replaced;
 const isOpenPatch = (member: Member) => isCurrentPatch(member) && isOpen(member.state);
 
 /** The senders of the replies that come from another address than the open patch or cover that they are about. */
 async function loadRepliers(
   db: Database,
   members: Member[],
-  replies: { about: number | null; source: string; sender: string }[],
+  replies: { id: number; about: number | null; sender: string }[],
 ) {
   const senders = new Map(members.flatMap(({ row, state }) => (isOpen(state) ? [[row.id, row.sender]] : [])));
   const fromOthers = replies.filter(({ about, sender }) => (senders.get(about ?? 0) ?? sender) !== sender);
-  const rows = await findByMessageIds(db, new Set(fromOthers.map(({ source }) => source)));
   const mails = await loadMails(
     db,
     'id',
-    rows.map(({ id }) => id),
+    fromOthers.map(({ id }) => id),
   );
   return new Map(mails.map(({ row, facts }) => [row.message_id, facts.from]));
 }
@@ -178,6 +176,6 @@ export async function refreshTurns(db: Database, series: Map<number, Member[]>):
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
     const isNew = !previousWaiting || (previousWaiting.reason === PARTS_MISSING && waiting?.on === 'review');
-    return !isNew && waiting && waiting.on !== previousWaiting?.on ? { id, previousWaiting, waiting } : [];
+    return !isNew && waiting && waiting.on !== previousWaiting.on ? { id, previousWaiting, waiting } : [];
   });
 }

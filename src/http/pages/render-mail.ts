@@ -9,7 +9,7 @@ import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
 import { toArchiveRecord } from '../../archive/read/records.ts';
 import { readRemarksOn, RemarkReader } from '../../archive/read/remarks.ts';
 import { readReviewers } from '../../archive/read/reviewers.ts';
-import { isCurrentPatch, loadSeriesMails } from '../../archive/read/series-mbox.ts';
+import { loadSeriesMails } from '../../archive/read/series-mbox.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import { readHistory } from '../../archive/tracking/history.ts';
@@ -23,6 +23,7 @@ import { mailPage } from './mail-page.tsx';
 import { replaceControlCharacters, toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
+import { isCurrentPatch } from '../../archive/read/current-patch.ts';
 
 export interface PageRequest {
   list: string;

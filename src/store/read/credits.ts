@@ -4,6 +4,9 @@ import type { Database } from '../schema.ts';
 
 export type Tally = Record<'reviewed' | 'acked' | 'tested' | 'nacked', number>;
 
+/** The trailers that count as having reviewed a patch. */
+export const APPROVALS = ['Reviewed-by', 'Acked-by'];
+
 const TALLIED = new Map<string, keyof Tally>([
   ['Reviewed-by', 'reviewed'],
   ['Acked-by', 'acked'],

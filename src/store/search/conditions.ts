@@ -10,13 +10,12 @@ import {
 import { hashStartsWith } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
 import { addressesOf } from '../read/addresses.ts';
-import { IS_COUNTED } from '../read/credits.ts';
+import { APPROVALS, IS_COUNTED } from '../read/credits.ts';
 import type { Schema } from '../schema.ts';
 
 type Condition = Expression<SqlBool>;
 
 const eb = expressionBuilder<Schema, 'messages'>();
-const APPROVALS = ['Reviewed-by', 'Acked-by'];
 
 export function isTextOnly(query: Query): query is Query & TextQuery {
   if (query.type === 'and' || query.type === 'or')

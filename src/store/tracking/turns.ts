@@ -26,7 +26,7 @@ export function loadRepliesAbout(db: Database, ids: number[]) {
   return inChunks(ids, (chunk) =>
     db
       .selectFrom('messages')
-      .select(['about', 'message_id as source', 'date', 'sender', 'intent'])
+      .select(['id', 'about', 'message_id as source', 'date', 'sender', 'intent'])
       .where('about', 'in', chunk),
   );
 }

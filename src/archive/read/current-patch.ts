@@ -1,0 +1,6 @@
+import type { MessageRow } from '../../store/schema.ts';
+
+/** Tells whether a mail is a patch that no later mail has replaced in its series. */
+export function isCurrentPatch({ row }: { row: MessageRow }): boolean {
+  return row.kind === 'patch' && !row.replaced;
+}
