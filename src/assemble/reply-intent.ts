@@ -4,7 +4,7 @@ import type { Person } from '../mail/person.ts';
 import type { Analysis } from '../patch/analyse.ts';
 import { withoutQuotes } from '../patch/quotes.ts';
 import { proseLines } from '../patch/section.ts';
-import { isReview } from '../patch/trailers.ts';
+import { isReview, splitCombined } from '../patch/trailers.ts';
 
 /**
  * - `remark` is anything that is none of the others.
@@ -73,7 +73,7 @@ export function intentOf(analysis: Analysis): Intent {
   const { mail, kind, trailers } = analysis;
   if (isBot(mail.from) || isAutoReply(mail) || analysis.isNotification) return 'automatic';
   if (kind !== 'reply') return 'remark';
-  const reviews = trailers.filter(isReview);
+  const reviews = trailers.filter(isReview).flatMap(splitCombined);
   if (reviews.length > 0) return reviews.some(({ key }) => key === 'Nacked-by') ? 'remark' : 'approval';
 
   const text = ownText(analysis);

@@ -9,6 +9,12 @@ export interface Labelled {
 }
 
 const ASCII_LABEL = /^(?:us[-_]?)?ascii$|^ansi_x3/i;
+/** These charsets shift out of ASCII within seven bits, and libmime decodes none of them. */
+const SHIFTS: [label: RegExp, shift: string][] = [
+  [/utf-?7/i, '+'],
+  [/2022-?(?:kr|cn)/i, '\x0e'],
+  [/^hz/i, '~{'],
+];
 const ENCODED_WORD_LABEL = /=\?([^?\s]{1,60})\?(?=[bq]\?)/gi;
 /** Decoded text has no lone surrogates, so one can stand for a byte that was not decoded. */
 const KEPT_BYTES = /([\udc80-\udcff]+)/u;
@@ -20,10 +26,11 @@ export function isUndecodable({ bytes, charset }: Labelled): boolean {
   return ASCII_LABEL.test(charset ?? '') || (!isUtf8(bytes) && decode(bytes, charset).includes('\ufffd'));
 }
 
-/** Whether the label is evidently wrong. Text in another charset is almost never valid UTF-8 by chance. */
+/** Whether the label is evidently wrong, or of no use. Text in another charset is almost never valid UTF-8 by chance. */
 export function contradictsLabel(labelled: Labelled): boolean {
   const { bytes, charset } = labelled;
-  if (isAscii(bytes)) return false;
+  if (isAscii(bytes))
+    return SHIFTS.some(([label, shift]) => label.test(charset ?? '') && bytes.includes(shift));
   return isUndecodable(labelled) || (isUtf8(bytes) && decode(bytes, charset) !== bytes.toString());
 }
 

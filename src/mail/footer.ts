@@ -1,6 +1,6 @@
 const MAX_FOOTER_LINES = 14;
 const MAX_STACKED_FOOTERS = 5;
-const SEPARATOR_LINE = /^(?:_{20,}|--? ?)\r?$/;
+const SEPARATOR_LINE = /^(?:_{20,}|--?)\s*$/;
 const FOOTER_OPENING =
   /^(?:\S.{0,80} mailing list(?: -- |\s*$)|Mailing list info: |To unsubscribe\b|You received this message because)/;
 

@@ -3,6 +3,7 @@ import { contradictsLabel, encodedWordsOf } from './charset.ts';
 import { parseMailDate, parseZonedDate } from './date.ts';
 import { isDigest } from './digest.ts';
 import { Header, PAGE_TEXT_FIELD } from './header.ts';
+import { withBodyAsSent } from './hyperkitty.ts';
 import {
   checkLineCount,
   describeOversize,
@@ -13,7 +14,7 @@ import {
 import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
 import { isAttachment, readParts, withUnixLineEnds, type Part } from './parts.ts';
 import type { Person } from './person.ts';
-import { withEnglishAt, wordForAt } from './pipermail.ts';
+import { ENGLISH_AT, withEnglishAt, wordForAt } from './pipermail.ts';
 import { restoredNotes } from './restored.ts';
 import { mayHaveNotes, takeScrubbedAttachments, type ScrubbedAttachment } from './scrubbed.ts';
 import { readSender } from './sender.ts';
@@ -85,7 +86,8 @@ function hasWrongCharset(header: Header, texts: Text[]): boolean {
 /** Reads only the body and the text attachments, for callers that do not need the header. */
 export async function readMailTexts(raw: Buffer, maxUnpackedBytes = MAX_UNPACKED_BYTES): Promise<Text[]> {
   const bytes = withUnixLineEnds(raw);
-  const parts = await readParts(bytes, new Header(bytes));
+  const header = new Header(bytes);
+  const parts = withBodyAsSent(await readParts(bytes, header), header);
   return readTexts(await new Unpacker(maxUnpackedBytes).unpack(parts));
 }
 
@@ -97,7 +99,7 @@ export async function readMail(raw: Buffer): Promise<Mail> {
   if (!IDENTIFYING_FIELDS.some((name) => header.value(name))) {
     throw new UnreadableMail('the mail has no From, Date, Subject or Message-ID header');
   }
-  const parts = await readParts(bytes, header);
+  const parts = withBodyAsSent(await readParts(bytes, header), header);
   const restored = restoredNotes(bytes);
   const restoredParts = restored.length > 0 ? parts.splice(1) : [];
   const unpacker = new Unpacker(MAX_UNPACKED_BYTES);
@@ -105,8 +107,8 @@ export async function readMail(raw: Buffer): Promise<Mail> {
   const restoredTexts = await readTexts(asRestored(await unpacker.unpack(restoredParts)));
   const messageId = readMessageId(header) ?? idFromContent(header, texts);
   const atWord = wordForAt(header.value('from'));
-  if (atWord !== null && atWord !== 'at')
-    for (const text of texts) text.lines = text.lines.map((line) => withEnglishAt(line, atWord));
+  if (atWord !== null && atWord !== ENGLISH_AT)
+    for (const text of texts) text.lines = withEnglishAt(text.lines, atWord);
   const subject = header.text('subject').replaceAll('\0', '');
   const written = parseZonedDate(header.text('date'));
   const digest = isDigest(subject, parts, texts);

@@ -1,7 +1,8 @@
 import { parseAddressHeader } from 'mailparser';
 import { decodeHeaderText } from './header.ts';
+import { withAtSign } from './hyperkitty.ts';
 import { memoize } from './memoize.ts';
-import { withSenderRestored } from './pipermail.ts';
+import { withSenderRestored, wordForAt } from './pipermail.ts';
 
 export interface Person {
   name: string | null;
@@ -49,13 +50,17 @@ function toPerson(name: string, address: string): Person {
 
 function undoObfuscation(text: string): string {
   const clipped = text.slice(0, MAX_PERSON_LENGTH).replace(REDACTION, '').replaceAll('\0', '');
-  return (clipped.includes('@') ? clipped : restoreAddresses(clipped)).replace(SPELLED_MAILBOX, '$1$2@');
+  return (clipped.includes('@') ? clipped : restoreAddresses(withAtSign(clipped))).replace(
+    SPELLED_MAILBOX,
+    '$1$2@',
+  );
 }
 
 /** Some mailers encode the address along with the name. An address outside the encoded words outranks it. */
 function withAddressDecoded(value: string): string {
   if (!value.includes('=?')) return value;
-  return /@| at |^[\w.+-]+ \S+ \S+ \(/.test(value.replace(ENCODED_WORD, ''))
+  const outside = value.replace(ENCODED_WORD, '');
+  return /@| at |^[\w.+-]+ \S+ \S+ \(/.test(outside) || wordForAt(outside) !== null
     ? value
     : decodeHeaderText(value);
 }
@@ -68,7 +73,8 @@ export const parseMailbox = memoize((value): Person => {
   const text = undoObfuscation(withSenderRestored(withAddressDecoded(value.slice(0, MAX_ENCODED_LENGTH))));
   // In the old form "address (Name)", the name may hold brackets and commas that mailparser would split on.
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
-  if (commented) return toPerson(decodeHeaderText(commented[2] ?? ''), commented[1] ?? '');
+  if (commented)
+    return toPerson(decodeHeaderText(commented[2]?.replace(/\\(.)/g, '$1') ?? ''), commented[1] ?? '');
   const mailboxes = parseAddressHeader(text, { flatten: true }).value;
   const addressed = mailboxes.findIndex(({ address }) => address);
   // An unquoted "Last, First <address>" parses as two mailboxes.

@@ -1,27 +1,38 @@
-/** Pipermail writes a sender as "user at host (Name)", with "at" in the list's language. */
-const TRANSLATED_SENDER = /^([\w.+=%-]+) ([^\s@<>()"]{1,12}) ((?:[\w-]+\.)+[A-Za-z]{2,})(?= \(|$)/;
-const BRACKETED = /<([\w.+=%-]{1,64}) [^\s@<>]{1,12} ([\w.-]{1,200}\.[A-Za-z]{2,20})>/g;
+const USER = String.raw`[\w.+=%-]`;
+/**
+ * Pipermail writes a sender as "user at host (Name)", with "at" in the list's language. Some translations have two
+ * words, none, or no spaces. Without its charset, a word is a run of bytes.
+ */
+const SPELLED_SENDER = new RegExp(
+  String.raw`^(${USER}+)( [^\s@<>()"]{1,12} | a bildua |(?: ?(?:[^\0-\u024f]{1,4}|[\x80-\xff]{2,12}) ?|  | at)(?=\S+ \())((?:[\w-]+\.)+[A-Za-z]{2,})(?= \(|$)`,
+);
 const FIELD = /^\s{0,8}(?:[\w-]{1,40}-by|cc|from) ?:/i;
 
-/** Returns the word that stands for "@" in a From field, or null if the field is not Pipermail's. */
+export const ENGLISH_AT = ' at ';
+
+/** Returns what stands for "@" in a From field, with its spaces, or null if the field is not Pipermail's. */
 export function wordForAt(from: string): string | null {
-  return TRANSLATED_SENDER.exec(from)?.[2] ?? (/^\S+ at \S+(?: \(|$)/.test(from) ? 'at' : null);
+  return SPELLED_SENDER.exec(from)?.[2] ?? (/^\S+ at \S+(?: \(|$)/.test(from) ? ENGLISH_AT : null);
 }
 
 export function withSenderRestored(from: string): string {
-  const [spelled, user, , host] = TRANSLATED_SENDER.exec(from) ?? [];
+  const [spelled, user, , host] = SPELLED_SENDER.exec(from) ?? [];
   // A sender without a name has the address in its place too.
   return spelled ? from.replaceAll(spelled, `${user}@${host}`) : from;
 }
 
 /**
- * Writes the addresses in a line as an English archive would. The word is common in prose, so it counts only
+ * Writes the addresses in these lines as an English archive would. The word is common in prose, so it counts only
  * in angle brackets and in trailers.
  */
-export function withEnglishAt(line: string, word: string): string {
-  const bracketed = line.replace(BRACKETED, '<$1 at $2>');
-  if (!FIELD.test(line) || /[<@]/.test(line)) return bracketed;
-  const at = line.lastIndexOf(` ${word} `);
-  const host = line.slice(at + word.length + 2);
-  return at >= 0 && /^[\w-]+\.\w/.test(host) ? `${line.slice(0, at)} at ${host}` : line;
+export function withEnglishAt(lines: string[], word: string): string[] {
+  // Bytes that were not decoded look different in the header and in the body.
+  const at = word.replace(/[\\^$.*+?[\]{}|]/g, '\\$&').replace(/[\x80-\xff]+/, String.raw`[^\0-\x7f]{1,12}`);
+  const bracketed = new RegExp(String.raw`<(${USER}{1,64})${at}([\w.-]{1,200}\.[A-Za-z]{2,20})>`, 'g');
+  const bare = new RegExp(String.raw`^(.*\w)${at}(?=[\w-]{1,63}\.\w)`);
+  return lines.map((line) =>
+    FIELD.test(line) && !/[<@]/.test(line)
+      ? line.replace(bare, '$1 at ')
+      : line.replace(bracketed, '<$1 at $2>'),
+  );
 }

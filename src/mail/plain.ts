@@ -23,6 +23,7 @@ export function readPlainLines(raw: Buffer): string[] | null {
 
   let body = bytes.slice(headerEnd + 2);
   if (PACKED_START.test(body) || body.includes('PGP SIGNED')) return null;
+  if (body.includes('(a)') && !/\w@\w/.test(body)) return null;
   if (body.includes('begin ') && UUENCODED.test(body)) return null;
   if (!isAscii(raw)) {
     const types = fields.filter((field) => /^\ncontent-type/i.test(field));

@@ -8,7 +8,8 @@ export interface Warning {
 
 export const CHARSET: Warning = {
   code: 'charset',
-  message: 'some text is not in the charset that the mail declares, so characters may be shown wrongly',
+  message:
+    'some text is not in the charset that the mail declares, or in one that is not read, so characters may be shown wrongly',
 };
 
 export const DIGEST: Warning = {

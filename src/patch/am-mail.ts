@@ -8,7 +8,7 @@ import type { Analysis } from './analyse.ts';
 import { applicableDiff } from './applicable-diff.ts';
 import { commitsOf, type Commit } from './commits.ts';
 import type { Patch } from './patch.ts';
-import { parseTrailers, type Trailer } from './trailers.ts';
+import { parseTrailers, splitCombined, type Trailer } from './trailers.ts';
 
 /** The separator that `git format-patch` writes, which tells `git am` to unescape nothing. */
 const SEPARATOR = `From ${'0'.repeat(40)} Mon Sep 17 00:00:00 2001`;
@@ -67,10 +67,10 @@ function messageLines(patch: Patch, reviews: Trailer[]): string[] {
   // Older mail often repeats the subject as the first line of the message.
   if (lines[0]?.trim() === patch.subject.title) lines.splice(0, lines[1]?.trim() === '' ? 2 : 1);
 
-  const presentKeys = new Set(parseTrailers(lines).map(keyOf));
-  const added = [...patch.trailers, ...reviews].filter(
-    (trailer) => !presentKeys.has(keyOf(trailer)) && presentKeys.add(keyOf(trailer)),
-  );
+  const presentKeys = new Set(parseTrailers(lines).flatMap(splitCombined).map(keyOf));
+  const added = [...patch.trailers, ...reviews]
+    .flatMap(splitCombined)
+    .filter((trailer) => !presentKeys.has(keyOf(trailer)) && presentKeys.add(keyOf(trailer)));
   const endsWithTrailer =
     /^[\w-]+: \S|^\[.*\]$/.test(lines.at(-1) ?? '') &&
     parseTrailers(lines.slice(lines.lastIndexOf('') + 1)).length > 0;

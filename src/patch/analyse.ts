@@ -8,7 +8,7 @@ import { parsePullRequest, type PullRequest } from './pull-request.ts';
 import { isQuoted, unmarkedQuoteStart } from './quotes.ts';
 import { MAX_REVIEW_INDENT, ownLines } from './review-trailers.ts';
 import { proseLines, readSection, withoutRepeatedDiff, type Section } from './section.ts';
-import { parseSubject, type Subject } from './subject.ts';
+import { isFromDebbugs, parseSubject, type Subject } from './subject.ts';
 import { isSignOff, parseTrailers, type Trailer } from './trailers.ts';
 
 export const KINDS = ['patch', 'cover', 'pull', 'reply', 'other'] as const;
@@ -38,9 +38,13 @@ function hasQuotedText(sections: Section[]): boolean {
   );
 }
 
-/** Web archives drop "Re:", so there a mail that has a parent and quotes it is a reply. */
+function mayHaveLostRe({ fromWebArchive, subject }: Mail): boolean {
+  return fromWebArchive || isFromDebbugs(subject ?? '');
+}
+
+/** Web archives and debbugs drop "Re:", so there a mail that has a parent and quotes it is a reply. */
 function isReplyMail(mail: Mail, subject: Subject, sections: Section[]): boolean {
-  return subject.isReply || (mail.fromWebArchive && mail.references.length > 0 && hasQuotedText(sections));
+  return subject.isReply || (mail.references.length > 0 && mayHaveLostRe(mail) && hasQuotedText(sections));
 }
 
 /**
@@ -61,7 +65,7 @@ function hadAttachments({ scrubbed, attachments }: Mail): boolean {
 /** Detects a reply without "Re:". It keeps its parent's "2/5", and would otherwise join the series. */
 function isUnmarkedReply(mail: Mail, subject: Subject, sections: Section[]): boolean {
   if (mail.references.length === 0) return false;
-  return subject.index === null || (mail.fromWebArchive ? !hadAttachments(mail) : hasQuotedText(sections));
+  return subject.index === null || (mayHaveLostRe(mail) ? !hadAttachments(mail) : hasQuotedText(sections));
 }
 
 function kindByContent(subject: Subject, patch: Patch | null, pull: PullRequest | null): Kind | null {

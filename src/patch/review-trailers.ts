@@ -4,7 +4,7 @@ import { isQuoted, withoutQuotes } from './quotes.ts';
 import { readScope, type StatedScope } from './review-scope.ts';
 import { isAttachment } from '../mail/mail.ts';
 import { proseLines, type Section } from './section.ts';
-import { isReview, parseTrailers, type Trailer } from './trailers.ts';
+import { isReview, parseTrailers, splitCombined, type Trailer } from './trailers.ts';
 
 export interface ScopedTrailer extends Trailer {
   /** Absent if the trailer is simply for the mail that it answers. */
@@ -23,7 +23,7 @@ const MAX_SCOPES = 200;
 const MAX_ASIDE_WORDS = 5;
 
 const LEAD_IN =
-  /^ {0,3}(\p{L}[^<>"`]{0,70}?) +((?:reviewed|acked|tested|nacked)-by: *[^<>:]{0,80}<[^<>]{1,100}>)(.{0,100})$/iu;
+  /^ {0,3}(\p{L}[^<>"`]{0,70}?) +((?:[a-z]{1,12}-and-){0,3}(?:reviewed|acked|tested|nacked)-by: *[^<>:]{0,80}<[^<>]{1,100}>)(.{0,100})$/iu;
 const LEADS_TO_TRAILER =
   /(?:[,:.!;-]|\b(?:so|and|thus|anyways?|otherwise|that|fixed|add|my|an?|as|is|are|good|lgtm))$/i;
 /** With these words, a sentence talks about a trailer and does not give it. */
@@ -35,7 +35,7 @@ const sentencesOf = (text: string) => text.split(/(?<=[^.][.!?]) +/).filter(Bool
 /** Puts a trailer that the sender gives after a few words, as in "Looks good, Acked-by: …", on its own line. */
 function splitLeadIn(line: string, previous: string, sender: Person): string[] {
   const [, leadIn = '', trailer = '', after = ''] = (/-by:/i.test(line) && LEAD_IN.exec(line)) || [];
-  if (!LEADS_TO_TRAILER.test(leadIn)) return [line];
+  if (!LEADS_TO_TRAILER.test(leadIn) || parseTrailers([line], MAX_REVIEW_INDENT).length > 0) return [line];
   const sentence = sentencesOf(`${previous.slice(-NEARBY.CHARACTERS)} ${leadIn} trailer`).at(-1);
   const isOwn = parseTrailers([trailer]).some((each) => isSamePerson(each, sender));
   if (!isOwn || WITHHOLDS.test(`${sentence} ${after}`)) return [line];
@@ -126,16 +126,19 @@ export function readReviewTrailers(lines: string[]): ScopedTrailer[] {
 
   let scopesRead = 0;
   return blocks.flatMap(({ start, end, trailers }) =>
-    trailers.filter(isReview).map((trailer): ScopedTrailer => {
-      if (++scopesRead > MAX_SCOPES) return { ...trailer, statedScope: 'unclear' };
-      const comment = /(?:>| #)(.*)/.exec(trailer.value)?.[1]?.slice(0, NEARBY.CHARACTERS) ?? '';
-      const inComment = readScope(comment, true);
-      const after = inComment ?? readScope(wordsAfter(lines, end), true);
-      const statedScope = combine(scopeBefore(lines, start), after);
-      // "For the series" means nothing in a commit.
-      const value =
-        typeof inComment === 'object' ? trailer.value.replace(/(?<=>).*| #.*/, '') : trailer.value;
-      return statedScope ? { ...trailer, value, statedScope } : trailer;
-    }),
+    trailers
+      .flatMap(splitCombined)
+      .filter(isReview)
+      .map((trailer): ScopedTrailer => {
+        if (++scopesRead > MAX_SCOPES) return { ...trailer, statedScope: 'unclear' };
+        const comment = /(?:>| #)(.*)/.exec(trailer.value)?.[1]?.slice(0, NEARBY.CHARACTERS) ?? '';
+        const inComment = readScope(comment, true);
+        const after = inComment ?? readScope(wordsAfter(lines, end), true);
+        const statedScope = combine(scopeBefore(lines, start), after);
+        // "For the series" means nothing in a commit.
+        const value =
+          typeof inComment === 'object' ? trailer.value.replace(/(?<=>).*| #.*/, '') : trailer.value;
+        return statedScope ? { ...trailer, value, statedScope } : trailer;
+      }),
   );
 }

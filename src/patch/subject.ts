@@ -23,6 +23,10 @@ const FORWARD_PREFIX = /^(?:fwd?|wg|tr|rv|转发|subject) ?[:：]\s*/i;
 const FORWARD_WRAPPER = /^\[fwd?: ?(.*)\]$/i;
 /** A list's spam filter puts this before a subject. */
 const SPAM_MARK = /^(?:\*{1,5} ?spam ?\*{1,5}|\{spam\??\}) ?/i;
+/** A bug tracker puts this before a subject, as in "bug#7: [PATCH]", "kern/7: [patch]" or "[Bug 7] New: [PATCH]". */
+const TRACKER_PREFIX =
+  /^(?:(?:bug|issue|ticket|pr)? ?#\d{1,9}|(?:bug|issue|ticket|pr) ?\d{1,9}|[a-z-]{1,20}\/\d{1,9}|new): ?(?=re:|\[[^\]]{0,60}\b(?:patch|rfc|pull))/i;
+const DEBBUGS_PREFIX = /^(?:\[[^\]]{1,40}\] )?(?:bug#\d+:|\[bug#\d+\])/i;
 /** A version or position after the title must be set off from it, or it could be the title's last word. */
 const TRAILING_TAG =
   / [[(]((?:patch |resend,? )?(?:v|(?:ver\.?|version|rev|take|try) ?)#?\d\d?|\d\d?\/[012]?\d)[\])]\.?$|(?: #| -+ )(v\d\d?)$|(?:,| -+) ((?:take|try) #?\d\d?)$|(?: -+ )((?:version|rev) \d\d?)$/i;
@@ -58,6 +62,7 @@ function splitTags(subject: string): { tags: string[]; title: string; isReply: b
   let isReply = false;
   for (let count = 0; count < MAX_TAGS; count++) {
     title = title.replace(SPAM_MARK, '').replace(FORWARD_WRAPPER, '$1');
+    if (!tags.some((seen) => MARKER.test(seen))) title = title.replace(TRACKER_PREFIX, '');
     const reply = REPLY_PREFIX.exec(title);
     const tag = nextTag(title, tags);
     const taken = reply ?? tag ?? FORWARD_PREFIX.exec(title);
@@ -106,6 +111,11 @@ function takeVersion(words: string[]): number | null {
   if (!chosen) return null;
   words.splice(chosen.at, 1);
   return Number(chosen.number);
+}
+
+/** debbugs writes its prefix in the place of "Re:". */
+export function isFromDebbugs(subject: string): boolean {
+  return DEBBUGS_PREFIX.test(subject);
 }
 
 /** Splits a subject into its title and the values in its tags, such as "[PATCH net v2 1/3]". */

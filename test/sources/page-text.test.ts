@@ -25,6 +25,8 @@ test.each([
   ['a byte-order mark', `\ufeff${PAGE}`],
   ['blank lines on top', `\n \n\t\n${PAGE}`],
   ['blank lines at the end', `${PAGE}\n\n`],
+  ['a space after each line', PAGE.replaceAll('\n', ' \n')],
+  ['a tab after each line', PAGE.replaceAll('\n', '\t\r\n')],
   ['no final newline', PAGE.trimEnd()],
   ['UTF-16', Buffer.from(`\ufeff${PAGE}`, 'utf16le')],
 ])('a page saved with %s gives the same record', async (_, content) => {

@@ -10,6 +10,7 @@ import { analyse, analyseSections, readSections, type Analysis } from '../../pat
 import { coreOf, type Core } from '../../patch/patchwork-copy.ts';
 import { asksToBeIgnored, summariseForPatchwork, type PatchworkSummary } from '../../patch/patchwork.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
+import { splitCombined } from '../../patch/trailers.ts';
 import { wordsOf } from '../../query/words.ts';
 import { TEXT_FORMS, type TextForm } from '../../store/dialect/text-forms.ts';
 import { bit, type CreditRow, type MessageRow } from '../../store/schema.ts';
@@ -117,7 +118,10 @@ function columnsOf(
 
 function creditsOf(id: number, { patch, trailers }: Analysis): CreditRow[] {
   if (!patch) return [];
-  return [{ key: 'Author', ...patch.author }, ...trailers.filter(({ key }) => key.endsWith('-by'))]
+  return [
+    { key: 'Author', ...patch.author },
+    ...trailers.filter(({ key }) => key.endsWith('-by')).flatMap(splitCombined),
+  ]
     .filter(identityOf)
     .map((person) => toCreditRow(id, person.key, person));
 }

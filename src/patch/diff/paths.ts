@@ -2,6 +2,8 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', 
 const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
 const TIMESTAMP =
   / (?:\d{4}[-/]\d\d[-/]\d\d |(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z]|\d\d? [A-Z][a-z]{2} \d{4} |\((?:revision|working copy|nonexistent|\.\.\.))/;
+/** As in `ring-1.0/`, which debdiff writes on both sides. */
+const VERSIONED_FOLDER = /^[^/]*(?:\d\.\d|-\d{6})[^/]*\//;
 const MAX_PATH_LINE = 8192;
 export const DEV_NULL = '/dev/null';
 
@@ -79,6 +81,8 @@ export function projectPath(oldPath: string, newPath: string, indexPath: string 
   }
   // Only the old side is a copy, as in `orig/src/a.c` against `src/a.c`.
   if (other.endsWith(`/${named}`)) return named;
-  const hasTreeFolder = top(other) !== '' && (top(other) !== top(named) || /^[ab]\/$/.test(top(other)));
+  // Subversion and CVS name only folders of the project.
+  const namesTree = /^[ab]\/$/.test(top(other)) || (indexPath === null && VERSIONED_FOLDER.test(top(other)));
+  const hasTreeFolder = top(other) !== '' && (top(other) !== top(named) || namesTree);
   return hasTreeFolder ? withoutTopFolder(path) : path;
 }

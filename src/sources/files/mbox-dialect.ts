@@ -1,5 +1,6 @@
 import { parseMailDate } from '../../mail/date.ts';
 import { MBOXRD_SEPARATOR } from '../../mail/mboxrd.ts';
+import { wordForAt } from '../../mail/pipermail.ts';
 
 const DATED =
   /^From .{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d|\d\d? [A-Z]).{0,20}\d:\d\d.{0,60}\r?\n/;
@@ -10,16 +11,29 @@ const FORMAT_PATCH = /^From (?:[0-9a-f]{40,64}|nobody) Mon Sep 17 00:00:00 2001/
 const PIPERMAIL = /^From [^ \n]+ (?:at [^ \n]+ |[^ \n]{1,24} [\w-]+\.[\w.-]+ +[A-Z][a-z]{2} )/;
 /** Pipermail leaves some addresses as they are, but always repeats the address on the next line. */
 const REPEATED_SENDER = /^From (.{0,300}?) {2}[A-Z].*\r?\nFrom: \1(?: \(|\r?\n)/;
-const FIELD_ON_SECOND_LINE = /^.*\r?\n[!-9;-~]+:/;
+const PIPERMAIL_FIELDS = /^.*\r?\nFrom: .*\)\r?\nDate: .*\r?\nSubject: /;
+/** Mail servers write these fields, and pipermail drops them. */
+const TRACE_FIELD = /^(?:.+\r?\n)+?(?:return-path|received|delivered-to|x-original-to|envelope-to):/i;
+/** A mail that went from one mbox into another keeps its old separator, escaped. */
+const HEADER_FOLLOWS = /^.*\r?\n(?:>+From .*\r?\n)*[!-9;-~]+:/;
+const OLD_SEPARATORS = /^(?:>+From .*\r?\n)+/;
+/** Thunderbird has written separators with and without a date into one folder. */
+const MOZILLA_FIELD = /^.*\r?\n(?:>+From .*\r?\n)*X-(?:Mozilla-|Account-Key)/;
+/** Separators have no time zone. */
+const MAX_CLOCK_SKEW_MS = 24 * 3_600_000;
 /** A sentence that ends in a colon, scissors, or the rule above a forwarded mail. */
 const INTRODUCTION = /^[^>+\s-].* \w+.*:$|^[^>].*(?:-.?>8|8<.?-)|^-+ ?(?:forwarded|original|cut here)/i;
 
 export function startsMbox(text: string): boolean {
-  return DATED.test(text) || (UNDATED.test(text) && FIELD_ON_SECOND_LINE.test(text));
+  return DATED.test(text) || (UNDATED.test(text) && HEADER_FOLLOWS.test(text));
 }
 
 function senderOf(separator: string): string | undefined {
   return separator.split(' ', 2)[1];
+}
+
+function hasPlainSender(separator: string): boolean {
+  return senderOf(separator)?.includes('@') === true;
 }
 
 function timeOf(separator: string): number {
@@ -27,25 +41,49 @@ function timeOf(separator: string): number {
   return parseMailDate(date ?? '')?.getTime() ?? NaN;
 }
 
+function hasSpelledSender(separator: string): boolean {
+  const sender = /^From (.{1,300}?) {2}[A-Z][a-z]{2} /.exec(separator)?.[1];
+  return PIPERMAIL.test(separator) || wordForAt(`${sender} ()`) !== null;
+}
+
+/** Whether pipermail wrote this separator and header. An archive need not hide addresses. */
+function isPipermailMail(text: string): boolean {
+  return (
+    (hasSpelledSender(text) || (REPEATED_SENDER.test(text) && PIPERMAIL_FIELDS.test(text))) &&
+    !TRACE_FIELD.test(text)
+  );
+}
+
 /** The first separator shows which program wrote the file, and so what it left unescaped. */
 export function dialectOf(first: string) {
   const isFormatPatch = FORMAT_PATCH.test(first);
-  const isPipermail = PIPERMAIL.test(first);
+  const isPipermail = hasSpelledSender(first);
+  const startsAsVolume = isPipermailMail(first);
+  const isMboxrd = first.startsWith(MBOXRD_SEPARATOR);
   const mayLackDate = UNDATED.test(first);
   const escaped = isPipermail ? /(?<=^|\n)>(?=From )/g : /(?<=^|\n)>(?=>*From )/g;
   let current = first;
   /** Whether the program writes one sender on every separator. Undefined until that can be told. */
-  let hasOneSender: boolean | undefined = first.startsWith(MBOXRD_SEPARATOR) || undefined;
+  let hasOneSender: boolean | undefined = isMboxrd || undefined;
+  let isInVolume = isPipermail || startsAsVolume;
+
+  function isForeignToVolume(text: string, before: string): boolean {
+    if (startsAsVolume && TRACE_FIELD.test(text)) return true;
+    if (!isPipermail || hasSpelledSender(text) || REPEATED_SENDER.test(text)) return false;
+    return isIntroduced(before) || hasPlainSender(text);
+  }
+
+  /** Nobody pastes a mail before it is sent, so a later one starts an mbox that was joined to the volume. */
+  function endsVolume(text: string, before: string): boolean {
+    return (
+      hasPlainSender(text) && !isIntroduced(before) && timeOf(text) > timeOf(current) + MAX_CLOCK_SKEW_MS
+    );
+  }
 
   /** A real mail can end like an introduction, so the separator must look out of place too. */
   function isPasted(text: string, before: string): boolean {
-    if (isPipermail)
-      return (
-        !PIPERMAIL.test(text) &&
-        !REPEATED_SENDER.test(text) &&
-        (isIntroduced(before) || senderOf(text)?.includes('@') === true)
-      );
-    if (!isIntroduced(before)) return false;
+    if (isInVolume && isForeignToVolume(text, before)) return !endsVolume(text, before);
+    if ((isInVolume && isPipermail) || !isIntroduced(before)) return false;
     const isForeign = senderOf(text) !== senderOf(current) && (hasOneSender || !/\n\r?\n$/.test(before));
     return isForeign || timeOf(text) < timeOf(current);
   }
@@ -60,17 +98,21 @@ export function dialectOf(first: string) {
     /** Call this once for each line that starts with "From ", in order. `before` is the text above it. */
     isSeparator(text: string, before: string): boolean {
       if (text.startsWith(MBOXRD_SEPARATOR)) return true;
-      if (FORMAT_PATCH.test(text)) return isFormatPatch && FIELD_ON_SECOND_LINE.test(text);
+      if (FORMAT_PATCH.test(text)) return isFormatPatch && HEADER_FOLLOWS.test(text);
       const hasForm =
-        (DATED.test(text) || (mayLackDate && UNDATED.test(text))) && FIELD_ON_SECOND_LINE.test(text);
+        (DATED.test(text) || (UNDATED.test(text) && (mayLackDate || MOZILLA_FIELD.test(text)))) &&
+        HEADER_FOLLOWS.test(text);
       if (!hasForm || isPasted(text, before)) return false;
       hasOneSender = hasOneSender !== false && senderOf(text) === senderOf(current);
+      isInVolume = isInVolume ? !isForeignToVolume(text, before) : startsAsVolume && isPipermailMail(text);
       current = text;
       return true;
     },
     unescape(mail: Buffer): Buffer {
       if (isFormatPatch || !mail.includes('>From ')) return mail;
-      return Buffer.from(mail.toString('latin1').replace(escaped, ''), 'latin1');
+      const text = mail.toString('latin1');
+      // What `export` wrote comes back whole.
+      return Buffer.from((isMboxrd ? text : text.replace(OLD_SEPARATORS, '')).replace(escaped, ''), 'latin1');
     },
   };
 }
