@@ -6,13 +6,14 @@ import { Outage, type Store } from './dialect/dialect.ts';
 import { readMeta, writeMeta } from './meta.ts';
 import { createFormat1 } from './migrations/format-1.ts';
 import { upgradeToFormat2 } from './migrations/format-2/index.ts';
+import { upgradeToFormat3 } from './migrations/format-3/index.ts';
 import type { Database } from './schema.ts';
 
 /** A SQLite file lies in its data folder. */
 export type StoreLocation = { file: string } | { url: string; dataFolder: string };
 
 /** The step at index N takes an archive from format N to N + 1. A released step never changes. */
-const MIGRATIONS = [createFormat1, upgradeToFormat2];
+const MIGRATIONS = [createFormat1, upgradeToFormat2, upgradeToFormat3];
 
 /** Names an archive for messages, without the password in its URL. */
 export function describeLocation(location: StoreLocation): string {

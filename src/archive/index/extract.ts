@@ -19,7 +19,7 @@ import { searchText } from '../search/search-text.ts';
 import { Stages } from './stages.ts';
 
 /** Raise this when the same mail would give other rows. */
-export const EXTRACTOR_VERSION = 2;
+export const EXTRACTOR_VERSION = 3;
 
 export interface StoredMail {
   id: number;
