@@ -5,8 +5,9 @@ import { fileURLToPath } from 'node:url';
 import { isPipermailIndex } from './pipermail/pipermail-source.ts';
 import { holdsMail, withoutMail } from './public-inbox/epoch.ts';
 import { epochsOf, fetchManifest, inboxesOf, MANIFEST_FILE } from './public-inbox/manifest.ts';
-import { listBranches, remoteHoldsMail } from './public-inbox/plain-epoch.ts';
+import { remoteHoldsMail } from './public-inbox/plain-epoch.ts';
 import { findLocalEpochs } from './public-inbox/public-inbox-source.ts';
+import { listRefs } from './public-inbox/refs.ts';
 import { Refusal, type WebClient } from './web/client.ts';
 import { Busy } from './web/errors.ts';
 
@@ -18,6 +19,10 @@ const PIPERMAIL_VOLUME =
   /\/(?:(?:\d{4}(?:-[A-Z][a-z]+|q\d)|Week-of-Mon-\d{8})(?:\/(?:\w+\.html)?)?|\d+\/(?:thread|subject|author|date|\d{6})\.html|[\w-]+\.txt(?:\.gz)?)$/;
 /** Each mail's footer has this address, and Mailman keeps the archive at a fixed place beside it. */
 const MAILMAN_LIST_PAGE = /(?:\/cgi-bin)?(?:\/mailman)?\/listinfo\/([^/]+)\/?$/;
+/** public-inbox ends each page of an index over many inboxes so. Such an index has no epochs. */
+const EXTERNAL_INDEX = /<hr><pre>This is an external index [^]{0,500}$/;
+/** Sites give it this name, and its pages may be closed to programs. */
+const ALL = /^\/all(?:\/|$)/;
 const EXPECTED = 'expected a public-inbox or a pipermail archive';
 
 export interface FoundSource {
@@ -28,10 +33,16 @@ export interface FoundSource {
   manifestUrl: string | null;
 }
 
+function nameOneList(place: string, examples: string[]): string {
+  const such = examples.length > 0 ? `, such as ${examples.slice(0, INBOXES_NAMED).join(' or ')}` : '';
+  return `expected the archive of one list, got ${place}, which gathers many; name one list${such}`;
+}
+
 async function probePath(typed: string): Promise<FoundSource> {
   const path = resolve(typed);
   if (!existsSync(path))
     throw new Error(`expected a URL that starts with https:// or http://, or a folder; there is no ${path}`);
+  if (existsSync(resolve(path, 'ei.lock'))) throw new Error(nameOneList(path, []));
   const epochs = statSync(path).isDirectory() ? findLocalEpochs(path) : [];
   const isNewInbox = epochs.length === 0 && existsSync(resolve(path, 'inbox.lock'));
   if (isNewInbox || (epochs[0] && (await holdsMail(epochs[0]))))
@@ -73,7 +84,8 @@ async function findInbox(client: WebClient, url: URL): Promise<FoundSource | str
       continue;
     }
     const candidates = [...folders.slice(0, up), new URL('.', manifest.url)];
-    const isNewInbox = up === 0 && folders.length > 1 && manifest.epochs.length === 0;
+    const isNewInbox =
+      up === 0 && folders.length > 1 && manifest.epochs.length === 0 && !ALL.test(url.pathname);
     const inbox = candidates.find((each) => isNewInbox || epochsOf(each, manifest.url, manifest.epochs)[0]);
     if (inbox) return { kind: 'public-inbox', url: inbox.href, manifestUrl: manifest.url.href };
     const inboxes = inboxesOf(manifest.epochs).slice(0, INBOXES_NAMED).join(', ') || 'none';
@@ -82,9 +94,34 @@ async function findInbox(client: WebClient, url: URL): Promise<FoundSource | str
   return reasons[0] ?? '';
 }
 
+/** The URLs of the inboxes that the nearest manifest in these folders lists. */
+async function listInboxes(client: WebClient, folders: URL[]): Promise<string[]> {
+  for (const folder of folders) {
+    const manifest = await fetchManifest(client, new URL(MANIFEST_FILE, folder)).catch(answerOnly);
+    if (!(manifest instanceof Refusal) && manifest.epochs.length > 0)
+      return inboxesOf(manifest.epochs).map((inbox) => new URL(`.${inbox}/`, manifest.url).href);
+  }
+  return [];
+}
+
+/** Tells a site's front page and its index over all inboxes from an inbox. */
+async function refuseManyLists(client: WebClient, url: URL, page: string): Promise<void> {
+  const [isIndex, isFront] = [EXTERNAL_INDEX.test(page), url.pathname === '/'];
+  if (!isIndex && !isFront && !ALL.test(url.pathname)) return;
+  // The index's own manifest is an error page, so the search starts at the top.
+  const inboxes = await listInboxes(
+    client,
+    foldersOf(url)
+      .slice(isFront ? 0 : 1)
+      .reverse(),
+  );
+  const isListed = inboxes.some((inbox) => `${url.href}/`.startsWith(inbox));
+  if (isIndex || (inboxes.length > 0 && !isListed)) throw new Error(nameOneList(url.href, inboxes));
+}
+
 async function findPlainEpoch(client: WebClient, { origin, pathname }: URL): Promise<FoundSource | null> {
   const url = origin + pathname.replace(/\/+$/, '');
-  const branches = await listBranches(client, url).catch(refusalOnly);
+  const branches = await listRefs(client, url).catch(refusalOnly);
   if (branches instanceof Refusal) return null;
   if (!branches.isStatic && !(await remoteHoldsMail(url))) throw new Error(withoutMail(url));
   return { kind: 'public-inbox', url, manifestUrl: null };
@@ -112,7 +149,9 @@ export async function probeSource(client: WebClient, typed: string): Promise<Fou
   url.pathname = url.pathname.replace(PIPERMAIL_VOLUME, '/').replace(MAILMAN_LIST_PAGE, '/pipermail/$1/');
   const page = await client.get(url).catch(answerOnly);
   if (!(page instanceof Refusal) && isPipermailIndex(page.body.toString())) return pipermailAt(page.url);
-  const inbox = await findInbox(client, page instanceof Refusal ? url : page.url);
+  const [answered, html] = page instanceof Refusal ? [url, ''] : [page.url, page.body.toString()];
+  await refuseManyLists(client, answered, html);
+  const inbox = await findInbox(client, answered);
   if (typeof inbox !== 'string') return inbox;
   const epoch = await findPlainEpoch(client, url);
   if (epoch) return epoch;

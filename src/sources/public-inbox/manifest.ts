@@ -67,6 +67,6 @@ export function epochsOf(inboxUrl: URL, manifestUrl: URL, epochs: ListedEpoch[])
 }
 
 /** Only a number is taken from the manifest, so that it cannot choose a host, a path or an option. */
-export function epochUrl(inboxUrl: URL, { number }: ListedEpoch): string {
+export function epochUrl(inboxUrl: URL, number: number | null): string {
   return number === null ? inboxUrl.href.replace(/\/$/, '') : new URL(`git/${number}.git`, inboxUrl).href;
 }
