@@ -1,5 +1,7 @@
 import { Headers } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
+import { decode } from 'libmime/lib/charset';
+import { labelOf } from './labelled.ts';
 import { MAX_HEADER_BYTES, UnreadableMail } from './limits.ts';
 
 /** Marks a mail that was rebuilt from an archive's web page. */
@@ -63,7 +65,10 @@ export class Header {
     if (this.length > MAX_HEADER_BYTES) {
       throw new UnreadableMail(`the header is over the limit of ${MAX_HEADER_BYTES} bytes`);
     }
-    const text = raw.toString('latin1', 0, this.length);
+    const label = labelOf(raw);
+    const text = label
+      ? Buffer.from(decode(raw.subarray(0, this.length), label)).toString('latin1')
+      : raw.toString('latin1', 0, this.length);
     const lines = fieldsInUse(text);
     for (const { key } of lines) this.decoded.set(key, {});
     this.fields = new Headers(lines);

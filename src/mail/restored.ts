@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import libbase64 from 'libbase64';
 import libmime from 'libmime';
 import { bodyOffset } from './header.ts';
+import { labelOf } from './labelled.ts';
 import { withUnixLineEnds } from './parts.ts';
 import type { ScrubbedAttachment } from './scrubbed.ts';
 
@@ -28,6 +29,11 @@ export function restoredNotes(raw: Buffer): number[] {
       .split(' ')
       .map(Number) ?? []
   );
+}
+
+/** How much a mail has back of what pipermail drops: one for each attachment, and one for its charset. */
+export function countRestored(raw: Buffer): number {
+  return restoredNotes(raw).length + (labelOf(raw) ? 1 : 0);
 }
 
 function formatPart({ name, type, bytes }: RestoredAttachment): string {
@@ -63,6 +69,7 @@ export function withAttachments(scrubbed: Buffer, attachments: RestoredAttachmen
 
 /** Gives a restored mail as pipermail has it, but for its MIME fields. */
 export function withoutAttachments(restored: Buffer): Buffer {
+  if (restoredNotes(restored).length === 0) return restored;
   const raw = withUnixLineEnds(restored);
   const body = bodyOffset(raw);
   const delimiter = raw.subarray(body - 1, raw.indexOf('\n', body));

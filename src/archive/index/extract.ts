@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { senderOf, extractFacts, type ExtractedFacts } from '../../assemble/mail-facts.ts';
 import { intentOf } from '../../assemble/reply-intent.ts';
+import { withoutLabel } from '../../mail/labelled.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { readMail } from '../../mail/mail.ts';
 import { formatPerson, identityOf, type Person } from '../../mail/person.ts';
-import { restoredNotes, withoutAttachments } from '../../mail/restored.ts';
+import { countRestored, withoutAttachments } from '../../mail/restored.ts';
 import { isPlainText, trimmedText } from '../../mail/text.ts';
 import { analyse, analyseSections, readSections, type Analysis } from '../../patch/analyse.ts';
 import { coreOf, type Core } from '../../patch/patchwork-copy.ts';
@@ -49,8 +50,8 @@ export interface ExtractedMail {
   columns: ExtractedColumns;
   /** This is equal for copies of a mail that differ only in what lists and mail servers add, or pipermail scrubs. */
   contentHash: string;
-  /** Whether it has attachments back that pipermail had scrubbed. */
-  isRestored: boolean;
+  /** See `countRestored`. */
+  restored: number;
   core: Core;
   credits: CreditRow[];
   patchwork: PatchworkSummary;
@@ -153,9 +154,9 @@ export function extract(
     .add('analysis', ({ mail, sections }) => analyseSections(mail, sections))
     .add('facts', ({ given, analysis }) => extractFacts(analysis, given.received))
     .add('columns', ({ given, analysis, facts }) => columnsOf(given, analysis, facts))
-    .add('isRestored', ({ raw }) => restoredNotes(raw).length > 0)
-    .add('unrestored', ({ raw, analysis, isRestored }) =>
-      isRestored ? analyse(withoutAttachments(raw)) : analysis,
+    .add('restored', ({ raw }) => countRestored(raw))
+    .add('unrestored', ({ raw, analysis, restored }) =>
+      restored > 0 ? analyse(withoutLabel(withoutAttachments(raw))) : analysis,
     )
     .add('contentHash', ({ unrestored }) => contentHashOf(unrestored))
     .add('core', ({ raw, analysis }) => coreOf(raw, analysis))
@@ -164,7 +165,7 @@ export function extract(
     .add('deflated', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
     .add('text', ({ analysis }) => TEXT_FORMS[form](searchText(analysis)))
     .run(
-      ['facts', 'columns', 'isRestored', 'contentHash', 'core', 'credits', 'patchwork', 'text', 'deflated'],
+      ['facts', 'columns', 'restored', 'contentHash', 'core', 'credits', 'patchwork', 'text', 'deflated'],
       beginStep,
     );
 }

@@ -1,8 +1,11 @@
 // Decides which of the copies that share a Message-ID is shown, and which of them count as the same mail.
 import { group } from 'd3-array';
+import { countRestored } from '../../mail/restored.ts';
 import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
+import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import { bit, type Database, type Schema } from '../../store/schema.ts';
+import { decompress } from '../ingest/compression.ts';
 import type { ExtractedMail } from './extract.ts';
 
 type Copy = Omit<Schema['copies'], 'message'>;
@@ -36,7 +39,7 @@ function findOriginals(copies: Copy[]): Map<Copy, Copy> {
 
 /**
  * The copy that the operator chose is shown, or else the first received. If that one is Patchwork's, its original
- * takes its place, and pipermail's gives way to the same mail with its attachments restored.
+ * takes its place, and pipermail's gives way to the same mail with its attachments or charset restored.
  * One that asks to be ignored gives way to the same mail without that request, since anyone who
  * has seen a patch can send it again. Returns the rows of `copies` that must be written, too.
  */
@@ -58,7 +61,13 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
   const rows = [...others, ...extracts.map(({ columns }) => columns)];
   const ignored = new Set(rows.flatMap(({ id, is_ignored }) => (is_ignored ? id : [])));
   const withDiff = new Set(rows.flatMap(({ id, has_diff }) => (has_diff ? id : [])));
-  const restored = new Set(extracts.flatMap(({ id, isRestored }) => (isRestored ? id : [])));
+  const restored = new Map(extracts.map((each) => [each.id, each.restored]));
+  // No row says what was restored, so a stored copy is looked at in the rare case that it has such a rival.
+  for (const { id, message_id } of others) {
+    const deflated =
+      extractsOf.get(message_id)?.some((each) => each.restored > 0) && (await loadDeflated(db, id));
+    if (deflated) restored.set(id, countRestored(decompress(deflated)));
+  }
 
   const copies: Schema['copies'][] = [];
   for (const [messageId, own] of extractsOf) {
@@ -74,12 +83,14 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
     const earliest = (ids: number[]) => ids.reduce((a, b) => (rank(b) < rank(a) ? b : a));
     const substanceOf = (id: number) => all.find(({ raw }) => raw === id)?.substance;
     const plain = earliest(candidates);
+    const byFullness = (a: number, b: number) =>
+      Number(withDiff.has(b)) - Number(withDiff.has(a)) ||
+      (restored.get(b) ?? 0) - (restored.get(a) ?? 0) ||
+      rank(a) - rank(b);
     const isFuller = (id: number) =>
       substanceOf(id) === substanceOf(plain) &&
-      // The row of a stored copy does not say that it was restored, but a diff that the other lacks does.
-      (extracted.has(id) ? restored.has(id) : withDiff.has(id) && !withDiff.has(plain));
-    const fuller = chosen.has(plain) ? [] : candidates.filter(isFuller);
-    const best = fuller.length > 0 ? earliest(fuller) : plain;
+      (restored.has(id) ? !!restored.get(id) : withDiff.has(id) && !withDiff.has(plain));
+    const [best = plain] = chosen.has(plain) ? [] : [plain, ...candidates.filter(isFuller)].sort(byFullness);
     const tracked =
       ignored.has(best) && !chosen.has(best)
         ? candidates.filter((id) => !ignored.has(id) && substanceOf(id) === substanceOf(best))

@@ -1,10 +1,12 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SourceEntry } from '../batches.ts';
+import type { Chunks } from '../chunks.ts';
 import { incomingMail } from '../incoming.ts';
 import { collectMail, readMailFile } from './mail-file.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
+const TEXT_FILE = /\.txt(?:\.gz)?$/;
 
 export interface Input {
   name: string;
@@ -15,6 +17,15 @@ export interface Input {
 
 export function skipped(name: string, reason: string, failed = false): Input {
   return { name, weight: 0, read: () => [{ origin: name, skipped: reason, failed }] };
+}
+
+/** Such a file may be a pipermail volume with its index beside it. */
+async function* readTextFile(chunks: Chunks, path: string): AsyncGenerator<SourceEntry> {
+  // Other imports need not load an HTML parser.
+  const { charsetOfFile, labelled } = await import('../pipermail/charset.ts');
+  const charset = await charsetOfFile(path);
+  for await (const found of readMailFile(chunks, path))
+    yield 'raw' in found ? labelled(found, charset) : found;
 }
 
 export function fileInput(path: string, size: number, isInMaildirPart: boolean): Input {
@@ -46,6 +57,7 @@ export function fileInput(path: string, size: number, isInMaildirPart: boolean):
         }
       }
       if (inMaildir && size > 0) yield await collectMail(chunks(), path);
+      else if (TEXT_FILE.test(path)) yield* readTextFile(chunks(), path);
       else yield* readMailFile(chunks(), path);
     },
   };

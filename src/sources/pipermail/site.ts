@@ -10,6 +10,7 @@ import {
   type WebClient,
   type WebRequest,
 } from '../web/client.ts';
+import { charsetOfIndex } from './charset.ts';
 import { readIndex } from './index-page.ts';
 import type { Spool } from './spool.ts';
 
@@ -84,7 +85,12 @@ export class Site {
     )
       Object.assign(this.base, { username: index.username, password: index.password });
     const isRedirected = answer.url.href !== withoutCredentials(index).href;
-    return { volumes, validators: trustedValidators(answer), isRedirected };
+    return {
+      volumes,
+      charset: charsetOfIndex(answer.body),
+      validators: trustedValidators(answer),
+      isRedirected,
+    };
   }
 
   /** Puts a volume's file into the spool, unpacked, unless it still matches the validators. */

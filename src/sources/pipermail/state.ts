@@ -10,9 +10,11 @@ export interface VolumeState {
   digest: string;
   /** The volume must be fetched again, whatever the index says. */
   isDue?: boolean;
+  /** When it was first listed, or last made due because of its age. */
+  dueAt?: number;
   /** How many syncs in a row have failed to read it, and when the first did. */
   failed?: { syncs: number; since: number } | undefined;
-  /** The file that was last read. Its validators are kept only if all of it was read, and every sync asks for it. */
+  /** The file that was last read. Its validators are kept only if all of it was read. */
   read?: { file: string; validators: Validators | undefined };
   /** The file had this size at this time, and did not end as a mail does. */
   unfinished?: { size: number; since: number } | undefined;
@@ -24,6 +26,8 @@ export interface SiteState {
   /** Another date takes other mail from the same volumes, so the state holds only for this one. */
   since: number | null;
   index?: Validators | undefined;
+  /** What the index declares, or '' for nothing. Undefined until the index is read. */
+  charset?: string;
   /** The volume that took new mail at the last sync. Undefined during the first sync. */
   current?: string;
   /** Oldest first. */

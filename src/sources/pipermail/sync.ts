@@ -13,6 +13,10 @@ import { isRetryDue, readVolume, type Step } from './volume.ts';
 const MAX_AHEAD_MS = MONTH_MS;
 /** After this many volumes in a row, the fault is taken to be the site's. */
 const MAX_OUTAGES = 3;
+/** The index rounds sizes, so it may never show a late mail. Each volume is asked for after this long. */
+const RECHECK_MS = 7 * 24 * 3_600_000;
+/** A sync asks for no more than these, so that new mail does not wait long. */
+const MAX_RECHECKS = 20;
 
 export class Sync {
   /** What ends the sync, once the mail that could be read is stored. */
@@ -29,7 +33,8 @@ export class Sync {
   async *batchesAfter(position: number): AsyncGenerator<SourceBatch> {
     const { site, state, now } = this;
     let stored = formatState(state);
-    const index = await site.readIndex(state.index);
+    const index = await site.readIndex(state.charset === undefined ? undefined : state.index);
+    if (index.volumes) state.charset = index.charset;
     const listed =
       index.volumes ?? [...state.volumes.values()].flatMap(({ file, label }) => toVolume(file, label) ?? []);
     if (listed.length === 0 && state.volumes.size > 0)
@@ -38,6 +43,7 @@ export class Sync {
     const [current, previous] = volumes.filter(({ start }) => start <= now + MAX_AHEAD_MS).reverse();
     state.volumes = new Map(volumes.map((volume) => [volume.name, this.updated(volume, current)]));
     state.index = index.validators;
+    this.markRechecks();
 
     const steps = this.steps(volumes, current, previous, index.isRedirected);
     for await (const batch of inBatches(steps)) {
@@ -55,10 +61,19 @@ export class Sync {
   /** A volume is due if the index shows a change, or if it took new mail at the last sync and no longer does. */
   private updated({ name, file, label }: Volume, current: Volume | undefined): VolumeState {
     const known = this.state.volumes.get(name);
-    if (!known) return { file, label, count: 0, digest: '', isDue: true };
+    if (!known) return { file, label, count: 0, digest: '', isDue: true, dueAt: this.now };
     const isClosed = name === this.state.current && name !== current?.name;
     const hasChanged = label !== known.label || file !== known.file;
     return { ...known, file, label, isDue: !!known.isDue || isClosed || hasChanged };
+  }
+
+  private markRechecks(): void {
+    const { state, now } = this;
+    const overdue = [...state.volumes]
+      .filter(([, { dueAt = 0 }]) => now - dueAt >= RECHECK_MS)
+      .sort(([, a], [, b]) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
+    for (const [name, known] of overdue.slice(0, MAX_RECHECKS))
+      state.volumes.set(name, { ...known, isDue: true, dueAt: now });
   }
 
   private async *steps(
@@ -98,6 +113,7 @@ export class Sync {
           prefersText,
           isWatched,
           isCurrent,
+          charset: state.charset ?? '',
           since: state.since,
           settleMs,
           now,

@@ -7,6 +7,7 @@ import { MAX_HEADER_BYTES } from '../../mail/limits.ts';
 import { splitMbox } from '../files/mbox.ts';
 import type { IncomingMail, SkippedInput } from '../incoming.ts';
 import { restoreAttachments } from './attachments.ts';
+import { labelled } from './charset.ts';
 import type { Volume } from './index-page.ts';
 import { FRESH_MS, isMissing, WrongContent, type Download, type Site } from './site.ts';
 import type { Spool } from './spool.ts';
@@ -30,6 +31,7 @@ export interface VolumeJob {
   /** Whether every sync asks for it. */
   isWatched: boolean;
   isCurrent: boolean;
+  charset: string;
   since: number | null;
   settleMs: number;
   now: number;
@@ -128,9 +130,10 @@ export async function* readVolume(job: VolumeJob): AsyncGenerator<Step> {
     const isNew = ++number > known.count;
     if (isNew) known = { ...known, isDue: true, count: number, digest: chain(known.digest, found) };
     if (!(isNew || retried.has(number)) || isTooOld(found, job)) continue;
+    const scrubbed = labelled(found, job.charset);
     const { mail, problems, isWorthRetrying } = await restoreAttachments(
       site,
-      found,
+      scrubbed,
       isNew ? onOutage : 'go on',
     );
     if (!isWorthRetrying) healed.add(number);
@@ -143,7 +146,7 @@ export async function* readVolume(job: VolumeJob): AsyncGenerator<Step> {
       origin: mail.origin,
       skipped: `an attachment was left out: ${problem}`,
     }));
-    yield { known, skipped, ...((isNew || mail !== found) && { mail }) };
+    yield { known, skipped, ...((isNew || mail !== scrubbed) && { mail }) };
   }
 
   if (known.lacking && retried.size > 0) {
@@ -158,7 +161,7 @@ export async function* readVolume(job: VolumeJob): AsyncGenerator<Step> {
       ...known,
       isDue: !isWhole,
       failed: undefined,
-      read: { file: file.file, validators: job.isWatched && isWhole ? file.validators : undefined },
+      read: { file: file.file, validators: isWhole ? file.validators : undefined },
       unfinished: isWhole ? undefined : { size: spool.size, since },
     },
   };
