@@ -1,12 +1,11 @@
 // Applies patches as `git am` would, with no work tree. git runs in a scratch repository that borrows the objects of
 // the linked one, so the settings, hooks and attributes of that one have no effect, and nothing is written to it.
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { asError } from 'catch-unknown';
 import { fillIndex } from './fill-index.ts';
 import { GitError, type GitOptions } from './process.ts';
 import { Repository } from './repository.ts';
+import { withTemporaryFolder, writeBareRepository } from './temporary.ts';
 
 /** A diff as git has read it. */
 export interface ReadDiff {
@@ -174,26 +173,19 @@ export async function withScratch<Result>(
   work: (scratch: Scratch) => Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result> {
-  const [objects = '', format] = await linked.lines([
+  const [objects = '', format = ''] = await linked.lines([
     'rev-parse',
     '--git-path',
     'objects',
     '--show-object-format',
   ]);
-  const folder = await mkdtemp(join(tmpdir(), 'patchtrail-apply-')).catch((error: unknown) => {
-    throw new GitError(`cannot run git without a temporary folder: ${asError(error).message}`);
+  return withTemporaryFolder(async (folder) => {
+    await writeBareRepository(folder, format);
+    await mkdir(join(folder, 'written/pack'), { recursive: true });
+    await writeFile(
+      join(folder, 'objects/info/alternates'),
+      `${resolve(linked.path, objects)}\n../written\n`,
+    );
+    return work(new Scratch(folder, signal));
   });
-  try {
-    for (const name of ['refs', 'objects/info', 'written/pack'])
-      await mkdir(join(folder, name), { recursive: true });
-    const files = {
-      HEAD: 'ref: refs/heads/none\n',
-      config: `[core]\nrepositoryformatversion = 1\nbare = true\nfsync = none\n[extensions]\nobjectformat = ${format}\n`,
-      'objects/info/alternates': `${resolve(linked.path, objects)}\n../written\n`,
-    };
-    for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
-    return await work(new Scratch(folder, signal));
-  } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
 }

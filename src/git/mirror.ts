@@ -1,11 +1,12 @@
 // A mirror is a bare repository that patchtrail owns and fills from a URL.
-import { mkdir, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withMirrorLock } from './mirror-lock.ts';
 import { GitError, runGit } from './process.ts';
+import { branchFirst, fullNames } from './ref-names.ts';
 import { RemoteFailed, runWithRemote, type RemoteOptions } from './remote-process.ts';
 import { parseRemote, TRANSPORTS, type Transport } from './remote.ts';
+import { withTemporaryFolder } from './temporary.ts';
 
 export interface MirrorOptions extends RemoteOptions {
   /** Such as `+refs/heads/*:refs/heads/*`. The "+" accepts rewritten history. */
@@ -16,17 +17,37 @@ export interface MirrorOptions extends RemoteOptions {
   onlyTips?: boolean;
 }
 
-/** What a git that was killed leaves behind: locks that would stop the next one, and parts of packs. */
-const LEFTOVER = /\.(?:lock|keep)$|^objects\/.*\/\.?tmp[_-]|^gc\.pid$/;
+/** What a git that was killed leaves behind: locks that would stop the next one, and parts of packs. Reflogs go too. */
+const LEFTOVER = /\.(?:lock|keep)$|^objects\/.*\/\.?tmp[_-]|^gc\.pid$|^logs$/;
 /** Repacking reports nothing while it works, and takes a good part of this for Linux. */
 const REPACK_LIMIT_MS = 3_600_000;
 /** Somebody is waiting at a terminal for the list of refs. */
 const LISTING_LIMIT_MS = 60_000;
-/** The exit status of `git ls-remote --exit-code`. */
-const NO_SUCH_REF = 2;
+/** What git says if the remote has another object format, by each of its protocols. */
+const OTHER_FORMAT =
+  /mismatched algorithms|object format|did not send all necessary objects|Unable to find \w{40}/;
+const NO_SUCH_REF = /couldn't find remote ref/i;
+const SHA256_LENGTH = 64;
 
 function listFiles(folder: string): Promise<string[]> {
   return readdir(folder, { recursive: true });
+}
+
+/** This also completes a repository whose creation was cut short. */
+async function initialise(folder: string, format: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  await runGit(folder, ['init', '--bare', '--quiet', '--template=', `--object-format=${format}`, '.']);
+}
+
+/** Clears what a killed git left, and creates the repository if it is missing. Returns its object format. */
+async function prepare(folder: string): Promise<string> {
+  await mkdir(folder, { recursive: true });
+  for (const file of await listFiles(folder))
+    if (LEFTOVER.test(file)) await rm(join(folder, file), { force: true, recursive: true });
+  const config = await readFile(join(folder, 'config'), 'utf8').catch(() => '');
+  const format = /objectformat = (\w+)/i.exec(config)?.[1] ?? 'sha1';
+  await initialise(folder, format);
+  return format;
 }
 
 /** Creates the mirror if it is missing, and brings it up to date. After a failure it still has what it had. */
@@ -38,23 +59,34 @@ export async function fetchMirror(
   const remote = parseRemote(url);
   if (!transports.includes(remote.transport))
     throw new GitError(`expected a URL for ${transports.join(' or ')}, got ${remote.url}`);
+  const flags = ['--progress', '--no-tags', '--update-shallow', '--no-auto-gc'];
+  // With a short name such as "main", git would prune the ref first, and a fetch that then fails would lose it.
+  if (refspecs.every((refspec) => refspec.includes('*'))) flags.push('--prune');
+  if (onlyTips) flags.push('--depth=1', '--filter=blob:none');
+  const fetch = () =>
+    runWithRemote(folder, ['fetch', ...flags, '--', 'mirrored', ...refspecs], remote, transports, options);
+
+  /** Unlike a clone, a fetch does not take on the remote's object format. Tells whether the mirror was begun anew. */
+  async function adoptFormat(ours: string): Promise<boolean> {
+    let theirs = ours;
+    const printed = (line: string) =>
+      void (theirs = line.indexOf('\t') === SHA256_LENGTH ? 'sha256' : 'sha1');
+    await runWithRemote(folder, ['ls-remote', '--', 'mirrored'], remote, transports, { ...options, printed });
+    if (theirs === ours) return false;
+    await rm(folder, { recursive: true });
+    await initialise(folder, theirs);
+    return true;
+  }
+
   await withMirrorLock(folder, { signal: options.signal }, async () => {
-    await mkdir(folder, { recursive: true });
-    for (const file of await listFiles(folder))
-      if (LEFTOVER.test(file)) await rm(join(folder, file), { force: true, recursive: true });
-    // This also completes a repository whose creation was cut short.
-    await runGit(folder, ['init', '--bare', '--quiet', '--template=', '.']);
-    const flags = ['--progress', '--no-tags', '--update-shallow', '--no-auto-gc'];
-    // With a short name such as "main", git would prune the ref first, and a fetch that then fails would lose it.
-    if (refspecs.every((refspec) => refspec.includes('*'))) flags.push('--prune');
-    if (onlyTips) flags.push('--depth=1', '--filter=blob:none');
-    await runWithRemote(
-      folder,
-      ['fetch', ...flags, '--', 'mirrored', ...refspecs],
-      remote,
-      transports,
-      options,
-    );
+    const format = await prepare(folder);
+    const isEmpty = (await runGit(folder, ['--git-dir=.', 'for-each-ref', '--count=1'])).length === 0;
+    if (isEmpty) await adoptFormat(format);
+    await fetch().catch(async (error: unknown) => {
+      const isSuspect = !isEmpty && error instanceof RemoteFailed && OTHER_FORMAT.test(error.message);
+      if (!isSuspect || !(await adoptFormat(format))) throw error;
+      await fetch();
+    });
     await runWithRemote(folder, ['gc', '--auto', '--quiet'], remote, [], {
       signal: options.signal,
       silenceLimitMs: REPACK_LIMIT_MS,
@@ -62,19 +94,35 @@ export async function fetchMirror(
   });
 }
 
-/** Asks the remote whether it has a ref, and fetches nothing. */
-export async function remoteHasRef(url: string, ref: string): Promise<boolean> {
-  const folder = await mkdtemp(join(tmpdir(), 'patchtrail-'));
-  try {
-    const args = ['ls-remote', '--exit-code', '--', 'mirrored', ref];
-    await runWithRemote(folder, args, parseRemote(url), TRANSPORTS, { silenceLimitMs: LISTING_LIMIT_MS });
-    return true;
-  } catch (error) {
-    if (error instanceof RemoteFailed && error.status === NO_SUCH_REF) return false;
-    throw error;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
+/** Fetches the remote's branch of this name into the ref `target`, or else what git takes the name for. */
+export async function fetchRef(
+  folder: string,
+  url: string,
+  name: string,
+  target: string,
+  options: RemoteOptions,
+): Promise<void> {
+  for (const source of branchFirst(name, ['refs/heads'])) {
+    try {
+      return await fetchMirror(folder, url, { ...options, refspecs: [`+${source}:${target}`] });
+    } catch (error) {
+      if (source === name || !(error instanceof RemoteFailed && NO_SUCH_REF.test(error.message))) throw error;
+    }
   }
+}
+
+/** Asks the remote whether it has a ref, and fetches nothing. */
+export async function remoteHasRef(url: string, name: string): Promise<boolean> {
+  // git lists every ref that merely ends with the name.
+  const wanted = fullNames(name);
+  let isFound = false;
+  await withTemporaryFolder((folder) =>
+    runWithRemote(folder, ['ls-remote', '--', 'mirrored', ...wanted], parseRemote(url), TRANSPORTS, {
+      silenceLimitMs: LISTING_LIMIT_MS,
+      printed: (line) => void (isFound ||= wanted.includes(line.slice(line.indexOf('\t') + 1))),
+    }),
+  );
+  return isFound;
 }
 
 /** Deletes a mirror, unless it is being fetched. */

@@ -1,17 +1,10 @@
 // Runs git on the network. Unlike ./process.ts it heeds the user's settings, which hold proxies, certificates and keys.
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { GitError } from './process.ts';
+import { configVariables, GitError, LOCAL_ENVIRONMENT, requireGit } from './process.ts';
 import type { Remote } from './remote.ts';
 
-export class RemoteFailed extends GitError {
-  constructor(
-    message: string,
-    readonly status: number | null,
-  ) {
-    super(message);
-  }
-}
+export class RemoteFailed extends GitError {}
 
 export interface FetchProgress {
   /** git's own words, such as "Receiving objects". */
@@ -27,6 +20,8 @@ export interface RemoteOptions {
   silenceLimitMs?: number;
   timeLimitMs?: number;
   userAgent?: string;
+  /** Gets each line of git's output. */
+  printed?(line: string): void;
 }
 
 /** git checks a first fetch of Linux for minutes without a word. */
@@ -46,28 +41,41 @@ const CHATTER = /^(?:remote: (?:Enumerating|Counting|Total) |From |hint: |\s*$| 
 const NEEDS_LOGIN = /terminal prompts disabled$/;
 const LOGIN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USER" "$REMOTE_PASSWORD"; }; f`;
 
+/** The user's settings say how to reach a remote. What a fetch takes and keeps is ours to say. */
+const FETCH_CONFIG = {
+  'color.remote': 'false',
+  'core.hooksPath': '/dev/null',
+  // A reflog would keep mail that was purged.
+  'core.logAllRefUpdates': 'false',
+  // Old projects have commits that git's checks refuse, and a mirror is never checked out.
+  'fetch.fsckObjects': 'false',
+  'fetch.negotiationAlgorithm': 'default',
+  'fetch.prune': 'false',
+  'fetch.pruneTags': 'false',
+  'fetch.recurseSubmodules': 'false',
+  'fetch.writeCommitGraph': 'false',
+  // git would ask a static web server for five files at once.
+  'http.maxRequests': '1',
+  'http.lowSpeedLimit': '1',
+  'http.lowSpeedTime': String(HTTP_SILENCE_SECONDS),
+};
+
 /** The URL and the login go by the environment, so that they are never an option, in a process list or on disk. */
-function environmentFor({ url, login }: Remote, userAgent: string | undefined) {
-  const config = Object.entries({
-    'remote.mirrored.url': url,
-    'core.hooksPath': '/dev/null',
-    'gc.autoDetach': 'false',
-    // git would ask a static web server for five files at once.
-    'http.maxRequests': '1',
-    'http.lowSpeedLimit': '1',
-    'http.lowSpeedTime': String(HTTP_SILENCE_SECONDS),
-    // The empty value turns off helpers that would store the login. Ours answers for no host that a redirect names.
-    ...(login && { 'credential.helper': '', [`credential.${new URL(url).origin}.helper`]: LOGIN_HELPER }),
-  });
+function environmentFor(
+  { url, login }: Remote,
+  transports: readonly string[],
+  userAgent: string | undefined,
+) {
+  if (transports.length === 0) return LOCAL_ENVIRONMENT;
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-    ...Object.fromEntries(
-      config.flatMap(([key, value], index) => [
-        [`GIT_CONFIG_KEY_${index}`, key],
-        [`GIT_CONFIG_VALUE_${index}`, value],
-      ]),
-    ),
-    GIT_CONFIG_COUNT: String(config.length),
+    ...configVariables({
+      ...FETCH_CONFIG,
+      'remote.mirrored.url': url,
+      // The empty value turns off helpers that would store the login. Ours answers for no host that a redirect names.
+      ...(login && { 'credential.helper': '', [`credential.${new URL(url).origin}.helper`]: LOGIN_HELPER }),
+    }),
+    GIT_ALLOW_PROTOCOL: transports.join(':'),
     GIT_HTTP_USER_AGENT: userAgent,
     REMOTE_USER: login?.user,
     REMOTE_PASSWORD: login?.password,
@@ -79,7 +87,7 @@ function environmentFor({ url, login }: Remote, userAgent: string | undefined) {
   };
 }
 
-/** Runs git in a bare repository, where the remote has the name "mirrored". */
+/** Runs git in a bare repository, where the remote has the name "mirrored". Without transports, it heeds no settings. */
 export async function runWithRemote(
   folder: string,
   args: string[],
@@ -87,17 +95,19 @@ export async function runWithRemote(
   transports: readonly string[],
   { signal, silenceLimitMs = SILENCE_LIMIT_MS, timeLimitMs = TIME_LIMIT_MS, ...options }: RemoteOptions,
 ): Promise<void> {
+  await requireGit();
   signal?.throwIfAborted();
   // In a session of its own, ssh has no terminal to ask on, and git can be ended together with its helpers.
   const child = spawn('git', ['--git-dir=.', ...args], {
     cwd: folder,
-    env: { ...environmentFor(remote, options.userAgent), GIT_ALLOW_PROTOCOL: transports.join(':') },
-    stdio: ['ignore', 'ignore', 'pipe'],
+    env: environmentFor(remote, transports, options.userAgent),
+    stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
   });
   let stopReason: string | undefined;
   const stop = (reason?: string) => {
     stopReason ??= reason;
+    child.stdout.destroy();
     child.stderr.destroy();
     try {
       if (child.pid) process.kill(-child.pid, 'SIGKILL');
@@ -109,6 +119,7 @@ export async function runWithRemote(
   signal?.addEventListener('abort', abort);
   const silence = setTimeout(stop, silenceLimitMs, `no answer for ${silenceLimitMs / 1000} seconds`);
   const deadline = setTimeout(stop, timeLimitMs, `not finished after ${timeLimitMs / 1000} seconds`);
+  createInterface({ input: child.stdout }).on('line', (line) => options.printed?.(line));
   let said: string[] = [];
   createInterface({ input: child.stderr }).on('line', (line) => {
     silence.refresh();
@@ -128,7 +139,7 @@ export async function runWithRemote(
   if (status === 0) return;
   const reason = stopReason ?? (said.join(' ').replaceAll(/\p{Cc}/gu, ' ') || `git ${args[0]} was ended`);
   const hint = NEEDS_LOGIN.test(reason) ? '; check the URL, and if it needs a login, put that in it' : '';
-  throw new RemoteFailed(`cannot fetch ${remote.url}: ${withoutLogin(reason, remote)}${hint}`, status);
+  throw new RemoteFailed(`cannot fetch ${remote.url}: ${withoutLogin(reason, remote)}${hint}`);
 }
 
 /** A server can repeat the secret in its refusal. Without a password, the user name is the secret. */

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readObjects } from './objects.ts';
 import { GitError, runGit, streamGit, type GitOptions } from './process.ts';
+import { branchFirst } from './ref-names.ts';
 
 export interface TreeEntry {
   path: string;
@@ -46,6 +47,19 @@ export class Repository {
         return null;
       },
     );
+  }
+
+  /** As `resolve`, for a name that a user gave. */
+  async resolveBranchFirst(name: string): Promise<string | null> {
+    for (const each of branchFirst(name)) {
+      const commit = await this.resolve(each);
+      if (commit) return commit;
+    }
+    return null;
+  }
+
+  async objectFormat(): Promise<string> {
+    return (await this.run(['rev-parse', '--show-object-format'])).toString().trim();
   }
 
   /** Returns a hash that changes when objects come or go, as when a partial clone fetches what it lacked. */

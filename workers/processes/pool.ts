@@ -2,6 +2,7 @@
 // does not cover buffers, and one large allocation past that limit aborts the whole process.
 import { least } from 'd3-array';
 import { Outage } from '../../src/archive/errors.ts';
+import { removeAbandonedFolders } from '../../src/git/temporary.ts';
 import { Child, type ChildOptions, type Ending } from './child.ts';
 import type { Breach, ChildMessage } from './protocol.ts';
 
@@ -147,6 +148,7 @@ export class ProcessPool<Task, Result> {
       if (this.members.length === 0) this.refuseWaiting(`cannot start a child process (${cause})`);
       return;
     }
+    if (member.jobs.length > 0) void removeAbandonedFolders();
     const hasCrashed = member.state === 'ready' && !breach;
     const toRunAgain: Job<Task, Result>[] = [];
     for (const job of member.jobs) {

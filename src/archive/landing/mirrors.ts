@@ -1,7 +1,7 @@
 // A repository that is linked by URL has that URL as its `path`. Each host reads it through a mirror of its own.
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
-import { deleteMirror, fetchMirror, mirrorBytes } from '../../git/mirror.ts';
+import { deleteMirror, fetchRef, mirrorBytes } from '../../git/mirror.ts';
 import type { RemoteOptions } from '../../git/remote-process.ts';
 import { isOnThisHost, isUrl, parseRemote } from '../../git/remote.ts';
 import { Repository } from '../../git/repository.ts';
@@ -52,10 +52,7 @@ export async function deleteMirrorIfUnused(store: Store, path: string): Promise<
 export async function updateMirror(store: Store, { path, ref }: Link, options: RemoteOptions): Promise<void> {
   if (!isUrl(path)) return;
   try {
-    await fetchMirror(mirrorFolder(store, path), path, {
-      ...options,
-      refspecs: [`+${ref}:${mirroredRef(ref)}`],
-    });
+    await fetchRef(mirrorFolder(store, path), path, ref, mirroredRef(ref), options);
   } finally {
     // "repo remove" leaves a mirror alone while it is being fetched.
     await deleteMirrorIfUnused(store, path);

@@ -59,9 +59,9 @@ async function candidatesIn(
 ): Promise<CandidateBase[]> {
   const { repository, ref } = openLinked(store, linked);
   const landed = await loadLanding(store.read, row, linked.id);
-  const tip = await repository.resolve(ref);
+  const tip = await repository.resolveBranchFirst(ref);
   const commits: [BaseSource, string | null | undefined][] = [
-    ['given', base === undefined ? null : await repository.resolve(base)],
+    ['given', base === undefined ? null : await repository.resolveBranchFirst(base)],
     ['landing', landed && (await repository.resolve(`${landed.hash}^`))],
     ['date', tip && row.date !== 0 ? await repository.commitBefore(tip, new Date(row.date)) : null],
     ['tip', row.date === 0 ? tip : null],

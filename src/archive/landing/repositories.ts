@@ -42,7 +42,7 @@ export async function findRepository(db: Database, id: number): Promise<Reposito
 }
 
 export async function resolveRef(repository: Repository, ref: string): Promise<string> {
-  const tip = await repository.resolve(ref);
+  const tip = await repository.resolveBranchFirst(ref);
   if (tip === null) throw new GitError(`"${ref}" names no commit in ${repository.path}`);
   return tip;
 }

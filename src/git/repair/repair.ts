@@ -52,7 +52,7 @@ export async function repairAgainst(patch: MailedPatch, base: Base): Promise<Rep
   const rebuilt = located.map((file) => ({ ...file, ...rebuildFile(file, damage, unwrap) }));
   rebuilt.forEach(checkCuts);
   const diff = Buffer.from(rebuilt.map(({ lines }) => `${lines.join('\n')}\n`).join(''), 'latin1');
-  await verify(diff, located);
+  await verify(diff, located, await base.repository.objectFormat());
   return {
     diff,
     files: rebuilt.map((file) => ({
