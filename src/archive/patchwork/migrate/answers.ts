@@ -82,7 +82,18 @@ export const Bundle = Type.Object({
 });
 export type Bundle = Static<typeof Bundle>;
 
-/** Patchwork's dates are in UTC, and do not say so. Gives NaN for anything else than a date. */
+/** An event of the category `patch-created`. */
+export const Arrival = Type.Object({
+  date: Type.String(),
+  payload: Maybe(Type.Object({ patch: Maybe(Reference) })),
+});
+export type Arrival = Static<typeof Arrival>;
+
+export function hasZone(date: string): boolean {
+  return /(?:Z|[+-]\d\d:\d\d)$/.test(date);
+}
+
+/** Reads a date without a zone as UTC, which is right for mail. Gives NaN for anything else than a date. */
 export function parseTime(date: string): number {
-  return Date.parse(/(?:Z|[+-]\d\d:\d\d)$/.test(date) ? date : `${date}Z`);
+  return Date.parse(hasZone(date) ? date : `${date}Z`);
 }

@@ -17,13 +17,15 @@ export interface Field {
 
 /** Only equality matters, and a hash leaves nothing behind of a mail that is removed. */
 const digest = (value: unknown) => hash('sha256', JSON.stringify(value), 'base64').slice(0, 22);
+export const fieldKey = ({ list, project }: Migration, { of, name }: Pick<Field, 'of' | 'name'>) =>
+  digest([list, project.link_name, of, name]);
 const UNSET = digest(null);
 const SHOWN_LENGTH = 80;
 const show = (value: Value) => (value === null ? 'not set' : `"${String(value).slice(0, SHOWN_LENGTH)}"`);
 
 /** Finds the fields that only Patchwork has changed. Once they are set, `remember` notes what Patchwork said. */
 export async function planChanges<Each extends Field>(db: Database, migration: Migration, fields: Each[]) {
-  const keyOf = ({ of, name }: Field) => digest([migration.list, migration.project.link_name, of, name]);
+  const keyOf = (field: Field) => fieldKey(migration, field);
   const migrated = await loadMigrated(db, fields.map(keyOf));
   const agreed = fields.filter((field) => {
     const { of, name, theirs, ours } = field;

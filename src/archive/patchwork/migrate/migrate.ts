@@ -16,6 +16,7 @@ import {
   type Survey,
 } from './migration.ts';
 import { countOpenPatches, type OpenPatches } from './open-patches.ts';
+import { SiteClock } from './site-clock.ts';
 import { surveyProject } from './survey.ts';
 import { takeBundles } from './take-bundles.ts';
 import { stopInheritance, takeFields, takeMailIds } from './take-fields.ts';
@@ -113,6 +114,7 @@ export async function migratePatchwork(
     store,
     extractor,
     client,
+    clock: new SiteClock(client, project.id, patches),
     project,
     list,
     observer,

@@ -7,6 +7,7 @@ import type { Action } from '../../tracking/action.ts';
 import { withoutEvents, type Transaction } from '../../transaction.ts';
 import type { Cover, Patch, Project } from './answers.ts';
 import type { PatchworkClient } from './client.ts';
+import type { SiteClock } from './site-clock.ts';
 
 export type SurveyedCover = Cover & { messageId: string };
 /** `ourState` is the state there, in our terms. */
@@ -50,6 +51,7 @@ export interface Migration {
   store: Store;
   extractor: Extractor;
   client: PatchworkClient;
+  clock: SiteClock;
   project: Project;
   list: string;
   observer: MigrationObserver;

@@ -1,4 +1,6 @@
 import { CHECK_STATES } from '../../../query/tree.ts';
+import type { Row } from '../../../store/durable-schema.ts';
+import { loadMigrated, saveMigrated } from '../../../store/patchwork/migrated.ts';
 import { loadAnnotations } from '../../../store/tracking/annotations.ts';
 import { BadInput } from '../../errors.ts';
 import { annotate } from '../../tracking/annotate.ts';
@@ -7,9 +9,13 @@ import { MAX_LENGTH } from '../../tracking/validate.ts';
 import type { Transaction } from '../../transaction.ts';
 import { idKindOf } from '../ids.ts';
 import { parseTime, type Check } from './answers.ts';
+import { fieldKey } from './merge.ts';
 import { ACTOR, beginAction, type Migration, type SurveyedCover } from './migration.ts';
+import type { Moment } from './site-clock.ts';
 import { findOnList, takeIds } from './take-ids.ts';
 import { takeUsers } from './take-profiles.ts';
+
+export type TimedCheck = Check & { moment: Moment | undefined };
 
 /** A check that is older than one that was posted here only joins the history. */
 const OUTDATED_CHECK: typeof CHECK = {
@@ -29,14 +35,14 @@ function faultOf(check: NewCheck): string | undefined {
 }
 
 /** Patchwork takes longer descriptions and more kinds of URL than we do. The result matters more than those. */
-function toNewCheck(migration: Migration, theirs: Check, of: string): NewCheck | undefined {
+function toNewCheck(migration: Migration, theirs: TimedCheck, of: string): NewCheck | undefined {
   const leaveOut = (part: string, fault: string) => {
     migration.report('left-out', `left out ${part}check ${theirs.id} of ${of}: ${fault}`);
     return undefined;
   };
   const state = CHECK_STATES.find((each) => each === theirs.state);
   if (!state) return leaveOut('', `expected one of ${CHECK_STATES.join(', ')}, got "${theirs.state}"`);
-  if (Number.isNaN(parseTime(theirs.date))) return leaveOut('', `expected a date, got "${theirs.date}"`);
+  if (!theirs.moment) return leaveOut('', `expected a date, got "${theirs.date}"`);
   const bare = { context: theirs.context, state };
   const [url, description] = [theirs.target_url, theirs.description];
   const [fault, urlFault, textFault] = [bare, { ...bare, url }, { ...bare, description }].map(faultOf);
@@ -52,33 +58,72 @@ function toNewCheck(migration: Migration, theirs: Check, of: string): NewCheck |
   };
 }
 
-async function takeChecksOf(tx: Transaction, migration: Migration, messageId: string, checks: Check[]) {
-  const stored = await loadAnnotations(tx.db, 'checks', { messageIds: [messageId] });
-  const unmatched = new Set(stored);
-  for (const theirs of checks.toSorted((a, b) => parseTime(a.date) - parseTime(b.date) || a.id - b.id)) {
-    const check = toNewCheck(migration, theirs, `<${messageId}>`);
-    if (!check) continue;
-    const [by, time] = [theirs.user?.username ?? ACTOR, parseTime(theirs.date)];
-    const ofContext = stored.filter(({ context }) => context === check.context.trim());
-    let row = ofContext.find(
-      (each) =>
-        unmatched.has(each) && each.created === time && each.actor === by && each.state === check.state,
+/** Tells whether Patchwork's check takes the place of one that was posted here. */
+function replaces(migration: Migration, { state }: NewCheck, moment: Moment, ours: Row<'checks'>): boolean {
+  if (moment.earliest > ours.created) return true;
+  if (moment.latest < ours.created) return false;
+  // Either may be the later one. A test is pending before it has a result.
+  const isOnePending = (state === 'pending') !== (ours.state === 'pending');
+  if (!isOnePending && moment.isZoneKnown) return moment.time > ours.created;
+  if (isOnePending && ours.state === 'pending') return true;
+  if (state !== ours.state)
+    migration.report(
+      'set-here',
+      `kept the check ${ours.context} of <${ours.message_id}>: it is "${ours.state}" here, and "${state}" in Patchwork, whose date does not show which came last`,
     );
+  return false;
+}
+
+const actorOf = ({ user }: Check) => user?.username ?? ACTOR;
+
+async function takeChecksOf(tx: Transaction, migration: Migration, messageId: string, checks: TimedCheck[]) {
+  const keyOf = ({ id }: Check) => fieldKey(migration, { of: `<${messageId}>`, name: `check ${id}` });
+  const migrated = await loadMigrated(tx.db, checks.map(keyOf));
+  const postedHere = new Set(await loadAnnotations(tx.db, 'checks', { messageIds: [messageId] }));
+  function findTaken(theirs: Check) {
+    // Format 2 did not note its checks, and read their dates as UTC.
+    const row = [...postedHere].find(({ id, created, actor, context, state }) =>
+      migrated.has(keyOf(theirs))
+        ? String(id) === migrated.get(keyOf(theirs)) && context === theirs.context.trim()
+        : created === parseTime(theirs.date) &&
+          actor === actorOf(theirs) &&
+          context === theirs.context.trim() &&
+          state === theirs.state,
+    );
+    if (row) postedHere.delete(row);
+    return row;
+  }
+  // Ids rise with time, even while the site's clock is put back.
+  const inOrder = checks.toSorted((a, b) => a.id - b.id).map((each) => [each, findTaken(each)] as const);
+
+  for (const [theirs, taken] of inOrder) {
+    const check = toNewCheck(migration, theirs, `<${messageId}>`);
+    const { moment } = theirs;
+    if (!check || !moment) continue;
+    let row = taken;
     if (!row) {
-      const kind = ofContext.some(({ created }) => created > time) ? OUTDATED_CHECK : CHECK;
-      const action = await beginAction(tx, by, time);
+      const ours = [...postedHere].find(
+        ({ context, is_latest }) => is_latest && context === check.context.trim(),
+      );
+      const kind = !ours || replaces(migration, check, moment, ours) ? CHECK : OUTDATED_CHECK;
+      if (ours && kind === CHECK) postedHere.delete(ours);
+      const action = await beginAction(tx, actorOf(theirs), Math.min(moment.time, tx.now));
       await annotate(action, kind, [{ messageId, wholeSeries: false }], check);
       [row] = await loadAnnotations(tx.db, 'checks', { actions: [action.id] });
+      if (row) await saveMigrated(tx.db, keyOf(theirs), String(row.id));
       migration.changes.checks++;
     }
-    if (!row) continue;
-    unmatched.delete(row);
-    await takeIds(tx.db, migration, [{ kind: 'check', id: theirs.id, key: String(row.id), list: '' }]);
+    if (row)
+      await takeIds(tx.db, migration, [{ kind: 'check', id: theirs.id, key: String(row.id), list: '' }]);
   }
 }
 
 /** Each check keeps its user, its time and its id. */
-export async function takeChecks(tx: Transaction, migration: Migration, checks: Map<SurveyedCover, Check[]>) {
+export async function takeChecks(
+  tx: Transaction,
+  migration: Migration,
+  checks: Map<SurveyedCover, TimedCheck[]>,
+) {
   await takeUsers(
     tx.db,
     migration,

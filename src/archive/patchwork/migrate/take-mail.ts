@@ -11,7 +11,7 @@ import { Refusal } from './client.ts';
 import { chooseChanges } from './merge.ts';
 import { ACTOR, type Migration, type SurveyedCover } from './migration.ts';
 import { rebuildMail, toMessageId } from './rebuild-mail.ts';
-import { takeChecks } from './take-checks.ts';
+import { takeChecks, type TimedCheck } from './take-checks.ts';
 import { claimsOf, findOnList, reserveIds, takeIds } from './take-ids.ts';
 
 export type Route = 'patches' | 'covers';
@@ -110,8 +110,12 @@ export async function takeMail(migration: Migration, route: Route, items: Survey
   await takeComments(migration, comments);
   if (route === 'covers') return;
 
-  const checks = new Map<SurveyedCover, Check[]>();
-  for (const patch of items)
-    checks.set(patch, await readAll(migration, `patches/${patch.id}/checks/`, Check));
+  const checks = new Map<SurveyedCover, TimedCheck[]>();
+  for (const patch of items) {
+    const timed = [];
+    for (const check of await readAll(migration, `patches/${patch.id}/checks/`, Check))
+      timed.push({ ...check, moment: await migration.clock.read(check.date) });
+    checks.set(patch, timed);
+  }
   await inTransaction(store, (tx) => takeChecks(tx, migration, checks));
 }
