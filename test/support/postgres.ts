@@ -18,7 +18,7 @@ export async function newSchema(url) {
 }
 
 /** A real PostgreSQL on loopback, whose collation is not the one that patchtrail needs. Close it when done. */
-export async function startPostgres({ durable = false, tlsOnly = false } = {}) {
+export async function startPostgres({ durable = false, tlsOnly = false, tls = tlsOnly } = {}) {
   const bin = `/usr/lib/postgresql/${Math.max(...readdirSync('/usr/lib/postgresql').map(Number))}/bin`;
   const folder = mkdtempSync('/tmp/postgres-');
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody']));
@@ -31,7 +31,7 @@ export async function startPostgres({ durable = false, tlsOnly = false } = {}) {
     ...options,
     stdio: 'pipe',
   });
-  if (tlsOnly) {
+  if (tls) {
     const selfSigned =
       'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=db.example.org';
     execFileSync('openssl', `${selfSigned} -keyout server.key -out server.crt`.split(' '), {
@@ -39,8 +39,9 @@ export async function startPostgres({ durable = false, tlsOnly = false } = {}) {
       stdio: 'pipe',
     });
     writeFileSync(`${folder}/postgresql.auto.conf`, 'ssl = on\n');
-    writeFileSync(`${folder}/pg_hba.conf`, 'local all all trust\nhostssl all all 127.0.0.1/32 trust\n');
   }
+  if (tlsOnly)
+    writeFileSync(`${folder}/pg_hba.conf`, 'local all all trust\nhostssl all all 127.0.0.1/32 trust\n');
   const port = await freePort();
   const args = [
     '-D',

@@ -1,5 +1,4 @@
 // Gives `sslmode` the meaning that it has in psql. The driver can do so for one attempt, but makes no second one.
-import pg from 'pg';
 
 /** The driver reads the other PG* variables itself. */
 const VARIABLES = {
@@ -32,7 +31,7 @@ export function connectionAttempts(url: string, env: Record<string, string | und
   switch (tls.sslmode) {
     case '':
       // A URL that names a certificate must not end up in clear text.
-      return /[?&]ssl(?:rootcert|cert|key|negotiation)=/.test(search) ? [url] : [plain, attempt('require')];
+      return /[?&]ssl(?:rootcert|cert|key|negotiation)=/.test(search) ? [url] : [attempt('require'), plain];
     case 'allow':
       return [plain, attempt('require')];
     case 'prefer':
@@ -51,7 +50,8 @@ export function lacksTls(error: unknown): boolean {
   return error instanceof Error && error.message === NO_TLS_ON_SERVER;
 }
 
-/** Tells whether a server that failed one attempt may take the other: it lacks TLS, or pg_hba.conf refused. */
+/** Tells whether a server that failed one attempt may take the other: it lacks TLS, the handshake failed, or pg_hba.conf refused. */
 export function isWorthOtherAttempt(error: unknown): boolean {
-  return lacksTls(error) || (error instanceof pg.DatabaseError && error.code === '28000');
+  const code = typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
+  return lacksTls(error) || /^(?:ERR_SSL_\w+|EPROTO|28000)$/.test(code);
 }
