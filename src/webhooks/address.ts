@@ -26,16 +26,19 @@ export function privateAddressError(host: string): Error {
   return new Error(`refused: ${host} is a loopback, private or link-local address`);
 }
 
-/** Resolves to allowed addresses only. The socket uses these same addresses, so a name cannot change in between. */
-export function guardedLookup(resolve: Resolver, isAllowed: (address: string) => boolean): LookupFunction {
+/** Resolves to allowed addresses only. Connect to these same addresses, so that a name cannot change in between. */
+export function guardedResolver(resolve: Resolver, isAllowed: (address: string) => boolean): Resolver {
+  return async (host) => {
+    const allowed = (await resolve(host)).filter(({ address }) => isAllowed(address));
+    if (allowed.length === 0) throw privateAddressError(host);
+    return allowed;
+  };
+}
+
+export function toLookup(resolve: Resolver): LookupFunction {
   return (host, { all }, done) => {
     resolve(host).then(
-      (found) => {
-        const allowed = found.filter(({ address }) => isAllowed(address));
-        if (!allowed[0]) done(privateAddressError(host), '');
-        else if (all) done(null, allowed);
-        else done(null, allowed[0].address, allowed[0].family);
-      },
+      (found) => (all ? done(null, found) : done(null, found[0]?.address ?? '', found[0]?.family)),
       (error: Error) => done(error, ''),
     );
   };

@@ -1,15 +1,9 @@
 import { unescape } from 'node:querystring';
-import { Agent, request } from 'undici';
+import pTimeout from 'p-timeout';
+import { request } from 'undici';
 import type { WebhookRow } from '../store/events/webhooks.ts';
-import {
-  guardedLookup,
-  isPrivateHost,
-  isPublicAddress,
-  mailAddressOf,
-  privateAddressError,
-  systemResolver,
-  type Resolver,
-} from './address.ts';
+import { mailAddressOf } from './address.ts';
+import { createConnections, type ConnectionOptions } from './connections.ts';
 import { describeFailure, type SendOutcome } from './outcome.ts';
 import { isOverload, retryAfter } from './schedule.ts';
 import { sign, type WebhookRequest } from './sign.ts';
@@ -22,8 +16,7 @@ const HTTP_GONE = 410;
 const STOPPED = 'patchtrail stopped before the answer came';
 const MAX_RESPONSE_BYTES = 64 * 1024;
 
-interface SenderOptions {
-  resolve?: Resolver;
+interface SenderOptions extends ConnectionOptions {
   timeoutMs?: number;
   smtp?: SmtpServer;
 }
@@ -38,23 +31,19 @@ function loginHeader({ username, password }: URL) {
 }
 
 /** Posts signed requests, and sends mail. It follows no redirect, and keeps nothing of an HTTP answer but its status. */
-export function createSender({ resolve = systemResolver, timeoutMs, smtp }: SenderOptions = {}) {
-  // With one pool, a connection to a private address could be reused by a webhook that may not reach it.
-  const agentFor = (isAllowed: (address: string) => boolean) =>
-    new Agent({ connect: { lookup: guardedLookup(resolve, isAllowed) } });
-  const [guarded, open] = [agentFor(isPublicAddress), agentFor(() => true)];
-
+export function createSender({ timeoutMs, smtp, ...options }: SenderOptions = {}) {
+  const connections = createConnections(options, timeoutMs ?? TIMEOUT_MS);
   const mailsInFlight = new Set<AbortController>();
   let isClosed = false;
 
   async function post(webhook: WebhookRow, message: WebhookRequest, signal: AbortSignal) {
     const url = new URL(webhook.url);
-    // An address in the URL is never looked up.
-    if (!webhook.allow_private && isPrivateHost(url.hostname)) throw privateAddressError(url.hostname);
-    const response = await request(url, {
-      dispatcher: webhook.allow_private ? open : guarded,
+    const { target, dispatcher } = await connections.route(url, Boolean(webhook.allow_private));
+    return request(target, {
+      dispatcher,
       method: 'POST',
       headers: {
+        host: url.host,
         'content-type': 'application/json',
         'user-agent': 'patchtrail',
         ...loginHeader(url),
@@ -63,15 +52,19 @@ export function createSender({ resolve = systemResolver, timeoutMs, smtp }: Send
       body: message.body,
       signal,
     });
-    await response.body.dump({ limit: MAX_RESPONSE_BYTES, signal }).catch(() => undefined);
-    return response;
   }
 
   async function sendRequest(webhook: WebhookRow, message: WebhookRequest): Promise<Result> {
     const limit = timeoutMs ?? TIMEOUT_MS;
     const signal = AbortSignal.timeout(limit);
     try {
-      const { statusCode: status, headers } = await post(webhook, message, signal);
+      // undici heeds the signal only once it has a connection.
+      const {
+        statusCode: status,
+        headers,
+        body,
+      } = await pTimeout(post(webhook, message, signal), { milliseconds: Infinity, signal });
+      await body.dump({ limit: MAX_RESPONSE_BYTES, signal }).catch(() => undefined);
       if (status >= 200 && status < 300) return { status, error: null };
       const hint = status >= 300 && status < 400 ? ', and redirects are not followed' : '';
       return {
@@ -112,7 +105,7 @@ export function createSender({ resolve = systemResolver, timeoutMs, smtp }: Send
     async close(): Promise<void> {
       isClosed = true;
       for (const sending of mailsInFlight) sending.abort(new Error(STOPPED));
-      await Promise.all([guarded, open].map((agent) => agent.destroy(new Error(STOPPED))));
+      await connections.destroy(new Error(STOPPED));
     },
   };
 }

@@ -35,7 +35,7 @@ async function hook(
   const { store } = archive;
   const receiver = await scene.receiver(answer);
   const resolve = async () => [{ address: '127.0.0.1', family: 4 }];
-  const sender = await scene.keep(createSender({ resolve, timeoutMs }), (each) => each.close());
+  const sender = await scene.keep(createSender({ resolve, timeoutMs, env: {} }), (each) => each.close());
   const { id, secret } = await addWebhook(store, { url: url(receiver.port), allowPrivate });
   await archive.add([mail({ id: `a${id}@example.org` }), mail({ id: `b${id}@example.org` })], 'dev', true);
   return {
