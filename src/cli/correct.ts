@@ -1,17 +1,18 @@
-import { requireMail } from '../archive/read/mail.ts';
+import { requirePastedMail } from '../archive/tracking/correction-target.ts';
 import { correct, readCorrections, type CorrectionKind } from '../archive/tracking/corrections.ts';
 import { printItems } from './listing.ts';
+import { warn } from './terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function correctArchive(
   messageId: string,
   kind: CorrectionKind | undefined,
   target: string | undefined,
-  options: { note?: string; by: string; json?: boolean },
+  options: { note?: string; by: string; series?: boolean; force?: boolean; json?: boolean },
 ): Promise<void> {
   await withExistingStore(async (store) => {
     if (kind === undefined) {
-      const history = await readCorrections(store.read, await requireMail(store.read, messageId));
+      const history = await readCorrections(store.read, await requirePastedMail(store.read, messageId));
       return printItems(history, options, 'This mail has no corrections.', (each) => ({
         DATE: each.date,
         BY: each.by,
@@ -20,8 +21,10 @@ export default async function correctArchive(
         NOTE: each.note?.replace(/\s+/g, ' ') ?? '',
       }));
     }
-    const correction = { kind, target: target ?? null, note: options.note || null, by: options.by };
-    const { items } = await correct(store, messageId, correction);
+    const { note, by, series: wholeSeries, force } = options;
+    const correction = { kind, target: target ?? null, note: note || null, by, wholeSeries, force };
+    const { items, unchanged } = await correct(store, messageId, correction);
+    if (unchanged) warn(`nothing was changed, because ${unchanged}`);
     await printItems(items, options, '', (mail) => ({ STATE: mail.state, 'MESSAGE-ID': mail.messageId }));
   });
 }

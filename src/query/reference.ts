@@ -32,3 +32,49 @@ export function readReferences(q: string): References {
     commit: pieces.findLast((piece) => COMMIT.test(piece)),
   };
 }
+
+/** Takes off what surrounds a pasted link or id: a label, brackets or quotes, and the end of a sentence. */
+const unwrap = (text: string) =>
+  text
+    .trim()
+    .replace(LABEL, '')
+    .replace(/^[<("']+/, '')
+    .replace(/[>)"'.,;]{1,4}$/, '');
+
+/** The parts of a link that may name something, in order. Its scheme and host may be missing. */
+function piecesOf(link: string): string[] {
+  const [, path = '', query = ''] = /^(?:https?:\/\/[^/]*|mid:|id:)?([^?#]*)\??([^#]*)/i.exec(link) ?? [];
+  return [...path.split('/'), ...query.split(/[&;]/).map((pair) => pair.slice(pair.indexOf('=') + 1))];
+}
+
+/** A Message-ID that was put into a link without encoding may span this many parts of its path. */
+const MAX_ID_PIECES = 8;
+
+/** For a field that can only name a mail: all that its text may stand for, the likeliest first. */
+export function readPastedMessageIds(text: string): string[] {
+  const pieces = piecesOf(unwrap(text));
+  const spans = pieces.flatMap((piece, end) =>
+    /@|%40/.test(piece)
+      ? pieces
+          .slice(Math.max(0, end - MAX_ID_PIECES), end + 1)
+          .map((_, length) => pieces.slice(end - length, end + 1).join('/'))
+      : [],
+  );
+  // A Message-ID need not hold an @, but a list's name must not be taken for one that does.
+  return (spans.length > 0 ? spans : pieces.toReversed())
+    .flatMap((piece) => [decode(piece), piece])
+    .map((piece) => piece.replace(/^<(.*)>$/, '$1'))
+    .filter((piece) => piece !== '' && !piece.includes('\0'));
+}
+
+/** For a field that can only name a commit, which may be followed by its title. */
+export function readPastedCommit(text: string): string | undefined {
+  const [word = ''] = text
+    .trim()
+    .replace(LABEL, '')
+    .replace(/^Fixes:\s+/i, '')
+    .split(/\s/);
+  return piecesOf(unwrap(word))
+    .map((piece) => piece.replace(/\.(?:patch|diff)$/, ''))
+    .findLast((piece) => COMMIT.test(piece));
+}

@@ -24,7 +24,15 @@ export const SCOPES = ['read', 'checks', 'state', 'admin'] as const;
 export type TokenScope = (typeof SCOPES)[number];
 
 /** `auto` withdraws the earlier corrections, so that the rules decide again. */
-export const CORRECTION_KINDS = ['revises', 'not-revises', 'landed', 'not-landed', 'auto'] as const;
+export const CORRECTION_KINDS = [
+  'revises',
+  'not-revises',
+  'replaced-by',
+  'not-replaced-by',
+  'landed',
+  'not-landed',
+  'auto',
+] as const;
 export type CorrectionKind = (typeof CORRECTION_KINDS)[number];
 
 export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;

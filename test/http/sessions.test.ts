@@ -1,48 +1,16 @@
-import { pino } from 'pino';
 import { resumeSession, SESSION_MS } from '../../src/archive/admin/sessions.ts';
 import { createToken, revokeToken } from '../../src/archive/admin/tokens.ts';
-import { readsThrough } from '../../src/http/read-client.ts';
-import { runRead } from '../../src/http/reads.ts';
-import { createServer } from '../../src/http/server.ts';
-import { readSettings } from '../../src/settings/settings.ts';
 import { useArchive } from '../support/archive.ts';
+import { cookiesOf, csrfOf, serveForms } from '../support/forms.ts';
 import { series } from '../support/mail.ts';
 
 const archive = useArchive();
 const PATCH = '/api/v1/messages/port-1@example.org';
 const tokenFor = async (name, limits = {}, scopes: any = ['read', 'state']) =>
   (await createToken(archive.store, name, scopes, limits)).token;
-const csrfOf = ({ body }) => /name="_csrf" value="([^"]+)"/.exec(body)[1];
-const cookiesOf = ({ cookies }) => Object.fromEntries(cookies.map(({ name, value }) => [name, value]));
 beforeEach(() => archive.add(series('port')));
 
-async function serve(env = {}) {
-  const { store } = archive;
-  const server = await createServer({
-    store,
-    reads: readsThrough((request) => runRead(store, request)),
-    dispatcher: { wake() {}, check: async () => {} },
-    sender: undefined,
-    settings: await readSettings(env),
-    log: pino({ level: 'silent' }),
-  });
-  const get = (url, cookies = {}, headers = {}) => server.inject({ url, cookies, headers });
-  const post = (url, fields, cookies, headers = {}) =>
-    server.inject({
-      method: 'POST',
-      url,
-      cookies,
-      headers: { 'content-type': 'application/x-www-form-urlencoded', ...headers },
-      payload: new URLSearchParams(fields).toString(),
-    });
-  async function signIn(token, back = '/') {
-    const form = await get('/_/sign-in');
-    return post('/_/sign-in', { token, back, _csrf: csrfOf(form) }, cookiesOf(form));
-  }
-  const api = (token, method, url, payload?) =>
-    server.inject({ method, url, payload, headers: { authorization: `Bearer ${token}` } });
-  return { server, get, post, signIn, api };
-}
+const serve = (env = {}) => serveForms(archive.store, env);
 
 test('a session opens a private archive in any process, until it expires or its token is revoked', async () => {
   const env = { PATCHTRAIL_PRIVATE: 'true', PATCHTRAIL_PUBLIC_URL: 'https://lists.example.org' };

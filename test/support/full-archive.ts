@@ -59,7 +59,13 @@ export async function fillEveryTable(project) {
   await project.sync();
   await applyAliasSetting(store, [['grace@home.example.org', 'grace@example.org']]);
   await chooseCopy(store, extract, 'port-0@example.org', 1);
-  await correct(store, 'port-v2-2@example.org', { kind: 'not-landed', target: null, note: null, by: 'max' });
+  await correct(store, 'port-v2-2@example.org', {
+    kind: 'revises',
+    target: 'fix@example.org',
+    note: null,
+    by: 'max',
+    force: true,
+  });
   const target = { messageId: 'port-1@example.org', wholeSeries: false };
   await triage(store, [target], { state: 'rejected', note: 'Too slow', by: 'max' });
   await triage(store, [target], { delegate: 'ci', by: 'max' });

@@ -12,15 +12,17 @@ import { Forbidden } from './refusals.ts';
 export type Actor = string | { name: string; lists: string[] | null };
 
 export interface ActionOptions {
-  /** The last action that the writer knows of. If a later one set the same thing on these mails, that is a `Conflict`. */
+  /** The last action that the writer knows of. To override a later one on these mails is a `Conflict`. */
   lastAction?: number;
+  /** The later actions that the writer knows of too, because a `Conflict` showed them. */
+  seen?: number[];
   /** Gives the result, and stores nothing. */
   dryRun?: boolean;
   /** For what was done in another system: the action carries this time, and logs no events. */
   originalTime?: number;
 }
 
-export interface Action extends Transaction, Pick<ActionOptions, 'lastAction'> {
+export interface Action extends Transaction, Pick<ActionOptions, 'lastAction' | 'seen'> {
   id: number;
   actor: Actor;
   /** The actor's name. */
@@ -58,10 +60,13 @@ export async function requireWritable({ db, actor }: Action, mails: MessageRow[]
     );
 }
 
-/** Rolls a dry run back. It does all the work first, so that it cannot differ from the real one. */
-class DryRunEnd extends Error {
-  constructor(readonly result: object) {
-    super('the dry run has ended');
+/** Rolls an action back, and ends it with this result. `repeated` is the earlier action that already did its work. */
+export class Unstored extends Error {
+  constructor(
+    readonly result: object,
+    readonly repeated: number | null = null,
+  ) {
+    super('the action was not stored');
   }
 }
 
@@ -69,7 +74,7 @@ class DryRunEnd extends Error {
 export async function inAction<Result extends object>(
   store: Store,
   actor: Actor,
-  { lastAction, dryRun, originalTime }: ActionOptions,
+  { lastAction, seen, dryRun, originalTime }: ActionOptions,
   work: (action: Action) => Promise<Result>,
 ): Promise<Result & { action: number | null }> {
   try {
@@ -78,12 +83,13 @@ export async function inAction<Result extends object>(
       const by = nameOf(actor);
       const id = await insertAction(tx.db, by, tx.now);
       await giveUserId(tx.db, by);
-      const result = await work({ ...tx, id, actor, by, lastAction });
-      if (dryRun) throw new DryRunEnd(result);
+      const result = await work({ ...tx, id, actor, by, lastAction, seen });
+      // A dry run does all the work first, so that it cannot differ from the real one.
+      if (dryRun) throw new Unstored(result);
       return { ...result, action: id };
     });
   } catch (error) {
-    if (error instanceof DryRunEnd) return { ...(error.result as Result), action: null };
+    if (error instanceof Unstored) return { ...(error.result as Result), action: error.repeated };
     throw error;
   }
 }

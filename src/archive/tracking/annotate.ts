@@ -5,14 +5,16 @@ import {
   insertAnnotations,
   loadAnnotations,
   type AnnotationEntry,
+  type AnnotationRow,
   type AnnotationTable,
   type AnnotationValue,
 } from '../../store/tracking/annotations.ts';
 import type { NewEvent } from '../events/event-log.ts';
 import { requireWritable, type Action } from './action.ts';
-import { toHistoryEntries, type Described } from './history-entry.ts';
-import { Conflict } from './refusals.ts';
+import type { Described } from './history-entry.ts';
 import { resolveTargets, type AnnotationTarget } from './targets.ts';
+
+type NewRow<Table extends AnnotationTable> = AnnotationValue<Table> & { message_id: string };
 
 /** Something that can be set on a patch, such as a state or a check. */
 export interface AnnotationKind<Table extends AnnotationTable, Input, PublicRecord> extends Described<Table> {
@@ -22,8 +24,8 @@ export interface AnnotationKind<Table extends AnnotationTable, Input, PublicReco
   withinSeries?(mails: MessageRow[], value: AnnotationValue<Table>): MessageRow[];
   /** The columns that differ when it is set on a whole series. */
   onSeries?: Partial<AnnotationValue<Table>>;
-  /** The other mails that the value changes, which the actor must also be allowed to write on. */
-  alsoChanges?(db: Database, mails: MessageRow[], value: AnnotationValue<Table>): Promise<MessageRow[]>;
+  /** The other mails that these rows change, which the actor must also be allowed to write on. */
+  alsoChanges?(db: Database, rows: NewRow<Table>[]): Promise<MessageRow[]>;
   /** Updates what follows from an entry that was just stored, and returns the events to log. */
   apply(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
   /** Does the same for an entry that was just marked as undone. A kind that lacks this cannot be undone. */
@@ -48,47 +50,77 @@ export async function reload(db: Database, mails: MessageRow[]): Promise<Message
   return mails.map((row) => updated.get(row.id) ?? row);
 }
 
-async function requireNothingUnseen<Table extends AnnotationTable>(
-  { db, lastAction }: Action,
-  kind: Described<Table>,
-  messageIds: string[],
-): Promise<void> {
-  if (lastAction === undefined) return;
-  const unseen = (await loadAnnotations(db, kind.table, { messageIds })).filter(
-    ({ action, undone_by }) => (undone_by ?? action ?? 0) > lastAction,
-  );
-  if (unseen.length > 0) throw new Conflict(await toHistoryEntries(db, kind, unseen));
+/** What a write is about to store of one kind. */
+export interface Plan<Table extends AnnotationTable> {
+  kind: AnnotationKind<Table, never, unknown>;
+  value: AnnotationValue<Table>;
+  /** All mails that the write is about, and those of them that get a row. */
+  named: MessageRow[];
+  mails: MessageRow[];
+  rows: NewRow<Table>[];
+  /** Recognises the same write when it has no rows, because it left nothing to do the first time. */
+  wasMeant?(this: void, row: AnnotationRow<Table>): boolean;
 }
 
-/** Stores an annotation and logs its events. Returns its record, and the mails as they are afterwards. */
+export type AnyPlan = Plan<AnnotationTable>;
+
+/** Finds the mails that input is meant for, and checks that the actor may write on them. */
+export async function planAnnotation<Table extends AnnotationTable, Input>(
+  action: Action,
+  kind: AnnotationKind<Table, Input, unknown>,
+  targets: AnnotationTarget[],
+  input: Input,
+): Promise<Plan<Table>> {
+  const value = kind.parse(input);
+  const named = new Map<number, MessageRow>();
+  const chosen = new Map<number, { mail: MessageRow; isSeries: boolean }>();
+  for (const { mails, isSeries } of await resolveTargets(action.db, targets)) {
+    for (const mail of mails) named.set(mail.id, mail);
+    for (const mail of isSeries ? (kind.withinSeries?.(mails, value) ?? mails) : mails)
+      if (!chosen.has(mail.id)) chosen.set(mail.id, { mail, isSeries });
+  }
+  await requireWritable(action, [...named.values()]);
+  const rows = [...chosen.values()].map(({ mail, isSeries }) => ({
+    ...value,
+    ...(isSeries && kind.onSeries),
+    message_id: mail.message_id,
+  }));
+  return {
+    kind,
+    value,
+    named: [...named.values()],
+    mails: [...chosen.values()].map(({ mail }) => mail),
+    rows,
+  };
+}
+
+export function toEntry<Value extends object>({ by, now, id }: Action, value: Value) {
+  return { ...value, actor: by, created: now, action: id, undone_by: null };
+}
+
+/** Stores the rows of a plan, and logs its events. */
+export async function carryOut<Table extends AnnotationTable>(
+  action: Action,
+  { kind, value, mails, rows }: Plan<Table>,
+): Promise<void> {
+  await insertAnnotations(
+    action.db,
+    kind.table,
+    rows.map((row) => toEntry(action, row)),
+  );
+  await action.events.add(await kind.apply(action, mails, toEntry(action, value)));
+}
+
+/** Stores an annotation, whatever came before it. Returns its record, and the mails as they are afterwards. */
 export async function annotate<Table extends AnnotationTable, Input, PublicRecord>(
   action: Action,
   kind: AnnotationKind<Table, Input, PublicRecord>,
   targets: AnnotationTarget[],
   input: Input,
 ): Promise<{ record: PublicRecord; mails: MessageRow[] }> {
-  const { db } = action;
-  const value = kind.parse(input);
-  const entry = { ...value, actor: action.by, created: action.now, action: action.id, undone_by: null };
-  const named = new Map<number, MessageRow>();
-  const chosen = new Map<number, { mail: MessageRow; isSeries: boolean }>();
-  for (const { mails, isSeries } of await resolveTargets(db, targets)) {
-    for (const mail of mails) named.set(mail.id, mail);
-    for (const mail of isSeries ? (kind.withinSeries?.(mails, value) ?? mails) : mails)
-      if (!chosen.has(mail.id)) chosen.set(mail.id, { mail, isSeries });
-  }
-  const mails = [...chosen.values()].map(({ mail }) => mail);
-  await requireWritable(action, [...named.values(), ...((await kind.alsoChanges?.(db, mails, value)) ?? [])]);
-  await requireNothingUnseen(action, kind, messageIdsOf(mails));
-
-  const rows = [...chosen.values()].map(({ mail, isSeries }) => ({
-    ...entry,
-    ...(isSeries && kind.onSeries),
-    message_id: mail.message_id,
-  }));
-  await insertAnnotations(db, kind.table, rows);
-  await action.events.add(await kind.apply(action, mails, entry));
-  return { record: kind.toRecord(entry), mails: await reload(db, [...named.values()]) };
+  const plan = await planAnnotation(action, kind, targets, input);
+  await carryOut(action, plan);
+  return { record: kind.toRecord(toEntry(action, plan.value)), mails: await reload(action.db, plan.named) };
 }
 
 /** Everything of one kind that was ever set on a mail, oldest first. */

@@ -1,11 +1,12 @@
 import { groups } from 'd3-array';
-import type { Database } from '../../store/schema.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadActions } from '../../store/tracking/actions.ts';
 import {
   countByAction,
-  type AnnotationEntry,
+  loadAnnotations,
   type AnnotationRow,
   type AnnotationTable,
+  type AnnotationValue,
 } from '../../store/tracking/annotations.ts';
 import { toIso } from '../read/time.ts';
 
@@ -36,8 +37,23 @@ export interface Described<Table extends AnnotationTable> {
   name: HistoryEntry['kind'];
   /** The table that keeps its history. */
   table: Table;
-  describe(entry: AnnotationEntry<Table>): Pick<HistoryEntry, 'text' | 'note'>;
+  describe(value: AnnotationValue<Table>): Pick<HistoryEntry, 'text' | 'note'>;
+  /** Loads what concerns these mails, oldest first, if that is more than what was set on them. */
+  loadAbout?(db: Database, mails: MessageRow[]): Promise<AnnotationRow<Table>[]>;
 }
+
+export function loadAbout<Table extends AnnotationTable>(
+  db: Database,
+  kind: Described<Table>,
+  mails: MessageRow[],
+) {
+  const messageIds = mails.map(({ message_id }) => message_id);
+  return kind.loadAbout?.(db, mails) ?? loadAnnotations(db, kind.table, { messageIds });
+}
+
+/** Sorts entries of several kinds, oldest first. */
+export const inOrder = (entries: HistoryEntry[]) =>
+  entries.toSorted((a, b) => a.date.localeCompare(b.date) || (a.action ?? 0) - (b.action ?? 0));
 
 export async function toHistoryEntries<Table extends AnnotationTable>(
   db: Database,
@@ -61,7 +77,7 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
         action: first.action,
         kind: kind.name,
         ...kind.describe(first),
-        messageIds: same.map(({ message_id }) => message_id),
+        messageIds: [...new Set(same.map(({ message_id }) => message_id))],
         mailCount: counts.get(first.action) ?? same.length,
         by: first.actor,
         date: toIso(first.created),

@@ -2,16 +2,30 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadActionIdsBy } from '../../store/tracking/actions.ts';
-import { loadAnnotations, markUndone, type AnnotationTable } from '../../store/tracking/annotations.ts';
+import { loadActionIdsBy, loadActions } from '../../store/tracking/actions.ts';
+import {
+  loadAnnotations,
+  markUndone,
+  type AnnotationRow,
+  type AnnotationTable,
+} from '../../store/tracking/annotations.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { inAction, nameOf, requireWritable, type Action, type Actor } from './action.ts';
-import { messageIdsOf, reload, type AnnotationKind } from './annotate.ts';
+import {
+  inAction,
+  nameOf,
+  requireWritable,
+  Unstored,
+  type Action,
+  type ActionOptions,
+  type Actor,
+} from './action.ts';
+import { reload, type AnnotationKind } from './annotate.ts';
 import { CHECK } from './checks.ts';
-import { CORRECTION } from './corrections.ts';
+import { requireNothingUnseen } from './conflicts.ts';
+import { CORRECTION, namingBothSeries } from './correction-kind.ts';
 import { DECISION } from './decisions.ts';
 import { DELEGATION } from './delegations.ts';
-import { toHistoryEntries, type HistoryEntry } from './history-entry.ts';
+import { inOrder, loadAbout, toHistoryEntries, type HistoryEntry } from './history-entry.ts';
 import { Conflict } from './refusals.ts';
 import { RETEST } from './retests.ts';
 import { toTriagedMails } from './triage.ts';
@@ -22,11 +36,22 @@ export { lastActionId } from '../../store/tracking/actions.ts';
 type AnyKind = AnnotationKind<AnnotationTable, never, unknown>;
 const KINDS = [DECISION, DELEGATION, CORRECTION, CHECK, RETEST] as unknown as AnyKind[];
 
-async function readEntries(db: Database, of: Parameters<typeof loadAnnotations>[2]): Promise<HistoryEntry[]> {
+async function readEntries(
+  db: Database,
+  load: (kind: AnyKind) => Promise<AnnotationRow<AnnotationTable>[]>,
+): Promise<HistoryEntry[]> {
   const entries: HistoryEntry[][] = [];
-  for (const kind of KINDS)
-    entries.push(await toHistoryEntries(db, kind, await loadAnnotations(db, kind.table, of)));
-  return entries.flat().sort((a, b) => a.date.localeCompare(b.date) || (a.action ?? 0) - (b.action ?? 0));
+  for (const kind of KINDS) entries.push(await toHistoryEntries(db, kind, await load(kind)));
+  return inOrder(entries.flat());
+}
+
+/** These entries are read away from the mails that they were set on. */
+function readActions(db: Database, actions: number[]): Promise<HistoryEntry[]> {
+  return readEntries(db, async ({ table }) =>
+    table === 'corrections'
+      ? (await loadAnnotations(db, table, { actions })).map(namingBothSeries)
+      : loadAnnotations(db, table, { actions }),
+  );
 }
 
 /** Who did what to a mail, or to any mail of its series, oldest first. */
@@ -39,32 +64,39 @@ export async function readHistory(
     row.series !== null && (wholeSeries || row.kind === 'cover')
       ? await loadRows(db, 'series', [row.series])
       : [row];
-  return readEntries(db, { messageIds: messageIdsOf(mails) });
+  return readEntries(db, (kind) => loadAbout(db, kind, mails));
 }
 
 /** What an action set, if this person did it or undid it. */
 export async function readOwnAction(db: Database, id: number, name: string): Promise<HistoryEntry[]> {
-  return (await readEntries(db, { actions: [id] })).filter(({ by, undone }) => (undone?.by ?? by) === name);
+  return (await readActions(db, [id])).filter(({ by, undone }) => (undone?.by ?? by) === name);
 }
 
 /** What a person did in their latest actions, oldest first. */
 export async function readActionsBy(db: Database, name: string, limit: number): Promise<HistoryEntry[]> {
-  return readEntries(db, { actions: await loadActionIdsBy(db, name, limit) });
+  return readActions(db, await loadActionIdsBy(db, name, limit));
+}
+
+/** Whether the actor made this undo themselves and has not seen it yet, as after a double click. */
+async function isOwnUnseen({ db, by, lastAction = Infinity }: Action, undoId: number): Promise<boolean> {
+  return undoId > lastAction && (await loadActions(db, [undoId])).get(undoId)?.actor === by;
 }
 
 /** Takes back what an action set of one kind, and returns the mails that it was set on. */
-async function undoKind(action: Action, kind: AnyKind, id: number): Promise<MessageRow[]> {
+async function undoKind(action: Action, kind: AnyKind, id: number) {
   const { db } = action;
   const own = await loadAnnotations(db, kind.table, { actions: [id] });
   const [entry] = own;
-  if (!entry) return [];
+  if (!entry) return { mails: [], isRepeat: false };
   if (!kind.revert)
     throw new BadInput(
       `a ${kind.name} cannot be undone${kind.name === 'check' ? '; post another in its place' : ''}`,
     );
   const messageIds = own.map(({ message_id }) => message_id);
-  const mails = await findByMessageIds(db, messageIds);
+  const mails = await findByMessageIds(db, new Set(messageIds));
   await requireWritable(action, mails);
+  if (entry.undone_by !== null && (await isOwnUnseen(action, entry.undone_by)))
+    return { mails, isRepeat: true };
   if (entry.undone_by !== null) throw new Conflict(await toHistoryEntries(db, kind, own));
   const later = (await loadAnnotations(db, kind.table, { messageIds })).filter(
     (row) => (row.action ?? 0) > id && row.undone_by === null,
@@ -72,22 +104,37 @@ async function undoKind(action: Action, kind: AnyKind, id: number): Promise<Mess
   if (later.length > 0) throw new Conflict(await toHistoryEntries(db, kind, later));
 
   await markUndone(db, kind.table, id, action.id);
-  await requireWritable(action, (await kind.alsoChanges?.(db, mails, entry)) ?? []);
+  const others = (await kind.alsoChanges?.(db, own)) ?? [];
+  await requireWritable(action, others);
+  const rivals = kind.name === 'correction' ? [CORRECTION, DECISION] : [CORRECTION];
+  await requireNothingUnseen({ ...action, seen: [action.id] }, rivals, [...mails, ...others]);
   await action.events.add(await kind.revert(action, mails, entry));
-  return mails;
+  return { mails, isRepeat: false };
 }
 
 /**
  * Takes an action back, so that what was set before it holds again, with its own author, note and time. If a later
  * action set the same thing on one of its mails, that is a `Conflict`, and nothing is undone.
  */
-export async function undo(store: Store, id: number, by: Actor) {
+export async function undo(
+  store: Store,
+  id: number,
+  by: Actor,
+  { lastAction }: Pick<ActionOptions, 'lastAction'> = {},
+) {
   requireName('the name of the person who undoes the action', nameOf(by));
-  const { items } = await inAction(store, by, {}, async (action) => {
+  const { items } = await inAction(store, by, { lastAction }, async (action) => {
     const mails = new Map<number, MessageRow>();
-    for (const kind of KINDS) for (const mail of await undoKind(action, kind, id)) mails.set(mail.id, mail);
+    let isRepeat = false;
+    for (const kind of KINDS) {
+      const undone = await undoKind(action, kind, id);
+      for (const mail of undone.mails) mails.set(mail.id, mail);
+      isRepeat ||= undone.isRepeat;
+    }
     if (mails.size === 0) throw new NotFound(`there is no action ${id} that set anything`);
-    return { items: await toTriagedMails(action.db, await reload(action.db, [...mails.values()])) };
+    const result = { items: await toTriagedMails(action.db, await reload(action.db, [...mails.values()])) };
+    if (isRepeat) throw new Unstored(result);
+    return result;
   });
   return { items };
 }

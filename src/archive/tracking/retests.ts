@@ -4,8 +4,9 @@ import { BadInput } from '../errors.ts';
 import { requireMail } from '../read/mail.ts';
 import { loadSeriesMails } from '../read/series-mbox.ts';
 import { toIso } from '../read/time.ts';
-import { inAction, nameOf, type Actor } from './action.ts';
-import { annotate, messageIdsOf, type AnnotationKind } from './annotate.ts';
+import { inAction, nameOf, Unstored, type ActionOptions, type Actor } from './action.ts';
+import { carryOut, messageIdsOf, planAnnotation, toEntry, type AnnotationKind } from './annotate.ts';
+import { findRepeated } from './conflicts.ts';
 import { requireName } from './validate.ts';
 
 interface NewRetest {
@@ -35,16 +36,26 @@ export const RETEST: AnnotationKind<'retests', NewRetest, RetestRecord> = {
 };
 
 /** Asks for a retest of the series that a mail is in. */
-export async function requestRetest(store: Store, messageId: string, retest: NewRetest, by: Actor) {
+export async function requestRetest(
+  store: Store,
+  messageId: string,
+  retest: NewRetest,
+  by: Actor,
+  options: ActionOptions = {},
+) {
   requireName('the name of the person who asks for the retest', nameOf(by));
-  return inAction(store, by, {}, async (action) => {
+  return inAction(store, by, options, async (action) => {
     const named = await requireMail(action.db, messageId);
     const members = await loadSeriesMails(action.db, named);
     if (!members.some(({ row }) => row.kind === 'patch'))
       throw new BadInput(
         `expected a series with patches to test, but only the cover <${named.message_id}> has arrived`,
       );
-    const { record, mails } = await annotate(action, RETEST, [{ messageId, wholeSeries: true }], retest);
-    return { ...record, messageIds: messageIdsOf(mails) };
+    const plan = await planAnnotation(action, RETEST, [{ messageId, wholeSeries: true }], retest);
+    const result = { ...RETEST.toRecord(toEntry(action, plan.value)), messageIds: messageIdsOf(plan.named) };
+    const repeated = await findRepeated(action, [plan]);
+    if (repeated) throw new Unstored(result, repeated);
+    await carryOut(action, plan);
+    return result;
   });
 }

@@ -4,8 +4,10 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadDelegates } from '../../store/tracking/delegates.ts';
 import { requireUser } from '../admin/tokens.ts';
 import { BadInput } from '../errors.ts';
-import { inAction, nameOf, type ActionOptions, type Actor } from './action.ts';
-import { annotate, messageIdsOf } from './annotate.ts';
+import { inAction, nameOf, Unstored, type ActionOptions, type Actor } from './action.ts';
+import { carryOut, messageIdsOf, planAnnotation, reload, type AnyPlan } from './annotate.ts';
+import { findRepeated, requireNothingUnseen } from './conflicts.ts';
+import { CORRECTION } from './correction-kind.ts';
 import { DECISION } from './decisions.ts';
 import { DELEGATION, type DelegateChoice } from './delegations.ts';
 import type { AnnotationTarget } from './targets.ts';
@@ -48,14 +50,21 @@ export async function triage(
   const delegate = typeof typed === 'string' ? await requireUser(store.read, typed) : typed;
   const note = typedNote || null;
   return inAction(store, by, options, async (action) => {
-    let mails: MessageRow[] = [];
+    const plans: AnyPlan[] = [];
     if (delegate !== undefined)
-      ({ mails } = await annotate(action, DELEGATION, targets, { delegate, note: state ? null : note }));
+      plans.push(await planAnnotation(action, DELEGATION, targets, { delegate, note: state ? null : note }));
     if (state)
-      ({ mails } = await annotate(action, DECISION, targets, {
-        state: state === 'auto' ? null : state,
-        note,
-      }));
-    return { items: await toTriagedMails(action.db, mails) };
+      plans.push(
+        await planAnnotation(action, DECISION, targets, { state: state === 'auto' ? null : state, note }),
+      );
+    const named = plans[0]?.named ?? [];
+    const result = async () => ({ items: await toTriagedMails(action.db, await reload(action.db, named)) });
+
+    const repeated = await findRepeated(action, plans);
+    // A correction changes states, and passes delegates on to a later revision.
+    await requireNothingUnseen(action, [...plans.map(({ kind }) => kind), CORRECTION], named, repeated);
+    if (repeated) throw new Unstored(await result(), repeated);
+    for (const plan of plans) await carryOut(action, plan);
+    return result();
   });
 }

@@ -63,9 +63,11 @@ export function defineTriageCommands(program: Command): void {
   program
     .command('correct')
     .description('say that a series revises another or that a patch landed, or show what was said')
-    .argument('<message-id>')
+    .argument('<message-id>', 'a Message-ID, or a link that holds one')
     .addArgument(new Argument('[correction]', 'auto withdraws the earlier ones').choices(CORRECTION_KINDS))
-    .argument('[target]', 'a Message-ID in the earlier series, or the commit id')
+    .argument('[target]', 'a Message-ID in the other series or the commit id, or a link that holds it')
+    .option('--series', 'say it of the whole series, which naming the cover letter also does')
+    .option('--force', "confirm taking another patch's commit, or closing the newer series")
     .addOption(noteOption())
     .addOption(byOption())
     .addOption(jsonOption())

@@ -50,7 +50,7 @@ export const lastAction = Type.Optional(
   Type.Integer({
     minimum: 0,
     description:
-      'The `lastAction` of a history. If the same thing was set on these mails since, the answer is 409',
+      'The `lastAction` of a history. If this would override what was set since, the answer is 409',
   }),
 );
 export const Waiting = Type.Object({

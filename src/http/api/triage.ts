@@ -146,11 +146,12 @@ export function triageRoutes(api: Server, context: Context): void {
       schema: {
         tags,
         params,
+        querystring: strictObject({ lastAction }),
         operationId: 'undoAction',
         summary: 'Take back a state, a delegation or a correction',
         response: okResponse(MailStates),
       },
     },
-    (request) => thenWake(undo(store, request.params.action, request.actor)),
+    (request) => thenWake(undo(store, request.params.action, request.actor, request.query)),
   );
 }

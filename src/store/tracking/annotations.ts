@@ -58,7 +58,7 @@ export async function countByAction(db: Database, table: AnnotationTable, action
   const rows = await inChunks(new Set(actions), (chunk) =>
     db
       .selectFrom(table)
-      .select((eb) => ['action', eb.fn.countAll<number>().as('count')])
+      .select((eb) => ['action', eb.fn.count<number>('message_id').distinct().as('count')])
       .where('action', 'in', chunk)
       .groupBy('action'),
   );

@@ -29,3 +29,30 @@ export function findLandedAs(db: Database, hash: string) {
     .where('landed', '=', 1)
     .execute();
 }
+
+/** Loads the corrections, holding or not, whose mail or whose target is in one of these series. */
+export function loadSeriesCorrections(db: Database, end: 'message_id' | 'target', series: Iterable<number>) {
+  return inChunks(series, (chunk) =>
+    db
+      .selectFrom('messages')
+      .innerJoin('corrections', `corrections.${end}`, 'messages.message_id')
+      .selectAll('corrections')
+      .select('series')
+      .where('series', 'in', chunk),
+  );
+}
+
+/** Loads the corrections, holding or not, that name a commit which one of these mails, the `rival`, has or may have. */
+export function loadCommitCorrections(db: Database, messages: number[]) {
+  const through = (pairs: 'candidates' | 'matches', chunk: number[]) =>
+    db
+      .selectFrom(
+        db.selectFrom(pairs).select(['commit_id', 'message']).where('message', 'in', chunk).as('pairs'),
+      )
+      .innerJoin('commits', 'commits.id', 'pairs.commit_id')
+      .innerJoin('corrections', 'corrections.target', 'commits.hash')
+      .innerJoin('messages', 'messages.id', 'pairs.message')
+      .selectAll('corrections')
+      .select('messages.message_id as rival');
+  return inChunks(messages, (chunk) => through('candidates', chunk).union(through('matches', chunk)));
+}

@@ -71,7 +71,7 @@ export function triageTests(site, visit) {
       ] as const) {
         await page.getByText('Correct a revision').click();
         await choose(page, 'Correction', kind);
-        await page.getByLabel('Message-ID or commit').fill(target);
+        await page.getByLabel('Message-ID, commit or link').fill(target);
         await press(page, 'Correct');
         expect(await record('port-1')).toMatchObject(expected);
         await expectUndone();

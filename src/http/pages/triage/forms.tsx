@@ -16,6 +16,9 @@ export interface FormValues {
   kind?: string;
   target?: string;
   note?: string;
+  /** These two say what the sender knew of. Showing a form again must not make it seem fresher. */
+  lastAction?: number;
+  seen?: number[];
 }
 
 const FORM_ID = 'triage';
@@ -23,8 +26,10 @@ const FORM_ID = 'triage';
 export const USER_PREFIX = 'user:';
 
 const CORRECTIONS: Record<CorrectionKind, string> = {
-  revises: 'It revises the series of this Message-ID',
-  'not-revises': 'It does not revise that series',
+  revises: 'It revises this older series',
+  'replaced-by': 'It was replaced by this newer series',
+  'not-revises': 'It does not revise this series',
+  'not-replaced-by': 'It was not replaced by this series',
   landed: 'It landed as this commit',
   'not-landed': 'It did not land',
   auto: 'Withdraw the corrections',
@@ -51,9 +56,9 @@ export function PostForm({ action, values = {}, children, ...attributes }: PostF
   return (
     <form method="post" action={pathTo(action)} {...attributes}>
       <input type="hidden" name="_csrf" value={viewer?.csrfToken} />
-      <input type="hidden" name="lastAction" value={viewer?.lastAction} />
+      <input type="hidden" name="lastAction" value={values.lastAction ?? viewer?.lastAction} />
       <input type="hidden" name="back" value={values.back ?? viewer?.path} />
-      {(['mail', 'series'] as const).map((name) =>
+      {(['mail', 'series', 'seen'] as const).map((name) =>
         values[name]?.map((id) => <input type="hidden" name={name} value={id} />),
       )}
       {children}
@@ -174,13 +179,26 @@ export function CorrectionForm({ values, lists, button = 'Correct' }: FormProps)
       <input
         name="target"
         value={values.target}
-        placeholder="Message-ID or commit"
-        aria-label="Message-ID or commit"
+        placeholder="Message-ID, commit or link"
+        aria-label="Message-ID, commit or link"
         autocomplete="off"
         spellcheck={false}
       />
       <Note value={values.note} />
       <button>{button}</button>
+    </PostForm>
+  );
+}
+
+/** Sends a correction again exactly as it was, so that the confirmation cannot pass to another. */
+export function ConfirmationForm({ values }: Pick<FormProps, 'values'>) {
+  return (
+    <PostForm action={PATHS.correct} values={values} class="triage" aria-label="Confirmation">
+      {(['kind', 'target', 'note'] as const).map((name) => (
+        <input type="hidden" name={name} value={values[name]} />
+      ))}
+      <input type="hidden" name="force" value="true" />
+      <button>Correct it anyway</button>
     </PostForm>
   );
 }

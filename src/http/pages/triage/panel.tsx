@@ -43,17 +43,14 @@ interface PanelProps {
 
 /** The forms of a patch or series for those who may use them, and its history for everyone. */
 export function TriagePanel({ id, series, lists, history }: PanelProps) {
+  const values = series ? { series: [id] } : { mail: [id] };
   return (
     <>
-      <TriageForm
-        values={series ? { series: [id] } : { mail: [id] }}
-        lists={lists}
-        button={series ? 'Apply to the series' : 'Apply'}
-      />
+      <TriageForm values={values} lists={lists} button={series ? 'Apply to the series' : 'Apply'} />
       {useMayTriage(lists) && (
         <details class="triage-more">
           <summary>Correct a revision or a landing</summary>
-          <CorrectionForm values={{ mail: [id] }} lists={lists} />
+          <CorrectionForm values={values} lists={lists} />
         </details>
       )}
       {history.length > 0 && (

@@ -26,19 +26,24 @@ const MAX_FORM_BYTES = 512 * 1024;
 
 const actionNumber = Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER });
 const messageIds = Type.Array(Type.String());
-const writeFields = { ...commonFields, lastAction: Type.Optional(actionNumber), note: optionalField };
-const TriageBody = Type.Object({
-  ...writeFields,
+const actionFields = { ...commonFields, lastAction: Type.Optional(actionNumber) };
+const writeFields = {
+  ...actionFields,
+  seen: Type.Optional(Type.Array(actionNumber)),
   mail: Type.Optional(messageIds),
   series: Type.Optional(messageIds),
+  note: optionalField,
+};
+const TriageBody = Type.Object({
+  ...writeFields,
   state: Type.Optional(Type.Enum(['', ...STATES, 'auto'])),
   delegate: optionalField,
 });
 const CorrectionBody = Type.Object({
   ...writeFields,
-  mail: messageIds,
   kind: Type.Enum([...CORRECTION_KINDS]),
   target: optionalField,
+  force: Type.Optional(Type.Boolean()),
 });
 
 function toDelegateChoice(field = ''): DelegateChoice | undefined {
@@ -55,11 +60,13 @@ function writeRoutes(server: Server, context: Context): void {
     reply: FastifyReply,
     sent: FormValues,
     Form: typeof TriageForm | undefined,
-    write: () => Promise<{ action: number | null }>,
+    write: () => Promise<{ action: number | null; unchanged?: string | null }>,
   ) {
     const back = toLocalPath(sent.back);
     try {
-      const { action } = await write();
+      const { action, unchanged } = await write();
+      if (unchanged)
+        return sendPage(reply, refusalPage(new Error(unchanged), { ...sent, back }, new Map(), Form));
       dispatcher.wake();
       return reply
         .setCookie(DONE_COOKIE, String(action), cookieOptions(reply.request, context))
@@ -73,7 +80,7 @@ function writeRoutes(server: Server, context: Context): void {
 
   server.post(PATHS.triage, { ...options, schema: { body: TriageBody } }, ({ body, actor: by }, reply) =>
     submit(reply, body, TriageForm, () => {
-      const { mail = [], series = [], state, delegate, note, lastAction } = body;
+      const { mail = [], series = [], state, delegate, note, lastAction, seen } = body;
       const targets = [
         ...mail.map((messageId) => ({ messageId, wholeSeries: false })),
         ...series.map((messageId) => ({ messageId, wholeSeries: true })),
@@ -83,7 +90,7 @@ function writeRoutes(server: Server, context: Context): void {
         store,
         targets,
         { state: state || undefined, delegate: toDelegateChoice(delegate), note, by },
-        { lastAction },
+        { lastAction, seen },
       );
     }),
   );
@@ -92,21 +99,24 @@ function writeRoutes(server: Server, context: Context): void {
     PATHS.correct,
     { ...options, schema: { body: CorrectionBody } },
     ({ body, actor: by }, reply) => {
-      const { mail, kind, target = null, note, lastAction } = body;
+      const { mail, series, kind, target = null, note, force, lastAction, seen } = body;
+      const correction = { kind, target, note: note || null, wholeSeries: !mail, force, by };
       return submit(reply, body, CorrectionForm, () =>
-        correct(store, mail[0] ?? '', { kind, target, note: note || null, by }, { lastAction }),
+        correct(store, (mail ?? series)?.[0] ?? '', correction, { lastAction, seen }),
       );
     },
   );
 
-  const RetestBody = Type.Object({ ...commonFields, series: messageIds, context: optionalField });
+  const RetestBody = Type.Object({ ...actionFields, series: messageIds, context: optionalField });
   server.post(PATHS.retest, { ...options, schema: { body: RetestBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () => requestRetest(store, body.series[0] ?? '', body, actor)),
+    submit(reply, body, undefined, () =>
+      requestRetest(store, body.series[0] ?? '', body, actor, { lastAction: body.lastAction }),
+    ),
   );
 
-  const UndoBody = Type.Object({ ...commonFields, action: actionNumber });
+  const UndoBody = Type.Object({ ...actionFields, action: actionNumber });
   server.post(PATHS.undo, { ...options, schema: { body: UndoBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () => undo(store, body.action, actor).then(() => body)),
+    submit(reply, body, undefined, () => undo(store, body.action, actor, body).then(() => body)),
   );
 }
 
