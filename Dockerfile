@@ -7,9 +7,9 @@ COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
-# git reads repositories and public-inbox epochs.
+# git reads repositories and public-inbox epochs. It only recommends what it needs for https:// and ssh://.
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends git \
+  && apt-get install -y --no-install-recommends git ca-certificates openssh-client \
   && rm -rf /var/lib/apt/lists/* \
   && install -d -o node -g node /data \
   && ln -s /app/dist/src/cli/main.js /usr/local/bin/patchtrail

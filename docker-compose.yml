@@ -4,6 +4,9 @@ x-role: &role
   restart: unless-stopped
   init: true
   stop_grace_period: 30s
+  # The workers fetch mirrors of repositories into it, and the API reads them.
+  volumes:
+    - data:/data
   depends_on:
     redis:
       condition: service_healthy
@@ -17,11 +20,28 @@ x-environment: &environment
   REDIS_URL: redis://redis:6379
   PATCHTRAIL_PUBLIC_URL:
   PATCHTRAIL_LOG_LEVEL:
+  PATCHTRAIL_PRIVATE:
+  PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS:
+  PATCHTRAIL_RATE_LIMIT:
+  # A proxy on the host reaches the API from the network's gateway, whatever address it has on the host.
+  PATCHTRAIL_TRUST_PROXY: ${PATCHTRAIL_TRUST_PROXY:+${PATCHTRAIL_TRUST_PROXY},${PATCHTRAIL_NETWORK:-10.74.80}.1}
+  PATCHTRAIL_SYNC_SECONDS:
+  PATCHTRAIL_FOLLOW_SECONDS:
+  PATCHTRAIL_STALL_SECONDS:
+  PATCHTRAIL_EVENT_RETENTION_DAYS:
+  PATCHTRAIL_KEEP_NO_ARCHIVE:
+  PATCHTRAIL_MAILMAP:
   SMTP_URL:
   SMTP_PASSWORD:
   SMTP_FROM:
   SMTP_CA_FILE:
   SMTP_ALLOW_PLAINTEXT:
+  https_proxy:
+  http_proxy:
+  no_proxy:
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY:
 
 services:
   poller:
@@ -29,6 +49,7 @@ services:
     command: [run, --role, poller]
     environment:
       <<: *environment
+      # Only this role may know a mailbox's password.
       IMAP_URL:
       IMAP_PASSWORD:
       IMAP_PASSWORD_FILE:
@@ -40,7 +61,6 @@ services:
       PATCHTRAIL_LIST:
       PATCHTRAIL_LIST_IDS:
       PATCHTRAIL_LIST_ADDRESSES:
-      PATCHTRAIL_KEEP_NO_ARCHIVE:
     # The image's check asks the API, which only that role serves.
     healthcheck:
       disable: true
@@ -48,23 +68,14 @@ services:
   worker:
     <<: *role
     command: [run, --role, worker]
-    environment:
-      <<: *environment
-      PATCHTRAIL_SYNC_SECONDS:
-      PATCHTRAIL_EVENT_RETENTION_DAYS:
+    environment: *environment
     healthcheck:
       disable: true
 
   api:
     <<: *role
     command: [run, --role, api]
-    environment:
-      <<: *environment
-      PATCHTRAIL_PRIVATE:
-      PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS:
-      PATCHTRAIL_RATE_LIMIT:
-      PATCHTRAIL_TRUST_PROXY:
-      PATCHTRAIL_STALL_SECONDS:
+    environment: *environment
     ports:
       - 127.0.0.1:7480:7480
 
@@ -91,5 +102,13 @@ services:
       test: [CMD, redis-cli, ping]
       interval: 5s
 
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: ${PATCHTRAIL_NETWORK:-10.74.80}.0/24
+          gateway: ${PATCHTRAIL_NETWORK:-10.74.80}.1
+
 volumes:
+  data:
   database:

@@ -12,6 +12,21 @@ test('docker-compose.yml has no default password, and publishes only the API', (
   expect(services.postgres.environment.POSTGRES_PASSWORD).toMatch(/^\$\{POSTGRES_PASSWORD:\?/);
 });
 
+test('docker-compose.yml passes on every setting, and gives the roles one data folder', () => {
+  const documented = readFileSync('docs/settings.md', 'utf8')
+    .match(/^\| `[^|]*/gm)
+    .flatMap((cell) => cell.match(/\b(?:[A-Z]+_[A-Z_]+|[a-z]+_proxy)\b/g) ?? []);
+  const setByImage = readFileSync('Dockerfile', 'utf8').match(/PATCHTRAIL_\w+(?==)/g);
+  const missingIn = (role) =>
+    documented.filter((name) => !(name in services[role].environment) && !setByImage.includes(name));
+  expect(documented).toContain('PATCHTRAIL_MAILMAP');
+  expect(missingIn('poller')).toEqual([]);
+  // Only the poller may know a mailbox's password.
+  const ofMailboxes = documented.filter((name) => /^IMAP_|^PATCHTRAIL_(?:LIST|CONFIG)/.test(name));
+  for (const role of ['worker', 'api']) expect(missingIn(role)).toEqual(ofMailboxes);
+  for (const role of ['poller', 'worker', 'api']) expect(services[role].volumes).toEqual(['data:/data']);
+});
+
 test.each(['PostgreSQL and Redis', 'SQLite alone'])('its services work together on %s', async (mode) => {
   const dovecot = await scene.dovecot();
   const redis = mode === 'SQLite alone' ? undefined : await scene.redis();
