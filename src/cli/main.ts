@@ -16,6 +16,10 @@ import { warn } from './terminal.ts';
 const EXIT_FAILED = 1;
 const EXIT_WRONG_USAGE = 2;
 
+// Node 20's --env-file keeps a BOM, or a line of spaces, in the next name. Unread, PATCHTRAIL_PRIVATE would publish the archive.
+for (const [name, value] of Object.entries(process.env))
+  if (name !== name.trim()) process.env[name.trim()] ??= value;
+
 const manifest = readFileSync(new URL('../../../package.json', import.meta.url), 'utf8');
 const { version, description } = JSON.parse(manifest) as { version: string; description: string };
 const program = new Command('patchtrail')

@@ -43,16 +43,30 @@ const ConfigFile = Type.Object(
   NO_OTHER_KEYS,
 );
 
+/** Text that was pasted from a web page or a word processor has these, and they are hard to see. */
+const LOOK_ALIKES: [RegExp, string][] = [
+  [/\u00a0/, 'a no-break space; write a plain one'],
+  [/[“”„‘’]/, 'a curly quote; write a straight one'],
+  [/\r(?!$)/, 'a carriage return; end lines with LF or CRLF'],
+];
+
+function hintAt(line = ''): string {
+  const found = LOOK_ALIKES.find(([pattern]) => pattern.test(line));
+  return found ? `. The line has ${found[1]}` : '';
+}
+
 function parseFile(path: string): Type.Static<typeof ConfigFile> {
   let content: unknown;
+  let text = '';
   try {
-    content = parse(legacyHookDecode(readFileSync(path), 'utf-8'));
+    text = legacyHookDecode(readFileSync(path), 'utf-8');
+    content = parse(text);
   } catch (error) {
     // The library's message goes on to quote the line, which may hold a password.
     const reason = asError(error).message.split('\n')[0];
     throw new SettingError(
       `PATCHTRAIL_CONFIG (${path}${error instanceof TomlError ? `, line ${error.line}` : ''})`,
-      reason ?? '',
+      `${reason}${error instanceof TomlError ? hintAt(text.split('\n')[error.line - 1]) : ''}`,
     );
   }
   if (Value.Check(ConfigFile, content)) return content;

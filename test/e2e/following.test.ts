@@ -1,4 +1,5 @@
 import { chmodSync } from 'node:fs';
+import { openReadOnly } from '../../src/sources/imap/connect.ts';
 import { SECRET } from '../support/dovecot.ts';
 import { mail, patchBody, TOO_DEEP } from '../support/mail.ts';
 import { eventually } from '../support/processes.ts';
@@ -59,6 +60,16 @@ test('a slash names a subfolder on a server that parts folders with dots', async
   await dovecot.append([listMail('a@example.org')], 'ada', 'Lists.dev');
   const daemon = await scene.daemon(following(dovecot.url('ada', 'Lists/dev')));
   await eventually(async () => expect(await daemon.find()).toEqual(['a@example.org']));
+});
+
+test('a folder is found although its accents were typed as separate marks', async () => {
+  const dovecot = await scene.dovecot();
+  await dovecot.session('ada', (client) => client.mailboxCreate('Lists.Entwürfe'));
+  const opened = await dovecot.session('ada', async (client) => {
+    await openReadOnly(client, 'Lists/Entwürfe'.normalize('NFD'));
+    return client.mailbox.path;
+  });
+  expect(opened).toBe('Lists.Entwürfe');
 });
 
 test('a mail that the server cannot read is named, passed, and fetched once it can', async () => {

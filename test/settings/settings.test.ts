@@ -31,6 +31,15 @@ describe('the environment', () => {
     });
   });
 
+  // Node 20's --env-file gives such names after a line of spaces, and at the start of a file with a BOM.
+  test.each(['  \nPATCHTRAIL_PRIVATE', '\ufeffPATCHTRAIL_PRIVATE'])(
+    '%j keeps an archive private',
+    async (name) => {
+      const daemon = await scene.daemon({ [name]: 'true' }, ['run', '--role', 'api']);
+      expect((await daemon.get('/api/v1/search')).status).toBe(401);
+    },
+  );
+
   test('a URL is decoded, and names the mailbox without its password', async () => {
     const IMAP_URL = 'imaps://ada%40example.org:p%23ss@Mail.example.org/Lists/Entw%C3%BCrfe/\r';
     const mailbox = await mailboxOf({ IMAP_URL, IMAP_PASSWORD: '' });
@@ -108,6 +117,9 @@ describe('the settings file', () => {
   });
 
   test.each([
+    ['a no-break space', ENTRY.replace('password = ', 'password =\u00a0')],
+    ['a curly quote', ENTRY.replace('"hunter2"', '“hunter2”')],
+    ['a carriage return', ENTRY.replaceAll('\n', '\r')],
     ['line 3', ENTRY.replace('"hunter2"', 'hunter2')],
     ['mailboxes[0].pasword in', `${ENTRY}pasword = "hunter2"`],
     ['mailboxes[0].poll_seconds in', `${ENTRY}poll_seconds = "5"`],

@@ -51,12 +51,23 @@ export async function createClient(mailbox: Mailbox): Promise<ImapFlow> {
   });
 }
 
-/** A URL separates folders with "/", but many servers use ".". The path is tried as written first. */
+/**
+ * A URL separates folders with "/", but many servers use ".". Some keyboards type an accent as a mark of its own, but
+ * a server compares bytes. The path is tried as written first.
+ */
 export async function openReadOnly(client: ImapFlow, path: string): Promise<MailboxObject> {
-  try {
-    return await client.mailboxOpen(path, { readOnly: true });
-  } catch (error) {
-    if (!path.includes('/') || (client.namespace?.delimiter ?? '/') === '/' || !client.usable) throw error;
-    return client.mailboxOpen(path.split('/'), { readOnly: true });
+  const hasOtherSeparator = path.includes('/') && (client.namespace?.delimiter ?? '/') !== '/';
+  const spellings = [...new Set([path, path.normalize('NFC'), path.normalize('NFD')])].flatMap((each) =>
+    hasOtherSeparator ? [each, each.split('/')] : [each],
+  );
+  let failure: unknown;
+  for (const spelling of spellings) {
+    try {
+      return await client.mailboxOpen(spelling, { readOnly: true });
+    } catch (error) {
+      failure = error;
+      if (!client.usable) break;
+    }
   }
+  throw failure;
 }
