@@ -16,8 +16,8 @@ const common = {
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
   'archive/{checks,events,operations,queue,search,triage,delegates}',
-  'git/{foreign,landing,queue}',
-  'http/{api,lore,patchwork}',
+  'git/{corrections,foreign,landing,queue}',
+  'http/{api,lore,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',
   'webhooks/*',

@@ -147,7 +147,11 @@ const MISTAKES = [
 ];
 for (const path of MISTAKES) await compareOne(path, path);
 const links = await onBoth(get, 'covers/?page=2&per_page=1');
-differences.compare('Link', 'covers/', ...links.map(({ link }) => ({ link })));
+differences.compare(
+  'Link',
+  'covers/',
+  ...links.map(({ link }) => ({ link: link?.replace(/cursor=[\w-]+&/, '') })),
+);
 
 console.log(differences.report(Number(values.examples)).join('\n'));
 console.table(hashes);

@@ -95,9 +95,9 @@ test('filters, orders and pages', async () => {
   ]);
 
   const link = (page, rel) => `<http://localhost/api/1.1/patches/?page=${page}&per_page=1>; rel="${rel}"`;
-  expect((await call('GET', '1.1/patches/?per_page=1&page=2')).headers.link).toBe(
-    [link(3, 'next'), link(1, 'prev'), link(1, 'first'), link(3, 'last')].join(', '),
-  );
+  expect(
+    (await call('GET', '1.1/patches/?per_page=1&page=2')).headers.link.replace(/cursor=[\w-]+&/, ''),
+  ).toBe([link(3, 'next'), link(1, 'prev'), link(1, 'first'), link(3, 'last')].join(', '));
   for (const page of ['0', '2', 'x'])
     expect(await get(`patches/?page=${page}`)).toEqual({ detail: 'Invalid page.' });
 });

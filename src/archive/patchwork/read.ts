@@ -14,7 +14,13 @@ import { toCheckRecord, worstState } from '../tracking/check-record.ts';
 import type { Entry } from './entries.ts';
 import { findMailById, isPull } from './ids.ts';
 
-export { NUMBERED_STATES, orderFieldsOf, type Filter, type Listing } from '../../store/patchwork/listing.ts';
+export {
+  NUMBERED_STATES,
+  orderFieldsOf,
+  type Filter,
+  type Listing,
+  type Position,
+} from '../../store/patchwork/listing.ts';
 
 export type EntryKind = 'patch' | 'cover' | 'series';
 
@@ -29,9 +35,9 @@ async function toEntries(db: Database, listed: Listed[]): Promise<Entry[]> {
 
 /** The entry of a series is one of its mails. */
 export async function listEntries(db: Database, kind: EntryKind, listing: Listing) {
-  const { rows, total } = await listIds(db, kind, listing);
+  const { rows, ...page } = await listIds(db, kind, listing);
   return {
-    total,
+    ...page,
     entries: await toEntries(
       db,
       rows.map(({ key, list }) => ({ message_id: key, list })),
@@ -40,8 +46,8 @@ export async function listEntries(db: Database, kind: EntryKind, listing: Listin
 }
 
 export async function listSenders(db: Database, listing: Listing) {
-  const { rows, total } = await listIds(db, 'person', listing);
-  return { total, senders: rows.map(({ key }) => key) };
+  const { rows, ...page } = await listIds(db, 'person', listing);
+  return { ...page, senders: rows.map(({ key }) => key) };
 }
 
 export async function findEntry(db: Database, kind: EntryKind, id: number): Promise<Entry | undefined> {

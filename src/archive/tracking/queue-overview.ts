@@ -9,6 +9,7 @@ import { findLatestDate } from '../../store/search/hits.ts';
 import { countQueueParts, listQueuePart } from '../../store/search/queue.ts';
 import { DAY_MS } from '../../store/time.ts';
 import { parseListQuery } from '../search/search.ts';
+import { decodeQueueCursor, encodeQueueCursor } from './queue-cursor.ts';
 import { readTriageRows, type TriageRow } from './triage-rows.ts';
 
 /** After half a year without a mail, a series is seldom taken up again. */
@@ -24,20 +25,15 @@ export interface QueueOverview {
   rows: Record<QueuePart, TriageRow[]>;
 }
 
-interface OverviewOptions {
+interface Scope {
   /** A search query, which judges each series as a whole. */
   q: string;
   list?: string;
-  parts: readonly QueuePart[];
-  /** The limit and the offset apply to each part. */
+  /** For each part. */
   limit: number;
-  offset?: number;
 }
 
-export async function readQueueOverview(
-  store: Store,
-  { q, list, parts, limit, offset = 0 }: OverviewOptions,
-): Promise<QueueOverview> {
+async function countParts(store: Store, { q, list }: Scope) {
   const { lists, lastId } = await loadExtent(store.read);
   const query = judgingSeries(withKnownLists(parseListQuery(q, list), lists));
   const onList = withKnownLists(parseListQuery('', list), lists);
@@ -45,16 +41,60 @@ export async function readQueueOverview(
   // Counting from the list's latest mail, and not from today, leaves an imported archive the queue that it had.
   const latest = await findLatestDate(store, onList, ofList);
   const silentBefore = latest - SILENCE_MS;
-  const counts = await countQueueParts(store, query, ofList, silentBefore);
+  return { query, silentBefore, counts: await countQueueParts(store, query, ofList, silentBefore) };
+}
 
+const noRows = (): QueueOverview['rows'] => ({ maintainer: [], review: [], author: [], silent: [] });
+
+export async function readQueueOverview(
+  store: Store,
+  { parts, ...scope }: Scope & { parts: readonly QueuePart[] },
+): Promise<QueueOverview> {
+  const { query, silentBefore, counts } = await countParts(store, scope);
   const partOf = new Map<string, QueuePart>();
   const ids: number[] = [];
-  for (const part of parts.filter((each) => counts[each] > offset))
-    for (const { id, key } of await listQueuePart(store, query, { part, silentBefore, limit, offset })) {
+  for (const part of parts.filter((each) => counts[each] > 0))
+    for (const { id, key } of await listQueuePart(store, query, { part, silentBefore, limit: scope.limit })) {
       partOf.set(key, part);
       ids.push(id);
     }
-  const rows: QueueOverview['rows'] = { maintainer: [], review: [], author: [], silent: [] };
+  const rows = noRows();
   for (const row of await readTriageRows(store.read, ids)) rows[partOf.get(row.key) ?? 'silent'].push(row);
   return { silentBefore, counts, rows };
+}
+
+export interface QueuePartPage extends QueueOverview {
+  /** The cursors of the pages on either side. An empty one stands for the first page. */
+  previous: string | null;
+  next: string | null;
+}
+
+/** One page of one part. It starts at a cursor or, without one, at a page number. */
+export async function readQueuePart(
+  store: Store,
+  { part, page = 1, cursor: typed, ...scope }: Scope & { part: QueuePart; page?: number; cursor?: string },
+): Promise<QueuePartPage> {
+  const { limit } = scope;
+  const cursor = typed ? decodeQueueCursor(typed) : undefined;
+  const offset = cursor ? 0 : (page - 1) * limit;
+  const { query, silentBefore, counts } = await countParts(store, scope);
+  const found = await listQueuePart(store, query, { part, silentBefore, limit: limit + 1, offset, cursor });
+  const hasMore = found.length > limit;
+  // Going back ends on the first page, which is full however many series have left it.
+  if (cursor?.isBackwards && !hasMore) return readQueuePart(store, { ...scope, part });
+
+  const shown = cursor?.isBackwards ? found.slice(0, limit).reverse() : found.slice(0, limit);
+  const [first, last] = [shown[0], shown.at(-1)];
+  const previous = first ? encodeQueueCursor(first, true) : '';
+  const rows = await readTriageRows(
+    store.read,
+    shown.map(({ id }) => id),
+  );
+  return {
+    silentBefore,
+    counts,
+    rows: { ...noRows(), [part]: rows },
+    previous: cursor || offset > 0 ? previous : null,
+    next: last && hasMore ? encodeQueueCursor(last) : null,
+  };
 }

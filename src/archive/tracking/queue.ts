@@ -2,11 +2,11 @@ import type { Party } from '../../assemble/turn.ts';
 import type { Hint } from '../../query/hints.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { countQueue, listQueue, type QueuePosition } from '../../store/search/queue.ts';
-import { BadInput } from '../errors.ts';
+import { countQueue, listQueue } from '../../store/search/queue.ts';
 import { readManySeries, type SeriesRecord } from '../read/series-record.ts';
 import { findHints } from '../search/hints.ts';
 import { parseListQuery } from '../search/search.ts';
+import { decodeQueueCursor, encodeQueueCursor } from './queue-cursor.ts';
 
 export interface QueueOptions {
   /** A search query, which judges each series as a whole. */
@@ -26,16 +26,10 @@ export interface QueuePage {
   hints: Hint[];
 }
 
-function decodePosition(cursor: string): QueuePosition {
-  const [, since, key] = /^(-?\d{1,15}) ([^\0]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (!key) throw new BadInput('the cursor is not one that the queue gave; start again without it');
-  return { since: Number(since), key };
-}
-
 /** The open series, the one that has waited longest first. */
 export async function readQueue(store: Store, { q, list, limit, after }: QueueOptions): Promise<QueuePage> {
   const query = judgingSeries(parseListQuery(q, list));
-  const found = await listQueue(store, query, limit + 1, after ? decodePosition(after) : undefined);
+  const found = await listQueue(store, query, limit + 1, after ? decodeQueueCursor(after) : undefined);
   const counts = { review: 0, author: 0, maintainer: 0 };
   for (const { waiting_on, count } of await countQueue(store, query))
     if (waiting_on) counts[waiting_on] = count;
@@ -47,7 +41,7 @@ export async function readQueue(store: Store, { q, list, limit, after }: QueueOp
     ),
     total: counts.review + counts.author + counts.maintainer,
     counts,
-    next: last ? Buffer.from(`${last.since} ${last.key}`).toString('base64url') : null,
+    next: last ? encodeQueueCursor(last) : null,
     hints: await findHints(store.read, q),
   };
 }

@@ -4,7 +4,7 @@ import { formatCount } from '../../archive/phrases/count.ts';
 import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
-import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
+import type { QueueOverview, QueuePart, QueuePartPage } from '../../archive/tracking/queue-overview.ts';
 import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
 import type { Hint } from '../../query/hints.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
@@ -95,9 +95,10 @@ export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narr
 
 export function queuePartPage(
   links: Links,
-  queue: QueueOverview,
-  { part, q, hints, page, hasNext }: Narrowing & { part: QueuePart; page: number; hasNext: boolean },
+  queue: QueuePartPage,
+  { part, q, hints }: Narrowing & { part: QueuePart },
 ) {
+  const { previous, next } = queue;
   const rows = queue.rows[part];
   return (
     <ListFrame links={links} view="queue" q={q}>
@@ -108,13 +109,13 @@ export function queuePartPage(
       </h2>
       <RowsForm rows={rows} />
       {rows.length === 0 ? (
-        <p class="quiet">{page > 1 ? 'The queue ends before this page.' : 'Nothing waits here.'}</p>
+        <p class="quiet">{previous !== null ? 'The queue ends before this page.' : 'Nothing waits here.'}</p>
       ) : (
         <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} hasCheckboxes />
       )}
       <Pager
-        previous={page > 1 ? linkToPart(links, part, q, page - 1) : null}
-        next={hasNext ? linkToPart(links, part, q, page + 1) : null}
+        previous={previous === null ? null : linkToPart(links, part, q, previous)}
+        next={next && linkToPart(links, part, q, next)}
       />
     </ListFrame>
   );
@@ -124,11 +125,15 @@ export function seriesListPage(
   links: Links,
   view: 'open' | 'all',
   rows: TriageRow[],
-  { total, previous, next }: Paging,
+  { total, previous, next, cursor }: Paging & { cursor?: string },
 ) {
   return (
     <ListFrame links={links} view={view}>
-      {rows.length === 0 ? (
+      {rows.length === 0 && cursor ? (
+        <p>
+          No series is left on this page. <a href={links.search({ view })}>Go to the first page</a>.
+        </p>
+      ) : rows.length === 0 ? (
         <p>
           There is no {view === 'open' && 'open '}series here. New patches show up as they arrive; until then,{' '}
           <a href={links.search({ q: '' })}>read all mail</a>.

@@ -57,7 +57,8 @@ export function listRoutes(server: Server, context: Context): void {
     const { q = isFiltered ? '' : undefined, cursor, sort = 'date', view, page, count, x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
-    const listing = { list, view: view ?? 'queue', cursor, page };
+    const start = QUEUE_VIEWS.includes(view) ? { cursor: undefined, place: cursor, page } : { cursor };
+    const listing = { list, view: view ?? 'queue', ...start };
     if (q === undefined) return sendPage(reply, await reads('listPage', listing, reply));
     const pasted = isFiltered ? undefined : await findPastedMail(context.store.read, q);
     if (pasted) return reply.redirect(scope.links.mail(pasted));

@@ -16,8 +16,8 @@ interface SectionsProps extends Pick<ComponentProps<typeof SeriesTable>, 'links'
   headings?: Record<Party, string>;
 }
 
-export function linkToPart(links: Links, view: QueuePart, q: string, page = 1): string {
-  return links.search({ view, ...(q && { q }), ...(page > 1 && { page: String(page) }) });
+export function linkToPart(links: Links, view: QueuePart, q: string, cursor = ''): string {
+  return links.search({ view, ...(q && { q }), ...(cursor && { cursor }) });
 }
 
 export function describeSilence({ silentBefore }: QueueOverview): string {

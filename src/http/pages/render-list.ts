@@ -4,7 +4,7 @@ import { monthlyActivity } from '../../archive/search/activity.ts';
 import { findHints } from '../../archive/search/hints.ts';
 import { findPage, searchRows } from '../../archive/search/search.ts';
 import { readMine } from '../../archive/tracking/mine.ts';
-import { readQueueOverview } from '../../archive/tracking/queue-overview.ts';
+import { readQueueOverview, readQueuePart } from '../../archive/tracking/queue-overview.ts';
 import { readTriageRows } from '../../archive/tracking/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -27,9 +27,17 @@ export interface PageRequest {
   cursor: string | undefined;
 }
 
+export interface ListRequest extends PageRequest {
+  view: ListView;
+  q?: string;
+  /** A part of the queue starts at one of these. Its `place` is a cursor of the queue, and not of a search. */
+  place?: string;
+  page?: number;
+}
+
 async function renderList(
   store: Store,
-  { list: name, cursor, view, q = '', page = 1 }: PageRequest & { view: ListView; q?: string; page?: number },
+  { list: name, cursor, view, q = '', place, page }: ListRequest,
 ): Promise<string> {
   const [links, list] = [linksOf(name), filterOf(name)];
   if (view === 'activity') return toHtml(activityPage(links, await monthlyActivity(store, { q: '', list })));
@@ -42,11 +50,12 @@ async function renderList(
   if (view === 'open' || view === 'all') {
     const series = view === 'open' ? 'is:series is:open' : 'is:series';
     const found = await findPage(store, { q: series, list, limit, cursor });
-    return toHtml(seriesListPage(links, view, await readTriageRows(store.read, found.ids), found));
+    return toHtml(
+      seriesListPage(links, view, await readTriageRows(store.read, found.ids), { ...found, cursor }),
+    );
   }
-  const queue = await readQueueOverview(store, { q, list, parts: [view], limit, offset: (page - 1) * limit });
-  const hasNext = queue.counts[view] > page * limit;
-  return toHtml(queuePartPage(links, queue, { part: view, q, hints, page, hasNext }));
+  const queue = await readQueuePart(store, { q, list, part: view, limit, cursor: place, page });
+  return toHtml(queuePartPage(links, queue, { part: view, q, hints }));
 }
 
 async function renderSearch(

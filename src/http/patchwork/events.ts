@@ -11,8 +11,6 @@ type Filter = EventListing['filter'];
 
 /** Patchwork has comments among its events from this version on. */
 const COMMENTS_SINCE = 1.3;
-/** The offset of a page, and the time of the event before it. */
-const CURSOR = /^(\d{1,15})-([1-8]\d{15})$/;
 
 /** Events a microsecond apart are different ones, and `parseTime` stops at milliseconds. */
 function parseMicroseconds(values: string[] | undefined): number | undefined {
@@ -47,22 +45,12 @@ export function eventRoutes(route: AddRoute, { store, reads }: Context): void {
     const filter = await filterOf(store.read, call);
     // Ids and dates rise together, so either gives the same order.
     const isDescending = orderOf(query, ['date', 'id'])[0]?.isDescending ?? true;
-    // Pages shift as events come and expire, so the link to the next page says after which event it starts.
-    // A client that sets another page in that link gets the page by its number.
-    const [cursorOffset, cursorTime] =
-      CURSOR.exec(query.cursor?.at(-1) ?? '')
-        ?.slice(1)
-        .map(Number) ?? [];
-    return answerPage(call, async ({ limit, offset }) => {
-      const after = offset === cursorOffset ? cursorTime : undefined;
+    return answerPage(call, async ({ limit, offset, after: [time] = [] }) => {
+      const after = typeof time === 'number' ? time : undefined;
       const listing = { filter, isDescending, limit, after, offset: after === undefined ? offset : 0 };
       const { items, total, last } = await reads('patchworkEvents', { face, listing }, reply);
-      // If the rest has expired meanwhile, this page is empty but still exists.
-      return {
-        items,
-        total: after === undefined ? total : offset + Math.max(total, 1),
-        cursor: `${offset + limit}-${last}`,
-      };
+      const all = after === undefined ? total : offset + total;
+      return { items, total: all, next: last && all > offset + limit ? [last] : null };
     });
   });
 }

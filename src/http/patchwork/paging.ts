@@ -1,5 +1,6 @@
 import { ascending, descending } from 'd3-array';
 import { NotFound } from '../../archive/errors.ts';
+import type { Position } from '../../archive/patchwork/read.ts';
 import { fieldError } from './errors.ts';
 import { parseId, type Call, type Parameters } from './face.ts';
 
@@ -8,21 +9,43 @@ const DEFAULT_PER_PAGE = 30;
 const MAX_PER_PAGE = 250;
 /** Each word of a search is compared with every name. A whole subject still fits. */
 const MAX_WORDS = 60;
+/** A longer link could be refused, so the page after an item with such a name goes by its number. */
+const MAX_CURSOR_LENGTH = 2000;
 
 export interface Paging {
   limit: number;
   offset: number;
+  /** The `next` of the page before. It outranks the offset, which shifts as items come and go. */
+  after?: Position;
 }
 
 export interface Page<Item> {
   items: Item[];
   /** How many match, on all pages. */
   total: number;
-  /** For the link to the next page alone. */
-  cursor?: string;
+  /** The position of the last item, if more follow. */
+  next: Position | null;
 }
 
 const invalidPage = () => new NotFound('Invalid page.');
+
+/** A cursor names its offset and order, so that a client which sets another page or order in a link gets that. */
+function encodeCursor(offset: number, query: Parameters, position: Position): string {
+  return Buffer.from(JSON.stringify([offset, query.order?.at(-1) ?? '', ...position])).toString('base64url');
+}
+
+function decodeCursor(offset: number, query: Parameters): Position | undefined {
+  const cursor = query.cursor?.at(-1);
+  if (!cursor) return undefined;
+  const isValue = (value: unknown) =>
+    Number.isSafeInteger(value) || (typeof value === 'string' && !value.includes('\0'));
+  try {
+    const position = (JSON.parse(Buffer.from(cursor, 'base64url').toString()) as Position).slice(2);
+    return position.every(isValue) && encodeCursor(offset, query, position) === cursor ? position : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Reads one page through `read`, sets the `Link` header, and returns the items. */
 export async function answerPage<Item>(
@@ -34,20 +57,25 @@ export async function answerPage<Item>(
   const typed = query.page?.at(-1) ?? '1';
   const page = typed === 'last' ? lastPage((await read({ limit: 1, offset: 0 })).total) : parseId(typed);
   if (!page || !Number.isSafeInteger(page * limit)) throw invalidPage();
-  const { items, total, cursor } = await read({ limit, offset: (page - 1) * limit });
+  const offset = (page - 1) * limit;
+  const after = decodeCursor(offset, query);
+  const { items, total, next } = await read({ limit, offset, after });
   const last = lastPage(total);
-  if (page > last) throw invalidPage();
+  // A page that a link led to still exists when all of its items have gone.
+  if (page > last && !after) throw invalidPage();
+  const cursor = next && encodeCursor(offset + limit, query, next);
 
   const url = new URL(request.url, face.archiveUrl);
   const link = (rel: string, number: number) => {
     url.searchParams.set('page', String(number));
-    if (rel === 'next' && cursor) url.searchParams.set('cursor', cursor);
+    if (rel === 'next' && cursor && cursor.length <= MAX_CURSOR_LENGTH)
+      url.searchParams.set('cursor', cursor);
     else url.searchParams.delete('cursor');
     url.searchParams.sort();
     return `<${face.archiveUrl}${url.pathname}${url.search}>; rel="${rel}"`;
   };
   const links = [
-    ...(page < last ? [link('next', page + 1)] : []),
+    ...(next ? [link('next', page + 1)] : []),
     ...(page > 1 ? [link('prev', page - 1)] : []),
     link('first', 1),
     link('last', last),
@@ -90,20 +118,37 @@ export interface PageRequest {
 interface Fields<Item> {
   searched: (item: Item) => string[];
   orders: Record<string, (item: Item) => string | number>;
+  /** Sorts what the asked order leaves tied, and ties no two items. Without this, the id does. */
+  defaultOrder?: (item: Item) => Position;
 }
 
 /** Searches, sorts and pages a collection that is small enough to load whole. */
 export function pageOf<Item>(
   all: Item[],
   { query, paging }: PageRequest,
-  { searched, orders }: Fields<Item>,
+  { searched, orders, defaultOrder = (item) => [orders.id?.(item) ?? 0] }: Fields<Item>,
 ): Page<Item> {
   const words = wordsOf(query).map((word) => word.toLowerCase());
   const matching = all.filter((item) =>
     words.every((word) => searched(item).join('\n').toLowerCase().includes(word)),
   );
-  // The sort is stable, so the field that counts most comes last.
-  for (const { field, isDescending } of orderOf(query, Object.keys(orders)).toReversed())
-    matching.sort((a, b) => (isDescending ? descending : ascending)(orders[field]?.(a), orders[field]?.(b)));
-  return { items: matching.slice(paging.offset, paging.offset + paging.limit), total: matching.length };
+  const order = orderOf(query, Object.keys(orders));
+  const compare = (a: Position, b: Position) =>
+    a.reduce<number>(
+      (result, value, at) => result || (order[at]?.isDescending ? descending : ascending)(value, b[at]),
+      0,
+    );
+  const sorted = matching
+    .map((item) => ({
+      item,
+      position: [...order.map(({ field }) => orders[field]?.(item) ?? 0), ...defaultOrder(item)],
+    }))
+    .sort((a, b) => compare(a.position, b.position));
+  const { limit, offset, after } = paging;
+  const rest = after ? sorted.filter(({ position }) => compare(position, after) > 0) : sorted.slice(offset);
+  return {
+    items: rest.slice(0, limit).map(({ item }) => item),
+    total: matching.length,
+    next: rest.length > limit ? (rest[limit - 1]?.position ?? null) : null,
+  };
 }

@@ -128,8 +128,9 @@ async function toComments(db: Database, { face, parent }: OfParent, comments: En
 async function readComments(db: Database, options: OfParent & PageRequest) {
   const comments = await listComments(db, options.parent);
   const embed = await loadEmbedder(db, options.face, { mails: rowsOf(comments) });
-  const { items, total } = pageOf(comments, options, {
+  const { items, ...page } = pageOf(comments, options, {
     searched: ({ row, list }) => [embed.nameOf(row, list).name, embed.person(row).name, row.sender],
+    defaultOrder: ({ row }) => [row.date, row.message_id],
     orders: {
       id: ({ row, list }) => embed.directory.idOf('comment', row.message_id, list) ?? 0,
       subject: ({ row, list }) => embed.nameOf(row, list).name,
@@ -137,7 +138,7 @@ async function readComments(db: Database, options: OfParent & PageRequest) {
       submitter: ({ row }) => embed.person(row).id,
     },
   });
-  return { total, items: await toComments(db, options, items) };
+  return { ...page, items: await toComments(db, options, items) };
 }
 
 export async function toPeople(db: Database, face: Face, senders: string[]) {
@@ -160,8 +161,8 @@ export const PATCHWORK_READS = {
   patchworkEvents: consistent(readEvents),
   patchworkList: consistent(
     async (db, { face, kind, listing }: { face: Face; kind: EntryKind; listing: Listing }) => {
-      const { entries, total } = await listEntries(db, kind, listing);
-      return { total, items: (await SHAPES[kind](db, face, entries)) as object[] };
+      const { entries, ...page } = await listEntries(db, kind, listing);
+      return { ...page, items: (await SHAPES[kind](db, face, entries)) as object[] };
     },
   ),
   patchworkDetail: consistent((db, { face, kind, id }: { face: Face; kind: EntryKind; id: number }) =>
@@ -173,7 +174,7 @@ export const PATCHWORK_READS = {
       (await toComments(db, options, [options.comment]))[0],
   ),
   patchworkPeople: consistent(async (db, { face, listing }: { face: Face; listing: Listing }) => {
-    const { senders, total } = await listSenders(db, listing);
-    return { total, items: await toPeople(db, face, senders) };
+    const { senders, ...page } = await listSenders(db, listing);
+    return { ...page, items: await toPeople(db, face, senders) };
   }),
 };

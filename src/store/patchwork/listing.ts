@@ -143,17 +143,24 @@ async function conditionsOf(
   ].filter((condition) => !!condition);
 }
 
+/** The values that an item is sorted by. The last of them tells it from every other item. */
+export type Position = (string | number)[];
+
+const TEXT_ORDERS = ['name', 'email'];
+
 export interface Listing {
   filter: Filter;
   order: { field: string; isDescending: boolean }[];
   limit: number;
   offset: number;
+  /** If this fits the order, the page starts after it, and not at the offset. */
+  after?: Position;
 }
 
 export async function listIds(
   db: Database,
   collection: Collection,
-  { filter, order, limit, offset }: Listing,
+  { filter, order, limit, offset, after }: Listing,
 ) {
   const { source, orders } = COLLECTIONS[collection];
   const conditions = [
@@ -162,18 +169,36 @@ export async function listIds(
     ...(await conditionsOf(db, collection, filter)),
   ];
   const matching = sql`from patchwork_ids as ids ${source} and ${sql.join(conditions, sql` and `)}`;
-  const terms = order.map(
-    ({ field, isDescending }) => sql`${orders[field]} ${isDescending ? sql`desc` : sql`asc`}`,
-  );
-  const { rows } = await sql<{
-    id: number;
-    key: string;
-    list: string;
-  }>`select ids.id, ids.key, ids.list ${matching}
-    order by ${sql.join([...terms, id])} limit ${limit} offset ${offset}`.execute(db);
-  if (rows.length < limit && (rows.length > 0 || offset === 0)) return { rows, total: offset + rows.length };
+  const terms = [...order, { field: 'id', isDescending: false }].map(({ field, isDescending }, at) => ({
+    value: orders[field] ?? id,
+    column: `sorted_${at}`,
+    isText: TEXT_ORDERS.includes(field),
+    isDescending,
+  }));
+  const fits =
+    after?.length === terms.length &&
+    terms.every(({ isText }, at) => isText === (typeof after[at] === 'string'));
+  const isAfter = fits
+    ? terms.reduceRight(
+        (onTie, { value, isText, isDescending }, at) => {
+          const bound = isText ? sql`${after[at]}` : sql`cast(${after[at]} as bigint)`;
+          return sql`(${value} ${sql.raw(isDescending ? '<' : '>')} ${bound} or (${value} = ${bound} and ${onTie}))`;
+        },
+        sql`1 = 0`,
+      )
+    : sql`1 = 1`;
+  const { rows: found } = await sql<
+    { id: number; key: string; list: string } & Record<string, string | number>
+  >`
+    select ids.id, ids.key, ids.list, ${sql.join(terms.map(({ value, column }) => sql`${value} as ${sql.id(column)}`))}
+    ${matching} and ${isAfter}
+    order by ${sql.join(terms.map(({ column, isDescending }) => sql`${sql.id(column)} ${sql.raw(isDescending ? 'desc' : 'asc')}`))}
+    limit ${limit + 1} offset ${fits ? 0 : offset}`.execute(db);
+  const rows = found.slice(0, limit);
+  const next = found.length > limit ? terms.map(({ column }) => rows.at(-1)?.[column] ?? 0) : null;
+  if (!fits && !next && (rows.length > 0 || offset === 0)) return { rows, next, total: offset + rows.length };
   const counted = await sql<{ total: number }>`select count(*) as total ${matching}`.execute(db);
-  return { rows, total: counted.rows[0]?.total ?? 0 };
+  return { rows, next, total: counted.rows[0]?.total ?? 0 };
 }
 
 /** Loads all projects or all users, which are few. */

@@ -59,18 +59,24 @@ export async function countQueueParts(store: Store, query: Query, ids: IdRange, 
   return { maintainer: 0, review: 0, author: 0, silent: 0, ...rows[0] };
 }
 
+/** Where a page starts: after a place, or before it if it is read backwards. */
+export interface QueueCursor extends QueuePosition {
+  isBackwards: boolean;
+}
+
 interface PartRequest {
   part: Party | 'silent';
   silentBefore: number;
   limit: number;
-  offset: number;
+  offset?: number;
+  cursor?: QueueCursor;
 }
 
-/** Lists the silent series, or the others that wait on one party, in the order of `listQueue`. */
+/** Lists the silent series, or the others that wait on one party, in the order of `listQueue` or its reverse. */
 export function listQueuePart(
   store: Store,
   query: Query,
-  { part, silentBefore, limit, offset }: PartRequest,
+  { part, silentBefore, limit, offset = 0, cursor }: PartRequest,
 ) {
   const open = selectOpen(store, query);
   const inPart =
@@ -79,10 +85,16 @@ export function listQueuePart(
       : open.where('waiting_on', '=', part).where('last_activity', '>=', silentBefore);
   // Adding 0 keeps the planner from walking past every silent series in order of waiting.
   const since = sql`waiting_since + 0`;
+  const [direction, beyond] = cursor?.isBackwards ? (['desc', '<'] as const) : (['asc', '>'] as const);
+  const sorted = part === 'silent' ? sql`waiting_since` : since;
   return inPart
-    .select(['messages.id', 'message_id as key'])
-    .orderBy(part === 'silent' ? 'waiting_since' : since)
-    .orderBy('message_id')
+    .select(['messages.id', 'waiting_since as since', 'message_id as key'])
+    .$narrowType<{ since: number }>()
+    .$if(cursor !== undefined, (rows) =>
+      rows.where(sql<boolean>`(${sorted}, message_id) ${sql.raw(beyond)} (${cursor?.since}, ${cursor?.key})`),
+    )
+    .orderBy(sorted, direction)
+    .orderBy('message_id', direction)
     .limit(limit)
     .offset(offset)
     .execute();
