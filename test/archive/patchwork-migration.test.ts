@@ -202,6 +202,24 @@ test('a later run takes what changed there, and keeps what people set here', asy
   ]);
 });
 
+test('a bundle is private here for as long as Patchwork does not show it', async () => {
+  const isPublic = async () => (await migrate(), (await bundles()).map((bundle) => bundle.public));
+  const [shown] = patchwork.bundles;
+  expect(await isPublic()).toEqual([true]);
+  patchwork.intercept = ({ pathname }, response) =>
+    pathname === '/api/bundles/' && response.writeHead(500).end();
+  expect(await isPublic()).toEqual([true]);
+  [patchwork.intercept, patchwork.bundles] = [() => false, []];
+  expect(await isPublic()).toEqual([false]);
+  patchwork.bundles = [shown];
+  expect(await isPublic()).toEqual([true]);
+  shown.public = false;
+  expect(await isPublic()).toEqual([false]);
+  // Its owner publishes it here.
+  await archive.store.write((db) => db.updateTable('bundles').set({ is_public: 1 }).execute());
+  expect(await isPublic()).toEqual([true]);
+});
+
 test('a revision that has no delegate there inherits none, and can get one later', async () => {
   patchwork.patches[3].delegate = grace;
   await migrate();

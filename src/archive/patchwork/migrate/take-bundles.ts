@@ -1,12 +1,19 @@
-import { loadBundle, loadBundlePatches, updateBundleRow } from '../../../store/bundles/bundles.ts';
+import {
+  loadBundle,
+  loadBundlePatches,
+  loadBundlesFor,
+  updateBundleRow,
+} from '../../../store/bundles/bundles.ts';
+import { loadMigrated, saveMigrated } from '../../../store/patchwork/migrated.ts';
+import { bit } from '../../../store/schema.ts';
 import { adoptBundle } from '../../bundles/adopt.ts';
 import { inTransaction } from '../../transaction.ts';
 import { idKindOf } from '../ids.ts';
 import { Bundle } from './answers.ts';
-import { planChanges } from './merge.ts';
+import { fieldKey, planChanges } from './merge.ts';
 import { ACTOR, type Migration, type SurveyedPatch } from './migration.ts';
 import { findOnList } from './take-ids.ts';
-import { readAll, tryToRead } from './take-mail.ts';
+import { tryToList, tryToRead } from './take-mail.ts';
 import { takeUsers } from './take-profiles.ts';
 
 /** The first such field after a separator is Patchwork's own. A patch's sender may have written more. */
@@ -26,7 +33,10 @@ async function readOrder(
   return [...new Set([...inMbox.filter((id) => members.has(id)), ...ids])];
 }
 
-async function findOurs({ store, list }: Migration, { id, name }: Bundle, owner: string) {
+const ownerOf = ({ owner }: Bundle) => owner?.username ?? ACTOR;
+
+async function findOurs({ store, list }: Migration, bundle: Bundle) {
+  const [{ id, name }, owner] = [bundle, ownerOf(bundle)];
   const byId = await loadBundle(store.read, { id });
   return byId?.owner === owner && byId.list === list ? byId : loadBundle(store.read, { owner, name });
 }
@@ -34,9 +44,9 @@ async function findOurs({ store, list }: Migration, { id, name }: Bundle, owner:
 async function takeBundle(migration: Migration, bundle: Bundle, surveyed: Map<number, SurveyedPatch>) {
   const { store, list } = migration;
   const { id, name } = bundle;
-  const owner = bundle.owner?.username ?? ACTOR;
+  const owner = ownerOf(bundle);
   await inTransaction(store, ({ db }) => takeUsers(db, migration, [bundle.owner]));
-  const row = await findOurs(migration, bundle, owner);
+  const row = await findOurs(migration, bundle);
   let order = await readOrder(migration, bundle);
   if (!order) {
     migration.report('left-out', `left out the order of bundle ${id} ("${name}"), which only its mbox gives`);
@@ -76,10 +86,45 @@ async function takeBundle(migration: Migration, bundle: Bundle, surveyed: Map<nu
   await inTransaction(store, ({ db }) => remember(db));
 }
 
+/** A bundle that Patchwork no longer shows was deleted or made private. It becomes private here, which loses nothing. */
+function followVisibility(migration: Migration, shown: Set<number>): Promise<void> {
+  const keyOf = (id: number, name: string) => fieldKey(migration, { of: `bundle ${id}`, name });
+  return inTransaction(migration.store, async ({ db }) => {
+    const rows = await loadBundlesFor(db, undefined);
+    for (const id of shown) {
+      const row = await loadBundle(db, { id });
+      if (row && !row.is_public) rows.push(row);
+    }
+    const migrated = await loadMigrated(
+      db,
+      rows.flatMap(({ id }) => [keyOf(id, 'content'), keyOf(id, 'visibility')]),
+    );
+    for (const row of rows.filter(({ list }) => list === migration.list)) {
+      const now = shown.has(row.id) ? 'shown' : 'hidden';
+      // Format 2 noted only the content of a bundle.
+      const last =
+        migrated.get(keyOf(row.id, 'visibility')) ??
+        (migrated.has(keyOf(row.id, 'content')) ? 'shown' : undefined);
+      if (now === (last ?? 'hidden')) continue;
+      await saveMigrated(db, keyOf(row.id, 'visibility'), now);
+      if (last === undefined || row.is_public === bit(now === 'shown')) continue;
+      await updateBundleRow(db, { ...row, is_public: bit(now === 'shown') });
+      migration.changes.bundles++;
+    }
+  });
+}
+
 /** With a token, Patchwork also lists that user's private bundles. They are left there. */
 export async function takeBundles(migration: Migration, patches: SurveyedPatch[]): Promise<void> {
   const surveyed = new Map(patches.map((patch) => [patch.id, patch]));
   const filters = { project: String(migration.project.id), order: 'id' };
-  for (const bundle of await readAll(migration, 'bundles/', Bundle, filters))
-    if (bundle.public) await takeBundle(migration, bundle, surveyed);
+  const listed = await tryToList(migration, 'bundles/', Bundle, filters);
+  if (!listed) return;
+  const shown = new Set<number>();
+  for (const bundle of listed.filter((each) => each.public)) {
+    await takeBundle(migration, bundle, surveyed);
+    const row = await findOurs(migration, bundle);
+    if (row) shown.add(row.id);
+  }
+  await followVisibility(migration, shown);
 }

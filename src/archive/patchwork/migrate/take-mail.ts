@@ -30,18 +30,17 @@ export async function tryToRead<Result>(migration: Migration, read: () => Promis
   }
 }
 
-export async function readAll<Schema extends TSchema>(
+export function tryToList<Schema extends TSchema>(
   migration: Migration,
   path: string,
   schema: Schema,
   filters?: Record<string, string>,
 ) {
-  const items = await tryToRead(migration, async () => {
+  return tryToRead(migration, async () => {
     const pages = [];
     for await (const page of migration.client.pages(path, Type.Array(schema), filters)) pages.push(page);
     return pages.flatMap((page) => page);
   });
-  return items ?? [];
 }
 
 /** Yields the mail that the list lacks, and adds every comment to `comments`. */
@@ -56,7 +55,7 @@ async function* fetchMail(migration: Migration, route: Route, items: SurveyedCov
       if (!mail) continue;
       yield toIncoming(rebuildMail(mail), path);
     }
-    const replies = (await readAll(migration, `${path}comments/`, WholeMail)).map((reply) => ({
+    const replies = ((await tryToList(migration, `${path}comments/`, WholeMail)) ?? []).map((reply) => ({
       ...reply,
       messageId: toMessageId(reply.msgid),
     }));
@@ -113,7 +112,7 @@ export async function takeMail(migration: Migration, route: Route, items: Survey
   const checks = new Map<SurveyedCover, TimedCheck[]>();
   for (const patch of items) {
     const timed = [];
-    for (const check of await readAll(migration, `patches/${patch.id}/checks/`, Check))
+    for (const check of (await tryToList(migration, `patches/${patch.id}/checks/`, Check)) ?? [])
       timed.push({ ...check, moment: await migration.clock.read(check.date) });
     checks.set(patch, timed);
   }
