@@ -24,6 +24,7 @@ function measure(patch: PatchFingerprint, commit: CommitFingerprint, wait: numbe
     sameAuthor: isSamePerson(patch.author, commit.author),
     wasWrittenLater: (commit.authored ?? 0) >= (patch.date ?? 0),
     sameTitle: patch.title === commit.title,
+    onlyCommitReverts: commit.title.startsWith('revert ') && !patch.title.includes('revert'),
   };
 }
 
@@ -52,6 +53,8 @@ function doesSameJob(pair: Measures): boolean {
   const { wait, files, topic, topicWords, lines, context, sameAuthor } = pair;
   if (files < REWORKED.CONTAINED || topic < OVERTAKEN.TOPIC || topicWords < OVERTAKEN.TOPIC_WORDS)
     return false;
+  // A revert quotes the title of the job that it undoes.
+  if (pair.onlyCommitReverts) return false;
   // A patch under the title of one that is still waiting often goes on from it.
   if (!pair.wasWrittenLater && lines < REWORKED.KEPT_LINES) return false;
   if (sameAuthor && wait <= MAX_REWORK_WAIT_MS && topicWords >= OVERTAKEN.TOPIC_WORDS_ALONE) return true;

@@ -90,6 +90,33 @@ test('an overtaken patch names the commit but no revision, if the mail comes las
   expect(await project.record('p')).toMatchObject(expected);
 });
 
+test.each([
+  ['replaced its lines', REWORK, 'Count by port', OTHER_REWORK],
+  ['did its job', port(withLines('drops', 2)), 'Count dropped packets too', port(withLines('lost', 3))],
+])('a patch is open again while the commit that %s is reverted', async (_, files, title, theirs) => {
+  await project.add([project.patch('p', TITLE, files)]);
+  const afterSync = async () => (await project.sync(), (await project.record('p')).state);
+  const revert = (day) =>
+    project.repo.git(['revert', '--no-edit', 'HEAD'], {
+      GIT_AUTHOR_NAME: 'Max',
+      GIT_AUTHOR_EMAIL: 'max@example.org',
+      GIT_AUTHOR_DATE: `2020-03-${day}T10:00:00Z`,
+      GIT_COMMITTER_DATE: `2020-03-${day}T10:00:00Z`,
+    });
+  project.repo.commit(title, theirs, BY_BOB);
+  expect(await afterSync()).toBe('superseded');
+  revert(10);
+  expect(await afterSync()).toBe('new');
+  await reindex(project.store, extract);
+  expect(await afterSync()).toBe('new');
+  revert(11);
+  expect(await afterSync()).toBe('superseded');
+  for (const state of ['new', 'superseded']) {
+    project.repo.git(['reset', '--hard', 'HEAD^']);
+    expect(await afterSync()).toBe(state);
+  }
+});
+
 test("a stranger's patch overtakes nothing until it is committed", async () => {
   await project.add([
     project.patch('p', TITLE, RETRY),

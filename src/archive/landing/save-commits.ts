@@ -13,6 +13,7 @@ import { bit, type CommitRow } from '../../store/schema.ts';
 import type { Transaction } from '../transaction.ts';
 import { addCommitCandidates } from './candidates.ts';
 import { nameKeyOf, updateForeignPatches } from './foreign-patches.ts';
+import { listReverted } from './reverts.ts';
 import { updateLandings } from './update-landings.ts';
 
 const COMMITS_PER_WRITE = 500;
@@ -60,7 +61,14 @@ export async function saveCommits(tx: Transaction, list: string, entries: Commit
     tx.db,
     new Map(saved.flatMap(({ id, fingerprint }) => (fingerprint ? [[id, { list, fingerprint }]] : []))),
   );
-  await updateLandings(tx, { commits, messages: [...before, ...after].map(({ message }) => message) });
+  const reverted = await listReverted(
+    tx.db,
+    entries.map(({ row }) => row),
+  );
+  await updateLandings(tx, {
+    commits: [...commits, ...reverted],
+    messages: [...before, ...after].map(({ message }) => message),
+  });
 
   const files = saved.flatMap(({ id, paths = [] }) =>
     withTopFolders(paths).map((path) => ({ commit_id: id, name: nameKeyOf(path), path })),

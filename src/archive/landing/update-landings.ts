@@ -9,11 +9,12 @@ import { bit, type Database } from '../../store/schema.ts';
 import type { NewEvent } from '../events/event-log.ts';
 import type { Transaction } from '../transaction.ts';
 import { refreshMails } from './refresh-mails.ts';
+import { findUndone, listReverted } from './reverts.ts';
 
 interface Changed {
   /** Mails whose candidates or corrections have changed. */
   messages?: number[];
-  /** Commits that are new, or have lost a candidate. */
+  /** Commits that are new, have lost a candidate, or have gained or lost a revert. */
   commits?: number[];
 }
 
@@ -45,10 +46,16 @@ async function chooseMatches(db: Database, commits: Set<number>) {
   const claims = [...messages]
     .flatMap((id) => correctedClaims(candidates.get(id) ?? [], corrections.get(id) ?? []))
     .filter(({ commit_id }) => commits.has(commit_id));
-  return [...group(claims, ({ commit_id }) => commit_id).values()].flatMap((rivals) => {
+  const matches = [...group(claims, ({ commit_id }) => commit_id).values()].flatMap((rivals) => {
     const { landed, settled } = chooseLandings(rivals);
     return [...landed, ...settled].map((claim) => ({ ...claim, landed: bit(landed.includes(claim)) }));
   });
+  const overtaken = matches.filter(({ evidence }) => evidence === 'overtaken');
+  const undone = await findUndone(
+    db,
+    overtaken.map(({ hash }) => hash),
+  );
+  return matches.filter(({ evidence, hash }) => evidence !== 'overtaken' || !undone.has(hash));
 }
 
 /** Chooses the landings that a change can affect, stores the difference, and updates states. */
@@ -100,12 +107,16 @@ export async function updateLandings(
 }
 
 /** Drops the matches of commits that were deleted. Their patches may then land in other commits. */
-export async function forgetCommits(tx: Transaction, ids: number[]): Promise<void> {
+export async function forgetCommits(
+  tx: Transaction,
+  deleted: { id: number; reverts: string | null }[],
+): Promise<void> {
+  const ids = deleted.map(({ id }) => id);
   const matches = await deleteMatches(tx.db, 'commit_id', ids);
   const messages = [...matches, ...(await deleteCandidates(tx.db, 'commit_id', ids))].map(
     ({ message }) => message,
   );
-  await updateLandings(tx, { messages });
+  await updateLandings(tx, { messages, commits: await listReverted(tx.db, deleted) });
   await tx.events.add(
     await refreshMails(
       tx,

@@ -51,19 +51,19 @@ export async function deleteCommitKeys(db: Database, ids: number[]): Promise<voi
   await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
 }
 
-/** Deletes commits with their lookup keys and paths, and returns their row ids. */
-export async function deleteCommits(db: Database, repository: number, hashes: string[]): Promise<number[]> {
+/** Deletes commits with their lookup keys and paths, and returns their row ids and what they revert. */
+export async function deleteCommits(db: Database, repository: number, hashes: string[]) {
   const rows = await inChunks(hashes, (chunk) =>
     db
       .deleteFrom('commits')
       .where('hash', 'in', chunk)
       .where(sql`repository + 0`, '=', repository)
-      .returning('id'),
+      .returning(['id', 'reverts']),
   );
   const ids = rows.map(({ id }) => id);
   await deleteCommitKeys(db, ids);
   await inChunks(ids, (chunk) => db.deleteFrom('commit_files').where('commit_id', 'in', chunk));
-  return ids;
+  return rows;
 }
 
 export function loadCommits(db: Database, ids: Iterable<number>) {
