@@ -23,7 +23,7 @@ export function createComposer(
   parser?: ViewParser,
 ): RequestComposer {
   return async (row, webhook) => {
-    // An archive that is restored from a backup gives out event ids again.
+    // The time keeps ids apart in an archive that was brought back from a copy of its files.
     const id = `evt_${archiveId.slice(0, 8)}_${row.created.toString(36)}_${row.id}`;
     if (row.type === 'digest') {
       const q = webhook.query ?? '';

@@ -12,7 +12,7 @@ import type { Store } from '../src/store/dialect/dialect.ts';
 export function followJobs(
   store: Store,
   extract: Extractor,
-  { followSeconds }: Settings,
+  { followSeconds, keepsNoArchive }: Settings,
   { signal, wakeIndexer }: { signal: AbortSignal; wakeIndexer: () => void },
   log: Logger,
 ): JobType {
@@ -41,10 +41,12 @@ export function followJobs(
           client,
           signal,
           observer,
+          keepsNoArchive,
           wakeIndexer,
         });
-        const { read = 0, withdrawn = 0 } = counts ?? {};
+        const { read = 0, withdrawn = 0, held = 0 } = counts ?? {};
         if (read + withdrawn > 0) log.info({ ...about, read, withdrawn }, 'synced a follow');
+        if (held > 0) log.warn({ ...about, held }, 'a mass withdrawal waits; see "patchtrail status"');
       } catch (error) {
         if (signal.aborted) return;
         if (store.isOutage(error)) throw error;

@@ -11,11 +11,12 @@ import {
 import { syncFollow, type SyncOptions } from '../archive/follows/sync.ts';
 import type { Extractor } from '../archive/index/extract.ts';
 import { indexAllPending } from '../archive/index/pipeline.ts';
+import { readKeepsNoArchive } from '../settings/settings.ts';
 import { WebClient } from '../sources/web/client.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { FollowSummary } from '../store/ingest/follows.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';
-import { describeCounts, reportingObserver } from './import-report.ts';
+import { describeCounts, reportingObserver, warnOfLeftOut } from './import-report.ts';
 import { printItems } from './listing.ts';
 import { Progress } from './progress.ts';
 import { formatMegabytes, printJson, printLines, warn } from './terminal.ts';
@@ -79,6 +80,7 @@ async function syncOne(
   const options: SyncOptions = {
     client,
     signal,
+    keepsNoArchive: readKeepsNoArchive(process.env),
     observer: reportingObserver(progress),
     fetching: fetchDisplay(),
   };
@@ -87,6 +89,7 @@ async function syncOne(
   if (!counts) warn(`waiting for another process that is syncing ${follow.url} or its host`);
   while (!counts) counts = await sleep(BUSY_PAUSE_MS).then(attempt);
 
+  warnOfLeftOut(counts);
   const [synced = follow] = await findFollows(store.read, String(follow.id));
   const record = describeFollow(synced);
   if (json) return printJson({ ...record, ...counts });

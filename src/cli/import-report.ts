@@ -1,6 +1,7 @@
 // What `import` and `follow sync` both say of their work.
 import type { ImportCounts, ImportObserver } from '../archive/ingest/import.ts';
 import { formatCount } from '../archive/phrases/count.ts';
+import { describeHeld } from '../archive/phrases/withdrawals.ts';
 import type { Progress } from './progress.ts';
 import { warn } from './terminal.ts';
 
@@ -28,8 +29,17 @@ export function describeCounts(counts: ImportCounts, seconds: number): string {
     `${counts.duplicate} duplicate`,
     `${counts.setAside} set aside`,
     ...(counts.removed > 0 ? [`${counts.removed} removed earlier`] : []),
+    ...(counts.noArchive > 0 ? [`${counts.noArchive} not to be archived`] : []),
     ...(counts.withdrawn > 0 ? [`${counts.withdrawn} withdrawn`] : []),
     `${formatCount(counts.skippedFiles, 'file')} skipped`,
   ];
   return `${formatCount(counts.read, 'mail')} in ${seconds.toFixed(1)} s: ${outcomes.join(', ')}`;
+}
+
+export function warnOfLeftOut({ noArchive, held }: ImportCounts): void {
+  if (noArchive > 0)
+    warn(
+      `skipped ${formatCount(noArchive, 'mail')} with "X-No-Archive: yes"; PATCHTRAIL_KEEP_NO_ARCHIVE=true takes such mail`,
+    );
+  if (held > 0) warn(describeHeld(held));
 }

@@ -1,8 +1,9 @@
 import type { Extractor } from '../archive/index/extract.ts';
 import { importMail } from '../archive/ingest/import.ts';
+import { readKeepsNoArchive } from '../settings/settings.ts';
 import { fileSource } from '../sources/files/file-source.ts';
 import { Inputs } from '../sources/files/inputs.ts';
-import { describeCounts, reportingObserver } from './import-report.ts';
+import { describeCounts, reportingObserver, warnOfLeftOut } from './import-report.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines } from './terminal.ts';
 import { withStore } from './with-store.ts';
@@ -25,11 +26,16 @@ export default async function importPaths(
       store,
       extract,
       fileSource(inputs.withWithdrawals()),
-      { list: options.list, notify: options.notify ?? false },
+      {
+        list: options.list,
+        notify: options.notify ?? false,
+        keepsNoArchive: readKeepsNoArchive(process.env),
+      },
       reportingObserver(progress, (read) => inputs.shareOf(read)),
     );
     progress.clear();
-    if (counts.read + counts.withdrawn === 0) process.exitCode = 1;
+    warnOfLeftOut(counts);
+    if (counts.read + counts.withdrawn + counts.held === 0) process.exitCode = 1;
     await (options.json ? printJson(counts) : printLines(`Read ${describeCounts(counts, progress.seconds)}`));
   });
 }

@@ -7,13 +7,13 @@ import { requireArchive, withStore } from './with-store.ts';
 
 export default async function remove(
   messageIds: string[],
-  options: { setAside?: number[]; quick?: boolean },
+  options: { setAside?: number[]; withdrawn?: boolean; quick?: boolean },
 ): Promise<void> {
-  if (messageIds.length === 0 && !options.setAside)
-    throw new BadInput('give a Message-ID, or --set-aside with a number');
+  if (messageIds.length === 0 && !options.setAside && !options.withdrawn)
+    throw new BadInput('give a Message-ID, --withdrawn, or --set-aside with a number');
   await requireArchive();
   await withStore(async (store) => {
-    const copies = await removeMail(store, messageIds, options.setAside);
+    const copies = await removeMail(store, messageIds, options);
     await printLines(`Removed ${formatCount(copies, 'stored mail')}`);
     if (options.quick) return;
     await store.scrub().catch((error: unknown) => {

@@ -1,5 +1,6 @@
 import { readStatus, type ArchiveStatus } from '../archive/admin/status.ts';
 import { formatCount } from '../archive/phrases/count.ts';
+import { describeHeld } from '../archive/phrases/withdrawals.ts';
 import { formatMegabytes, printJson, printLines } from './terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
@@ -12,6 +13,8 @@ function describeStatus({
   outdated,
   setAside,
   mailboxes,
+  skipped: skippedMail,
+  withdrawals,
   follows,
   repositories,
   webhooks,
@@ -41,6 +44,17 @@ function describeStatus({
         ? [`  not sent by the server, and asked for again: UID ${unsent.join(', ')}`]
         : []),
       ...(error ? [`  error: ${error}`] : []),
+    ]),
+    ...skippedMail.flatMap(({ origin, reason, messageId, subject, remedy }) => [
+      `Skipped:   ${origin}: ${reason}`,
+      ...(messageId || subject
+        ? [`  ${[messageId && `<${messageId}>`, subject].filter(Boolean).join(' ')}`]
+        : []),
+      ...(remedy ? [`  to take such mail, ${remedy}`] : []),
+    ]),
+    ...withdrawals.flatMap(({ list, held, withdrawn }) => [
+      `Withdrawn: ${formatCount(withdrawn, 'mail')} from ${list}; "patchtrail withdrawals list" shows them`,
+      ...(held > 0 ? [`  ${describeHeld(held)}`] : []),
     ]),
     ...follows.flatMap(({ id, list, url, lastSync, lagSeconds, mirrorBytes, skipped, error }) => [
       `Follow:    ${id}, ${list} from ${url}`,

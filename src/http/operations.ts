@@ -43,6 +43,10 @@ async function renderMetrics({ store }: Context, isStalled: boolean): Promise<Re
     followFailing.set(labels, error ? 1 : 0);
     if (mirrorBytes !== null) mirrorSize.set(labels, mirrorBytes);
   }
+  const heldWithdrawals = gauge('withdrawals_held', 'Mails whose withdrawal waits for the operator', [
+    'list',
+  ]);
+  for (const { list, held } of status.withdrawals) heldWithdrawals.set({ list }, held);
   const repositoryFailing = gauge('repository_failing', '1 when the last sync failed', ['repository']);
   for (const { id, error } of status.repositories) repositoryFailing.set({ repository: id }, error ? 1 : 0);
   const pending = gauge('webhook_pending', 'Events that wait to be delivered', ['webhook']);

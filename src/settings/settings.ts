@@ -45,7 +45,7 @@ export interface Settings {
   stallSeconds: number;
   /** For how long events and their deliveries are kept. 0 means for ever. */
   eventRetentionDays: number;
-  /** Whether to archive followed mail that says `X-No-Archive: yes`. */
+  /** Whether to archive mail that says `X-No-Archive: yes`. */
   keepsNoArchive: boolean;
   /** Pairs of addresses that belong to one person. */
   aliases: [string, string][];
@@ -70,6 +70,10 @@ export function readStoreLocation(env: Environment): StoreLocation {
   const url = variableReader(env)('DATABASE_URL');
   if (url) return { url: postgresUrl('DATABASE_URL', url), dataFolder: readDataFolder(env) };
   return { file: join(readDataFolder(env), ARCHIVE_FILE) };
+}
+
+export function readKeepsNoArchive(env: Environment): boolean {
+  return yesOrNo('PATCHTRAIL_KEEP_NO_ARCHIVE', variableReader(env)('PATCHTRAIL_KEEP_NO_ARCHIVE'));
 }
 
 function readMailbox(env: Environment, imapUrl: string): Mailbox {
@@ -109,7 +113,7 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
   const config = configPath
     ? (await import('./config-file.ts')).readConfigFile(configPath, list)
     : { lists: [], mailboxes: [] };
-  const lists = [list, ...config.lists.filter(({ name }) => name === list.name)];
+  const lists = [list, ...config.lists];
   const mailboxes = [...(imapUrl ? [{ ...readMailbox(env, imapUrl), lists }] : []), ...config.mailboxes];
 
   const repeated = mailboxes.find(({ name }, at) => mailboxes.findIndex((other) => other.name === name) < at);
@@ -167,7 +171,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
       0,
       MAX_RETENTION_DAYS,
     ),
-    keepsNoArchive: yesOrNo('PATCHTRAIL_KEEP_NO_ARCHIVE', read('PATCHTRAIL_KEEP_NO_ARCHIVE')),
+    keepsNoArchive: readKeepsNoArchive(env),
     aliases: readMailmap(env) ?? [],
     smtp: readSmtpServer(env),
     redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),

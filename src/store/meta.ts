@@ -1,6 +1,9 @@
 // The `meta` table holds single values about the archive itself, such as its format.
 import type { Database } from './schema.ts';
 
+/** Marks a backup that was opened as an archive, until it has been made fit to go on. */
+export const IS_BACKUP_KEY = 'is-backup';
+
 export async function readMeta(db: Database, key: string): Promise<string | undefined> {
   return (await db.selectFrom('meta').select('value').where('key', '=', key).executeTakeFirst())?.value;
 }

@@ -2,8 +2,9 @@ import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { asError } from 'catch-unknown';
+import { resumeFromBackup } from './admin/restored.ts';
 import { Outage, type Store } from './dialect/dialect.ts';
-import { readMeta, writeMeta } from './meta.ts';
+import { IS_BACKUP_KEY, readMeta, writeMeta } from './meta.ts';
 import { createFormat1 } from './migrations/format-1.ts';
 import { upgradeToFormat2 } from './migrations/format-2/index.ts';
 import { upgradeToFormat3 } from './migrations/format-3/index.ts';
@@ -51,11 +52,13 @@ async function formatOf(store: Store, db: Database): Promise<number> {
 }
 
 async function migrate(store: Store): Promise<void> {
-  if ((await formatOf(store, store.read)) === MIGRATIONS.length) return;
+  const isCurrent = (await formatOf(store, store.read)) === MIGRATIONS.length;
+  if (isCurrent && !(await readMeta(store.read, IS_BACKUP_KEY))) return;
   await store.write(async (db) => {
     // The format is read again under the lock, since another process may have migrated first.
     for (const step of MIGRATIONS.slice(await formatOf(store, db))) await step(db, store);
     await writeMeta(db, 'format', String(MIGRATIONS.length));
+    if (await readMeta(db, IS_BACKUP_KEY)) await resumeFromBackup(db, store);
   });
 }
 

@@ -8,6 +8,7 @@ import type { State } from '../query/tree.ts';
 import type { BaseTables } from './bases/schema.ts';
 import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
+import type { IngestTables } from './ingest/schema.ts';
 import type { LandingTables } from './landing/schema.ts';
 import type { PatchworkEventTables } from './patchwork/event-schema.ts';
 import type { PatchworkTables } from './patchwork/schema.ts';
@@ -141,6 +142,7 @@ export interface RevisionRow {
 export interface Schema
   extends
     DurableTables,
+    IngestTables,
     LandingTables,
     PatchworkTables,
     PatchworkEventTables,

@@ -3,7 +3,7 @@ import { inTransaction } from '../../src/archive/transaction.ts';
 import { readFileSync } from 'node:fs';
 import { sql } from 'kysely';
 import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
-import { copyArchive } from '../../src/archive/admin/backup.ts';
+import { restoreArchive } from '../../src/archive/admin/backup.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { describePerson } from '../../src/archive/read/people.ts';
@@ -142,7 +142,7 @@ describe('remove', () => {
     const deep = mail({ id: 'deep@example.org', ...TOO_DEEP });
     await archive.add([nameless({}), deep]);
     const { setAside } = await readStatus(archive.store.read);
-    await removeMail(archive.store, await archive.find(''), [setAside.latest[0].raw]);
+    await removeMail(archive.store, await archive.find(''), { setAside: [setAside.latest[0].raw] });
     await archive.add([
       nameless({ Received: 'again' }),
       Buffer.from(deep.toString().replaceAll('\n', '\r\n')),
@@ -165,7 +165,7 @@ describe('remove', () => {
     await archive.add([regretted()]);
     await reindex(archive.store, () => Promise.reject(new Error('out of memory')));
     const { setAside } = await readStatus(archive.store.read);
-    await removeMail(archive.store, [], [setAside.latest[0].raw]);
+    await removeMail(archive.store, [], { setAside: [setAside.latest[0].raw] });
     expect(await dump(archive)).toMatchObject({ raw_mails: [], messages: [], facts: [] });
   });
 
@@ -197,14 +197,19 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
   await archive.store.write((db) => db.insertInto('outbox').values(waiting).execute());
   const copy = await openArchive(database);
   try {
-    await copyArchive(archive.store, copy.store, extract);
+    await restoreArchive(archive.store, copy.store, extract);
     const tables = await dump(archive);
     expect(Object.keys(tables).filter((table) => tables[table].length === 0)).toEqual([
       'pending',
       'unassembled',
       'unmatched',
     ]);
-    expect(await dump(copy)).toEqual(tables);
+    const copied = await dump(copy);
+    // A restore ends the sessions, and skips the ids that may have been given out since.
+    const [meta, patchwork_ids] = ['meta', 'patchwork_ids'].map((table) =>
+      expect.arrayContaining(tables[table]),
+    );
+    expect(copied).toEqual({ ...tables, meta, patchwork_ids, sessions: [] });
     expect(await copy.find('tbl_size')).toEqual(await archive.find('tbl_size'));
 
     await copy.add([mail({ id: 'later@example.org' })], 'dev', true);
@@ -217,7 +222,7 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
       { type: 'message.received' },
       { type: 'patch.state_changed' },
     ]);
-    await expect(copyArchive(archive.store, copy.store, extract)).rejects.toThrow('not empty');
+    await expect(restoreArchive(archive.store, copy.store, extract)).rejects.toThrow('not empty');
   } finally {
     await copy.close();
   }
@@ -231,7 +236,7 @@ test.each(['sqlite', 'postgres'])(
     await removeMail(archive.store, ['gone@example.org']);
     const copy = await openArchive(database);
     try {
-      await copyArchive(archive.store, copy.store, extract);
+      await restoreArchive(archive.store, copy.store, extract);
       await copy.add([mail({ id: 'later@example.org' })], 'dev', true);
       expect((await copy.events())[0].id).toBeGreaterThan(seen.id);
     } finally {
@@ -250,7 +255,7 @@ test('a copy sets a mail aside whose stored bytes are damaged', async () => {
   );
   const copy = await openArchive('sqlite');
   try {
-    await copyArchive(archive.store, copy.store, extract);
+    await restoreArchive(archive.store, copy.store, extract);
     expect((await readStatus(copy.store.read)).setAside.count).toBe(1);
   } finally {
     await copy.close();

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { copyArchive } from '../../src/archive/admin/backup.ts';
+import { restoreArchive } from '../../src/archive/admin/backup.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { hasOutdated, upgradeSomeMails } from '../../src/archive/index/catch-up.ts';
@@ -36,7 +36,7 @@ test('ids and marks outlast a late cover, a reindex and a restore', async () => 
   await reindex(archive.store, extract);
   const restored = await openArchive();
   try {
-    await copyArchive(archive.store, restored.store, extract);
+    await restoreArchive(archive.store, restored.store, extract);
     expect(await readPublic(restored.store)).toEqual(before);
   } finally {
     await restored.close();

@@ -18,6 +18,8 @@ import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
 import { diff, mail, patchBody, series, TOO_DEEP } from './mail.ts';
+import { importMail } from '../../src/archive/ingest/import.ts';
+import { fileSource } from '../../src/sources/files/file-source.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
@@ -55,6 +57,10 @@ export async function fillEveryTable(project) {
   const mails = [...series('port'), ...series('port', { version: 2 }), review, ...others];
   await project.add([...mails, project.patch('trace', 'link: trace', files)], 'dev', true);
   await removeMail(store, ['gone@example.org']);
+  const spam = mail({ id: 'spam@example.org' });
+  await project.add([spam, mail({ id: 'shy@example.org', headers: { 'X-No-Archive': 'yes' } })]);
+  const withdrawn = { prefix: 'inbox', mails: [{ raw: spam, size: spam.length, origin: 'inbox' }] };
+  await importMail(store, extract, fileSource([{ notice: { withdrawn } }]), { list: 'dev', notify: false });
   project.repo.commit('link: trace', files);
   await project.sync();
   await applyAliasSetting(store, [['grace@home.example.org', 'grace@example.org']]);

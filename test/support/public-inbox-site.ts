@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { writeEpoch } from './inbox.ts';
 import { eventually, freePort, startServer } from './processes.ts';
 
 /**
@@ -62,18 +63,10 @@ export async function startPublicInboxSite(folder, names) {
       });
     },
     index: (name) => run('public-inbox-index', ['-j0', '--no-fsync', join(folder, name)]),
-    /** Writes commits with git, which is quicker. Each is a mail, or `['d', mail]`. */
-    write(name, commits, { epoch = 0, anew = false, time = 1_600_000_000 } = {}) {
+    write(name, commits, { epoch = 0, anew = false, time = undefined } = {}) {
       const gitDir = join(folder, name, `git/${epoch}.git`);
       if (anew) rmSync(gitDir, { recursive: true });
-      const isNew = !existsSync(join(gitDir, 'refs/heads/master'));
-      if (isNew) run('git', ['init', '--bare', '--template=', '--initial-branch=master', gitDir]);
-      const stream = commits.map((each, at) => {
-        const [file, raw] = Array.isArray(each) ? each : ['m', each];
-        const from = at === 0 && !isNew ? 'from refs/heads/master^0\n' : '';
-        return `commit refs/heads/master\ncommitter A <a@example.org> ${time} +0000\ndata 5\nmail\n${from}deleteall\nM 100644 inline ${file}\ndata ${raw.length}\n${raw}\n`;
-      });
-      run('git', ['--git-dir', gitDir, 'fast-import'], stream.join(''));
+      writeEpoch(gitDir, commits, time);
     },
     async stop() {
       front.closeAllConnections();

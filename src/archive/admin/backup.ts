@@ -15,6 +15,7 @@ import { countRows, setAside } from '../../store/ingest/pending.ts';
 import { openStore } from '../../store/open.ts';
 import { listShownAfter } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
+import { resumeFromBackup } from '../../store/admin/restored.ts';
 import { copyTables, findNonEmptyTable } from '../../store/admin/tables.ts';
 import { BadInput } from '../errors.ts';
 import type { Extractor, ExtractionFailure } from '../index/extract.ts';
@@ -55,23 +56,31 @@ async function rebuildFullText(
   return total;
 }
 
-/** Copies a snapshot of an archive into an empty one, in one transaction. Returns the number of mails. */
-export function copyArchive(
-  source: Store,
+/** Copies a snapshot of an archive into an empty one. Returns the number of mails. */
+async function copyInto(
+  to: Database,
   target: Store,
+  source: Store,
   extractor: Extractor,
   onProgress?: OnProgress,
-): Promise<number> {
+) {
+  const nonEmptyTable = await findNonEmptyTable(to);
+  if (nonEmptyTable)
+    throw new BadInput(
+      `the archive to copy into is not empty (it has ${nonEmptyTable}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
+    );
+  return source.snapshot(async (from) => {
+    await copyTables(from, source, to, target);
+    return rebuildFullText(from, to, target, extractor, onProgress);
+  });
+}
+
+/** Restores in one transaction, and returns the number of mails. */
+export function restoreArchive(source: Store, target: Store, extractor: Extractor, onProgress?: OnProgress) {
   return target.write(async (to) => {
-    const nonEmptyTable = await findNonEmptyTable(to);
-    if (nonEmptyTable)
-      throw new BadInput(
-        `the archive to copy into is not empty (it has ${nonEmptyTable}); set PATCHTRAIL_DATA to a new folder, or DATABASE_URL to a new database`,
-      );
-    return source.snapshot(async (from) => {
-      await copyTables(from, source, to, target);
-      return rebuildFullText(from, to, target, extractor, onProgress);
-    });
+    const mails = await copyInto(to, target, source, extractor, onProgress);
+    await resumeFromBackup(to, target);
+    return mails;
   });
 }
 
@@ -101,7 +110,8 @@ export async function backUp(
     else {
       const target = await openStore({ file: join(scratch, 'rows') });
       // A saved file expects no log beside it, so it can be opened on a read-only disk.
-      await copyArchive(store, target, extractor, onProgress)
+      await target
+        .write((to) => copyInto(to, target, store, extractor, onProgress))
         .then(() => target.saveAs?.(draft))
         .finally(() => target.close());
     }

@@ -1,61 +1,64 @@
+import { group } from 'd3-array';
 import { normaliseMessageId } from '../../mail/message-id.ts';
 import { eraseEvents, eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
 import { eraseFromBundles } from '../../store/bundles/bundles.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadEventsAbout } from '../../store/events/events.ts';
-import {
-  dropMessages,
-  findByMessageIds,
-  loadCopies,
-  loadMails,
-  loadRows,
-} from '../../store/index/messages.ts';
+import { loadEventsAbout, loadReviewEvents } from '../../store/events/events.ts';
+import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
+import { withoutReceipts } from '../../store/ingest/receipts.ts';
+import type { WithdrawalRow } from '../../store/ingest/schema.ts';
+import { listWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { eraseAnnotations } from '../../store/tracking/annotations.ts';
 import { NotFound } from '../errors.ts';
 import type { EventSnapshot } from '../events/event-log.ts';
-import { reassemble } from '../index/reassemble.ts';
+import { dropMails } from '../index/drop-mails.ts';
 import { decompress } from '../ingest/compression.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../ingest/tombstones.ts';
-import { forgetPatches } from '../landing/match-patches.ts';
-import { forgetIds } from '../patchwork/forget.ts';
+import { forgetIds, passOnSeries } from '../patchwork/forget.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
+
+type Named = Pick<MessageRow, 'message_id' | 'sender'>;
+
+interface Removal {
+  copies: number[];
+  mails: Named[];
+}
 
 function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
   return insertRows(db, 'tombstones', [{ sha256, created: now }]);
 }
 
-/** Finds the events about a mail, and the events that quote a review from it. */
-async function findEventsOf(db: Database, row: MessageRow): Promise<number[]> {
-  const thread = await loadMails(db, 'thread', [row.thread]);
-  const series = await loadMails(db, 'series', new Set(thread.flatMap((each) => each.row.series ?? [])));
-  const events = await loadEventsAbout(
-    db,
-    new Set([...thread, ...series].map((each) => each.row.message_id)),
-    0,
+/** Erases all that was said of these mails, once no copy of them is left. */
+async function eraseDurable(db: Database, mails: Named[]): Promise<void> {
+  const byId = group(mails, ({ message_id }) => message_id);
+  if (byId.size === 0) return;
+  const quoting = (await loadReviewEvents(db)).filter(({ json }) =>
+    byId.has((JSON.parse(json) as EventSnapshot).review?.source ?? ''),
   );
-  const involvesMail = ({ message_id, json }: (typeof events)[number]) =>
-    message_id === row.message_id || (JSON.parse(json) as EventSnapshot).review?.source === row.message_id;
-  return events.filter(involvesMail).map(({ id }) => id);
+  await eraseEvents(
+    db,
+    [...(await loadEventsAbout(db, byId.keys(), 0)), ...quoting].map(({ id }) => id),
+  );
+  for (const [messageId, same] of byId) {
+    await eraseAnnotations(db, messageId);
+    await eraseFromBundles(db, messageId);
+    await forgetIds(
+      db,
+      messageId,
+      same.map(({ sender }) => sender),
+    );
+  }
 }
 
-/** Erases a mail with its copies and all that was said of it. Returns the copies. */
-export async function removeMessage(tx: Transaction, row: MessageRow): Promise<number[]> {
-  await eraseEvents(tx.db, await findEventsOf(tx.db, row));
-  await eraseAnnotations(tx.db, row.message_id);
-  await eraseFromBundles(tx.db, row.message_id);
-  const copies = (await loadCopies(tx.db, [row.id])).map(({ raw }) => raw);
-  await eraseRawMails(tx.db, copies);
-  await dropMessages(tx.db, tx.fullText, [row.id]);
-  await forgetIds(tx.db, row);
-  await reassemble(tx.db, [], [row]);
-  await forgetPatches(tx, [row.id]);
-  return copies;
-}
+const namedIn = (rows: WithdrawalRow[]): Named[] =>
+  rows.flatMap(({ message_id, sender }) =>
+    message_id === null || sender === null ? [] : { message_id, sender },
+  );
 
 /** Damaged bytes in one mail must not stop the removal of another. */
 function tombstonesOfStored(deflated: Buffer): string[] {
@@ -76,19 +79,38 @@ async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<
   return copies;
 }
 
-async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<number[]> {
-  const [row] = await findByMessageIds(tx.db, [messageId]);
+async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<Removal> {
+  const { db } = tx;
+  const rows = await findByMessageIds(db, [messageId]);
+  const ids = rows.map(({ id }) => id);
+  const withdrawn = await loadWithdrawals(db, 'message_id', [messageId]);
+  const copies = [...unindexed, ...[...(await loadCopies(db, ids)), ...withdrawn].map(({ raw }) => raw)];
   const tombstone = tombstoneOf(messageId);
   // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
-  if (!row && unindexed.length === 0 && (await findTombstones(tx.db, [tombstone])).size === 0)
+  if (copies.length === 0 && (await findTombstones(db, [tombstone])).size === 0)
     throw mailNotFound(messageId);
-  const copies = row ? await removeMessage(tx, row) : [];
-  await eraseRawMails(tx.db, unindexed);
+  await eraseRawMails(db, copies);
+  await passOnSeries(db, null, rows);
+  if (rows.length > 0) await dropMails(tx, rows);
   await addTombstone(tx, tombstone);
-  return [...copies, ...unindexed];
+  return { copies, mails: [...rows, ...namedIn(withdrawn)] };
 }
 
-async function removeSetAside(tx: Transaction, id: number): Promise<number[]> {
+/** Leaves no tombstone, since another copy of the mail may be in the archive by right. */
+async function removeWithdrawn({ db }: Transaction): Promise<Removal> {
+  const rows = await listWithdrawals(db, ['withdrawn']);
+  const copies = await withoutReceipts(
+    db,
+    rows.map(({ raw }) => raw),
+  );
+  await eraseRawMails(db, copies);
+  const named = namedIn(rows);
+  const present = await findByMessageIds(db, new Set(named.map(({ message_id }) => message_id)));
+  const staying = new Set(present.map(({ message_id }) => message_id));
+  return { copies, mails: named.filter(({ message_id }) => !staying.has(message_id)) };
+}
+
+async function removeSetAside(tx: Transaction, id: number): Promise<Removal> {
   if ((await listSetAside(tx.db, 1, [id])).length === 0)
     throw new NotFound(`no mail with the number ${id} is set aside; "patchtrail status" shows them`);
   // A mail that was set aside by a reindex still has its old rows, which must be removed too.
@@ -96,18 +118,27 @@ async function removeSetAside(tx: Transaction, id: number): Promise<number[]> {
   if (row) return removeById(tx, row.message_id, []);
   await addTombstone(tx, tombstoneOfBytes(await readRaw(tx.db, id)));
   await eraseRawMails(tx.db, [id]);
-  return [id];
+  return { copies: [id], mails: [] };
 }
 
 /** Erases all these mails, or none if one is unknown. Returns the number of copies erased. */
-export async function removeMail(store: Store, typedIds: string[], setAside: number[] = []): Promise<number> {
+export async function removeMail(
+  store: Store,
+  typedIds: string[],
+  { setAside = [], withdrawn = false }: { setAside?: number[]; withdrawn?: boolean } = {},
+): Promise<number> {
   const messageIds = typedIds.map(normaliseMessageId);
   // This runs outside the lock because the backlog can be long. Indexing erases any copy that arrives meanwhile.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
   return inTransaction(store, async (tx) => {
-    const erased: number[][] = [];
+    const erased: Removal[] = [];
     for (const id of new Set(setAside)) erased.push(await removeSetAside(tx, id));
     for (const id of messageIds) erased.push(await removeById(tx, id, unindexed.get(tombstoneOf(id)) ?? []));
-    return new Set(erased.flat()).size;
+    if (withdrawn) erased.push(await removeWithdrawn(tx));
+    await eraseDurable(
+      tx.db,
+      erased.flatMap(({ mails }) => mails),
+    );
+    return new Set(erased.flatMap(({ copies }) => copies)).size;
   });
 }

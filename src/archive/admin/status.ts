@@ -6,9 +6,11 @@ import type { Database } from '../../store/schema.ts';
 import { listWebhooks } from '../events/webhooks.ts';
 import { listFollows } from '../follows/follows.ts';
 import { countOutdated } from '../index/catch-up.ts';
+import { listSkippedMail } from '../ingest/screen.ts';
 import { unsentOf } from '../ingest/unsent.ts';
 import { listRepositories } from '../landing/repositories.ts';
 import { toIso } from '../read/time.ts';
+import { summariseWithdrawals } from '../withdrawals/decide.ts';
 import { isReindexing } from './reindex.ts';
 
 const SET_ASIDE_SHOWN = 20;
@@ -40,6 +42,8 @@ export async function readStatus(db: Database) {
     outdated: await countOutdated(db),
     setAside: { count: await countRows(db, 'set_aside'), latest: await listSetAside(db, SET_ASIDE_SHOWN) },
     mailboxes: await describeMailboxes(db),
+    skipped: await listSkippedMail(db),
+    withdrawals: await summariseWithdrawals(db),
     follows: await listFollows(db),
     repositories: await listRepositories(db),
     webhooks: await listWebhooks(db),

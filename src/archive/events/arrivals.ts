@@ -4,6 +4,14 @@ import { toReviewRecord } from '../read/mail-status.ts';
 import type { Transaction } from '../transaction.ts';
 import { toDelegateEvents, toStateEvents, type NewEvent } from './event-log.ts';
 
+export function toCompletedEvents(completed: AssemblyChanges['completed']): NewEvent[] {
+  return completed.map(({ series, firstPatch }) => ({
+    type: 'series.completed',
+    about: series,
+    once: firstPatch,
+  }));
+}
+
 /** Logs the events for new mails, and for the changes that they caused. */
 export async function logArrivals(
   tx: Transaction,
@@ -26,11 +34,7 @@ export async function logArrivals(
       { type: 'message.received', about },
       ...(isPatch(about) ? [{ type: 'patch.received' as const, about }] : []),
     ]),
-    ...completed.map(({ series, firstPatch }): NewEvent => ({
-      type: 'series.completed',
-      about: series,
-      once: firstPatch,
-    })),
+    ...toCompletedEvents(completed),
     ...updated.map(({ series, patch }): NewEvent => ({ type: 'series.updated', about: series, once: patch })),
     ...reviews
       .filter(({ message, has_unclear_scope }) => isPatch(message) && !has_unclear_scope)

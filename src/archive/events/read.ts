@@ -59,7 +59,7 @@ function mergePatches(patches: EventMail[]): Pick<EventMail, 'signedOffBy' | 'fi
   return { signedOffBy: [...signers.values()], files };
 }
 
-/** Builds the full event from its row. Returns undefined if its mail is gone or cannot be parsed. */
+/** Builds the full event from its row. Returns undefined if a mail that it quotes is withdrawn or cannot be parsed. */
 export async function readEvent(
   db: Database,
   { id, type, message_id, created, json }: EventRow,
@@ -69,6 +69,8 @@ export async function readEvent(
   const mails = await readEventMails(db, [message_id, ...(patchIds ?? [])], parser);
   const mail = mails.get(message_id);
   if (!mail) return undefined;
+  if (snapshot.review && (await findByMessageIds(db, [snapshot.review.source])).length === 0)
+    return undefined;
   const patches = (patchIds ?? []).flatMap((patchId) => mails.get(patchId) ?? []);
   return {
     id,

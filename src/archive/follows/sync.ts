@@ -22,6 +22,7 @@ export interface SyncOptions {
   signal?: AbortSignal;
   observer?: ImportObserver;
   fetching?: RemoteOptions['progressed'];
+  keepsNoArchive?: boolean;
   /** See `ImportOptions`. */
   wakeIndexer?: () => void;
 }
@@ -90,6 +91,7 @@ async function readSource(store: Store, extractor: Extractor, lease: Lease, opti
     {
       list: follow.list,
       isNews: (raw) => isNews(raw, follow),
+      keepsNoArchive: options.keepsNoArchive,
       wakeIndexer: options.wakeIndexer,
       saveCursor({ db }, { position, state, skipped: inputs }) {
         for (const input of inputs) skips.add(input);

@@ -9,10 +9,11 @@ import {
   saveCopies,
   toFactsJson,
 } from '../../store/index/messages.ts';
+import { loadEventsAbout } from '../../store/events/events.ts';
 import { loadBatch, setAside, takePending } from '../../store/ingest/pending.ts';
 import { markUnmatched } from '../../store/landing/fingerprints.ts';
 import { bit } from '../../store/schema.ts';
-import { logArrivals } from '../events/arrivals.ts';
+import { logArrivals, toCompletedEvents } from '../events/arrivals.ts';
 import { enqueueCrossPosts } from '../events/enqueue.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
 import { logPatchworkArrivals } from '../events/patchwork-arrivals.ts';
@@ -24,6 +25,7 @@ import { savePrerequisites } from '../references/save.ts';
 import { refreshDelegates } from '../tracking/compute-delegates.ts';
 import { learnListIdentities } from '../patchwork/projects.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
+import { findWithdrawnBefore, retiringChecks } from '../withdrawals/content.ts';
 import {
   EXTRACTOR_VERSION,
   type ExtractedMail,
@@ -114,12 +116,55 @@ export async function saveResults(
     tx.db,
     claimed.filter((result) => 'facts' in result),
   );
-  const live = extracts.filter(({ id }) => taken.get(id)?.notify);
-  // Old mail is saved first and separately, so that the changes it causes log no events.
-  const old = extracts.filter(({ id }) => !taken.get(id)?.notify);
-  if (old.length > 0) await saveExtracts(tx, old, false);
-  if (live.length === 0) return;
+  const { messageIds, returning } = await findWithdrawnBefore(tx.db, extracts);
+  const isLive = (mail: ExtractedMail) => taken.get(mail.id)?.notify;
+  const old = extracts.filter((mail) => !isLive(mail));
+  const back = extracts.filter((mail) => isLive(mail) && returning.has(mail));
+  const live = extracts.filter((mail) => isLive(mail) && !returning.has(mail));
+  await retiringChecks(tx.db, messageIds, async () => {
+    // Old mail is saved first and separately, so that the changes it causes log no events.
+    if (old.length + back.length > 0) {
+      const { completed } = await saveExtracts(tx, [...old, ...back], false);
+      if (back.length > 0) await logCompletedByReturn(tx, back, completed);
+    }
+    if (live.length > 0) await saveLive(tx, live);
+  });
+}
 
+/** A series that was waiting for a withdrawn mail is news when that returns, if the rest of it was. */
+async function logCompletedByReturn(
+  tx: Transaction,
+  back: ExtractedMail[],
+  all: AssemblyChanges['completed'],
+) {
+  const returned = await findByMessageIds(tx.db, new Set(back.map(({ facts }) => facts.messageId)));
+  const members = await loadRows(
+    tx.db,
+    'series',
+    returned.flatMap(({ series }) => series ?? []),
+  );
+  const events = await loadEventsAbout(
+    tx.db,
+    members.map(({ message_id }) => message_id),
+    0,
+  );
+  const announced = new Set(
+    events.flatMap(({ type, message_id }) => (type === 'patch.received' ? message_id : [])),
+  );
+  const live = new Set(
+    members.flatMap(({ message_id, series }) => (announced.has(message_id) ? series : [])),
+  );
+  const completed = all.filter(({ series }) => live.has(series));
+  await logPatchworkArrivals(
+    tx.db,
+    [],
+    [],
+    completed.map(({ series }) => series),
+  );
+  await tx.events.add(toCompletedEvents(completed));
+}
+
+async function saveLive(tx: Transaction, live: ExtractedMail[]): Promise<void> {
   const known = await findByMessageIds(
     tx.db,
     live.map(({ facts }) => facts.messageId),

@@ -12,6 +12,7 @@ import {
 import { replaceOrigins } from '../../store/ingest/receipts.ts';
 import type { Database } from '../../store/schema.ts';
 import type { Transaction } from '../transaction.ts';
+import { noteArrivals } from '../withdrawals/bring-back.ts';
 import { compress } from './compression.ts';
 import { tombstonesOf } from './tombstones.ts';
 
@@ -94,13 +95,17 @@ export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[
   const newOnList = await addReceipts(db, receiptsOf(stored));
   const claimed = stored.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));
   await replaceOrigins(db, receiptsOf([...new Map(claimed.map((mail) => [mail.raw, mail])).values()]));
-  const batch = await addPending(
+  const returning = await noteArrivals(
     db,
-    stored.filter(({ raw }) => newOnList.has(raw)),
+    stored.filter((mail) => !mail.isNew),
   );
+  const batch = await addPending(db, [
+    ...stored.filter(({ raw }) => newOnList.has(raw)),
+    ...[...returning].map((raw) => ({ raw, notify: false })),
+  ]);
   return {
     batch,
-    pending: newOnList.size,
+    pending: newOnList.size + returning.size,
     mails: stored.map((mail) => ({ raw: mail.raw, isNew: mail.isNew, hash: mail.hash })),
   };
 }

@@ -3,15 +3,18 @@ import type { SkippedInput } from '../../sources/incoming.ts';
 import type { MailSource, SourceBatch } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listSetAside, loadOutcomes } from '../../store/ingest/pending.ts';
+import { listWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Extractor } from '../index/extract.ts';
 import { indexBatch } from '../index/index-batch.ts';
 import { indexAllPending, indexPendingBatches } from '../index/pipeline.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
+import { carryOutWithdrawals, countMails } from '../withdrawals/carry-out.ts';
+import { findPurged, type Purge } from '../withdrawals/purges.ts';
+import { prepareWithdrawal, requestWithdrawal } from '../withdrawals/request.ts';
 import { acceptMails, prepareMails, type AcceptedBatch } from './accept.ts';
 import { CommitQueue } from './commit-queue.ts';
 import { indexParsed, parseAhead, type ParsedMail } from './parse-ahead.ts';
-import { findPurged } from './purges.ts';
-import { prepareWithdrawal, withdrawMails } from './withdraw.ts';
+import { asksNotToBeArchived, noteSkipped, type SkippedMail } from './screen.ts';
 
 export interface ImportCounts {
   read: number;
@@ -22,6 +25,10 @@ export interface ImportCounts {
   removed: number;
   /** Stored mail that was taken off the list because its source has withdrawn it. */
   withdrawn: number;
+  /** Mail that its source has withdrawn along with so much other mail that it waits for the operator. */
+  held: number;
+  /** Mail that was left out because it says `X-No-Archive: yes`. */
+  noArchive: number;
   skippedFiles: number;
 }
 
@@ -34,6 +41,7 @@ export interface ImportObserver {
 
 export interface ImportOptions {
   list: string;
+  keepsNoArchive?: boolean | undefined;
   /** Whether a mail causes events. */
   isNews(raw: Buffer): boolean;
   /** Runs in the transaction that stores a batch, and again for the same batch if that is rolled back and retried. */
@@ -47,6 +55,7 @@ interface ReadyBatch {
   /** How many mails the source gave, including any that an operator has removed. */
   read: number;
   mails: ParsedMail[];
+  skipped: SkippedMail[];
 }
 
 /** The one loop of an import and of a sync. Unless indexing is left to others, it returns when all is searchable. */
@@ -58,7 +67,17 @@ export async function importBatches(
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const { list, wakeIndexer } = options;
-  const counts = { read: 0, new: 0, duplicate: 0, setAside: 0, removed: 0, withdrawn: 0, skippedFiles: 0 };
+  const counts = {
+    read: 0,
+    new: 0,
+    duplicate: 0,
+    setAside: 0,
+    removed: 0,
+    withdrawn: 0,
+    held: 0,
+    noArchive: 0,
+    skippedFiles: 0,
+  };
 
   const finish = async ({ batch, mails: accepted }: AcceptedBatch, share?: number) => {
     if (batch !== null) await indexBatch(store, extractor, batch);
@@ -80,6 +99,11 @@ export async function importBatches(
   const accept = (group: ReadyBatch[], indexesParsed: boolean) =>
     inTransaction(store, async (tx) => {
       for (const { batch } of group) await options.saveCursor?.(tx, batch);
+      await noteSkipped(
+        tx,
+        list,
+        group.flatMap((each) => each.skipped),
+      );
       const mails = group.flatMap((each) => each.mails);
       const accepted = await acceptMails(tx, mails);
       if (indexesParsed) await indexParsed(tx, mails, accepted);
@@ -94,35 +118,47 @@ export async function importBatches(
     });
     const read = sum(group, (each) => each.read);
     counts.read += read;
-    counts.removed += read - accepted.mails.length;
+    const noArchive = sum(group, (each) => each.skipped.length);
+    counts.noArchive += noArchive;
+    counts.removed += read - noArchive - accepted.mails.length;
     if (wakeIndexer) wakeIndexer();
     else if (read > 0) await finish(accepted, group.at(-1)?.batch.share);
   });
 
   const prepare = async ({ mails, ...batch }: SourceBatch): Promise<ReadyBatch> => {
-    const received = mails.map((mail) => ({ ...mail, lists: [list], notify: options.isNews(mail.raw) }));
+    const unwanted = new Set(
+      options.keepsNoArchive ? [] : mails.filter(({ raw }) => asksNotToBeArchived(raw)),
+    );
+    const received = mails
+      .filter((mail) => !unwanted.has(mail))
+      .map((mail) => ({ ...mail, lists: [list], notify: options.isNews(mail.raw) }));
     const ready = await (wakeIndexer
       ? prepareMails(store.read, received)
       : parseAhead(store, extractor, received));
-    return { batch, read: mails.length, mails: ready };
+    const skipped = [...unwanted].map(({ raw, origin }) => ({ raw, origin, reason: 'no-archive' }));
+    return { batch, read: mails.length, mails: ready, skipped };
   };
 
   const feed = async () => {
-    let purged: number[] = [];
+    let purged: Purge | undefined;
     for await (const batch of batches) {
       const { skipped, inventory, withdrawn } = batch;
       counts.skippedFiles += skipped.length;
       for (const input of skipped) observer?.skipped(input);
       if (inventory) {
         await queue.drain();
-        purged = await findPurged(store, list, inventory, (input) => observer?.skipped(input));
+        purged = await findPurged(store.read, list, inventory);
       }
-      if (withdrawn && withdrawn.mails.length + purged.length > 0) {
+      if (withdrawn && withdrawn.mails.length + (purged?.raws.length ?? 0) > 0) {
         await queue.drain();
         await indexPendingBatches(store, extractor);
-        const withdrawal = await prepareWithdrawal(store, extractor, list, withdrawn, purged.splice(0));
-        // If the cursor is not saved after this, withdrawing again does no harm.
-        counts.withdrawn += await inTransaction(store, (tx) => withdrawMails(tx, extractor, withdrawal));
+        const request = await prepareWithdrawal(store, extractor, list, withdrawn);
+        // If the cursor is not saved after this, asking again does no harm.
+        await inTransaction(store, async (tx) => {
+          await requestWithdrawal(tx, request);
+          if (purged) await requestWithdrawal(tx, { ...request, ...purged, contents: [] });
+        });
+        purged = undefined;
       }
       await queue.add(prepare(batch));
       // The daemon's jobs take what is pending one batch at a time, so its commits must stay that small.
@@ -134,6 +170,9 @@ export async function importBatches(
   // What a source gave before it failed is kept.
   await feed().finally(() => queue.drain());
   if (!wakeIndexer) await indexAllPending(store, extractor);
+  counts.withdrawn = await carryOutWithdrawals(store, extractor, list);
+  counts.held = countMails(await listWithdrawals(store.read, ['held'], list));
+  if (counts.withdrawn > 0 && !wakeIndexer) await indexAllPending(store, extractor);
   return counts;
 }
 
@@ -142,11 +181,11 @@ export async function importMail(
   store: Store,
   extractor: Extractor,
   source: MailSource,
-  { list, notify }: { list: string; notify: boolean },
+  { notify, ...rest }: Pick<ImportOptions, 'list' | 'keepsNoArchive'> & { notify: boolean },
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const reader = await source.open();
-  const options = { list, isNews: () => notify };
+  const options = { ...rest, isNews: () => notify };
   return importBatches(store, extractor, reader.readAfter(0), options, observer).finally(() =>
     reader.close(),
   );

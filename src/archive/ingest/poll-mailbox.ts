@@ -9,7 +9,7 @@ import { bit } from '../../store/schema.ts';
 import { inTransaction } from '../transaction.ts';
 import { acceptMails, prepareMails, type ReceivedMail } from './accept.ts';
 import { advanceCursor, resumeCursor, WORKING, type Cursor } from './cursor.ts';
-import { screenMail, type ScreeningRules } from './screen.ts';
+import { noteSkipped, screenMail, type ScreeningRules, type SkippedMail } from './screen.ts';
 import { postponeUnsent } from './unsent.ts';
 
 const FIRST_RETRY_MS = 500;
@@ -33,15 +33,20 @@ async function acceptBatch(
   { log, onAccepted, ...rules }: PollOptions,
 ): Promise<void> {
   const received: ReceivedMail[] = [];
-  const skipReasons = batch.skipped.map(({ skipped }) => skipped);
+  const skipped: SkippedMail[] = [];
   for (const mail of batch.mails) {
     const found = screenMail(mail.raw, rules);
-    if (typeof found === 'string') skipReasons.push(found);
+    if (typeof found === 'string') skipped.push({ ...mail, reason: found });
     else received.push({ ...mail, lists: found, notify: mail.position > from.historyEnd });
   }
+  const skipReasons = [
+    ...batch.skipped.map((input) => input.skipped),
+    ...skipped.map(({ reason }) => reason),
+  ];
   const prepared = await prepareMails(store.read, received);
   await inTransaction(store, async (tx) => {
     await acceptMails(tx, prepared);
+    await noteSkipped(tx, name, skipped);
     await advanceCursor(tx, name, from, batch, skipReasons);
   });
   if (batch.unsentReason)

@@ -1,22 +1,35 @@
-import { loadRows } from '../../store/index/messages.ts';
-import { erasePatchworkEvents } from '../../store/patchwork/events.ts';
-import { hasMailFrom, loadIdsOf, retireId, updateId } from '../../store/patchwork/ids.ts';
+import { group } from 'd3-array';
+import { erasePatchworkEvents, passOnSeriesEvents } from '../../store/patchwork/events.ts';
+import { hasAnyMailFrom, loadIdsOf, loadListings, retireId, updateId } from '../../store/patchwork/ids.ts';
 import { eraseMarks } from '../../store/patchwork/marks.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 
-/**
- * Erases a removed mail's name from its ids, which stay so that they are not given again. Its series keeps its id.
- * Call this once the mail's row is gone, and before its thread is assembled again.
- */
-export async function forgetIds(db: Database, { message_id, sender, series }: MessageRow): Promise<void> {
-  const [heir] = await loadRows(db, 'series', series === null ? [] : [series]);
-  const hasOtherMail = await hasMailFrom(db, sender);
-  for (const id of await loadIdsOf(db, [message_id, sender])) {
-    const isOfMail = id.key === message_id && id.list !== '';
-    const isOfSender = id.key === sender && id.kind === 'person' && !hasOtherMail;
-    if (isOfMail && id.kind === 'series' && heir) await updateId(db, id, { key: heir.message_id });
-    else if (isOfMail || isOfSender) await retireId(db, id);
+/** A series keeps its id when the mail that holds it leaves. Call this before its thread is assembled again. */
+export async function passOnSeries(db: Database, list: string | null, leaving: MessageRow[]): Promise<void> {
+  const seriesOf = new Map(leaving.map(({ message_id, series }) => [message_id, series]));
+  const members = await loadListings(
+    db,
+    'series',
+    leaving.flatMap(({ series }) => series ?? []),
+  );
+  const staying = group(
+    members.filter(({ message_id }) => !seriesOf.has(message_id)).sort((a, b) => a.id - b.id),
+    (mail) => `${mail.series} ${mail.list}`,
+  );
+  for (const id of await loadIdsOf(db, seriesOf.keys())) {
+    const heir = staying.get(`${seriesOf.get(id.key)} ${id.list}`)?.[0];
+    if (id.kind !== 'series' || id.list !== (list ?? id.list) || !heir) continue;
+    await updateId(db, id, { key: heir.message_id });
+    await passOnSeriesEvents(db, id.key, id.list, heir.message_id);
   }
-  await eraseMarks(db, message_id);
-  await erasePatchworkEvents(db, message_id, heir?.message_id);
+}
+
+/** Erases a removed mail's name from its ids, which stay so that they are not given again. Call this once its row is gone. */
+export async function forgetIds(db: Database, messageId: string, senders: string[]): Promise<void> {
+  for (const id of await loadIdsOf(db, [messageId, ...senders])) {
+    const isOfMail = id.key === messageId && id.list !== '';
+    if (isOfMail || (id.kind === 'person' && !(await hasAnyMailFrom(db, id.key)))) await retireId(db, id);
+  }
+  await eraseMarks(db, messageId);
+  await erasePatchworkEvents(db, messageId);
 }

@@ -1,8 +1,15 @@
 // The integer ids of Patchwork's API. An id is given once, names the same thing for good, and is never reused.
 import { group, least } from 'd3-array';
 import { insertRows } from '../../store/chunks.ts';
-import { findByMessageIds } from '../../store/index/messages.ts';
-import { lastOwnId, loadHolders, loadIdsOf, loadListings, updateId } from '../../store/patchwork/ids.ts';
+import { findByMessageIds, loadLists } from '../../store/index/messages.ts';
+import {
+  hasMailFrom,
+  lastOwnId,
+  loadHolders,
+  loadIdsOf,
+  loadListings,
+  updateId,
+} from '../../store/patchwork/ids.ts';
 import { OWN_IDS_AFTER, type IdKind, type IdRow } from '../../store/patchwork/schema.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 
@@ -52,6 +59,11 @@ export async function giveIds(db: Database, things: Thing[]): Promise<void> {
 
 export function giveUserId(db: Database, name: string): Promise<void> {
   return giveIds(db, [{ kind: 'user', key: name, list: '' }]);
+}
+
+export async function giveRelationId(db: Database): Promise<number> {
+  await insertNewIds(db, [{ kind: 'relation', key: '', list: '' }]);
+  return lastOwnId(db, 'relation');
 }
 
 /** Of several ids for one thing, answers show the adopted one, or else the oldest. */
@@ -108,12 +120,21 @@ export async function findThing(db: Database, kind: IdKind, id: number): Promise
   return (await loadHolders(db, kind, [id])).find(({ key }) => key !== '');
 }
 
-/** Finds the mail and the list that the id of a patch or a cover names. For a series, it finds one of its mails. */
-export async function findMailById(db: Database, kind: 'patch' | 'cover' | 'series', id: number) {
+/** Finds the mail and the list that an id names, unless it is withdrawn. For a series, it finds one of its mails. */
+export async function findMailById(db: Database, kind: 'patch' | 'cover' | 'series' | 'comment', id: number) {
   const thing = await findThing(db, kind, id);
   const [row] = thing ? await findByMessageIds(db, [thing.key]) : [];
-  const isStillThat = row && (kind === 'series' ? row.state !== null : idKindOf(row) === kind);
-  return thing && isStillThat ? { row, list: thing.list } : undefined;
+  if (!thing || !row) return undefined;
+  // A link to a comment still leads to its mail if that has turned out to be a patch.
+  const isStillThat = kind === 'comment' || (kind === 'series' ? row.state !== null : idKindOf(row) === kind);
+  const isListed = isStillThat && (await loadLists(db, [row.id])).some(({ list }) => list === thing.list);
+  return isListed ? { row, list: thing.list } : undefined;
+}
+
+/** Finds a sender's address, unless all their mail is withdrawn. */
+export async function findSenderById(db: Database, id: number): Promise<string | undefined> {
+  const sender = (await findThing(db, 'person', id))?.key;
+  return sender !== undefined && (await hasMailFrom(db, sender)) ? sender : undefined;
 }
 
 /** Loads the current ids of these keys, and gives a function that looks one up. For a series of several mails, see `loadSeriesIds`. */

@@ -1,14 +1,9 @@
 // Patches that a person says belong together, such as a fix and its backports.
 import { group } from 'd3-array';
-import {
-  loadRelated,
-  nextRelation,
-  saveMarks,
-  type Listed,
-  type MarksRow,
-} from '../../store/patchwork/marks.ts';
+import { loadRelated, saveMarks, type Listed, type MarksRow } from '../../store/patchwork/marks.ts';
 import type { Database } from '../../store/schema.ts';
 import { requireList, type Actor } from '../tracking/action.ts';
+import { giveRelationId } from './ids.ts';
 import { readMarks } from './marks.ts';
 
 class AlreadyRelated extends Error {
@@ -38,6 +33,6 @@ export async function setRelated(db: Database, patch: Listed, others: Listed[], 
     throw new AlreadyRelated(
       'these patches are in different groups of related patches; take one out of its group first',
     );
-  const relation = others.length > 0 ? (groups[0] ?? (await nextRelation(db))) : null;
+  const relation = others.length > 0 ? (groups[0] ?? (await giveRelationId(db))) : null;
   for (const member of members) if (member.relation !== relation) await saveMarks(db, member, { relation });
 }

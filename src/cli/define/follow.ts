@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { BadInput } from '../../archive/errors.ts';
 import { parsePeriod } from '../../query/dates.ts';
-import { jsonOption, lazyAction, listOption } from './options.ts';
+import { byOption, jsonOption, lazyAction, listOption } from './options.ts';
 
 function parseSince(typed: string): number {
   const period = parsePeriod(typed, Date.now());
@@ -10,7 +10,33 @@ function parseSince(typed: string): number {
   return period.start;
 }
 
+function defineWithdrawals(withdrawals: Command): void {
+  const load = () => import('../withdrawals.ts');
+  withdrawals
+    .command('list')
+    .description('show the copies that are withdrawn, held or kept')
+    .addOption(listOption())
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
+  const decisions = [
+    ['accept', 'let a mass withdrawal happen'],
+    ['reject', 'keep the mail of a mass withdrawal'],
+    ['undo', 'bring withdrawn mail back, and keep it'],
+  ] as const;
+  for (const [name, description] of decisions)
+    withdrawals
+      .command(name)
+      .description(description)
+      .argument('[message-id...]', 'only these mails; all by default')
+      .addOption(listOption())
+      .addOption(byOption())
+      .action(lazyAction(load, name));
+}
+
 export function defineFollowCommands(program: Command): void {
+  defineWithdrawals(
+    program.command('withdrawals').description('decide on mail that its source has withdrawn'),
+  );
   const load = () => import('../follow.ts');
   const follow = program.command('follow').description('follow a public-inbox or a pipermail archive');
   follow

@@ -31,6 +31,7 @@ export function defineOperationCommands(program: Command): void {
       'a mail that was set aside, by its number in status',
       (typed, all?: number[]) => [...(all ?? []), integerParser('--set-aside', 1)(typed)],
     )
+    .option('--withdrawn', 'every copy that its source has withdrawn; these are not refused afterwards')
     .option('--quick', 'skip rewriting the SQLite file; traces of the mail may remain in its free space')
     .action(lazyAction(() => import('../remove.ts')));
   program

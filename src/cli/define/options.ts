@@ -12,6 +12,8 @@ export function lazyAction<
 export const listOption = () =>
   new Option('--list <name>', 'the name of the mailing list').argParser((typed) => listName('--list', typed));
 export const jsonOption = () => new Option('--json', 'print JSON');
+export const byOption = () =>
+  new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
 export const checkAllOption = () =>
   new Option('--check-all', 'check every open series for conflicts, however long that takes');
 export const integerParser =

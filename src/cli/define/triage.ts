@@ -1,10 +1,8 @@
 import { Argument, Option, type Command } from 'commander';
 import { STATES } from '../../query/tree.ts';
 import { CORRECTION_KINDS } from '../../store/durable-schema.ts';
-import { integerParser, jsonOption, lazyAction, listOption } from './options.ts';
+import { byOption, integerParser, jsonOption, lazyAction, listOption } from './options.ts';
 
-const byOption = () =>
-  new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
 const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
 
 /** Adds the options that `state` and `delegate` share. */

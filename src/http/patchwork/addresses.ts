@@ -2,7 +2,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { requireBundle } from '../../archive/bundles/read.ts';
 import { NotFound } from '../../archive/errors.ts';
-import { findMailById, findThing } from '../../archive/patchwork/ids.ts';
+import { findMailById } from '../../archive/patchwork/ids.ts';
 import { findProject } from '../../archive/patchwork/projects.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import { readerOf } from '../access.ts';
@@ -59,9 +59,9 @@ function answersOf(context: Context) {
     series: async ({ id, file }, reply) =>
       file ? sendSeriesFile(reply, context, await byId('series', id)) : seriesPage(id),
     comment: async ({ id }) => {
-      const thing = await findThing(db, 'comment', parseId(id) ?? 0);
-      if (!thing) throw noSuch('comment', id);
-      return linksOf(thing.list).mail(thing.key);
+      const comment = await findMailById(db, 'comment', parseId(id) ?? 0);
+      if (!comment) throw noSuch('comment', id);
+      return linksOf(comment.list).mail(comment.row.message_id);
     },
     project: async ({ id }) => linksOf(await listOf(id)).root,
     projectMail: async ({ id, '*': rest = '' }, reply) => {

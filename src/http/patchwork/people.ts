@@ -1,5 +1,5 @@
 // People, who send mail, and users, who hold tokens. Both need a token, since they list addresses.
-import { findThing } from '../../archive/patchwork/ids.ts';
+import { findSenderById, findThing } from '../../archive/patchwork/ids.ts';
 import { orderFieldsOf } from '../../archive/patchwork/read.ts';
 import { updateUser } from '../../archive/patchwork/users.ts';
 import type { Context } from '../context.ts';
@@ -17,8 +17,8 @@ const DEFAULT_SETTINGS = { send_email: false, items_per_page: 100, show_ids: fal
 
 export function peopleRoutes(route: AddRoute, { store, reads }: Context): void {
   const db = store.read;
-  const keyOf = async (kind: 'person' | 'user', { params }: Call) =>
-    found(await findThing(db, kind, requireId(params.id))).key;
+  const userOf = async ({ params }: Call) => found(await findThing(db, 'user', requireId(params.id))).key;
+  const senderOf = async ({ params }: Call) => found(await findSenderById(db, requireId(params.id)));
 
   route('GET', '/people', { needsToken: true }, (call) => {
     const { face, query, reply } = call;
@@ -31,7 +31,7 @@ export function peopleRoutes(route: AddRoute, { store, reads }: Context): void {
     'GET',
     '/people/:id',
     { needsToken: true },
-    async (call) => (await toPeople(db, call.face, [await keyOf('person', call)]))[0],
+    async (call) => (await toPeople(db, call.face, [await senderOf(call)]))[0],
   );
 
   route('GET', '/users', { needsToken: true }, async (call) => {
@@ -60,7 +60,7 @@ export function peopleRoutes(route: AddRoute, { store, reads }: Context): void {
   });
 
   async function userDetail(call: Call) {
-    const name = await keyOf('user', call);
+    const name = await userOf(call);
     const embed = await loadEmbedder(db, call.face);
     const settings = { ...DEFAULT_SETTINGS, ...embed.directory.users.get(name)?.settings };
     return { ...embed.user(name), ...(name === call.request.actor.name && embed.since(1.2, { settings })) };
@@ -68,7 +68,7 @@ export function peopleRoutes(route: AddRoute, { store, reads }: Context): void {
   route('GET', '/users/:id', { needsToken: true }, userDetail);
   route(['PATCH', 'PUT'], '/users/:id', { scope: 'state' }, async (call) => {
     const { body, actor } = call.request;
-    const name = await keyOf('user', call);
+    const name = await userOf(call);
     const fields = call.face.version >= 1.2 ? { ...USER_FIELDS, settings: readSettings } : USER_FIELDS;
     await updateUser(store, name, readBodyWithPlainErrors(body, fields), actor);
     return userDetail(call);

@@ -8,8 +8,15 @@ export async function findTombstones(db: Database, hashes: string[]): Promise<Se
   return new Set(rows.map(({ sha256 }) => sha256));
 }
 
+/** Takes copies out of the index and of what waits for it, and keeps their bytes. */
+export async function unindexCopies(db: Database, ids: number[]): Promise<void> {
+  for (const table of ['pending', 'set_aside', 'copies'] as const)
+    await inChunks(ids, (chunk) => db.deleteFrom(table).where('raw', 'in', chunk));
+}
+
 export async function eraseRawMails(db: Database, ids: number[]): Promise<void> {
-  for (const table of ['deliveries', 'pending', 'set_aside', 'copies', 'shown_copies'] as const)
+  await unindexCopies(db, ids);
+  for (const table of ['deliveries', 'shown_copies', 'withdrawals'] as const)
     await inChunks(ids, (chunk) => db.deleteFrom(table).where('raw', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('raw_mails').where('id', 'in', chunk));
 }

@@ -5,6 +5,7 @@ import { BASE_PAGED_BY } from '../bases/schema.ts';
 import { BUNDLE_PAGED_BY } from '../bundles/schema.ts';
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
+import { INGEST_PAGED_BY } from '../ingest/schema.ts';
 import { LANDING_PAGED_BY } from '../landing/schema.ts';
 import { PATCHWORK_EVENTS_PAGED_BY } from '../patchwork/event-schema.ts';
 import { PATCHWORK_PAGED_BY } from '../patchwork/schema.ts';
@@ -33,6 +34,7 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   series_status: 'series',
   series_keys: 'key',
   revisions: 'later',
+  ...INGEST_PAGED_BY,
   ...LANDING_PAGED_BY,
   ...PATCHWORK_PAGED_BY,
   ...PATCHWORK_EVENTS_PAGED_BY,
@@ -62,6 +64,7 @@ const ROWS_PER_PAGE = 2000;
 const RAW_MAILS_PER_PAGE = 100;
 
 export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
+export const SERIAL_TABLES = TABLES.filter((table) => PAGED_BY[table] === 'serial');
 
 async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
   const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];

@@ -1,6 +1,7 @@
 import type { Insertable, Selectable } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
+import { isOnList } from '../read/on-list.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export type BundleRow = Selectable<Schema['bundles']>;
@@ -44,21 +45,30 @@ export async function updateBundleRow(db: Database, { id, ...change }: BundleRow
   await db.updateTable('bundles').set(change).where('id', '=', id).execute();
 }
 
+/** Sets the patches that can be seen. One that is withdrawn keeps its place, after the patch that it followed. */
 export async function replaceBundlePatches(
   db: Database,
   bundle: number,
   messageIds: string[],
 ): Promise<void> {
-  await db.deleteFrom('bundle_patches').where('bundle', '=', bundle).execute();
+  const seen = new Set((await loadBundlePatches(db, [bundle])).map(({ message_id }) => message_id));
+  const former = await db.deleteFrom('bundle_patches').where('bundle', '=', bundle).returningAll().execute();
+  const followers = new Map(['', ...messageIds].map((id): [string, string[]] => [id, []]));
+  let last = '';
+  for (const { message_id } of former.sort((a, b) => a.position - b.position)) {
+    if (followers.has(message_id)) last = message_id;
+    else if (!seen.has(message_id)) followers.get(last)?.push(message_id);
+  }
+  const all = [...followers].flat(2).slice(1);
   await insertRows(
     db,
     'bundle_patches',
-    messageIds.map((message_id, position) => ({ bundle, position, message_id })),
+    all.map((message_id, position) => ({ bundle, position, message_id })),
   );
 }
 
 export async function deleteBundleRow(db: Database, id: number): Promise<void> {
-  await replaceBundlePatches(db, id, []);
+  await db.deleteFrom('bundle_patches').where('bundle', '=', id).execute();
   await db.deleteFrom('bundles').where('id', '=', id).execute();
 }
 
@@ -68,6 +78,8 @@ export function loadBundlePatches(db: Database, bundles: number[]) {
     db
       .selectFrom('bundle_patches')
       .innerJoin('messages', 'messages.message_id', 'bundle_patches.message_id')
+      .innerJoin('bundles', 'bundles.id', 'bundle')
+      .where(isOnList('bundle_patches.message_id', 'bundles.list'))
       .selectAll('messages')
       .select('bundle')
       .where('bundle', 'in', chunk)

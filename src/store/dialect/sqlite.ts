@@ -12,6 +12,7 @@ import {
   type SqliteStatement,
 } from 'kysely';
 import { LRUCache } from 'lru-cache';
+import { IS_BACKUP_KEY } from '../meta.ts';
 import type { Database, Schema } from '../schema.ts';
 import { isOutage, Outage, type OpenDatabase } from './dialect.ts';
 import { PaddingCompiler } from './sqlite-compiler.ts';
@@ -71,6 +72,13 @@ function dialectFor(connection: Connection, Driver: typeof SqliteDriver): Sqlite
   });
 }
 
+/** An archive in use has a write-ahead log, and a backup has none until it is opened for writing. */
+function markIfBackup(connection: Connection): void {
+  const isBackup = `select 1 from pragma_journal_mode, pragma_table_info('raw_mails') where journal_mode <> 'wal'`;
+  if (connection.prepare(isBackup).all([]).length > 0)
+    connection.exec(`insert or ignore into meta (key, value) values ('${IS_BACKUP_KEY}', '1')`);
+}
+
 async function openForWriting(file: string): Promise<Connection> {
   if (statSync(dirname(file), { throwIfNoEntry: false })?.isFile())
     throw new Error(`${dirname(file)} is a file, where the archive's folder should be`);
@@ -79,6 +87,7 @@ async function openForWriting(file: string): Promise<Connection> {
   if (!existsSync(file)) appendFileSync(file, '', { mode: 0o600 });
   const writing = connect(file, { readonly: false, timeout: 0 });
   await whenUnlocked(() => {
+    markIfBackup(writing);
     writing.exec('pragma page_size = 16384');
     writing.exec('pragma journal_mode = wal');
     // The archive may hold the only copy of a mail, so a commit must survive a power cut.

@@ -92,3 +92,7 @@ export async function expireEventsAfter(
   await db.updateTable('events').set({ is_expired: 1, json: '{}' }).where('id', 'in', ids).execute();
   return ids;
 }
+
+export function loadReviewEvents(db: Database) {
+  return keptEvents(db).where('type', '=', 'review.added').execute();
+}

@@ -28,6 +28,7 @@ export async function saveMailbox(db: Database, name: string, change: Partial<Ma
 export async function rewindMailbox(db: Database, name: string, change: Partial<MailboxRow>): Promise<void> {
   await saveMailbox(db, name, { ...change, uid: 0, unsent: '[]' });
   await db.deleteFrom('skipped').where('mailbox', '=', name).execute();
+  await db.deleteFrom('skipped_mails').where('source', '=', name).execute();
 }
 
 /** Marks these mailboxes as followed, and all others as no longer followed. */

@@ -111,12 +111,13 @@ export async function countRows(
   return row.count;
 }
 
-/** The next stored mails by id, with their sizes. */
+/** The next stored mails by id, with their sizes. One that has no receipt was withdrawn. */
 export function listRawAfter(db: Database, after: number, limit: number) {
   return db
     .selectFrom('raw_mails')
     .select(['id', 'size'])
     .where('id', '>', after)
+    .where((eb) => eb.exists(eb.selectFrom('deliveries').select('raw').whereRef('raw', '=', 'id')))
     .orderBy('id')
     .limit(limit)
     .execute();

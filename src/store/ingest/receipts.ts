@@ -35,14 +35,17 @@ export async function replaceOrigins(db: Database, receipts: Schema['deliveries'
   );
 }
 
-/** Returns the copies that had a receipt for the list. */
-export async function deleteReceipts(db: Database, list: string, raws: Iterable<number>): Promise<number[]> {
-  const deleted = await inChunks(raws, (chunk) =>
-    db.deleteFrom('deliveries').where('list', '=', list).where('raw', 'in', chunk).returning('raw'),
+export async function deleteReceipts(db: Database, list: string, raws: Iterable<number>): Promise<void> {
+  await inChunks(raws, (chunk) =>
+    db.deleteFrom('deliveries').where('list', '=', list).where('raw', 'in', chunk),
   );
-  return deleted.map(({ raw }) => raw);
 }
 
 export function findCopies(db: Database, raws: number[]) {
   return inChunks(raws, (chunk) => db.selectFrom('copies').selectAll().where('raw', 'in', chunk));
+}
+
+export async function withoutReceipts(db: Database, raws: number[]): Promise<number[]> {
+  const received = new Set((await loadReceipts(db, raws)).map(({ raw }) => raw));
+  return raws.filter((raw) => !received.has(raw));
 }

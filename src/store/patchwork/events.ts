@@ -1,5 +1,7 @@
 import type { Selectable } from 'kysely';
+import { hasRows } from '../admin/tables.ts';
 import { inChunks, insertRows } from '../chunks.ts';
+import { isOnList } from '../read/on-list.ts';
 import type { Database, Schema } from '../schema.ts';
 import { ARRIVAL_CATEGORIES, CATEGORIES, type Category } from './event-schema.ts';
 
@@ -108,6 +110,10 @@ export async function findPatchworkEvents(
   if ([categories, lists, actors, ...subjects].some((values) => values?.length === 0))
     return { rows: [], total: 0 };
   let events = db.selectFrom('patchwork_events').where('is_expired', '=', 0);
+  if (await hasRows(db, 'withdrawals'))
+    events = events
+      .where(isOnList('patchwork_events.message_id', 'patchwork_events.list'))
+      .where((eb) => eb('comment', 'is', null).or(isOnList('comment', 'patchwork_events.list')));
   if (categories.length < CATEGORIES.length) events = events.where('category', 'in', categories);
   if (lists) events = events.where('list', 'in', lists);
   if (actors) events = events.where('actor', 'in', actors);
@@ -159,15 +165,17 @@ export async function expirePatchworkEvents(db: Database, before: number, limit:
   return ids.length;
 }
 
-/** The events of the mail's series pass to `heir`, as the series' id does. */
-export async function erasePatchworkEvents(db: Database, messageId: string, heir?: string): Promise<void> {
-  if (heir !== undefined)
-    await db
-      .updateTable('patchwork_events')
-      .set({ message_id: heir })
-      .where('message_id', '=', messageId)
-      .where('category', 'in', ['series-created', 'series-completed'])
-      .execute();
+/** The events of a mail's series pass to `heir`, as the series' id does. */
+export async function passOnSeriesEvents(db: Database, message_id: string, list: string, heir: string) {
+  await db
+    .updateTable('patchwork_events')
+    .set({ message_id: heir })
+    .where((eb) => eb.and({ message_id, list }))
+    .where('category', 'in', ['series-created', 'series-completed'])
+    .execute();
+}
+
+export async function erasePatchworkEvents(db: Database, messageId: string): Promise<void> {
   for (const column of ['message_id', 'comment'] as const)
     await db.deleteFrom('patchwork_events').where(column, '=', messageId).execute();
   await db.deleteFrom('patchwork_news').where('message_id', '=', messageId).execute();

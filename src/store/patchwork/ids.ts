@@ -54,6 +54,12 @@ export async function hasMailFrom(db: Database, sender: string): Promise<boolean
     .executeTakeFirst());
 }
 
+/** Withdrawn mail counts too, since it can return. */
+export async function hasAnyMailFrom(db: Database, sender: string): Promise<boolean> {
+  const withdrawn = db.selectFrom('withdrawals').select('raw').where('sender', '=', sender).limit(1);
+  return (await hasMailFrom(db, sender)) || (await withdrawn.execute()).length > 0;
+}
+
 /** Loads the current id that each of these series has on each of its lists. */
 export function loadSeriesIds(db: Database, series: Iterable<number>) {
   return inChunks(new Set(series), (chunk) =>

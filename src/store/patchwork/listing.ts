@@ -53,7 +53,11 @@ const stateNumber = sql`case mail.state ${sql.join(
 
 const id = sql`ids.id`;
 const MAIL_ORDERS = { id, name, date: sql`mail.date`, submitter: idOf('person', sql`mail.sender`) };
-const MAILS = sql`cross join messages as mail where mail.message_id = ids.key and mail.state is not null and mail.is_ignored = 0`;
+/** An id outlasts the withdrawal of its mail from its list. */
+const isListed = (mail: string) =>
+  sql`exists (select 1 from message_lists where message = ${sql.ref(`${mail}.id`)} and list = ids.list)`;
+const MAILS = sql`cross join messages as mail
+  where mail.message_id = ids.key and mail.state is not null and mail.is_ignored = 0 and ${isListed('mail')}`;
 
 interface Definition {
   /** What follows the table of ids, up to the first conditions. A cross join makes SQLite start with the ids. */
@@ -77,7 +81,8 @@ const COLLECTIONS: Record<Collection, Definition> = {
   cover: { source: sql`${MAILS} and mail.kind = 'cover'`, searched: name, orders: MAIL_ORDERS },
   series: {
     source: sql`cross join messages as member cross join messages as mail
-      where member.message_id = ids.key and member.state is not null and mail.id = coalesce(member.series, member.id)`,
+      where member.message_id = ids.key and member.state is not null and mail.id = coalesce(member.series, member.id)
+      and ${isListed('member')}`,
     searched: seriesName,
     orders: {
       ...MAIL_ORDERS,
@@ -86,7 +91,7 @@ const COLLECTIONS: Record<Collection, Definition> = {
     },
   },
   person: {
-    source: sql`where ids.key <> ''`,
+    source: sql`where exists (select 1 from messages where sender = ids.key)`,
     searched: sql`${personName} || ' ' || ids.key`,
     orders: { id, name: personName, email: sql`ids.key` },
   },

@@ -1,5 +1,6 @@
 // What people set on patches, comments, projects and users through Patchwork's API.
 import { inChunks } from '../chunks.ts';
+import { isOnList } from '../read/on-list.ts';
 import type { Database } from '../schema.ts';
 import type { PatchworkTables } from './schema.ts';
 
@@ -24,17 +25,12 @@ export function loadMarks(db: Database, messageIds: Iterable<string>): Promise<M
 
 export function loadRelated(db: Database, relations: Iterable<number>): Promise<MarksRow[]> {
   return inChunks(new Set(relations), (chunk) =>
-    db.selectFrom('patchwork_marks').selectAll().where('relation', 'in', chunk),
+    db
+      .selectFrom('patchwork_marks')
+      .selectAll()
+      .where('relation', 'in', chunk)
+      .where(isOnList('patchwork_marks.message_id', 'patchwork_marks.list')),
   );
-}
-
-export async function nextRelation(db: Database): Promise<number> {
-  const { last } = await db
-    .selectFrom('patchwork_marks')
-    .select((eb) => eb.fn.max<number | null>('relation').as('last'))
-    .where('relation', 'is not', null)
-    .executeTakeFirstOrThrow();
-  return (last ?? 0) + 1;
 }
 
 export async function saveMarks(db: Database, { message_id, list }: Listed, change: Partial<MarksRow>) {

@@ -1,6 +1,8 @@
 // The tables behind Patchwork's API. The durable ones name mail by Message-ID, which outlives any row id.
 
-export type IdKind = 'project' | 'patch' | 'cover' | 'comment' | 'series' | 'person' | 'user' | 'check';
+// prettier-ignore
+export const ID_KINDS = ['project', 'patch', 'cover', 'comment', 'series', 'person', 'user', 'check', 'relation'] as const;
+export type IdKind = (typeof ID_KINDS)[number];
 
 /**
  * Our own ids count up from here, above those of any Patchwork site and well within 32 bits. A migration can
@@ -13,7 +15,7 @@ export interface IdRow {
   id: number;
   /**
    * A Message-ID (for a series, that of one of its mails), a list's name, a sender's address in lower case, a user's
-   * name, or the row id of a check. It is empty once the mail has been removed.
+   * name, or the row id of a check. It is empty for a group of related patches, and for an id that names nothing.
    */
   key: string;
   /** The list of a patch, cover, comment or series, and otherwise empty. */

@@ -1,7 +1,9 @@
 import type { MigrationStep } from '../step.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
+import { addSkippedMail } from './skipped-mail.ts';
+import { addWithdrawals } from './withdrawals.ts';
 
-const STEPS = [...JSON_OF_FORMAT_1];
+const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);

@@ -1,0 +1,51 @@
+// An archive that goes on from a backup cannot know what the original did afterwards.
+import { insertRows } from '../chunks.ts';
+import type { Store } from '../dialect/dialect.ts';
+import { IS_BACKUP_KEY, readMeta, writeMeta } from '../meta.ts';
+import { lastOwnId } from '../patchwork/ids.ts';
+import { ID_KINDS } from '../patchwork/schema.ts';
+import type { Database } from '../schema.ts';
+import { SERIAL_TABLES } from './tables.ts';
+
+/**
+ * No archive gives out ids of one kind this fast. As the gap grows evenly with time, archives that are restored from
+ * the same backup, or from backups of each other, also stay apart.
+ */
+const IDS_PER_MS = 10;
+const SKIPPED_AT_KEY = 'ids-skipped-at';
+/** No client keeps the ids of these, and search relies on those of mails being dense. */
+const DENSE_TABLES = ['raw_mails', 'commits'];
+
+/** A time at which the archive had given out no more ids than its counters say. */
+async function lastKnownTime(db: Database): Promise<number | undefined> {
+  const times = [Number((await readMeta(db, SKIPPED_AT_KEY)) ?? 0)];
+  const mail = await db.selectFrom('raw_mails').select('received').orderBy('id', 'desc').limit(1).execute();
+  times.push(...mail.map(({ received }) => received));
+  for (const table of ['events', 'actions', 'tokens', 'webhooks'] as const) {
+    const rows = await db.selectFrom(table).select('created').orderBy('id', 'desc').limit(1).execute();
+    times.push(...rows.map(({ created }) => created));
+  }
+  return Math.max(...times) || undefined;
+}
+
+/** Skips as many ids as the original could have given out. */
+async function skipLostIds(db: Database, store: Store): Promise<void> {
+  const now = Date.now();
+  // A clock that is behind the original's is wrong by an unknown time, for which the difference stands in.
+  const gap = IDS_PER_MS * Math.abs(now - ((await lastKnownTime(db)) ?? now));
+  if (gap === 0) return;
+  for (const table of SERIAL_TABLES.filter((name) => !DENSE_TABLES.includes(name)))
+    await store.continueSerial(db, table, (await store.lastSerial(db, table)) + gap);
+  for (const kind of ID_KINDS.filter((each) => each !== 'check')) {
+    const id = (await lastOwnId(db, kind)) + gap;
+    await insertRows(db, 'patchwork_ids', [{ kind, id, key: '', list: '', is_adopted: 0, is_current: 0 }]);
+  }
+  await writeMeta(db, SKIPPED_AT_KEY, String(now));
+}
+
+export async function resumeFromBackup(db: Database, store: Store): Promise<void> {
+  await skipLostIds(db, store);
+  // Their users may have signed out.
+  await db.deleteFrom('sessions').execute();
+  await writeMeta(db, IS_BACKUP_KEY, null);
+}
