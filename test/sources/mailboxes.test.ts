@@ -8,8 +8,8 @@ import { pipermailMail } from '../support/pipermail-site.ts';
 import { scratchFolders } from './scratch.ts';
 
 const folderOf = scratchFolders();
-const [A, B] = ['a', 'b'].map(
-  (name) => `${mail({ id: `${name}@example.org`, body: `Café.\n${patchBody()}` })}`,
+const [A, B] = ['a', 'b'].map((name) =>
+  mail({ id: `${name}@example.org`, body: `Café.\n${patchBody()}` }).toString(),
 );
 const SEPARATOR = 'From ada@example.org Mon Mar  2 10:00:00 2020\n';
 const joined = (before, after = '\n') => [A, B].map((text) => before + text + after).join('');
@@ -47,6 +47,10 @@ test.each([
 test('reads an MMDF mailbox whose delimiters fall across chunks', async () => {
   const mails = Array.from({ length: 120 }, (_, at) => `${A}${'x'.repeat(at)}\n`);
   expect(await read(mails.map((text) => MMDF + text + MMDF).join(''), { size: 7 })).toEqual(mails);
+});
+
+test('reads on after a mail of nothing but escaped separators', async () => {
+  expect((await read(`${SEPARATOR}${'>From x\n'.repeat(2_500_000)}\n${SEPARATOR}${B}\n`)).at(-1)).toBe(B);
 });
 
 test('reads a Thunderbird folder whose later separators have no date', async () => {

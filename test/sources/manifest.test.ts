@@ -34,7 +34,7 @@ function write(name, epoch = 0) {
   const raw = mail({ id: `${name}@example.org` });
   const from = git(gitDir, ['for-each-ref']) && 'from refs/heads/master^0\n';
   const commit = `commit refs/heads/master\ncommitter A <a@example.org> ${++time} +0000\ndata 0\n${from}`;
-  git(gitDir, ['fast-import'], `${commit}M 100644 inline m\ndata ${raw.length}\n${raw}\n`);
+  git(gitDir, ['fast-import'], `${commit}M 100644 inline m\ndata ${raw.length}\n${raw.toString()}\n`);
   // Sites keep refs of their own beside the branch.
   git(gitDir, ['update-ref', 'refs/meta/origins', 'master']);
 }
@@ -55,7 +55,7 @@ async function sync({ isPlain = false } = {}) {
   const reader = await new PublicInboxSource(url, settings).open(undefined, state);
   const found = [];
   for await (const batch of reader.readAfter(0)) {
-    found.push(...batch.mails.map(({ raw }) => /ID: <(\w+)/.exec(`${raw}`)[1]), ...batch.skipped);
+    found.push(...batch.mails.map(({ raw }) => /ID: <(\w+)/.exec(raw.toString())[1]), ...batch.skipped);
     state = batch.state ?? state;
   }
   return found;

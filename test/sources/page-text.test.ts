@@ -32,3 +32,7 @@ test.each([
 ])('a page saved with %s gives the same record', async (_, content) => {
   expect(await parsePage(content)).toEqual(await parsePage(PAGE));
 });
+
+test('a page that is not UTF-8 warns, and is not garbled silently', async () => {
+  expect((await parsePage(Buffer.from(PAGE, 'latin1'))).warnings).toMatchObject([{ code: 'charset' }]);
+});

@@ -16,7 +16,7 @@ const PIPERMAIL_FIELDS = /^.*\r?\nFrom: .*\)\r?\nDate: .*\r?\nSubject: /;
 const TRACE_FIELD = /^(?:.+\r?\n)+?(?:return-path|received|delivered-to|x-original-to|envelope-to):/i;
 /** A mail that went from one mbox into another keeps its old separator, escaped. */
 const HEADER_FOLLOWS = /^.*\r?\n(?:>+From .*\r?\n)*[!-9;-~]+:/;
-const OLD_SEPARATORS = /^(?:>+From .*\r?\n)+/;
+const OLD_SEPARATORS = /^(?:>+From .*\r?\n){1,20}/;
 /** Thunderbird has written separators with and without a date into one folder. */
 const MOZILLA_FIELD = /^.*\r?\n(?:>+From .*\r?\n)*X-(?:Mozilla-|Account-Key)/;
 /** Separators have no time zone. */

@@ -1,4 +1,6 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { keepBytes, toBytes } from '../../mail/charset.ts';
 import { PAGE_TEXT_FIELD } from '../../mail/header.ts';
 import { HAS_NUL, refusal, refusalOfMailbox } from './foreign-formats.ts';
 
@@ -23,7 +25,9 @@ function withoutPadding(lines: string[]): string[] {
  * the body alone. Returns the reason if the text does not look like such a page.
  */
 export function mailFromPageText(bytes: Buffer): Buffer | string {
-  const text = legacyHookDecode(bytes, 'utf-8');
+  // No charset is guessed: other bytes are stored as they are, and the mail warns of them.
+  const isUnicode = isUtf8(bytes) || getBOMEncoding(bytes) !== null;
+  const text = isUnicode ? legacyHookDecode(bytes, 'utf-8') : keepBytes(bytes.toString('latin1'));
   if (text.includes('\0')) return HAS_NUL;
   const lines = withoutPadding(text.trimStart().split(LINE_END));
   while (lines.at(-1) === '') lines.pop();
@@ -55,5 +59,5 @@ export function mailFromPageText(bytes: Buffer): Buffer | string {
     '',
     ...lines.slice(bodyStart),
   ];
-  return Buffer.from(`${mail.join('\n')}\n`);
+  return toBytes(`${mail.join('\n')}\n`);
 }
