@@ -61,6 +61,7 @@ benchmark(
   'revisions <mail...>',
   'print random revision links and unlinked later versions, to be judged',
 ).option('--seed <n>', 'which sample', Number, 1);
+benchmark('reviews <data>', "count the reviews in an archive's data folder by what confirms their sender");
 benchmark('remarks <data>', "place the remarks in an archive's data folder, and print some to be judged")
   .option('--seed <n>', 'which sample', Number, 1)
   .option(...verbose);

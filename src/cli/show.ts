@@ -2,9 +2,11 @@ import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
 import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
 import { BY_TITLE } from '../archive/phrases/fixes.ts';
+import { describeSender } from '../archive/phrases/review.ts';
 import { describeMissing } from '../archive/phrases/series.ts';
 import { loadMboxPatches, readDiff, type MboxOptions } from '../archive/read/downloads.ts';
 import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
+import type { ReviewRecord } from '../archive/read/mail-status.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
 import { patchesMbox } from '../archive/read/series-mbox.ts';
 import { readSeries } from '../archive/read/series-record.ts';
@@ -37,6 +39,12 @@ function describeFixes({ fixes, fixedBy }: FixFields): string[][] {
         : ['Proposed fix:', `${fix.title}; ${fix.state}${link(fix)}`],
     ),
   ];
+}
+
+function describeReview(review: ReviewRecord): string[] {
+  const remark = describeSender(review);
+  const sender = review.sender ? `from ${review.sender}: ` : '';
+  return [`${review.key}:`, remark ? `${review.value} (${sender}${remark})` : review.value];
 }
 
 function describeMail(record: ArchiveRecord): string[] {
@@ -74,10 +82,7 @@ function describeMail(record: ArchiveRecord): string[] {
     ['Damage:', patch?.damage.join(', ')],
     ['Warning:', patch?.signedOffByAuthor === false ? 'no Signed-off-by from the author' : null],
     ...record.warnings.map(({ message }) => ['Warning:', message]),
-    ...record.reviews.map(({ key, value, fromSender }) => [
-      `${key}:`,
-      `${value}${fromSender ? '' : ' (sent from another address)'}`,
-    ]),
+    ...record.reviews.map(describeReview),
     ...record.attachments.map(({ name, type, url }) => [
       'Attachment:',
       [name, type, url].filter(Boolean).join(' '),
@@ -105,7 +110,7 @@ function describeCommit({
     ['Patch:', patch ? `<${patch.messageId}>` : 'no mail in the archive matches it'],
     ['Evidence:', landing && describeEvidence(landing)],
     ['Thread:', patch && `<${patch.thread}>`],
-    ...(patch?.reviews ?? []).map(({ key, value }) => [`${key}:`, value]),
+    ...(patch?.reviews ?? []).map(describeReview),
   ];
   const history = revisions.map(({ series, date: sent, state, subject, messageId }) => [
     `v${series?.version ?? 1}`,

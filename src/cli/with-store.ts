@@ -2,6 +2,7 @@ import { BadInput } from '../archive/errors.ts';
 import { readMailmap } from '../settings/mailmap.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import type { Store } from '../store/dialect/dialect.ts';
+import { listUnassembled } from '../store/index/outdated.ts';
 import { describeLocation, hasArchive, openStore } from '../store/open.ts';
 
 /** Opens the archive, and creates it if there is none. */
@@ -11,6 +12,9 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
   try {
     // A command that is run without the daemon's settings must not take the daemon's aliases back.
     if (aliases) await (await import('../archive/people/mailmap.ts')).applyAliasSetting(store, aliases);
+    // An upgrade leaves threads to assemble, and no daemon may be running to do that.
+    if ((await listUnassembled(store.read, 1)).length > 0)
+      await (await import('../archive/index/catch-up.ts')).assembleMarkedThreads(store);
     return await work(store);
   } finally {
     await store.close();

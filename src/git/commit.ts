@@ -2,7 +2,7 @@ import type { Person } from '../mail/person.ts';
 import { findDiffs } from '../patch/diff/find-diffs.ts';
 import type { FileDiff } from '../patch/diff/model.ts';
 import { unquotePath } from '../patch/diff/paths.ts';
-import { isSignOff, parseTrailers } from '../patch/trailers.ts';
+import { isReview, isSignOff, parseTrailers } from '../patch/trailers.ts';
 import { showCommits } from './log.ts';
 import type { Repository } from './repository.ts';
 
@@ -15,6 +15,8 @@ export interface Commit {
   committer: Person;
   /** Those who signed it off or helped to write it. */
   signers: Person[];
+  /** Its review trailers. */
+  reviews: (Person & { key: string })[];
   authored: number;
   committed: number;
   /** The Message-IDs that its trailers name. */
@@ -29,6 +31,7 @@ export interface Commit {
 const MAX_TEXT_LENGTH = 1000;
 const MAX_LINKS = 20;
 const MAX_SIGNERS = 10;
+const MAX_REVIEWS = 20;
 const FORMAT = ['%an', '%ae', '%cn', '%ce', '%at', '%ct', '%P', '%s', '%b', ''].join('%x00');
 /** Renames and full ids make the diff the one that `git format-patch` sends. */
 const OPTIONS = ['--patch', '--find-renames', '--full-index', '--encoding=UTF-8', `--format=${FORMAT}`];
@@ -68,6 +71,10 @@ function parseCommit(hash: string, text: string): Commit {
       .filter((trailer) => isSignOff(trailer) || trailer.key.startsWith('Co-'))
       .slice(0, MAX_SIGNERS)
       .map(({ name, email }) => toPerson(name, email)),
+    reviews: trailers
+      .filter(isReview)
+      .slice(0, MAX_REVIEWS)
+      .map(({ key, name, email }) => ({ key, ...toPerson(name, email) })),
     authored: time(authored),
     committed: time(committed),
     links: linkTrailers.flatMap(({ value }) => messageIdsIn(value)).slice(-MAX_LINKS),

@@ -52,6 +52,8 @@ export interface PatchFingerprint extends Fingerprint {
 export interface CommitFingerprint extends Fingerprint {
   committer: Person;
   signers: Person[];
+  /** Absent if it has none. */
+  reviews?: Commit['reviews'];
   /** Its own id or, for a merge, the ids of the tips that it merges. */
   tips: string[];
   isMerge: boolean;
@@ -189,13 +191,14 @@ export function fingerprintPull({ mail, subject, pull, sections }: Analysis): Te
 }
 
 export function fingerprintCommit(commit: Commit): CommitFingerprint {
-  const { title, author, committer, signers, authored, committed, links, merged, files } = commit;
+  const { title, author, committer, signers, reviews, authored, committed, links, merged, files } = commit;
   return {
     // `git am` drops bracketed tags, and other tools leave them.
     title: normaliseTitle(title.replace(/^(?:\s*\[[^\]]*\])+/, '')),
     author,
     committer,
     signers,
+    ...(reviews.length > 0 && { reviews }),
     authored,
     date: committed,
     messageIds: links,

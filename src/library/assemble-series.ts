@@ -6,6 +6,7 @@ import { assemble, type Placement } from '../assemble/assemble.ts';
 import { byDate, extractFacts, type MailFacts } from '../assemble/mail-facts.ts';
 import type { Review } from '../assemble/reviews.ts';
 import type { Series } from '../assemble/series.ts';
+import { arrivalOf, distinctReviews, isLongUse, keyOfClaim, useOf } from '../assemble/ties.ts';
 import { UnreadableMail } from '../mail/limits.ts';
 import { toRecord, type MailRecord } from '../patch/record.ts';
 import { analyseIncoming, isMailInput, splitInput, type MailInput } from './input.ts';
@@ -61,7 +62,23 @@ async function parseInputs(inputs: MailInputs, { onUnreadable }: AssembleOptions
   return mails;
 }
 
-function toReviewRecord({ key, name, email, value, source, fromSender, senderMatch }: Review): ReviewRecord {
+/** The keys of the claims that are in long use. Without an archive, nothing else can tie one. */
+function findLongUsed(placements: Placement[]): Set<string> {
+  const received = Date.now();
+  const uses = placements
+    .flatMap(({ reviews }) => reviews)
+    .flatMap(({ claim, source }) =>
+      claim ? { key: keyOfClaim(claim), arrived: arrivalOf({ ...source, isLive: false, received }) } : [],
+    );
+  return new Set(
+    [...group(uses, ({ key }) => key)].flatMap(([key, same]) =>
+      isLongUse(useOf(same.map(({ arrived }) => arrived))) ? key : [],
+    ),
+  );
+}
+
+function toReviewRecord(review: Review, longUsed: Set<string>): ReviewRecord {
+  const { key, name, email, value, source, fromSender, senderMatch, claim } = review;
   return {
     key,
     name,
@@ -70,6 +87,10 @@ function toReviewRecord({ key, name, email, value, source, fromSender, senderMat
     source: source.messageId,
     fromSender,
     senderMatch,
+    ...(claim && {
+      confirmation: longUsed.has(keyOfClaim(claim)) ? 'long-use' : 'unconfirmed',
+      sender: claim.claimant,
+    }),
   };
 }
 
@@ -77,11 +98,13 @@ function toAssembledSeries(
   series: Series,
   members: Placement[],
   mails: Map<string, ParsedMail>,
+  longUsed: Set<string>,
 ): AssembledSeries {
   const ordered = members.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0) || byDate(a.mail, b.mail));
   const toMail = ({ mail, position, reviews }: Placement): AssembledMail[] => {
     const record = mails.get(mail.messageId)?.record;
-    return record ? [{ ...record, position: position ?? 0, reviews: reviews.map(toReviewRecord) }] : [];
+    const records = distinctReviews(reviews.map((review) => toReviewRecord(review, longUsed)));
+    return record ? [{ ...record, position: position ?? 0, reviews: records }] : [];
   };
   const current = ordered.filter(({ replaced }) => !replaced).flatMap(toMail);
   const { messageId, seriesPart, from, date } = series.key;
@@ -117,8 +140,9 @@ export async function assembleSeries(
     new Aliases(),
   );
   const membersOf = group(assembly.placements, ({ series }) => series);
+  const longUsed = findLongUsed(assembly.placements);
   return assembly.series
     .map(({ series }) => series)
     .sort((a, b) => byDate(a.key, b.key))
-    .map((series) => toAssembledSeries(series, membersOf.get(series) ?? [], mails));
+    .map((series) => toAssembledSeries(series, membersOf.get(series) ?? [], mails, longUsed));
 }

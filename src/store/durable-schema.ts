@@ -35,6 +35,10 @@ export const CORRECTION_KINDS = [
 ] as const;
 export type CorrectionKind = (typeof CORRECTION_KINDS)[number];
 
+/** What a maintainer says of the sender of a review. `auto` lets the rules decide again. */
+export const VERDICTS = ['confirmed', 'rejected', 'auto'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
 export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;
 export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 
@@ -157,6 +161,19 @@ export interface DurableTables {
     actor: string;
     created: number;
     is_latest: 0 | 1;
+  };
+  confirmations: ActionColumns & {
+    id: Generated<number>;
+    /** A patch or cover that the reply reviews. */
+    message_id: string;
+    /** The reply's Message-ID. */
+    source: string;
+    claimant: string;
+    claimed: string;
+    verdict: Verdict;
+    note: string | null;
+    actor: string;
+    created: number;
   };
   retests: ActionColumns & {
     id: Generated<number>;

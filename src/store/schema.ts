@@ -3,6 +3,7 @@ import type { Intent } from '../assemble/reply-intent.ts';
 import type { Party } from '../assemble/turn.ts';
 import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
+import type { Claim, Confirmation } from '../assemble/ties.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
 import type { BaseTables } from './bases/schema.ts';
@@ -116,6 +117,10 @@ export interface ReviewRow extends CreditRow {
   has_unclear_scope: Bit;
   /** Its place among the reviews of its patch. */
   rank: number;
+  /** The review's `Claim`, and the `arrivalOf` its reply. All three are null if it makes no claim. */
+  claimant: string | null;
+  claimed: string | null;
+  arrived: number | null;
 }
 
 export interface SeriesRow {
@@ -151,7 +156,15 @@ export interface Schema
     ReferenceTables {
   meta: { key: string; value: string };
 
-  raw_mails: { id: Generated<number>; sha256: Buffer; size: number; received: number; deflated: Buffer };
+  raw_mails: {
+    id: Generated<number>;
+    sha256: Buffer;
+    size: number;
+    received: number;
+    /** 1 if it came while the archive was watching its list, so that `received` is when it arrived there. */
+    is_live: Generated<Bit>;
+    deflated: Buffer;
+  };
   /** Receipts: each row says that a copy reached a list. */
   deliveries: { raw: number; list: string; origin: string };
   /** The hash of a removed mail's Message-ID, or of its bytes. */
@@ -182,6 +195,7 @@ export interface Schema
   shown_copies: { message_id: string; raw: number };
   credits: CreditRow;
   reviews: ReviewRow;
+  ties: Claim & { confirmation: Exclude<Confirmation, 'unconfirmed'> };
   series: SeriesRow;
   series_status: SeriesStatusRow;
   series_keys: { key: number; series: number };

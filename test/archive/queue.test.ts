@@ -72,7 +72,7 @@ const CASES = {
       ['1', 'Why?'],
       ['r0', 'Because.', { from: ADA.replace('@', '@home.'), at: 2 * HOUR }],
     ],
-    'review r1',
+    'author r0',
   ],
   seconded: [
     [

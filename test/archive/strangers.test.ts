@@ -28,19 +28,16 @@ async function am(options?) {
   return String(await buffer(seriesMbox(db, await loadSeriesMails(db, await rowOf('s0')), options)));
 }
 
-test("a trailer in another's name is left out and not counted, and one that matches by name goes in", async () => {
+test("a trailer in another's name is left out and not counted, as is one that matches only by name", async () => {
   await archive.add([
     ...posted,
     reply('e', 's1', `Reviewed-by: ${BOB}`, { from: EVE }),
     reply('c', 's2', `Acked-by: ${CAROL}`, { from: 'Carol Shaw <carol@home.example.org>' }),
   ]);
-  expect((await am()).match(/^(?:Reviewed|Acked)-by/gm)).toEqual(['Acked-by']);
-  expect((await am({ allTags: true })).match(/^(?:Reviewed|Acked)-by/gm)).toEqual([
-    'Reviewed-by',
-    'Acked-by',
-  ]);
+  expect((await am()).match(/^(?:Reviewed|Acked)-by/gm)).toBeNull();
+  expect((await am({ allTags: true })).match(/^(?:Reviewed|Acked)-by/gm)).toEqual(['Reviewed-by']);
   expect(await seriesOf('s0')).toMatchObject({
-    tally: { reviewed: 0, acked: 1 },
+    tally: { reviewed: 0, acked: 0 },
     warnings: [{ code: 'review-by-other' }, { code: 'review-by-name' }],
   });
   expect(await archive.find('reviewed-by:bob')).toEqual([]);

@@ -3,7 +3,16 @@ import { startReceiver } from '../support/receiver.ts';
 import { useSite } from '../support/site.ts';
 
 const site = useSite(
-  () => [mail({ id: 'file@example.org', headers: { 'Content-Type': 'application/pdf' } })],
+  () => [
+    mail({ id: 'file@example.org', headers: { 'Content-Type': 'application/pdf' } }),
+    mail({
+      id: 'ack@example.org',
+      subject: 'Re: retry',
+      from: 'Bob Kahn <bob@home.example.org>',
+      parents: ['retry-v2-1@example.org'],
+      body: 'Acked-by: Bob Kahn <bob@example.org>\n',
+    }),
+  ],
   { PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS: '1' },
 );
 
@@ -41,6 +50,7 @@ test('every operation that needs no repository answers with its documented statu
     triageMatches: { q: 'is:patch', state: 'deferred', dryRun: true },
     setRule: { delegate: 'admin' },
     addCorrection: { kind: 'not-landed' },
+    confirmReview: { verdict: 'confirmed' },
     createBundle: { name: 'next', patches: ['retry-v2-0@example.org'] },
     updateBundle: { public: true },
     addMessageCheck: check,
@@ -58,6 +68,7 @@ test('every operation that needs no repository answers with its documented statu
     action: 1,
     bundle: 100_000_001,
   };
+  const messageIds = { getAttachment: 'file@example.org', confirmReview: 'ack@example.org' };
   // An action can be undone only while no later one has replaced it.
   await site.run(['state', 'lanes-1@example.org', 'rfc']);
   const isRemoval = ({ method }) => Number(method === 'delete');
@@ -68,7 +79,7 @@ test('every operation that needs no repository answers with its documented statu
   const [documented, answered] = [{}, {}];
   try {
     for (const { path, method, operationId, responses } of operations) {
-      const messageId = operationId === 'getAttachment' ? 'file@example.org' : 'retry-v2-1@example.org';
+      const messageId = messageIds[operationId] ?? 'retry-v2-1@example.org';
       const body = JSON.stringify(bodies[operationId]);
       const response = await site.get(
         path.replace(/{(\w+)}/g, (_, name) => values[name] ?? messageId),

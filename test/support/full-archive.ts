@@ -7,6 +7,7 @@ import { startSession } from '../../src/archive/admin/sessions.ts';
 import { updateProject } from '../../src/archive/patchwork/projects.ts';
 import { setMarks } from '../../src/archive/patchwork/marks.ts';
 import { setRule } from '../../src/archive/tracking/delegation-rules.ts';
+import { confirmReview } from '../../src/archive/tracking/confirmations.ts';
 import { requestRetest } from '../../src/archive/tracking/retests.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { chooseCopy } from '../../src/archive/admin/copies.ts';
@@ -50,6 +51,13 @@ export async function fillEveryTable(project) {
       subject: '[PATCH] uart: mend the tracing',
       body: `Based-on: <trace@example.org>\nFixes: 0123456789ab ("link: trace")\n${patchBody(diff('src/uart.c').replaceAll('tbl_size', 'rate'))}`,
     }),
+    mail({
+      id: 'tested@example.org',
+      from: 'Bob Kahn <bob@home.example.org>',
+      subject: 'Re: [PATCH] uart: mend the tracing',
+      parents: ['fix@example.org'],
+      body: 'Tested-by: Bob Kahn <bob@example.org>\n',
+    }),
     mail({ id: 'gone@example.org' }),
     mail({ id: 'orphan@example.org', parents: ['lost@example.org'] }),
     mail({ id: 'deep@example.org', ...TOO_DEEP }),
@@ -76,6 +84,7 @@ export async function fillEveryTable(project) {
   await triage(store, [target], { state: 'rejected', note: 'Too slow', by: 'max' });
   await triage(store, [target], { delegate: 'ci', by: 'max' });
   await requestRetest(store, target.messageId, { context: 'build' }, 'max');
+  await confirmReview(store, 'tested@example.org', { verdict: 'confirmed', by: 'max' });
   await adoptBundle(store, {
     id: 7,
     list: 'dev',

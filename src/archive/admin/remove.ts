@@ -6,6 +6,7 @@ import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadEventsAbout, loadReviewEvents } from '../../store/events/events.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
+import { loadJudgedClaims } from '../../store/index/ties.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
 import { withoutReceipts } from '../../store/ingest/receipts.ts';
@@ -19,6 +20,7 @@ import { dropMails } from '../index/drop-mails.ts';
 import { decompress } from '../ingest/compression.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../ingest/tombstones.ts';
 import { forgetIds, passOnSeries } from '../patchwork/forget.ts';
+import { refreshTies } from '../people/refresh-ties.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 
@@ -139,6 +141,8 @@ export async function removeMail(
       tx.db,
       erased.flatMap(({ mails }) => mails),
     );
+    // A maintainer's word on a reviewer may have been erased with the rest.
+    await refreshTies(tx.db, await loadJudgedClaims(tx.db));
     return new Set(erased.flatMap(({ copies }) => copies)).size;
   });
 }

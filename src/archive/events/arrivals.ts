@@ -1,8 +1,8 @@
 import { loadRows } from '../../store/index/messages.ts';
 import type { AssemblyChanges } from '../index/reassemble.ts';
-import { toReviewRecord } from '../read/mail-status.ts';
 import type { Transaction } from '../transaction.ts';
 import { toDelegateEvents, toStateEvents, type NewEvent } from './event-log.ts';
+import { toReviewEvents } from './review-events.ts';
 
 export function toCompletedEvents(completed: AssemblyChanges['completed']): NewEvent[] {
   return completed.map(({ series, firstPatch }) => ({
@@ -18,11 +18,7 @@ export async function logArrivals(
   arrived: number[],
   { completed, updated, reviews, changes, superseded, delegates }: AssemblyChanges,
 ): Promise<void> {
-  const rows = await loadRows(tx.db, 'id', [
-    ...arrived,
-    ...reviews.flatMap(({ message, source }) => [message, source]),
-    ...superseded.map(({ by }) => by),
-  ]);
+  const rows = await loadRows(tx.db, 'id', [...arrived, ...superseded.map(({ by }) => by)]);
   const byId = new Map(rows.map((row) => [row.id, row]));
   const messageIdOf = (id: number) => byId.get(id)?.message_id ?? '';
   const isPatch = (id: number) => byId.get(id)?.kind === 'patch';
@@ -36,13 +32,7 @@ export async function logArrivals(
     ]),
     ...toCompletedEvents(completed),
     ...updated.map(({ series, patch }): NewEvent => ({ type: 'series.updated', about: series, once: patch })),
-    ...reviews
-      .filter(({ message, has_unclear_scope }) => isPatch(message) && !has_unclear_scope)
-      .map((review): NewEvent => ({
-        type: 'review.added',
-        about: review.message,
-        details: { review: toReviewRecord(review, messageIdOf(review.source)) },
-      })),
+    ...(await toReviewEvents(tx.db, reviews)),
     ...toStateEvents(
       changes.filter(({ id }) => !isNew.has(id)),
       null,

@@ -91,6 +91,7 @@ async function readSource(store: Store, extractor: Extractor, lease: Lease, opti
     {
       list: follow.list,
       isNews: (raw) => isNews(raw, follow),
+      isLive: follow.synced_at !== null,
       keepsNoArchive: options.keepsNoArchive,
       wakeIndexer: options.wakeIndexer,
       saveCursor({ db }, { position, state, skipped: inputs }) {

@@ -5,8 +5,8 @@ import { missingAncestors } from '../../assemble/threads.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { updateMessage } from '../../store/index/messages.ts';
 import { updateAwaited } from '../../store/index/related-threads.ts';
-import { loadReviews, replaceReviews } from '../../store/index/reviews.ts';
-import { bit, type Database, type MessageRow, type ReviewRow } from '../../store/schema.ts';
+import type { JudgedReviewRow } from '../../store/index/reviews.ts';
+import { bit, type Database, type MessageRow } from '../../store/schema.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import { clearUnassembled } from '../../store/index/outdated.ts';
 import { noteNamedDependencies } from '../bases/schedule.ts';
@@ -14,16 +14,17 @@ import { numberMails } from '../patchwork/ids.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { saveFixes } from '../references/save.ts';
 import { loadAffectedMails } from './affected-mails.ts';
-import { toCreditRow, type ExtractedMail } from './extract.ts';
+import type { ExtractedMail } from './extract.ts';
 import { saveSeries } from './link-revisions.ts';
 import { NO_STATE, placePlainReplies } from './plain-replies.ts';
+import { saveReviews } from './save-reviews.ts';
 import { findUpdatedSeries, type SeriesUpdate } from './updated-series.ts';
 import { refreshDelegates, type DelegateChange } from '../tracking/compute-delegates.ts';
 import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
 
 /** The changes that adding or removing mail caused. */
 export interface AssemblyChanges extends StateChanges {
-  reviews: ReviewRow[];
+  reviews: JudgedReviewRow[];
   delegates: DelegateChange[];
   /** The newly complete series. The first patch identifies each, since a late cover changes its key. */
   completed: { series: number; firstPatch: string }[];
@@ -40,36 +41,6 @@ function placementColumns({ root, series, position, replaced, about, mail }: Pla
     replaced: bit(replaced),
     about: about?.id ?? null,
   };
-}
-
-/** Saves the reviews of each patch and cover, and returns the new ones. */
-async function saveReviews(db: Database, placements: Placement[]): Promise<ReviewRow[]> {
-  const reviewable = placements.filter(({ mail }) => mail.seriesPart);
-  const stored = await loadReviews(
-    db,
-    reviewable.map(({ mail }) => mail.id),
-  );
-  const changed = new Map<number, ReviewRow[]>();
-  for (const { mail, reviews } of reviewable) {
-    const rows = reviews.map((review, rank) => ({
-      ...toCreditRow(mail.id, review.key, review),
-      rank,
-      value: review.value,
-      source: review.source.id,
-      from_sender: bit(review.fromSender),
-      sender_match: review.senderMatch,
-      has_unclear_scope: bit(review.scope === 'unclear'),
-    }));
-    if (!isDeepStrictEqual(rows, stored.get(mail.id) ?? [])) changed.set(mail.id, rows);
-  }
-  await replaceReviews(db, changed);
-  // A report of a review must not hide the reviewer's own word when that follows.
-  const keyOf = ({ role, email, name, sender_match, has_unclear_scope }: ReviewRow) =>
-    `${role} ${email ?? name} ${sender_match === 'none'} ${has_unclear_scope}`;
-  return [...changed].flatMap(([id, rows]) => {
-    const known = new Set(stored.get(id)?.map(keyOf));
-    return rows.filter((row) => !known.has(keyOf(row)));
-  });
 }
 
 function newlyComplete(assembled: Assembly['series'], wasInCompleteSeries: (id: number) => boolean) {
@@ -133,7 +104,7 @@ export async function reassemble(
     newRows.sort((a, b) => a.id - b.id),
   );
   await saveAwaited(db, newMails, mails, changed.length > 0);
-  const reviews = await saveReviews(db, placements);
+  const { reviews, series: retied } = await saveReviews(db, placements, changed.length > 0);
   await saveFixes(db, placements);
   await noteNamedDependencies(db, extracts);
 
@@ -157,7 +128,7 @@ export async function reassemble(
     reviews,
     completed,
     updated: findUpdatedSeries(series, storedRows, wereComplete),
-    ...(await refreshStates(db, new Set([...answered, ...touched]), pulls)),
+    ...(await refreshStates(db, new Set([...answered, ...retied, ...touched]), pulls)),
     delegates: await refreshDelegates(db, [...newRows, ...changed], touched),
   };
 }

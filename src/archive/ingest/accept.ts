@@ -19,6 +19,8 @@ import { tombstonesOf } from './tombstones.ts';
 export interface ReceivedMail extends IncomingMail {
   lists: string[];
   notify: boolean;
+  /** Whether it came while the archive was watching its list. All news did. */
+  isLive?: boolean | undefined;
 }
 
 export interface HashedMail extends ReceivedMail {
@@ -81,7 +83,9 @@ export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[
   const isNew = mails.map(({ hash }) => !seen.has(hash) && !!seen.add(hash));
   await insertRawMails(
     db,
-    mails.flatMap(({ compressed }, at) => (compressed && isNew[at] ? [compressed] : [])),
+    mails.flatMap(({ compressed, notify, isLive = notify }, at) =>
+      compressed && isNew[at] ? { ...compressed, isLive } : [],
+    ),
     now,
   );
 

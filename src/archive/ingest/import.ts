@@ -44,6 +44,8 @@ export interface ImportOptions {
   keepsNoArchive?: boolean | undefined;
   /** Whether a mail causes events. */
   isNews(raw: Buffer): boolean;
+  /** Set this if the source was read before, so that even a mail that is no news has only just arrived. */
+  isLive?: boolean;
   /** Runs in the transaction that stores a batch, and again for the same batch if that is rolled back and retried. */
   saveCursor?(tx: Transaction, batch: Omit<SourceBatch, 'mails'>): Promise<void>;
   /** If this is given, indexing is left to the daemon's jobs, which it wakes. Mail is then counted only as read. */
@@ -66,7 +68,7 @@ export async function importBatches(
   options: ImportOptions,
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
-  const { list, wakeIndexer } = options;
+  const { list, isLive, wakeIndexer } = options;
   const counts = {
     read: 0,
     new: 0,
@@ -131,7 +133,7 @@ export async function importBatches(
     );
     const received = mails
       .filter((mail) => !unwanted.has(mail))
-      .map((mail) => ({ ...mail, lists: [list], notify: options.isNews(mail.raw) }));
+      .map((mail) => ({ ...mail, lists: [list], isLive, notify: options.isNews(mail.raw) }));
     const ready = await (wakeIndexer
       ? prepareMails(store.read, received)
       : parseAhead(store, extractor, received));

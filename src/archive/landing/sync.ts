@@ -97,7 +97,7 @@ async function syncHistory(
     await noteBranchMove(tx.db, row, changed, gone);
     const before = (await loadKnownFiles(tx.db)).get(row.id) ?? null;
     // A commit from format 1 that could not be read again has no stored paths.
-    const known = (await listHashes(tx.db, row.id, 'outdated')).length > 0 ? null : since;
+    const known = (await listHashes(tx.db, row.id, 'pathless')).length > 0 ? null : since;
     await saveKnownFiles(tx.db, row.id, known);
     if (known !== before || gone.length > 0)
       await updateForeignPatchesOfList(before === null ? withoutEvents(tx) : tx, row.list);

@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { group } from 'd3-array';
 import { chooseLandings, claimsOfMail, type Candidate } from '../../git/choose.ts';
 import { insertRows } from '../../store/chunks.ts';
+import { loadClaimsNear } from '../../store/index/ties.ts';
 import { deleteCandidates, loadCandidates, loadPairs } from '../../store/landing/candidates.ts';
 import { loadLandingCorrections, type LandingCorrection } from '../../store/landing/corrections.ts';
 import { deleteMatch, deleteMatches, loadMatches, updateMatch } from '../../store/landing/matches.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import type { NewEvent } from '../events/event-log.ts';
+import { refreshTies } from '../people/refresh-ties.ts';
 import type { Transaction } from '../transaction.ts';
 import { refreshMails } from './refresh-mails.ts';
 import { findUndone, listReverted } from './reverts.ts';
@@ -91,6 +93,8 @@ export async function updateLandings(
     tx,
     [...moved, ...stored.values()].map(({ message }) => message),
   );
+  const matched = [...chosen, ...stored.values()].map(({ message }) => message);
+  const tieEvents = await refreshTies(db, await loadClaimsNear(db, new Set([...messages, ...matched])));
   await tx.events.add([
     ...moved
       .flatMap(({ evidence, ...match }) =>
@@ -103,6 +107,7 @@ export async function updateLandings(
         details: { commit: hash, evidence },
       })),
     ...stateEvents,
+    ...tieEvents,
   ]);
 }
 

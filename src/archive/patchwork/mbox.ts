@@ -6,7 +6,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { entriesOf } from './entries.ts';
 import { readPortion } from '../read/downloads.ts';
-import { loadMailStatuses } from '../read/mail-status.ts';
+import { isCounted, loadMailStatuses } from '../read/mail-status.ts';
 import { readRaw } from '../read/mail.ts';
 import { loadSeriesMails, subjectTagOf } from '../read/series-mbox.ts';
 import { loadReplyFixes } from '../references/reply-fixes.ts';
@@ -49,7 +49,7 @@ export async function readPatchworkMboxPortion(
     const { reviews, series } = statusOf(row);
     return toPatchworkPatch(analysis, analysis.patch, {
       id,
-      reviews: [...fixesOf(row), ...reviews.filter(({ senderMatch }) => senderMatch !== 'none')],
+      reviews: [...fixesOf(row), ...reviews.filter(isCounted)],
       defaultTag: subjectTagOf(row, series?.total),
     });
   });

@@ -1,12 +1,13 @@
 import { group, index } from 'd3-array';
 import type { SenderMatch } from '../../assemble/reviews.ts';
+import { distinctReviews, type Confirmation } from '../../assemble/ties.ts';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
 import { loadStatusRows, splitLists } from '../../store/read/mail-status.ts';
 import { loadMessageIds } from '../../store/index/messages.ts';
-import { loadReviews } from '../../store/index/reviews.ts';
-import type { Database, DelegateRow, MessageRow, ReviewRow, StateReason } from '../../store/schema.ts';
+import { loadReviews, type JudgedReviewRow } from '../../store/index/reviews.ts';
+import type { Database, DelegateRow, MessageRow, StateReason } from '../../store/schema.ts';
 import { loadPreviousRevisions } from '../../store/index/series.ts';
 import { STATE_REASON_TEXTS } from '../phrases/state.ts';
 import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
@@ -14,6 +15,7 @@ import { loadLandings, type LandedRevision, type Landing } from '../landing/reco
 
 export { DELEGATE_REASONS, STATE_REASONS } from '../../store/schema.ts';
 export { SENDER_MATCHES } from '../../assemble/reviews.ts';
+export { CONFIRMATIONS, isCounted } from '../../assemble/ties.ts';
 
 export interface ReviewRecord extends Person {
   key: string;
@@ -23,6 +25,10 @@ export interface ReviewRecord extends Person {
   fromSender: boolean;
   /** What the trailer has in common with that sender. With `none` it is not counted, and not in the mbox. */
   senderMatch: SenderMatch;
+  /** Present if only the name is the sender's: what ties the two addresses, or that nothing does. */
+  confirmation?: Confirmation;
+  /** Present with `confirmation`: the address that the reply came from, or its Message-ID if it has none. */
+  sender?: string;
 }
 
 export interface SeriesPosition {
@@ -55,10 +61,20 @@ export interface MailStatus {
 }
 
 export function toReviewRecord(
-  { role, name, email, value, from_sender, sender_match }: ReviewRow,
+  { role, name, email, value, from_sender, sender_match, claimant, confirmation }: JudgedReviewRow,
   source: string,
 ): ReviewRecord {
-  return { key: role, name, email, value, source, fromSender: from_sender === 1, senderMatch: sender_match };
+  const record = {
+    key: role,
+    name,
+    email,
+    value,
+    source,
+    fromSender: from_sender === 1,
+    senderMatch: sender_match,
+  };
+  if (sender_match !== 'name' || from_sender) return record;
+  return { ...record, confirmation: confirmation ?? 'unconfirmed', ...(claimant && { sender: claimant }) };
 }
 
 /** Loads the status of these mails at once, and returns a function that gives the status of each. */
@@ -100,9 +116,11 @@ export async function loadMailStatuses(
             total: own.total,
           }
         : null,
-      reviews: (reviews.get(row.id) ?? [])
-        .filter(({ has_unclear_scope }) => !has_unclear_scope)
-        .map((review) => toReviewRecord(review, sources.get(review.source) ?? row.message_id)),
+      reviews: distinctReviews(
+        (reviews.get(row.id) ?? [])
+          .filter(({ has_unclear_scope }) => !has_unclear_scope)
+          .map((review) => toReviewRecord(review, sources.get(review.source) ?? row.message_id)),
+      ),
       state: row.state,
       stateReason: row.state_reason && {
         code: row.state_reason,

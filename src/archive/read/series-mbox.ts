@@ -5,7 +5,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { loadReplyFixes } from '../references/reply-fixes.ts';
 import { readAnalysis } from './mail.ts';
-import { loadMailStatuses } from './mail-status.ts';
+import { isCounted, loadMailStatuses } from './mail-status.ts';
 import { isCurrentPatch } from './current-patch.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */
@@ -43,7 +43,8 @@ export async function* patchesMbox(
   for (const row of rows) {
     const analysis = await readAnalysis(db, row.id);
     const { reviews, series } = statusOf(row);
-    const tags = [...fixesOf(row), ...reviews.filter(({ senderMatch }) => allTags || senderMatch !== 'none')];
+    const wanted = reviews.filter((each) => isCounted(each) || (allTags && each.senderMatch === 'none'));
+    const tags = [...fixesOf(row), ...wanted];
     if (analysis.patch) yield format(analysis, analysis.patch, tags, subjectTagOf(row, series?.total));
   }
 }

@@ -3,12 +3,12 @@ import { MAX_REVIEWS } from '../../assemble/thresholds.ts';
 import type { Warning } from '../../mail/warning.ts';
 import type { MailStatus, ReviewRecord } from './mail-status.ts';
 
-function reviewWarning({ key, value, source, senderMatch }: ReviewRecord): Warning[] {
+function reviewWarning({ key, value, source, senderMatch, confirmation }: ReviewRecord): Warning[] {
   const trailer = `"${key}: ${value}" in <${source}>`;
-  if (senderMatch === 'name')
-    return [
-      { code: 'review-by-name', message: `${trailer} has the name of its sender, but not the address` },
-    ];
+  if (confirmation === 'unconfirmed' || confirmation === 'rejected') {
+    const message = `${trailer} has the name of its sender, but not the address; it is ${confirmation}, and left out`;
+    return [{ code: 'review-by-name', message }];
+  }
   if (senderMatch === 'none')
     return [{ code: 'review-by-other', message: `${trailer} was given in someone else's name` }];
   return [];

@@ -3,8 +3,6 @@ import { group, max } from 'd3-array';
 import { APPROVALS } from '../../store/read/credits.ts';
 import type { Aliases } from '../../assemble/aliases.ts';
 import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
-import { isSamePerson } from '../../mail/person.ts';
-import { loadMails } from '../../store/index/messages.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
@@ -18,7 +16,8 @@ import { toBaseFields, type Conflict } from '../bases/records.ts';
 import { isOpenPatch, rescheduleBases } from '../bases/schedule.ts';
 import { shortCommitId } from '../phrases/landing.ts';
 import { loadAliases } from '../people/aliases.ts';
-import { isOpen, representative, type PatchFacts, type Verdict } from './state-rules.ts';
+import { loadStandings } from './standing.ts';
+import { representative, type PatchFacts, type Verdict } from './state-rules.ts';
 import { toWaiting, type Waiting } from './waiting.ts';
 import { isCurrentPatch } from '../read/current-patch.ts';
 
@@ -31,23 +30,7 @@ export interface TurnChange {
 
 type Member = PatchFacts & Verdict;
 
-/** The senders of the replies that come from another address than the open patch or cover that they are about. */
-async function loadRepliers(
-  db: Database,
-  members: Member[],
-  replies: { id: number; about: number | null; sender: string }[],
-) {
-  const senders = new Map(members.flatMap(({ row, state }) => (isOpen(state) ? [[row.id, row.sender]] : [])));
-  const fromOthers = replies.filter(({ about, sender }) => (senders.get(about ?? 0) ?? sender) !== sender);
-  const mails = await loadMails(
-    db,
-    'id',
-    fromOthers.map(({ id }) => id),
-  );
-  return new Map(mails.map(({ row, facts }) => [row.message_id, facts.from]));
-}
-
-async function loadDiscussion(db: Database, members: Member[]) {
+async function loadDiscussion(db: Database, members: Member[], aliases: Aliases) {
   const open = members.filter(isOpenPatch).map(({ row }) => row);
   const credits = await loadCreditsWithSources(
     db,
@@ -62,12 +45,18 @@ async function loadDiscussion(db: Database, members: Member[]) {
     db,
     members.map(({ row }) => row.id),
   );
+  const openSeries = new Set(open.map(({ series }) => series ?? 0));
+  const discussed = new Set(members.flatMap(({ row }) => (openSeries.has(row.series ?? 0) ? row.id : [])));
   return {
     credits: group(credits, ({ message }) => message),
     checks: group(checks, ({ message_id }) => message_id),
     replies: group(replies, ({ about }) => about),
-    repliers: await loadRepliers(db, members, replies),
-    complete: await filterComplete(db, new Set(open.map(({ series }) => series ?? 0))),
+    standingOf: await loadStandings(
+      db,
+      replies.filter(({ about }) => discussed.has(about ?? 0)),
+      aliases,
+    ),
+    complete: await filterComplete(db, openSeries),
   };
 }
 
@@ -87,12 +76,9 @@ function describeOpenSeries(
     aliases.personOf(patch.row.sender),
     ...creditsOf(patch).flatMap((credit) => (credit.role === 'Author' ? personOf(credit) : [])),
   ];
-  const authors = new Set(open.flatMap(authorsOf));
-  const named = open.flatMap(creditsOf).filter(({ role }) => role === 'Author');
-  // Anyone can take a name, but it gains them nothing except to move the turn, as any reply does.
-  const hasAuthorsName = (source: string) => {
-    const from = discussion.repliers.get(source);
-    return !!from && named.some((author) => isSamePerson(author, from));
+  const authors = {
+    people: new Set(open.flatMap(authorsOf)),
+    named: open.flatMap(creditsOf).filter(({ role }) => role === 'Author'),
   };
   const sentOf = ({ row }: Member) => ({ date: row.date, source: row.message_id });
 
@@ -114,10 +100,11 @@ function describeOpenSeries(
     };
   });
   const replies = members.flatMap((member) =>
-    (discussion.replies.get(member.row.id) ?? []).flatMap(({ source, date, sender, intent }) => {
-      const isByAuthor = authors.has(aliases.personOf(sender)) || hasAuthorsName(source);
-      const isCover = member.row.kind === 'cover';
-      if (!isCover && !isOpenPatch(member)) return [];
+    (discussion.replies.get(member.row.id) ?? []).flatMap((reply) => {
+      const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.kind === 'cover'];
+      if (standing === 'nobody' || (!isCover && !isOpenPatch(member))) return [];
+      const { source, date, intent } = reply;
+      const isByAuthor = standing === 'author';
       return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
     }),
   );
@@ -169,10 +156,8 @@ function statusOf(
 /** Stores the state, turn and last activity of each series, or drops them if it has no mail left. */
 export async function refreshTurns(db: Database, series: Map<number, Member[]>): Promise<TurnChange[]> {
   if (series.size === 0) return [];
-  const [discussion, aliases] = [
-    await loadDiscussion(db, [...series.values()].flat()),
-    await loadAliases(db),
-  ];
+  const aliases = await loadAliases(db);
+  const discussion = await loadDiscussion(db, [...series.values()].flat(), aliases);
   const stored = await loadSeriesStatuses(db, series.keys());
   const bases = await rescheduleBases(db, series);
   const conflictOf = (id: number) => toBaseFields(bases.get(id)).conflict;

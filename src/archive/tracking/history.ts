@@ -21,6 +21,7 @@ import {
 } from './action.ts';
 import { reload, type AnnotationKind } from './annotate.ts';
 import { CHECK } from './checks.ts';
+import { CONFIRMATION } from './confirmations.ts';
 import { requireNothingUnseen } from './conflicts.ts';
 import { CORRECTION, namingBothSeries } from './correction-kind.ts';
 import { DECISION } from './decisions.ts';
@@ -34,7 +35,7 @@ import { requireName } from './validate.ts';
 export { lastActionId } from '../../store/tracking/actions.ts';
 
 type AnyKind = AnnotationKind<AnnotationTable, never, unknown>;
-const KINDS = [DECISION, DELEGATION, CORRECTION, CHECK, RETEST] as unknown as AnyKind[];
+const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, CHECK, RETEST] as unknown as AnyKind[];
 
 async function readEntries(
   db: Database,

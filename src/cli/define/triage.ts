@@ -1,6 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
 import { STATES } from '../../query/tree.ts';
-import { CORRECTION_KINDS } from '../../store/durable-schema.ts';
+import { CORRECTION_KINDS, VERDICTS } from '../../store/durable-schema.ts';
 import { byOption, integerParser, jsonOption, lazyAction, listOption } from './options.ts';
 
 const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
@@ -71,6 +71,18 @@ export function defineTriageCommands(program: Command): void {
     .addOption(jsonOption())
     .action(lazyAction(() => import('../correct.ts')));
   program
+    .command('confirm')
+    .description('say that the sender of a reply is the reviewer whom it names, or is not')
+    .argument('<message-id>', 'the reply that gives the review')
+    .addArgument(
+      new Argument('[verdict]', 'auto takes the earlier one back').choices(VERDICTS).default('confirmed'),
+    )
+    .option('--reviewer <address>', 'the address in the trailer, if the reply gives several')
+    .addOption(noteOption())
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../confirm.ts')));
+  program
     .command('retest')
     .description('ask CI to test a series again')
     .argument('<message-id>', 'any mail of the series')
@@ -87,7 +99,7 @@ export function defineTriageCommands(program: Command): void {
     .action(lazyAction(() => import('../history.ts')));
   program
     .command('undo')
-    .description('take back a state, a delegation or a correction')
+    .description('take back a state, a delegation, a correction or a confirmation')
     .argument('<action>', 'the number that "history" shows', integerParser('the action', 1))
     .addOption(byOption())
     .addOption(jsonOption())

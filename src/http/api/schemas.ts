@@ -1,7 +1,12 @@
 // The schemas of a mail's records, and of the fields that other records share.
 import Type, { type TSchema } from 'typebox';
 import { EVIDENCE } from '../../archive/landing/records.ts';
-import { DELEGATE_REASONS, SENDER_MATCHES, STATE_REASONS } from '../../archive/read/mail-status.ts';
+import {
+  CONFIRMATIONS,
+  DELEGATE_REASONS,
+  SENDER_MATCHES,
+  STATE_REASONS,
+} from '../../archive/read/mail-status.ts';
 import { FIX_EVIDENCE } from '../../archive/references/fixed-mail.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
@@ -36,6 +41,13 @@ export const Review = Type.Object({
   senderMatch: Type.Enum([...SENDER_MATCHES], {
     description: "What the trailer has in common with its reply's sender. With `none` it is not counted",
   }),
+  confirmation: Type.Optional(
+    Type.Enum([...CONFIRMATIONS], {
+      description:
+        "Present if only the name is the sender's. With `unconfirmed` or `rejected` it is not counted",
+    }),
+  ),
+  sender: Type.Optional(Type.String({ description: 'Present with `confirmation`: who sent the reply' })),
 });
 export const Warnings = Type.Array(Type.Object({ code: text, message: text }));
 export const State = Type.Enum([...STATES]);

@@ -5,6 +5,7 @@ import { Badge, DateTime, PersonLink } from './components.tsx';
 import { Dependencies } from './dependencies.tsx';
 import { Fixes } from './fixes.tsx';
 import { Landings, type LandingProps } from './landing.tsx';
+import { ReplyReview } from './reply-review.tsx';
 import { Field, StateReason } from './standing.tsx';
 import { Checks } from './tracking.tsx';
 import { Delegate } from './triage/panel.tsx';
@@ -84,13 +85,7 @@ export function MailFields({ links, record, edits, series }: LandingProps & { se
       {record.reviews
         .filter((review) => !isInTrailers(review))
         .map((review) => (
-          <Field name={review.key}>
-            <PersonLink person={review} links={links} />{' '}
-            <a class="quiet" href={links.mail(review.source)}>
-              in a reply
-            </a>{' '}
-            {!review.fromSender && <Badge tone="damaged">sent from another address</Badge>}
-          </Field>
+          <ReplyReview review={review} lists={record.lists} links={links} />
         ))}
       <Field name="Message-ID">
         <span class="quiet">{record.messageId}</span>

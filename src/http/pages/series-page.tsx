@@ -1,3 +1,5 @@
+import { groups } from 'd3-array';
+import { isCounted } from '../../archive/read/mail-status.ts';
 import type { Reviewer } from '../../archive/read/reviewers.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
@@ -12,6 +14,7 @@ import { CannotApply, type DamagedPatch } from './damage.tsx';
 import { Dependencies } from './dependencies.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
+import { ReplyReview } from './reply-review.tsx';
 import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
 import { Warnings } from './warnings.tsx';
 import { SeriesChecks } from './series-checks.tsx';
@@ -34,8 +37,33 @@ interface SeriesProps {
   history: HistoryEntry[];
 }
 
+function Positions({ positions, series }: { positions: number[]; series: SeriesRecord }) {
+  const total = series.patches.length;
+  if (total <= 1) return null;
+  return (
+    <span class="quiet">
+      {positions.length === total ? 'every patch' : `patch ${describeLines(positions)}`}
+    </span>
+  );
+}
+
+/** The reviews that rest on a name alone, each with the patches that it would count for. */
+function findUnconfirmed({ patches }: SeriesRecord) {
+  const all = patches.flatMap(({ reviews, series, lists }) =>
+    reviews
+      .filter((review) => review.confirmation && !isCounted(review))
+      .map((review) => ({ review, lists, position: series?.position ?? 1 })),
+  );
+  return groups(all, ({ review }) => `${review.key} ${review.sender} ${review.email}`).flatMap(([, same]) =>
+    same
+      .slice(0, 1)
+      .map((first) => ({ ...first, positions: [...new Set(same.map(({ position }) => position))] })),
+  );
+}
+
 function SeriesFields({ links, series, reviewers }: SeriesProps) {
   const { patches, state, unclearReviews } = series;
+  const unconfirmed = findUnconfirmed(series);
   const decisive = patches.find((patch) => patch.state === state) ?? series.cover;
   return (
     <dl class="facts">
@@ -55,14 +83,13 @@ function SeriesFields({ links, series, reviewers }: SeriesProps) {
       {reviewers.map((reviewer) => (
         <Field name={reviewer.key}>
           <PersonLink person={reviewer} links={links} />{' '}
-          {patches.length > 1 && (
-            <span class="quiet">
-              {reviewer.positions.length === patches.length
-                ? 'every patch'
-                : `patch ${describeLines(reviewer.positions)}`}
-            </span>
-          )}
+          <Positions positions={reviewer.positions} series={series} />
         </Field>
+      ))}
+      {unconfirmed.map(({ review, lists, positions }) => (
+        <ReplyReview review={review} lists={lists} links={links}>
+          <Positions positions={positions} series={series} />
+        </ReplyReview>
       ))}
       {unclearReviews.map((review) => (
         <Field name={review.key}>
@@ -73,7 +100,9 @@ function SeriesFields({ links, series, reviewers }: SeriesProps) {
           </span>
         </Field>
       ))}
-      {reviewers.length + unclearReviews.length === 0 && <Field name="Reviews">none</Field>}
+      {reviewers.length + unconfirmed.length + unclearReviews.length === 0 && (
+        <Field name="Reviews">none</Field>
+      )}
     </dl>
   );
 }

@@ -42,6 +42,17 @@ export async function loadMails(
   return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
 
+export async function loadFacts(db: Database, ids: Iterable<number>): Promise<Map<number, MailFacts>> {
+  const rows = await inChunks(ids, (chunk) =>
+    db
+      .selectFrom('messages')
+      .innerJoin('facts', 'facts.id', 'messages.id')
+      .select(['messages.id', 'message_id', 'json'])
+      .where('messages.id', 'in', chunk),
+  );
+  return new Map(rows.map((row) => [row.id, parseFacts(row.json, row)]));
+}
+
 export function findByMessageIds(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
   return inChunks(messageIds, (chunk) =>
     db.selectFrom('messages').selectAll().where('message_id', 'in', chunk),

@@ -1,5 +1,5 @@
 import { inChunks, insertRows } from '../chunks.ts';
-import type { Database, Schema } from '../schema.ts';
+import { bit, type Database, type Schema } from '../schema.ts';
 
 const RECEIPTS_PER_INSERT = 2000;
 
@@ -17,11 +17,21 @@ export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<st
   return new Map(rows.map(({ id, sha256 }) => [sha256.toString('hex'), id]));
 }
 
-export function insertRawMails(db: Database, mails: CompressedMail[], received: number): Promise<void> {
+export function insertRawMails(
+  db: Database,
+  mails: (CompressedMail & { isLive: boolean })[],
+  received: number,
+): Promise<void> {
   return insertRows(
     db,
     'raw_mails',
-    mails.map(({ sha256, size, deflated }) => ({ sha256, size, received, deflated })),
+    mails.map(({ sha256, size, deflated, isLive }) => ({
+      sha256,
+      size,
+      received,
+      is_live: bit(isLive),
+      deflated,
+    })),
   );
 }
 

@@ -34,7 +34,7 @@ export function saveCommitRows(db: Database, commits: CommitRow[]) {
 export async function listHashes(
   db: Database,
   repository: number,
-  only?: 'skipped' | 'outdated' | 'merges',
+  only?: 'skipped' | 'outdated' | 'pathless' | 'merges',
 ): Promise<string[]> {
   const rows = await db
     .selectFrom('commits')
@@ -42,13 +42,19 @@ export async function listHashes(
     .where('repository', '=', repository)
     .$if(only === 'skipped', (query) => query.where('fingerprint', 'is', null))
     .$if(only === 'outdated', (query) => query.where('is_outdated', '=', 1))
+    // Format 1 stored neither the paths of a commit nor its tips.
+    .$if(only === 'pathless', (query) =>
+      query.where('is_outdated', '=', 1).where(sql`coalesce(fingerprint, '')`, 'not like', '%"tips":%'),
+    )
     .$if(only === 'merges', (query) => query.where('is_merge', '=', 1))
     .execute();
   return rows.map(({ hash }) => hash);
 }
 
+/** Deletes the keys and paths by which these commits are found. */
 export async function deleteCommitKeys(db: Database, ids: number[]): Promise<void> {
   await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('commit_files').where('commit_id', 'in', chunk));
 }
 
 /** Deletes commits with their lookup keys and paths, and returns their row ids and what they revert. */
@@ -62,7 +68,6 @@ export async function deleteCommits(db: Database, repository: number, hashes: st
   );
   const ids = rows.map(({ id }) => id);
   await deleteCommitKeys(db, ids);
-  await inChunks(ids, (chunk) => db.deleteFrom('commit_files').where('commit_id', 'in', chunk));
   return rows;
 }
 

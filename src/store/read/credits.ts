@@ -16,8 +16,12 @@ const TALLIED = new Map<string, keyof Tally>([
 
 export const REVIEW_ROLES = [...TALLIED.keys()];
 
-/** A review counts unless a reply gave it in someone else's name, or it is not clear which patches it is for. */
-export const IS_COUNTED = sql<SqlBool>`(sender_match <> 'none' and has_unclear_scope = 0)`;
+/** Whether a review comes from the reviewer's address, or from one that is tied to it. */
+export const IS_OWN = sql<SqlBool>`(from_sender = 1 or exists (select 1 from ties
+  where ties.claimant = reviews.claimant and ties.claimed = reviews.claimed and confirmation <> 'rejected'))`;
+
+/** Such a review counts, unless it is not clear which patches it is for. */
+export const IS_COUNTED = sql<SqlBool>`(has_unclear_scope = 0 and ${IS_OWN})`;
 
 export function emptyTally(): Tally {
   return { reviewed: 0, acked: 0, tested: 0, nacked: 0 };

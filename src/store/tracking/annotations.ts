@@ -4,7 +4,14 @@ import { inChunks, insertRows } from '../chunks.ts';
 import type { ActionColumns } from '../durable-schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
-const ANNOTATION_TABLES = ['decisions', 'checks', 'corrections', 'delegations', 'retests'] as const;
+const ANNOTATION_TABLES = [
+  'decisions',
+  'checks',
+  'corrections',
+  'delegations',
+  'retests',
+  'confirmations',
+] as const;
 export type AnnotationTable = (typeof ANNOTATION_TABLES)[number];
 
 /** The columns that only one kind of annotation has. */
@@ -77,4 +84,5 @@ export async function markUndone(
 export async function eraseAnnotations(db: Database, messageId: string): Promise<void> {
   for (const table of [...ANNOTATION_TABLES, 'delegates'] as const)
     await db.deleteFrom(table).where('message_id', '=', messageId).execute();
+  await db.deleteFrom('confirmations').where('source', '=', messageId).execute();
 }

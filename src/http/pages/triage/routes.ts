@@ -4,6 +4,7 @@ import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { BadInput } from '../../../archive/errors.ts';
 import { readTitles } from '../../../archive/read/titles.ts';
+import { confirmReview, VERDICTS } from '../../../archive/tracking/confirmations.ts';
 import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
 import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
 import { undo } from '../../../archive/tracking/history.ts';
@@ -105,6 +106,16 @@ function writeRoutes(server: Server, context: Context): void {
         correct(store, (mail ?? series)?.[0] ?? '', correction, { lastAction, seen }),
       );
     },
+  );
+
+  const ConfirmBody = Type.Object({
+    ...writeFields,
+    mail: messageIds,
+    verdict: Type.Enum([...VERDICTS]),
+    reviewer: optionalField,
+  });
+  server.post(PATHS.confirm, { ...options, schema: { body: ConfirmBody } }, ({ body, actor: by }, reply) =>
+    submit(reply, body, undefined, () => confirmReview(store, body.mail[0] ?? '', { ...body, by }, body)),
   );
 
   const RetestBody = Type.Object({ ...actionFields, series: messageIds, context: optionalField });

@@ -35,6 +35,7 @@ export const PATHS = {
   account: '/_/account',
   triage: '/_/triage',
   correct: '/_/correct',
+  confirm: '/_/confirm',
   retest: '/_/retest',
   undo: '/_/undo',
 };

@@ -1,9 +1,10 @@
 import type { MigrationStep } from '../step.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
+import { addTies } from './reviews.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 
-const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail];
+const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);
