@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
 import { extract } from '../../src/archive/index/extract.ts';
@@ -113,6 +114,40 @@ describe.each([true, false])('a partly landed series, with a cover: %s', (hasCov
       })),
     );
     expect(await loadPage()).toEqual(before);
+  });
+
+  test('any correction either changes something or stores nothing, and undoing them all leaves no trace', async () => {
+    const later = { date: '20 Jun 2020 10:00:00 +0000' };
+    await project.add([project.patch('next', 'Add notes', { NOTES: 'Other notes.\n' }, later)]);
+    const names = [key, 's2', 's3', 'next'];
+    const step = fc.tuple(
+      fc.constantFrom(...names),
+      fc.constantFrom<any[]>(
+        ['auto'],
+        ['not-landed'],
+        ['landed', first],
+        ['landed', other],
+        ...['revises', 'replaced-by', 'not-revises'].map((kind) => [kind, 'other side']),
+      ),
+      fc.boolean(),
+    );
+    const start = await project.records();
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 6 }), async (steps) => {
+        const actions = [];
+        for (const [name, [kind, typed = null], wholeSeries] of steps) {
+          const before = await project.records();
+          const target = typed === 'other side' ? id(name === 'next' ? 's2' : 'next') : typed;
+          const { action } = await say(name, kind, target, { wholeSeries, force: true });
+          if (action === null) expect(await project.records()).toEqual(before);
+          else if (kind !== 'auto') expect(await project.records()).not.toEqual(before);
+          if (action !== null) actions.unshift(action);
+        }
+        for (const action of actions) await undo(project.store, action, 'max');
+        expect(await project.records()).toEqual(start);
+      }),
+      { seed: 1, numRuns: 6, endOnFailure: true },
+    );
   });
 
   test("a commit from another list's repository is refused", async () => {

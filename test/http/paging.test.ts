@@ -20,7 +20,7 @@ async function addPatches(count) {
       }),
     ),
   );
-  return ids.sort();
+  return ids;
 }
 
 const close = (ids) =>
@@ -50,7 +50,8 @@ test('the pages of the queue, of the open series and of a search skip nothing, i
       await close(rowsOf(pages.at(-1)).slice(-10));
       pages.push(await get(linkOf(pages.at(-1), 'next')));
     }
-    expect(pages.flatMap(rowsOf).sort()).toEqual(ids);
+    const shown = pages.flatMap(rowsOf);
+    expect([shown.length, new Set(shown)]).toEqual([ids.length, new Set(ids)]);
     const before = rowsOf(pages.at(-2)).slice(0, -10);
     expect(rowsOf(await get(linkOf(pages.at(-1), 'prev'))).slice(-before.length)).toEqual(before);
     await triage(

@@ -59,7 +59,9 @@ export function triageTests(site, visit) {
       await choose(page, 'State', 'changes-requested');
       await page.getByLabel('Note').first().fill('<b>Split it');
       await press(page, 'Apply');
-      expect(await page.locator('.history').innerText()).toContain('ada set changes-requested: <b>Split it');
+      expect(await page.locator('.history').textContent()).toContain(
+        'ada set changes-requested: <b>Split it',
+      );
       expect(await (await page.request.get(`${site.url}/work/_/mine`)).text()).toMatch(
         /as the author.*port: rework/,
       );
