@@ -50,6 +50,7 @@ test('every operation that needs no repository answers with its documented statu
     triageMatches: { q: 'is:patch', state: 'deferred', dryRun: true },
     setRule: { delegate: 'admin' },
     addCorrection: { kind: 'not-landed' },
+    addSeriesCorrection: { kind: 'auto' },
     confirmReview: { verdict: 'confirmed' },
     createBundle: { name: 'next', patches: ['retry-v2-0@example.org'] },
     updateBundle: { public: true },
