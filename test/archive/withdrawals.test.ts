@@ -199,7 +199,7 @@ test.each([
   for (const table of TABLES) {
     const rows = await site.store.read.selectFrom(table).selectAll().execute();
     // Other mails' events and facts may still name it.
-    const own = rows.map(({ json: _, once: __, ...row }) => row);
+    const own = rows.map((row) => ({ ...row, json: null, once: null }));
     expect([table, JSON.stringify(own)]).toEqual([table, expect.not.stringMatching(/port-1@|review@|grace/)]);
   }
 });

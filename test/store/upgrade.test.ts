@@ -40,7 +40,7 @@ async function listGetRoutes() {
   const record = ({ fastify }: any) =>
     fastify.addHook(
       'onRoute',
-      ({ method, url }) => void ([method].flat().includes('GET') && routes.push(url)),
+      ({ method, url }) => void routes.push(...([method].flat().includes('GET') ? [url] : [])),
     );
   subscribe('fastify.initialization', record);
   const { server } = await servePatchworkApi(empty.store);
@@ -219,11 +219,11 @@ describe.each(RELEASED)('format %s', (format) => {
       const verified = receiver.calls.map(({ body, headers }) =>
         new Webhook(released.secret).verify(body, headers),
       );
-      expect(verified).toMatchObject(events.map(({ id: _, ...payload }) => payload));
-      for (const { type, data } of verified) {
-        if (type === 'review.added') expect(data.review.senderMatch).toBeDefined();
-        if (type.startsWith('series.')) expect([data.dependsOn, data.base]).not.toContain(undefined);
-      }
+      expect(verified).toMatchObject(events.map(({ type, timestamp, data }) => ({ type, timestamp, data })));
+      const dataOf = (start) =>
+        verified.flatMap(({ type, data }: any) => (type.startsWith(start) ? data : []));
+      for (const { review } of dataOf('review.')) expect(review.senderMatch).toBeDefined();
+      for (const { dependsOn, base } of dataOf('series.')) expect([dependsOn, base]).not.toContain(undefined);
 
       for (const target of [`${chat.url} --format chat --allow-private`, 'mailto:max@example.org']) {
         const { id } = JSON.parse(await run(env, `webhook add ${target} --json`));

@@ -63,7 +63,7 @@ export async function startPublicInboxSite(folder, names) {
       });
     },
     index: (name) => run('public-inbox-index', ['-j0', '--no-fsync', join(folder, name)]),
-    write(name, commits, { epoch = 0, anew = false, time = undefined } = {}) {
+    write(name, commits, { epoch = 0, anew = false, time }: any = {}) {
       const gitDir = join(folder, name, `git/${epoch}.git`);
       if (anew) rmSync(gitDir, { recursive: true });
       writeEpoch(gitDir, commits, time);
