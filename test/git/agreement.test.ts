@@ -131,7 +131,8 @@ test.each([
   'transfer.fsckObjects = true',
 ])("with the user's %j, a sync fetches only what is new, and keeps no old history", async (settings) => {
   const config = `fetch.unpackLimit = 1\n${settings}\n`.replace(/^(\w+)\./gm, '[$1]\n');
-  const env = { GIT_CONFIG_GLOBAL: scene.file('gitconfig', config) };
+  scene.file('.gitconfig', config);
+  const env = { HOME: scene.path(''), GIT_CONFIG_GLOBAL: undefined };
   const { git } = project.repo;
   // Old projects and list archives have commits that git's checks refuse.
   const [tree, parent] = git(['rev-parse', 'HEAD^{tree}', 'HEAD']).split('\n');
