@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { createToken } from '../../src/archive/admin/tokens.ts';
@@ -134,13 +135,14 @@ describe.each([true, false])('a partly landed series, with a cover: %s', (hasCov
     const start = await project.records();
     await fc.assert(
       fc.asyncProperty(fc.array(step, { minLength: 6, maxLength: 6 }), async (steps) => {
-        const actions = [];
+        const actions: number[] = [];
         for (const [name, [kind, typed = null], wholeSeries] of steps) {
           const before = await project.records();
           const target = typed === 'other side' ? id(name === 'next' ? 's2' : 'next') : typed;
           const { action } = await say(name, kind, target, { wholeSeries, force: true });
-          if (action === null) expect(await project.records()).toEqual(before);
-          else if (kind !== 'auto') expect(await project.records()).not.toEqual(before);
+          const isSame = isDeepStrictEqual(await project.records(), before);
+          // Withdrawing a correction that the rules agree with changes only the history.
+          expect(action === null ? isSame : !isSame || kind === 'auto').toBe(true);
           if (action !== null) actions.unshift(action);
         }
         for (const action of actions) await undo(project.store, action, 'max');
