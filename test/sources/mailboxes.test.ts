@@ -124,6 +124,40 @@ describe('a pipermail volume', () => {
     expect(await read(entries.join(''))).toEqual(entries.map(bodyOf));
   });
 
+  describe.each(['@', ' at '])('where "at" is %j', (at) => {
+    const volume = (name, fields = {}) => pipermailMail(name, fields).replaceAll(' at ', at);
+    const received = (day, time = '10:00:00 +0000') =>
+      `${delivered(`Received: by example.org;\n\t${day} Mar 2020 ${time}`, day, `max${at}example.org`)}\n`;
+
+    test.each([
+      ['came later on the same day', [received(2, '12:00:00 +0000'), received(2, '15:00:00 +0000')]],
+      ['came days later', [received(9)]],
+    ])('is split at delivered mails that %s', async (_, joinedMails) => {
+      const entries = [volume('a'), ...joinedMails, volume('b')];
+      expect(await read(entries.join(''))).toEqual(entries.map(bodyOf));
+    });
+
+    test('keeps a pasted mail whose clock only seems later', async () => {
+      const entries = [volume('a', { body: `Look.\n\n${received(2, '18:00:00 +0900')}` }), volume('b')];
+      expect(await read(entries.join(''))).toEqual(entries.map(bodyOf));
+    });
+
+    // As pipermail's early versions wrote them: with whole headers, and the sender on the next line.
+    const early = (day) =>
+      `From max${at}example.org  Sat Feb ${day} 10:00:00 2020\nFrom: max${at}example.org\nReceived: by example.org\n\nText.\n\n`;
+    const older = [1, 2, 3, 4, 5, 6].map(early);
+
+    test.each([1, 100, 1e6])('is split at each mail of an older mbox, in chunks of %d', async (size) => {
+      const entries = [volume('a'), ...older, volume('b'), ...older];
+      expect(await read(entries.join(''), { size })).toEqual(entries.map(bodyOf));
+    });
+
+    test('keeps an mbox that a reply introduces', async () => {
+      const entries = [volume('a', { body: `These mails fail:\n\n${older.join('')}` }), volume('b')];
+      expect(await read(entries.join(''))).toEqual(entries.map(bodyOf));
+    });
+  });
+
   test('does not swallow a later mbox that was joined to it', async () => {
     const later = [20, 20].map((day) => `${delivered('Received: by example.org', day, 'max@example.org')}\n`);
     const entries = [pipermailMail('a'), ...later];

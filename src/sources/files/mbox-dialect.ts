@@ -21,6 +21,10 @@ const OLD_SEPARATORS = /^(?:>+From .*\r?\n){1,20}/;
 const MOZILLA_FIELD = /^.*\r?\n(?:>+From .*\r?\n)*X-(?:Mozilla-|Account-Key)/;
 /** Separators have no time zone. */
 const MAX_CLOCK_SKEW_MS = 24 * 3_600_000;
+/** The time with a zone that comes first in a header: its Date, or when a server received it. */
+const ZONED_TIME = /\b\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d(?::\d\d)? +(?:[+-]\d{4}|GMT|UTC?)/;
+/** More delivered mails in a row, without a word of introduction, are an mbox that was joined to a volume. */
+const MAX_PASTED = 3;
 /** A sentence that ends in a colon, scissors, or the rule above a forwarded mail. */
 const INTRODUCTION = /^[^>+\s-].* \w+.*:$|^[^>].*(?:-.?>8|8<.?-)|^-+ ?(?:forwarded|original|cut here)/i;
 
@@ -39,6 +43,16 @@ function hasPlainSender(separator: string): boolean {
 function timeOf(separator: string): number {
   const date = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*/.exec(separator.split('\n', 1)[0] ?? '')?.[0];
   return parseMailDate(date ?? '')?.getTime() ?? NaN;
+}
+
+function zonedTimeOf(text: string): number {
+  const [header = ''] = text.split(/\n\r?\n/, 1);
+  return parseMailDate(ZONED_TIME.exec(header)?.[0] ?? '')?.getTime() ?? NaN;
+}
+
+function isLater(text: string, other: string): boolean {
+  const lead = zonedTimeOf(text) - zonedTimeOf(other);
+  return Number.isNaN(lead) ? timeOf(text) > timeOf(other) + MAX_CLOCK_SKEW_MS : lead > 0;
 }
 
 function hasSpelledSender(separator: string): boolean {
@@ -66,18 +80,21 @@ export function dialectOf(first: string) {
   /** Whether the program writes one sender on every separator. Undefined until that can be told. */
   let hasOneSender: boolean | undefined = isMboxrd || undefined;
   let isInVolume = isPipermail || startsAsVolume;
+  /** Where delivered mails start in the current mail. Null once one was introduced, and so surely pasted. */
+  let pasted: number[] | null = [];
+
+  function fitsVolume(separator: string): boolean {
+    return !isPipermail || hasSpelledSender(separator) || REPEATED_SENDER.test(separator);
+  }
 
   function isForeignToVolume(text: string, before: string): boolean {
     if (startsAsVolume && TRACE_FIELD.test(text)) return true;
-    if (!isPipermail || hasSpelledSender(text) || REPEATED_SENDER.test(text)) return false;
-    return isIntroduced(before) || hasPlainSender(text);
+    return !fitsVolume(text) && (isIntroduced(before) || hasPlainSender(text));
   }
 
   /** Nobody pastes a mail before it is sent, so a later one starts an mbox that was joined to the volume. */
   function endsVolume(text: string, before: string): boolean {
-    return (
-      hasPlainSender(text) && !isIntroduced(before) && timeOf(text) > timeOf(current) + MAX_CLOCK_SKEW_MS
-    );
+    return !isIntroduced(before) && isLater(text, current);
   }
 
   /** A real mail can end like an introduction, so the separator must look out of place too. */
@@ -95,18 +112,28 @@ export function dialectOf(first: string) {
 
   return {
     lineEnd: /^.*\r\n/.test(first) ? '\r\n' : '\n',
-    /** Call this once for each line that starts with "From ", in order. `before` is the text above it. */
-    isSeparator(text: string, before: string): boolean {
-      if (text.startsWith(MBOXRD_SEPARATOR)) return true;
-      if (FORMAT_PATCH.test(text)) return isFormatPatch && HEADER_FOLLOWS.test(text);
+    /**
+     * Call this once for each line that starts with "From ", in order. `before` is the text above it, and `offset` its
+     * place in the current mail. Returns the offsets at which mails start: none, this one, or earlier ones as well.
+     */
+    separatorsUpTo(text: string, before: string, offset: number): number[] {
+      if (text.startsWith(MBOXRD_SEPARATOR)) return [offset];
+      if (FORMAT_PATCH.test(text)) return isFormatPatch && HEADER_FOLLOWS.test(text) ? [offset] : [];
       const hasForm =
         (DATED.test(text) || (UNDATED.test(text) && (mayLackDate || MOZILLA_FIELD.test(text)))) &&
         HEADER_FOLLOWS.test(text);
-      if (!hasForm || isPasted(text, before)) return false;
+      if (!hasForm) return [];
+      let offsets = [offset];
+      if (isPasted(text, before)) {
+        if (isIntroduced(before)) pasted = null;
+        if (!pasted || !fitsVolume(text) || pasted.push(offset) <= MAX_PASTED) return [];
+        offsets = pasted;
+      }
+      pasted = [];
       hasOneSender = hasOneSender !== false && senderOf(text) === senderOf(current);
       isInVolume = isInVolume ? !isForeignToVolume(text, before) : startsAsVolume && isPipermailMail(text);
       current = text;
-      return true;
+      return offsets;
     },
     unescape(mail: Buffer): Buffer {
       if (isFormatPatch || !mail.includes('>From ')) return mail;

@@ -17,18 +17,22 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
   let dialect: ReturnType<typeof dialectOf> | undefined;
   let collector = new MailCollector();
   let count = 0;
-  const finish = (): IncomingMail => {
-    const withSeparator = collector.bytes();
+  const toMail = (withSeparator: Buffer, size = withSeparator.length): IncomingMail => {
     const origin = `${name}, mail ${++count}`;
     let mail = withSeparator.subarray(withSeparator.indexOf('\n') + 1);
-    if (withSeparator.length < collector.size)
-      return incomingMail(mail, Math.max(collector.size, MAX_MAIL_BYTES + 1), origin);
+    if (withSeparator.length < size) return incomingMail(mail, Math.max(size, MAX_MAIL_BYTES + 1), origin);
     // The line end before the next separator belongs to the file, not the mail.
     const lineEnd = dialect?.lineEnd ?? '\n';
     if (mail.toString('latin1', mail.length - lineEnd.length) === lineEnd)
       mail = mail.subarray(0, -lineEnd.length);
     mail = dialect?.unescape(mail) ?? mail;
     return incomingMail(mail, mail.length, origin);
+  };
+  /** Gives the collected mails, each of which ends at one of these offsets. */
+  const finish = (ends: number[]): IncomingMail[] => {
+    const bytes = collector.bytes();
+    if (bytes.length < collector.size) return [toMail(bytes, collector.size)];
+    return ends.map((end, at) => toMail(bytes.subarray(ends[at - 1] ?? 0, end)));
   };
 
   let unread: Buffer = Buffer.alloc(0);
@@ -42,10 +46,11 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
     dialect ??= dialectOf(unread.toString('latin1', 0, LOOKAHEAD));
     let taken = 0;
     for (let at = -1; (at = unread.indexOf('\nFrom ', at + 1)) >= 0 && at < decidable;) {
-      if (!dialect.isSeparator(unread.toString('latin1', at + 1, at + LOOKAHEAD), textBefore(at + 1)))
-        continue;
+      const text = unread.toString('latin1', at + 1, at + LOOKAHEAD);
+      const ends = dialect.separatorsUpTo(text, textBefore(at + 1), collector.size + at + 1 - taken);
+      if (ends.length === 0) continue;
       collector.add(unread.subarray(taken, at + 1));
-      yield finish();
+      yield* finish(ends);
       collector = new MailCollector();
       taken = at + 1;
     }
@@ -53,5 +58,5 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
     passed = textBefore(decidable);
     unread = unread.subarray(decidable);
   }
-  if (collector.size > 0) yield finish();
+  if (collector.size > 0) yield* finish([collector.size]);
 }
