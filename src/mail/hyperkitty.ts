@@ -1,6 +1,7 @@
 // HyperKitty, Mailman 3's archive, exports each "word@word" of a mail's body as "word(a)word".
 import type { Header } from './header.ts';
 import type { Part } from './parts.ts';
+import { wordForAt } from './pipermail.ts';
 
 /** In "if(a)return" the brackets are code. */
 const AT = String.raw`\(a\)(?<=\w...)(?<!\b(?:if|while)...)`;
@@ -18,6 +19,8 @@ function isExported(text: string, header: Header): boolean {
   if (/\w@\w/.test(text)) return false;
   // The file that a patch changes may spell an address so itself. git writes no multipart around such a patch.
   const isMultipart = /^multipart\//i.test(header.value('content-type'));
+  // Pipermail too drops Received and every "@", but leaves an "(a)" that the sender typed.
+  if (!isMultipart && wordForAt(header.value('from')) !== null) return false;
   return text
     .split('\n')
     .some((line) => (isMultipart || !DIFF_LINE.test(line)) && REWRITTEN_ADDRESS.test(line));

@@ -29,6 +29,7 @@ export interface Analysis {
 }
 
 const GIT_LOG_COMMIT_LINE = /^commit [0-9a-f]{40}(?: \(|$)/;
+const DIFFSTAT_TOTAL = /^ \d+ files? changed, /;
 
 function hasQuotedText(sections: Section[]): boolean {
   const lines = sections[0] ? proseLines(sections[0]) : [];
@@ -38,8 +39,15 @@ function hasQuotedText(sections: Section[]): boolean {
   );
 }
 
-function mayHaveLostRe({ fromWebArchive, subject }: Mail): boolean {
-  return fromWebArchive || isFromDebbugs(subject ?? '');
+function isWrittenByGit({ header, texts }: Mail): boolean {
+  return (
+    header.value('x-mailer').startsWith('git-send-email') ||
+    !!texts[0]?.lines.some((line) => DIFFSTAT_TOTAL.test(line))
+  );
+}
+
+function mayHaveLostRe(mail: Mail): boolean {
+  return mail.fromWebArchive || (isFromDebbugs(mail.subject ?? '') && !isWrittenByGit(mail));
 }
 
 /** Web archives and debbugs drop "Re:", so there a mail that has a parent and quotes it is a reply. */

@@ -68,6 +68,18 @@ describe("a bug tracker's prefix", () => {
     const subject = `bug#7: [PATCH ${position}] heap: grow`;
     expect(await parse({ subject, parents: ['p@example.org'], body })).toMatchObject({ kind: 'reply' });
   });
+
+  const diffstat = ' heap.c | 2 +-\n 1 file changed, 1 insertion(+), 1 deletion(-)\n';
+  test.each([
+    ['cover', '0/2', 'Done.\n', { 'X-Mailer': 'git-send-email 2.40.0' }],
+    ['cover', '0/2', `Done.\n\n${diffstat}`, {}],
+    ['patch', '1/2', `---\n${diff()}`, { 'X-Mailer': 'git-send-email 2.40.0' }],
+    ['patch', '1/2', `---\n${diffstat}\n${diff()}`, {}],
+  ])('leaves a %s that git wrote what it is, though it quotes', async (kind, position, rest, headers) => {
+    const subject = `[bug#7] [PATCH v2 ${position}] heap: grow`;
+    const body = `The manual says:\n\n> Grow early.\n\n${rest}`;
+    expect(await parse({ subject, parents: ['p@example.org'], body, headers })).toMatchObject({ kind });
+  });
 });
 
 describe("HyperKitty's (a)", () => {
@@ -88,6 +100,10 @@ describe("HyperKitty's (a)", () => {
   test.each([
     ['has addresses too', (body) => multipart(`\n${patchBody(body)}`)],
     ['has it only in the diff', (body) => ({ body })],
+    [
+      'is from pipermail',
+      (body) => ({ from: 'ada at example.org (Ada)', body: patchBody(body, 'Ada <ada(a)example.org>') }),
+    ],
     [
       'came through a mail server',
       (body) => ({ body: `ada(a)example.org\n${body}`, headers: { Received: 'x' } }),
@@ -134,7 +150,11 @@ test.each([
 test.each([
   ['', 'ring-1.0/src/ring.c', 'src/ring.c'],
   ['', 'ring-20240301/debian/rules', 'debian/rules'],
+  ['', 'ring_2.1+dfsg/ring.c', 'ring.c'],
   ['', 'utf-8/ring.c', 'utf-8/ring.c'],
+  ['', 'python2.7/ring.py', 'python2.7/ring.py'],
+  ['', 'v1.0/ring.c', 'v1.0/ring.c'],
+  ['', '802.11/ring.c', '802.11/ring.c'],
   ['Index: v1.0/ring.c\n', 'v1.0/ring.c', 'v1.0/ring.c'],
 ])('a plain diff under %j with %s on both sides changes %s', async (above, written, path) => {
   const body = `${above}--- ${written}\n+++ ${written}\n@@ -1 +1 @@\n-a\n+b\n`;

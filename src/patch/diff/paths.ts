@@ -2,8 +2,8 @@ const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', 
 const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
 const TIMESTAMP =
   / (?:\d{4}[-/]\d\d[-/]\d\d |(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z]|\d\d? [A-Z][a-z]{2} \d{4} |\((?:revision|working copy|nonexistent|\.\.\.))/;
-/** As in `ring-1.0/`, which debdiff writes on both sides. */
-const VERSIONED_FOLDER = /^[^/]*(?:\d\.\d|-\d{6})[^/]*\//;
+/** As in `ring-1.0/`, which debdiff writes on both sides. `python2.7/` and `v1.0/` are a project's own. */
+const VERSIONED_FOLDER = /^[^/]+[-_](?:\d+\.\d|\d{6})[^/]*\//;
 const MAX_PATH_LINE = 8192;
 export const DEV_NULL = '/dev/null';
 
