@@ -4,6 +4,7 @@ import { migratePatchwork, type MigrationReport } from '../archive/patchwork/mig
 import type { Changes, Problem } from '../archive/patchwork/migrate/migration.ts';
 import { parseStateMap } from '../archive/patchwork/migrate/survey.ts';
 import { formatCount } from '../archive/phrases/count.ts';
+import { readKeepsNoArchive } from '../settings/settings.ts';
 import { parseUrl } from '../settings/values.ts';
 import { Progress } from './progress.ts';
 import { printJson, printLines, warn } from './terminal.ts';
@@ -78,6 +79,7 @@ export default async function migrate(
   if (url.username || url.password)
     throw new BadInput('expected a URL without a login; put a token in PATCHWORK_TOKEN');
   const stateMap = parseStateMap(options.mapState ?? []);
+  const keepsNoArchive = readKeepsNoArchive(process.env);
   let [progress, currentStep] = [new Progress(), ''];
   const tell = (message: string) => {
     progress.clear();
@@ -93,7 +95,7 @@ export default async function migrate(
       store,
       extract,
       client,
-      { project: options.project, list: options.list, stateMap },
+      { project: options.project, list: options.list, stateMap, keepsNoArchive },
       {
         progressed(step, done, total) {
           if (step !== currentStep) {

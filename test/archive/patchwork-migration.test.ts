@@ -288,3 +288,21 @@ test('the command ends with its report, and refuses an unknown project', async (
   );
   expect(patchwork.requests.at(-1).headers.authorization).toBe('Token secret');
 });
+
+test('names the mail that asks not to be archived, and takes it once the setting says so', async () => {
+  for (const each of [patchwork.patches[1], patchwork.patches[0].comments[0]])
+    each.headers['X-No-Archive'] = 'yes';
+  const run = (env = {}) =>
+    patchtrail(['migrate-patchwork', patchwork.url, '--project', 'fabric', '--list', 'dev'], {
+      env: { ...archive.settings, PATCHWORK_TOKEN: 'secret', ...env },
+    });
+  const { stderr } = await run();
+  for (const name of ['port-2', 'review']) {
+    expect(stderr).toMatch(
+      new RegExp(`<${name}@example.org>.*X-No-Archive.*PATCHTRAIL_KEEP_NO_ARCHIVE=true`),
+    );
+    expect(await recordOf(name)).toBeUndefined();
+  }
+  expect((await run({ PATCHTRAIL_KEEP_NO_ARCHIVE: 'true' })).stderr).not.toContain('left out');
+  await expectWhole();
+});

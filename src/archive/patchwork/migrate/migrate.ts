@@ -33,6 +33,8 @@ export interface MigrationOptions {
   project: string;
   list: string;
   stateMap?: Map<string, State>;
+  /** Whether to take mail that says `X-No-Archive: yes`. */
+  keepsNoArchive?: boolean;
   fetchedPerStep?: number;
 }
 
@@ -117,6 +119,7 @@ export async function migratePatchwork(
     clock: new SiteClock(client, project.id, patches),
     project,
     list,
+    keepsNoArchive: options.keepsNoArchive ?? false,
     observer,
     changes: { ...NO_CHANGES },
     users: new Set(),

@@ -54,6 +54,7 @@ export interface Migration {
   clock: SiteClock;
   project: Project;
   list: string;
+  keepsNoArchive: boolean;
   observer: MigrationObserver;
   changes: Changes;
   /** The names of the users that this run has taken over. */

@@ -36,7 +36,7 @@ export async function takeMailIds<Mail extends SurveyedCover>(
     if (row && idKindOf(row) === kind) return true;
     const reason = row
       ? `is of the kind "${row.kind}" here`
-      : 'was removed from the archive, or could not be read';
+      : 'was skipped, was removed from the archive, or could not be read';
     const state = 'state' in mail ? ` (${String(mail.state)})` : '';
     migration.report(
       'left-out',

@@ -4,6 +4,7 @@ import Type, { type TSchema } from 'typebox';
 import { fileSource } from '../../../sources/files/file-source.ts';
 import { incomingMail } from '../../../sources/incoming.ts';
 import { importMail } from '../../ingest/import.ts';
+import { asksNotToBeArchived } from '../../ingest/screen.ts';
 import { inTransaction } from '../../transaction.ts';
 import { readMarks, setMarks } from '../marks.ts';
 import { Check, Project, WholeMail, type Cover } from './answers.ts';
@@ -46,14 +47,22 @@ export function tryToList<Schema extends TSchema>(
 /** Yields the mail that the list lacks, and adds every comment to `comments`. */
 async function* fetchMail(migration: Migration, route: Route, items: SurveyedCover[], comments: Comment[]) {
   const { store, client, list } = migration;
-  const toIncoming = (raw: Buffer, path: string) => incomingMail(raw, raw.length, client.api.href + path);
+  const toIncoming = (raw: Buffer, messageId: string, path: string) => {
+    // The import skips such a mail, and notes it for `status`.
+    if (!migration.keepsNoArchive && asksNotToBeArchived(raw))
+      migration.report(
+        'left-out',
+        `left out <${messageId}>, which says "X-No-Archive: yes"; PATCHTRAIL_KEEP_NO_ARCHIVE=true takes such mail`,
+      );
+    return incomingMail(raw, raw.length, client.api.href + path);
+  };
   const present = await findOnList(store.read, list, items);
   for (const { id, messageId } of items) {
     const path = `${route}/${id}/`;
     if (!present.has(messageId)) {
       const mail = await tryToRead(migration, () => client.get(path, WholeMail));
       if (!mail) continue;
-      yield toIncoming(rebuildMail(mail), path);
+      yield toIncoming(rebuildMail(mail), messageId, path);
     }
     const replies = ((await tryToList(migration, `${path}comments/`, WholeMail)) ?? []).map((reply) => ({
       ...reply,
@@ -62,7 +71,8 @@ async function* fetchMail(migration: Migration, route: Route, items: SurveyedCov
     await reserveIds(migration, 'comment', replies);
     const known = await findOnList(store.read, list, replies);
     for (const reply of replies) {
-      if (!known.has(reply.messageId)) yield toIncoming(rebuildMail(reply, messageId), `${path}comments/`);
+      if (!known.has(reply.messageId))
+        yield toIncoming(rebuildMail(reply, messageId), reply.messageId, `${path}comments/`);
       const { msgid, date, submitter, addressed = null } = reply;
       comments.push({ id: reply.id, messageId: reply.messageId, msgid, date, submitter, addressed });
     }
@@ -91,14 +101,14 @@ function takeComments(migration: Migration, all: Comment[]): Promise<void> {
 }
 
 export async function takeMail(migration: Migration, route: Route, items: SurveyedCover[]): Promise<void> {
-  const { store, extractor, list } = migration;
+  const { store, extractor, list, keepsNoArchive } = migration;
   const comments: Comment[] = [];
   const source = fileSource(fetchMail(migration, route, items, comments));
   const counts = await importMail(
     store,
     extractor,
     source,
-    { list, notify: false },
+    { list, keepsNoArchive, notify: false },
     {
       progressed() {},
       skipped() {},
