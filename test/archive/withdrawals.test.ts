@@ -106,6 +106,20 @@ test('a review that is withdrawn leaves the events', async () => {
   expect([await site.events(), await site.ask('/api/events/')]).toEqual([[], []]);
 });
 
+test('a verdict on a withdrawn reply lies dormant, and does not give away its sender', async () => {
+  const reply = Buffer.from(
+    String(review).replace(`From: ${GRACE}`, 'From: Grace Hopper <home@example.org>'),
+  );
+  const site = await follow([...PORT, reply]);
+  await site.ask('/api/v1/messages/review@example.org/confirmations', { verdict: 'confirmed' });
+  const before = await everything(site);
+  expect(JSON.stringify(before)).toContain('confirmed that home@example.org');
+  await site.publish(withdrawing([reply]));
+  expect(JSON.stringify(await everything(site))).not.toMatch(/home@|grace/i);
+  await site.publish([reply]);
+  expect(await everything(site)).toEqual(before);
+});
+
 test('a mail that stays on another list gets its id and its place in a changed bundle back', async () => {
   const site = await follow([...PORT, ...series('ring', { count: 1 })]);
   await site.add([PORT[1]], 'other');

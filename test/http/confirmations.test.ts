@@ -80,3 +80,16 @@ test('the CLI warns of it, confirms it and undoes that', async () => {
   await run('undo', action);
   expect(await isInMbox()).toBe(false);
 });
+
+test('a verdict on another reviewer of the same patches does not stand in the way of an undo', async () => {
+  await site.add([
+    reply('q', 's0', 'Acked-by: Cy Doe <cy@example.org>', { from: 'Cy Doe <cy@home.example.org>' }),
+  ]);
+  const run = (...args) => patchtrail(args, { env: site.settings });
+  const confirm = async (...args) => /patchtrail undo (\d+)/.exec((await run('confirm', ...args)).stdout)[1];
+  const [ofBob, ofCy] = [await confirm('r@example.org'), await confirm('q@example.org')];
+  expect(await run('undo', ofBob)).toMatchObject({ status: 0 });
+  expect(await isInMbox()).toBe(false);
+  await confirm('q@example.org', 'rejected');
+  expect((await run('undo', ofCy)).stderr).toContain('denied that cy@home.example.org');
+});

@@ -30,6 +30,8 @@ export interface AnnotationKind<Table extends AnnotationTable, Input, PublicReco
   apply(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
   /** Does the same for an entry that was just marked as undone. A kind that lacks this cannot be undone. */
   revert?(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  /** Whether two entries on one mail set the same thing. By default they do. */
+  setsSame?(one: AnnotationValue<Table>, other: AnnotationValue<Table>): boolean;
   /** An entry as the API and the CLI show it. */
   toRecord(entry: AnnotationEntry<Table>): PublicRecord;
 }

@@ -2,7 +2,7 @@
 import { keyOfClaim, type Claim } from '../../assemble/ties.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { VERDICTS, type Verdict } from '../../store/durable-schema.ts';
-import { loadRows } from '../../store/index/messages.ts';
+import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import { loadClaimedMails, loadClaimsIn } from '../../store/index/ties.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadAnnotations, type AnnotationValue } from '../../store/tracking/annotations.ts';
@@ -67,6 +67,13 @@ async function findReviewedBy(db: Database, claims: Claim[]): Promise<MessageRow
   );
 }
 
+/** A verdict names the sender of its reply, so it lies dormant while that is withdrawn. */
+async function loadShownVerdicts(db: Database, mails: MessageRow[]) {
+  const all = await loadAnnotations(db, 'confirmations', { messageIds: messageIdsOf(mails) });
+  const replies = new Set(messageIdsOf(await findByMessageIds(db, new Set(all.map(({ source }) => source)))));
+  return all.filter(({ source }) => replies.has(source));
+}
+
 /** It is set on the patches that the reply reviews, so that their history shows it. */
 export const CONFIRMATION: AnnotationKind<'confirmations', Value, ConfirmationRecord> = {
   name: 'confirmation',
@@ -78,6 +85,8 @@ export const CONFIRMATION: AnnotationKind<'confirmations', Value, ConfirmationRe
   alsoChanges: findReviewedBy,
   apply: refresh,
   revert: refresh,
+  setsSame: (one, other) => keyOfClaim(one) === keyOfClaim(other),
+  loadAbout: loadShownVerdicts,
   describe: ({ verdict, claimant, claimed, note }) => ({
     text: describeConfirmation(verdict, claimant, claimed),
     note,
