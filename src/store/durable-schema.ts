@@ -236,7 +236,8 @@ export interface DurableTables {
   outbox: {
     webhook: number;
     event: number;
-    status: 'pending' | 'delivered' | 'failed';
+    /** `skipped` means that there was nothing to send at its turn, as when its mail was withdrawn. */
+    status: 'pending' | 'delivered' | 'skipped' | 'failed';
     tries: number;
     due: number;
   };

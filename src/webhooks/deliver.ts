@@ -37,8 +37,9 @@ function toAttempt(event: number | null, { started, milliseconds, status, error 
 }
 
 function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
+  if (!outcome) return { status: 'skipped' };
   const tries = entry.tries + 1;
-  if (!outcome?.error) return { tries, status: 'delivered' };
+  if (!outcome.error) return { tries, status: 'delivered' };
   if (tries >= MAX_TRIES || outcome.verdict === 'refused') return { tries, status: 'failed' };
   return { tries, due: outcome.started + outcome.milliseconds + retryDelay(tries, Math.random()) };
 }

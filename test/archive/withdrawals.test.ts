@@ -4,12 +4,15 @@ import fc from 'fast-check';
 import { backUp, restoreArchive } from '../../src/archive/admin/backup.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
+import { addWebhook, listWebhooks } from '../../src/archive/events/webhooks.ts';
 import { addFollow } from '../../src/archive/follows/follows.ts';
 import { syncFollow } from '../../src/archive/follows/sync.ts';
 import { extract } from '../../src/archive/index/extract.ts';
 import { TABLES } from '../../src/store/admin/tables.ts';
 import { loadFollows } from '../../src/store/ingest/follows.ts';
 import { withReadOnlyArchive } from '../../src/store/open.ts';
+import { deliverDue } from '../../src/webhooks/deliver.ts';
+import { createComposer } from '../../workers/composer.ts';
 import { emptyArchive } from '../support/archive.ts';
 import { patchtrail } from '../support/cli.ts';
 import { writeEpoch } from '../support/inbox.ts';
@@ -118,6 +121,36 @@ test('a verdict on a withdrawn reply lies dormant, and does not give away its se
   expect(JSON.stringify(await everything(site))).not.toMatch(/home@|grace/i);
   await site.publish([reply]);
   expect(await everything(site)).toEqual(before);
+});
+
+test('a webhook that had not yet heard of a withdrawn mail does so once when it returns', async () => {
+  const site = await follow(notes(1));
+  const events = ['patch.received', 'review.added'] as const;
+  const { id } = await addWebhook(site.store, { url: 'https://ci.example.org/', events: [...events] });
+  const compose = createComposer(site.store, { archiveId: 'archive', origin: site.url });
+  const heard = [];
+  const sender: any = {
+    async send(_, { body }) {
+      const { type, data } = JSON.parse(body);
+      heard.push(`${type} ${data.review?.source ?? data.messageId}`);
+      return { started: Date.now(), milliseconds: 0, status: 200, error: null };
+    },
+  };
+  async function deliver() {
+    while ((await listWebhooks(site.store.read))[0].pending > 0)
+      await deliverDue(site.store, sender, compose, id);
+    return heard.splice(0);
+  }
+  await site.publish([...PORT, review]);
+  await site.publish(withdrawing([PORT[2], review]));
+  expect(await deliver()).toEqual(['patch.received port-1@example.org']);
+  await site.publish([PORT[2]]);
+  expect(await deliver()).toEqual(['patch.received port-2@example.org']);
+  await site.publish([review]);
+  expect(await deliver()).toEqual(['review.added review@example.org']);
+  await site.publish(withdrawing([PORT[2], review]));
+  await site.publish([PORT[2], review]);
+  expect(await deliver()).toEqual([]);
 });
 
 test('a mail that stays on another list gets its id and its place in a changed bundle back', async () => {

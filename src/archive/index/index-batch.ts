@@ -10,6 +10,7 @@ import {
   toFactsJson,
 } from '../../store/index/messages.ts';
 import { loadEventsAbout } from '../../store/events/events.ts';
+import { resumeSkipped } from '../../store/events/outbox.ts';
 import { loadBatch, setAside, takePending } from '../../store/ingest/pending.ts';
 import { markUnmatched } from '../../store/landing/fingerprints.ts';
 import { bit } from '../../store/schema.ts';
@@ -129,6 +130,11 @@ export async function saveResults(
     }
     if (live.length > 0) await saveLive(tx, live);
   });
+  await resumeSkipped(
+    tx.db,
+    [...returning].map(({ facts }) => facts.messageId),
+    tx.now,
+  );
 }
 
 /** A series that was waiting for a withdrawn mail is news when that returns, if the rest of it was. */

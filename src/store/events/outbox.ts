@@ -36,6 +36,26 @@ export async function rescheduleDeliveries(
   await scheduleDeliveries(db, webhook, events, due);
 }
 
+/** Schedules what was skipped while these mails were withdrawn. A review's event is filed under the patch, so all are tried. */
+export async function resumeSkipped(db: Database, messageIds: string[], due: number): Promise<void> {
+  await inChunks(messageIds, (chunk) =>
+    db
+      .updateTable('outbox')
+      .set({ status: 'pending', due })
+      .where('webhook', 'in', db.selectFrom('webhooks').select('id'))
+      .where('status', '=', 'skipped')
+      .where((eb) =>
+        eb.exists(
+          eb
+            .selectFrom('events')
+            .select('id')
+            .whereRef('events.id', '=', 'outbox.event')
+            .where((eb) => eb.or([eb('message_id', 'in', chunk), eb('type', '=', 'review.added')])),
+        ),
+      ),
+  );
+}
+
 /** Puts the events that wait for a retry first in line. They keep their count of tries. */
 export async function endBackoff(db: Database, webhook: number, now: number): Promise<void> {
   await db
