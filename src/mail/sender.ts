@@ -89,7 +89,7 @@ export function readSender(header: Header): { from: Person; relay: string | null
   // The list passes on the fields that the sender wrote, so those that name a sender must agree with its own.
   const isDisputed = [
     ...others('x-original-from', 'x-original-sender', 'x-mailfrom'),
-    ...others('reply-to').filter(isNamed),
+    ...others('reply-to', 'cc').filter(isNamed),
   ].some(({ email }) => email?.toLowerCase() !== original?.email?.toLowerCase());
   return {
     from: { name: wording?.name ?? original?.name ?? from.name, email: original?.email ?? null },

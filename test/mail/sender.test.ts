@@ -45,6 +45,9 @@ test.each([
   { 'X-Original-From': WRITTEN, 'Reply-To': 'Ada Quill <eve@example.org>' },
   { 'X-Original-From': WRITTEN, 'X-MailFrom': 'eve@example.org' },
   { 'Reply-To': `${WRITTEN}, Ada Quill <eve@example.org>` },
+  { 'Reply-To': WRITTEN, Cc: 'Ada Quill <eve@example.org>' },
+  { Cc: `${WRITTEN}, Ada Quill <eve@example.org>` },
+  { 'X-Original-From': WRITTEN, Cc: 'Ada Quill <eve@example.org>' },
   { Cc: WRITTEN, 'X-Original-Sender': 'eve@example.org' },
 ])("a sender whom the list's own fields contradict is only a claim with %j", async (headers) => {
   const found = await read('Ada Quill via Dev <dev@lists.example.org>', { ...LIST, ...headers });
