@@ -38,6 +38,14 @@ describe.each(['import', 'follow'])('%s', (way) => {
   });
 });
 
+test('a skipped mail that was taken later is not named as skipped, nor once it is removed', async () => {
+  await run('import --list dev -', {}, mbox(MAILS));
+  await run('import --list dev -', { PATCHTRAIL_KEEP_NO_ARCHIVE: 'true' }, mbox(MAILS));
+  expect((await run('status')).stdout).not.toContain('shy@');
+  await run('remove shy@example.org');
+  expect((await run('status')).stdout).not.toContain('shy@');
+});
+
 test("IMAP_URL is read for the settings file's lists, and the status names what it skipped but nothing private", async () => {
   const dovecot = await startDovecot();
   const PATCHTRAIL_CONFIG = join(archive.folder, 'lists.toml');

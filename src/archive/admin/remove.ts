@@ -11,6 +11,7 @@ import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
 import { withoutReceipts } from '../../store/ingest/receipts.ts';
 import type { WithdrawalRow } from '../../store/ingest/schema.ts';
+import { eraseSkippedMail } from '../../store/ingest/skipped-mails.ts';
 import { listWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { eraseAnnotations } from '../../store/tracking/annotations.ts';
@@ -49,6 +50,7 @@ async function eraseDurable(db: Database, mails: Named[]): Promise<void> {
   for (const [messageId, same] of byId) {
     await eraseAnnotations(db, messageId);
     await eraseFromBundles(db, messageId);
+    await eraseSkippedMail(db, messageId);
     await forgetIds(
       db,
       messageId,

@@ -3,6 +3,7 @@ import { bodyOffset, Header } from '../../mail/header.ts';
 import { identifyLists, readListIds, type ListIdentity } from '../../mail/list-identity.ts';
 import { readMessageId } from '../../mail/message-id.ts';
 import type { IncomingMail } from '../../sources/incoming.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
 import { loadSkippedMails, saveSkippedMails } from '../../store/ingest/skipped-mails.ts';
 import type { Database } from '../../store/schema.ts';
 import { toIso } from '../read/time.ts';
@@ -76,8 +77,14 @@ function remedyFor(reason: string, listId: string | null): string | null {
 }
 
 export async function listSkippedMail(db: Database) {
-  return (await loadSkippedMails(db)).map(
-    ({ source, origin, reason, message_id, list_id, subject, created }) => ({
+  const all = await loadSkippedMails(db);
+  const taken = await findByMessageIds(db, new Set(all.flatMap(({ message_id }) => message_id ?? [])));
+  // Another list's mail may be here as a cross-post, while that list is still skipped.
+  const wasTaken = ({ reason, message_id }: (typeof all)[number]) =>
+    reason === 'no-archive' && taken.some((row) => row.message_id === message_id);
+  return all
+    .filter((row) => !wasTaken(row))
+    .map(({ source, origin, reason, message_id, list_id, subject, created }) => ({
       source,
       origin,
       reason,
@@ -87,6 +94,5 @@ export async function listSkippedMail(db: Database) {
       date: toIso(created),
       /** The setting that would take it, if there is one. */
       remedy: remedyFor(reason, list_id),
-    }),
-  );
+    }));
 }
