@@ -30,11 +30,10 @@ test('a mailbox made anew, whose UIDs start again, is read from its start', asyn
   const daemon = await scene.daemon(following(dovecot.url('ada', 'List')));
   await settled(scene, 2);
 
-  await dovecot.session('ada', async (client) => {
-    await client.mailboxDelete('List');
-    await client.mailboxCreate('List');
-    await client.append('List', listMail(c));
-  });
+  // Dovecot can refuse either while the poller is looking at the mailbox.
+  await eventually(() => dovecot.session('ada', (client) => client.mailboxDelete('List')));
+  await eventually(() => dovecot.session('ada', (client) => client.mailboxCreate('List')));
+  await dovecot.append([listMail(c)], 'ada', 'List');
   await eventually(async () => expect(await daemon.find()).toEqual([a, b, c]));
 });
 
