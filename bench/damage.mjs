@@ -1,7 +1,7 @@
 import { Unprocessable } from '../dist/src/archive/errors.js';
 import { openLinked } from '../dist/src/archive/landing/mirrors.js';
-import { repairSeries } from '../dist/src/archive/landing/repair-series.js';
-import { repairPatch } from '../dist/src/archive/landing/repair.js';
+import { repairSeries } from '../dist/src/archive/repair/repair-series.js';
+import { repairPatch } from '../dist/src/archive/repair/repair.js';
 import { readAnalysis } from '../dist/src/archive/read/mail.js';
 import { findDiffs } from '../dist/src/patch/diff/find-diffs.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { parseArgs } from 'node:util';
-import { searchText } from '../dist/src/archive/search/search-text.js';
+import { searchText } from '../dist/src/archive/parse/search-text.js';
 import { extractFacts } from '../dist/src/assemble/mail-facts.js';
 import { UnreadableMail } from '../dist/src/mail/limits.js';
 import { toAmMail } from '../dist/src/patch/am-mail.js';

@@ -23,7 +23,7 @@ async function accept(env, mails) {
     size: raw.length,
     origin: 'bench',
     lists: ['list'],
-    notify: false,
+    isNews: false,
   }));
   let ms = 0;
   for await (const batch of inBatches(received)) {

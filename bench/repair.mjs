@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { Unprocessable } from '../dist/src/archive/errors.js';
-import { extract } from '../dist/src/archive/index/extract.js';
+import { extract } from '../dist/src/archive/parse/extract.js';
 import { importMail } from '../dist/src/archive/ingest/import.js';
-import { repairPatch } from '../dist/src/archive/landing/repair.js';
-import { addRepository } from '../dist/src/archive/landing/repositories.js';
-import { syncRepository } from '../dist/src/archive/landing/sync.js';
+import { repairPatch } from '../dist/src/archive/repair/repair.js';
+import { addRepository } from '../dist/src/archive/repositories/repositories.js';
+import { syncRepository } from '../dist/src/archive/repositories/sync.js';
 import { requireMail } from '../dist/src/archive/read/mail.js';
 import { fileSource } from '../dist/src/sources/files/file-source.js';
 import { openStore } from '../dist/src/store/open.js';
@@ -41,7 +41,7 @@ async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose })
     const raw = Buffer.from(`${head}Message-ID: <${id}@example.org>\n\nWhy.\n\n${damage(diff)}\n`, 'latin1');
     return { raw, size: raw.length, origin: id };
   });
-  await importMail(store, extract, fileSource(mails), { list: 'list', notify: false });
+  await importMail(store, extract, fileSource(mails), { list: 'list', isNews: false });
   const linked = await addRepository(store, { list: 'list', path, ref: 'HEAD' });
   if (syncs) await syncRepository(store, linked.id);
   const tally = { 'byte-exact': 0, 'equal but for space': 0, refused: 0, 'for another base': 0, wrong: 0 };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { updateBase } from '../src/archive/bases/update.ts';
-import type { ViewParser } from '../src/archive/read/views.ts';
+import type { ViewParser } from '../src/archive/parse/views.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import { listDue } from '../src/store/bases/bases.ts';
 import { DUE } from '../src/store/bases/schema.ts';

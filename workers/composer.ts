@@ -3,7 +3,7 @@ import { isArrivalOfAutoReply } from '../src/archive/notifications/auto-replies.
 import { eventForChat } from '../src/archive/notifications/chat.ts';
 import { readDigest } from '../src/archive/notifications/digest.ts';
 import { eventForMail, toMail } from '../src/archive/notifications/mail.ts';
-import type { ViewParser } from '../src/archive/read/views.ts';
+import type { ViewParser } from '../src/archive/parse/views.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import { ALL_LISTS, linksOf } from '../src/http/links.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';

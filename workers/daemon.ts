@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
-import { updateAliases } from '../src/archive/people/mailmap.ts';
+import { updateAliases } from '../src/archive/repositories/mailmap.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
-import type { Extractor } from '../src/archive/index/extract.ts';
-import type { ViewParser } from '../src/archive/read/views.ts';
+import type { Extractor } from '../src/archive/parse/extract.ts';
+import type { ViewParser } from '../src/archive/parse/views.ts';
 import type { ParsingTask } from './extractor.ts';
 import { OverLimit, ProcessPool } from './processes/pool.ts';
 import type { Limits } from './processes/protocol.ts';

@@ -1,7 +1,7 @@
 // The entry point of each parsing process.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { extract, type MailToParse } from '../src/archive/index/extract.ts';
-import { parseViews, type DeflatedMail, type ViewRequest } from '../src/archive/read/parse-views.ts';
+import { extract, type MailToParse } from '../src/archive/parse/extract.ts';
+import { parseViews, type DeflatedMail, type ViewRequest } from '../src/archive/parse/parse-views.ts';
 import type { TextForm } from '../src/store/dialect/text-forms.ts';
 import { serveTasks } from './processes/serve.ts';
 

@@ -1,7 +1,7 @@
 import { asError } from 'catch-unknown';
 import type { Logger } from 'pino';
 import { listDueFollows } from '../src/archive/follows/schedule.ts';
-import type { Extractor } from '../src/archive/index/extract.ts';
+import type { Extractor } from '../src/archive/parse/extract.ts';
 import type { ImportObserver } from '../src/archive/ingest/import.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Settings } from '../src/settings/settings.ts';

@@ -5,7 +5,7 @@ import {
   hasUnassembled,
   upgradeSomeMails,
 } from '../src/archive/index/catch-up.ts';
-import type { Extractor } from '../src/archive/index/extract.ts';
+import type { Extractor } from '../src/archive/parse/extract.ts';
 import { indexBatch } from '../src/archive/index/index-batch.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';

@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { matchSomePatches } from '../src/archive/landing/match-patches.ts';
 import { syncIntervalMs } from '../src/archive/landing/mirrors.ts';
-import { syncRepository } from '../src/archive/landing/sync.ts';
-import type { ViewParser } from '../src/archive/read/views.ts';
+import { syncRepository } from '../src/archive/repositories/sync.ts';
+import type { ViewParser } from '../src/archive/parse/views.ts';
 import { GitError } from '../src/git/process.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';

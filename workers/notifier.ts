@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { expireEvents } from '../src/archive/events/retention.ts';
-import type { ViewParser } from '../src/archive/read/views.ts';
+import type { ViewParser } from '../src/archive/parse/views.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import { startSweeper } from '../src/queue/sweeper.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';

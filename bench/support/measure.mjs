@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { table } from '../../dist/src/cli/terminal.js';
+import { table } from '../../dist/src/terminal/terminal.js';
 import { Inputs } from '../../dist/src/sources/files/inputs.js';
 import { patchtrail } from '../../test/support/cli.ts';
 

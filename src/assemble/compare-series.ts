@@ -3,7 +3,7 @@ import { baseName } from '../patch/diff/paths.ts';
 import { changeSimilarity, countShared, titleSimilarity } from '../patch/similarity.ts';
 import type { Aliases } from './aliases.ts';
 import { originOf } from './mail-facts.ts';
-import { messageIdsOf, type PatchFingerprint, type SeriesFingerprint } from './series-fingerprint.ts';
+import { messageIdsOf, type SeriesPatchFingerprint, type SeriesFingerprint } from './series-fingerprint.ts';
 import {
   BY_ANOTHER_ADDRESS,
   BY_PATCH,
@@ -85,7 +85,7 @@ export function shares(pair: Comparison, least: { LINES?: number; FILES?: number
 }
 
 /** Two new tests share their boilerplate and a Makefile, but each also has a file that the other lacks. */
-function haveNestedFiles(a: PatchFingerprint, b: PatchFingerprint): boolean {
+function haveNestedFiles(a: SeriesPatchFingerprint, b: SeriesPatchFingerprint): boolean {
   const [ofA = [], ofB = []] = [a, b].map(({ files = [] }) => [...new Set(files.map(baseName))]);
   return countShared(ofA, ofB) === Math.min(ofA.length, ofB.length);
 }
@@ -99,7 +99,7 @@ interface Likeness {
 
 function isNamedVersion(
   { lines, title, isSmall }: Likeness,
-  before: PatchFingerprint,
+  before: SeriesPatchFingerprint,
   pair: Comparison,
 ): boolean {
   if (!pair.namesEarlier) return false;
@@ -120,10 +120,14 @@ function isAuthorsVersion({ lines, title, isSmall }: Likeness, pair: Comparison)
   return pair.sameSender && pair.versionRises && isSoon && title >= BY_PATCH.SIMILAR_TITLE;
 }
 
-const isRevert = ({ title }: PatchFingerprint) => /\brevert\b/.test(title);
+const isRevert = ({ title }: SeriesPatchFingerprint) => /\brevert\b/.test(title);
 
 /** Whether a later patch in one of the same files is a version of an earlier one, whatever their titles. */
-function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Comparison): boolean {
+function isVersionOf(
+  after: SeriesPatchFingerprint,
+  before: SeriesPatchFingerprint,
+  pair: Comparison,
+): boolean {
   const lines = changeSimilarity(after.sketch ?? [], before.sketch ?? []);
   if (lines < BY_PATCH.FEWEST_LINES || isRevert(after) !== isRevert(before)) return false;
   const isInSameFiles = after.title === before.title || haveNestedFiles(after, before);
@@ -137,7 +141,7 @@ function isVersionOf(after: PatchFingerprint, before: PatchFingerprint, pair: Co
 }
 
 /** The earlier patches whose changes come again. */
-export function similarPatches(pair: Comparison): PatchFingerprint[] {
+export function similarPatches(pair: Comparison): SeriesPatchFingerprint[] {
   if (!pair.claimsSamePerson && !pair.namesEarlier) return [];
   const candidates = pair.later.patches.slice(0, MAX_COMPARED.PATCHES);
   return pair.earlier.patches

@@ -3,14 +3,13 @@ import { isFutureDate } from '../mail/date.ts';
 import { answersNotification, isAutoReply } from '../mail/notification.ts';
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis, Kind } from '../patch/analyse.ts';
-import { sketchOf, type Sketch } from '../patch/similarity.ts';
 import { readEarlierWork, type EarlierWork } from '../patch/earlier-work.ts';
 import { readFixes, type FixedCommit } from '../patch/fixes.ts';
-import { isNotice } from '../patch/notice.ts';
-import { asksToBeIgnored } from '../patch/patchwork.ts';
+import { asksToBeIgnored, isNotice } from '../patch/notice.ts';
 import { readPrerequisites, type Prerequisite } from '../patch/prerequisites.ts';
 import type { StatedScope } from '../patch/review-scope.ts';
 import { ownLines, readReviewTrailers } from '../patch/review-trailers.ts';
+import { sketchOf, type Sketch } from '../patch/similarity.ts';
 import { isReview } from '../patch/trailers.ts';
 import { MAX_REVIEWS } from './thresholds.ts';
 

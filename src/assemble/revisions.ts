@@ -3,7 +3,7 @@ import type { Aliases } from './aliases.ts';
 import { compare, similarPatches, type Comparison } from './compare-series.ts';
 import { byDate } from './mail-facts.ts';
 import { evidenceFor, type RevisionEvidence } from './revision-evidence.ts';
-import type { PatchFingerprint, SeriesFingerprint } from './series-fingerprint.ts';
+import type { SeriesPatchFingerprint, SeriesFingerprint } from './series-fingerprint.ts';
 import { SUPERSEDES } from './thresholds.ts';
 
 export type { RevisionEvidence };
@@ -54,7 +54,7 @@ function isStillArriving({ later, earlier }: Comparison): boolean {
 function supersededPatches(
   pair: Comparison,
   evidence: RevisionEvidence | null,
-  repeated: PatchFingerprint[],
+  repeated: SeriesPatchFingerprint[],
 ): number[] | null {
   const { later, earlier, sameSender } = pair;
   if (later.patches.length === 0) return [];

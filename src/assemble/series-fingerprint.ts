@@ -6,7 +6,7 @@ import type { Series } from './series.ts';
 import { mergeSketches, normaliseTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
 
 /** A fingerprint that format 1 stored has only `id` and `title`, until its mail is read again. */
-export interface PatchFingerprint {
+export interface SeriesPatchFingerprint {
   id: number;
   title: string;
   messageId?: string;
@@ -41,7 +41,7 @@ export interface SeriesFingerprint extends EarlierWork {
   isInReply?: true;
   isNotice?: true;
   title: string;
-  patches: PatchFingerprint[];
+  patches: SeriesPatchFingerprint[];
   /** The Message-IDs of the patches that were replaced within the series. */
   replaced?: string[];
   files: string[];
@@ -56,7 +56,7 @@ const MAX_FILES_OF_PATCH = 6;
 const LINE_KEYS_OF_PATCH = 2;
 const MAX_EARLIER_WORK = 40;
 
-function fingerprintPatch({ id, messageId, seriesPart }: SeriesMail): PatchFingerprint {
+function fingerprintPatch({ id, messageId, seriesPart }: SeriesMail): SeriesPatchFingerprint {
   const { title, files, sketch } = seriesPart;
   return { id, messageId, title: normaliseTitle(title), files: files.slice(0, MAX_FILES_OF_PATCH), sketch };
 }
@@ -141,8 +141,10 @@ export function lookupKeys(fingerprint: SeriesFingerprint): number[] {
     fingerprint.files
       .slice(0, count)
       .map((path) => sender && `file ${sender.toLowerCase()} ${baseName(path)}`);
-  const lineKeys = ({ sketch = [], files = [] }: Pick<PatchFingerprint, 'sketch' | 'files'>, count: number) =>
-    sketch.slice(0, count).map((hash) => `line ${hash} ${baseName(files[0] ?? '')}`);
+  const lineKeys = (
+    { sketch = [], files = [] }: Pick<SeriesPatchFingerprint, 'sketch' | 'files'>,
+    count: number,
+  ) => sketch.slice(0, count).map((hash) => `line ${hash} ${baseName(files[0] ?? '')}`);
   const ofRecentWork = [
     // People change their address between versions, and less often their name.
     ...fileKeys(name ?? email, MAX_FILE_KEYS),

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { backUp } from '../archive/admin/backup.ts';
 import { archiveFile } from './archive-file.ts';
-import { withProgress } from './progress.ts';
-import { printLines } from './terminal.ts';
+import { withProgress } from '../terminal/progress.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive } from './with-store.ts';
 

@@ -1,8 +1,8 @@
 import { formatCount } from '../archive/phrases/count.ts';
 import { listBacklog } from '../store/bases/bases.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { Progress } from './progress.ts';
-import { warn } from './terminal.ts';
+import { Progress } from '../terminal/progress.ts';
+import { warn } from '../terminal/terminal.ts';
 
 /** This is enough for the open series of a small project, and a script hardly notices it. */
 const BRIEF_CHECK_MS = 2000;

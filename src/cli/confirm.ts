@@ -1,5 +1,5 @@
 import { confirmReview, describeConfirmation, type Verdict } from '../archive/tracking/confirmations.ts';
-import { printJson, printLines } from './terminal.ts';
+import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function confirm(

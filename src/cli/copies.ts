@@ -1,7 +1,7 @@
 import { chooseCopy, listCopies, requireCopy } from '../archive/admin/copies.ts';
 import { readRaw, requireMail } from '../archive/read/mail.ts';
 import { formatPerson } from '../mail/person.ts';
-import { printBytes, printJson, printLines, table } from './terminal.ts';
+import { printBytes, printJson, printLines, table } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive } from './with-store.ts';
 

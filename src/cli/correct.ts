@@ -1,7 +1,7 @@
 import { requirePastedMail } from '../archive/tracking/correction-target.ts';
 import { correct, readCorrections, type CorrectionKind } from '../archive/tracking/corrections.ts';
-import { printItems } from './listing.ts';
-import { warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function correctArchive(

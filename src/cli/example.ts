@@ -18,7 +18,7 @@ export async function createExampleArchive() {
   const store = await openStore(location);
   const pool = startExtractorPool();
   try {
-    await importMail(store, pool.extract, source, { list: 'fabric-dev', notify: false });
+    await importMail(store, pool.extract, source, { list: 'fabric-dev', isNews: false });
   } finally {
     await Promise.all([pool.close(), store.close()]);
   }

@@ -7,7 +7,7 @@ import { SettingError } from '../settings/error.ts';
 import { findOtherCopies } from '../store/ingest/raw-mails.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { findAll } from '../store/search/matching.ts';
-import { printBytes, printJson, warn } from './terminal.ts';
+import { printBytes, printJson, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 interface ExportOptions {

@@ -1,6 +1,6 @@
 // What `repo sync` and `follow sync` both need while git fetches a mirror.
 import type { FetchProgress } from '../git/remote-process.ts';
-import { Progress } from './progress.ts';
+import { Progress } from '../terminal/progress.ts';
 
 const PHASE_NOUNS: Record<string, string> = {
   'Receiving objects': 'fetched object',

@@ -9,7 +9,7 @@ import {
   removeFollow,
 } from '../archive/follows/follows.ts';
 import { syncFollow, type SyncOptions } from '../archive/follows/sync.ts';
-import type { Extractor } from '../archive/index/extract.ts';
+import type { Extractor } from '../archive/parse/extract.ts';
 import { indexAllPending } from '../archive/index/pipeline.ts';
 import { readKeepsNoArchive } from '../settings/settings.ts';
 import { WebClient } from '../sources/web/client.ts';
@@ -17,9 +17,9 @@ import type { Store } from '../store/dialect/dialect.ts';
 import type { FollowSummary } from '../store/ingest/follows.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';
 import { describeCounts, reportingObserver, warnOfLeftOut } from './import-report.ts';
-import { printItems } from './listing.ts';
-import { Progress } from './progress.ts';
-import { formatMegabytes, printJson, printLines, warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { Progress } from '../terminal/progress.ts';
+import { formatMegabytes, printJson, printLines, warn } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive, withExistingStore, withStore } from './with-store.ts';
 

@@ -1,5 +1,5 @@
 import type { Hint } from '../query/hints.ts';
-import { warn } from './terminal.ts';
+import { warn } from '../terminal/terminal.ts';
 
 export function warnOfHints(hints: Hint[]): void {
   for (const { message, query } of hints)

@@ -1,6 +1,6 @@
 import { requireMail } from '../archive/read/mail.ts';
 import { readHistory } from '../archive/tracking/history.ts';
-import { printItems } from './listing.ts';
+import { printItems } from '../terminal/listing.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function history(

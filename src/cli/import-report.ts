@@ -2,8 +2,8 @@
 import type { ImportCounts, ImportObserver } from '../archive/ingest/import.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { describeHeld } from '../archive/phrases/withdrawals.ts';
-import type { Progress } from './progress.ts';
-import { warn } from './terminal.ts';
+import type { Progress } from '../terminal/progress.ts';
+import { warn } from '../terminal/terminal.ts';
 
 export function reportingObserver(
   progress: Progress,

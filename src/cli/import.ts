@@ -1,11 +1,11 @@
-import type { Extractor } from '../archive/index/extract.ts';
+import type { Extractor } from '../archive/parse/extract.ts';
 import { importMail } from '../archive/ingest/import.ts';
 import { readKeepsNoArchive } from '../settings/settings.ts';
 import { fileSource } from '../sources/files/file-source.ts';
 import { Inputs } from '../sources/files/inputs.ts';
 import { describeCounts, reportingObserver, warnOfLeftOut } from './import-report.ts';
-import { Progress } from './progress.ts';
-import { printJson, printLines } from './terminal.ts';
+import { Progress } from '../terminal/progress.ts';
+import { printJson, printLines } from '../terminal/terminal.ts';
 import { withStore } from './with-store.ts';
 
 export interface ImportFlags {
@@ -28,7 +28,7 @@ export default async function importPaths(
       fileSource(inputs.withWithdrawals()),
       {
         list: options.list,
-        notify: options.notify ?? false,
+        isNews: options.notify ?? false,
         keepsNoArchive: readKeepsNoArchive(process.env),
       },
       reportingObserver(progress, (read) => inputs.shareOf(read)),

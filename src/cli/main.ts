@@ -9,9 +9,9 @@ import { defineArchiveCommands } from './define/archive.ts';
 import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
-import { defineMigrationCommands } from './define/migration.ts';
+import { defineMigrationCommands } from '../patchwork/commands.ts';
 import { defineOperationCommands } from './define/operations.ts';
-import { warn } from './terminal.ts';
+import { warn } from '../terminal/terminal.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_WRONG_USAGE = 2;

@@ -2,7 +2,7 @@ import { asError } from 'catch-unknown';
 import { analyseIncoming } from '../library/input.ts';
 import { toRecord } from '../patch/record.ts';
 import { Inputs } from '../sources/files/inputs.ts';
-import { printJson, warn } from './terminal.ts';
+import { printJson, warn } from '../terminal/terminal.ts';
 
 export default async function parse(paths: string[]): Promise<void> {
   let printed = 0;

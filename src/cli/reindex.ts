@@ -1,7 +1,7 @@
 import { reindex } from '../archive/admin/reindex.ts';
 import { formatCount } from '../archive/phrases/count.ts';
-import { withProgress } from './progress.ts';
-import { printLines } from './terminal.ts';
+import { withProgress } from '../terminal/progress.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive } from './with-store.ts';
 

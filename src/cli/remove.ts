@@ -2,7 +2,7 @@ import { asError } from 'catch-unknown';
 import { removeMail } from '../archive/admin/remove.ts';
 import { BadInput } from '../archive/errors.ts';
 import { formatCount } from '../archive/phrases/count.ts';
-import { printLines } from './terminal.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { requireArchive, withStore } from './with-store.ts';
 
 export default async function remove(

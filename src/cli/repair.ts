@@ -1,11 +1,11 @@
 import { BadInput } from '../archive/errors.ts';
-import { repairSeries } from '../archive/landing/repair-series.ts';
-import { repairPatch } from '../archive/landing/repair.ts';
-import { BASE_DESCRIPTIONS, shortCommitId } from '../archive/phrases/landing.ts';
-import { describeMissing } from '../archive/phrases/series.ts';
+import { repairSeries } from '../archive/repair/repair-series.ts';
+import { repairPatch } from '../archive/repair/repair.ts';
+import { BASE_DESCRIPTIONS, shortCommitId } from '../archive/read/landing-phrases.ts';
+import { describeMissing } from '../archive/read/series-phrases.ts';
 import { requireMail } from '../archive/read/mail.ts';
 import { readSeries } from '../archive/read/series-record.ts';
-import { printBytes, printJson, warn } from './terminal.ts';
+import { printBytes, printJson, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 interface Options {

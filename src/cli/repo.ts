@@ -7,8 +7,8 @@ import {
   listWithMirrors,
   removeRepository,
   type NewRepository,
-} from '../archive/landing/repositories.ts';
-import { syncRepository } from '../archive/landing/sync.ts';
+} from '../archive/repositories/repositories.ts';
+import { syncRepository } from '../archive/repositories/sync.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
@@ -17,9 +17,9 @@ import { loadListNames } from '../store/read/lists.ts';
 import { loadRepositories } from '../store/landing/repositories.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';
 import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
-import { printItems } from './listing.ts';
-import { Progress } from './progress.ts';
-import { formatMegabytes, printJson, printLines, warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { Progress } from '../terminal/progress.ts';
+import { formatMegabytes, printJson, printLines, warn } from '../terminal/terminal.ts';
 import { withExistingStore, withStore } from './with-store.ts';
 
 interface Output {

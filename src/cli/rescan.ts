@@ -1,5 +1,5 @@
 import { rescanMailboxes } from '../archive/admin/rescan.ts';
-import { printLines } from './terminal.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function rescan(name: string | undefined): Promise<void> {

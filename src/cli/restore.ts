@@ -1,15 +1,15 @@
 import { restoreArchive } from '../archive/admin/backup.ts';
-import { listTokens } from '../archive/admin/tokens.ts';
+import { listTokens } from '../archive/access/tokens.ts';
 import { BadInput } from '../archive/errors.ts';
-import { listWebhooks } from '../archive/events/webhooks.ts';
+import { listWebhooks } from '../archive/notifications/webhooks.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { countRows } from '../store/ingest/pending.ts';
 import { describeLocation, hasArchive, withReadOnlyArchive } from '../store/open.ts';
 import type { Database } from '../store/schema.ts';
 import { archiveFile } from './archive-file.ts';
-import { withProgress } from './progress.ts';
-import { printLines, table, warn } from './terminal.ts';
+import { withProgress } from '../terminal/progress.ts';
+import { printLines, table, warn } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 
 /** What was revoked or removed after the backup is live again, and only the operator knows which that is. */

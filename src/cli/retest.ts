@@ -1,5 +1,5 @@
 import { requestRetest } from '../archive/tracking/retests.ts';
-import { printJson, printLines } from './terminal.ts';
+import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function retest(

@@ -1,7 +1,7 @@
 import { retrySetAside } from '../archive/admin/reindex.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { countRows } from '../store/ingest/pending.ts';
-import { printLines } from './terminal.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive } from './with-store.ts';
 

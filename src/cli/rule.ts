@@ -1,7 +1,7 @@
 import { listHasMail } from '../archive/read/lists.ts';
 import { listRules, removeRule, setRule } from '../archive/tracking/delegation-rules.ts';
-import { printItems } from './listing.ts';
-import { printJson, printLines, warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { printJson, printLines, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export async function add(

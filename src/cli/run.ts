@@ -4,7 +4,7 @@ import { startDaemon } from '../../workers/daemon.ts';
 import { ROLES, type Role } from '../../workers/roles.ts';
 import { readSettings } from '../settings/settings.ts';
 import { createExampleArchive, introduceExample } from './example.ts';
-import { printLines } from './terminal.ts';
+import { printLines } from '../terminal/terminal.ts';
 
 async function createLog(level: string): Promise<Logger> {
   const { default: pretty } = process.stderr.isTTY ? await import('pino-pretty') : { default: null };

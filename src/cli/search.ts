@@ -7,7 +7,7 @@ import { describeLocation } from '../store/open.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { asksForConflicts, checkOpenSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
-import { printJson, printLines, table, warn } from './terminal.ts';
+import { printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 const PAGE_SIZE = 1000;

@@ -1,9 +1,9 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
-import { describeEvidence, shortCommitId } from '../archive/phrases/landing.ts';
+import { describeEvidence, shortCommitId } from '../archive/read/landing-phrases.ts';
 import { BY_TITLE } from '../archive/phrases/fixes.ts';
 import { describeSender } from '../archive/phrases/review.ts';
-import { describeMissing } from '../archive/phrases/series.ts';
+import { describeMissing } from '../archive/read/series-phrases.ts';
 import { loadMboxPatches, readDiff, type MboxOptions } from '../archive/read/downloads.ts';
 import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
@@ -16,7 +16,7 @@ import { formatFixes } from '../patch/fixes.ts';
 import { toRecord } from '../patch/record.ts';
 import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
-import { printBytes, printJson, printLines, table, warn } from './terminal.ts';
+import { printBytes, printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */

@@ -3,7 +3,7 @@ import { requireMail } from '../archive/read/mail.ts';
 import { readDecisions } from '../archive/tracking/decisions.ts';
 import { requireTracked } from '../archive/tracking/targets.ts';
 import type { State } from '../query/tree.ts';
-import { printJson, printLines, table } from './terminal.ts';
+import { printJson, printLines, table } from '../terminal/terminal.ts';
 import { runTriage, type TriageOptions } from './triage.ts';
 import { withExistingStore } from './with-store.ts';
 

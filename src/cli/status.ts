@@ -1,7 +1,7 @@
 import { readStatus, type ArchiveStatus } from '../archive/admin/status.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { describeHeld } from '../archive/phrases/withdrawals.ts';
-import { formatMegabytes, printJson, printLines } from './terminal.ts';
+import { formatMegabytes, printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 function describeStatus({

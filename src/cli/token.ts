@@ -1,8 +1,8 @@
-import { createToken, listTokens, revokeToken } from '../archive/admin/tokens.ts';
+import { createToken, listTokens, revokeToken } from '../archive/access/tokens.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
-import { printItems } from './listing.ts';
-import { printJson, printLines, warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { printJson, printLines, warn } from '../terminal/terminal.ts';
 import { withExistingStore, withStore } from './with-store.ts';
 
 interface CreateOptions {

@@ -6,8 +6,8 @@ import { findTargets, type AnnotationTarget } from '../archive/tracking/targets.
 import { triage, type Triage } from '../archive/tracking/triage.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { warnOfHints } from './hints.ts';
-import { printItems } from './listing.ts';
-import { warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export interface TriageOptions {

@@ -1,5 +1,5 @@
 import { undo } from '../archive/tracking/history.ts';
-import { printItems } from './listing.ts';
+import { printItems } from '../terminal/listing.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function undoAction(

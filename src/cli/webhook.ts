@@ -1,5 +1,5 @@
-import { replayEvents, type ReplayRequest } from '../archive/events/replay.ts';
-import { isMailTarget } from '../archive/events/webhook-target.ts';
+import { replayEvents, type ReplayRequest } from '../archive/notifications/replay.ts';
+import { isMailTarget } from '../archive/notifications/webhook-target.ts';
 import {
   addWebhook,
   findWebhook,
@@ -10,13 +10,13 @@ import {
   setWebhookStatus,
   testWebhook,
   type NewWebhook,
-} from '../archive/events/webhooks.ts';
+} from '../archive/notifications/webhooks.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { SettingError } from '../settings/error.ts';
 import { readSmtpServer } from '../settings/smtp.ts';
 import { warnOfHints } from './hints.ts';
-import { printItems } from './listing.ts';
-import { printJson, printLines, warn } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { printJson, printLines, warn } from '../terminal/terminal.ts';
 import { withExistingStore, withStore } from './with-store.ts';
 
 const MAX_FAILED_SHOWN = 20;

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { startExtractorPool } from '../../workers/extractor-pool.ts';
-import type { Extractor } from '../archive/index/extract.ts';
+import type { Extractor } from '../archive/parse/extract.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 
 /** One core is left to the thread that commits. More than four parsers would only wait for it. */

@@ -11,7 +11,7 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
   const store = await openStore(readStoreLocation(process.env));
   try {
     // A command that is run without the daemon's settings must not take the daemon's aliases back.
-    if (aliases) await (await import('../archive/people/mailmap.ts')).applyAliasSetting(store, aliases);
+    if (aliases) await (await import('../archive/repositories/mailmap.ts')).applyAliasSetting(store, aliases);
     // An upgrade leaves threads to assemble, and no daemon may be running to do that.
     if ((await listUnassembled(store.read, 1)).length > 0)
       await (await import('../archive/index/catch-up.ts')).assembleMarkedThreads(store);

@@ -1,7 +1,7 @@
 import { formatCount } from '../archive/phrases/count.ts';
 import { acceptWithdrawals, describeWithdrawals, keepMail } from '../archive/withdrawals/decide.ts';
-import { printItems } from './listing.ts';
-import { printLines } from './terminal.ts';
+import { printItems } from '../terminal/listing.ts';
+import { printLines } from '../terminal/terminal.ts';
 import { withExtractor } from './with-extractor.ts';
 import { requireArchive, withExistingStore } from './with-store.ts';
 

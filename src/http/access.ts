@@ -1,8 +1,8 @@
 import cookie from '@fastify/cookie';
 import csrfProtection from '@fastify/csrf-protection';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { resumeSession } from '../archive/admin/sessions.ts';
-import { authenticate, hasScope, type Token } from '../archive/admin/tokens.ts';
+import { resumeSession } from '../archive/access/sessions.ts';
+import { authenticate, hasScope, type Token } from '../archive/access/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';

@@ -11,8 +11,8 @@ import type { Store } from '../store/dialect/dialect.ts';
 import { encodeSegment, filterOf, linksOf } from './links.ts';
 import { bundlePage, bundlesPage, type Site } from './pages/bundle-pages.tsx';
 import { toHtml } from './pages/send.ts';
-import { loadEmbedder } from './patchwork/embedded.ts';
-import type { Face } from './patchwork/face.ts';
+import { loadEmbedder } from '../patchwork/http/embedded.ts';
+import type { ApiRoot } from '../patchwork/http/route.ts';
 
 async function renderBundles({ read: db }: Store, { list, reader }: { list: string; reader?: string }) {
   const bundles = await describeBundles(db, await findBundles(db, { reader, list: filterOf(list) }));
@@ -32,16 +32,16 @@ async function renderBundle({ read: db }: Store, { row, site }: { row: BundleRow
 
 async function readPatchworkBundles(
   { read: db }: Store,
-  { face, bundles }: { face: Face; bundles: BundleRow[] },
+  { root, bundles }: { root: ApiRoot; bundles: BundleRow[] },
 ) {
   const patchesOf = await loadPatchesOf(db, bundles);
-  const embed = await loadEmbedder(db, face, { mails: bundles.flatMap(patchesOf) });
+  const embed = await loadEmbedder(db, root, { mails: bundles.flatMap(patchesOf) });
   return bundles.map((bundle) => {
     const { id, list, name, owner } = bundle;
-    const page = `${face.archiveUrl}/bundle/${encodeSegment(owner)}/${encodeSegment(name)}/`;
+    const page = `${root.archiveUrl}/bundle/${encodeSegment(owner)}/${encodeSegment(name)}/`;
     return {
       id,
-      url: `${face.api}/bundles/${id}/`,
+      url: `${root.api}/bundles/${id}/`,
       ...embed.since(1.1, { web_url: page }),
       project: embed.project(list),
       name,

@@ -1,8 +1,8 @@
 import { readSeriesWithBase } from '../archive/bases/on-demand.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { readCommit } from '../archive/landing/commit-record.ts';
-import { repairSeries } from '../archive/landing/repair-series.ts';
-import { repairPatch } from '../archive/landing/repair.ts';
+import { repairSeries } from '../archive/repair/repair-series.ts';
+import { repairPatch } from '../archive/repair/repair.ts';
 import { compareWithRevision } from '../archive/read/compare-series.ts';
 import {
   loadMboxPatches,
@@ -20,7 +20,7 @@ import { readRevisions } from '../archive/read/series-record.ts';
 import { summariseThread } from '../archive/read/thread.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
 import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
-import { readQueue } from '../archive/tracking/queue.ts';
+import { readQueue } from '../archive/search/queue.ts';
 import { findTargets } from '../archive/tracking/targets.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
@@ -30,7 +30,7 @@ import { publicMessage, statusOf } from './errors.ts';
 import { renderFeed, renderThreadFeed } from './lore/atom.ts';
 import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
-import { PATCHWORK_READS } from './patchwork/reads.ts';
+import { PATCHWORK_READS } from '../patchwork/http/reads.ts';
 import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 

@@ -14,7 +14,7 @@ import { escapeStrayPercents, redirectShortLinks } from './lore/short-links.ts';
 import { operationRoutes } from './operations.ts';
 import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
-import { patchworkRoutes } from './patchwork/routes.ts';
+import { patchworkRoutes } from '../patchwork/http/routes.ts';
 import { buildSerializerLazily } from './serializers.ts';
 
 const SECURITY_HEADERS = {

@@ -1,7 +1,7 @@
 // The cookies of a signed-in browser, and what its pages need to know.
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { hasScope, listTokens, type Token } from '../archive/admin/tokens.ts';
+import { hasScope, listTokens, type Token } from '../archive/access/tokens.ts';
 import { lastActionId, readOwnAction } from '../archive/tracking/history.ts';
 import { currentBasePath, pathTo } from './base-path.ts';
 import type { Context } from './context.ts';

@@ -48,3 +48,8 @@ export function isNotice({ mail, patch, sections }: Pick<Analysis, 'mail' | 'pat
     !OFFERS_MORE.test(opening)
   );
 }
+
+/** Whether the sender asks, with `X-Patchwork-Hint: ignore`, that the mail is not tracked. */
+export function asksToBeIgnored({ mail }: Analysis): boolean {
+  return mail.header.value('x-patchwork-hint').trim().toLowerCase() === 'ignore';
+}

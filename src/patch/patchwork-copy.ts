@@ -3,10 +3,10 @@ import { createHash, hash } from 'node:crypto';
 import { bodyOffset } from '../mail/header.ts';
 import { identityOf } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
-import { asksToBeIgnored } from './patchwork.ts';
+import { asksToBeIgnored } from './notice.ts';
 import { parseTrailers } from './trailers.ts';
 
-/** Marks a mail that was rebuilt from the fields of Patchwork's API, and so has no added tags. */
+/** ProjectFields a mail that was rebuilt from the fields of Patchwork's API, and so has no added tags. */
 export const REBUILT_FIELD = 'X-Patchtrail-Rebuilt-From';
 
 /** Patchwork's own fields stand first in the header. */

@@ -11,8 +11,8 @@ import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { LandingTables } from './landing/schema.ts';
-import type { PatchworkEventTables } from './patchwork/event-schema.ts';
-import type { PatchworkTables } from './patchwork/schema.ts';
+import type { PatchworkEventTables } from '../patchwork/store/event-schema.ts';
+import type { PatchworkTables } from '../patchwork/store/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
@@ -132,7 +132,7 @@ export interface SeriesRow {
   present: number;
   complete: Bit;
   /** The `SeriesFingerprint` as JSON. */
-  profile: string;
+  fingerprint: string;
 }
 
 export interface RevisionRow {
@@ -166,18 +166,18 @@ export interface Schema
     deflated: Buffer;
   };
   /** Receipts: each row says that a copy reached a list. */
-  deliveries: { raw: number; list: string; origin: string };
+  receipts: { raw: number; list: string; origin: string };
   /** The hash of a removed mail's Message-ID, or of its bytes. */
   tombstones: { sha256: string; created: number };
-  pending: { raw: number; batch: number; notify: Bit };
-  set_aside: { raw: number; reason: string; notify: Generated<Bit> };
+  pending: { raw: number; batch: number; is_news: Bit };
+  set_aside: { raw: number; reason: string; is_news: Generated<Bit> };
 
   /** Links each copy to the mail that is shown for it. */
   copies: {
     raw: number;
     message: number;
     /** The copy's content hash. Patchwork's copy has that of its original, if the archive has that. */
-    substance: string;
+    content_hash: string;
     /** The hashes of its `Core`, joined with spaces. Null in rows from format 1. */
     cores: string | null;
     is_from_patchwork: Bit;

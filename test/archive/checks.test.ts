@@ -1,5 +1,5 @@
 import { findHints } from '../../src/archive/search/hints.ts';
-import { addWebhook } from '../../src/archive/events/webhooks.ts';
+import { addWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { loadDue } from '../../src/store/events/outbox.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
 import { useServedArchive } from '../support/served-archive.ts';

@@ -1,4 +1,4 @@
-import { saveSeries } from '../../src/archive/index/link-revisions.ts';
+import { saveSeries } from '../../src/archive/settle/link-revisions.ts';
 import { Aliases } from '../../src/assemble/aliases.ts';
 import { assemble } from '../../src/assemble/assemble.ts';
 import { loadMails } from '../../src/store/index/messages.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { createToken } from '../../src/archive/admin/tokens.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { removeRule, setRule } from '../../src/archive/tracking/delegation-rules.ts';
-import { chooseRule } from '../../src/archive/tracking/path-rules.ts';
+import { chooseRule } from '../../src/archive/settle/path-rules.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
 import { series } from '../support/mail.ts';

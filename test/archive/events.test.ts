@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import { sql } from 'kysely';
 import { inTransaction } from '../../src/archive/transaction.ts';
 import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { retrySetAside } from '../../src/archive/admin/reindex.ts';
 import { expireEvents } from '../../src/archive/events/retention.ts';
-import { replayEvents } from '../../src/archive/events/replay.ts';
-import { addWebhook, listWebhooks } from '../../src/archive/events/webhooks.ts';
+import { replayEvents } from '../../src/archive/notifications/replay.ts';
+import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhooks.ts';
 import { loadDue } from '../../src/store/events/outbox.ts';
 import { setAside, takePending } from '../../src/store/ingest/pending.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
@@ -99,7 +99,7 @@ test('old mail in a batch with new mail stays silent', async () => {
     size: raw.length,
     origin: 'test',
     lists: ['dev'],
-    notify: at === 6,
+    isNews: at === 6,
   }));
   const prepared = await prepareMails(archive.store.read, received);
   await inTransaction(archive.store, (tx) => acceptMails(tx, prepared));
@@ -157,7 +157,7 @@ test('a change that is rolled back leaves no event', async () => {
   };
   const prepared = await prepareMails(
     archive.store.read,
-    series('port').map((raw) => ({ raw, size: raw.length, origin: 'test', lists: ['dev'], notify: true })),
+    series('port').map((raw) => ({ raw, size: raw.length, origin: 'test', lists: ['dev'], isNews: true })),
   );
   await inTransaction(archive.store, (tx) => acceptMails(tx, prepared));
   await expect(indexAllPending(failing, extract)).rejects.toThrow('the disk is full');
@@ -245,10 +245,10 @@ test.each(['in the parser', 'in the database'])(
 test.each([
   [true, ['message.received a']],
   [false, []],
-])('a retry logs the events of a mail that was set aside (live: %s)', async (notify, events) => {
+])('a retry logs the events of a mail that was set aside (live: %s)', async (isNews, events) => {
   const raw = mail({ id: 'a@example.org' });
   const prepared = await prepareMails(archive.store.read, [
-    { raw, size: raw.length, origin: 'test', lists: ['dev'], notify },
+    { raw, size: raw.length, origin: 'test', lists: ['dev'], isNews },
   ]);
   await inTransaction(archive.store, async (tx) => {
     const { batch } = await acceptMails(tx, prepared);

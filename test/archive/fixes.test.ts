@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { extract } from '../../src/archive/index/extract.ts';
-import { addRepository } from '../../src/archive/landing/repositories.ts';
-import { syncRepository } from '../../src/archive/landing/sync.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
+import { addRepository } from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { findNamedCommit } from '../../src/archive/references/commits.ts';
 import { BEFORE, port, source, withLines } from '../support/landing.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';

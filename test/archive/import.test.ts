@@ -1,5 +1,5 @@
 import { readStatus } from '../../src/archive/admin/status.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { importBatches } from '../../src/archive/ingest/import.ts';
 import { Outage } from '../../src/store/dialect/dialect.ts';
 import { useArchive } from '../support/archive.ts';

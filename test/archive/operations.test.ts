@@ -4,13 +4,13 @@ import { readFileSync } from 'node:fs';
 import { sql } from 'kysely';
 import { acceptMails, prepareMails } from '../../src/archive/ingest/accept.ts';
 import { restoreArchive } from '../../src/archive/admin/backup.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { describePerson } from '../../src/archive/read/people.ts';
 import { reindex, retrySetAside } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
-import { addWebhook } from '../../src/archive/events/webhooks.ts';
+import { addWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { writeMeta } from '../../src/store/meta.ts';
 import { findOtherCopies } from '../../src/store/ingest/raw-mails.ts';
@@ -31,7 +31,7 @@ const dump = async ({ store }) => {
 };
 
 async function storeUnindexed(raw) {
-  const received = { raw, size: raw.length, origin: 'test', lists: ['dev'], notify: false };
+  const received = { raw, size: raw.length, origin: 'test', lists: ['dev'], isNews: false };
   const prepared = await prepareMails(archive.store.read, [received]);
   return (await inTransaction(archive.store, (tx) => acceptMails(tx, prepared))).mails[0].raw;
 }
@@ -84,7 +84,7 @@ test('mail that was set aside by a passing fault is indexed by a retry', async (
   const failing = () => Promise.reject(new Error('out of memory'));
   await importMail(archive.store, failing, fileSource([{ raw, size: raw.length, origin: 'test' }]), {
     list: 'dev',
-    notify: false,
+    isNews: false,
   });
   await archive.add([mail({ id: 'deep@example.org', ...TOO_DEEP })]);
   expect(await retrySetAside(archive.store, extract)).toBe(2);

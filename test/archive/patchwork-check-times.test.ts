@@ -1,6 +1,6 @@
-import { extract } from '../../src/archive/index/extract.ts';
-import { PatchworkClient } from '../../src/archive/patchwork/migrate/client.ts';
-import { migratePatchwork } from '../../src/archive/patchwork/migrate/migrate.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
+import { PatchworkClient } from '../../src/patchwork/migrate/client.ts';
+import { migratePatchwork } from '../../src/patchwork/migrate/migrate.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { useArchive } from '../support/archive.ts';
 import { series } from '../support/mail.ts';

@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { PatchworkClient, toApiUrl } from '../../src/archive/patchwork/migrate/client.ts';
+import { PatchworkClient, toApiUrl } from '../../src/patchwork/migrate/client.ts';
 import { startPatchwork, usePatchwork } from '../support/patchwork-mock.ts';
 
 const patchwork = usePatchwork();

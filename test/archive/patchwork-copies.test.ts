@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
-import { rebuildMail } from '../../src/archive/patchwork/migrate/rebuild-mail.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
+import { rebuildMail } from '../../src/patchwork/migrate/rebuild-mail.ts';
 import { readReviewers } from '../../src/archive/read/reviewers.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { useArchive } from '../support/archive.ts';
@@ -69,7 +69,7 @@ describe('the first copy stays, and the second conflicts', () => {
   test.each([
     ['a marked mail with another diff', original(), served(otherDiff)],
     [
-      'a sender marks a copy with an invented review',
+      'a sender projectFields a copy with an invented review',
       original(),
       patch(RECEIVED + MARK, withTag(patchBody())),
     ],

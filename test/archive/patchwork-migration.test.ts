@@ -1,15 +1,15 @@
 import { describeBundles, findBundles } from '../../src/archive/bundles/read.ts';
-import { extract } from '../../src/archive/index/extract.ts';
-import { findMailById, findThing } from '../../src/archive/patchwork/ids.ts';
-import { readMarks, setMarks } from '../../src/archive/patchwork/marks.ts';
-import { PatchworkClient } from '../../src/archive/patchwork/migrate/client.ts';
-import { migratePatchwork } from '../../src/archive/patchwork/migrate/migrate.ts';
-import { parseStateMap } from '../../src/archive/patchwork/migrate/survey.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';
+import { PatchworkClient } from '../../src/patchwork/migrate/client.ts';
+import { migratePatchwork } from '../../src/patchwork/migrate/migrate.ts';
+import { parseStateMap } from '../../src/patchwork/migrate/survey.ts';
+import { findMailById, findNumbered } from '../../src/patchwork/model/ids.ts';
+import { readProjectFields, setProjectFields } from '../../src/patchwork/model/project-fields.ts';
 import { TABLES } from '../../src/store/admin/tables.ts';
-import { OWN_IDS_AFTER } from '../../src/store/patchwork/schema.ts';
+import { OWN_IDS_AFTER } from '../../src/store/migrations/format-2/own-ids.ts';
 import { useArchive } from '../support/archive.ts';
 import { patchtrail } from '../support/cli.ts';
 import { mail, series } from '../support/mail.ts';
@@ -106,9 +106,9 @@ async function expectWhole() {
   });
   expect(await recordOf('port-2')).toMatchObject({ state: 'under-review', delegate: 'grace' });
   expect(await recordOf('ring-1')).toMatchObject({ state: 'superseded' });
-  expect(await readMarks(db, listed('port-1'))).toMatchObject({ commit_ref: 'abc123', archived: 0 });
-  expect(await readMarks(db, listed('port-3'))).toMatchObject({ archived: 1 });
-  expect(await readMarks(db, listed('review'))).toMatchObject({ addressed: 0 });
+  expect(await readProjectFields(db, listed('port-1'))).toMatchObject({ commit_ref: 'abc123', archived: 0 });
+  expect(await readProjectFields(db, listed('port-3'))).toMatchObject({ archived: 1 });
+  expect(await readProjectFields(db, listed('review'))).toMatchObject({ addressed: 0 });
   for (const [kind, id, name] of [
     ['patch', 11, 'port-1'],
     ['cover', 11, 'port-0'],
@@ -121,7 +121,7 @@ async function expectWhole() {
     ['person', 71, 'grace@example.org'],
     ['comment', 40, 'review@example.org'],
   ])
-    expect(await findThing(db, kind, id)).toMatchObject({ key, is_current: 1 });
+    expect(await findNumbered(db, kind, id)).toMatchObject({ key, is_current: 1 });
   expect(await bundles()).toMatchObject([
     { id: 8, name: 'next', patches: ['ring-v2-1@example.org', 'port-1@example.org'] },
   ]);
@@ -181,7 +181,7 @@ test('a later run takes what changed there, and keeps what people set here', asy
   const { store } = archive;
   await triage(store, [target('port-1')], { state: 'rejected', note: null, by: 'ada' });
   await triage(store, [target('port-3')], { state: 'deferred', note: null, by: 'ada' });
-  await inTransaction(store, ({ db }) => setMarks(db, listed('port-3'), { archived: false }, 'ada'));
+  await inTransaction(store, ({ db }) => setProjectFields(db, listed('port-3'), { archived: false }, 'ada'));
   await addCheck(store, target('port-1'), { context: 'build', state: 'warning' }, 'ci');
   const [one, two, three] = patchwork.patches;
   one.checks.push(check(23, 'fail'));

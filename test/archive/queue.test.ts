@@ -1,9 +1,9 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { search } from '../../src/archive/search/search.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
-import { readQueue } from '../../src/archive/tracking/queue.ts';
+import { readQueue } from '../../src/archive/search/queue.ts';
 import { shortId, shuffles } from '../assemble/outcome.ts';
 import { ADA, BOB, CAROL, DAY, HOUR, change, note, patch, reply, series } from '../assemble/traffic.ts';
 import { openArchive, useArchive } from '../support/archive.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { addWebhook } from '../../src/archive/events/webhooks.ts';
+import { addWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { replaceAliases } from '../../src/archive/people/aliases.ts';
 import { describePerson } from '../../src/archive/read/people.ts';
 import { search } from '../../src/archive/search/search.ts';
-import { readQueueOverview } from '../../src/archive/tracking/queue-overview.ts';
+import { readQueueOverview } from '../../src/archive/search/queue-overview.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';
 import { FIELDS } from '../../src/query/fields.ts';
 import { QueryError } from '../../src/query/tree.ts';

@@ -1,6 +1,6 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { createToken } from '../../src/archive/admin/tokens.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { readSeries } from '../../src/archive/read/series-record.ts';
 import { inAction } from '../../src/archive/tracking/action.ts';

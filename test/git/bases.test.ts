@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readSeriesWithBase } from '../../src/archive/bases/on-demand.ts';
 import { workOnBacklog } from '../../src/archive/bases/backlog.ts';
-import { removeRepository } from '../../src/archive/landing/repositories.ts';
+import { removeRepository } from '../../src/archive/repositories/repositories.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { readSeries } from '../../src/archive/read/series-record.ts';
 import { readSeriesMbox } from '../../src/archive/read/downloads.ts';

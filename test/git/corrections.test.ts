@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { createToken } from '../../src/archive/admin/tokens.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { correct, readCorrections } from '../../src/archive/tracking/corrections.ts';
 import { lastActionId, readHistory, undo } from '../../src/archive/tracking/history.ts';

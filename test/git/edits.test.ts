@@ -1,4 +1,4 @@
-import { readEdits } from '../../src/archive/landing/edits.ts';
+import { readEdits } from '../../src/archive/repositories/edits.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { port, source, useProject, withLines } from '../support/landing.ts';
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { addRepository, removeRepository } from '../../src/archive/landing/repositories.ts';
+import { addRepository, removeRepository } from '../../src/archive/repositories/repositories.ts';
 import { useProject } from '../support/landing.ts';
 import { diff, mail, patchBody } from '../support/mail.ts';
 import { createRepository } from '../support/repository.ts';

@@ -1,5 +1,5 @@
-import { removeRepository } from '../../src/archive/landing/repositories.ts';
-import { readQueue } from '../../src/archive/tracking/queue.ts';
+import { removeRepository } from '../../src/archive/repositories/repositories.ts';
+import { readQueue } from '../../src/archive/search/queue.ts';
 import { ADA, BOB, change, note, patch, reply } from '../assemble/traffic.ts';
 import { useProject } from '../support/landing.ts';
 import { patchBody } from '../support/mail.ts';

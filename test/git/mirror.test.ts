@@ -5,9 +5,13 @@ import { createServer } from 'node:http';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { readStatus } from '../../src/archive/admin/status.ts';
-import { repairPatch } from '../../src/archive/landing/repair.ts';
-import { addRepository, listWithMirrors, removeRepository } from '../../src/archive/landing/repositories.ts';
-import { syncRepository } from '../../src/archive/landing/sync.ts';
+import { repairPatch } from '../../src/archive/repair/repair.ts';
+import {
+  addRepository,
+  listWithMirrors,
+  removeRepository,
+} from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { fetchMirror } from '../../src/git/mirror.ts';
 import { serveRepositories } from '../support/git-host.ts';

@@ -1,5 +1,5 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { topicOf } from '../../src/git/topic.ts';
 import { port, source, useProject, withLines } from '../support/landing.ts';
 

@@ -1,9 +1,9 @@
 // How landings, revisions, people's states and corrections outrank each other.
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
-import { readQueue } from '../../src/archive/tracking/queue.ts';
+import { readQueue } from '../../src/archive/search/queue.ts';
 import { source, useProject } from '../support/landing.ts';
 import { mail } from '../support/mail.ts';
 

@@ -1,5 +1,5 @@
-import { repairSeries } from '../../src/archive/landing/repair-series.ts';
-import { repairPatch } from '../../src/archive/landing/repair.ts';
+import { repairSeries } from '../../src/archive/repair/repair-series.ts';
+import { repairPatch } from '../../src/archive/repair/repair.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { wrapped } from '../support/damage.ts';
 import { BEFORE, port, source } from '../support/landing.ts';

@@ -1,5 +1,5 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { applyLandingCorrections } from '../../src/archive/landing/update-landings.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';

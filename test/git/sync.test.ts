@@ -1,8 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { addRepository, listRepositories, removeRepository } from '../../src/archive/landing/repositories.ts';
-import { syncRepository } from '../../src/archive/landing/sync.ts';
+import {
+  addRepository,
+  listRepositories,
+  removeRepository,
+} from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { source, useProject } from '../support/landing.ts';
 
 const project = useProject();

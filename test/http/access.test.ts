@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { readsThrough } from '../../src/http/read-client.ts';
 import { runRead } from '../../src/http/reads.ts';
-import { createToken, revokeToken } from '../../src/archive/admin/tokens.ts';
+import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';
 import { SCOPES } from '../../src/store/durable-schema.ts';

@@ -1,5 +1,5 @@
 // Forms as a browser sends them: with the hidden fields of the page that they are on.
-import { createToken } from '../../src/archive/admin/tokens.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { cookiesOf, serveForms } from '../support/forms.ts';
 import { useProject } from '../support/landing.ts';

@@ -1,5 +1,5 @@
 // A reader who closes what one page shows, and then follows its link, must miss nothing.
-import { createToken } from '../../src/archive/admin/tokens.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { useArchive } from '../support/archive.ts';
 import { serveForms } from '../support/forms.ts';

@@ -5,8 +5,8 @@ import { restoreArchive } from '../../src/archive/admin/backup.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { hasOutdated, upgradeSomeMails } from '../../src/archive/index/catch-up.ts';
-import { extract } from '../../src/archive/index/extract.ts';
-import { adoptIds } from '../../src/archive/patchwork/adopt-ids.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
+import { adoptIds } from '../../src/patchwork/model/adopt-ids.ts';
 import { openStore } from '../../src/store/open.ts';
 import { openArchive, useArchive } from '../support/archive.ts';
 import { series } from '../support/mail.ts';
@@ -23,7 +23,7 @@ async function readPublic(store) {
   return answers;
 }
 
-test('ids and marks outlast a late cover, a reindex and a restore', async () => {
+test('ids and projectFields outlast a late cover, a reindex and a restore', async () => {
   await archive.add([SECOND]);
   const { call, get, patch } = await servePatchworkApi(archive.store);
   const early = await patch('port-2');

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { startSession } from '../../src/archive/admin/sessions.ts';
+import { startSession } from '../../src/archive/access/sessions.ts';
 import { useArchive } from '../support/archive.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
 import { servePatchworkApi } from '../support/patchwork.ts';

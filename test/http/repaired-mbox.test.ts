@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { addRepository } from '../../src/archive/landing/repositories.ts';
-import { syncRepository } from '../../src/archive/landing/sync.ts';
+import { addRepository } from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { BEFORE, port, source, withLines } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 import { createRepository } from '../support/repository.ts';

@@ -1,5 +1,5 @@
-import { resumeSession, SESSION_MS } from '../../src/archive/admin/sessions.ts';
-import { createToken, revokeToken } from '../../src/archive/admin/tokens.ts';
+import { resumeSession, SESSION_MS } from '../../src/archive/access/sessions.ts';
+import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { useArchive } from '../support/archive.ts';
 import { cookiesOf, csrfOf, serveForms } from '../support/forms.ts';
 import { series } from '../support/mail.ts';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { addWebhook, listWebhooks, testWebhook } from '../../src/archive/events/webhooks.ts';
+import { addWebhook, listWebhooks, testWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { eventForChat } from '../../src/archive/notifications/chat.ts';
 import { EVENT_TYPES } from '../../src/store/durable-schema.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';

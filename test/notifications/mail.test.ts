@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { replayEvents } from '../../src/archive/events/replay.ts';
-import { addWebhook, listWebhooks, testWebhook } from '../../src/archive/events/webhooks.ts';
-import { readQueue } from '../../src/archive/tracking/queue.ts';
+import { replayEvents } from '../../src/archive/notifications/replay.ts';
+import { addWebhook, listWebhooks, testWebhook } from '../../src/archive/notifications/webhooks.ts';
+import { readQueue } from '../../src/archive/search/queue.ts';
 import { readSmtpServer } from '../../src/settings/smtp.ts';
 import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { DAY_MS } from '../../src/store/time.ts';

@@ -1,4 +1,4 @@
-import { toTarget } from '../../src/archive/events/webhook-target.ts';
+import { toTarget } from '../../src/archive/notifications/webhook-target.ts';
 import { readSmtpServer } from '../../src/settings/smtp.ts';
 import { useScene } from '../support/scene.ts';
 

@@ -1,4 +1,4 @@
-import { adoptBundle } from '../../src/archive/bundles/adopt.ts';
+import { adoptBundle } from '../../src/patchwork/migrate/adopt-bundle.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';
 import { messageIdsIn, openServedArchive, useServedArchive } from '../support/served-archive.ts';
 

@@ -1,7 +1,7 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { adoptBundle } from '../../src/archive/bundles/adopt.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { adoptBundle } from '../../src/patchwork/migrate/adopt-bundle.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { mail, series } from '../support/mail.ts';
 import { messageIdsIn, useServedArchive } from '../support/served-archive.ts';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { expireEvents } from '../../src/archive/events/retention.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { diff, mail, patchBody, series } from '../support/mail.ts';

@@ -1,5 +1,5 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { series } from '../support/mail.ts';
 import { useServedArchive } from '../support/served-archive.ts';
 

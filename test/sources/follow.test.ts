@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { addFollow, listFollows, removeFollow } from '../../src/archive/follows/follows.ts';
 import { listDueFollows, withFollowLease } from '../../src/archive/follows/schedule.ts';
 import { syncFollow } from '../../src/archive/follows/sync.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { fileSource } from '../../src/sources/files/file-source.ts';
 import { Inputs } from '../../src/sources/files/inputs.ts';
@@ -49,7 +49,7 @@ const sync = async (options = {}) =>
   syncFollow(archive.store, extract, await firstFollow(), { client, ...options });
 const importInbox = async (name, list = 'dev') => {
   const source = fileSource((await Inputs.find([site.path(name)])).withWithdrawals());
-  return importMail(archive.store, extract, source, { list, notify: false });
+  return importMail(archive.store, extract, source, { list, isNews: false });
 };
 
 test('an inbox is followed through new mail, a new epoch, a withdrawal and a lost mirror', async () => {

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { readStatus } from '../../src/archive/admin/status.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { toMailbox } from '../../src/settings/mailbox.ts';
 import { readSettings } from '../../src/settings/settings.ts';

@@ -9,7 +9,7 @@ test('any number of rows is inserted once, and any number of values finds just i
     fc.asyncProperty(fc.nat(300), fc.uniqueArray(fc.nat(300), { maxLength: 70 }), (count, wanted) =>
       archive.store.write(async (db) => {
         await db.deleteFrom('series').execute();
-        const shape = { version: 1, present: 1, complete: 1, profile: '{}' };
+        const shape = { version: 1, present: 1, complete: 1, fingerprint: '{}' };
         const rows = Array.from({ length: count }, (_, id) => ({
           id,
           ...shape,

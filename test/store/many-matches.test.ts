@@ -1,5 +1,5 @@
 import { findPage, MANY_MATCHES } from '../../src/archive/search/search.ts';
-import { readQueueOverview } from '../../src/archive/tracking/queue-overview.ts';
+import { readQueueOverview } from '../../src/archive/search/queue-overview.ts';
 import { LIST_PAGES } from '../../src/http/pages/render-list.ts';
 import { BLOCK_SIZE } from '../../src/store/search/blocks.ts';
 import { openArchive } from '../support/archive.ts';

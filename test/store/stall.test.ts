@@ -12,7 +12,7 @@ const arrive = (...ids) =>
   write((db) =>
     addPending(
       db,
-      ids.map((raw) => ({ raw, notify: false })),
+      ids.map((raw) => ({ raw, isNews: false })),
     ),
   );
 const letHoursPass = () => write((db) => writeMeta(db, 'backlog-moved-at', String(Date.now() - 7_200_000)));

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readEventPage } from '../../src/archive/events/read.ts';
-import { extract } from '../../src/archive/index/extract.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { streamRecords } from '../../src/archive/read/records.ts';
 import { search } from '../../src/archive/search/search.ts';
@@ -30,12 +30,12 @@ export async function openArchive(database?, beforeOpening?) {
     folder,
     settings,
     store,
-    add: (mails, list = 'dev', notify = false) =>
+    add: (mails, list = 'dev', isNews = false) =>
       importMail(
         store,
         extract,
         fileSource(mails.map((raw) => ({ raw, size: raw.length, origin: 'test' }))),
-        { list, notify },
+        { list, isNews },
       ),
     find: async (q) =>
       (await search(store, { q, limit: 1000, snippets: false })).items.map(({ messageId }) => messageId),

@@ -1,18 +1,18 @@
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { adoptBundle } from '../../src/archive/bundles/adopt.ts';
+import { adoptBundle } from '../../src/patchwork/migrate/adopt-bundle.ts';
 import { addFollow } from '../../src/archive/follows/follows.ts';
-import { addWebhook } from '../../src/archive/events/webhooks.ts';
-import { createToken } from '../../src/archive/admin/tokens.ts';
-import { startSession } from '../../src/archive/admin/sessions.ts';
-import { updateProject } from '../../src/archive/patchwork/projects.ts';
-import { setMarks } from '../../src/archive/patchwork/marks.ts';
+import { addWebhook } from '../../src/archive/notifications/webhooks.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
+import { startSession } from '../../src/archive/access/sessions.ts';
+import { updateProject } from '../../src/patchwork/model/projects.ts';
+import { setProjectFields } from '../../src/patchwork/model/project-fields.ts';
 import { setRule } from '../../src/archive/tracking/delegation-rules.ts';
 import { confirmReview } from '../../src/archive/tracking/confirmations.ts';
 import { requestRetest } from '../../src/archive/tracking/retests.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { chooseCopy } from '../../src/archive/admin/copies.ts';
-import { extract } from '../../src/archive/index/extract.ts';
-import { applyAliasSetting } from '../../src/archive/people/mailmap.ts';
+import { extract } from '../../src/archive/parse/extract.ts';
+import { applyAliasSetting } from '../../src/archive/repositories/mailmap.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
@@ -68,7 +68,7 @@ export async function fillEveryTable(project) {
   const spam = mail({ id: 'spam@example.org' });
   await project.add([spam, mail({ id: 'shy@example.org', headers: { 'X-No-Archive': 'yes' } })]);
   const withdrawn = { prefix: 'inbox', mails: [{ raw: spam, size: spam.length, origin: 'inbox' }] };
-  await importMail(store, extract, fileSource([{ notice: { withdrawn } }]), { list: 'dev', notify: false });
+  await importMail(store, extract, fileSource([{ notice: { withdrawn } }]), { list: 'dev', isNews: false });
   project.repo.commit('link: trace', files);
   await project.sync();
   await applyAliasSetting(store, [['grace@home.example.org', 'grace@example.org']]);
@@ -94,7 +94,7 @@ export async function fillEveryTable(project) {
     patches: [target.messageId],
   });
   await store.write((db) =>
-    setMarks(db, { message_id: target.messageId, list: 'dev' }, { archived: true }, 'max'),
+    setProjectFields(db, { message_id: target.messageId, list: 'dev' }, { archived: true }, 'max'),
   );
   await store.write((db) =>
     db.insertInto('patchwork_migrated').values({ field: 'state 1', value: 'x' }).execute(),

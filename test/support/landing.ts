@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { addRepository } from '../../src/archive/landing/repositories.ts';
-import { syncRepository } from '../../src/archive/landing/sync.ts';
+import { addRepository } from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { useArchive } from './archive.ts';
 import { mail, patchBody } from './mail.ts';
 import { createRepository } from './repository.ts';

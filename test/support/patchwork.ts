@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import Ajv from 'ajv/dist/2020.js';
 import { pino } from 'pino';
 import { parse } from 'yaml';
-import { createToken } from '../../src/archive/admin/tokens.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
 import { readsThrough } from '../../src/http/read-client.ts';
 import { runRead } from '../../src/http/reads.ts';
 import { createServer } from '../../src/http/server.ts';

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { repairPatch } from '../../src/archive/landing/repair.ts';
-import { addRepository } from '../../src/archive/landing/repositories.ts';
+import { repairPatch } from '../../src/archive/repair/repair.ts';
+import { addRepository } from '../../src/archive/repositories/repositories.ts';
 import { readRaw, requireMail } from '../../src/archive/read/mail.ts';
 import { openArchive } from './archive.ts';
 import { BEFORE, source } from './landing.ts';

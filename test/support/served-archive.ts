@@ -1,4 +1,4 @@
-import { createToken } from '../../src/archive/admin/tokens.ts';
+import { createToken } from '../../src/archive/access/tokens.ts';
 import { emptyArchive, openArchive } from './archive.ts';
 import { servePatchworkApi } from './patchwork.ts';
 

@@ -7,8 +7,8 @@ import {
   rotateSecret,
   setWebhookStatus,
   addWebhook,
-} from '../../src/archive/events/webhooks.ts';
-import { replayEvents } from '../../src/archive/events/replay.ts';
+} from '../../src/archive/notifications/webhooks.ts';
+import { replayEvents } from '../../src/archive/notifications/replay.ts';
 import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';

@@ -1,6 +1,6 @@
 // The pool starts the file beside it, so it is taken from the build.
 import { startExtractorPool } from '../../dist/workers/extractor-pool.js';
-import { compress } from '../../src/archive/ingest/compression.ts';
+import { compress } from '../../src/archive/parse/compression.ts';
 import { mail, patchBody } from '../support/mail.ts';
 
 const LONG_BODY = patchBody(

@@ -18,7 +18,7 @@ import type { Database } from '../../store/schema.ts';
 import { resumeFromBackup } from '../../store/admin/restored.ts';
 import { copyTables, findNonEmptyTable } from '../../store/admin/tables.ts';
 import { BadInput } from '../errors.ts';
-import type { Extractor, ExtractionFailure } from '../index/extract.ts';
+import type { Extractor, ExtractionFailure } from '../parse/extract.ts';
 
 const MAILS_PER_STEP = 200;
 

@@ -7,10 +7,10 @@ import { addPending } from '../../store/ingest/pending.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { retireChecks } from '../../store/tracking/checks.ts';
 import { NotFound } from '../errors.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { indexAllPending } from '../index/pipeline.ts';
 import { requireMail } from '../read/mail.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import { inTransaction } from '../transaction.ts';
 
 export interface CopyRecord {
@@ -33,10 +33,10 @@ export async function listCopies(store: Store, extractor: Extractor, typedId: st
     results.flatMap((result) => ('facts' in result ? [[result.id, result.facts]] : [])),
   );
   const shown = copies.find(({ id }) => id === row.id);
-  return copies.map(({ id, substance, received }) => ({
+  return copies.map(({ id, content_hash, received }) => ({
     copy: id,
     shown: id === row.id,
-    sameContent: substance === shown?.substance,
+    sameContent: content_hash === shown?.content_hash,
     received: toIso(received),
     from: factsOf.get(id)?.from ?? null,
     subject: factsOf.get(id)?.subject ?? null,
@@ -51,7 +51,7 @@ export async function requireCopy(db: Database, row: MessageRow, copy: number) {
     const numbers = copies.map(({ raw }) => raw).join(', ');
     throw new NotFound(`<${row.message_id}> has no copy ${copy}; its copies are ${numbers}`);
   }
-  return { sameContent: wanted.substance === shown?.substance };
+  return { sameContent: wanted.content_hash === shown?.content_hash };
 }
 
 /** Shows this copy from now on, also after a reindex, and assembles its thread again. */
@@ -66,7 +66,7 @@ export async function chooseCopy(
     // CI tested the other content.
     if (!(await requireCopy(db, row, copy)).sameContent) await retireChecks(db, row.message_id);
     await saveChosenCopy(db, row.message_id, copy);
-    await addPending(db, [{ raw: copy, notify: false }]);
+    await addPending(db, [{ raw: copy, isNews: false }]);
   });
   await indexAllPending(store, extractor);
 }

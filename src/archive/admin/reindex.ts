@@ -9,7 +9,7 @@ import {
 } from '../../store/ingest/pending.ts';
 import { readMeta, writeMeta } from '../../store/meta.ts';
 import type { Database } from '../../store/schema.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { indexBatch } from '../index/index-batch.ts';
 import { indexAllPending, Pipeline } from '../index/pipeline.ts';
 import { inTransaction } from '../transaction.ts';
@@ -21,7 +21,7 @@ const MAILS_PER_LISTING = 4000;
 const markPending = (db: Database, mails: { id: number }[]) =>
   addPending(
     db,
-    mails.map(({ id }) => ({ raw: id, notify: false })),
+    mails.map(({ id }) => ({ raw: id, isNews: false })),
   );
 
 export async function isReindexing(db: Database): Promise<boolean> {

@@ -3,13 +3,13 @@ import { listMailboxes } from '../../store/ingest/mailboxes.ts';
 import { countRows, listSetAside, readBacklogIdleSeconds } from '../../store/ingest/pending.ts';
 import { readMeta } from '../../store/meta.ts';
 import type { Database } from '../../store/schema.ts';
-import { listWebhooks } from '../events/webhooks.ts';
+import { listWebhooks } from '../notifications/webhooks.ts';
 import { listFollows } from '../follows/follows.ts';
 import { countOutdated } from '../index/catch-up.ts';
 import { listSkippedMail } from '../ingest/screen.ts';
 import { unsentOf } from '../ingest/unsent.ts';
-import { listRepositories } from '../landing/repositories.ts';
-import { toIso } from '../read/time.ts';
+import { listRepositories } from '../repositories/repositories.ts';
+import { toIso } from '../phrases/time.ts';
 import { summariseWithdrawals } from '../withdrawals/decide.ts';
 import { isReindexing } from './reindex.ts';
 

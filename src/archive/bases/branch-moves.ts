@@ -14,7 +14,7 @@ import {
 } from '../../store/bases/bases.ts';
 import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
-import { refreshStates } from '../tracking/compute-states.ts';
+import { refreshStates } from '../settle/states.ts';
 
 /** The paths that differ between two tips, or null if that cannot be told. */
 export async function listChangedPaths(repository: Repository, from: string | null, to: string) {

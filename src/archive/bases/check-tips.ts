@@ -1,8 +1,8 @@
 // Checks whether an open series still applies. docs/applying.md gives the rules in words.
 import { findObstacle } from '../../git/bases/find-obstacle.ts';
 import type { MessageRow } from '../../store/schema.ts';
-import { isOpen } from '../tracking/state-rules.ts';
-import type { Base, BaseFields } from './records.ts';
+import { isOpen } from '../settle/state-rules.ts';
+import type { Base, BaseFields } from '../settle/base-fields.ts';
 import type { Task } from './task.ts';
 import type { Workbench } from './workbench.ts';
 

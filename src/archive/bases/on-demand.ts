@@ -6,7 +6,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readSeries, type SeriesRecord } from '../read/series-record.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
-import { toBaseFields } from './records.ts';
+import { toBaseFields } from '../settle/base-fields.ts';
 import { loadTask, type Task } from './task.ts';
 import { computeResult, saveResult } from './update.ts';
 import { OverLimit } from './workbench.ts';

@@ -5,10 +5,10 @@ import { DUE, type BaseResult, type BaseRow } from '../../store/bases/schema.ts'
 import type { Store } from '../../store/dialect/dialect.ts';
 import { bit } from '../../store/schema.ts';
 import { toStateEvents } from '../events/event-log.ts';
-import type { ViewParser } from '../read/views.ts';
-import { refreshStates } from '../tracking/compute-states.ts';
+import type { ViewParser } from '../parse/views.ts';
+import { refreshStates } from '../settle/states.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
-import { toBaseFields } from './records.ts';
+import { toBaseFields } from '../settle/base-fields.ts';
 import { hashOf, loadTask, type Task } from './task.ts';
 import { workOut } from './work-out.ts';
 import { readPatchViews, OverLimit, withWorkbenches } from './workbench.ts';

@@ -4,7 +4,7 @@ import { BASE_EVIDENCE, type BaseEvidence } from '../../git/bases/model.ts';
 import type { BaseResult } from '../../store/bases/schema.ts';
 import { bit, type MessageRow } from '../../store/schema.ts';
 import { checkTips, holdersOf, NOT_KNOWN } from './check-tips.ts';
-import { toBaseFields, type Base } from './records.ts';
+import { toBaseFields, type Base } from '../settle/base-fields.ts';
 import type { Task } from './task.ts';
 import type { Workbench } from './workbench.ts';
 

@@ -6,8 +6,8 @@ import type { Search } from '../../git/bases/find-base.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { openLinked } from '../landing/mirrors.ts';
-import { readViews, type ViewParser } from '../read/views.ts';
-import type { PatchView } from './patch-view.ts';
+import { readViews, type ViewParser } from '../parse/views.ts';
+import type { PatchView } from '../parse/patch-view.ts';
 import type { Task } from './task.ts';
 
 /** The largest real series have a few hundred patches, and few come near this size. */

@@ -8,7 +8,7 @@ import {
 } from '../../store/bundles/bundles.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export { loadBundlePatches, type BundleRow };
 

@@ -10,7 +10,7 @@ import {
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import { bit, type Database, type MessageRow } from '../../store/schema.ts';
-import { hasScope, type Token } from '../admin/tokens.ts';
+import { hasScope, type Token } from '../access/tokens.ts';
 import { BadInput } from '../errors.ts';
 import { requireList } from '../tracking/action.ts';
 import { Forbidden } from '../tracking/refusals.ts';

@@ -1,8 +1,8 @@
 import type { Evidence } from '../../git/match.ts';
 import type { State } from '../../query/tree.ts';
 import type { ReviewRecord } from '../read/mail-status.ts';
-import type { CheckRecord } from '../tracking/check-record.ts';
-import type { Waiting } from '../tracking/waiting.ts';
+import type { CheckRecord } from '../read/check-record.ts';
+import type { Waiting } from '../settle/waiting.ts';
 
 /** The fields that only some types of event have. */
 export interface EventDetails {

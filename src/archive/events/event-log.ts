@@ -2,16 +2,16 @@ import { group } from 'd3-array';
 import type { EventType } from '../../store/durable-schema.ts';
 import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import { loadBaseFields, type BaseFields } from '../bases/records.ts';
-import { markLive } from '../bases/schedule.ts';
+import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
+import { markLive } from '../scheduling/bases.ts';
 import { loadDependencyFields } from '../references/dependencies.ts';
 import { loadMailStatuses, type MailStatus } from '../read/mail-status.ts';
-import type { DelegateChange } from '../tracking/compute-delegates.ts';
-import type { StateChanges } from '../tracking/compute-states.ts';
+import type { DelegateChange } from '../settle/delegates.ts';
+import type { StateChanges } from '../settle/states.ts';
 import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
 import type { EventDetails } from './event-details.ts';
-import { logPatchworkChanges } from './patchwork-changes.ts';
-import { isCurrentPatch } from '../read/current-patch.ts';
+import { logPatchworkChanges } from '../../patchwork/events/changes.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 
 export interface NewEvent {
   type: EventType;

@@ -5,10 +5,10 @@ import type { EventType } from '../../store/durable-schema.ts';
 import { listEvents, type EventRange, type EventRow } from '../../store/events/events.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { toIso } from '../read/time.ts';
-import { readViews, type ViewParser } from '../read/views.ts';
+import { toIso } from '../phrases/time.ts';
+import { readViews, type ViewParser } from '../parse/views.ts';
 import type { EventSnapshot } from './event-log.ts';
-import type { EventMail } from './event-mail.ts';
+import type { EventMail } from '../parse/event-mail.ts';
 
 export type { EventMail };
 export { EVENT_TYPES } from '../../store/durable-schema.ts';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { expireEventsAfter } from '../../store/events/events.ts';
-import { expirePatchworkEvents } from '../../store/patchwork/events.ts';
+import { expirePatchworkEvents } from '../../patchwork/store/events.ts';
 
 /** This many keep the write lock for only a moment. */
 const EVENTS_PER_TRANSACTION = 1000;

@@ -7,7 +7,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteFollow, insertFollow, loadFollows, type FollowSummary } from '../../store/ingest/follows.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 
 /** Archives in PostgreSQL can share a data folder, and each counts its ids from 1. */
 export function mirrorFolder({ dataFolder }: Store, { id, url }: FollowSummary): string {

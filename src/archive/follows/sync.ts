@@ -10,9 +10,9 @@ import { RetryLater, WebClient } from '../../sources/web/client.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadFollows, type FollowRow, type FollowSummary } from '../../store/ingest/follows.ts';
 import { DAY_MS } from '../../store/time.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { importBatches, type ImportCounts, type ImportObserver } from '../ingest/import.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import { mirrorFolder } from './follows.ts';
 import { retryTimeOf, withFollowLease, type Lease } from './schedule.ts';
 

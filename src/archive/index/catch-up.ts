@@ -11,7 +11,7 @@ import {
 import { addPending } from '../../store/ingest/pending.ts';
 import type { Database } from '../../store/schema.ts';
 import { inTransaction } from '../transaction.ts';
-import { EXTRACTOR_VERSION, type Extractor } from './extract.ts';
+import { EXTRACTOR_VERSION, type Extractor } from '../parse/extract.ts';
 import { indexBatch } from './index-batch.ts';
 import { reassemble } from './reassemble.ts';
 
@@ -31,7 +31,7 @@ export async function hasOutdated(db: Database): Promise<boolean> {
 export async function upgradeSomeMails(store: Store, extractor: Extractor): Promise<number> {
   const copies = await listExtractedBefore(store.read, EXTRACTOR_VERSION, MAILS_PER_STEP);
   for await (const mails of inBatches(copies)) {
-    const pending = mails.map(({ id }) => ({ raw: id, notify: false }));
+    const pending = mails.map(({ id }) => ({ raw: id, isNews: false }));
     await indexBatch(
       store,
       extractor,

@@ -17,31 +17,31 @@ import { bit } from '../../store/schema.ts';
 import { logArrivals, toCompletedEvents } from '../events/arrivals.ts';
 import { enqueueCrossPosts } from '../events/enqueue.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
-import { logPatchworkArrivals } from '../events/patchwork-arrivals.ts';
-import { eraseTombstoned } from '../ingest/tombstones.ts';
+import { logPatchworkArrivals } from '../../patchwork/events/arrivals.ts';
+import { eraseTombstoned } from './tombstones.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
-import { entriesOf } from '../patchwork/entries.ts';
-import { numberMails } from '../patchwork/ids.ts';
+import { inProjects } from '../../patchwork/model/project-mail.ts';
+import { numberMails } from '../../patchwork/model/ids.ts';
 import { savePrerequisites } from '../references/save.ts';
-import { refreshDelegates } from '../tracking/compute-delegates.ts';
-import { learnListIdentities } from '../patchwork/projects.ts';
+import { refreshDelegates } from '../settle/delegates.ts';
+import { learnListIdentities } from '../../patchwork/model/projects.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
-import { findWithdrawnBefore, retiringChecks } from '../withdrawals/content.ts';
+import { findWithdrawnBefore, retiringChecks } from './returning.ts';
 import {
   EXTRACTOR_VERSION,
   type ExtractedMail,
   type ExtractionFailure,
   type Extractor,
   type StoredMail,
-} from './extract.ts';
+} from '../parse/extract.ts';
 import { reassemble, type AssemblyChanges } from './reassemble.ts';
 import { chooseShownCopies } from './shown-copies.ts';
 
-/** Logs no events itself. `notify` is stored with each patch, to say whether its later matching logs any. */
+/** Logs no events itself. `isNews` is stored with each patch, to say whether its later matching logs any. */
 export async function saveExtracts(
   tx: Transaction,
   extracts: ExtractedMail[],
-  notify: boolean,
+  isNews: boolean,
 ): Promise<AssemblyChanges> {
   const { shownIds, shown, copies, displaced } = await chooseShownCopies(tx.db, extracts);
   await dropMessages(
@@ -90,7 +90,7 @@ export async function saveExtracts(
     tx,
     displaced.flatMap(({ id }) => (patches.has(id) ? [] : id)),
   );
-  await markUnmatched(tx.db, shownIds.values(), bit(notify));
+  await markUnmatched(tx.db, shownIds.values(), bit(isNews));
   return reassembled;
 }
 
@@ -108,7 +108,7 @@ export async function saveResults(
     tx.db,
     claimed.flatMap((result) =>
       'reason' in result
-        ? [{ raw: result.id, reason: result.reason, notify: taken.get(result.id)?.notify }]
+        ? [{ raw: result.id, reason: result.reason, isNews: taken.get(result.id)?.isNews }]
         : [],
     ),
   );
@@ -118,7 +118,7 @@ export async function saveResults(
     claimed.filter((result) => 'facts' in result),
   );
   const { messageIds, returning } = await findWithdrawnBefore(tx.db, extracts);
-  const isLive = (mail: ExtractedMail) => taken.get(mail.id)?.notify;
+  const isLive = (mail: ExtractedMail) => taken.get(mail.id)?.isNews;
   const old = extracts.filter((mail) => !isLive(mail));
   const back = extracts.filter((mail) => isLive(mail) && returning.has(mail));
   const live = extracts.filter((mail) => isLive(mail) && !returning.has(mail));
@@ -178,7 +178,7 @@ async function saveLive(tx: Transaction, live: ExtractedMail[]): Promise<void> {
   const knownIds = new Set(known.map(({ message_id }) => message_id));
   const copies = live.filter(({ facts }) => knownIds.has(facts.messageId));
   const newMails = live.filter(({ facts }) => !knownIds.has(facts.messageId));
-  const earlier = await entriesOf(tx.db, known);
+  const earlier = await inProjects(tx.db, known);
   const delegates = copies.length > 0 ? (await saveExtracts(tx, copies, true)).delegates : [];
   const changes = newMails.length > 0 ? await saveExtracts(tx, newMails, true) : undefined;
   await logPatchworkArrivals(

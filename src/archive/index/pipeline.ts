@@ -1,7 +1,7 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listPendingBatches } from '../../store/ingest/pending.ts';
 import { assembleMarkedThreads } from './catch-up.ts';
-import type { Extractor } from './extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
 

@@ -4,7 +4,7 @@ import { insertRows } from '../../store/chunks.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import { filterAwaited } from '../../store/index/related-threads.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import type { ExtractedMail } from './extract.ts';
+import type { ExtractedMail } from '../parse/extract.ts';
 
 export const NO_STATE = { state: null, state_reason: null, state_source: null };
 const OUTSIDE_SERIES = { series: null, position: null, version: null, replaced: 0, ...NO_STATE } as const;

@@ -9,18 +9,18 @@ import type { JudgedReviewRow } from '../../store/index/reviews.ts';
 import { bit, type Database, type MessageRow } from '../../store/schema.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import { clearUnassembled } from '../../store/index/outdated.ts';
-import { noteNamedDependencies } from '../bases/schedule.ts';
-import { numberMails } from '../patchwork/ids.ts';
+import { noteNamedDependencies } from '../scheduling/bases.ts';
+import { numberMails } from '../../patchwork/model/ids.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { saveFixes } from '../references/save.ts';
 import { loadAffectedMails } from './affected-mails.ts';
-import type { ExtractedMail } from './extract.ts';
-import { saveSeries } from './link-revisions.ts';
+import type { ExtractedMail } from '../parse/extract.ts';
+import { saveSeries } from '../settle/link-revisions.ts';
 import { NO_STATE, placePlainReplies } from './plain-replies.ts';
 import { saveReviews } from './save-reviews.ts';
 import { findUpdatedSeries, type SeriesUpdate } from './updated-series.ts';
-import { refreshDelegates, type DelegateChange } from '../tracking/compute-delegates.ts';
-import { refreshStates, type StateChanges } from '../tracking/compute-states.ts';
+import { refreshDelegates, type DelegateChange } from '../settle/delegates.ts';
+import { refreshStates, type StateChanges } from '../settle/states.ts';
 
 /** The changes that adding or removing mail caused. */
 export interface AssemblyChanges extends StateChanges {

@@ -7,7 +7,7 @@ import { loadClaimsNear } from '../../store/index/ties.ts';
 import { bit, type Database, type ReviewRow } from '../../store/schema.ts';
 import { findAddedReviews } from '../people/added-reviews.ts';
 import { loadClocks, updateTies, type TieChanges } from '../people/ties.ts';
-import { toCreditRow } from './extract.ts';
+import { toCreditRow } from '../parse/extract.ts';
 
 /** Saves the reviews of each patch and cover, and updates the ties that they bear on. */
 export async function saveReviews(

@@ -5,15 +5,15 @@ import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import { bit, type Database, type Schema } from '../../store/schema.ts';
-import { decompress } from '../ingest/compression.ts';
-import type { ExtractedMail } from './extract.ts';
+import { decompress } from '../parse/compression.ts';
+import type { ExtractedMail } from '../parse/extract.ts';
 
 type Copy = Omit<Schema['copies'], 'message'>;
 
 function toCopy({ id, contentHash, core }: ExtractedMail): Copy {
   return {
     raw: id,
-    substance: contentHash,
+    content_hash: contentHash,
     cores: core.hashes.join(' '),
     is_from_patchwork: bit(core.isFromPatchwork),
   };
@@ -81,25 +81,25 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
     const stillShown = all.find(({ raw }) => raw === shownIds.get(messageId));
     const candidates = [...own.map(({ id }) => id), stillShown?.raw ?? Infinity];
     const earliest = (ids: number[]) => ids.reduce((a, b) => (rank(b) < rank(a) ? b : a));
-    const substanceOf = (id: number) => all.find(({ raw }) => raw === id)?.substance;
+    const contentHashOf = (id: number) => all.find(({ raw }) => raw === id)?.content_hash;
     const plain = earliest(candidates);
     const byFullness = (a: number, b: number) =>
       Number(withDiff.has(b)) - Number(withDiff.has(a)) ||
       (restored.get(b) ?? 0) - (restored.get(a) ?? 0) ||
       rank(a) - rank(b);
     const isFuller = (id: number) =>
-      substanceOf(id) === substanceOf(plain) &&
+      contentHashOf(id) === contentHashOf(plain) &&
       (restored.has(id) ? !!restored.get(id) : withDiff.has(id) && !withDiff.has(plain));
     const [best = plain] = chosen.has(plain) ? [] : [plain, ...candidates.filter(isFuller)].sort(byFullness);
     const tracked =
       ignored.has(best) && !chosen.has(best)
-        ? candidates.filter((id) => !ignored.has(id) && substanceOf(id) === substanceOf(best))
+        ? candidates.filter((id) => !ignored.has(id) && contentHashOf(id) === contentHashOf(best))
         : [];
     const message = tracked.length > 0 ? earliest(tracked) : best;
     shownIds.set(messageId, message);
     for (const copy of all)
       if (extracted.has(copy.raw) || originals.has(copy))
-        copies.push({ ...copy, message, substance: (originals.get(copy) ?? copy).substance });
+        copies.push({ ...copy, message, content_hash: (originals.get(copy) ?? copy).content_hash });
   }
 
   const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);

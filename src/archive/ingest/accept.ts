@@ -13,12 +13,12 @@ import { replaceOrigins } from '../../store/ingest/receipts.ts';
 import type { Database } from '../../store/schema.ts';
 import type { Transaction } from '../transaction.ts';
 import { noteArrivals } from '../withdrawals/bring-back.ts';
-import { compress } from './compression.ts';
-import { tombstonesOf } from './tombstones.ts';
+import { compress } from '../parse/compression.ts';
+import { tombstonesOf } from '../index/tombstones.ts';
 
 export interface ReceivedMail extends IncomingMail {
   lists: string[];
-  notify: boolean;
+  isNews: boolean;
   /** Whether it came while the archive was watching its list. All news did. */
   isLive?: boolean | undefined;
 }
@@ -83,7 +83,7 @@ export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[
   const isNew = mails.map(({ hash }) => !seen.has(hash) && !!seen.add(hash));
   await insertRawMails(
     db,
-    mails.flatMap(({ compressed, notify, isLive = notify }, at) =>
+    mails.flatMap(({ compressed, isNews, isLive = isNews }, at) =>
       compressed && isNew[at] ? { ...compressed, isLive } : [],
     ),
     now,
@@ -105,7 +105,7 @@ export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[
   );
   const batch = await addPending(db, [
     ...stored.filter(({ raw }) => newOnList.has(raw)),
-    ...[...returning].map((raw) => ({ raw, notify: false })),
+    ...[...returning].map((raw) => ({ raw, isNews: false })),
   ]);
   return {
     batch,

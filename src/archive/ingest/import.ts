@@ -4,7 +4,7 @@ import type { MailSource, SourceBatch } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listSetAside, loadOutcomes } from '../../store/ingest/pending.ts';
 import { listWithdrawals } from '../../store/ingest/withdrawals.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { indexBatch } from '../index/index-batch.ts';
 import { indexAllPending, indexPendingBatches } from '../index/pipeline.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
@@ -133,7 +133,7 @@ export async function importBatches(
     );
     const received = mails
       .filter((mail) => !unwanted.has(mail))
-      .map((mail) => ({ ...mail, lists: [list], isLive, notify: options.isNews(mail.raw) }));
+      .map((mail) => ({ ...mail, lists: [list], isLive, isNews: options.isNews(mail.raw) }));
     const ready = await (wakeIndexer
       ? prepareMails(store.read, received)
       : parseAhead(store, extractor, received));
@@ -183,11 +183,11 @@ export async function importMail(
   store: Store,
   extractor: Extractor,
   source: MailSource,
-  { notify, ...rest }: Pick<ImportOptions, 'list' | 'keepsNoArchive'> & { notify: boolean },
+  { isNews, ...rest }: Pick<ImportOptions, 'list' | 'keepsNoArchive'> & { isNews: boolean },
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const reader = await source.open();
-  const options = { ...rest, isNews: () => notify };
+  const options = { ...rest, isNews: () => isNews };
   return importBatches(store, extractor, reader.readAfter(0), options, observer).finally(() =>
     reader.close(),
   );

@@ -1,6 +1,6 @@
 // An import can read its mail again, so it parses a batch first, and stores and indexes it in one commit.
 import type { Store } from '../../store/dialect/dialect.ts';
-import { asStored, type ExtractedMail, type ExtractionFailure, type Extractor } from '../index/extract.ts';
+import { asStored, type ExtractedMail, type ExtractionFailure, type Extractor } from '../parse/extract.ts';
 import { saveResults } from '../index/index-batch.ts';
 import type { Transaction } from '../transaction.ts';
 import {

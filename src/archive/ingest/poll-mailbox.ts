@@ -37,7 +37,7 @@ async function acceptBatch(
   for (const mail of batch.mails) {
     const found = screenMail(mail.raw, rules);
     if (typeof found === 'string') skipped.push({ ...mail, reason: found });
-    else received.push({ ...mail, lists: found, notify: mail.position > from.historyEnd });
+    else received.push({ ...mail, lists: found, isNews: mail.position > from.historyEnd });
   }
   const skipReasons = [
     ...batch.skipped.map((input) => input.skipped),

@@ -6,7 +6,7 @@ import type { IncomingMail } from '../../sources/incoming.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import { loadSkippedMails, saveSkippedMails } from '../../store/ingest/skipped-mails.ts';
 import type { Database } from '../../store/schema.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import type { Transaction } from '../transaction.ts';
 
 export interface ScreeningRules {

@@ -8,7 +8,7 @@ import { insertCandidates, type Pair } from '../../store/landing/candidates.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
 import { commitsWithKeys, loadPatchFingerprints, patchesWithKeys } from '../../store/landing/fingerprints.ts';
 import type { Database } from '../../store/schema.ts';
-import { parseFingerprint, parsePatchFingerprint } from './parse-fingerprint.ts';
+import { parseFingerprint, parsePatchFingerprint } from '../parse/parse-fingerprint.ts';
 
 type Patches = Map<number, PatchFingerprint>;
 type Commits = Map<number, { list: string; fingerprint: CommitFingerprint }>;

@@ -6,8 +6,8 @@ import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readRevisions } from '../read/series-record.ts';
-import { toIso } from '../read/time.ts';
-import { parseFingerprint } from './parse-fingerprint.ts';
+import { toIso } from '../phrases/time.ts';
+import { parseFingerprint } from '../parse/parse-fingerprint.ts';
 
 export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 

@@ -6,7 +6,7 @@ import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
 import type { Database } from '../../store/schema.ts';
-import { readViews, type ViewParser } from '../read/views.ts';
+import { readViews, type ViewParser } from '../parse/views.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { addPatchCandidates } from './candidates.ts';
 import { replacePatchFiles } from './foreign-patches.ts';
@@ -36,7 +36,7 @@ async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprin
   await deletePatchFingerprints(tx.db, messages);
   await insertRows(
     tx.db,
-    'patch_prints',
+    'patch_fingerprints',
     [...patches].map(([message, fingerprint]) => ({ message, fingerprint: JSON.stringify(fingerprint) })),
   );
   await deleteCandidates(tx.db, 'message', messages);
@@ -63,10 +63,12 @@ export async function matchSomePatches(store: Store, parser?: ViewParser): Promi
   if (ids.length === 0) return 0;
   const fingerprints = await readFingerprints(store.read, ids, parser);
   await inTransaction(store, async (tx) => {
-    const taken = new Map((await takeUnmatched(tx.db, ids)).map(({ message, notify }) => [message, notify]));
-    for (const notify of [0, 1]) {
-      const chosen = new Map(fingerprints.filter(([id]) => taken.get(id) === notify));
-      await savePatches(notify ? tx : withoutEvents(tx), chosen);
+    const taken = new Map(
+      (await takeUnmatched(tx.db, ids)).map(({ message, is_news }) => [message, is_news]),
+    );
+    for (const is_news of [0, 1]) {
+      const chosen = new Map(fingerprints.filter(([id]) => taken.get(id) === is_news));
+      await savePatches(is_news ? tx : withoutEvents(tx), chosen);
     }
   });
   return ids.length;

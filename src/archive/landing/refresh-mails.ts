@@ -1,6 +1,6 @@
 import { loadRows } from '../../store/index/messages.ts';
 import { toStateEvents } from '../events/event-log.ts';
-import { refreshStates } from '../tracking/compute-states.ts';
+import { refreshStates } from '../settle/states.ts';
 import type { Transaction } from '../transaction.ts';
 
 /** Recomputes the states of these patches and pull requests, and returns the events to log. */

@@ -1,9 +1,9 @@
 import { sum } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { formatCount } from '../phrases/count.ts';
-import { PARTY_HEADINGS } from '../phrases/series.ts';
-import { readQueueOverview } from '../tracking/queue-overview.ts';
-import type { TriageRow } from '../tracking/triage-rows.ts';
+import { PARTY_HEADINGS } from '../read/series-phrases.ts';
+import { readQueueOverview } from '../search/queue-overview.ts';
+import type { TriageRow } from '../search/triage-rows.ts';
 import type { MailText } from './mail.ts';
 import { nameOf, oneLine } from './notice.ts';
 

@@ -2,7 +2,7 @@ import type { Claim } from '../../assemble/ties.ts';
 import type { Database } from '../../store/schema.ts';
 import { toStateEvents, type NewEvent } from '../events/event-log.ts';
 import { toReviewEvents } from '../events/review-events.ts';
-import { refreshStates } from '../tracking/compute-states.ts';
+import { refreshStates } from '../settle/states.ts';
 import { updateTies } from './ties.ts';
 
 /** Judges claims again after a change that is not one of mail, and returns the events to log. */

@@ -25,7 +25,7 @@ import {
 } from '../../store/index/ties.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
 import type { Database } from '../../store/schema.ts';
-import { parseFingerprint } from '../landing/parse-fingerprint.ts';
+import { parseFingerprint } from '../parse/parse-fingerprint.ts';
 import { findAddedReviews } from './added-reviews.ts';
 
 export interface TieChanges {

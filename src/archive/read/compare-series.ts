@@ -17,7 +17,7 @@ import { readAnalysis, requireMail } from './mail.ts';
 import type { LineRemark, RemarkReader } from './remarks.ts';
 import { loadSeriesMails } from './series-mbox.ts';
 import { readSeries } from './series-record.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 
 export interface PatchComparison {
   change: 'unchanged' | 'changed' | 'added' | 'dropped';

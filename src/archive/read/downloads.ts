@@ -9,7 +9,7 @@ import { NotFound, Unprocessable } from '../errors.ts';
 import { planDependencies } from '../references/plan.ts';
 import { readAnalysis, readRaw } from './mail.ts';
 import { loadSeriesMails, patchesMbox } from './series-mbox.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 
 /** This bounds the memory that a download of any length takes. */
 const PORTION_BYTES = 1024 * 1024;

@@ -1,6 +1,6 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { countByList, hasMailOn } from '../../store/read/lists.ts';
-import { toIso } from './time.ts';
+import { toIso } from '../phrases/time.ts';
 
 /** Returns each list that has mail, with its counts and its first and last dates. */
 export async function summariseLists(store: Store, _options: object) {

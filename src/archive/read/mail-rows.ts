@@ -6,9 +6,9 @@ import { loadRowsBy } from '../../store/read/mail-rows.ts';
 import { splitLists } from '../../store/read/mail-status.ts';
 import type { Database } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
-import { toCheckRecord } from '../tracking/check-record.ts';
+import { toCheckRecord } from './check-record.ts';
 import type { Summary } from './records.ts';
-import { toIso } from './time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | 'checks' | 'state'>;
 

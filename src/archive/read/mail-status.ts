@@ -10,8 +10,8 @@ import { loadReviews, type JudgedReviewRow } from '../../store/index/reviews.ts'
 import type { Database, DelegateRow, MessageRow, StateReason } from '../../store/schema.ts';
 import { loadPreviousRevisions } from '../../store/index/series.ts';
 import { STATE_REASON_TEXTS } from '../phrases/state.ts';
-import { toCheckRecord, type CheckRecord } from '../tracking/check-record.ts';
-import { loadLandings, type LandedRevision, type Landing } from '../landing/records.ts';
+import { toCheckRecord, type CheckRecord } from './check-record.ts';
+import { loadLandings, type LandedRevision, type Landing } from '../references/landings.ts';
 
 export { DELEGATE_REASONS, STATE_REASONS } from '../../store/schema.ts';
 export { SENDER_MATCHES } from '../../assemble/reviews.ts';

@@ -4,7 +4,7 @@ import { findByMessageIds } from '../../store/index/messages.ts';
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import { decompress } from '../ingest/compression.ts';
+import { decompress } from '../parse/compression.ts';
 
 export function mailNotFound(messageId: string): NotFound {
   return new NotFound(`the archive has no mail with the Message-ID <${messageId}>`);

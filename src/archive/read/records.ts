@@ -9,7 +9,7 @@ import { loadFixFields, type FixFields } from '../references/fixes.ts';
 import { readAnalysis } from './mail.ts';
 import { loadMailStatuses, type MailStatus } from './mail-status.ts';
 import { limitWarnings, statusWarnings } from './warnings.ts';
-import { toIso } from './time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export type ArchiveRecord = MailRecord & MailStatus & FixFields;
 

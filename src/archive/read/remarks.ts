@@ -9,7 +9,7 @@ import { loadMails } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis } from './mail.ts';
-import { toIso } from './time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export interface RemarkRecord {
   /** The Message-ID of the reply that has it. */

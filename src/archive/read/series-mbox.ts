@@ -6,7 +6,7 @@ import { NotFound } from '../errors.ts';
 import { loadReplyFixes } from '../references/reply-fixes.ts';
 import { readAnalysis } from './mail.ts';
 import { isCounted, loadMailStatuses } from './mail-status.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */
 export async function loadSeriesMails(db: Database, row: MessageRow): Promise<IndexedMail[]> {

@@ -8,17 +8,17 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadUnclearReviews } from '../../store/index/reviews.ts';
 import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
-import { loadBaseFields, type BaseFields } from '../bases/records.ts';
+import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
 import { loadDependencyFields, type DependencyFields } from '../references/dependencies.ts';
-import { loadCheckSummaries, type CheckSummary } from '../tracking/check-summary.ts';
-import { commonDelegate } from '../tracking/compute-delegates.ts';
-import { representative } from '../tracking/state-rules.ts';
-import { toWaiting, type Waiting } from '../tracking/waiting.ts';
+import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
+import { commonDelegate } from '../settle/delegates.ts';
+import { representative } from '../settle/state-rules.ts';
+import { toWaiting, type Waiting } from '../settle/waiting.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
-import { toIso } from './time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export interface SeriesRecord extends SeriesHeading, DependencyFields, BaseFields {
   /** The positions that no mail fills, up to a limit. */

@@ -1,7 +1,7 @@
 import { findCommits } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
 import type { Database } from '../../store/schema.ts';
-import type { LandedRevision, Landing } from '../landing/records.ts';
+import type { LandedRevision, Landing } from './landings.ts';
 
 /** Finds the commit that an abbreviation names, with the patches that it was made from. A title settles a tie. */
 export async function findNamedCommit(db: Database, abbreviation: string, title: string | null = null) {

@@ -3,7 +3,7 @@ import { group } from 'd3-array';
 import { hasRows } from '../../store/admin/tables.ts';
 import { loadMails } from '../../store/index/messages.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { loadIdsOf } from '../../store/patchwork/ids.ts';
+import { loadIdsOf } from '../../patchwork/store/ids.ts';
 import { findNaming, loadDiscussion } from '../../store/references/prerequisites.ts';
 import type { Database } from '../../store/schema.ts';
 import type { DependencyGraph } from './graph.ts';

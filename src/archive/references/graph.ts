@@ -3,9 +3,9 @@ import { byDate } from '../../assemble/mail-facts.ts';
 import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import { findRepliesNaming } from '../../store/references/prerequisites.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadLandings } from '../landing/records.ts';
+import { loadLandings } from './landings.ts';
 import { loadAliases } from '../people/aliases.ts';
-import { isCurrentPatch } from '../read/current-patch.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 import { commitOf } from './commits.ts';
 import { resolvePrerequisites, type Need, type Resolution } from './resolve.ts';
 

@@ -20,8 +20,8 @@ import {
 import { seriesWithKeys } from '../../store/index/series.ts';
 import { findByPatchIds } from '../../store/references/prerequisites.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { findThing } from '../patchwork/ids.ts';
-import { isCurrentPatch } from '../read/current-patch.ts';
+import { findNumbered } from '../../patchwork/model/ids.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 import { findNamedCommit } from './commits.ts';
 
 /** A series that is needed: all of it, or only these patches. */
@@ -72,7 +72,7 @@ async function findByChangeId(
 }
 
 async function findByPatchworkId(db: Database, kind: 'series' | 'patch' | 'cover', named: Named) {
-  const thing = await findThing(db, kind, Number(named.prerequisite.value));
+  const thing = await findNumbered(db, kind, Number(named.prerequisite.value));
   const lists = await loadLists(db, [named.mail.row.id]);
   // Each Patchwork site counts for itself, so an id that was taken over holds only on that site's list.
   if (!thing || (thing.is_adopted && !lists.some(({ list }) => list === thing.list))) return undefined;

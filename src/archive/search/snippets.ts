@@ -6,7 +6,7 @@ import { isInSnippets, snippetOf, type Snippet } from '../../query/snippet.ts';
 import { positiveTextTerms, type Query } from '../../query/tree.ts';
 import { deflatedStartsOf } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
-import { decompressStart } from '../ingest/compression.ts';
+import { decompressStart } from '../parse/compression.ts';
 
 /** A snippet is sought in only this many compressed bytes of a mail. Reading more would hold up the whole page. */
 const loadSearched = deflatedStartsOf(32_000);

@@ -4,7 +4,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { insertAction } from '../../store/tracking/actions.ts';
-import { giveUserId } from '../patchwork/ids.ts';
+import { giveUserId } from '../../patchwork/model/ids.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { Forbidden } from './refusals.ts';
 

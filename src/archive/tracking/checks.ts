@@ -8,8 +8,8 @@ import { BadInput } from '../errors.ts';
 import { toStateEvents } from '../events/event-log.ts';
 import { inAction, type Actor } from './action.ts';
 import { annotate, messageIdsOf, readAnnotations, type AnnotationKind } from './annotate.ts';
-import { toCheckRecord, type CheckRecord } from './check-record.ts';
-import { refreshStatesOf } from './compute-states.ts';
+import { toCheckRecord, type CheckRecord } from '../read/check-record.ts';
+import { refreshStatesOf } from '../settle/states.ts';
 import type { AnnotationTarget } from './targets.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 

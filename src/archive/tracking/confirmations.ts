@@ -9,7 +9,7 @@ import { loadAnnotations, type AnnotationValue } from '../../store/tracking/anno
 import { BadInput } from '../errors.ts';
 import { refreshTies } from '../people/refresh-ties.ts';
 import { requireMail } from '../read/mail.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import {
   inAction,
   nameOf,

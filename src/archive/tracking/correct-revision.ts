@@ -29,7 +29,7 @@ async function loadSide(db: Database, { series, message_id, kind }: MessageRow) 
     id: row.id,
     key: mails.find(({ id }) => id === row.id)?.message_id ?? message_id,
     mails,
-    fingerprint: JSON.parse(row.profile) as SeriesFingerprint,
+    fingerprint: JSON.parse(row.fingerprint) as SeriesFingerprint,
     successors: await loadLaterRevisions(db, [row.id]),
   };
 }

@@ -17,8 +17,8 @@ import {
 import { toDelegateEvents, toStateEvents } from '../events/event-log.ts';
 import { reassemble } from '../index/reassemble.ts';
 import { applyLandingCorrections } from '../landing/update-landings.ts';
-import { shortCommitId } from '../phrases/landing.ts';
-import { toIso } from '../read/time.ts';
+import { shortCommitId } from '../read/landing-phrases.ts';
+import { toIso } from '../phrases/time.ts';
 import type { Action } from './action.ts';
 import { messageIdsOf, type AnnotationKind } from './annotate.ts';
 import { MAX_LENGTH, requireText } from './validate.ts';

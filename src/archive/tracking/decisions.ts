@@ -4,12 +4,12 @@ import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { saveOverridden } from '../../store/tracking/states.ts';
 import { toStateEvents } from '../events/event-log.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import type { Action } from './action.ts';
 import { readAnnotations, type AnnotationKind } from './annotate.ts';
-import { refreshStatesOf } from './compute-states.ts';
-import { loadPatchFacts } from './patch-facts.ts';
-import { computeState } from './state-rules.ts';
+import { refreshStatesOf } from '../settle/states.ts';
+import { loadPatchFacts } from '../settle/patch-facts.ts';
+import { computeState } from '../settle/state-rules.ts';
 import { MAX_LENGTH, requireText } from './validate.ts';
 
 export interface Decision {

@@ -8,14 +8,14 @@ import {
   loadSeriesOnList,
   type RuleRow,
 } from '../../store/tracking/delegates.ts';
-import { requireUser } from '../admin/tokens.ts';
+import { requireUser } from '../access/tokens.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { nameOf, requireList, type Actor } from './action.ts';
-import { saveDelegates } from './compute-delegates.ts';
-import { isOpen } from './state-rules.ts';
+import { saveDelegates } from '../settle/delegates.ts';
+import { isOpen } from '../settle/state-rules.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 export interface Rule {

@@ -1,11 +1,11 @@
 // A delegation hands a patch to a user. It outranks the rules, and passes on to later revisions.
 import { bit, type MessageRow } from '../../store/schema.ts';
 import { toDelegateEvents } from '../events/event-log.ts';
-import { giveUserId } from '../patchwork/ids.ts';
-import { toIso } from '../read/time.ts';
+import { giveUserId } from '../../patchwork/model/ids.ts';
+import { toIso } from '../phrases/time.ts';
 import type { Action } from './action.ts';
 import type { AnnotationKind } from './annotate.ts';
-import { refreshDelegates } from './compute-delegates.ts';
+import { refreshDelegates } from '../settle/delegates.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 /** A user's name, null for nobody, or `auto` to let earlier revisions and the rules decide again. */

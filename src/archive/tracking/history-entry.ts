@@ -8,7 +8,7 @@ import {
   type AnnotationTable,
   type AnnotationValue,
 } from '../../store/tracking/annotations.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 
 export const HISTORY_KINDS = ['state', 'delegate', 'correction', 'confirmation', 'check', 'retest'] as const;
 

@@ -3,7 +3,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { BadInput } from '../errors.ts';
 import { requireMail } from '../read/mail.ts';
 import { loadSeriesMails } from '../read/series-mbox.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import { inAction, nameOf, Unstored, type ActionOptions, type Actor } from './action.ts';
 import { carryOut, messageIdsOf, planAnnotation, toEntry, type AnnotationKind } from './annotate.ts';
 import { findRepeated } from './conflicts.ts';

@@ -2,7 +2,7 @@ import type { State } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadDelegates } from '../../store/tracking/delegates.ts';
-import { requireUser } from '../admin/tokens.ts';
+import { requireUser } from '../access/tokens.ts';
 import { BadInput } from '../errors.ts';
 import { inAction, nameOf, Unstored, type ActionOptions, type Actor } from './action.ts';
 import { carryOut, messageIdsOf, planAnnotation, reload, type AnyPlan } from './annotate.ts';

@@ -15,12 +15,12 @@ import {
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { DAY_MS } from '../../store/time.ts';
 import { dropMails } from '../index/drop-mails.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { saveExtracts } from '../index/index-batch.ts';
 import { indexPendingBatches } from '../index/pipeline.ts';
-import { passOnSeries } from '../patchwork/forget.ts';
+import { passOnSeries } from '../../patchwork/model/forget.ts';
 import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
-import { retiringChecks } from './content.ts';
+import { retiringChecks } from '../index/returning.ts';
 
 /** A moderator takes this many mails off a list in a day, whatever its size. */
 const FEW_MAILS = 10;

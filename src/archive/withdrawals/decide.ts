@@ -7,9 +7,9 @@ import type { WithdrawalRow, WithdrawalStatus } from '../../store/ingest/schema.
 import { countWithdrawals, listWithdrawals, updateWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import { indexAllPending } from '../index/pipeline.ts';
-import { toIso } from '../read/time.ts';
+import { toIso } from '../phrases/time.ts';
 import { inTransaction } from '../transaction.ts';
 import { restoreReceipts } from './bring-back.ts';
 import { carryOutWithdrawals, countMails } from './carry-out.ts';
@@ -70,7 +70,7 @@ export async function acceptWithdrawals(store: Store, extractor: Extractor, choi
 
 async function keep(db: Database, rows: WithdrawalRow[], actor: string, now: number): Promise<void> {
   await updateWithdrawals(db, rows, { status: 'kept', actor, changed: now });
-  const restored = [...(await restoreReceipts(db, rows))].map((raw) => ({ raw, notify: false }));
+  const restored = [...(await restoreReceipts(db, rows))].map((raw) => ({ raw, isNews: false }));
   while (restored.length > 0) await addPending(db, restored.splice(0, COPIES_PER_BATCH));
 }
 

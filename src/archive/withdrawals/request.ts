@@ -8,11 +8,11 @@ import { findByHash } from '../../store/ingest/raw-mails.ts';
 import { findCopies, loadReceipts } from '../../store/ingest/receipts.ts';
 import { addWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database, Schema } from '../../store/schema.ts';
-import type { Extractor } from '../index/extract.ts';
+import type { Extractor } from '../parse/extract.ts';
 import type { Transaction } from '../transaction.ts';
 
-/** What copies of the same mail share. A stranger's mail that reuses the Message-ID has another substance. */
-type Content = Pick<Schema['copies'], 'message' | 'substance'>;
+/** What copies of the same mail share. A stranger's mail that reuses the Message-ID has another hash. */
+type Content = Pick<Schema['copies'], 'message' | 'content_hash'>;
 
 export interface WithdrawalRequest {
   list: string;
@@ -20,12 +20,12 @@ export interface WithdrawalRequest {
   prefix: string;
   /** The stored copies that have the very bytes that were withdrawn. */
   raws: number[];
-  contents: { messageId: string; substance: string }[];
+  contents: { messageId: string; content_hash: string }[];
   /** It looks like damage to the source, so it waits for the operator however small it is. */
   isDoubtful?: boolean;
 }
 
-const keyOf = ({ message, substance }: Content) => `${message} ${substance}`;
+const keyOf = ({ message, content_hash }: Content) => `${message} ${content_hash}`;
 
 /** Parses the withdrawn mail, which is best done before the write lock is taken. */
 export async function prepareWithdrawal(
@@ -40,7 +40,7 @@ export async function prepareWithdrawal(
   );
   const toParse = mails.map(({ raw, size }, id) => ({ id, size, received: Date.now(), raw }));
   const contents = (await extractor(toParse, store.fullText.form)).flatMap((result) =>
-    'facts' in result ? [{ messageId: result.facts.messageId, substance: result.contentHash }] : [],
+    'facts' in result ? [{ messageId: result.facts.messageId, content_hash: result.contentHash }] : [],
   );
   return { list, prefix, raws: [...stored.values()], contents };
 }
@@ -82,7 +82,7 @@ export async function requestWithdrawal({ db, now }: Transaction, request: Withd
   const idOf = new Map(named.map(({ message_id, id }) => [message_id, id]));
   const others = await findOtherArrivals(db, request, [
     ...exact,
-    ...contents.map(({ messageId, substance }) => ({ message: idOf.get(messageId) ?? 0, substance })),
+    ...contents.map(({ messageId, content_hash }) => ({ message: idOf.get(messageId) ?? 0, content_hash })),
   ]);
   const copies = index([...exact, ...others], ({ raw }) => raw);
   const causes = new Map(exact.map((copy) => [keyOf(copy), copy.raw]));
@@ -103,7 +103,7 @@ export async function requestWithdrawal({ db, now }: Transaction, request: Withd
         ...receipt,
         message_id: mail?.message_id ?? null,
         sender: mail?.sender ?? null,
-        substance: copy?.substance ?? null,
+        content_hash: copy?.content_hash ?? null,
         cause: (copy && isOther.has(copy) && causes.get(keyOf(copy))) || null,
         was_shown: 0,
         status: isDoubtful ? 'held' : 'asked',

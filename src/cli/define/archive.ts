@@ -3,7 +3,7 @@ import { ROLES } from '../../../workers/roles.ts';
 import { ORDERS } from '../../query/tree.ts';
 import { oneOf, wholeNumber } from '../../settings/values.ts';
 import type { ImportFlags } from '../import.ts';
-import { checkAllOption, jsonOption, lazyAction, listOption } from './options.ts';
+import { checkAllOption, jsonOption, lazyAction, listOption } from '../../terminal/options.ts';
 
 const DEFAULT_SEARCH_LIMIT = 50;
 const MAX_SEARCH_LIMIT = 1e9;

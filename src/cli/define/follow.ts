@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { BadInput } from '../../archive/errors.ts';
 import { parsePeriod } from '../../query/dates.ts';
-import { byOption, jsonOption, lazyAction, listOption } from './options.ts';
+import { byOption, jsonOption, lazyAction, listOption } from '../../terminal/options.ts';
 
 function parseSince(typed: string): number {
   const period = parsePeriod(typed, Date.now());

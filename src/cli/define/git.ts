@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { checkAllOption, jsonOption, lazyAction, listOption, integerParser } from './options.ts';
+import { checkAllOption, jsonOption, lazyAction, listOption, integerParser } from '../../terminal/options.ts';
 
 export function defineGitCommands(program: Command): void {
   const load = () => import('../repo.ts');

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
-import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/events/webhooks.ts';
-import { DEFAULT_DIGEST_HOUR } from '../../archive/events/webhook-target.ts';
+import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/notifications/webhooks.ts';
+import { DEFAULT_DIGEST_HOUR } from '../../archive/notifications/webhook-target.ts';
 import { listName, oneOf, someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES, WEBHOOK_FORMATS } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
-import { integerParser, jsonOption, lazyAction } from './options.ts';
+import { integerParser, jsonOption, lazyAction } from '../../terminal/options.ts';
 import { defineTriageCommands } from './triage.ts';
 
 const DEFAULT_ATTEMPTS_SHOWN = 20;

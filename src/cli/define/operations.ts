@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { jsonOption, lazyAction, integerParser } from './options.ts';
+import { jsonOption, lazyAction, integerParser } from '../../terminal/options.ts';
 
 export function defineOperationCommands(program: Command): void {
   program

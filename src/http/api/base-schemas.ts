@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { BASE_EVIDENCE } from '../../archive/bases/records.ts';
+import { BASE_EVIDENCE } from '../../archive/settle/base-fields.ts';
 import { count, nullable, text } from './schemas.ts';
 
 const Base = Type.Object(

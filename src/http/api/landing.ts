@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import Type, { type Static } from 'typebox';
-import { BASE_DESCRIPTIONS } from '../../archive/phrases/landing.ts';
+import { BASE_DESCRIPTIONS } from '../../archive/read/landing-phrases.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import { sendRepairedMbox } from '../downloads.ts';

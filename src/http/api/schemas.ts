@@ -1,6 +1,6 @@
 // The schemas of a mail's records, and of the fields that other records share.
 import Type, { type TSchema } from 'typebox';
-import { EVIDENCE } from '../../archive/landing/records.ts';
+import { EVIDENCE } from '../../archive/references/landings.ts';
 import {
   CONFIRMATIONS,
   DELEGATE_REASONS,

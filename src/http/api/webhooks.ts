@@ -1,7 +1,7 @@
 import Type from 'typebox';
 import { BadInput } from '../../archive/errors.ts';
-import { replayEvents } from '../../archive/events/replay.ts';
-import { isMailTarget } from '../../archive/events/webhook-target.ts';
+import { replayEvents } from '../../archive/notifications/replay.ts';
+import { isMailTarget } from '../../archive/notifications/webhook-target.ts';
 import {
   addWebhook,
   ATTEMPTS_KEPT,
@@ -18,7 +18,7 @@ import {
   WEBHOOK_FORMATS,
   WEBHOOK_STATUSES,
   type NewWebhook,
-} from '../../archive/events/webhooks.ts';
+} from '../../archive/notifications/webhooks.ts';
 import type { Context, Server } from '../context.ts';
 import { EventType } from './events.ts';
 import { createdResponse, noContentResponse, okResponse, strictObject } from './route-schemas.ts';

@@ -1,6 +1,6 @@
 // Where a series applies, and what is in its way.
-import type { Base } from '../../archive/bases/records.ts';
-import { shortCommitId } from '../../archive/phrases/landing.ts';
+import type { Base } from '../../archive/settle/base-fields.ts';
+import { shortCommitId } from '../../archive/read/landing-phrases.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Links } from '../links.ts';
 import { DateTime } from './components.tsx';

@@ -1,5 +1,5 @@
-import { worstState, type CheckRecord } from '../../archive/tracking/check-record.ts';
-import type { CheckSummary } from '../../archive/tracking/check-summary.ts';
+import { worstState, type CheckRecord } from '../../archive/read/check-record.ts';
+import type { CheckSummary } from '../../archive/read/check-summary.ts';
 import { formatAge } from '../../archive/phrases/age.ts';
 import type { Badges } from '../../archive/read/mail-rows.ts';
 import type { Person } from '../../mail/person.ts';

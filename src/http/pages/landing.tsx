@@ -1,11 +1,11 @@
 import type { ArchiveRecord } from '../../archive/read/records.ts';
-import type { Repair } from '../../archive/landing/repair.ts';
+import type { Repair } from '../../archive/repair/repair.ts';
 import {
   BASE_DESCRIPTIONS,
   describeEvidence,
   describeLines,
   shortCommitId,
-} from '../../archive/phrases/landing.ts';
+} from '../../archive/read/landing-phrases.ts';
 import { findDiffs } from '../../patch/diff/find-diffs.ts';
 import { normaliseTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';

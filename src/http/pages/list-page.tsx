@@ -1,11 +1,11 @@
 import { sum } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
-import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
+import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
-import type { QueueOverview, QueuePart, QueuePartPage } from '../../archive/tracking/queue-overview.ts';
-import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
+import type { QueueOverview, QueuePart, QueuePartPage } from '../../archive/search/queue-overview.ts';
+import type { TriageRow } from '../../archive/search/triage-rows.ts';
 import type { Hint } from '../../query/hints.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { ActivityChart } from './chart.tsx';

@@ -4,7 +4,7 @@ import type { ThreadEntry } from '../../archive/read/thread.ts';
 import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { mailtoLink, replyFields } from '../../mail/reply.ts';
-import { isOpen } from '../../archive/tracking/state-rules.ts';
+import { isOpen } from '../../archive/settle/state-rules.ts';
 import { NO_SUBJECT } from './components.tsx';
 import { breaksGitAm, DamageNotice } from './damage.tsx';
 import { MaintainerEdits, type LandingProps } from './landing.tsx';

@@ -1,7 +1,7 @@
 import { personQuery, sentByQuery, type PersonRecord, type PersonRole } from '../../archive/read/people.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { ResultPage } from '../../archive/search/search.ts';
-import type { QueueOverview } from '../../archive/tracking/queue-overview.ts';
+import type { QueueOverview } from '../../archive/search/queue-overview.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { ActivityChart } from './chart.tsx';
 import { Layout } from './layout.tsx';

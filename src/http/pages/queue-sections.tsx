@@ -1,7 +1,7 @@
 import type { ComponentProps } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
-import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
-import type { QueueOverview, QueuePart } from '../../archive/tracking/queue-overview.ts';
+import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
+import type { QueueOverview, QueuePart } from '../../archive/search/queue-overview.ts';
 import type { Links } from '../links.ts';
 import { SeriesTable } from './series-table.tsx';
 

@@ -3,9 +3,9 @@ import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people
 import { monthlyActivity } from '../../archive/search/activity.ts';
 import { findHints } from '../../archive/search/hints.ts';
 import { findPage, searchRows } from '../../archive/search/search.ts';
-import { readMine } from '../../archive/tracking/mine.ts';
-import { readQueueOverview, readQueuePart } from '../../archive/tracking/queue-overview.ts';
-import { readTriageRows } from '../../archive/tracking/triage-rows.ts';
+import { readMine } from '../../archive/search/mine.ts';
+import { readQueueOverview, readQueuePart } from '../../archive/search/queue-overview.ts';
+import { readTriageRows } from '../../archive/search/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { filterOf, linksOf } from '../links.ts';

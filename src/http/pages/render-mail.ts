@@ -1,10 +1,10 @@
 // These pages parse mail, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { readSeriesWithBase } from '../../archive/bases/on-demand.ts';
 import { Unprocessable } from '../../archive/errors.ts';
-import { readEdits } from '../../archive/landing/edits.ts';
-import { canRepair } from '../../archive/landing/repair-bases.ts';
-import { repairPatch } from '../../archive/landing/repair.ts';
-import { hasRepository } from '../../archive/landing/repositories.ts';
+import { readEdits } from '../../archive/repositories/edits.ts';
+import { canRepair } from '../../archive/repair/repair-bases.ts';
+import { repairPatch } from '../../archive/repair/repair.ts';
+import { hasRepository } from '../../archive/repositories/repositories.ts';
 import { compareSeries } from '../../archive/read/compare-series.ts';
 import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
 import { readRecord } from '../../archive/read/records.ts';
@@ -24,7 +24,7 @@ import { mailPage } from './mail-page.tsx';
 import { replaceControlCharacters, toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
-import { isCurrentPatch } from '../../archive/read/current-patch.ts';
+import { isCurrentPatch } from '../../archive/settle/current-patch.ts';
 
 export interface PageRequest {
   list: string;

@@ -1,9 +1,9 @@
 import { group, groups } from 'd3-array';
 import { formatCount } from '../../archive/phrases/count.ts';
-import { describeLines } from '../../archive/phrases/landing.ts';
+import { describeLines } from '../../archive/read/landing-phrases.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
-import type { CheckRecord } from '../../archive/tracking/check-record.ts';
-import type { CheckSummary } from '../../archive/tracking/check-summary.ts';
+import type { CheckRecord } from '../../archive/read/check-record.ts';
+import type { CheckSummary } from '../../archive/read/check-summary.ts';
 import type { Links } from '../links.ts';
 import { CheckSummaryBadge } from './components.tsx';
 import { Checks } from './tracking.tsx';

@@ -1,6 +1,6 @@
-import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
-import type { Reviewer } from '../../archive/read/series-rows.ts';
-import type { TriageRow } from '../../archive/tracking/triage-rows.ts';
+import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
+import type { Reviewer } from '../../archive/read/series-summary.ts';
+import type { TriageRow } from '../../archive/search/triage-rows.ts';
 import type { Links } from '../links.ts';
 import { Age, Badge, CheckSummaryBadge, DateTime, NO_SUBJECT, PersonLink } from './components.tsx';
 import { RowCheckbox, useMayTriage } from './triage/forms.tsx';

@@ -1,7 +1,7 @@
 // Where a patch or series stands: whom it waits on, why it has its state, and what came after it.
 import type { ComponentChildren } from 'preact';
-import { shortCommitId } from '../../archive/phrases/landing.ts';
-import { PARTY_HEADINGS } from '../../archive/phrases/series.ts';
+import { shortCommitId } from '../../archive/read/landing-phrases.ts';
+import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { MailStatus } from '../../archive/read/mail-status.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Links } from '../links.ts';

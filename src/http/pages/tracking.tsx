@@ -1,4 +1,4 @@
-import { worstFirst, type CheckRecord } from '../../archive/tracking/check-record.ts';
+import { worstFirst, type CheckRecord } from '../../archive/read/check-record.ts';
 import { Badge, DateTime } from './components.tsx';
 
 /** A longer description is a log, which keeps its lines and is folded so that the patch stays in view. */

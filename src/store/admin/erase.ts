@@ -16,7 +16,7 @@ export async function unindexCopies(db: Database, ids: number[]): Promise<void> 
 
 export async function eraseRawMails(db: Database, ids: number[]): Promise<void> {
   await unindexCopies(db, ids);
-  for (const table of ['deliveries', 'shown_copies', 'withdrawals'] as const)
+  for (const table of ['receipts', 'shown_copies', 'withdrawals'] as const)
     await inChunks(ids, (chunk) => db.deleteFrom(table).where('raw', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('raw_mails').where('id', 'in', chunk));
 }

@@ -2,8 +2,8 @@
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { IS_BACKUP_KEY, readMeta, writeMeta } from '../meta.ts';
-import { lastOwnId } from '../patchwork/ids.ts';
-import { ID_KINDS } from '../patchwork/schema.ts';
+import { lastOwnId } from '../../patchwork/store/ids.ts';
+import { ID_KINDS } from '../../patchwork/store/schema.ts';
 import type { Database } from '../schema.ts';
 import { SERIAL_TABLES } from './tables.ts';
 

@@ -7,8 +7,8 @@ import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { INGEST_PAGED_BY } from '../ingest/schema.ts';
 import { LANDING_PAGED_BY } from '../landing/schema.ts';
-import { PATCHWORK_EVENTS_PAGED_BY } from '../patchwork/event-schema.ts';
-import { PATCHWORK_PAGED_BY } from '../patchwork/schema.ts';
+import { PATCHWORK_EVENTS_PAGED_BY } from '../../patchwork/store/event-schema.ts';
+import { PATCHWORK_PAGED_BY } from '../../patchwork/store/schema.ts';
 import { REFERENCE_PAGED_BY } from '../references/schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
@@ -16,7 +16,7 @@ import type { Database, Schema } from '../schema.ts';
 const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   meta: 'key',
   raw_mails: 'serial',
-  deliveries: 'raw',
+  receipts: 'raw',
   tombstones: 'sha256',
   pending: 'raw',
   set_aside: 'raw',

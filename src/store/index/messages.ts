@@ -1,4 +1,4 @@
-import type { ExtractedFacts, MailFacts, SeriesPart } from '../../assemble/mail-facts.ts';
+import type { ExtractedFacts, MailFacts } from '../../assemble/mail-facts.ts';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { FullText } from '../dialect/dialect.ts';
 import type { Database, MessageRow, Schema } from '../schema.ts';
@@ -8,19 +8,16 @@ export interface IndexedMail {
   facts: MailFacts;
 }
 
-/** The JSON in the `facts` table. It omits the Message-ID, which the row has, and calls `seriesPart` "proposal". */
-type StoredFacts = Omit<ExtractedFacts, 'messageId' | 'seriesPart'> & { proposal?: SeriesPart };
-
-export function toFactsJson({ seriesPart, ...facts }: ExtractedFacts): string {
-  return JSON.stringify({ ...facts, messageId: undefined, proposal: seriesPart });
+/** The JSON in the `facts` table omits the Message-ID, which the row has. */
+export function toFactsJson(facts: ExtractedFacts): string {
+  return JSON.stringify({ ...facts, messageId: undefined });
 }
 
 export function parseFacts(
   json: string,
   { id, message_id }: Pick<MessageRow, 'id' | 'message_id'>,
 ): MailFacts {
-  const { proposal, ...facts } = JSON.parse(json) as StoredFacts;
-  return { ...facts, seriesPart: proposal, id, messageId: message_id };
+  return { ...(JSON.parse(json) as ExtractedFacts), id, messageId: message_id };
 }
 
 /** Loads the rows and facts of the mails with these ids, or in these threads or series. */
@@ -123,7 +120,7 @@ export async function saveCopies(db: Database, copies: Schema['copies'][]): Prom
       .expression(
         db
           .selectFrom('copies')
-          .innerJoin('deliveries', 'deliveries.raw', 'copies.raw')
+          .innerJoin('receipts', 'receipts.raw', 'copies.raw')
           .select(['message', 'list'])
           .where('message', 'in', chunk),
       )

@@ -21,7 +21,7 @@ export async function readBacklogIdleSeconds(db: Database, now: number): Promise
 /** Marks mails as pending, in one batch. Returns the batch's id, which is the lowest id in it. */
 export async function addPending(
   db: Database,
-  mails: { raw: number; notify: boolean }[],
+  mails: { raw: number; isNews: boolean }[],
 ): Promise<number | null> {
   if (mails.length === 0) return null;
   const batch = Math.min(...mails.map(({ raw }) => raw));
@@ -29,7 +29,7 @@ export async function addPending(
   await insertRows(
     db,
     'pending',
-    mails.map(({ raw, notify }) => ({ raw, batch, notify: bit(notify) })),
+    mails.map(({ raw, isNews }) => ({ raw, batch, is_news: bit(isNews) })),
   );
   return batch;
 }
@@ -56,29 +56,29 @@ export function loadBatch(db: Database, batch: number) {
 }
 
 /** Marks mails as no longer pending, and returns those that no other worker took first. */
-export async function takePending(db: Database, ids: number[]): Promise<Map<number, { notify: boolean }>> {
+export async function takePending(db: Database, ids: number[]): Promise<Map<number, { isNews: boolean }>> {
   const taken = await inChunks(ids, (chunk) =>
-    db.deleteFrom('pending').where('raw', 'in', chunk).returning(['raw', 'notify']),
+    db.deleteFrom('pending').where('raw', 'in', chunk).returning(['raw', 'is_news']),
   );
   const retried = await inChunks(
     taken.map(({ raw }) => raw),
-    (chunk) => db.deleteFrom('set_aside').where('raw', 'in', chunk).returning(['raw', 'notify']),
+    (chunk) => db.deleteFrom('set_aside').where('raw', 'in', chunk).returning(['raw', 'is_news']),
   );
   if (taken.length > 0) await writeMeta(db, MOVED_AT_KEY, (await hasBacklog(db)) ? String(Date.now()) : null);
   // Mail that arrived live and was set aside still owes its events, whatever has it read again.
-  const live = new Set([...taken, ...retried].flatMap(({ raw, notify }) => (notify ? raw : [])));
-  return new Map(taken.map(({ raw }) => [raw, { notify: live.has(raw) }]));
+  const live = new Set([...taken, ...retried].flatMap(({ raw, is_news }) => (is_news ? raw : [])));
+  return new Map(taken.map(({ raw }) => [raw, { isNews: live.has(raw) }]));
 }
 
 /** Records mails that could not be indexed, with the reason. Their raw bytes are kept. */
 export function setAside(
   db: Database,
-  mails: { raw: number; reason: string; notify?: boolean }[],
+  mails: { raw: number; reason: string; isNews?: boolean }[],
 ): Promise<void> {
   return insertRows(
     db,
     'set_aside',
-    mails.map(({ raw, reason, notify }) => ({ raw, reason, notify: bit(notify) })),
+    mails.map(({ raw, reason, isNews }) => ({ raw, reason, is_news: bit(isNews) })),
   );
 }
 
@@ -88,9 +88,9 @@ export function listSetAside(db: Database, limit: number, among?: number[]) {
     .select(['raw', 'reason'])
     .select((eb) =>
       eb
-        .selectFrom('deliveries')
+        .selectFrom('receipts')
         .select('origin')
-        .whereRef('deliveries.raw', '=', 'set_aside.raw')
+        .whereRef('receipts.raw', '=', 'set_aside.raw')
         .limit(1)
         .as('origin'),
     )
@@ -117,7 +117,7 @@ export function listRawAfter(db: Database, after: number, limit: number) {
     .selectFrom('raw_mails')
     .select(['id', 'size'])
     .where('id', '>', after)
-    .where((eb) => eb.exists(eb.selectFrom('deliveries').select('raw').whereRef('raw', '=', 'id')))
+    .where((eb) => eb.exists(eb.selectFrom('receipts').select('raw').whereRef('raw', '=', 'id')))
     .orderBy('id')
     .limit(limit)
     .execute();

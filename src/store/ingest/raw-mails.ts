@@ -36,12 +36,12 @@ export function insertRawMails(
 }
 
 /** Records that copies reached lists, and returns the ids of the copies that reached one for the first time. */
-export async function addReceipts(db: Database, receipts: Schema['deliveries'][]): Promise<Set<number>> {
+export async function addReceipts(db: Database, receipts: Schema['receipts'][]): Promise<Set<number>> {
   const added = await inChunks(
     receipts,
     (chunk) =>
       db
-        .insertInto('deliveries')
+        .insertInto('receipts')
         .values(chunk)
         .onConflict((conflict) => conflict.doNothing())
         .returning('raw'),
@@ -83,7 +83,7 @@ export function listShownAfter(db: Database, after: number, limit: number) {
 /** Returns the raw mails that were never indexed, because they are pending or were set aside. */
 export async function findUnindexed(db: Database, list?: string): Promise<number[]> {
   const rows = await db
-    .selectFrom('deliveries')
+    .selectFrom('receipts')
     .select('raw')
     .distinct()
     .where(
@@ -93,7 +93,7 @@ export async function findUnindexed(db: Database, list?: string): Promise<number
     )
     .where((eb) =>
       eb.not(
-        eb.exists(eb.selectFrom('copies').select('copies.raw').whereRef('copies.raw', '=', 'deliveries.raw')),
+        eb.exists(eb.selectFrom('copies').select('copies.raw').whereRef('copies.raw', '=', 'receipts.raw')),
       ),
     )
     .$if(list !== undefined, (query) => query.where('list', '=', list ?? ''))

@@ -4,13 +4,13 @@ import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export function loadReceipts(db: Database, raws: Iterable<number>) {
-  return inChunks(raws, (chunk) => db.selectFrom('deliveries').selectAll().where('raw', 'in', chunk));
+  return inChunks(raws, (chunk) => db.selectFrom('receipts').selectAll().where('raw', 'in', chunk));
 }
 
 /** No index serves this, since it is needed only when an epoch is read from its start. */
 export function findReceiptsFrom(db: Database, list: string, prefix: string) {
   return db
-    .selectFrom('deliveries')
+    .selectFrom('receipts')
     .selectAll()
     .where('list', '=', list)
     .where(sql`substr(origin, 1, ${sql.lit(Array.from(prefix).length)})`, '=', prefix)
@@ -18,18 +18,18 @@ export function findReceiptsFrom(db: Database, list: string, prefix: string) {
 }
 
 /** Gives receipts that exist another origin. No copy and list may come twice. */
-export async function replaceOrigins(db: Database, receipts: Schema['deliveries'][]): Promise<void> {
+export async function replaceOrigins(db: Database, receipts: Schema['receipts'][]): Promise<void> {
   await inChunks(
     receipts,
     (chunk) =>
       db
-        .insertInto('deliveries')
+        .insertInto('receipts')
         .values(chunk)
         .onConflict((conflict) =>
           conflict
             .columns(['raw', 'list'])
             .doUpdateSet((eb) => ({ origin: eb.ref('excluded.origin') }))
-            .whereRef('deliveries.origin', '<>', 'excluded.origin'),
+            .whereRef('receipts.origin', '<>', 'excluded.origin'),
         ),
     ROWS_PER_INSERT,
   );
@@ -37,7 +37,7 @@ export async function replaceOrigins(db: Database, receipts: Schema['deliveries'
 
 export async function deleteReceipts(db: Database, list: string, raws: Iterable<number>): Promise<void> {
   await inChunks(raws, (chunk) =>
-    db.deleteFrom('deliveries').where('list', '=', list).where('raw', 'in', chunk),
+    db.deleteFrom('receipts').where('list', '=', list).where('raw', 'in', chunk),
   );
 }
 

@@ -14,7 +14,7 @@ export interface WithdrawalRow {
   /** This column and the next two are null for a copy that was set aside. */
   message_id: string | null;
   sender: string | null;
-  substance: string | null;
+  content_hash: string | null;
   /** For a copy that came another way, the source's own copy, with which it leaves and returns. */
   cause: number | null;
   /** 1 if the mail has no copy left, and this one was shown last. Its checks are for this content. */

@@ -6,7 +6,7 @@ import type { WithdrawalRow, WithdrawalStatus } from './schema.ts';
 
 /** Returns those that are new. One that waits stays as it is, and so does a mail that the operator has kept. */
 export function addWithdrawals(db: Database, rows: WithdrawalRow[]): Promise<WithdrawalRow[]> {
-  const renewed = ['origin', 'substance', 'cause', 'status', 'actor', 'changed'] as const;
+  const renewed = ['origin', 'content_hash', 'cause', 'status', 'actor', 'changed'] as const;
   return inChunks(
     rows,
     (chunk) =>
@@ -83,7 +83,7 @@ export function loadShownCopies(db: Database, messageIds: Iterable<string>) {
     db
       .selectFrom('messages')
       .innerJoin('copies', 'copies.raw', 'messages.id')
-      .select(['message_id', 'raw', 'substance'])
+      .select(['message_id', 'raw', 'content_hash'])
       .where('message_id', 'in', chunk),
   );
 }

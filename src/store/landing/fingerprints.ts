@@ -6,7 +6,7 @@ import { loadRepositories } from './repositories.ts';
 import type { Bit, Database } from '../schema.ts';
 
 /** Queues these mails for matching, if they are patches or pull requests on a list that has a repository. */
-export async function markUnmatched(db: Database, ids: Iterable<number>, notify: Bit): Promise<void> {
+export async function markUnmatched(db: Database, ids: Iterable<number>, is_news: Bit): Promise<void> {
   const linked = new Set((await loadRepositories(db)).map(({ list }) => list));
   if (linked.size === 0) return;
   const onLinked = (await loadLists(db, [...ids])).flatMap(({ message, list }) =>
@@ -18,7 +18,7 @@ export async function markUnmatched(db: Database, ids: Iterable<number>, notify:
   await insertRows(
     db,
     'unmatched',
-    patches.map(({ id }) => ({ message: id, notify })),
+    patches.map(({ id }) => ({ message: id, is_news })),
   );
 }
 
@@ -27,14 +27,14 @@ export async function markListUnmatched(db: Database, list: string): Promise<voi
   const unknown = db
     .selectFrom('message_lists')
     .innerJoin('messages', 'messages.id', 'message_lists.message')
-    .leftJoin('patch_prints', 'patch_prints.message', 'messages.id')
-    .select(['messages.id', sql.lit(0).as('notify')])
+    .leftJoin('patch_fingerprints', 'patch_fingerprints.message', 'messages.id')
+    .select(['messages.id', sql.lit(0).as('is_news')])
     .where('kind', 'in', ['patch', 'pull'])
     .where('list', '=', list)
-    .where('patch_prints.message', 'is', null);
+    .where('patch_fingerprints.message', 'is', null);
   await db
     .insertInto('unmatched')
-    .columns(['message', 'notify'])
+    .columns(['message', 'is_news'])
     .expression(unknown)
     .onConflict((conflict) => conflict.doNothing())
     .execute();
@@ -51,12 +51,14 @@ export function takeUnmatched(db: Database, ids: number[]) {
 }
 
 export async function deletePatchFingerprints(db: Database, ids: number[]): Promise<void> {
-  await inChunks(ids, (chunk) => db.deleteFrom('patch_prints').where('message', 'in', chunk));
+  await inChunks(ids, (chunk) => db.deleteFrom('patch_fingerprints').where('message', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('patch_keys').where('owner', 'in', chunk));
 }
 
 export function loadPatchFingerprints(db: Database, ids: Iterable<number>) {
-  return inChunks(ids, (chunk) => db.selectFrom('patch_prints').selectAll().where('message', 'in', chunk));
+  return inChunks(ids, (chunk) =>
+    db.selectFrom('patch_fingerprints').selectAll().where('message', 'in', chunk),
+  );
 }
 
 export function patchesWithKeys(db: Database, keys: Iterable<number>) {

@@ -54,9 +54,9 @@ export interface MatchRow {
 }
 
 export interface LandingTables {
-  unmatched: { message: number; notify: Bit };
+  unmatched: { message: number; is_news: Bit };
   /** The `Fingerprint` of each patch, as JSON. */
-  patch_prints: { message: number; fingerprint: string };
+  patch_fingerprints: { message: number; fingerprint: string };
   patch_keys: { key: number; owner: number };
   commits: CommitRow & { id: Generated<number> };
   commit_keys: { key: number; owner: number };
@@ -77,7 +77,7 @@ export interface LandingTables {
 /** The column by which each table is copied; see ../admin/tables.ts. */
 export const LANDING_PAGED_BY = {
   unmatched: 'message',
-  patch_prints: 'message',
+  patch_fingerprints: 'message',
   patch_keys: 'key',
   commits: 'serial',
   commit_keys: 'key',

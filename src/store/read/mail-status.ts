@@ -31,7 +31,9 @@ export const loadStatusRows = precompiledIn((db, ids: number[]) =>
       'delegates.reason',
       'delegates.source',
       LISTS.as('lists'),
-      sql<number>`(select count(distinct substance) from copies where message = messages.id)`.as('contents'),
+      sql<number>`(select count(distinct content_hash) from copies where message = messages.id)`.as(
+        'contents',
+      ),
       HAS_CHECKS.as('hasChecks'),
       sql<1 | null>`(select 1 from reviews where message = messages.id limit 1)`.as('hasReviews'),
       sql<1 | null>`(select 1 from revisions where later = messages.series limit 1)`.as('revises'),

@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { createToken, revokeToken } from '../../../src/archive/admin/tokens.ts';
+import { createToken, revokeToken } from '../../../src/archive/access/tokens.ts';
 import { readStoreLocation } from '../../../src/settings/settings.ts';
 import { openStore } from '../../../src/store/open.ts';
 import { press } from '../../support/browser.ts';

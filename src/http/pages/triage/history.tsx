@@ -1,7 +1,7 @@
 import { groups } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../../archive/phrases/count.ts';
-import { describeLines } from '../../../archive/phrases/landing.ts';
+import { describeLines } from '../../../archive/read/landing-phrases.ts';
 import type { SeriesRecord } from '../../../archive/read/series-record.ts';
 import type { Titles } from '../../../archive/read/titles.ts';
 import { FINAL_KINDS, type HistoryEntry } from '../../../archive/tracking/history-entry.ts';

@@ -1,5 +1,5 @@
 import { formatCount } from '../../../archive/phrases/count.ts';
-import type { Mine } from '../../../archive/tracking/mine.ts';
+import type { Mine } from '../../../archive/search/mine.ts';
 import type { Links } from '../../links.ts';
 import { Layout } from '../layout.tsx';
 import { Results } from '../results.tsx';

@@ -1,7 +1,7 @@
 import type { MailStatus } from '../../../archive/read/mail-status.ts';
 import type { SeriesRecord } from '../../../archive/read/series-record.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
-import { toDelegateTerm } from '../../../archive/tracking/mine.ts';
+import { toDelegateTerm } from '../../../archive/search/mine.ts';
 import type { Links } from '../../links.ts';
 import { CorrectionForm, TriageForm, useMayTriage } from './forms.tsx';
 import { byPosition, History } from './history.tsx';

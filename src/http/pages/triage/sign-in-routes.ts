@@ -1,7 +1,7 @@
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { endSession, SESSION_MS, startSession } from '../../../archive/admin/sessions.ts';
+import { endSession, SESSION_MS, startSession } from '../../../archive/access/sessions.ts';
 import { readTitles } from '../../../archive/read/titles.ts';
 import { readActionsBy } from '../../../archive/tracking/history.ts';
 import { pathTo } from '../../base-path.ts';

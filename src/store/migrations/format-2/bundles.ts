@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { OWN_IDS_AFTER } from '../../patchwork/schema.ts';
 import { sqlStep, type MigrationStep } from '../step.ts';
+import { OWN_IDS_AFTER } from './own-ids.ts';
 
 const createTables = sqlStep(({ int, text, serialKey, keyOnlyTable }) => [
   sql`create table bundles (id ${serialKey}, list ${text} not null, owner ${text} not null, name ${text} not null,

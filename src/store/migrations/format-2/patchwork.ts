@@ -1,6 +1,6 @@
 import { sql, type RawBuilder } from 'kysely';
-import { OWN_IDS_AFTER } from '../../patchwork/schema.ts';
 import { sqlStep } from '../step.ts';
+import { OWN_IDS_AFTER } from './own-ids.ts';
 
 /** Numbers what the archive already holds. `things` selects `key`, `list` and the `rank` to number them by. */
 const numberAll = (kind: string, things: RawBuilder<unknown>) =>

@@ -3,8 +3,9 @@ import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
 import { addTies } from './reviews.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
+import { useCommonNames } from './names.ts';
 
-const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies];
+const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies, useCommonNames];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);

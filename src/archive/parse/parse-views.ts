@@ -1,0 +1,49 @@
+// What background jobs need from a stored mail. The daemon has these made in another process, under limits.
+import { asError } from 'catch-unknown';
+import { fingerprintPatch, fingerprintPull } from '../../git/fingerprint.ts';
+import { analyse, type Analysis } from '../../patch/analyse.ts';
+import { toPatchView } from './patch-view.ts';
+import { toEventMail } from './event-mail.ts';
+import { decompress } from './compression.ts';
+import { describeEdits, type Committed } from './describe-edits.ts';
+
+const VIEWS = {
+  event: toEventMail,
+  patch: toPatchView,
+  fingerprint: (analysis: Analysis) => {
+    const { kind, patch, mail } = analysis;
+    return kind === 'pull'
+      ? fingerprintPull(analysis)
+      : patch && fingerprintPatch(patch, mail.messageId, mail.date);
+  },
+  edits: ({ patch }: Analysis, { committed }: { committed: Committed }) =>
+    patch && describeEdits(patch, committed),
+};
+
+type ViewName = keyof typeof VIEWS;
+export type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
+export type ViewRequest =
+  { view: 'event' | 'fingerprint' | 'patch' } | { view: 'edits'; committed: Committed };
+
+export interface DeflatedMail {
+  id: number;
+  deflated: Uint8Array;
+}
+
+/** Parses mails, in this process or in another. A mail that cannot be parsed gives a reason. */
+export type ViewParser = (
+  mails: DeflatedMail[],
+  request: ViewRequest,
+) => Promise<({ id: number; view: unknown } | { id: number; reason: string })[]>;
+
+export const parseViews: ViewParser = async (mails, request) => {
+  const results: Awaited<ReturnType<ViewParser>> = [];
+  for (const { id, deflated } of mails) {
+    try {
+      results.push({ id, view: VIEWS[request.view](await analyse(decompress(deflated)), request as never) });
+    } catch (error) {
+      results.push({ id, reason: asError(error).message });
+    }
+  }
+  return results;
+};

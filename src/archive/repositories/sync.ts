@@ -1,0 +1,128 @@
+import { asError } from 'catch-unknown';
+import type { FetchProgress } from '../../git/remote-process.ts';
+import type { Repository } from '../../git/repository.ts';
+import { summariseCommits, type CommitSummariser } from '../../git/summarise.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
+import { loadKnownFiles, saveKnownFiles } from '../../store/landing/files.ts';
+import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
+import { listChangedPaths, noteBranchMove } from '../bases/branch-moves.ts';
+import { syncMailmap } from './mailmap.ts';
+import type { ViewParser } from '../parse/views.ts';
+import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
+import { compareHistory } from './compare-history.ts';
+import { recordEdits } from './edits.ts';
+import { updateForeignPatchesOfList } from '../landing/foreign-patches.ts';
+import { matchWaitingPatches } from '../landing/match-patches.ts';
+import { openLinked, updateMirror } from '../landing/mirrors.ts';
+import { findRepository, resolveRef } from './repositories.ts';
+import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
+import { forgetCommits } from '../landing/update-landings.ts';
+
+export interface SyncCounts {
+  read: number;
+  skipped: number;
+  /** Commits that rewritten history no longer holds. */
+  dropped: number;
+}
+
+export interface SyncOptions {
+  signal?: AbortSignal;
+  parser?: ViewParser;
+  summarise?: CommitSummariser;
+  fetchProgressed?: (progress: FetchProgress) => void;
+  progressed?(done: number, total: number): void;
+}
+
+type Write = (work: (tx: Transaction) => Promise<void>) => Promise<void>;
+
+async function syncHistory(
+  store: Store,
+  row: RepositoryRow,
+  repository: Repository,
+  tip: string,
+  options: SyncOptions,
+) {
+  const object_stamp = await repository.objectStamp();
+  const counts: SyncCounts = { read: 0, skipped: 0, dropped: 0 };
+  const matchPatches = () => matchWaitingPatches(store, options.signal, options.parser);
+  if (tip === row.tip && object_stamp === row.object_stamp) {
+    await matchPatches();
+    return counts;
+  }
+  const writeNews: Write = (work) =>
+    inTransaction(store, async (tx) => {
+      await findRepository(tx.db, row.id);
+      await work(tx);
+    });
+  const writeQuietly: Write = (work) => writeNews((tx) => work(withoutEvents(tx)));
+  // The first sync finds old commits, so it logs no events.
+  const write = row.synced_at === null ? writeQuietly : writeNews;
+
+  const { fresh, old, gone, retried, shallowEnds } = await compareHistory(store.read, row, repository, tip);
+  // The tip is cleared until the end, so that after an interruption the next sync compares the whole history.
+  await write(async (tx) => {
+    await updateRepository(tx.db, row.id, { tip: null });
+    await forgetCommits(withoutEvents(tx), await deleteCommits(tx.db, row.id, retried));
+  });
+  let done = 0;
+  const saveWith = (writer: Write) => async (entries: CommitEntry[]) => {
+    // Patches are matched only now, so that another thread can read commits meanwhile.
+    await matchPatches();
+    await writer((tx) => saveCommits(tx, row.list, entries));
+    options.progressed?.((done += entries.length), old.length + fresh.length);
+  };
+  const saveAndCount = async (entries: CommitEntry[]) => {
+    await saveWith(write)(entries);
+    for (const { fingerprint } of entries)
+      if (!fingerprint?.isMerge) counts[fingerprint ? 'read' : 'skipped']++;
+  };
+  const source = {
+    row,
+    repository,
+    summarise: options.summarise ?? summariseCommits,
+    signal: options.signal,
+  };
+  if (old.length > 0) await readAndSave(source, old, [], saveWith(writeQuietly));
+  const since = await readAndSave(source, fresh, shallowEnds, saveAndCount);
+
+  await syncMailmap(store, row.id, repository, tip, options.signal);
+
+  // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
+  const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);
+  const changed = await listChangedPaths(repository, row.tip, tip);
+  await write(async (tx) => {
+    await forgetCommits(tx, await deleteCommits(tx.db, row.id, gone));
+    await updateRepository(tx.db, row.id, { tip, object_stamp });
+    await noteBranchMove(tx.db, row, changed, gone);
+    const before = (await loadKnownFiles(tx.db)).get(row.id) ?? null;
+    // A commit from format 1 that could not be read again has no stored paths.
+    const known = (await listHashes(tx.db, row.id, 'pathless')).length > 0 ? null : since;
+    await saveKnownFiles(tx.db, row.id, known);
+    if (known !== before || gone.length > 0)
+      await updateForeignPatchesOfList(before === null ? withoutEvents(tx) : tx, row.list);
+  });
+  return { ...counts, dropped: gone.filter((hash) => !merges.has(hash)).length };
+}
+
+/** Brings the archive up to date with a repository. It may be interrupted, and may run twice at once. */
+export async function syncRepository(
+  store: Store,
+  id: number,
+  options: SyncOptions = {},
+): Promise<SyncCounts> {
+  const row = await findRepository(store.read, id);
+  const recordAttempt = (change: Partial<RepositoryRow>) =>
+    inTransaction(store, (tx) => updateRepository(tx.db, id, { ...change, tried_at: tx.now }));
+  try {
+    await updateMirror(store, row, { signal: options.signal, progressed: options.fetchProgressed });
+    const { repository, ref } = openLinked(store, row);
+    const counts = await syncHistory(store, row, repository, await resolveRef(repository, ref), options);
+    await recordEdits(store, id, repository, options);
+    await recordAttempt({ synced_at: Date.now(), error: null });
+    return counts;
+  } catch (error) {
+    if (!options.signal?.aborted) await recordAttempt({ error: asError(error).message });
+    throw error;
+  }
+}

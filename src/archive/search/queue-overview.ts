@@ -1,0 +1,100 @@
+// The queue as pages show it: by whose turn it is, with the silent series apart.
+import type { Party } from '../../assemble/turn.ts';
+import { judgingSeries } from '../../query/series-terms.ts';
+import { withKnownLists } from '../../query/tree.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadExtent } from '../../store/read/lists.ts';
+import { findIdRange } from '../../store/search/blocks.ts';
+import { findLatestDate } from '../../store/search/hits.ts';
+import { countQueueParts, listQueuePart } from '../../store/search/queue.ts';
+import { DAY_MS } from '../../store/time.ts';
+import { parseListQuery } from './search.ts';
+import { decodeQueueCursor, encodeQueueCursor } from './queue-cursor.ts';
+import { readTriageRows, type TriageRow } from './triage-rows.ts';
+
+/** After half a year without a mail, a series is seldom taken up again. */
+const SILENCE_MS = 183 * DAY_MS;
+
+export type QueuePart = Party | 'silent';
+
+export interface QueueOverview {
+  /** A series with no mail since this time is silent. */
+  silentBefore: number;
+  counts: Record<QueuePart, number>;
+  /** Only the parts that were asked for have rows. The series that has waited longest comes first. */
+  rows: Record<QueuePart, TriageRow[]>;
+}
+
+interface Scope {
+  /** A search query, which judges each series as a whole. */
+  q: string;
+  list?: string;
+  /** For each part. */
+  limit: number;
+}
+
+async function countParts(store: Store, { q, list }: Scope) {
+  const { lists, lastId } = await loadExtent(store.read);
+  const query = judgingSeries(withKnownLists(parseListQuery(q, list), lists));
+  const onList = withKnownLists(parseListQuery('', list), lists);
+  const ofList = await findIdRange(store.read, onList, lastId);
+  // Counting from the list's latest mail, and not from today, leaves an imported archive the queue that it had.
+  const latest = await findLatestDate(store, onList, ofList);
+  const silentBefore = latest - SILENCE_MS;
+  return { query, silentBefore, counts: await countQueueParts(store, query, ofList, silentBefore) };
+}
+
+const noRows = (): QueueOverview['rows'] => ({ maintainer: [], review: [], author: [], silent: [] });
+
+export async function readQueueOverview(
+  store: Store,
+  { parts, ...scope }: Scope & { parts: readonly QueuePart[] },
+): Promise<QueueOverview> {
+  const { query, silentBefore, counts } = await countParts(store, scope);
+  const partOf = new Map<string, QueuePart>();
+  const ids: number[] = [];
+  for (const part of parts.filter((each) => counts[each] > 0))
+    for (const { id, key } of await listQueuePart(store, query, { part, silentBefore, limit: scope.limit })) {
+      partOf.set(key, part);
+      ids.push(id);
+    }
+  const rows = noRows();
+  for (const row of await readTriageRows(store.read, ids)) rows[partOf.get(row.key) ?? 'silent'].push(row);
+  return { silentBefore, counts, rows };
+}
+
+export interface QueuePartPage extends QueueOverview {
+  /** The cursors of the pages on either side. An empty one stands for the first page. */
+  previous: string | null;
+  next: string | null;
+}
+
+/** One page of one part. It starts at a cursor or, without one, at a page number. */
+export async function readQueuePart(
+  store: Store,
+  { part, page = 1, cursor: typed, ...scope }: Scope & { part: QueuePart; page?: number; cursor?: string },
+): Promise<QueuePartPage> {
+  const { limit } = scope;
+  const cursor = typed ? decodeQueueCursor(typed) : undefined;
+  const offset = cursor ? 0 : (page - 1) * limit;
+  const { query, silentBefore, counts } = await countParts(store, scope);
+  const found = await listQueuePart(store, query, { part, silentBefore, limit: limit + 1, offset, cursor });
+  const hasMore = found.length > limit;
+  // Going back ends on the first page, which is full however many series have left it.
+  if (cursor?.isBackwards && !hasMore) return readQueuePart(store, { ...scope, part });
+
+  const shown = cursor?.isBackwards ? found.slice(0, limit).reverse() : found.slice(0, limit);
+  const [first, last] = [shown[0], shown.at(-1)];
+  const previous = first ? encodeQueueCursor(first, true) : '';
+  const rows = await readTriageRows(
+    store.read,
+    shown.map(({ id }) => id),
+  );
+  return {
+    silentBefore,
+    counts,
+    rows: { ...noRows(), [part]: rows },
+    previous: cursor || offset > 0 ? previous : null,
+    next: last && hasMore ? encodeQueueCursor(last) : null,
+  };
+}

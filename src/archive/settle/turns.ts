@@ -1,0 +1,178 @@
+import { isDeepStrictEqual } from 'node:util';
+import { group, max } from 'd3-array';
+import { APPROVALS } from '../../store/read/credits.ts';
+import type { Aliases } from '../../assemble/aliases.ts';
+import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
+import { filterComplete } from '../../store/index/series.ts';
+import type { Database, SeriesStatusRow } from '../../store/schema.ts';
+import { loadLatestChecks } from '../../store/tracking/checks.ts';
+import {
+  loadCreditsWithSources,
+  loadRepliesAbout,
+  loadSeriesStatuses,
+  replaceSeriesStatuses,
+} from '../../store/tracking/turns.ts';
+import { toBaseFields, type Conflict } from './base-fields.ts';
+import { isOpenPatch, rescheduleBases } from '../scheduling/bases.ts';
+import { shortCommitId } from '../read/landing-phrases.ts';
+import { loadAliases } from '../people/aliases.ts';
+import { loadStandings } from './standing.ts';
+import { representative, type PatchFacts, type Verdict } from './state-rules.ts';
+import { toWaiting, type Waiting } from './waiting.ts';
+import { isCurrentPatch } from './current-patch.ts';
+
+export interface TurnChange {
+  /** The id of the series. */
+  id: number;
+  previousWaiting: Waiting | null;
+  waiting: Waiting;
+}
+
+type Member = PatchFacts & Verdict;
+
+async function loadDiscussion(db: Database, members: Member[], aliases: Aliases) {
+  const open = members.filter(isOpenPatch).map(({ row }) => row);
+  const credits = await loadCreditsWithSources(
+    db,
+    open.map(({ id }) => id),
+    ['Author', 'Nacked-by', ...APPROVALS],
+  );
+  const checks = await loadLatestChecks(
+    db,
+    open.map(({ message_id }) => message_id),
+  );
+  const replies = await loadRepliesAbout(
+    db,
+    members.map(({ row }) => row.id),
+  );
+  const openSeries = new Set(open.map(({ series }) => series ?? 0));
+  const discussed = new Set(members.flatMap(({ row }) => (openSeries.has(row.series ?? 0) ? row.id : [])));
+  return {
+    credits: group(credits, ({ message }) => message),
+    checks: group(checks, ({ message_id }) => message_id),
+    replies: group(replies, ({ about }) => about),
+    standingOf: await loadStandings(
+      db,
+      replies.filter(({ about }) => discussed.has(about ?? 0)),
+      aliases,
+    ),
+    complete: await filterComplete(db, openSeries),
+  };
+}
+
+type Discussion = Awaited<ReturnType<typeof loadDiscussion>>;
+
+function describeOpenSeries(
+  id: number,
+  members: Member[],
+  discussion: Discussion,
+  aliases: Aliases,
+): OpenSeries {
+  const open = members.filter(isOpenPatch);
+  const personOf = ({ name, email }: { name: string | null; email: string | null }) =>
+    aliases.personOf(email ?? `(${name})`);
+  const creditsOf = ({ row }: Member) => discussion.credits.get(row.id) ?? [];
+  const authorsOf = (patch: Member) => [
+    aliases.personOf(patch.row.sender),
+    ...creditsOf(patch).flatMap((credit) => (credit.role === 'Author' ? personOf(credit) : [])),
+  ];
+  const authors = {
+    people: new Set(open.flatMap(authorsOf)),
+    named: open.flatMap(creditsOf).filter(({ role }) => role === 'Author'),
+  };
+  const sentOf = ({ row }: Member) => ({ date: row.date, source: row.message_id });
+
+  const patches = open.map((patch) => {
+    const { state, time = 0, row } = patch;
+    const own = authorsOf(patch);
+    const approvals = creditsOf(patch).filter(
+      (each) => APPROVALS.includes(each.role) && !own.includes(personOf(each)),
+    );
+    const isTakenBack = (nack: (typeof approvals)[number]) =>
+      approvals.some((approval) => personOf(approval) === personOf(nack) && approval.date > nack.date);
+    const failed = discussion.checks.get(row.message_id)?.find((check) => check.state === 'fail');
+    return {
+      sent: sentOf(patch),
+      changesRequested: state === 'changes-requested' ? { date: time, source: row.message_id } : undefined,
+      nack: earliest(creditsOf(patch).filter((each) => each.role === 'Nacked-by' && !isTakenBack(each))),
+      failedCheck: failed && { date: failed.created, source: row.message_id, context: failed.context },
+      approval: earliest(approvals),
+    };
+  });
+  const replies = members.flatMap((member) =>
+    (discussion.replies.get(member.row.id) ?? []).flatMap((reply) => {
+      const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.kind === 'cover'];
+      if (standing === 'nobody' || (!isCover && !isOpenPatch(member))) return [];
+      const { source, date, intent } = reply;
+      const isByAuthor = standing === 'author';
+      return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
+    }),
+  );
+  return {
+    sent: latest(members.filter(isCurrentPatch).map(sentOf)) ?? { date: 0, source: '' },
+    isComplete: discussion.complete.has(id),
+    patches,
+    landings: members.flatMap(({ landing, row }) =>
+      landing ? { date: landing.time, source: row.message_id } : [],
+    ),
+    replies,
+  };
+}
+
+function withConflict(series: OpenSeries, conflict: Conflict | null): OpenSeries {
+  if (!conflict) return series;
+  const { file, commit, patch: source } = conflict;
+  // The author cannot have owed anything before the series was sent.
+  const date = Math.max(Date.parse(conflict.date), series.sent.date);
+  return { ...series, conflict: { file, commit: shortCommitId(commit), source, date } };
+}
+
+function statusOf(
+  id: number,
+  members: Member[],
+  discussion: Discussion,
+  aliases: Aliases,
+  conflict: Conflict | null,
+): SeriesStatusRow[] {
+  const { state } = representative(members.filter(isCurrentPatch)) ?? members[0] ?? {};
+  if (!state) return [];
+  const turn = members.some(isOpenPatch)
+    ? whoseTurn(withConflict(describeOpenSeries(id, members, discussion, aliases), conflict))
+    : null;
+  const mails = members.flatMap(({ row }) => [row, ...(discussion.replies.get(row.id) ?? [])]);
+  return [
+    {
+      series: id,
+      state,
+      last_activity: max(mails, ({ date }) => date) ?? 0,
+      waiting_on: turn?.on ?? null,
+      waiting_since: turn?.date ?? null,
+      waiting_reason: turn?.reason ?? null,
+      waiting_source: turn?.source ?? null,
+    },
+  ];
+}
+
+/** Stores the state, turn and last activity of each series, or drops them if it has no mail left. */
+export async function refreshTurns(db: Database, series: Map<number, Member[]>): Promise<TurnChange[]> {
+  if (series.size === 0) return [];
+  const aliases = await loadAliases(db);
+  const discussion = await loadDiscussion(db, [...series.values()].flat(), aliases);
+  const stored = await loadSeriesStatuses(db, series.keys());
+  const bases = await rescheduleBases(db, series);
+  const conflictOf = (id: number) => toBaseFields(bases.get(id)).conflict;
+  const differing = [...series]
+    .map(([id, members]) => ({ id, row: statusOf(id, members, discussion, aliases, conflictOf(id))[0] }))
+    .filter(({ id, row }) => !isDeepStrictEqual(row, stored.has(id) ? { ...stored.get(id) } : undefined));
+  await replaceSeriesStatuses(
+    db,
+    differing.flatMap(({ id }) => (stored.has(id) ? id : [])),
+    differing.flatMap(({ row }) => row ?? []),
+  );
+  // Other events tell of a series that arrives, becomes complete, is closed or is opened again.
+  return differing.flatMap(({ id, row }) => {
+    const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
+    const isNew = !previousWaiting || (previousWaiting.reason === PARTS_MISSING && waiting?.on === 'review');
+    return !isNew && waiting && waiting.on !== previousWaiting.on ? { id, previousWaiting, waiting } : [];
+  });
+}
