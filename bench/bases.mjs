@@ -11,7 +11,7 @@ import { openLinked } from '../dist/src/archive/landing/mirrors.js';
 import { readSeriesMbox } from '../dist/src/archive/read/downloads.js';
 import { loadRows } from '../dist/src/store/index/messages.js';
 import { loadRepositories } from '../dist/src/store/landing/repositories.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 
 const SEED = 'bases';
 
@@ -60,7 +60,7 @@ function cloneOf(path, folder) {
 
 export default async function measureBases(data, { count }) {
   process.env.PATCHTRAIL_DATA = data;
-  const store = await openStore({ file: join(data, 'archive.sqlite') });
+  const store = await openArchive({ file: join(data, 'archive.sqlite') });
   const scratch = mkdtempSync(join(tmpdir(), 'patchtrail-bases-'));
   try {
     const clones = new Map();

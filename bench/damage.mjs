@@ -7,7 +7,7 @@ import { findDiffs } from '../dist/src/patch/diff/find-diffs.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
 import { loadMatches } from '../dist/src/store/landing/matches.js';
 import { loadRepositories } from '../dist/src/store/landing/repositories.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 import { printTable, scratchFolder } from './support/measure.mjs';
 import { borrowing, compareWithCommit } from './support/scratch-git.mjs';
 
@@ -77,7 +77,7 @@ async function repairEachSeries(store, gits, rows, verbose) {
 }
 
 export default async function damageBenchmark(folder, { verbose }) {
-  const store = await openStore(readStoreLocation({ PATCHTRAIL_DATA: folder }));
+  const store = await openArchive(readStoreLocation({ PATCHTRAIL_DATA: folder }));
   const db = store.read;
   const gits = new Map(
     (await loadRepositories(db)).map((row) => [row.id, borrowing(openLinked(row).repository.path).git]),

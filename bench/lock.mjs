@@ -5,7 +5,7 @@ import { acceptMails, prepareMails } from '../dist/src/archive/ingest/accept.js'
 import { inTransaction } from '../dist/src/archive/transaction.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
 import { inBatches } from '../dist/src/sources/batches.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 import { startDaemon } from '../test/support/cli.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { startRedis } from '../test/support/redis.ts';
@@ -17,7 +17,7 @@ const SAMPLE = `select exists (select from pg_locks where locktype = 'advisory' 
 
 /** Stores the mail as a poller does, and gives the seconds under the lock. */
 async function accept(env, mails) {
-  const store = await openStore(readStoreLocation(env));
+  const store = await openArchive(readStoreLocation(env));
   const received = mails.map((raw) => ({
     raw,
     size: raw.length,

@@ -10,14 +10,14 @@ import { withoutQuotes } from '../dist/src/patch/quotes.js';
 import { proseLines } from '../dist/src/patch/section.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
 import { loadRows } from '../dist/src/store/index/messages.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 import { loadRepliesAbout } from '../dist/src/store/tracking/turns.js';
 
 const REPLIES_SHOWN = 3;
 const REPLY_LENGTH = 260;
 const text = { type: 'string' };
 const { values } = parseArgs({ options: { seed: text, count: text, 'closed-since': text } });
-const store = await openStore(readStoreLocation(process.env));
+const store = await openArchive(readStoreLocation(process.env));
 const db = store.read;
 
 async function keysOf(q) {

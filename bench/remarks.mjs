@@ -3,7 +3,7 @@ import { readAnalysis } from '../dist/src/archive/read/mail.js';
 import { RemarkReader } from '../dist/src/archive/read/remarks.js';
 import { rowsOf } from '../dist/src/patch/diff/rows.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 
 const SAMPLE_SIZE = 50;
 const LINES_SHOWN = 3;
@@ -40,7 +40,7 @@ function printSample(label, found, seed) {
 }
 
 export default async function remarks(folder, { seed, verbose }) {
-  const store = await openStore(readStoreLocation({ PATCHTRAIL_DATA: folder }));
+  const store = await openArchive(readStoreLocation({ PATCHTRAIL_DATA: folder }));
   const db = store.read;
   const patches = await db
     .selectFrom('messages')

@@ -8,7 +8,7 @@ import { addRepository } from '../dist/src/archive/repositories/repositories.js'
 import { syncRepository } from '../dist/src/archive/repositories/sync.js';
 import { requireMail } from '../dist/src/archive/read/mail.js';
 import { fileSource } from '../dist/src/sources/files/file-source.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 import { asPageText, wrapped } from '../test/support/damage.ts';
 import { borrowing, compareWithCommit } from './support/scratch-git.mjs';
 import { printTable, scratchFolder } from './support/measure.mjs';
@@ -36,7 +36,7 @@ function judge(git, id, diff) {
 }
 
 async function tryAll(git, path, commits, damage, { syncs, givesBase, verbose }) {
-  const store = await openStore({ file: join(scratchFolder(), 'archive.sqlite') });
+  const store = await openArchive({ file: join(scratchFolder(), 'archive.sqlite') });
   const mails = commits.map(({ id, head, diff }) => {
     const raw = Buffer.from(`${head}Message-ID: <${id}@example.org>\n\nWhy.\n\n${damage(diff)}\n`, 'latin1');
     return { raw, size: raw.length, origin: id };

@@ -3,12 +3,12 @@ import { streamRecords } from '../dist/src/archive/read/records.js';
 import { isCounted } from '../dist/src/assemble/ties.js';
 import { EVERYTHING } from '../dist/src/query/tree.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
-import { openStore } from '../dist/src/store/open.js';
+import { openArchive } from '../dist/src/plugins.js';
 import { findAll } from '../dist/src/store/search/matching.js';
 
 /** Of the reviews that have their sender's address or name, prints the share that counts, and why. */
 export default async function reviews(data) {
-  const store = await openStore(readStoreLocation({ PATCHTRAIL_DATA: data }));
+  const store = await openArchive(readStoreLocation({ PATCHTRAIL_DATA: data }));
   const given = new Map();
   for await (const mail of streamRecords(store.read, await findAll(store, EVERYTHING)))
     for (const review of mail.kind === 'patch' ? mail.reviews : [])

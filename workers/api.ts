@@ -4,6 +4,7 @@ import { HttpError } from '../src/http/errors.ts';
 import { readsThrough } from '../src/http/read-client.ts';
 import { laneOf, type ReadResult } from '../src/http/reads.ts';
 import { createServer } from '../src/http/server.ts';
+import { loadPlugins } from '../src/plugins.ts';
 import { PARSING_LIMITS } from './extractor-pool.ts';
 import { OverLimit, ProcessPool, QueueFull } from './processes/pool.ts';
 import type { ReadTask } from './searcher.ts';
@@ -38,6 +39,7 @@ export async function startApi(context: Omit<Context, 'reads'>) {
   const reads = readsThrough((request, signal) =>
     pool.run({ location: settings.store, request }, { lane: laneOf(request), signal }).catch(refuse),
   );
+  await loadPlugins('routes');
   const server = await createServer({ ...context, reads });
   const stop = async () => {
     await server.close();

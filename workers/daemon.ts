@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
+import { openArchive } from '../src/plugins.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
 import { linkOrigin, type Settings } from '../src/settings/settings.ts';
 import { readMeta } from '../src/store/meta.ts';
-import { openStore } from '../src/store/open.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { baseJobs } from './bases.ts';
 import { startExtractorPool } from './extractor-pool.ts';
@@ -40,7 +40,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
   };
   try {
     const works = roles.includes('worker');
-    const store = await openStore(settings.store);
+    const store = await openArchive(settings.store);
     stops.push(() => store.close());
     if (works) await updateAliases(store, FROM_SETTINGS, settings.aliases);
     const pool = startExtractorPool(works, { log });

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { extract, type MailToParse } from '../src/archive/parse/extract.ts';
 import { parseViews, type DeflatedMail, type ViewRequest } from '../src/archive/parse/parse-views.ts';
+import { loadPlugins } from '../src/plugins.ts';
 import type { TextForm } from '../src/store/dialect/text-forms.ts';
 import { serveTasks } from './processes/serve.ts';
 
@@ -17,6 +18,7 @@ function groupFrom(mails: MailToParse[], first: number): MailToParse[] {
   return mails.slice(first, end);
 }
 
+await loadPlugins('parser');
 serveTasks(async (task: ParsingTask, beginStep) => {
   const results: object[] = [];
   while (results.length < task.mails.length) {

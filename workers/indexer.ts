@@ -1,15 +1,15 @@
 import type { Logger } from 'pino';
 import {
-  assembleSomeThreads,
+  finishSomeThreads,
   hasOutdated,
-  hasUnassembled,
+  hasUnfinishedThreads,
   upgradeSomeMails,
 } from '../src/archive/index/catch-up.ts';
-import type { Extractor } from '../src/archive/parse/extract.ts';
 import { indexBatch } from '../src/archive/index/index-batch.ts';
+import type { Extractor } from '../src/archive/parse/extract.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { listPendingBatches } from '../src/store/ingest/pending.ts';
+import { hasBacklog, listPendingBatches } from '../src/store/ingest/pending.ts';
 
 export function indexJobs(store: Store, extract: Extractor, log: Logger): JobType {
   return {
@@ -31,10 +31,11 @@ export function catchUpJobs(store: Store, extract: Extractor, log: Logger): JobT
     concurrency: 1,
     async due() {
       if (await hasOutdated(store.read)) return ['mail'];
-      return (await hasUnassembled(store.read)) ? ['threads'] : [];
+      // The last batch of a backlog settles what the others have deferred.
+      return (await hasUnfinishedThreads(store.read)) && !(await hasBacklog(store.read)) ? ['threads'] : [];
     },
     async run(what) {
-      if (what === 'threads') await assembleSomeThreads(store);
+      if (what === 'threads') await finishSomeThreads(store);
       else log.info({ mails: await upgradeSomeMails(store, extract) }, 'read old mail again');
     },
   };

@@ -1,7 +1,8 @@
 // The entry point of each process that answers reads. It has its own connection to the archive.
 import { runRead, type ReadRequest } from '../src/http/reads.ts';
+import { loadPlugins, openArchive } from '../src/plugins.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { openStore, type StoreLocation } from '../src/store/open.ts';
+import type { StoreLocation } from '../src/store/open.ts';
 import { serveTasks } from './processes/serve.ts';
 
 export interface ReadTask {
@@ -14,10 +15,11 @@ let store: Promise<Store> | undefined;
 
 /** A process may start while the database is down, and must then try again. */
 function open(location: StoreLocation): Promise<Store> {
-  return openStore(location).catch((error: unknown) => {
+  return openArchive(location).catch((error: unknown) => {
     store = undefined;
     throw error;
   });
 }
 
+await loadPlugins('reads');
 serveTasks(({ location, request }: ReadTask) => runRead((store ??= open(location)), request));

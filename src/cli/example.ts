@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startExtractorPool } from '../../workers/extractor-pool.ts';
 import { importMail } from '../archive/ingest/import.ts';
+import { openArchive } from '../plugins.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { fileSource } from '../sources/files/file-source.ts';
 import { Inputs } from '../sources/files/inputs.ts';
-import { openStore } from '../store/open.ts';
 
 const EXAMPLE_MBOX = fileURLToPath(new URL('../../../examples/fabric-dev.mbox', import.meta.url));
 
@@ -15,7 +15,7 @@ export async function createExampleArchive() {
   const folder = await mkdtemp(join(tmpdir(), 'patchtrail-example-'));
   const location = readStoreLocation({ PATCHTRAIL_DATA: folder });
   const source = fileSource(await Inputs.find([EXAMPLE_MBOX]));
-  const store = await openStore(location);
+  const store = await openArchive(location);
   const pool = startExtractorPool();
   try {
     await importMail(store, pool.extract, source, { list: 'fabric-dev', isNews: false });

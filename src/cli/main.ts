@@ -1,17 +1,17 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
+import { asError } from 'catch-unknown';
 import { Command, CommanderError } from 'commander';
 import { BadInput } from '../archive/errors.ts';
-import { asError } from 'catch-unknown';
+import { PLUGINS } from '../plugins.ts';
 import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
+import { warn } from '../terminal/terminal.ts';
 import { defineArchiveCommands } from './define/archive.ts';
 import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
-import { defineMigrationCommands } from '../patchwork/commands.ts';
 import { defineOperationCommands } from './define/operations.ts';
-import { warn } from '../terminal/terminal.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_WRONG_USAGE = 2;
@@ -32,7 +32,8 @@ defineFollowCommands(program);
 defineGitCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
-defineMigrationCommands(program);
+for (const plugin of PLUGINS)
+  plugin.defineCommands(program, async (work) => (await import('./with-extractor.ts')).withExtractor(work));
 
 // A reader such as `head` may close the pipe early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,10 +1,11 @@
 import { BadInput } from '../archive/errors.ts';
+import { shortCommitId } from '../archive/phrases/commit.ts';
+import { BASE_DESCRIPTIONS } from '../archive/read/landing-phrases.ts';
+import { requireMail } from '../archive/read/mail.ts';
+import { describeMissing } from '../archive/read/series-phrases.ts';
+import { readSeries } from '../archive/read/series-record.ts';
 import { repairSeries } from '../archive/repair/repair-series.ts';
 import { repairPatch } from '../archive/repair/repair.ts';
-import { BASE_DESCRIPTIONS, shortCommitId } from '../archive/read/landing-phrases.ts';
-import { describeMissing } from '../archive/read/series-phrases.ts';
-import { requireMail } from '../archive/read/mail.ts';
-import { readSeries } from '../archive/read/series-record.ts';
 import { printBytes, printJson, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 

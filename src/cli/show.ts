@@ -1,14 +1,15 @@
 import { NotFound } from '../archive/errors.ts';
 import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
-import { describeEvidence, shortCommitId } from '../archive/read/landing-phrases.ts';
+import { shortCommitId } from '../archive/phrases/commit.ts';
 import { BY_TITLE } from '../archive/phrases/fixes.ts';
 import { describeSender } from '../archive/phrases/review.ts';
-import { describeMissing } from '../archive/read/series-phrases.ts';
 import { loadMboxPatches, readDiff, type MboxOptions } from '../archive/read/downloads.ts';
-import { requireMail, readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { describeEvidence } from '../archive/read/landing-phrases.ts';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
+import { readAnalysis, readRaw, requireMail } from '../archive/read/mail.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
 import { patchesMbox } from '../archive/read/series-mbox.ts';
+import { describeMissing } from '../archive/read/series-phrases.ts';
 import { readSeries } from '../archive/read/series-record.ts';
 import type { FixesEntry, FixFields } from '../archive/references/fixes.ts';
 import { formatPerson } from '../mail/person.ts';

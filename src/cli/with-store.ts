@@ -1,20 +1,21 @@
 import { BadInput } from '../archive/errors.ts';
+import { openArchive } from '../plugins.ts';
 import { readMailmap } from '../settings/mailmap.ts';
 import { readStoreLocation } from '../settings/settings.ts';
+import { hasRows } from '../store/admin/tables.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { listUnassembled } from '../store/index/outdated.ts';
-import { describeLocation, hasArchive, openStore } from '../store/open.ts';
+import { describeLocation, hasArchive } from '../store/open.ts';
 
 /** Opens the archive, and creates it if there is none. */
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
   const aliases = readMailmap(process.env);
-  const store = await openStore(readStoreLocation(process.env));
+  const store = await openArchive(readStoreLocation(process.env));
   try {
     // A command that is run without the daemon's settings must not take the daemon's aliases back.
     if (aliases) await (await import('../archive/repositories/mailmap.ts')).applyAliasSetting(store, aliases);
-    // An upgrade leaves threads to assemble, and no daemon may be running to do that.
-    if ((await listUnassembled(store.read, 1)).length > 0)
-      await (await import('../archive/index/catch-up.ts')).assembleMarkedThreads(store);
+    // An upgrade or a killed import leaves this work, and no daemon may be running to do it.
+    if ((await hasRows(store.read, 'unassembled')) || (await hasRows(store.read, 'unsettled')))
+      await (await import('../archive/index/catch-up.ts')).finishThreads(store);
     return await work(store);
   } finally {
     await store.close();

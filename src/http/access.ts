@@ -14,8 +14,12 @@ declare module 'fastify' {
     scope?: TokenScope | 'none';
     /** The route takes a session, and no token. No other route that writes takes a session. */
     needsSession?: boolean;
-    /** The route is part of Patchwork's API, whose clients also write with Basic, and expect 403 for a missing token. */
-    isPatchwork?: boolean;
+    /** The route's clients also write with Basic. */
+    writesWithBasic?: boolean;
+    /** The route's clients expect status 403 with these words, where others get 401. */
+    refusals?: { noToken: string; badToken: string };
+    /** The route answers a change with the whole item, so that an empty change is a way to read it. */
+    showsWhatItChanges?: boolean;
     /** The route reads, and needs a valid token even in a public archive. There, any scope will do. */
     needsToken?: boolean;
   }
@@ -29,14 +33,15 @@ declare module 'fastify' {
 }
 
 /**
- * b4 and feed readers use Basic. A browser sends it automatically, so it writes only through Patchwork's API,
- * and only for a client that is no browser. Patchwork's clients say "Token" for "Bearer", also when they download.
+ * b4 and feed readers use Basic. A browser sends it automatically, so it writes only where a route says so,
+ * and only for a client that is no browser. Some clients say "Token" for "Bearer".
  */
 function tokenOf({ headers, routeOptions }: FastifyRequest, scope: TokenScope): string | undefined {
   const [, scheme = '', value = ''] = /^(\w+) +(\S+)$/.exec(headers.authorization ?? '') ?? [];
   if (['bearer', 'token'].includes(scheme.toLowerCase())) return value;
   // A browser sends Origin with every request that could write.
-  const takesBasic = scope === 'read' || (routeOptions.config.isPatchwork && headers.origin === undefined);
+  const takesBasic =
+    scope === 'read' || (routeOptions.config.writesWithBasic && headers.origin === undefined);
   if (scheme.toLowerCase() !== 'basic' || !takesBasic) return undefined;
   const [user, password] = Buffer.from(value, 'base64').toString().split(':');
   return password || user;
@@ -52,11 +57,9 @@ async function requireToken(
   const token = secret === undefined ? undefined : await authenticate(store.read, secret);
   if (token) return token;
   // A private archive still asks for a login, so that a browser or a client that waits to be asked can read it.
-  if (request.routeOptions.config.isPatchwork && !(settings.isPrivate && scope === 'read'))
-    throw new HttpError(
-      403,
-      secret === undefined ? 'Authentication credentials were not provided.' : 'Invalid token.',
-    );
+  const { refusals } = request.routeOptions.config;
+  if (refusals && !(settings.isPrivate && scope === 'read'))
+    throw new HttpError(403, secret === undefined ? refusals.noToken : refusals.badToken);
   reply.header('www-authenticate', `${scope === 'read' ? 'Basic' : 'Bearer'} realm="patchtrail"`);
   const requirement = `a token with the scope "${scope}", as "Authorization: Bearer TOKEN"${scope === 'read' ? ' or as the password' : ''}`;
   throw new HttpError(
@@ -78,7 +81,7 @@ async function resume(request: FastifyRequest, reply: FastifyReply, context: Con
 }
 
 async function authorise(request: FastifyRequest, reply: FastifyReply, context: Context): Promise<void> {
-  const { scope = 'read', needsSession, needsToken, isPatchwork } = request.routeOptions.config;
+  const { scope = 'read', needsSession, needsToken, showsWhatItChanges } = request.routeOptions.config;
   const isOpen = scope === 'none' || (scope === 'read' && !context.settings.isPrivate);
   if (!isOpen || needsToken) reply.header('cache-control', 'private, no-cache');
   const session = await resume(request, reply, context);
@@ -88,8 +91,7 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
 
   const takesSession = needsSession || (scope === 'read' && session && hasScope(session, scope));
   const token = (takesSession && session) || (await requireToken(request, reply, context, scope));
-  // Patchwork answers a change with the whole item, so an empty change would be a way to read it.
-  const alsoReads = isPatchwork && scope === 'state' && context.settings.isPrivate;
+  const alsoReads = showsWhatItChanges && scope === 'state' && context.settings.isPrivate;
   for (const needed of alsoReads ? ([scope, 'read'] as const) : [scope])
     if (!hasScope(token, needed)) throw new HttpError(403, `the token lacks the scope "${needed}"`);
   // A webhook belongs to no list, and can send out the mail of any.

@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import { NotFound } from '../archive/errors.ts';
 import { loadBundlePatches, type BundleRow } from '../archive/bundles/read.ts';
 import type { Context } from './context.ts';
-import { asPatchworkFile, sendPatchworkMbox } from './downloads.ts';
+import { asPatchFile, sendPatchesMbox } from './downloads.ts';
 
 export async function sendBundleMbox(
   reply: FastifyReply,
@@ -11,5 +11,5 @@ export async function sendBundleMbox(
 ): Promise<FastifyReply> {
   const patches = await loadBundlePatches(store.read, [id]);
   if (patches.length === 0) throw new NotFound(`the bundle "${name}" has no patches`);
-  return sendPatchworkMbox(asPatchworkFile(reply, `bundle-${id}-${name}`, 'mbox'), reads, list, patches);
+  return sendPatchesMbox(asPatchFile(reply, `bundle-${id}-${name}`, 'mbox'), reads, list, patches);
 }

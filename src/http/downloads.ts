@@ -82,8 +82,8 @@ function inPortions(
   return Readable.from(portions(), { highWaterMark: 1 });
 }
 
-/** Names a file as Patchwork does. git-pw takes all that follows `filename=` as the name, quotes included. */
-export function asPatchworkFile(reply: FastifyReply, title: string, extension: string): FastifyReply {
+/** Names a file without quotes, since git-pw takes all that follows `filename=` as the name. */
+export function asPatchFile(reply: FastifyReply, title: string, extension: string): FastifyReply {
   const name =
     title
       .slice(0, MAX_TITLE_LENGTH)
@@ -94,15 +94,15 @@ export function asPatchworkFile(reply: FastifyReply, title: string, extension: s
     .header('content-disposition', `attachment; filename=${name}.${extension}`);
 }
 
-/** Sends these mails of a list in one mbox, as Patchwork's clients expect it. */
-export function sendPatchworkMbox(
+/** Sends these mails of a list in one mbox for `git am`. */
+export function sendPatchesMbox(
   reply: FastifyReply,
   reads: Reads,
   list: string,
   rows: MessageRow[],
 ): FastifyReply {
   const ids = rows.map(({ id }) => id);
-  const read = (portion: number[]) => reads('patchworkMboxPortion', { list, ids: portion }, reply);
+  const read = (portion: number[]) => reads('patchesPortion', { list, ids: portion }, reply);
   return sendStream(reply, () => inPortions(ids, read));
 }
 

@@ -1,8 +1,6 @@
 import { readSeriesWithBase } from '../archive/bases/on-demand.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { readCommit } from '../archive/landing/commit-record.ts';
-import { repairSeries } from '../archive/repair/repair-series.ts';
-import { repairPatch } from '../archive/repair/repair.ts';
 import { compareWithRevision } from '../archive/read/compare-series.ts';
 import {
   loadMboxPatches,
@@ -10,6 +8,7 @@ import {
   readDiff,
   readListPortion,
   readMboxPortion,
+  readPatchesPortion,
   readSeriesMbox,
   type MboxOptions,
 } from '../archive/read/downloads.ts';
@@ -18,9 +17,11 @@ import { readPerson } from '../archive/read/people.ts';
 import { readRecord } from '../archive/read/records.ts';
 import { readRevisions } from '../archive/read/series-record.ts';
 import { summariseThread } from '../archive/read/thread.ts';
+import { repairSeries } from '../archive/repair/repair-series.ts';
+import { repairPatch } from '../archive/repair/repair.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
-import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import { readQueue } from '../archive/search/queue.ts';
+import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import { findTargets } from '../archive/tracking/targets.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import type { MessageRow } from '../store/schema.ts';
@@ -30,7 +31,6 @@ import { publicMessage, statusOf } from './errors.ts';
 import { renderFeed, renderThreadFeed } from './lore/atom.ts';
 import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
-import { PATCHWORK_READS } from '../patchwork/http/reads.ts';
 import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 
@@ -44,7 +44,7 @@ async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
 }
 
 /** A client or a mail can make these reads expensive, so the server runs them in processes that it can stop. */
-const READS = {
+const CORE_READS = {
   search,
   searchSeries,
   queue: readQueue,
@@ -67,6 +67,7 @@ const READS = {
   diff: ({ read: db }: Store, { row }: OfMail) => readDiff(db, row),
   attachment: readAttachment,
   mboxPortion: readMboxPortion,
+  patchesPortion: readPatchesPortion,
   listPortion: readListPortion,
   seriesMbox: readSeriesMbox,
   requireSeriesMbox: async ({ read: db }: Store, { row, ...options }: OfMail & MboxOptions) => {
@@ -76,13 +77,22 @@ const READS = {
   threadFeed: renderThreadFeed,
   ...LIST_PAGES,
   ...MAIL_PAGES,
-  ...PATCHWORK_READS,
   ...BUNDLE_READS,
 };
 
-export type ReadName = keyof typeof READS;
-export type ReadOptions<N extends ReadName> = Parameters<(typeof READS)[N]>[1];
-export type ReadValue<N extends ReadName> = Awaited<ReturnType<(typeof READS)[N]>>;
+/** A plug-in adds the types of its reads to this interface. */
+export interface AllReads extends CoreReads {}
+type CoreReads = typeof CORE_READS;
+const READS = { ...CORE_READS } as AllReads;
+
+/** Adds a plug-in's reads, which may take the place of the core's. */
+export function addReads(reads: Partial<AllReads>): void {
+  Object.assign(READS, reads);
+}
+
+export type ReadName = keyof AllReads;
+export type ReadOptions<N extends ReadName> = Parameters<AllReads[N]>[1];
+export type ReadValue<N extends ReadName> = Awaited<ReturnType<AllReads[N]>>;
 export type ReadRequest = {
   [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean; viewer?: Viewer; basePath?: string };
 }[ReadName];

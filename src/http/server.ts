@@ -1,6 +1,5 @@
 import rateLimit from '@fastify/rate-limit';
 import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
-import fastify, { LogController } from 'fastify';
 import { NotFound } from '../archive/errors.ts';
 import { MAX_QUERY_BYTES } from '../query/parse.ts';
 import { guardRoutes } from './access.ts';
@@ -14,8 +13,8 @@ import { escapeStrayPercents, redirectShortLinks } from './lore/short-links.ts';
 import { operationRoutes } from './operations.ts';
 import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
-import { patchworkRoutes } from '../patchwork/http/routes.ts';
 import { buildSerializerLazily } from './serializers.ts';
+import fastify, { LogController } from 'fastify';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -27,6 +26,13 @@ const MAX_PATH_SEGMENT_LENGTH = 2000;
 const MAX_BODY_BYTES = 64 * 1024;
 const RATE_LIMIT_WINDOW_MS = 60_000;
 const LOOPBACK = /^(?:127\.|::1$|::ffff:127\.)/;
+
+type Routes = (server: Server, context: Context) => Promise<void>;
+const pluginRoutes: Routes[] = [];
+
+export function addRoutes(routes: Routes): void {
+  pluginRoutes.push(routes);
+}
 
 export async function createServer(context: Context): Promise<Server> {
   const { settings } = context;
@@ -69,7 +75,7 @@ export async function createServer(context: Context): Promise<Server> {
   operationRoutes(server, context);
   pageRoutes(server, context);
   bundlePageRoutes(server, context);
-  await patchworkRoutes(server, context);
+  for (const addTo of pluginRoutes) await addTo(server, context);
   redirectShortLinks(server, context);
   await server.register(async (scope: Server) => loreRoutes(scope, context));
   return server;

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { integerParser, jsonOption, lazyAction, listOption } from '../terminal/options.ts';
+import type { WithExtractor } from '../plugin.ts';
+import { integerParser, jsonOption, listOption } from '../terminal/options.ts';
+import type { MigrationFlags } from './migrate/command.ts';
 
 const MAX_PAUSE_MS = 60_000;
 
-export function defineMigrationCommands(program: Command): void {
+export function defineMigrationCommands(program: Command, withExtractor: WithExtractor): void {
   program
     .command('migrate-patchwork')
     .description('take over a project from a running Patchwork, with its mail, states, checks and ids')
@@ -22,5 +24,7 @@ export function defineMigrationCommands(program: Command): void {
     )
     .addOption(jsonOption())
     .addHelpText('after', '\nIf that Patchwork needs a token, put it in PATCHWORK_TOKEN.')
-    .action(lazyAction(() => import('./migrate/command.ts')));
+    .action(async (url: string, options: MigrationFlags) =>
+      (await import('./migrate/command.ts')).default(withExtractor, url, options),
+    );
 }

@@ -1,9 +1,9 @@
 import type { Generated, Kysely } from 'kysely';
 import type { Intent } from '../assemble/reply-intent.ts';
-import type { Party } from '../assemble/turn.ts';
 import type { SenderMatch } from '../assemble/reviews.ts';
 import type { RevisionEvidence } from '../assemble/revisions.ts';
 import type { Claim, Confirmation } from '../assemble/ties.ts';
+import type { Party } from '../assemble/turn.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
 import type { BaseTables } from './bases/schema.ts';
@@ -11,8 +11,6 @@ import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { LandingTables } from './landing/schema.ts';
-import type { PatchworkEventTables } from '../patchwork/store/event-schema.ts';
-import type { PatchworkTables } from '../patchwork/store/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
@@ -144,16 +142,8 @@ export interface RevisionRow {
 }
 
 /** docs/architecture.md says what each table holds and how long it lives. */
-export interface Schema
-  extends
-    DurableTables,
-    IngestTables,
-    LandingTables,
-    PatchworkTables,
-    PatchworkEventTables,
-    BundleTables,
-    BaseTables,
-    ReferenceTables {
+export interface CoreTables
+  extends DurableTables, IngestTables, LandingTables, BundleTables, BaseTables, ReferenceTables {
   meta: { key: string; value: string };
 
   raw_mails: {
@@ -189,6 +179,8 @@ export interface Schema
   awaited: { message_id: string; referrer: number };
   /** Mails whose threads must be assembled again, because something other than mail has changed. */
   unassembled: { message: number };
+  /** The series and pull requests of old mail that are yet to be settled; see `Marks`. */
+  unsettled: { id: number; mark: 'series' | 'pulls' | 'unlinked' | 'shifted' };
   /** Pairs of addresses of one person, from the `.mailmap` of a repository or, with 0, from the settings. */
   aliases: { repository: number; address: string; same_as: string };
   /** The copy that the operator chose to show for a Message-ID. */
@@ -203,5 +195,8 @@ export interface Schema
   delegates: DelegateRow;
   corrections: LandingTables['corrections'] & ActionColumns;
 }
+
+/** A plug-in adds its tables to this interface. */
+export interface Schema extends CoreTables {}
 
 export type Database = Kysely<Schema>;

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { sql } from 'kysely';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
-import { assembleMarkedThreads } from '../../src/archive/index/catch-up.ts';
+import { finishThreads } from '../../src/archive/index/catch-up.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { removeRepository } from '../../src/archive/repositories/repositories.ts';
 import { readPatchworkMboxPortion } from '../../src/patchwork/model/mbox.ts';
@@ -194,7 +194,7 @@ describe('a landed commit', () => {
       await addTies(db, project.store);
     });
     expect(await am('p300')).not.toContain(REVIEWED);
-    await assembleMarkedThreads(project.store);
+    await finishThreads(project.store);
     await project.sync();
     expect([await project.records(), await files(), await project.events()]).toEqual(expected);
     expect((await Promise.all(['p', 'p10', 'p300'].map(confirmationsOf))).flat()).toEqual([

@@ -276,8 +276,8 @@ test('old events go, except those that wait; no id and no single event comes aga
     .innerJoin('messages', 'messages.message_id', 'events.message_id')
     .select(['messages.id', 'once'])
     .execute();
-  await inTransaction(archive.store, (tx) =>
-    tx.events.add([{ type: 'series.completed', about, once: once.split(' ')[1] }]),
+  await inTransaction(archive.store, async (tx) =>
+    tx.report([{ type: 'completed', series: about, patch: once.split(' ')[1] }]),
   );
   await live([mail({ id: 'b@example.org' })]);
   expect(await log()).toEqual(['message.received b']);

@@ -202,6 +202,7 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     expect(Object.keys(tables).filter((table) => tables[table].length === 0)).toEqual([
       'pending',
       'unassembled',
+      'unsettled',
       'unmatched',
     ]);
     const copied = await dump(copy);

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { chooseCopy, listCopies } from '../../src/archive/admin/copies.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
-import { assembleMarkedThreads } from '../../src/archive/index/catch-up.ts';
+import { finishThreads } from '../../src/archive/index/catch-up.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { FROM_SETTINGS } from '../../src/archive/people/aliases.ts';
 import { updateAliases } from '../../src/archive/repositories/mailmap.ts';
@@ -90,7 +90,7 @@ test('aliases apply to stored mail, and stop applying when they are taken back',
   ]);
   const withMailmap = async (text) => {
     await updateAliases(archive.store, FROM_SETTINGS, parseMailmap(text));
-    await assembleMarkedThreads(archive.store);
+    await finishThreads(archive.store);
     const { replaced, tally } = await seriesOf('s0');
     return [replaced.length, tally.reviewed];
   };

@@ -1,6 +1,6 @@
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
-import { applyLandingCorrections } from '../../src/archive/landing/update-landings.ts';
+import { updateLandings } from '../../src/archive/landing/update-landings.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';
 import { BEFORE, port, source, useProject, withLines } from '../support/landing.ts';
@@ -212,7 +212,7 @@ describe('a correction', () => {
         .execute();
       const row = { message_id, kind, target, note: null, actor: 'max', created: 0, is_latest: 1 } as const;
       if (kind) await tx.db.insertInto('corrections').values(row).execute();
-      await applyLandingCorrections(tx, [id]);
+      await updateLandings(tx, { messages: [id] });
     });
   }
 

@@ -9,6 +9,7 @@ import { createSender } from '../../src/webhooks/sender.ts';
 import { useArchive } from '../support/archive.ts';
 import { series } from '../support/mail.ts';
 import { useScene } from '../support/scene.ts';
+import '../support/http-plugins.ts';
 
 const archive = useArchive();
 const scene = useScene();

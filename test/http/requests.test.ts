@@ -7,6 +7,7 @@ import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';
 import { openArchive } from '../support/archive.ts';
 import { mail, series } from '../support/mail.ts';
+import '../support/http-plugins.ts';
 
 let archive, server, url, requests, run;
 const get = (path, init = {}) => fetch(url + path, init);

@@ -14,6 +14,7 @@ import { openStore } from '../../src/store/open.ts';
 import { findAll } from '../../src/store/search/matching.ts';
 import { newArchiveSettings } from './database.ts';
 import { openEmptyArchive, returnArchive } from './empty-archives.ts';
+import './plugins.ts';
 
 async function openPreparedArchive(folder, database, prepare) {
   const settings = await newArchiveSettings(folder, database);

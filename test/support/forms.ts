@@ -3,6 +3,7 @@ import { readsThrough } from '../../src/http/read-client.ts';
 import { runRead } from '../../src/http/reads.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';
+import './http-plugins.ts';
 
 export const csrfOf = ({ body }) => /name="_csrf" value="([^"]+)"/.exec(body)[1];
 export const cookiesOf = ({ cookies }) => Object.fromEntries(cookies.map(({ name, value }) => [name, value]));

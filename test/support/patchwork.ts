@@ -8,6 +8,7 @@ import { readsThrough } from '../../src/http/read-client.ts';
 import { runRead } from '../../src/http/reads.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';
+import './http-plugins.ts';
 
 /** Serves an archive in this process. Paths are below `/api/`, and `token` has every scope. */
 export async function servePatchworkApi(store, env = {}) {

@@ -10,6 +10,7 @@ import { mail } from './mail.ts';
 import { startPostgres } from './postgres.ts';
 import { startReceiver } from './receiver.ts';
 import { startRedis } from './redis.ts';
+import './plugins.ts';
 
 /** A mail that came through the list `dev`. */
 export function listMail(id, { headers = {}, ...fields }: any = {}) {

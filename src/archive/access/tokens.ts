@@ -10,7 +10,6 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { TokenScope } from '../../store/durable-schema.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { giveUserId } from '../../patchwork/model/ids.ts';
 import { toIso } from '../phrases/time.ts';
 import { inTransaction } from '../transaction.ts';
 
@@ -59,7 +58,8 @@ export async function createToken(
 ): Promise<Token & { token: string }> {
   if (!/^[^\p{C}]{1,100}$/u.test(name))
     throw new BadInput('expected a token name of 1 to 100 printable characters');
-  return inTransaction(store, async ({ db, now }) => {
+  return inTransaction(store, async (tx) => {
+    const { db, now } = tx;
     if (await findValidToken(db, 'name', name))
       throw new BadInput(`a token named "${name}" already exists; revoke it or choose another name`);
     const token = `pt_${randomBytes(32).toString('base64url')}`;
@@ -72,7 +72,7 @@ export async function createToken(
       email: email === undefined ? null : parseEmail(email),
       lists: [...new Set(lists)].join() || null,
     });
-    await giveUserId(db, name);
+    tx.report([{ type: 'userNamed', name }]);
     return { ...toToken(row), token };
   });
 }

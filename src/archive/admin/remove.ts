@@ -17,13 +17,12 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { eraseAnnotations } from '../../store/tracking/annotations.ts';
 import { NotFound } from '../errors.ts';
 import type { EventSnapshot } from '../events/event-log.ts';
-import { dropMails } from '../index/drop-mails.ts';
-import { decompress } from '../parse/compression.ts';
+import { dropMails, reportLeaving } from '../index/drop-mails.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../index/tombstones.ts';
-import { forgetIds, passOnSeries } from '../../patchwork/model/forget.ts';
-import { refreshTies } from '../people/refresh-ties.ts';
+import { judgeClaims } from '../landing/judge-claims.ts';
+import { decompress } from '../parse/compression.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
-import { inTransaction, type Transaction } from '../transaction.ts';
+import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 
 type Named = Pick<MessageRow, 'message_id' | 'sender'>;
 
@@ -37,7 +36,8 @@ function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
 }
 
 /** Erases all that was said of these mails, once no copy of them is left. */
-async function eraseDurable(db: Database, mails: Named[]): Promise<void> {
+async function eraseDurable(tx: Transaction, mails: Named[]): Promise<void> {
+  const { db } = tx;
   const byId = group(mails, ({ message_id }) => message_id);
   if (byId.size === 0) return;
   const quoting = (await loadReviewEvents(db)).filter(({ json }) =>
@@ -51,11 +51,7 @@ async function eraseDurable(db: Database, mails: Named[]): Promise<void> {
     await eraseAnnotations(db, messageId);
     await eraseFromBundles(db, messageId);
     await eraseSkippedMail(db, messageId);
-    await forgetIds(
-      db,
-      messageId,
-      same.map(({ sender }) => sender),
-    );
+    tx.report([{ type: 'erased', messageId, senders: same.map(({ sender }) => sender) }]);
   }
 }
 
@@ -94,7 +90,7 @@ async function removeById(tx: Transaction, messageId: string, unindexed: number[
   if (copies.length === 0 && (await findTombstones(db, [tombstone])).size === 0)
     throw mailNotFound(messageId);
   await eraseRawMails(db, copies);
-  await passOnSeries(db, null, rows);
+  await reportLeaving(tx, rows);
   if (rows.length > 0) await dropMails(tx, rows);
   await addTombstone(tx, tombstone);
   return { copies, mails: [...rows, ...namedIn(withdrawn)] };
@@ -134,17 +130,22 @@ export async function removeMail(
   const messageIds = typedIds.map(normaliseMessageId);
   // This runs outside the lock because the backlog can be long. Indexing erases any copy that arrives meanwhile.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
-  return inTransaction(store, async (tx) => {
-    const erased: Removal[] = [];
-    for (const id of new Set(setAside)) erased.push(await removeSetAside(tx, id));
-    for (const id of messageIds) erased.push(await removeById(tx, id, unindexed.get(tombstoneOf(id)) ?? []));
-    if (withdrawn) erased.push(await removeWithdrawn(tx));
-    await eraseDurable(
-      tx.db,
-      erased.flatMap(({ mails }) => mails),
-    );
-    // A maintainer's word on a reviewer may have been erased with the rest.
-    await refreshTies(tx.db, await loadJudgedClaims(tx.db));
-    return new Set(erased.flatMap(({ copies }) => copies)).size;
-  });
+  return inTransaction(
+    store,
+    async (tx) => {
+      const erased: Removal[] = [];
+      for (const id of new Set(setAside)) erased.push(await removeSetAside(tx, id));
+      for (const id of messageIds)
+        erased.push(await removeById(tx, id, unindexed.get(tombstoneOf(id)) ?? []));
+      if (withdrawn) erased.push(await removeWithdrawn(tx));
+      await eraseDurable(
+        tx,
+        erased.flatMap(({ mails }) => mails),
+      );
+      // A maintainer's word on a reviewer may have been erased with the rest.
+      await judgeClaims(tx, await loadJudgedClaims(tx.db));
+      return new Set(erased.flatMap(({ copies }) => copies)).size;
+    },
+    HISTORY,
+  );
 }

@@ -14,7 +14,7 @@ import {
 } from '../../store/bases/bases.ts';
 import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
-import { refreshStates } from '../settle/states.ts';
+import type { Transaction } from '../transaction.ts';
 
 /** The paths that differ between two tips, or null if that cannot be told. */
 export async function listChangedPaths(repository: Repository, from: string | null, to: string) {
@@ -57,10 +57,12 @@ export async function noteBranchMove(
 }
 
 /** Call this once the repository's row is deleted. */
-export async function forgetBasesIn(db: Database, repository: number, list: string): Promise<void> {
+export async function forgetBasesIn(tx: Transaction, repository: number, list: string): Promise<void> {
+  const { db } = tx;
   const series = (await listBasesIn(db, repository)).map((row) => row.series);
   await updateBases(db, series, NO_RESULT);
-  await refreshStates(db, new Set(series));
+  tx.marks().addSeries(series);
+  await tx.settle();
   if ((await loadRepositories(db)).length > 0) await markListDue(db, list, true);
   else await deleteAllBases(db);
 }

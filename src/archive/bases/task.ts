@@ -6,9 +6,9 @@ import { filterComplete } from '../../store/index/series.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
 import { loadRepositories } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
-import { isCurrentPatch } from '../settle/current-patch.ts';
 import { planDependencies } from '../references/plan.ts';
-import { describeMembers } from '../scheduling/bases.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
+import { describeMembers } from '../settle/members.ts';
 
 export type Task = NonNullable<Awaited<ReturnType<typeof loadTask>>>;
 

@@ -4,14 +4,12 @@ import { blankRow, loadBase, NO_RESULT, replaceBases, updateBases } from '../../
 import { DUE, type BaseResult, type BaseRow } from '../../store/bases/schema.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { bit } from '../../store/schema.ts';
-import { toStateEvents } from '../events/event-log.ts';
 import type { ViewParser } from '../parse/views.ts';
-import { refreshStates } from '../settle/states.ts';
-import { inTransaction, type Transaction } from '../transaction.ts';
 import { toBaseFields } from '../settle/base-fields.ts';
+import { HISTORY, inTransaction, NEWS, type Transaction } from '../transaction.ts';
 import { hashOf, loadTask, type Task } from './task.ts';
 import { workOut } from './work-out.ts';
-import { readPatchViews, OverLimit, withWorkbenches } from './workbench.ts';
+import { OverLimit, readPatchViews, withWorkbenches } from './workbench.ts';
 
 /** A usual series takes a fraction of a second. */
 const TIME_LIMIT_MS = 60_000;
@@ -69,12 +67,11 @@ export async function saveResult(tx: Transaction, task: Task, result: BaseResult
   const isNews = !before.is_quiet && before.is_live && (members.is_open || before.announced === null);
   const done = { due: DUE.never, not_before: 0, is_quiet: 0, announced: told ?? before.announced } as const;
   await replaceBases(db, [series], [{ ...before, ...members, ...result, ...done }]);
-  const changes =
-    result.conflict === before.conflict ? [] : (await refreshStates(db, new Set([series]))).changes;
-  const events = before.is_quiet ? [] : toStateEvents(changes, null);
-  if (isNews && told && told !== before.announced)
-    events.unshift({ type: base ? 'series.base_found' : 'series.base_not_found', about: series });
-  if (events.length > 0) await tx.events.add(events);
+  await tx.within(before.is_quiet ? HISTORY : NEWS, async (part) => {
+    if (result.conflict !== before.conflict) part.marks().addSeries([series]);
+    if (isNews && told && told !== before.announced)
+      part.report([{ type: 'baseTried', series, isFound: !!base }]);
+  });
 }
 
 function postpone(

@@ -1,23 +1,16 @@
 import { asError } from 'catch-unknown';
 import { parseQuery } from '../../query/parse.ts';
 import type { Query } from '../../query/tree.ts';
-import { isOutage, type FullText } from '../../store/dialect/dialect.ts';
+import { isOutage } from '../../store/dialect/dialect.ts';
 import { withSavepoint } from '../../store/dialect/savepoint.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import { loadEventsAbout, type EventRow } from '../../store/events/events.ts';
 import { scheduleDeliveries } from '../../store/events/outbox.ts';
 import { loadWebhooks, saveAttempts, type WebhookRow } from '../../store/events/webhooks.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
-import type { Database } from '../../store/schema.ts';
 import { filterMatching } from '../../store/search/matching.ts';
 import { DAY_MS } from '../../store/time.ts';
-
-/** The part of a transaction that events are written through. */
-export interface EventScope {
-  db: Database;
-  fullText: FullText;
-  now: number;
-}
+import type { Writing } from '../settle/subscriber.ts';
 
 /** A mail that reaches a second list later than this is not delivered to that list's webhooks. */
 const CROSS_POST_WINDOW_MS = DAY_MS;
@@ -33,7 +26,7 @@ export function isAboutSeries({ type }: { type: EventType }): boolean {
 }
 
 /** Each term is tested on the whole series, since otherwise any cover would satisfy `NOT file:docs/`. */
-async function filterMatchingSeries(scope: EventScope, query: Query, ids: number[]): Promise<Set<number>> {
+async function filterMatchingSeries(scope: Writing, query: Query, ids: number[]): Promise<Set<number>> {
   const members = (await loadRows(scope.db, 'series', ids)).filter(({ replaced }) => !replaced);
   const memberIds = members.map(({ id }) => id);
   async function evaluate(part: Query): Promise<Set<number>> {
@@ -60,7 +53,7 @@ function filterByType(webhook: WebhookRow, events: EventRow[]): EventRow[] {
 
 /** Returns the ids of the events that match a webhook's types and query. */
 export async function filterEvents(
-  scope: EventScope,
+  scope: Writing,
   webhook: WebhookRow,
   events: EventRow[],
 ): Promise<number[]> {
@@ -82,7 +75,7 @@ export async function filterEvents(
 }
 
 /** A query that fails is a fault of its webhook alone, whose events then count as failed and can be replayed. */
-async function enqueueForWebhook(scope: EventScope, webhook: WebhookRow, events: EventRow[]): Promise<void> {
+async function enqueueForWebhook(scope: Writing, webhook: WebhookRow, events: EventRow[]): Promise<void> {
   const { db, now } = scope;
   const ids = filterByType(webhook, events).map(({ id }) => id);
   if (webhook.status === 'disabled' || ids.length === 0) return;
@@ -102,13 +95,13 @@ async function enqueueForWebhook(scope: EventScope, webhook: WebhookRow, events:
 }
 
 /** Schedules the delivery of new events to each webhook that wants them. */
-export async function enqueueWebhooks(scope: EventScope, events: EventRow[]): Promise<void> {
+export async function enqueueWebhooks(scope: Writing, events: EventRow[]): Promise<void> {
   if (events.length > 0)
     for (const webhook of await loadWebhooks(scope.db)) await enqueueForWebhook(scope, webhook, events);
 }
 
 /** Events are logged when a mail reaches its first list, so a query for its second list must be tested again now. */
-export async function enqueueCrossPosts(scope: EventScope, messageIds: Set<string>): Promise<void> {
+export async function enqueueCrossPosts(scope: Writing, messageIds: Set<string>): Promise<void> {
   const about = await loadEventsAbout(scope.db, messageIds, scope.now - CROSS_POST_WINDOW_MS);
   const arrivals = about.filter(({ type }) => ARRIVAL_TYPES.includes(type));
   if (arrivals.length === 0) return;

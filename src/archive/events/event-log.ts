@@ -1,26 +1,15 @@
-import { group } from 'd3-array';
-import type { EventType } from '../../store/durable-schema.ts';
+import { group, index } from 'd3-array';
 import { insertEvents } from '../../store/events/events.ts';
 import { loadRows } from '../../store/index/messages.ts';
-import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
-import { markLive } from '../scheduling/bases.ts';
-import { loadDependencyFields } from '../references/dependencies.ts';
 import { loadMailStatuses, type MailStatus } from '../read/mail-status.ts';
-import type { DelegateChange } from '../settle/delegates.ts';
-import type { StateChanges } from '../settle/states.ts';
-import { enqueueWebhooks, isAboutSeries, type EventScope } from './enqueue.ts';
-import type { EventDetails } from './event-details.ts';
-import { logPatchworkChanges } from '../../patchwork/events/changes.ts';
+import { loadDependencyFields } from '../references/dependencies.ts';
+import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
+import { ofType } from '../settle/changes.ts';
 import { isCurrentPatch } from '../settle/current-patch.ts';
-
-export interface NewEvent {
-  type: EventType;
-  /** The id of the mail, or of the series. */
-  about: number;
-  /** If this is set, only the first event of this type with this key is logged. */
-  once?: string;
-  details?: EventDetails;
-}
+import type { Subscriber, Writing } from '../settle/subscriber.ts';
+import { enqueueCrossPosts, enqueueWebhooks, isAboutSeries } from './enqueue.ts';
+import type { EventDetails } from './event-details.ts';
+import { mailsNamedBy, toEvents, type NewEvent } from './to-events.ts';
 
 /** An event stores only the fields that may change later. The rest is read from the mail on delivery. */
 export interface EventSnapshot
@@ -31,16 +20,7 @@ export interface EventSnapshot
   patches?: string[];
 }
 
-export interface EventLog {
-  /** Writes events, and schedules their delivery to the webhooks that want them. */
-  add(events: NewEvent[]): Promise<void>;
-}
-
-export function createEventLog(scope: EventScope): EventLog {
-  return { add: (events) => addEvents(scope, events) };
-}
-
-async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void> {
+async function addEvents(scope: Writing, newEvents: NewEvent[]): Promise<void> {
   const { db, now: created } = scope;
   const rows = await loadRows(
     db,
@@ -60,8 +40,8 @@ async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void
 
   const events = newEvents.flatMap(({ type, about, once, details }) => {
     const row = byId.get(about);
-    // A cover's state only mirrors that of its patches.
-    if (!row || (type === 'patch.state_changed' && row.kind === 'cover')) return [];
+    // A copy that is not the one shown has no row.
+    if (!row) return [];
     const { lists, thread, series, state } = statusOf(row);
     const patches = isAboutSeries({ type })
       ? patchesOf.get(about)?.map(({ message_id }) => message_id)
@@ -80,32 +60,13 @@ async function addEvents(scope: EventScope, newEvents: NewEvent[]): Promise<void
     };
   });
   await enqueueWebhooks(scope, await insertEvents(db, events));
-  const announced = newEvents.filter(({ type }) => type === 'series.completed' || type === 'series.updated');
-  await markLive(
-    db,
-    announced.map(({ about }) => about),
-    created,
-  );
-  await logPatchworkChanges(
-    db,
-    newEvents.flatMap(({ about, ...event }) => {
-      const row = byId.get(about);
-      return row ? { ...event, row } : [];
-    }),
-  );
 }
 
-export function toStateEvents(changes: StateChanges['changes'], by: string | null): NewEvent[] {
-  return changes.map(({ id: about, ...change }) =>
-    'waiting' in change
-      ? { type: 'series.turn_changed', about, details: change }
-      : { type: 'patch.state_changed', about, details: { previousState: change.previous, by } },
-  );
-}
-
-/** A cover's delegate only mirrors that of its patches. */
-export function toDelegateEvents(changes: DelegateChange[], by: string | null): NewEvent[] {
-  return changes.flatMap(({ row, ...change }) =>
-    row.kind === 'cover' ? [] : { type: 'patch.delegated', about: row.id, details: { ...change, by } },
-  );
-}
+/** Writes the events for what is news, and schedules their delivery to the webhooks that want them. */
+export const logEvents: Subscriber = async (writing, { news, by }) => {
+  const mails = index(await loadRows(writing.db, 'id', news.flatMap(mailsNamedBy)), ({ id }) => id);
+  const events = news.flatMap((change) => toEvents(change, by, mails));
+  if (events.length > 0) await addEvents(writing, events);
+  const copies = ofType(news, 'received').flatMap(({ former }) => former?.row.message_id ?? []);
+  await enqueueCrossPosts(writing, new Set(copies));
+};

@@ -1,5 +1,6 @@
 // Brings old mail up to date, a little at a time and with no events, while the archive stays in use.
 import { inBatches } from '../../sources/batches.ts';
+import { hasRows } from '../../store/admin/tables.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import {
@@ -10,8 +11,8 @@ import {
 } from '../../store/index/outdated.ts';
 import { addPending } from '../../store/ingest/pending.ts';
 import type { Database } from '../../store/schema.ts';
-import { inTransaction } from '../transaction.ts';
 import { EXTRACTOR_VERSION, type Extractor } from '../parse/extract.ts';
+import { HISTORY, inTransaction, settleDeferred } from '../transaction.ts';
 import { indexBatch } from './index-batch.ts';
 import { reassemble } from './reassemble.ts';
 
@@ -41,22 +42,27 @@ export async function upgradeSomeMails(store: Store, extractor: Extractor): Prom
   return copies.length;
 }
 
-export async function hasUnassembled(db: Database): Promise<boolean> {
-  return (await listUnassembled(db, 1)).length > 0;
+/** Whether an upgrade, new aliases or an interrupted import has left threads to assemble or series to settle. */
+export async function hasUnfinishedThreads(db: Database): Promise<boolean> {
+  return (await hasRows(db, 'unassembled')) || hasRows(db, 'unsettled');
 }
 
-/** Assembles some of the threads that are marked for it. */
-export function assembleSomeThreads(store: Store): Promise<void> {
-  return inTransaction(store, async ({ db }) => {
-    const ids = await listUnassembled(db, MAILS_PER_STEP);
-    await reassemble(db, [], await loadRows(db, 'id', ids));
-    await clearUnassembled(db, ids);
-  });
+export function finishSomeThreads(store: Store): Promise<void> {
+  return inTransaction(
+    store,
+    async (tx) => {
+      await settleDeferred(tx);
+      const ids = await listUnassembled(tx.db, MAILS_PER_STEP);
+      if (ids.length > 0) await reassemble(tx, [], await loadRows(tx.db, 'id', ids));
+      await clearUnassembled(tx.db, ids);
+    },
+    HISTORY,
+  );
 }
 
-export async function assembleMarkedThreads(store: Store, signal?: AbortSignal): Promise<void> {
-  while (await hasUnassembled(store.read)) {
+export async function finishThreads(store: Store, signal?: AbortSignal): Promise<void> {
+  while (await hasUnfinishedThreads(store.read)) {
     signal?.throwIfAborted();
-    await assembleSomeThreads(store);
+    await finishSomeThreads(store);
   }
 }

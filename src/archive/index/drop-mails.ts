@@ -1,4 +1,5 @@
-import { dropMessages } from '../../store/index/messages.ts';
+import { rollup } from 'd3-array';
+import { dropMessages, loadRows } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { replaceDelegates } from '../../store/tracking/delegates.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
@@ -14,6 +15,27 @@ export async function dropMails(tx: Transaction, mails: MessageRow[]): Promise<v
     mails.map(({ message_id }) => message_id),
     [],
   );
-  await reassemble(tx.db, [], mails);
+  await reassemble(tx, [], mails);
   await forgetPatches(tx, ids);
+}
+
+/** Call this while the mails are still in their series. */
+export async function reportLeaving(tx: Transaction, mails: MessageRow[]): Promise<void> {
+  const members = await loadRows(
+    tx.db,
+    'series',
+    mails.flatMap(({ series }) => series ?? []),
+  );
+  const bySeries = rollup(
+    members.sort((a, b) => a.id - b.id),
+    (rows) => rows.map(({ message_id }) => message_id),
+    ({ series }) => series,
+  );
+  tx.report(
+    mails.map(({ message_id, series }) => ({
+      type: 'left',
+      messageId: message_id,
+      fellows: bySeries.get(series) ?? [],
+    })),
+  );
 }

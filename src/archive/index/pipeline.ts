@@ -1,6 +1,6 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listPendingBatches } from '../../store/ingest/pending.ts';
-import { assembleMarkedThreads } from './catch-up.ts';
+import { finishThreads } from './catch-up.ts';
 import type { Extractor } from '../parse/extract.ts';
 import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
@@ -17,7 +17,7 @@ export async function indexPendingBatches(store: Store, extractor: Extractor): P
 /** Indexes all pending mail, such as the rest of an interrupted import, and then matches its patches. */
 export async function indexAllPending(store: Store, extractor: Extractor): Promise<void> {
   await indexPendingBatches(store, extractor);
-  await assembleMarkedThreads(store);
+  await finishThreads(store);
   await matchWaitingPatches(store);
 }
 

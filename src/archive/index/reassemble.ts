@@ -4,32 +4,21 @@ import type { MailFacts } from '../../assemble/mail-facts.ts';
 import { missingAncestors } from '../../assemble/threads.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { updateMessage } from '../../store/index/messages.ts';
-import { updateAwaited } from '../../store/index/related-threads.ts';
-import type { JudgedReviewRow } from '../../store/index/reviews.ts';
-import { bit, type Database, type MessageRow } from '../../store/schema.ts';
-import { filterComplete } from '../../store/index/series.ts';
 import { clearUnassembled } from '../../store/index/outdated.ts';
-import { noteNamedDependencies } from '../scheduling/bases.ts';
-import { numberMails } from '../../patchwork/model/ids.ts';
+import { updateAwaited } from '../../store/index/related-threads.ts';
+import { loadSeries } from '../../store/index/series.ts';
+import { bit, type Database, type MessageRow } from '../../store/schema.ts';
+import { toReviewChanges } from '../landing/judge-claims.ts';
+import type { ExtractedMail } from '../parse/extract.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { saveFixes } from '../references/save.ts';
-import { loadAffectedMails } from './affected-mails.ts';
-import type { ExtractedMail } from '../parse/extract.ts';
+import type { Change } from '../settle/changes.ts';
 import { saveSeries } from '../settle/link-revisions.ts';
+import type { Transaction } from '../transaction.ts';
+import { loadAffectedMails } from './affected-mails.ts';
 import { NO_STATE, placePlainReplies } from './plain-replies.ts';
 import { saveReviews } from './save-reviews.ts';
-import { findUpdatedSeries, type SeriesUpdate } from './updated-series.ts';
-import { refreshDelegates, type DelegateChange } from '../settle/delegates.ts';
-import { refreshStates, type StateChanges } from '../settle/states.ts';
-
-/** The changes that adding or removing mail caused. */
-export interface AssemblyChanges extends StateChanges {
-  reviews: JudgedReviewRow[];
-  delegates: DelegateChange[];
-  /** The newly complete series. The first patch identifies each, since a late cover changes its key. */
-  completed: { series: number; firstPatch: string }[];
-  updated: SeriesUpdate[];
-}
+import { findUpdatedSeries } from './updated-series.ts';
 
 function placementColumns({ root, series, position, replaced, about, mail }: Placement) {
   const isReplacement = series !== null && series.positions.get(position ?? 0) !== mail;
@@ -44,10 +33,10 @@ function placementColumns({ root, series, position, replaced, about, mail }: Pla
 }
 
 function newlyComplete(assembled: Assembly['series'], wasInCompleteSeries: (id: number) => boolean) {
-  return assembled.flatMap(({ series }) => {
+  return assembled.flatMap(({ series }): Change[] => {
     const first = series.positions.get(1) ?? series.key;
     return series.isComplete && !wasInCompleteSeries(first.id)
-      ? [{ series: series.key.id, firstPatch: first.messageId }]
+      ? [{ type: 'completed', series: series.key.id, patch: first.messageId }]
       : [];
   });
 }
@@ -71,14 +60,16 @@ function saveAwaited(
 }
 
 /**
- * Recomputes threads, series and reviews, and writes the difference. `changed` are the former rows of mails that
+ * Recomputes threads, series and reviews, writes the difference and marks the series. Returns what would be
+ * news of new mail. `changed` are the former rows of mails that
  * were removed or read again, and the rows of mails that must be assembled again for another reason.
  */
 export async function reassemble(
-  db: Database,
+  tx: Transaction,
   extracts: ExtractedMail[],
   changed: MessageRow[],
-): Promise<AssemblyChanges> {
+): Promise<Change[]> {
+  const { db } = tx;
   const { rest: arrived, answered } =
     changed.length === 0 ? await placePlainReplies(db, extracts) : { rest: extracts, answered: [] };
   const aliases = await loadAliases(db);
@@ -106,29 +97,25 @@ export async function reassemble(
   await saveAwaited(db, newMails, mails, changed.length > 0);
   const { reviews, series: retied } = await saveReviews(db, placements, changed.length > 0);
   await saveFixes(db, placements);
-  await noteNamedDependencies(db, extracts);
 
   const formerSeries = new Set([...storedRows.values(), ...changed].flatMap((row) => row.series ?? []));
-  const wereComplete = await filterComplete(db, formerSeries);
-  const completed = newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0));
+  const former = await loadSeries(db, formerSeries);
+  const marks = tx.marks();
+  marks.addSeries([...answered, ...retied, ...formerSeries, ...series.map((each) => each.series.key.id)]);
+  marks.addMails([...newRows, ...changed]);
   // Mail that is read again must be linked again, since the rules may have changed.
-  const relinked = await saveSeries(db, aliases, series, formerSeries, changed.length > 0);
+  await saveSeries(db, marks, series, former, changed.length > 0);
   if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);
-  const pulls = newRows.filter((row) => row.state && row.series === null).map(({ id }) => id);
-  const touched = [...formerSeries, ...series.map((each) => each.series.key.id), ...relinked];
   const moved = placements.filter(
     ({ mail, series: now }) => !now !== (storedRows.get(mail.id)?.series === null),
   );
-  await numberMails(
-    db,
-    [...extracts, ...moved.map(({ mail }) => mail)].map(({ id }) => id),
-    formerSeries,
-  );
-  return {
-    reviews,
-    completed,
-    updated: findUpdatedSeries(series, storedRows, wereComplete),
-    ...(await refreshStates(db, new Set([...answered, ...retied, ...touched]), pulls)),
-    delegates: await refreshDelegates(db, [...newRows, ...changed], touched),
-  };
+  const placed = [...extracts, ...moved.map(({ mail }) => mail)].map(({ id }) => id);
+  tx.report([{ type: 'placed', mails: placed, series: [...formerSeries] }]);
+
+  const wereComplete = new Set(former.flatMap(({ id, complete }) => (complete ? id : [])));
+  return [
+    ...newlyComplete(series, (id) => wereComplete.has(storedRows.get(id)?.series ?? 0)),
+    ...findUpdatedSeries(series, storedRows, wereComplete),
+    ...toReviewChanges(reviews),
+  ];
 }

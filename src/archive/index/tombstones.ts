@@ -28,7 +28,10 @@ export function tombstonesOf(raw: Buffer): string[] {
 }
 
 /** Erases mail that was removed while pending, or whose Message-ID is known only after parsing. Returns the rest. */
-export async function eraseTombstoned(db: Database, extracts: ExtractedMail[]): Promise<ExtractedMail[]> {
+export async function eraseTombstoned<Mail extends ExtractedMail>(
+  db: Database,
+  extracts: Mail[],
+): Promise<Mail[]> {
   if (!(await hasRows(db, 'tombstones'))) return extracts;
   const tombstoneOfExtract = ({ facts }: ExtractedMail) => tombstoneOf(facts.messageId);
   const found = await findTombstones(db, extracts.map(tombstoneOfExtract));

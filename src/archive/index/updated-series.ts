@@ -1,11 +1,6 @@
 import type { Assembly } from '../../assemble/assemble.ts';
 import type { MessageRow } from '../../store/schema.ts';
-
-export interface SeriesUpdate {
-  series: number;
-  /** The Message-ID of a patch that is new in it, which identifies the update. */
-  patch: string;
-}
+import type { Change } from '../settle/changes.ts';
 
 /**
  * Finds the series that were complete already, and now have another patch. That patch need not be the mail that
@@ -15,7 +10,7 @@ export function findUpdatedSeries(
   assembled: Assembly['series'],
   storedRows: Map<number, MessageRow>,
   wereComplete: Set<number>,
-): SeriesUpdate[] {
+): Change[] {
   return assembled.flatMap(({ series }) => {
     const former = storedRows.get((series.positions.get(1) ?? series.key).id)?.series;
     if (!series.isComplete || !former || !wereComplete.has(former)) return [];
@@ -24,6 +19,6 @@ export function findUpdatedSeries(
         const stored = storedRows.get(id);
         return position > 0 && (stored?.series !== former || stored.replaced === 1);
       }) ?? [];
-    return patch ? { series: series.key.id, patch: patch.messageId } : [];
+    return patch ? { type: 'updated', series: series.key.id, patch: patch.messageId } : [];
   });
 }

@@ -4,10 +4,10 @@ import type { MailSource, SourceBatch } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listSetAside, loadOutcomes } from '../../store/ingest/pending.ts';
 import { listWithdrawals } from '../../store/ingest/withdrawals.ts';
-import type { Extractor } from '../parse/extract.ts';
 import { indexBatch } from '../index/index-batch.ts';
 import { indexAllPending, indexPendingBatches } from '../index/pipeline.ts';
-import { inTransaction, type Transaction } from '../transaction.ts';
+import type { Extractor } from '../parse/extract.ts';
+import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { carryOutWithdrawals, countMails } from '../withdrawals/carry-out.ts';
 import { findPurged, type Purge } from '../withdrawals/purges.ts';
 import { prepareWithdrawal, requestWithdrawal } from '../withdrawals/request.ts';
@@ -99,18 +99,22 @@ export async function importBatches(
   };
 
   const accept = (group: ReadyBatch[], indexesParsed: boolean) =>
-    inTransaction(store, async (tx) => {
-      for (const { batch } of group) await options.saveCursor?.(tx, batch);
-      await noteSkipped(
-        tx,
-        list,
-        group.flatMap((each) => each.skipped),
-      );
-      const mails = group.flatMap((each) => each.mails);
-      const accepted = await acceptMails(tx, mails);
-      if (indexesParsed) await indexParsed(tx, mails, accepted);
-      return accepted;
-    });
+    inTransaction(
+      store,
+      async (tx) => {
+        for (const { batch } of group) await options.saveCursor?.(tx, batch);
+        await noteSkipped(
+          tx,
+          list,
+          group.flatMap((each) => each.skipped),
+        );
+        const mails = group.flatMap((each) => each.mails);
+        const accepted = await acceptMails(tx, mails);
+        if (indexesParsed) await indexParsed(tx, mails, accepted);
+        return accepted;
+      },
+      HISTORY,
+    );
 
   const queue = new CommitQueue<ReadyBatch>(async (group) => {
     const accepted = await accept(group, true).catch((error: unknown) => {

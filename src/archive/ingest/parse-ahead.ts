@@ -53,5 +53,5 @@ export async function indexParsed(
     const result = resultOf.get(hash);
     return isNew && result ? asStored(result, raw, tx.now) : [];
   });
-  if (results.length > 0 && results.length === accepted.pending) await saveResults(tx, results);
+  if (results.length > 0 && results.length === accepted.pending) await saveResults(tx, results, true);
 }

@@ -6,7 +6,7 @@ import type { MailSource, SourceBatch, SourceReader } from '../../sources/source
 import type { Store } from '../../store/dialect/dialect.ts';
 import { saveMailbox } from '../../store/ingest/mailboxes.ts';
 import { bit } from '../../store/schema.ts';
-import { inTransaction } from '../transaction.ts';
+import { HISTORY, inTransaction } from '../transaction.ts';
 import { acceptMails, prepareMails, type ReceivedMail } from './accept.ts';
 import { advanceCursor, resumeCursor, WORKING, type Cursor } from './cursor.ts';
 import { noteSkipped, screenMail, type ScreeningRules, type SkippedMail } from './screen.ts';
@@ -44,11 +44,15 @@ async function acceptBatch(
     ...skipped.map(({ reason }) => reason),
   ];
   const prepared = await prepareMails(store.read, received);
-  await inTransaction(store, async (tx) => {
-    await acceptMails(tx, prepared);
-    await noteSkipped(tx, name, skipped);
-    await advanceCursor(tx, name, from, batch, skipReasons);
-  });
+  await inTransaction(
+    store,
+    async (tx) => {
+      await acceptMails(tx, prepared);
+      await noteSkipped(tx, name, skipped);
+      await advanceCursor(tx, name, from, batch, skipReasons);
+    },
+    HISTORY,
+  );
   if (batch.unsentReason)
     log.warn({ reason: batch.unsentReason }, 'a mail was not sent, and will be asked for again');
   else

@@ -19,7 +19,6 @@ import {
 import { loadRepositories } from '../../store/landing/repositories.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import type { Transaction } from '../transaction.ts';
-import { refreshMails } from './refresh-mails.ts';
 
 type PatchFile = Awaited<ReturnType<typeof loadPatchFiles>>[number];
 
@@ -84,7 +83,7 @@ async function spareDependants(db: Database, foreign: Set<number>, files: Map<nu
         if (shareList(creator, message) && foreign.delete(message)) own.add(message);
 }
 
-/** Decides again whether these patches are foreign, and updates the states of those that changed. */
+/** Decides again whether these patches are foreign, and marks those that changed. */
 export async function updateForeignPatches(tx: Transaction, ids: number[]): Promise<void> {
   const files = await loadWithDependants(tx.db, ids);
   const needs = [...files.values()].flat().filter(({ creates }) => !creates);
@@ -94,7 +93,7 @@ export async function updateForeignPatches(tx: Transaction, ids: number[]): Prom
   const added = [...foreign].filter((id) => !before.has(id));
   const removed = [...before].filter((id) => !foreign.has(id));
   await saveForeign(tx.db, added, removed);
-  await tx.events.add(await refreshMails(tx, [...added, ...removed]));
+  tx.marks().addMails(await loadRows(tx.db, 'id', [...added, ...removed]));
 }
 
 export async function updateForeignPatchesOfList(tx: Transaction, list: string): Promise<void> {

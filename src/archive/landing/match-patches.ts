@@ -5,9 +5,9 @@ import { loadMails, loadRows } from '../../store/index/messages.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
-import type { Database } from '../../store/schema.ts';
+import { bit, type Database } from '../../store/schema.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
-import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
+import { HISTORY, inTransaction, NEWS, type Transaction } from '../transaction.ts';
 import { addPatchCandidates } from './candidates.ts';
 import { replacePatchFiles } from './foreign-patches.ts';
 import { updateLandings } from './update-landings.ts';
@@ -16,6 +16,7 @@ const PATCHES_PER_TRANSACTION = 400;
 
 /** Drops the matches of mails that were removed or are no longer patches. Another revision may then take the commit. */
 export async function forgetPatches(tx: Transaction, mails: number[]): Promise<void> {
+  if (mails.length === 0) return;
   // A pull request that is read again keeps its landing, as a patch does.
   const pulls = new Set(
     (await loadRows(tx.db, 'id', mails)).flatMap(({ id, kind }) => (kind === 'pull' ? id : [])),
@@ -27,8 +28,8 @@ export async function forgetPatches(tx: Transaction, mails: number[]): Promise<v
     ...(await deleteMatches(tx.db, 'message', ids)),
     ...(await deleteCandidates(tx.db, 'message', ids)),
   ];
-  await updateLandings(withoutEvents(tx), { commits: pairs.map(({ commit_id }) => commit_id) });
-  await replacePatchFiles(withoutEvents(tx), ids);
+  await updateLandings(tx, { commits: pairs.map(({ commit_id }) => commit_id) });
+  await replacePatchFiles(tx, ids);
 }
 
 async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprint>): Promise<void> {
@@ -62,15 +63,19 @@ export async function matchSomePatches(store: Store, parser?: ViewParser): Promi
   const ids = await loadUnmatched(store.read, PATCHES_PER_TRANSACTION);
   if (ids.length === 0) return 0;
   const fingerprints = await readFingerprints(store.read, ids, parser);
-  await inTransaction(store, async (tx) => {
-    const taken = new Map(
-      (await takeUnmatched(tx.db, ids)).map(({ message, is_news }) => [message, is_news]),
-    );
-    for (const is_news of [0, 1]) {
-      const chosen = new Map(fingerprints.filter(([id]) => taken.get(id) === is_news));
-      await savePatches(is_news ? tx : withoutEvents(tx), chosen);
-    }
-  });
+  await inTransaction(
+    store,
+    async (tx) => {
+      const taken = new Map(
+        (await takeUnmatched(tx.db, ids)).map(({ message, is_news }) => [message, is_news]),
+      );
+      for (const cause of [HISTORY, NEWS]) {
+        const chosen = new Map(fingerprints.filter(([id]) => taken.get(id) === bit(cause.isNews)));
+        if (chosen.size > 0) await tx.within(cause, (part) => savePatches(part, chosen));
+      }
+    },
+    HISTORY,
+  );
   return ids.length;
 }
 

@@ -2,15 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { group } from 'd3-array';
 import { chooseLandings, claimsOfMail, type Candidate } from '../../git/choose.ts';
 import { insertRows } from '../../store/chunks.ts';
+import { loadRows } from '../../store/index/messages.ts';
 import { loadClaimsNear } from '../../store/index/ties.ts';
 import { deleteCandidates, loadCandidates, loadPairs } from '../../store/landing/candidates.ts';
 import { loadLandingCorrections, type LandingCorrection } from '../../store/landing/corrections.ts';
 import { deleteMatch, deleteMatches, loadMatches, updateMatch } from '../../store/landing/matches.ts';
 import { bit, type Database } from '../../store/schema.ts';
-import type { NewEvent } from '../events/event-log.ts';
-import { refreshTies } from '../people/refresh-ties.ts';
 import type { Transaction } from '../transaction.ts';
-import { refreshMails } from './refresh-mails.ts';
+import { judgeClaims } from './judge-claims.ts';
 import { findUndone, listReverted } from './reverts.ts';
 
 interface Changed {
@@ -60,7 +59,13 @@ async function chooseMatches(db: Database, commits: Set<number>) {
   return matches.filter(({ evidence, hash }) => evidence !== 'overtaken' || !undone.has(hash));
 }
 
-/** Chooses the landings that a change can affect, stores the difference, and updates states. */
+/** News is settled at once, so that the states which a landing causes follow it in the event log. */
+async function markMatched(tx: Transaction, ids: number[]): Promise<void> {
+  tx.marks().addMails(await loadRows(tx.db, 'id', ids));
+  if (tx.isNews) await tx.settle();
+}
+
+/** Chooses the landings that a change can affect, stores the difference, and marks their patches. */
 export async function updateLandings(
   tx: Transaction,
   { messages = [], commits = [] }: Changed,
@@ -89,26 +94,18 @@ export async function updateLandings(
   await insertRows(db, 'matches', added);
   for (const match of stored.values()) await deleteMatch(db, match);
 
-  const stateEvents = await refreshMails(
+  tx.report(
+    moved.flatMap(({ landed, evidence, message: mail, message_id: messageId, hash: commit }) =>
+      landed && evidence !== 'overtaken' ? { type: 'landed', mail, messageId, commit, evidence } : [],
+    ),
+  );
+  await markMatched(
     tx,
     [...moved, ...stored.values()].map(({ message }) => message),
   );
   const matched = [...chosen, ...stored.values()].map(({ message }) => message);
-  const tieEvents = await refreshTies(db, await loadClaimsNear(db, new Set([...messages, ...matched])));
-  await tx.events.add([
-    ...moved
-      .flatMap(({ evidence, ...match }) =>
-        match.landed && evidence !== 'overtaken' ? { ...match, evidence } : [],
-      )
-      .map(({ message, message_id, hash, evidence }): NewEvent => ({
-        type: 'patch.landed',
-        about: message,
-        once: `${hash} ${message_id}`,
-        details: { commit: hash, evidence },
-      })),
-    ...stateEvents,
-    ...tieEvents,
-  ]);
+  await judgeClaims(tx, await loadClaimsNear(db, new Set([...messages, ...matched])));
+  if (tx.isNews) await tx.settle();
 }
 
 /** Drops the matches of commits that were deleted. Their patches may then land in other commits. */
@@ -122,15 +119,8 @@ export async function forgetCommits(
     ({ message }) => message,
   );
   await updateLandings(tx, { messages, commits: await listReverted(tx.db, deleted) });
-  await tx.events.add(
-    await refreshMails(
-      tx,
-      matches.map(({ message }) => message),
-    ),
+  await markMatched(
+    tx,
+    matches.map(({ message }) => message),
   );
-}
-
-/** Call this in the transaction that inserts or withdraws a correction about these mails. */
-export function applyLandingCorrections(tx: Transaction, messageIds: number[]): Promise<void> {
-  return updateLandings(tx, { messages: messageIds });
 }

@@ -12,7 +12,6 @@ import { asksToBeIgnored } from '../../patch/notice.ts';
 import { coreOf, type Core } from '../../patch/patchwork-copy.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
 import { splitCombined } from '../../patch/trailers.ts';
-import { summariseForPatchwork, type PatchworkSummary } from '../../patchwork/mail/summary.ts';
 import { wordsOf } from '../../query/words.ts';
 import { TEXT_FORMS, type TextForm } from '../../store/dialect/text-forms.ts';
 import { bit, type CreditRow, type MessageRow } from '../../store/schema.ts';
@@ -55,7 +54,8 @@ export interface ExtractedMail {
   restored: number;
   core: Core;
   credits: CreditRow[];
-  patchwork: PatchworkSummary;
+  /** What plug-ins keep of it, by their names. */
+  summaries: Record<string, unknown>;
   /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
   /** The mail as it is stored, if it was given raw. */
@@ -72,6 +72,13 @@ export type Extractor = (
   mails: MailToParse[],
   form: TextForm,
 ) => Promise<(ExtractedMail | ExtractionFailure)[]>;
+
+const summarisers: [string, (analysis: Analysis) => unknown][] = [];
+
+/** Lets a plug-in keep something of each mail while it is parsed. */
+export function addSummariser(name: string, summarise: (analysis: Analysis) => unknown): void {
+  summarisers.push([name, summarise]);
+}
 
 export function toCreditRow(message: number, role: string, person: Person): CreditRow {
   const words = ` ${wordsOf(formatPerson(person)).join(' ')} `;
@@ -162,11 +169,13 @@ export function extract(
     .add('contentHash', ({ unrestored }) => contentHashOf(unrestored))
     .add('core', ({ raw, analysis }) => coreOf(raw, analysis))
     .add('credits', ({ id, analysis }) => creditsOf(id, analysis))
-    .add('patchwork', ({ analysis }) => summariseForPatchwork(analysis))
+    .add('summaries', ({ analysis }) =>
+      Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),
+    )
     .add('deflated', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
     .add('text', ({ analysis }) => TEXT_FORMS[form](searchText(analysis)))
     .run(
-      ['facts', 'columns', 'restored', 'contentHash', 'core', 'credits', 'patchwork', 'text', 'deflated'],
+      ['facts', 'columns', 'restored', 'contentHash', 'core', 'credits', 'summaries', 'text', 'deflated'],
       beginStep,
     );
 }

@@ -89,7 +89,7 @@ async function judge(db: Database, claims: Claim[], claimants: Set<string>) {
   return (claim: Claim) => withoutCommits(claim) ?? (borneOut.has(keyOfClaim(claim)) ? 'commit' : undefined);
 }
 
-/** Judges these claims again, and stores the difference. The caller refreshes the series that it returns. */
+/** Judges these claims again, and stores the difference. The caller marks the series that it returns. */
 export async function updateTies(db: Database, touched: Claim[]): Promise<TieChanges> {
   const claims = [...new Map(touched.map((claim) => [keyOfClaim(claim), claim])).values()];
   const claimants = new Set(claims.map(({ claimant }) => claimant));

@@ -1,5 +1,4 @@
 import type { Confirmation } from '../../assemble/ties.ts';
-import type { ReviewRecord } from '../read/mail-status.ts';
 
 const CONFIRMATION_TEXTS: Record<Confirmation, string> = {
   maintainer: 'confirmed by a maintainer',
@@ -10,7 +9,13 @@ const CONFIRMATION_TEXTS: Record<Confirmation, string> = {
 };
 
 /** What a reader must know of who sent a review, or null if the reviewer did. */
-export function describeSender({ fromSender, confirmation }: ReviewRecord): string | null {
+export function describeSender({
+  fromSender,
+  confirmation,
+}: {
+  fromSender: boolean;
+  confirmation?: Confirmation;
+}): string | null {
   if (confirmation) return CONFIRMATION_TEXTS[confirmation];
   return fromSender ? null : 'sent by someone else, and not counted';
 }

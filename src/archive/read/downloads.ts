@@ -1,15 +1,16 @@
+import { buffer } from 'node:stream/consumers';
 import { mboxEntry } from '../../mail/mboxrd.ts';
 import { withUnixLineEnds } from '../../mail/parts.ts';
 import { diffBytes } from '../../patch/section.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import type { IndexedMail } from '../../store/index/messages.ts';
+import { loadRows, type IndexedMail } from '../../store/index/messages.ts';
 import { loadIdsAfter } from '../../store/read/lists.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound, Unprocessable } from '../errors.ts';
 import { planDependencies } from '../references/plan.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 import { readAnalysis, readRaw } from './mail.ts';
 import { loadSeriesMails, patchesMbox } from './series-mbox.ts';
-import { isCurrentPatch } from '../settle/current-patch.ts';
 
 /** This bounds the memory that a download of any length takes. */
 const PORTION_BYTES = 1024 * 1024;
@@ -96,4 +97,9 @@ export function readListPortion(
     const { bytes, mails } = await readMboxPortion({ ...store, read }, { ids });
     return { bytes, last: ids[mails - 1] ?? null };
   });
+}
+
+/** The first of these patches of a list, for `git am`. */
+export async function readPatchesPortion({ read: db }: Store, { ids }: { list: string; ids: number[] }) {
+  return readPortion(ids, async (id) => buffer(patchesMbox(db, await loadRows(db, 'id', [id]))));
 }

@@ -2,10 +2,6 @@ import type { RepairedFile } from '../../git/repair/repair.ts';
 import { quotePath } from '../../patch/diff/paths.ts';
 import type { Landing } from '../references/landings.ts';
 
-export function shortCommitId(commit: string): string {
-  return commit.slice(0, 12);
-}
-
 export function describeEvidence({ evidence, similarity }: Landing): string {
   return {
     link: 'the commit names this mail',

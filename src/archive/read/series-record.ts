@@ -2,23 +2,22 @@ import { group } from 'd3-array';
 import type { SeriesHeading } from '../../assemble/series-heading.ts';
 import type { Warning } from '../../mail/warning.ts';
 import type { State } from '../../query/tree.ts';
-import { emptyTally, type Tally } from '../../store/read/credits.ts';
 import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadPreviousRevisions, loadLaterRevisions } from '../../store/index/series.ts';
 import { loadUnclearReviews } from '../../store/index/reviews.ts';
+import { loadLaterRevisions, loadPreviousRevisions } from '../../store/index/series.ts';
+import { emptyTally, type Tally } from '../../store/read/credits.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
-import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
+import { toIso } from '../phrases/time.ts';
 import { loadDependencyFields, type DependencyFields } from '../references/dependencies.ts';
-import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
+import { loadBaseFields, type BaseFields } from '../settle/base-fields.ts';
 import { commonDelegate } from '../settle/delegates.ts';
-import { representative } from '../settle/state-rules.ts';
 import { toWaiting, type Waiting } from '../settle/waiting.ts';
+import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
-import { toIso } from '../phrases/time.ts';
 
 export interface SeriesRecord extends SeriesHeading, DependencyFields, BaseFields {
   /** The positions that no mail fills, up to a limit. */
@@ -107,7 +106,7 @@ function toSeriesRecord(
     complete,
     ...missingPositions(members, total),
     previous,
-    state: (representative(patches) ?? key).state ?? 'new',
+    state: statuses.get(id)?.state ?? 'new',
     waiting: toWaiting(statuses.get(id)),
     delegate: commonDelegate(patches.length > 0 ? patches : [key]),
     lastActivity: toIso(statuses.get(id)?.last_activity || null),

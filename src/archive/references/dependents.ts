@@ -3,10 +3,10 @@ import { group } from 'd3-array';
 import { hasRows } from '../../store/admin/tables.ts';
 import { loadMails } from '../../store/index/messages.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { loadIdsOf } from '../../patchwork/store/ids.ts';
 import { findNaming, loadDiscussion } from '../../store/references/prerequisites.ts';
 import type { Database } from '../../store/schema.ts';
 import type { DependencyGraph } from './graph.ts';
+import { loadNumbers } from './numberings.ts';
 import { shortIdOf } from './save.ts';
 
 /** Anyone can claim to need a series, so only so many claims are checked, and fewer are shown. */
@@ -19,7 +19,7 @@ async function loadNames(db: Database, series: number[]) {
   const replies = group(await loadDiscussion(db, ids), ({ about }) => about);
   const matches = group(await loadMatches(db, 'message', ids), ({ message }) => message);
   const messageIds = mails.map(({ row }) => row.message_id);
-  const numbers = group(await loadIdsOf(db, messageIds), ({ key }) => key);
+  const numbers = group(await loadNumbers(db, messageIds), ({ messageId }) => messageId);
   return mails.flatMap(({ row, facts }) =>
     [
       row.message_id,
@@ -27,7 +27,7 @@ async function loadNames(db: Database, series: number[]) {
       facts.seriesPart?.changeId,
       ...(replies.get(row.id) ?? []).map(({ message_id }) => message_id),
       ...(matches.get(row.id) ?? []).map(({ hash }) => shortIdOf(hash)),
-      ...(numbers.get(row.message_id) ?? []).map(({ id }) => String(id)),
+      ...(numbers.get(row.message_id) ?? []).map(({ number }) => String(number)),
     ].flatMap((name) => (name ? { name, row } : [])),
   );
 }

@@ -10,19 +10,13 @@ import {
 } from '../../assemble/prerequisites.ts';
 import { lookupKeyOf } from '../../assemble/series-fingerprint.ts';
 import { MAX_PREREQUISITES, type Prerequisite } from '../../patch/prerequisites.ts';
-import {
-  findByMessageIds,
-  loadLists,
-  loadMails,
-  loadRows,
-  type IndexedMail,
-} from '../../store/index/messages.ts';
+import { findByMessageIds, loadMails, loadRows, type IndexedMail } from '../../store/index/messages.ts';
 import { seriesWithKeys } from '../../store/index/series.ts';
 import { findByPatchIds } from '../../store/references/prerequisites.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { findNumbered } from '../../patchwork/model/ids.ts';
 import { isCurrentPatch } from '../settle/current-patch.ts';
 import { findNamedCommit } from './commits.ts';
+import { findByNumber } from './numberings.ts';
 
 /** A series that is needed: all of it, or only these patches. */
 export interface Need {
@@ -71,14 +65,6 @@ async function findByChangeId(
   return whole(least(fitting, byNearness(mail.facts))?.series);
 }
 
-async function findByPatchworkId(db: Database, kind: 'series' | 'patch' | 'cover', named: Named) {
-  const thing = await findNumbered(db, kind, Number(named.prerequisite.value));
-  const lists = await loadLists(db, [named.mail.row.id]);
-  // Each Patchwork site counts for itself, so an id that was taken over holds only on that site's list.
-  if (!thing || (thing.is_adopted && !lists.some(({ list }) => list === thing.list))) return undefined;
-  return whole(await seriesOfMail(db, thing.key));
-}
-
 async function findTarget(db: Database, aliases: Aliases, named: Named): Promise<Target> {
   const { kind, value } = named.prerequisite;
   switch (kind) {
@@ -86,12 +72,6 @@ async function findTarget(db: Database, aliases: Aliases, named: Named): Promise
       return whole(await seriesOfMail(db, value));
     case 'change-id':
       return findByChangeId(db, aliases, named);
-    case 'patchwork-series':
-      return findByPatchworkId(db, 'series', named);
-    case 'patchwork-patch':
-      return findByPatchworkId(db, 'patch', named);
-    case 'patchwork-cover':
-      return findByPatchworkId(db, 'cover', named);
     case 'commit': {
       const found = await findNamedCommit(db, value);
       const patches = await loadRows(
@@ -101,8 +81,10 @@ async function findTarget(db: Database, aliases: Aliases, named: Named): Promise
       );
       return patches[0]?.series ? { series: patches[0].series, patches } : found && 'met';
     }
-    default:
-      return undefined;
+    default: {
+      const messageId = await findByNumber(db, named.prerequisite, named.mail.row.id);
+      return messageId === undefined ? undefined : whole(await seriesOfMail(db, messageId));
+    }
   }
 }
 

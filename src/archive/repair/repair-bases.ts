@@ -2,16 +2,17 @@
 import { GitError } from '../../git/process.ts';
 import { Ambiguous, Unrepairable } from '../../git/repair/model.ts';
 import type { Repository } from '../../git/repository.ts';
-import { loadLists } from '../../store/index/messages.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadLists } from '../../store/index/messages.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
 import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { BadInput, Unprocessable } from '../errors.ts';
-import { BASE_DESCRIPTIONS, shortCommitId } from '../read/landing-phrases.ts';
 import { openLinked } from '../landing/mirrors.ts';
 import { parseFingerprint } from '../parse/parse-fingerprint.ts';
+import { shortCommitId } from '../phrases/commit.ts';
+import { BASE_DESCRIPTIONS } from '../read/landing-phrases.ts';
 import { hasRepository } from '../repositories/repositories.ts';
 
 export interface RepairRequest {

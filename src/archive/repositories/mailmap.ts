@@ -4,7 +4,7 @@ import type { Repository } from '../../git/repository.ts';
 import { parseMailmap } from '../../mail/mailmap.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadAliasPairs, type AliasPair } from '../../store/index/aliases.ts';
-import { assembleMarkedThreads } from '../index/catch-up.ts';
+import { finishThreads } from '../index/catch-up.ts';
 import { inTransaction } from '../transaction.ts';
 import { FROM_SETTINGS, replaceAliases } from '../people/aliases.ts';
 
@@ -40,11 +40,11 @@ export async function syncMailmap(
 ): Promise<void> {
   const text = await readMailmapAt(repository, tip);
   if (text !== null) await updateAliases(store, id, parseMailmap(text));
-  await assembleMarkedThreads(store, signal);
+  await finishThreads(store, signal);
 }
 
 /** Takes the aliases that the settings give, and applies them to the stored mail. */
 export async function applyAliasSetting(store: Store, pairs: [string, string][]): Promise<void> {
   await updateAliases(store, FROM_SETTINGS, pairs);
-  await assembleMarkedThreads(store);
+  await finishThreads(store);
 }

@@ -19,13 +19,13 @@ import {
 import { bit, type Database } from '../../store/schema.ts';
 import { forgetBasesIn } from '../bases/branch-moves.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { assembleMarkedThreads } from '../index/catch-up.ts';
-import { replaceAliases } from '../people/aliases.ts';
-import { toIso } from '../phrases/time.ts';
-import { inTransaction, withoutEvents } from '../transaction.ts';
+import { finishThreads } from '../index/catch-up.ts';
 import { updateForeignPatchesOfList } from '../landing/foreign-patches.ts';
 import { deleteMirrorIfUnused, describeMirror, publicPath } from '../landing/mirrors.ts';
 import { forgetCommits } from '../landing/update-landings.ts';
+import { replaceAliases } from '../people/aliases.ts';
+import { toIso } from '../phrases/time.ts';
+import { HISTORY, inTransaction } from '../transaction.ts';
 
 export interface NewRepository {
   list: string;
@@ -99,44 +99,52 @@ async function checkRepository(path: string, ref: string): Promise<void> {
 export async function addRepository(store: Store, { list, ref, ignoreLinks, ...given }: NewRepository) {
   const path = isUrl(given.path) && !existsSync(given.path) ? given.path : resolve(given.path);
   await checkRepository(path, ref);
-  return inTransaction(store, async (tx) => {
-    const same = (await loadRepositories(tx.db)).find(
-      (row) => row.list === list && publicPath(row.path) === publicPath(path) && row.ref === ref,
-    );
-    if (same) {
-      // Adding a URL again is the way to change its login.
-      if (same.path !== path) await updateRepository(tx.db, same.id, { path, tried_at: 0 });
-      return describeRepository(tx.db, same);
-    }
-    const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
-    const row = await insertRepository(tx.db, {
-      list,
-      path,
-      ref,
-      follows_links: bit(!ignoreLinks),
-      ...unsynced,
-    });
-    await markListUnmatched(tx.db, list);
-    await updateForeignPatchesOfList(withoutEvents(tx), list);
-    return describeRepository(tx.db, row);
-  });
+  return inTransaction(
+    store,
+    async (tx) => {
+      const same = (await loadRepositories(tx.db)).find(
+        (row) => row.list === list && publicPath(row.path) === publicPath(path) && row.ref === ref,
+      );
+      if (same) {
+        // Adding a URL again is the way to change its login.
+        if (same.path !== path) await updateRepository(tx.db, same.id, { path, tried_at: 0 });
+        return describeRepository(tx.db, same);
+      }
+      const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
+      const row = await insertRepository(tx.db, {
+        list,
+        path,
+        ref,
+        follows_links: bit(!ignoreLinks),
+        ...unsynced,
+      });
+      await markListUnmatched(tx.db, list);
+      await updateForeignPatchesOfList(tx, list);
+      return describeRepository(tx.db, row);
+    },
+    HISTORY,
+  );
 }
 
 /** Unlinks a repository, and deletes a mirror that no other link uses. Its patches lose their landings, and no events are logged. */
 export async function removeRepository(store: Store, id: number): Promise<void> {
-  const removed = await inTransaction(store, async (tx) => {
-    const { list, path } = await findRepository(tx.db, id);
-    await deleteRepository(tx.db, id);
-    await saveKnownFiles(tx.db, id, null);
-    const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
-    await forgetCommits(withoutEvents(tx), commits);
-    await updateForeignPatchesOfList(withoutEvents(tx), list);
-    await forgetBasesIn(tx.db, id, list);
-    await replaceAliases(tx.db, id, []);
-    return path;
-  });
+  const removed = await inTransaction(
+    store,
+    async (tx) => {
+      const { list, path } = await findRepository(tx.db, id);
+      await deleteRepository(tx.db, id);
+      await saveKnownFiles(tx.db, id, null);
+      const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
+      await forgetCommits(tx, commits);
+      await updateForeignPatchesOfList(tx, list);
+      await forgetBasesIn(tx, id, list);
+      await replaceAliases(tx.db, id, []);
+      return path;
+    },
+    HISTORY,
+  );
   await deleteMirrorIfUnused(store, removed);
-  await assembleMarkedThreads(store);
+  await finishThreads(store);
 }
 
 /** Tells whether a repository is linked to any of these lists. */

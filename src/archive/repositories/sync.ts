@@ -7,17 +7,17 @@ import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
 import { loadKnownFiles, saveKnownFiles } from '../../store/landing/files.ts';
 import { updateRepository, type RepositoryRow } from '../../store/landing/repositories.ts';
 import { listChangedPaths, noteBranchMove } from '../bases/branch-moves.ts';
-import { syncMailmap } from './mailmap.ts';
-import type { ViewParser } from '../parse/views.ts';
-import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
-import { compareHistory } from './compare-history.ts';
-import { recordEdits } from './edits.ts';
 import { updateForeignPatchesOfList } from '../landing/foreign-patches.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
 import { openLinked, updateMirror } from '../landing/mirrors.ts';
+import { forgetCommits } from '../landing/update-landings.ts';
+import type { ViewParser } from '../parse/views.ts';
+import { HISTORY, inTransaction, NEWS, type Cause, type Transaction } from '../transaction.ts';
+import { compareHistory } from './compare-history.ts';
+import { recordEdits } from './edits.ts';
+import { syncMailmap } from './mailmap.ts';
 import { findRepository, resolveRef } from './repositories.ts';
 import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
-import { forgetCommits } from '../landing/update-landings.ts';
 
 export interface SyncCounts {
   read: number;
@@ -34,8 +34,6 @@ export interface SyncOptions {
   progressed?(done: number, total: number): void;
 }
 
-type Write = (work: (tx: Transaction) => Promise<void>) => Promise<void>;
-
 async function syncHistory(
   store: Store,
   row: RepositoryRow,
@@ -50,30 +48,26 @@ async function syncHistory(
     await matchPatches();
     return counts;
   }
-  const writeNews: Write = (work) =>
-    inTransaction(store, async (tx) => {
-      await findRepository(tx.db, row.id);
-      await work(tx);
-    });
-  const writeQuietly: Write = (work) => writeNews((tx) => work(withoutEvents(tx)));
-  // The first sync finds old commits, so it logs no events.
-  const write = row.synced_at === null ? writeQuietly : writeNews;
+  // The first sync finds old commits.
+  const cause = row.synced_at === null ? HISTORY : NEWS;
+  const write = (as: Cause, work: (tx: Transaction) => Promise<void>) =>
+    inTransaction(store, (tx) => findRepository(tx.db, row.id).then(() => work(tx)), as);
 
   const { fresh, old, gone, retried, shallowEnds } = await compareHistory(store.read, row, repository, tip);
   // The tip is cleared until the end, so that after an interruption the next sync compares the whole history.
-  await write(async (tx) => {
+  await write(HISTORY, async (tx) => {
     await updateRepository(tx.db, row.id, { tip: null });
-    await forgetCommits(withoutEvents(tx), await deleteCommits(tx.db, row.id, retried));
+    await forgetCommits(tx, await deleteCommits(tx.db, row.id, retried));
   });
   let done = 0;
-  const saveWith = (writer: Write) => async (entries: CommitEntry[]) => {
+  const saveWith = (as: Cause) => async (entries: CommitEntry[]) => {
     // Patches are matched only now, so that another thread can read commits meanwhile.
     await matchPatches();
-    await writer((tx) => saveCommits(tx, row.list, entries));
+    await write(as, (tx) => saveCommits(tx, row.list, entries));
     options.progressed?.((done += entries.length), old.length + fresh.length);
   };
   const saveAndCount = async (entries: CommitEntry[]) => {
-    await saveWith(write)(entries);
+    await saveWith(cause)(entries);
     for (const { fingerprint } of entries)
       if (!fingerprint?.isMerge) counts[fingerprint ? 'read' : 'skipped']++;
   };
@@ -83,7 +77,7 @@ async function syncHistory(
     summarise: options.summarise ?? summariseCommits,
     signal: options.signal,
   };
-  if (old.length > 0) await readAndSave(source, old, [], saveWith(writeQuietly));
+  if (old.length > 0) await readAndSave(source, old, [], saveWith(HISTORY));
   const since = await readAndSave(source, fresh, shallowEnds, saveAndCount);
 
   await syncMailmap(store, row.id, repository, tip, options.signal);
@@ -91,16 +85,19 @@ async function syncHistory(
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);
   const changed = await listChangedPaths(repository, row.tip, tip);
-  await write(async (tx) => {
+  await write(cause, async (tx) => {
     await forgetCommits(tx, await deleteCommits(tx.db, row.id, gone));
     await updateRepository(tx.db, row.id, { tip, object_stamp });
+    await tx.settle();
     await noteBranchMove(tx.db, row, changed, gone);
     const before = (await loadKnownFiles(tx.db)).get(row.id) ?? null;
     // A commit from format 1 that could not be read again has no stored paths.
     const known = (await listHashes(tx.db, row.id, 'pathless')).length > 0 ? null : since;
     await saveKnownFiles(tx.db, row.id, known);
     if (known !== before || gone.length > 0)
-      await updateForeignPatchesOfList(before === null ? withoutEvents(tx) : tx, row.list);
+      await tx.within(before === null ? HISTORY : cause, (part) =>
+        updateForeignPatchesOfList(part, row.list),
+      );
   });
   return { ...counts, dropped: gone.filter((hash) => !merges.has(hash)).length };
 }

@@ -12,32 +12,15 @@ import {
 import { DUE, type BaseRow } from '../../store/bases/schema.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import { loadRepositories } from '../../store/landing/repositories.ts';
-import { bit, type Database, type MessageRow } from '../../store/schema.ts';
+import { bit, type Database } from '../../store/schema.ts';
 import type { ExtractedMail } from '../parse/extract.ts';
-import { isCurrentPatch } from '../settle/current-patch.ts';
-import { isOpen } from '../settle/state-rules.ts';
-
-interface Member {
-  row: MessageRow;
-  state: MessageRow['state'];
-}
+import { ofType } from '../settle/changes.ts';
+import { describeMembers } from '../settle/members.ts';
+import type { Member } from '../settle/states.ts';
+import type { Subscriber } from '../settle/subscriber.ts';
 
 /** The webhooks of a new series go out in this time, before git competes with them. */
 const HEAD_START_MS = 200;
-
-export function isOpenPatch({ row, state }: Member): boolean {
-  return isCurrentPatch({ row }) && state !== null && isOpen(state);
-}
-
-/** The columns that tell whether a series has changed. */
-export function describeMembers(members: Member[]): Pick<BaseRow, 'mails' | 'states' | 'is_open'> {
-  const current = members.filter(({ row }) => !row.replaced).sort((a, b) => a.row.id - b.row.id);
-  return {
-    mails: current.map(({ row }) => row.id).join(),
-    states: current.map((member) => bit(isOpenPatch(member))).join(''),
-    is_open: bit(current.some(isOpenPatch)),
-  };
-}
 
 /** Returns the row that a series should have now, which is `before` if nothing has changed. */
 function reschedule(series: number, members: Member[], before: BaseRow | undefined): BaseRow | undefined {
@@ -50,12 +33,9 @@ function reschedule(series: number, members: Member[], before: BaseRow | undefin
   return now.is_open ? row : { ...row, applies: null, conflict: null };
 }
 
-/** Drops what no longer holds for series whose mails or states have changed. Returns the rows as they are then. */
-export async function rescheduleBases(
-  db: Database,
-  series: Map<number, Member[]>,
-): Promise<Map<number, BaseRow>> {
-  if ((await loadRepositories(db)).length === 0) return new Map();
+/** Drops what no longer holds for series whose mails or states have changed. */
+async function rescheduleBases(db: Database, series: Map<number, Member[]>): Promise<void> {
+  if (series.size === 0 || (await loadRepositories(db)).length === 0) return;
   const stored = await loadBases(db, series.keys());
   const rows = [...series].map(([id, members]) => {
     // A late cover becomes the key of its series, which then takes over the row of its former key.
@@ -70,11 +50,10 @@ export async function rescheduleBases(
   );
   // A series with no row is closed, and may still be what another one waits for.
   if (changed.length > 0 || stored.size < series.size) await markDependentsDue(db);
-  return new Map(rows.flatMap(({ id, row }) => (row ? [[id, row]] : [])));
 }
 
 /** A reply can add a dependency to the series that it answers. */
-export async function noteNamedDependencies(db: Database, mails: ExtractedMail[]): Promise<void> {
+async function noteNamedDependencies(db: Database, mails: ExtractedMail[]): Promise<void> {
   const ids = mails.flatMap(({ id, facts }) => (prerequisitesOf(facts).length > 0 ? id : []));
   const about = (await loadRows(db, 'id', ids)).flatMap((row) => (row.series === null && row.about) || []);
   await markSeriesDue(
@@ -83,7 +62,16 @@ export async function noteNamedDependencies(db: Database, mails: ExtractedMail[]
   );
 }
 
-/** Puts series that have just been announced before all others, and has their bases announced too. */
-export function markLive(db: Database, series: number[], now: number): Promise<void> {
-  return updateBases(db, series, { due: DUE.live, not_before: now + HEAD_START_MS, is_live: 1, is_quiet: 0 });
-}
+export const scheduleBases: Subscriber = async ({ db, now }, { series, changes, news }) => {
+  await noteNamedDependencies(
+    db,
+    ofType(changes, 'indexed').flatMap(({ copies }) => copies),
+  );
+  await rescheduleBases(db, series);
+  // A series that has just been announced goes before all others, and has its base announced too.
+  await updateBases(
+    db,
+    ofType(news, 'completed', 'updated').map((change) => change.series),
+    { due: DUE.live, not_before: now + HEAD_START_MS, is_live: 1, is_quiet: 0 },
+  );
+};

@@ -1,7 +1,7 @@
 // The delegate of each patch. It follows from what people set, the revisions and the rules, never from the order of mail.
 import { isDeepStrictEqual } from 'node:util';
 import { greatest, group } from 'd3-array';
-import { loadLists, loadMails, loadRows, type IndexedMail } from '../../store/index/messages.ts';
+import { loadLists, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import { loadLaterRevisions, loadPreviousRevisions } from '../../store/index/series.ts';
 import type { Database, DelegateRow, MessageRow } from '../../store/schema.ts';
 import { loadLatestAnnotations, type AnnotationRow } from '../../store/tracking/annotations.ts';
@@ -12,14 +12,10 @@ import {
   replaceDelegates,
   usesDelegation,
 } from '../../store/tracking/delegates.ts';
-import { chooseRule } from './path-rules.ts';
+import type { Change } from './changes.ts';
 import { isCurrentPatch } from './current-patch.ts';
-
-export interface DelegateChange {
-  row: MessageRow;
-  previousDelegate: string | null;
-  delegate: string | null;
-}
+import { Marks } from './marks.ts';
+import { chooseRule } from './path-rules.ts';
 
 type Delegation = AnnotationRow<'delegations'>;
 type Member = IndexedMail & { delegation: Delegation | undefined };
@@ -144,12 +140,7 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
   return decided;
 }
 
-/** Recomputes the delegates of these series, and of these pull requests. Returns the changes. */
-export async function saveDelegates(
-  db: Database,
-  series: Set<number>,
-  pulls: number[] = [],
-): Promise<DelegateChange[]> {
+async function saveDelegates(db: Database, series: Set<number>, pulls: number[]): Promise<Change[]> {
   const decided = [...(await computeDelegates(db, series, pulls))];
   const stored = await loadDelegates(
     db,
@@ -165,6 +156,7 @@ export async function saveDelegates(
   );
   return differing
     .map(([row, now]) => ({
+      type: 'delegate' as const,
       row,
       previousDelegate: stored.get(row.message_id)?.delegate ?? null,
       delegate: now?.delegate ?? null,
@@ -172,20 +164,18 @@ export async function saveDelegates(
     .filter(({ previousDelegate, delegate }) => previousDelegate !== delegate);
 }
 
-/** Does the same for these mails and these further series, and for all that may inherit from them. */
-export async function refreshDelegates(
+/** Recomputes the delegates of what is marked, whose mails are `members`, and of all that may inherit from it. */
+export async function settleDelegates(
   db: Database,
-  mails: MessageRow[],
-  series: Iterable<number> = [],
-): Promise<DelegateChange[]> {
+  marks: Marks,
+  members: { row: MessageRow }[],
+): Promise<Change[]> {
   if (!(await usesDelegation(db))) return [];
-  const changed = [...mails.flatMap((row) => row.series ?? []), ...series];
   // A revision that has just lost its link can be found only by what it inherited.
-  const sources = [...mails, ...(await loadRows(db, 'series', changed))].map(({ message_id }) => message_id);
-  const affected = await withLaterRevisions(db, [...changed, ...(await findInheritingSeries(db, sources))]);
-  return saveDelegates(
-    db,
-    affected,
-    mails.flatMap(({ id, kind }) => (kind === 'pull' ? id : [])),
-  );
+  const sources = [...marks.mails, ...members.map(({ row }) => row)].map(({ message_id }) => message_id);
+  const affected = await withLaterRevisions(db, [
+    ...marks.series,
+    ...(await findInheritingSeries(db, sources)),
+  ]);
+  return saveDelegates(db, affected, marks.pulls);
 }

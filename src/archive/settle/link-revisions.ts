@@ -2,20 +2,22 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Aliases } from '../../assemble/aliases.ts';
 import type { Assembly } from '../../assemble/assemble.ts';
 import { correctLinks, type RevisionLink } from '../../assemble/corrections.ts';
-import { lookupKeys, messageIdsOf, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
+import { lookupKeys, messageIdsOf, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { SeriesIndex } from '../../assemble/series-index.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
-import { bit, type Database, type SeriesRow } from '../../store/schema.ts';
 import {
   dropRevisions,
   dropSeries,
-  loadWeaklyLinkedSeries,
   loadSeries,
+  loadWeaklyLinkedSeries,
   seriesWithKeys,
 } from '../../store/index/series.ts';
+import { bit, type Database, type SeriesRow } from '../../store/schema.ts';
 import { loadCorrections } from '../../store/tracking/corrections.ts';
+import { loadAliases } from '../people/aliases.ts';
+import { Marks } from './marks.ts';
 
 interface FingerprintedSeries {
   id: number;
@@ -88,20 +90,28 @@ async function applyCorrections(
   return correctLinks(links, corrections, seriesOf);
 }
 
-/** Relinks the added and dropped series and those whose candidates they change. Returns the series whose successors may differ. */
-async function relink(
-  db: Database,
-  aliases: Aliases,
-  added: FingerprintedSeries[],
-  dropped: FingerprintedSeries[],
-): Promise<number[]> {
-  const changed = [...added, ...dropped];
-  const index = await loadSeriesIndex(db, changed);
-  const shiftedIds = new Set(changed.flatMap(({ fingerprint, keys }) => index.shiftedBy(fingerprint, keys)));
-  for (const { id } of added) shiftedIds.delete(id);
+/** Marks the series that these links lead from, and those whose weaker links they outrank. */
+async function markRevised(db: Database, marks: Marks, links: { later: number; earlier: number }[]) {
+  marks.addSeries(links.map(({ earlier }) => earlier));
+  marks.addSeries(await loadWeaklyLinkedSeries(db, new Set(links.map(({ later }) => later))));
+}
+
+function markShifted(marks: Marks, index: SeriesIndex, changed: FingerprintedSeries[]): void {
+  for (const { fingerprint, keys } of changed)
+    for (const id of index.shiftedBy(fingerprint, keys)) marks.shifted.add(id);
+}
+
+/** Links the series that are marked for it, and marks those whose successors may differ then. */
+export async function linkRevisions(db: Database, marks: Marks): Promise<void> {
+  if (marks.unlinked.size + marks.shifted.size === 0) return;
+  const aliases = await loadAliases(db);
+  const added = (await loadSeries(db, marks.unlinked)).map(parseSeriesRow);
+  const index = await loadSeriesIndex(db, added);
+  markShifted(marks, index, added);
+  const shiftedIds = [...marks.shifted].filter((id) => !marks.unlinked.has(id));
   const shifted = (await loadSeries(db, shiftedIds)).map(parseSeriesRow);
 
-  const unlinked = await dropRevisions(db, [...dropped.map(({ id }) => id), ...shiftedIds]);
+  const unlinked = await dropRevisions(db, [...marks.unlinked, ...shiftedIds]);
   const found = [
     ...(await findLinks(db, aliases, added, index)),
     ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
@@ -112,24 +122,19 @@ async function relink(
     'revisions',
     linked.map((link) => ({ ...link, patches: link.patches && JSON.stringify(link.patches) })),
   );
-  const links = [...unlinked, ...linked];
-  const rivals = await loadWeaklyLinkedSeries(db, new Set(links.map(({ later }) => later)));
-  return [...links.map(({ earlier }) => earlier), ...rivals];
+  await markRevised(db, marks, [...unlinked, ...linked]);
 }
 
-/**
- * Stores series in place of the former ones, and links them to their other revisions. Returns the
- * series whose patches may have changed state.
- */
+/** Stores series in place of the former ones, and marks those that must be linked again. */
 export async function saveSeries(
   db: Database,
-  aliases: Aliases,
+  marks: Marks,
   assembled: Assembly['series'],
-  formerIds: Set<number>,
+  former: SeriesRow[],
   relinkAll: boolean,
-): Promise<number[]> {
-  const outdated = new Map((await loadSeries(db, formerIds)).map((row) => [row.id, row]));
-  const changed: (FingerprintedSeries & { row: SeriesRow })[] = [];
+): Promise<void> {
+  const outdated = new Map(former.map((row) => [row.id, row]));
+  const changed: { row: SeriesRow; keys: number[] }[] = [];
   for (const { series, fingerprint } of assembled) {
     const row = {
       id: series.key.id,
@@ -140,7 +145,7 @@ export async function saveSeries(
       fingerprint: JSON.stringify(fingerprint),
     };
     if (!relinkAll && isDeepStrictEqual(row, outdated.get(row.id))) outdated.delete(row.id);
-    else changed.push({ id: row.id, row, fingerprint, keys: lookupKeys(fingerprint) });
+    else changed.push({ row, keys: lookupKeys(fingerprint) });
   }
 
   await dropSeries(db, [...outdated.keys()]);
@@ -152,8 +157,10 @@ export async function saveSeries(
   await insertRows(
     db,
     'series_keys',
-    changed.flatMap(({ id, keys }) => keys.map((key) => ({ key, series: id }))),
+    changed.flatMap(({ row, keys }) => keys.map((key) => ({ key, series: row.id }))),
   );
-  const revised = await relink(db, aliases, changed, [...outdated.values()].map(parseSeriesRow));
-  return [...revised, ...changed.map(({ id }) => id)];
+  for (const { row } of changed) marks.unlinked.add(row.id);
+  const dropped = [...outdated.values()].map(parseSeriesRow);
+  markShifted(marks, await loadSeriesIndex(db, dropped), dropped);
+  await markRevised(db, marks, await dropRevisions(db, [...outdated.keys()]));
 }

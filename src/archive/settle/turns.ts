@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { group, max } from 'd3-array';
-import { APPROVALS } from '../../store/read/credits.ts';
 import type { Aliases } from '../../assemble/aliases.ts';
 import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
+import { loadBases } from '../../store/bases/bases.ts';
 import { filterComplete } from '../../store/index/series.ts';
+import { APPROVALS } from '../../store/read/credits.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
 import {
@@ -12,23 +13,16 @@ import {
   loadSeriesStatuses,
   replaceSeriesStatuses,
 } from '../../store/tracking/turns.ts';
-import { toBaseFields, type Conflict } from './base-fields.ts';
-import { isOpenPatch, rescheduleBases } from '../scheduling/bases.ts';
-import { shortCommitId } from '../read/landing-phrases.ts';
 import { loadAliases } from '../people/aliases.ts';
-import { loadStandings } from './standing.ts';
-import { representative, type PatchFacts, type Verdict } from './state-rules.ts';
-import { toWaiting, type Waiting } from './waiting.ts';
+import { shortCommitId } from '../phrases/commit.ts';
+import { toBaseFields, type Conflict } from './base-fields.ts';
+import type { Change } from './changes.ts';
 import { isCurrentPatch } from './current-patch.ts';
-
-export interface TurnChange {
-  /** The id of the series. */
-  id: number;
-  previousWaiting: Waiting | null;
-  waiting: Waiting;
-}
-
-type Member = PatchFacts & Verdict;
+import { describeMembers, isOpenPatch } from './members.ts';
+import { loadStandings } from './standing.ts';
+import { representative } from './state-rules.ts';
+import type { Member } from './states.ts';
+import { toWaiting } from './waiting.ts';
 
 async function loadDiscussion(db: Database, members: Member[], aliases: Aliases) {
   const open = members.filter(isOpenPatch).map(({ row }) => row);
@@ -154,25 +148,34 @@ function statusOf(
 }
 
 /** Stores the state, turn and last activity of each series, or drops them if it has no mail left. */
-export async function refreshTurns(db: Database, series: Map<number, Member[]>): Promise<TurnChange[]> {
+export async function settleTurns(db: Database, series: Map<number, Member[]>): Promise<Change[]> {
   if (series.size === 0) return [];
   const aliases = await loadAliases(db);
   const discussion = await loadDiscussion(db, [...series.values()].flat(), aliases);
   const stored = await loadSeriesStatuses(db, series.keys());
-  const bases = await rescheduleBases(db, series);
-  const conflictOf = (id: number) => toBaseFields(bases.get(id)).conflict;
+  const bases = await loadBases(db, series.keys());
+  function conflictOf(id: number, members: Member[]) {
+    const base = bases.get(id);
+    // A conflict holds only for the mails that it was found with.
+    return base && base.mails === describeMembers(members).mails ? toBaseFields(base).conflict : null;
+  }
   const differing = [...series]
-    .map(([id, members]) => ({ id, row: statusOf(id, members, discussion, aliases, conflictOf(id))[0] }))
+    .map(([id, members]) => ({
+      id,
+      row: statusOf(id, members, discussion, aliases, conflictOf(id, members))[0],
+    }))
     .filter(({ id, row }) => !isDeepStrictEqual(row, stored.has(id) ? { ...stored.get(id) } : undefined));
   await replaceSeriesStatuses(
     db,
     differing.flatMap(({ id }) => (stored.has(id) ? id : [])),
     differing.flatMap(({ row }) => row ?? []),
   );
-  // Other events tell of a series that arrives, becomes complete, is closed or is opened again.
+  // Other changes tell of a series that arrives, becomes complete, is closed or is opened again.
   return differing.flatMap(({ id, row }) => {
     const [previousWaiting, waiting] = [toWaiting(stored.get(id)), toWaiting(row)];
     const isNew = !previousWaiting || (previousWaiting.reason === PARTS_MISSING && waiting?.on === 'review');
-    return !isNew && waiting && waiting.on !== previousWaiting.on ? { id, previousWaiting, waiting } : [];
+    return !isNew && waiting && waiting.on !== previousWaiting.on
+      ? { type: 'turn', series: id, previousWaiting, waiting }
+      : [];
   });
 }

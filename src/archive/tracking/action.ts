@@ -4,8 +4,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { insertAction } from '../../store/tracking/actions.ts';
-import { giveUserId } from '../../patchwork/model/ids.ts';
-import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 import { Forbidden } from './refusals.ts';
 
 /** The holder of a token, or a bare name for someone who has the archive itself and so may write on every list. */
@@ -70,6 +69,13 @@ export class Unstored extends Error {
   }
 }
 
+/** Stores an action in a transaction, which may hold many. */
+export async function beginAction(tx: Transaction, actor: Actor): Promise<Action> {
+  const by = nameOf(actor);
+  tx.report([{ type: 'userNamed', name: by }]);
+  return { ...tx, id: await insertAction(tx.db, by, tx.now), actor, by };
+}
+
 /** Runs work as one action, and adds the action's number to its result. A dry run has none. */
 export async function inAction<Result extends object>(
   store: Store,
@@ -78,16 +84,18 @@ export async function inAction<Result extends object>(
   work: (action: Action) => Promise<Result>,
 ): Promise<Result & { action: number | null }> {
   try {
-    return await inTransaction(store, async (current) => {
-      const tx = originalTime === undefined ? current : { ...withoutEvents(current), now: originalTime };
-      const by = nameOf(actor);
-      const id = await insertAction(tx.db, by, tx.now);
-      await giveUserId(tx.db, by);
-      const result = await work({ ...tx, id, actor, by, lastAction, seen });
-      // A dry run does all the work first, so that it cannot differ from the real one.
-      if (dryRun) throw new Unstored(result);
-      return { ...result, action: id };
-    });
+    const cause = { isNews: originalTime === undefined, by: nameOf(actor) };
+    return await inTransaction(
+      store,
+      async (tx) => {
+        const action = await beginAction({ ...tx, now: originalTime ?? tx.now }, actor);
+        const result = await work({ ...action, lastAction, seen });
+        // A dry run does all the work first, so that it cannot differ from the real one.
+        if (dryRun) throw new Unstored(result);
+        return { ...result, action: action.id };
+      },
+      cause,
+    );
   } catch (error) {
     if (error instanceof Unstored) return { ...(error.result as Result), action: error.repeated };
     throw error;

@@ -9,7 +9,6 @@ import {
   type AnnotationTable,
   type AnnotationValue,
 } from '../../store/tracking/annotations.ts';
-import type { NewEvent } from '../events/event-log.ts';
 import { requireWritable, type Action } from './action.ts';
 import type { Described } from './history-entry.ts';
 import { resolveTargets, type AnnotationTarget } from './targets.ts';
@@ -26,15 +25,17 @@ export interface AnnotationKind<Table extends AnnotationTable, Input, PublicReco
   onSeries?: Partial<AnnotationValue<Table>>;
   /** The other mails that these rows change, which the actor must also be allowed to write on. */
   alsoChanges?(db: Database, rows: NewRow<Table>[]): Promise<MessageRow[]>;
-  /** Updates what follows from an entry that was just stored, and returns the events to log. */
-  apply(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  /** Marks and reports what follows from an entry that was just stored. */
+  apply(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<void> | void;
   /** Does the same for an entry that was just marked as undone. A kind that lacks this cannot be undone. */
-  revert?(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<NewEvent[]>;
+  revert?(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<void> | void;
   /** Whether two entries on one mail set the same thing. By default they do. */
   setsSame?(one: AnnotationValue<Table>, other: AnnotationValue<Table>): boolean;
   /** An entry as the API and the CLI show it. */
   toRecord(entry: AnnotationEntry<Table>): PublicRecord;
 }
+
+export const markMails = (action: Action, mails: MessageRow[]) => action.marks().addMails(mails);
 
 export const messageIdsOf = (mails: MessageRow[]) => mails.map(({ message_id }) => message_id);
 
@@ -100,7 +101,7 @@ export function toEntry<Value extends object>({ by, now, id }: Action, value: Va
   return { ...value, actor: by, created: now, action: id, undone_by: null };
 }
 
-/** Stores the rows of a plan, and logs its events. */
+/** Stores the rows of a plan, and settles its series. */
 export async function carryOut<Table extends AnnotationTable>(
   action: Action,
   { kind, value, mails, rows }: Plan<Table>,
@@ -110,7 +111,8 @@ export async function carryOut<Table extends AnnotationTable>(
     kind.table,
     rows.map((row) => toEntry(action, row)),
   );
-  await action.events.add(await kind.apply(action, mails, toEntry(action, value)));
+  await kind.apply(action, mails, toEntry(action, value));
+  await action.settle();
 }
 
 /** Stores an annotation, whatever came before it. Returns its record, and the mails as they are afterwards. */

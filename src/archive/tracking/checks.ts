@@ -5,11 +5,9 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { retireEarlierChecks } from '../../store/tracking/checks.ts';
 import { BadInput } from '../errors.ts';
-import { toStateEvents } from '../events/event-log.ts';
-import { inAction, type Actor } from './action.ts';
-import { annotate, messageIdsOf, readAnnotations, type AnnotationKind } from './annotate.ts';
 import { toCheckRecord, type CheckRecord } from '../read/check-record.ts';
-import { refreshStatesOf } from '../settle/states.ts';
+import { inAction, type Actor } from './action.ts';
+import { annotate, markMails, messageIdsOf, readAnnotations, type AnnotationKind } from './annotate.ts';
 import type { AnnotationTarget } from './targets.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
@@ -45,13 +43,10 @@ export const CHECK: AnnotationKind<'checks', NewCheck, CheckRecord> = {
       is_latest: 1,
     };
   },
-  async apply({ db }, mails, entry) {
-    await retireEarlierChecks(db, messageIdsOf(mails), entry.context);
-    const details = { check: toCheckRecord(entry) };
-    return [
-      ...mails.map(({ id }) => ({ type: 'check.added' as const, about: id, details })),
-      ...toStateEvents((await refreshStatesOf(db, mails)).changes, entry.actor),
-    ];
+  async apply(action, mails, check) {
+    await retireEarlierChecks(action.db, messageIdsOf(mails), check.context);
+    action.report(mails.map(({ id }) => ({ type: 'checked', mail: id, check })));
+    markMails(action, mails);
   },
   describe: ({ context, state }) => ({ text: `posted the check ${context}: ${state}`, note: null }),
   toRecord: toCheckRecord,

@@ -7,9 +7,9 @@ import { loadClaimedMails, loadClaimsIn } from '../../store/index/ties.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadAnnotations, type AnnotationValue } from '../../store/tracking/annotations.ts';
 import { BadInput } from '../errors.ts';
-import { refreshTies } from '../people/refresh-ties.ts';
-import { requireMail } from '../read/mail.ts';
+import { judgeClaims } from '../landing/judge-claims.ts';
 import { toIso } from '../phrases/time.ts';
+import { requireMail } from '../read/mail.ts';
 import {
   inAction,
   nameOf,
@@ -54,7 +54,7 @@ const VERBS: Record<Verdict, string> = {
 export const describeConfirmation = (verdict: Verdict, sender: string, reviewer: string) =>
   `${VERBS[verdict]}${verdict === 'auto' ? '' : ' that'} ${sender} reviews as ${reviewer}`;
 
-const refresh = ({ db, by }: Action, _mails: MessageRow[], claim: Claim) => refreshTies(db, [claim], by);
+const judgeAgain = (action: Action, _mails: MessageRow[], claim: Claim) => judgeClaims(action, [claim]);
 
 /** A verdict holds for every review that its sender gives under that address. */
 async function findReviewedBy(db: Database, claims: Claim[]): Promise<MessageRow[]> {
@@ -83,8 +83,8 @@ export const CONFIRMATION: AnnotationKind<'confirmations', Value, ConfirmationRe
     return value;
   },
   alsoChanges: findReviewedBy,
-  apply: refresh,
-  revert: refresh,
+  apply: judgeAgain,
+  revert: judgeAgain,
   setsSame: (one, other) => keyOfClaim(one) === keyOfClaim(other),
   loadAbout: loadShownVerdicts,
   describe: ({ verdict, claimant, claimed, note }) => ({

@@ -4,7 +4,7 @@ import { loadMatches } from '../../store/landing/matches.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { findLandedAs } from '../../store/tracking/corrections.ts';
 import { BadInput } from '../errors.ts';
-import { shortCommitId } from '../read/landing-phrases.ts';
+import { shortCommitId } from '../phrases/commit.ts';
 import type { Draft } from './correction-draft.ts';
 
 /** A patch in one of these states is seldom meant when the rest of its series lands. */

@@ -14,10 +14,9 @@ import {
   loadSeriesCorrections,
   markCorrections,
 } from '../../store/tracking/corrections.ts';
-import { toDelegateEvents, toStateEvents } from '../events/event-log.ts';
 import { reassemble } from '../index/reassemble.ts';
-import { applyLandingCorrections } from '../landing/update-landings.ts';
-import { shortCommitId } from '../read/landing-phrases.ts';
+import { updateLandings } from '../landing/update-landings.ts';
+import { shortCommitId } from '../phrases/commit.ts';
 import { toIso } from '../phrases/time.ts';
 import type { Action } from './action.ts';
 import { messageIdsOf, type AnnotationKind } from './annotate.ts';
@@ -93,7 +92,7 @@ const loadHistory = (db: Database, mails: MessageRow[]) =>
 const idsOf = (rows: { id: number }[]) => rows.map(({ id }) => id);
 
 async function refresh(action: Action, mails: MessageRow[]) {
-  const { db, by } = action;
+  const { db } = action;
   const history = await loadHistory(db, mails);
   await markCorrections(db, idsOf(history), 0);
   await markCorrections(
@@ -101,15 +100,14 @@ async function refresh(action: Action, mails: MessageRow[]) {
     idsOf([...group(history, ({ message_id }) => message_id).values()].flatMap(holding)),
     1,
   );
-  if (!history.every(isOfRevision)) await applyLandingCorrections(action, idsOf(mails));
+  // The person names the commit, and it is the archive that changes the states, as for any landing.
+  if (!history.every(isOfRevision))
+    await action.within({ isNews: action.isNews, by: null }, (tx) =>
+      updateLandings(tx, { messages: idsOf(mails) }),
+    );
   const earlier = history.filter(isOfRevision).flatMap(({ target }) => target ?? []);
-  if (earlier.length === 0) return [];
-  const { changes, delegates } = await reassemble(
-    db,
-    [],
-    [...mails, ...(await findByMessageIds(db, new Set(earlier)))],
-  );
-  return [...toStateEvents(changes, by), ...toDelegateEvents(delegates, by)];
+  if (earlier.length > 0)
+    await reassemble(action, [], [...mails, ...(await findByMessageIds(db, new Set(earlier)))]);
 }
 
 /** The corrections of the links from and to the series of these mails, as they are stored. */

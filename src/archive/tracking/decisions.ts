@@ -3,13 +3,10 @@ import type { State } from '../../query/tree.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { saveOverridden } from '../../store/tracking/states.ts';
-import { toStateEvents } from '../events/event-log.ts';
 import { toIso } from '../phrases/time.ts';
-import type { Action } from './action.ts';
-import { readAnnotations, type AnnotationKind } from './annotate.ts';
-import { refreshStatesOf } from '../settle/states.ts';
 import { loadPatchFacts } from '../settle/patch-facts.ts';
 import { computeState } from '../settle/state-rules.ts';
+import { markMails, readAnnotations, type AnnotationKind } from './annotate.ts';
 import { MAX_LENGTH, requireText } from './validate.ts';
 
 export interface Decision {
@@ -45,10 +42,6 @@ async function noteOverriddenStates(db: Database, mails: MessageRow[]): Promise<
       await saveOverridden(db, facts.decision.id, computeState(facts).state);
 }
 
-async function refresh({ db, by }: Action, mails: MessageRow[]) {
-  return toStateEvents((await refreshStatesOf(db, mails)).changes, by);
-}
-
 export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
   name: 'state',
   table: 'decisions',
@@ -65,9 +58,9 @@ export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
   },
   async apply(action, mails) {
     await noteOverriddenStates(action.db, mails);
-    return refresh(action, mails);
+    markMails(action, mails);
   },
-  revert: refresh,
+  revert: markMails,
   describe: ({ state, note }) => ({ text: state ? `set ${state}` : 'left the state to the archive', note }),
   toRecord: ({ state, note, actor, created, undone_by }) => ({
     state,

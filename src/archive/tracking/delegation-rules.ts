@@ -10,12 +10,11 @@ import {
 } from '../../store/tracking/delegates.ts';
 import { requireUser } from '../access/tokens.ts';
 import { BadInput, NotFound } from '../errors.ts';
-import { toDelegateEvents } from '../events/event-log.ts';
 import { toIso } from '../phrases/time.ts';
+import type { Change } from '../settle/changes.ts';
+import { isOpen } from '../settle/state-rules.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { nameOf, requireList, type Actor } from './action.ts';
-import { saveDelegates } from '../settle/delegates.ts';
-import { isOpen } from '../settle/state-rules.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 export interface Rule {
@@ -47,17 +46,14 @@ function parsePath(typed: string): string {
 }
 
 /** Returns how many open patches changed hands. Finished patches change too, but that is no news. */
-async function applyRules({ db, events }: Transaction, list: string): Promise<number> {
-  const series = await loadSeriesOnList(db, list);
+async function applyRules(tx: Transaction, list: string): Promise<number> {
+  const series = await loadSeriesOnList(tx.db, list);
+  const isOfOpenPatch = (change: Change) =>
+    change.type === 'delegate' && change.row.kind !== 'cover' && isOpen(change.row.state);
   let changed = 0;
   for (let at = 0; at < series.length; at += SERIES_PER_STEP) {
-    const changes = await saveDelegates(db, new Set(series.slice(at, at + SERIES_PER_STEP)));
-    const news = toDelegateEvents(
-      changes.filter(({ row }) => isOpen(row.state)),
-      null,
-    );
-    await events.add(news);
-    changed += news.length;
+    tx.marks().addSeries(series.slice(at, at + SERIES_PER_STEP));
+    changed += (await tx.settle(isOfOpenPatch)).length;
   }
   return changed;
 }

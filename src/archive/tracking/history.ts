@@ -109,7 +109,8 @@ async function undoKind(action: Action, kind: AnyKind, id: number) {
   await requireWritable(action, others);
   const rivals = kind.name === 'correction' ? [CORRECTION, DECISION] : [CORRECTION];
   await requireNothingUnseen({ ...action, seen: [action.id] }, rivals, [...mails, ...others]);
-  await action.events.add(await kind.revert(action, mails, entry));
+  await kind.revert(action, mails, entry);
+  await action.settle();
   return { mails, isRepeat: false };
 }
 

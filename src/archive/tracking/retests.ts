@@ -27,10 +27,8 @@ export const RETEST: AnnotationKind<'retests', NewRetest, RetestRecord> = {
     if (context) requireName("a check's context", context);
     return { context: context?.trim() || null };
   },
-  apply: (_action, [mail], { context, actor: by }) =>
-    Promise.resolve(
-      mail?.series ? [{ type: 'series.retest_requested', about: mail.series, details: { by, context } }] : [],
-    ),
+  apply: (action, [mail], { context }) =>
+    action.report(mail?.series ? [{ type: 'retestRequested', series: mail.series, context }] : []),
   describe: ({ context }) => ({ text: `asked for a retest${context ? ` of ${context}` : ''}`, note: null }),
   toRecord: ({ context, actor, created }) => ({ context, by: actor, date: toIso(created) }),
 };

@@ -4,7 +4,7 @@ import { unindexCopies } from '../../store/admin/erase.ts';
 import { loadCopyDetails } from '../../store/admin/shown-copies.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadCopies, loadRows } from '../../store/index/messages.ts';
-import { deleteReceipts, findCopies, loadReceipts, withoutReceipts } from '../../store/ingest/receipts.ts';
+import { deleteReceipts, findCopies, withoutReceipts } from '../../store/ingest/receipts.ts';
 import type { WithdrawalRow } from '../../store/ingest/schema.ts';
 import {
   countMailOn,
@@ -14,13 +14,13 @@ import {
 } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { DAY_MS } from '../../store/time.ts';
-import { dropMails } from '../index/drop-mails.ts';
-import type { Extractor } from '../parse/extract.ts';
-import { saveExtracts } from '../index/index-batch.ts';
+import { dropMails, reportLeaving } from '../index/drop-mails.ts';
+import { markSaved } from '../index/index-mail.ts';
 import { indexPendingBatches } from '../index/pipeline.ts';
-import { passOnSeries } from '../../patchwork/model/forget.ts';
-import { inTransaction, withoutEvents, type Transaction } from '../transaction.ts';
 import { retiringChecks } from '../index/returning.ts';
+import { saveExtracts } from '../index/save-extracts.ts';
+import type { Extractor } from '../parse/extract.ts';
+import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 
 /** A moderator takes this many mails off a list in a day, whatever its size. */
 const FEW_MAILS = 10;
@@ -61,7 +61,7 @@ async function showCopiesLeft(tx: Transaction, extractor: Extractor, mails: Mess
   const readable = new Set(extracts.map(({ facts }) => facts.messageId));
   const unreadable = mails.find(({ message_id }) => !readable.has(message_id));
   if (unreadable) throw new Error(`cannot read any copy that is left of <${unreadable.message_id}>`);
-  await saveExtracts(tx, extracts, false);
+  await markSaved(tx, await saveExtracts(tx, extracts));
 }
 
 async function withdraw(tx: Transaction, extractor: Extractor, list: string, planned: WithdrawalRow[]) {
@@ -81,19 +81,8 @@ async function withdraw(tx: Transaction, extractor: Extractor, list: string, pla
   await retiringChecks(db, messageIds, async () => {
     await deleteReceipts(db, list, raws);
     await unindexCopies(db, await withoutReceipts(db, raws));
-    const left = await loadCopies(db, ids);
-    const staying = new Set(left.map(({ message }) => message));
-    const receipts = await loadReceipts(
-      db,
-      left.map(({ raw }) => raw),
-    );
-    const received = new Set(receipts.flatMap((receipt) => (receipt.list === list ? receipt.raw : [])));
-    const listed = new Set(left.flatMap(({ raw, message }) => (received.has(raw) ? message : [])));
-    await passOnSeries(
-      db,
-      list,
-      mails.filter(({ id }) => !listed.has(id)),
-    );
+    await reportLeaving(tx, mails);
+    const staying = new Set((await loadCopies(db, ids)).map(({ message }) => message));
     const leaving = mails.filter(({ id }) => !staying.has(id));
     await noteShown(db, leaving);
     if (leaving.length > 0) await dropMails(tx, leaving);
@@ -113,7 +102,7 @@ export async function carryOutWithdrawals(store: Store, extractor: Extractor, li
   let withdrawn = 0;
   while (asked.length > 0) {
     const rows = asked.splice(0, MAILS_PER_TRANSACTION).flatMap(([, copies]) => copies);
-    withdrawn += await inTransaction(store, (tx) => withdraw(withoutEvents(tx), extractor, list, rows));
+    withdrawn += await inTransaction(store, (tx) => withdraw(tx, extractor, list, rows), HISTORY);
   }
   return withdrawn;
 }

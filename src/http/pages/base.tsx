@@ -1,7 +1,7 @@
 // Where a series applies, and what is in its way.
-import type { Base } from '../../archive/settle/base-fields.ts';
-import { shortCommitId } from '../../archive/read/landing-phrases.ts';
+import { shortCommitId } from '../../archive/phrases/commit.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import type { Base } from '../../archive/settle/base-fields.ts';
 import type { Links } from '../links.ts';
 import { DateTime } from './components.tsx';
 import { Field } from './standing.tsx';

@@ -1,5 +1,5 @@
+import { shortCommitId } from '../../archive/phrases/commit.ts';
 import { BY_TITLE } from '../../archive/phrases/fixes.ts';
-import { shortCommitId } from '../../archive/read/landing-phrases.ts';
 import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { FixedByEntry } from '../../archive/references/fixed-by.ts';
 import type { FixesEntry } from '../../archive/references/fixes.ts';

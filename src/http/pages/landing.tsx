@@ -1,11 +1,7 @@
+import { shortCommitId } from '../../archive/phrases/commit.ts';
+import { BASE_DESCRIPTIONS, describeEvidence, describeLines } from '../../archive/read/landing-phrases.ts';
 import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { Repair } from '../../archive/repair/repair.ts';
-import {
-  BASE_DESCRIPTIONS,
-  describeEvidence,
-  describeLines,
-  shortCommitId,
-} from '../../archive/read/landing-phrases.ts';
 import { findDiffs } from '../../patch/diff/find-diffs.ts';
 import { normaliseTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';

@@ -1,8 +1,8 @@
 // Where a patch or series stands: whom it waits on, why it has its state, and what came after it.
 import type { ComponentChildren } from 'preact';
-import { shortCommitId } from '../../archive/read/landing-phrases.ts';
-import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
+import { shortCommitId } from '../../archive/phrases/commit.ts';
 import type { MailStatus } from '../../archive/read/mail-status.ts';
+import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
 import type { Links } from '../links.ts';
 import { DateTime } from './components.tsx';

@@ -15,6 +15,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { idKindOf, isPull, seriesKeyOf } from '../model/ids.ts';
 import { inProjects, type ProjectMail } from '../model/project-mail.ts';
 import { commentEvents, discussedIdOf, loadComments } from './comments.ts';
+import type { Change } from '../../archive/settle/changes.ts';
 
 type Test = (entry: ProjectMail) => boolean;
 
@@ -85,18 +86,20 @@ async function loadLogged(db: Database, mails: MessageRow[]) {
   };
 }
 
-/**
- * Logs Patchwork's events for mails that have just been indexed as news. `earlier` are the entries that they had
- * before, and `completed` are the series that they completed, which they need not belong to.
- */
-export async function logPatchworkArrivals(
+/** Logs the events for copies that were received as news, and for series that were completed, with or without them. */
+export async function logArrivals(
   db: Database,
-  messageIds: string[],
-  earlier: ProjectMail[],
-  completed: number[],
+  received: Change<'received'>[],
+  completed: Change<'completed'>[],
 ): Promise<void> {
-  const known = new Set(earlier.map(keyOfProjectMail));
-  const entries = await inProjects(db, await findByMessageIds(db, new Set(messageIds)));
+  if (received.length + completed.length === 0) return;
+  const known = new Set(
+    received.flatMap(({ former }) =>
+      former && !former.row.is_ignored ? former.lists.map((list) => keyOf(former.row.message_id, list)) : [],
+    ),
+  );
+  const messageIds = new Set(received.map(({ copy }) => copy.facts.messageId));
+  const entries = await inProjects(db, await findByMessageIds(db, messageIds));
   const news = entries.filter((entry) => !known.has(keyOfProjectMail(entry)));
   await insertRows(
     db,
@@ -105,7 +108,10 @@ export async function logPatchworkArrivals(
   );
 
   const arrived = news.map(({ row }) => row);
-  const series = new Set([...arrived.flatMap((row) => row.series ?? []), ...completed]);
+  const series = new Set([
+    ...arrived.flatMap((row) => row.series ?? []),
+    ...completed.map((change) => change.series),
+  ]);
   const members = (await loadRows(db, 'series', series)).sort(
     (a, b) => positionOf(a) - positionOf(b) || a.date - b.date || a.id - b.id,
   );

@@ -1,78 +1,55 @@
 import { group } from 'd3-array';
-import type { EventType } from '../../store/durable-schema.ts';
-import { insertPatchworkEvents, loadLatestCheckIds, type NewPatchworkEvent } from '../store/events.ts';
-import { loadProjectFields, type Listed } from '../store/project-fields.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
+import type { Change } from '../../archive/settle/changes.ts';
+import { loadRows } from '../../store/index/messages.ts';
+import type { Database } from '../../store/schema.ts';
 import { idKindOf } from '../model/ids.ts';
-import type { EventDetails } from '../../archive/events/event-details.ts';
 import { inProjects } from '../model/project-mail.ts';
+import { insertPatchworkEvents, loadLatestCheckIds, type NewPatchworkEvent } from '../store/events.ts';
 
-export interface Change {
-  type: EventType;
-  row: MessageRow;
-  details?: EventDetails;
-}
-
+type Logged = Change<'state' | 'delegate' | 'checked'>;
 type Counterpart = Omit<NewPatchworkEvent, 'list' | 'message_id'>;
 
+const mailOf = (change: Logged) => (change.type === 'checked' ? change.mail : change.row.id);
+
 function counterpartOf(
-  { type, row, details = {} }: Change,
-  checkIds: Map<string, number>,
+  change: Logged,
+  actor: string | null,
+  checkId: (context: string) => number | undefined,
 ): Counterpart | null {
-  const { by: actor = null, previousState, previousDelegate = null, delegate = null, check } = details;
-  if (type === 'patch.state_changed' && previousState)
-    return { category: 'patch-state-changed', previous: previousState, current: row.state, actor };
-  if (type === 'patch.delegated')
-    return { category: 'patch-delegated', previous: previousDelegate, current: delegate, actor };
-  const check_id = check && checkIds.get(`${row.message_id} ${check.context}`);
-  return check && check_id ? { category: 'check-created', check_id, actor: check.by } : null;
+  if (change.type === 'state')
+    return (
+      change.previous && {
+        category: 'patch-state-changed',
+        previous: change.previous,
+        current: change.state,
+        actor,
+      }
+    );
+  if (change.type === 'delegate')
+    return {
+      category: 'patch-delegated',
+      previous: change.previousDelegate,
+      current: change.delegate,
+      actor,
+    };
+  const check_id = checkId(change.check.context);
+  return check_id ? { category: 'check-created', check_id, actor } : null;
 }
 
-/** Logs Patchwork's counterpart of each event that has one, in every project that has the patch. */
-export async function logPatchworkChanges(db: Database, all: Change[]): Promise<void> {
-  const ofPatches = all.filter(({ row }) => idKindOf(row) === 'patch');
+/** Logs each change of a patch in every project that has the patch. */
+export async function logChanges(db: Database, changes: Logged[], by: string | null): Promise<void> {
+  const patches = (await loadRows(db, 'id', changes.map(mailOf))).filter((row) => idKindOf(row) === 'patch');
   const checks = await loadLatestCheckIds(
     db,
-    ofPatches.flatMap(({ row, details }) => (details?.check ? row.message_id : [])),
+    changes.some(({ type }) => type === 'checked') ? patches.map(({ message_id }) => message_id) : [],
   );
   const checkIds = new Map(checks.map(({ id, message_id, context }) => [`${message_id} ${context}`, id]));
-  const changes = ofPatches.flatMap((change) => {
-    const counterpart = counterpartOf(change, checkIds);
-    return counterpart ? { row: change.row, counterpart } : [];
-  });
-  const entries = await inProjects(
-    db,
-    changes.map(({ row }) => row),
+  const projectsOf = group(await inProjects(db, patches), ({ row }) => row.id);
+  const events = changes.flatMap((change) =>
+    (projectsOf.get(mailOf(change)) ?? []).flatMap(({ row: { message_id }, list }) => {
+      const counterpart = counterpartOf(change, by, (context) => checkIds.get(`${message_id} ${context}`));
+      return counterpart ? { ...counterpart, list, message_id } : [];
+    }),
   );
-  const entriesById = group(entries, ({ row }) => row.id);
-  const events = changes.flatMap(({ row: { id, message_id }, counterpart }) =>
-    (entriesById.get(id) ?? []).map(({ list }) => ({ ...counterpart, list, message_id })),
-  );
-  await insertPatchworkEvents(db, events);
-}
-
-/** Runs `relate`, and logs an event for each of these patches whose group of related patches it changed. */
-export async function withRelationEvents(
-  db: Database,
-  patches: Listed[],
-  actor: string,
-  relate: () => Promise<unknown>,
-): Promise<void> {
-  const load = () =>
-    loadProjectFields(
-      db,
-      patches.map(({ message_id }) => message_id),
-    );
-  const before = new Map(
-    (await load()).map(({ message_id, list, relation }) => [`${list} ${message_id}`, relation]),
-  );
-  await relate();
-  const events = (await load()).flatMap(({ message_id, list, relation }): NewPatchworkEvent[] => {
-    const previous = before.get(`${list} ${message_id}`)?.toString() ?? null;
-    const current = relation?.toString() ?? null;
-    return previous === current
-      ? []
-      : [{ category: 'patch-relation-changed', list, message_id, previous, current, actor }];
-  });
   await insertPatchworkEvents(db, events);
 }

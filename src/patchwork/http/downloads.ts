@@ -4,7 +4,7 @@ import { findMailById, seriesKeyOf } from '../model/ids.ts';
 import type { ProjectMail } from '../model/project-mail.ts';
 import { loadProjectSeries, withDependencies } from '../model/mbox.ts';
 import type { Context } from '../../http/context.ts';
-import { asPatchworkFile, sendPatchworkMbox } from '../../http/downloads.ts';
+import { asPatchFile, sendPatchesMbox } from '../../http/downloads.ts';
 import { loadEmbedder } from './embedded.ts';
 import { apiRootOf, parametersOf, parseId } from './route.ts';
 
@@ -21,7 +21,7 @@ export async function sendMailFile(reply: FastifyReply, context: Context, entry:
   const name = (await namesOf(reply, context, entry)).mail;
   if (file === 'raw') {
     const diff = await context.reads('diff', { row }, reply);
-    return asPatchworkFile(reply, name, 'diff').send(diff);
+    return asPatchFile(reply, name, 'diff').send(diff);
   }
   const series = parametersOf(reply.request).series?.at(-1);
   if (series !== undefined && series !== '*') {
@@ -30,8 +30,8 @@ export async function sendMailFile(reply: FastifyReply, context: Context, entry:
       throw new NotFound(`<${row.message_id}> is not in the series ${series}`);
   }
   const rows = series === undefined ? [row] : await withDependencies(db, row, list);
-  asPatchworkFile(reply, name, row.kind === 'cover' ? 'mbox' : 'patch');
-  return sendPatchworkMbox(reply, context.reads, list, rows);
+  asPatchFile(reply, name, row.kind === 'cover' ? 'mbox' : 'patch');
+  return sendPatchesMbox(reply, context.reads, list, rows);
 }
 
 export async function sendSeriesFile(reply: FastifyReply, context: Context, entry: ProjectMail) {
@@ -39,6 +39,6 @@ export async function sendSeriesFile(reply: FastifyReply, context: Context, entr
   const patches = await loadProjectSeries(context.store.read, row, list);
   if (patches.length === 0) throw new NotFound(`${list} has no patch of the series <${row.message_id}>`);
   const names = await namesOf(reply, context, entry);
-  asPatchworkFile(reply, names.series ?? names.mail, 'patch');
-  return sendPatchworkMbox(reply, context.reads, list, patches);
+  asPatchFile(reply, names.series ?? names.mail, 'patch');
+  return sendPatchesMbox(reply, context.reads, list, patches);
 }

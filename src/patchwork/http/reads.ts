@@ -1,28 +1,30 @@
 // The answers that can be large or that parse mail. The server runs them in its reading processes.
-import type { ProjectMail } from '../model/project-mail.ts';
+import { readRaw } from '../../archive/read/mail.ts';
+import { addReads } from '../../http/reads.ts';
+import { readAllFields } from '../../mail/header.ts';
+import { analyse } from '../../patch/analyse.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { Database } from '../../store/schema.ts';
+import { contentOf, diffOf, parseName } from '../mail/summary.ts';
 import { seriesKeyOf } from '../model/ids.ts';
 import { readPatchworkMboxPortion } from '../model/mbox.ts';
+import type { ProjectMail } from '../model/project-mail.ts';
 import {
   findProjectMail,
   listComments,
   listProjectMails,
   listSenders,
-  withProjectFields,
   withMembers,
+  withProjectFields,
   withTracking,
-  type ProjectMailKind,
   type Listing,
+  type ProjectMailKind,
 } from '../model/read.ts';
-import { readRaw } from '../../archive/read/mail.ts';
-import { readAllFields } from '../../mail/header.ts';
-import { analyse } from '../../patch/analyse.ts';
-import { contentOf, diffOf, parseName } from '../mail/summary.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
-import type { Database } from '../../store/schema.ts';
+import { readPatchworkBundles } from './bundle-reads.ts';
 import { loadEmbedder, type Embedder } from './embedded.ts';
 import { readEvents } from './event-reads.ts';
-import { found, type ApiRoot } from './route.ts';
 import { pageOf, type PageRequest } from './paging.ts';
+import { found, type ApiRoot } from './route.ts';
 
 const rowsOf = (entries: ProjectMail[]) => entries.map(({ row }) => row);
 
@@ -156,8 +158,8 @@ const consistent =
   (store: Store, options: Options) =>
     store.snapshot((db) => read(db, options));
 
-export const PATCHWORK_READS = {
-  patchworkMboxPortion: readPatchworkMboxPortion,
+const PATCHWORK_READS = {
+  patchworkBundles: readPatchworkBundles,
   patchworkEvents: consistent(readEvents),
   patchworkList: consistent(
     async (db, { root, kind, listing }: { root: ApiRoot; kind: ProjectMailKind; listing: Listing }) => {
@@ -179,3 +181,11 @@ export const PATCHWORK_READS = {
     return { ...page, items: await toPeople(db, root, senders) };
   }),
 };
+
+type PatchworkReads = typeof PATCHWORK_READS;
+declare module '../../http/reads.ts' {
+  interface AllReads extends PatchworkReads {}
+}
+
+// Every mbox of a list's patches, a bundle's too, then carries the ids that Patchwork's clients expect.
+addReads({ ...PATCHWORK_READS, patchesPortion: readPatchworkMboxPortion });

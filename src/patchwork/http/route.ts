@@ -34,6 +34,11 @@ export type AddRoute = (
   answer: (call: Call) => unknown,
 ) => void;
 
+const ACCESS: FastifyContextConfig = {
+  writesWithBasic: true,
+  refusals: { noToken: 'Authentication credentials were not provided.', badToken: 'Invalid token.' },
+  showsWhatItChanges: true,
+};
 const NEWEST_VERSION = 1.3;
 const PREFIXES = ['/api', String.raw`/api/:version(^1\.[0-3]$)`];
 
@@ -85,6 +90,6 @@ export function routeAdder(server: FastifyInstance, context: { settings: Setting
       });
     };
     for (const url of PREFIXES.flatMap((prefix) => [`${prefix}${path}/`, `${prefix}${path}`]))
-      server.route({ method, url, config: { ...config, isPatchwork: true }, handler });
+      server.route({ method, url, config: { ...config, ...ACCESS }, handler });
   };
 }

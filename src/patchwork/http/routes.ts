@@ -1,6 +1,7 @@
 // Patchwork's REST API, versions 1.0 to 1.3.
-import { addProjects } from '../model/projects.ts';
 import type { Context, Server } from '../../http/context.ts';
+import { addRoutes } from '../../http/server.ts';
+import { addProjects } from '../model/projects.ts';
 import { addressRoutes } from './addresses.ts';
 import { acceptForms } from './body.ts';
 import { bundleRoutes } from './bundles.ts';
@@ -8,14 +9,14 @@ import { checkRoutes } from './checks.ts';
 import { commentRoutes } from './comments.ts';
 import { sendPatchworkError } from './errors.ts';
 import { eventRoutes } from './events.ts';
-import { routeAdder } from './route.ts';
 import { patchRoutes } from './patches.ts';
 import { peopleRoutes } from './people.ts';
 import { projectRoutes } from './projects.ts';
+import { routeAdder } from './route.ts';
 
 const COLLECTIONS = ['projects', 'users', 'people', 'patches', 'covers', 'series', 'events', 'bundles'];
 
-export async function patchworkRoutes(server: Server, context: Context): Promise<void> {
+async function patchworkRoutes(server: Server, context: Context): Promise<void> {
   await addProjects(
     context.store,
     context.settings.mailboxes.flatMap(({ lists }) => lists.map(({ name }) => name)),
@@ -27,7 +28,7 @@ export async function patchworkRoutes(server: Server, context: Context): Promise
     route('GET', '', {}, ({ root }) =>
       Object.fromEntries(COLLECTIONS.map((name) => [name, `${root.api}/${name}/`])),
     );
-    for (const addRoutes of [
+    for (const add of [
       projectRoutes,
       peopleRoutes,
       patchRoutes,
@@ -36,7 +37,9 @@ export async function patchworkRoutes(server: Server, context: Context): Promise
       eventRoutes,
       bundleRoutes,
     ])
-      addRoutes(route, context);
+      add(route, context);
   });
   addressRoutes(server, context);
 }
+
+addRoutes(patchworkRoutes);

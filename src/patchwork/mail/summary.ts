@@ -1,5 +1,6 @@
 // Reads a mail as Patchwork presents it.
 import { hash } from 'node:crypto';
+import { addSummariser, type ExtractedMail } from '../../archive/parse/extract.ts';
 import { addressesIn, readListIds } from '../../mail/list-identity.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { diffText, proseLines } from '../../patch/section.ts';
@@ -59,7 +60,7 @@ export function contentOf({ sections }: Analysis, isPatch: boolean): string {
 }
 
 /** What is stored of each mail, so that a list of them needs no parsing. */
-export function summariseForPatchwork(analysis: Analysis) {
+function summariseForPatchwork(analysis: Analysis) {
   const { mail, kind, pull } = analysis;
   const diff = kind === 'patch' || kind === 'pull' ? diffOf(analysis) : null;
   const { name, title } = parseName(mail.subject ?? analysis.subject.title);
@@ -77,4 +78,8 @@ export function summariseForPatchwork(analysis: Analysis) {
   };
 }
 
-export type PatchworkSummary = ReturnType<typeof summariseForPatchwork>;
+type PatchworkSummary = ReturnType<typeof summariseForPatchwork>;
+
+const NAME = 'patchwork';
+addSummariser(NAME, summariseForPatchwork);
+export const summaryOf = ({ summaries }: ExtractedMail) => summaries[NAME] as PatchworkSummary;

@@ -1,14 +1,14 @@
 import { BadInput } from '../../archive/errors.ts';
-import { PatchworkClient, toApiUrl } from './client.ts';
-import { migratePatchwork, type MigrationReport } from './migrate.ts';
-import type { Changes, Problem } from './migration.ts';
-import { parseStateMap } from './survey.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
+import type { WithExtractor } from '../../plugin.ts';
 import { readKeepsNoArchive } from '../../settings/settings.ts';
 import { parseUrl } from '../../settings/values.ts';
 import { Progress } from '../../terminal/progress.ts';
 import { printJson, printLines, warn } from '../../terminal/terminal.ts';
-import { withExtractor } from '../../cli/with-extractor.ts';
+import { PatchworkClient, toApiUrl } from './client.ts';
+import { migratePatchwork, type MigrationReport } from './migrate.ts';
+import type { Changes, Problem } from './migration.ts';
+import { parseStateMap } from './survey.ts';
 
 const STEP_NAMES = {
   list: 'listing the patches and covers',
@@ -71,9 +71,18 @@ function readToken(): string | undefined {
   return token;
 }
 
+export interface MigrationFlags {
+  project: string;
+  list: string;
+  mapState?: string[];
+  pause?: number;
+  json?: boolean;
+}
+
 export default async function migrate(
+  withExtractor: WithExtractor,
   typedUrl: string,
-  options: { project: string; list: string; mapState?: string[]; pause?: number; json?: boolean },
+  options: MigrationFlags,
 ): Promise<void> {
   const url = parseUrl('the URL', typedUrl, ['http', 'https'], 'https://patchwork.example.org/api/');
   if (url.username || url.password)

@@ -1,10 +1,10 @@
 // Takes over a project from a running Patchwork. Every step may be repeated, and then changes only what is new there.
+import type { Extractor } from '../../archive/parse/extract.ts';
+import { toIso } from '../../archive/phrases/time.ts';
+import { HISTORY, inTransaction } from '../../archive/transaction.ts';
 import type { State } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { readMeta, writeMeta } from '../../store/meta.ts';
-import type { Extractor } from '../../archive/parse/extract.ts';
-import { toIso } from '../../archive/phrases/time.ts';
-import { inTransaction } from '../../archive/transaction.ts';
 import type { PatchworkClient } from './client.ts';
 import {
   chunksOf,
@@ -86,13 +86,16 @@ async function setAll(migration: Migration, { patches, covers }: Survey): Promis
   const numberedSeries = new Set<number>();
   let done = 0;
   for (const chunk of chunksOf(patches, SET_PER_STEP)) {
-    await inTransaction(store, async (tx) =>
-      takeFields(tx, migration, await takeMailIds(tx.db, migration, 'patch', chunk, numberedSeries)),
+    await inTransaction(
+      store,
+      async (tx) =>
+        takeFields(tx, migration, await takeMailIds(tx.db, migration, 'patch', chunk, numberedSeries)),
+      HISTORY,
     );
     observer.progressed?.('set', (done += chunk.length), patches.length);
   }
   for (const chunk of chunksOf(patches, SET_PER_STEP))
-    await inTransaction(store, (tx) => stopInheritance(tx, migration, chunk));
+    await inTransaction(store, (tx) => stopInheritance(tx, migration, chunk), HISTORY);
   for (const chunk of chunksOf(covers, SET_PER_STEP))
     await inTransaction(store, ({ db }) => takeMailIds(db, migration, 'cover', chunk, numberedSeries));
   for (const { series = [], messageId } of [...patches, ...covers])

@@ -1,10 +1,7 @@
 // What the steps of one migration share.
+import type { Extractor } from '../../archive/parse/extract.ts';
 import type { State } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { insertAction } from '../../store/tracking/actions.ts';
-import type { Extractor } from '../../archive/parse/extract.ts';
-import type { Action } from '../../archive/tracking/action.ts';
-import { withoutEvents, type Transaction } from '../../archive/transaction.ts';
 import type { Cover, Patch, Project } from './answers.ts';
 import type { PatchworkClient } from './client.ts';
 import type { SiteClock } from './site-clock.ts';
@@ -64,11 +61,6 @@ export interface Migration {
 
 /** The name in a patch's history. Patchwork's patches do not say who set their fields. */
 export const ACTOR = 'Patchwork';
-
-/** Starts an action that logs no events, within a transaction that may hold many. */
-export async function beginAction(tx: Transaction, by = ACTOR, now = tx.now): Promise<Action> {
-  return { ...withoutEvents(tx), now, id: await insertAction(tx.db, by, now), actor: by, by };
-}
 
 export function* chunksOf<Item>(items: Item[], size: number): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);

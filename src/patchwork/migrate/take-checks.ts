@@ -1,16 +1,17 @@
-import { CHECK_STATES } from '../../query/tree.ts';
-import type { Row } from '../../store/durable-schema.ts';
-import { loadMigrated, saveMigrated } from '../store/migrated.ts';
-import { loadAnnotations } from '../../store/tracking/annotations.ts';
 import { BadInput } from '../../archive/errors.ts';
+import { beginAction } from '../../archive/tracking/action.ts';
 import { annotate } from '../../archive/tracking/annotate.ts';
 import { CHECK, type NewCheck } from '../../archive/tracking/checks.ts';
 import { MAX_LENGTH } from '../../archive/tracking/validate.ts';
 import type { Transaction } from '../../archive/transaction.ts';
+import { CHECK_STATES } from '../../query/tree.ts';
+import type { Row } from '../../store/durable-schema.ts';
+import { loadAnnotations } from '../../store/tracking/annotations.ts';
 import { idKindOf } from '../model/ids.ts';
+import { loadMigrated, saveMigrated } from '../store/migrated.ts';
 import { parseTime, type Check } from './answers.ts';
 import { fieldKey } from './merge.ts';
-import { ACTOR, beginAction, type Migration, type SurveyedCover } from './migration.ts';
+import { ACTOR, type Migration, type SurveyedCover } from './migration.ts';
 import type { Moment } from './site-clock.ts';
 import { findOnList, takeIds } from './take-ids.ts';
 import { takeUsers } from './take-profiles.ts';
@@ -21,7 +22,7 @@ export type TimedCheck = Check & { moment: Moment | undefined };
 const OUTDATED_CHECK: typeof CHECK = {
   ...CHECK,
   parse: (check) => ({ ...CHECK.parse(check), is_latest: 0 }),
-  apply: () => Promise.resolve([]),
+  apply() {},
 };
 
 function faultOf(check: NewCheck): string | undefined {
@@ -107,7 +108,7 @@ async function takeChecksOf(tx: Transaction, migration: Migration, messageId: st
       );
       const kind = !ours || replaces(migration, check, moment, ours) ? CHECK : OUTDATED_CHECK;
       if (ours && kind === CHECK) postedHere.delete(ours);
-      const action = await beginAction(tx, actorOf(theirs), Math.min(moment.time, tx.now));
+      const action = await beginAction({ ...tx, now: Math.min(moment.time, tx.now) }, actorOf(theirs));
       await annotate(action, kind, [{ messageId, wholeSeries: false }], check);
       [row] = await loadAnnotations(tx.db, 'checks', { actions: [action.id] });
       if (row) await saveMigrated(tx.db, keyOf(theirs), String(row.id));

@@ -1,18 +1,19 @@
 // Takes over what Patchwork's lists say of patches and covers: ids, states, delegates, commit references and archived flags.
 import { group } from 'd3-array';
-import { loadProjectFields } from '../store/project-fields.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
-import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
-import { loadDelegates } from '../../store/tracking/delegates.ts';
+import { beginAction } from '../../archive/tracking/action.ts';
 import { annotate } from '../../archive/tracking/annotate.ts';
 import { DECISION } from '../../archive/tracking/decisions.ts';
 import { DELEGATION } from '../../archive/tracking/delegations.ts';
 import type { Transaction } from '../../archive/transaction.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
+import { loadDelegates } from '../../store/tracking/delegates.ts';
 import type { Claim } from '../model/adopt-ids.ts';
 import { idKindOf } from '../model/ids.ts';
 import { setProjectFields } from '../model/project-fields.ts';
+import { loadProjectFields } from '../store/project-fields.ts';
 import { chooseChanges } from './merge.ts';
-import { ACTOR, beginAction, type Migration, type SurveyedCover, type SurveyedPatch } from './migration.ts';
+import { ACTOR, type Migration, type SurveyedCover, type SurveyedPatch } from './migration.ts';
 import { claimsOf, findOnList, takeIds } from './take-ids.ts';
 
 const messageIdsOf = (mails: { messageId: string }[]) => mails.map(({ messageId }) => messageId);
@@ -65,7 +66,10 @@ async function takeStates(tx: Transaction, migration: Migration, patches: Survey
     ours: decisions.get(messageId)?.state ?? null,
   }));
   for (const [state, same] of group(await chooseChanges(tx.db, migration, fields), ({ theirs }) => theirs)) {
-    await annotate(await beginAction(tx), DECISION, targetsOf(same), { state, note: noteOf(migration) });
+    await annotate(await beginAction(tx, ACTOR), DECISION, targetsOf(same), {
+      state,
+      note: noteOf(migration),
+    });
     migration.changes.states += same.length;
   }
 }
@@ -80,7 +84,7 @@ async function takeDelegates(tx: Transaction, migration: Migration, patches: Sur
   });
   for (const [name, same] of group(await chooseChanges(tx.db, migration, fields), ({ theirs }) => theirs)) {
     const delegation = { delegate: name ?? { auto: true as const }, note: noteOf(migration) };
-    await annotate(await beginAction(tx), DELEGATION, targetsOf(same), delegation);
+    await annotate(await beginAction(tx, ACTOR), DELEGATION, targetsOf(same), delegation);
     migration.changes.delegates += same.length;
   }
 }
@@ -100,7 +104,7 @@ export async function stopInheritance(tx: Transaction, migration: Migration, pat
     )
     .map(({ message_id }) => ({ messageId: message_id }));
   if (heirs.length > 0)
-    await annotate(await beginAction(tx), DELEGATION, targetsOf(heirs), {
+    await annotate(await beginAction(tx, ACTOR), DELEGATION, targetsOf(heirs), {
       delegate: null,
       note: noteOf(migration),
     });

@@ -1,11 +1,10 @@
 // Takes over what needs requests for each patch or cover: its mail, its comments and its checks.
 import { asError } from 'catch-unknown';
-import Type, { type TSchema } from 'typebox';
-import { fileSource } from '../../sources/files/file-source.ts';
-import { incomingMail } from '../../sources/incoming.ts';
 import { importMail } from '../../archive/ingest/import.ts';
 import { asksNotToBeArchived } from '../../archive/ingest/screen.ts';
-import { inTransaction } from '../../archive/transaction.ts';
+import { HISTORY, inTransaction } from '../../archive/transaction.ts';
+import { fileSource } from '../../sources/files/file-source.ts';
+import { incomingMail } from '../../sources/incoming.ts';
 import { readProjectFields, setProjectFields } from '../model/project-fields.ts';
 import { Check, Project, WholeMail, type Cover } from './answers.ts';
 import { Refusal } from './client.ts';
@@ -14,6 +13,7 @@ import { ACTOR, type Migration, type SurveyedCover } from './migration.ts';
 import { rebuildMail, toMessageId } from './rebuild-mail.ts';
 import { takeChecks, type TimedCheck } from './take-checks.ts';
 import { claimsOf, findOnList, reserveIds, takeIds } from './take-ids.ts';
+import Type, { type TSchema } from 'typebox';
 
 export type Route = 'patches' | 'covers';
 type Comment = Cover & { messageId: string; addressed: boolean | null };
@@ -126,5 +126,5 @@ export async function takeMail(migration: Migration, route: Route, items: Survey
       timed.push({ ...check, moment: await migration.clock.read(check.date) });
     checks.set(patch, timed);
   }
-  await inTransaction(store, (tx) => takeChecks(tx, migration, checks));
+  await inTransaction(store, (tx) => takeChecks(tx, migration, checks), HISTORY);
 }

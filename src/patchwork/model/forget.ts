@@ -1,26 +1,29 @@
-import { group } from 'd3-array';
+import type { Change } from '../../archive/settle/changes.ts';
+import { findByMessageIds } from '../../store/index/messages.ts';
+import type { Database } from '../../store/schema.ts';
 import { erasePatchworkEvents, passOnSeriesEvents } from '../store/events.ts';
 import { hasAnyMailFrom, loadIdsOf, loadListings, retireId, updateId } from '../store/ids.ts';
 import { eraseProjectFields } from '../store/project-fields.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
 
-/** A series keeps its id when the mail that holds it leaves. Call this before its thread is assembled again. */
-export async function passOnSeries(db: Database, list: string | null, leaving: MessageRow[]): Promise<void> {
-  const seriesOf = new Map(leaving.map(({ message_id, series }) => [message_id, series]));
-  const members = await loadListings(
+/** A series keeps its id when the mail that holds it leaves the list. */
+export async function passOnSeries(db: Database, left: Change<'left'>[]): Promise<void> {
+  const fellowsOf = new Map(left.map(({ messageId, fellows }) => [messageId, fellows]));
+  const held = (await loadIdsOf(db, fellowsOf.keys())).filter(({ kind }) => kind === 'series');
+  const rows = await findByMessageIds(
     db,
-    'series',
-    leaving.flatMap(({ series }) => series ?? []),
+    new Set(held.flatMap(({ key }) => [key, ...(fellowsOf.get(key) ?? [])])),
   );
-  const staying = group(
-    members.filter(({ message_id }) => !seriesOf.has(message_id)).sort((a, b) => a.id - b.id),
-    (mail) => `${mail.series} ${mail.list}`,
+  const listings = await loadListings(
+    db,
+    'id',
+    rows.map(({ id }) => id),
   );
-  for (const id of await loadIdsOf(db, seriesOf.keys())) {
-    const heir = staying.get(`${seriesOf.get(id.key)} ${id.list}`)?.[0];
-    if (id.kind !== 'series' || id.list !== (list ?? id.list) || !heir) continue;
-    await updateId(db, id, { key: heir.message_id });
-    await passOnSeriesEvents(db, id.key, id.list, heir.message_id);
+  const listed = new Set(listings.map(({ message_id, list }) => `${list} ${message_id}`));
+  for (const id of held) {
+    const heir = [id.key, ...(fellowsOf.get(id.key) ?? [])].find((each) => listed.has(`${id.list} ${each}`));
+    if (heir === undefined || heir === id.key) continue;
+    await updateId(db, id, { key: heir });
+    await passOnSeriesEvents(db, id.key, id.list, heir);
   }
 }
 

@@ -5,7 +5,7 @@ import { findByMessageIds, loadLists } from '../../store/index/messages.ts';
 import { OWN_IDS_AFTER } from '../../store/migrations/format-2/own-ids.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { hasMailFrom, lastOwnId, loadHolders, loadIdsOf, loadListings, updateId } from '../store/ids.ts';
-import type { IdKind, IdRow } from '../store/schema.ts';
+import { ID_KINDS, type IdKind, type IdRow } from '../store/schema.ts';
 
 /** Something that has an id. `IdRow` says what `key` and `list` hold for each kind. */
 export type Numbered = Pick<IdRow, 'kind' | 'key' | 'list'>;
@@ -53,6 +53,14 @@ export async function giveIds(db: Database, things: Numbered[]): Promise<void> {
 
 export function giveUserId(db: Database, name: string): Promise<void> {
   return giveIds(db, [{ kind: 'user', key: name, list: '' }]);
+}
+
+/** Leaves out this many ids of each kind, by a row that names nothing. Those of checks follow their rows. */
+export async function skipIds(db: Database, gap: number): Promise<void> {
+  for (const kind of ID_KINDS.filter((each) => each !== 'check')) {
+    const id = (await lastOwnId(db, kind)) + gap;
+    await insertRows(db, 'patchwork_ids', [{ kind, id, key: '', list: '', is_adopted: 0, is_current: 0 }]);
+  }
 }
 
 export async function giveRelationId(db: Database): Promise<number> {

@@ -1,12 +1,13 @@
 // A project is a list.
 import { group } from 'd3-array';
-import type { PatchworkSummary } from '../mail/summary.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
-import { loadLists } from '../../store/index/messages.ts';
-import { loadAllOf } from '../store/listing.ts';
-import type { Database } from '../../store/schema.ts';
+import type { ExtractedMail } from '../../archive/parse/extract.ts';
 import { requireList, type Actor } from '../../archive/tracking/action.ts';
 import { inTransaction } from '../../archive/transaction.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadLists } from '../../store/index/messages.ts';
+import type { Database } from '../../store/schema.ts';
+import { summaryOf } from '../mail/summary.ts';
+import { loadAllOf } from '../store/listing.ts';
 import { findNumbered, giveIds } from './ids.ts';
 import { loadProfiles, setProfile, type Profiles } from './profiles.ts';
 
@@ -50,13 +51,10 @@ export function updateProject(
 }
 
 /** A project takes its List-Id and its address from the first mail that states them and that reached no other list. */
-export async function learnListIdentities(
-  db: Database,
-  mails: { id: number; patchwork: PatchworkSummary }[],
-) {
+export async function learnListIdentities(db: Database, mails: ExtractedMail[]) {
   const telling = new Map(
-    mails.flatMap(({ id, patchwork }) =>
-      PLAIN_NAME.test(patchwork.listId ?? '') ? [[id, patchwork] as const] : [],
+    mails.flatMap((mail) =>
+      PLAIN_NAME.test(summaryOf(mail).listId ?? '') ? [[mail.id, summaryOf(mail)] as const] : [],
     ),
   );
   const lists = [...group(await loadLists(db, [...telling.keys()]), ({ message }) => message).values()];

@@ -1,18 +1,17 @@
-import type { State } from '../../query/tree.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
-import type { Listed } from '../store/project-fields.ts';
-import { loadDelegates } from '../../store/tracking/delegates.ts';
 import { requireUser } from '../../archive/access/tokens.ts';
-import { withRelationEvents } from '../events/changes.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import { inAction, requireList, type Actor } from '../../archive/tracking/action.ts';
 import { annotate } from '../../archive/tracking/annotate.ts';
 import { DECISION } from '../../archive/tracking/decisions.ts';
 import { DELEGATION } from '../../archive/tracking/delegations.ts';
 import { inTransaction } from '../../archive/transaction.ts';
-import type { ProjectMail } from './project-mail.ts';
+import type { State } from '../../query/tree.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { loadDelegates } from '../../store/tracking/delegates.ts';
+import type { Listed } from '../store/project-fields.ts';
 import { setProjectFields, type ProjectFields } from './project-fields.ts';
-import { setRelated } from './related.ts';
+import type { ProjectMail } from './project-mail.ts';
+import { setRelated, withRelationEvents } from './related.ts';
 
 /** A field that is left out stays as it is. */
 export interface PatchChange extends ProjectFields {

@@ -1,11 +1,8 @@
 // An archive that goes on from a backup cannot know what the original did afterwards.
-import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { IS_BACKUP_KEY, readMeta, writeMeta } from '../meta.ts';
-import { lastOwnId } from '../../patchwork/store/ids.ts';
-import { ID_KINDS } from '../../patchwork/store/schema.ts';
 import type { Database } from '../schema.ts';
-import { SERIAL_TABLES } from './tables.ts';
+import { serialTables } from './tables.ts';
 
 /**
  * No archive gives out ids of one kind this fast. As the gap grows evenly with time, archives that are restored from
@@ -15,6 +12,14 @@ const IDS_PER_MS = 10;
 const SKIPPED_AT_KEY = 'ids-skipped-at';
 /** No client keeps the ids of these, and search relies on those of mails being dense. */
 const DENSE_TABLES = ['raw_mails', 'commits'];
+
+type Skip = (db: Database, gap: number) => Promise<void>;
+const otherCounters: Skip[] = [];
+
+/** For ids that a plug-in counts up itself. */
+export function addCounter(skip: Skip): void {
+  otherCounters.push(skip);
+}
 
 /** A time at which the archive had given out no more ids than its counters say. */
 async function lastKnownTime(db: Database): Promise<number | undefined> {
@@ -34,12 +39,9 @@ async function skipLostIds(db: Database, store: Store): Promise<void> {
   // A clock that is behind the original's is wrong by an unknown time, for which the difference stands in.
   const gap = IDS_PER_MS * Math.abs(now - ((await lastKnownTime(db)) ?? now));
   if (gap === 0) return;
-  for (const table of SERIAL_TABLES.filter((name) => !DENSE_TABLES.includes(name)))
+  for (const table of serialTables().filter((name) => !DENSE_TABLES.includes(name)))
     await store.continueSerial(db, table, (await store.lastSerial(db, table)) + gap);
-  for (const kind of ID_KINDS.filter((each) => each !== 'check')) {
-    const id = (await lastOwnId(db, kind)) + gap;
-    await insertRows(db, 'patchwork_ids', [{ kind, id, key: '', list: '', is_adopted: 0, is_current: 0 }]);
-  }
+  for (const skip of otherCounters) await skip(db, gap);
   await writeMeta(db, SKIPPED_AT_KEY, String(now));
 }
 

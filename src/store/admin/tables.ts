@@ -1,19 +1,19 @@
 // Operations on all tables, such as copying an archive.
-import { sql } from 'kysely';
 import { asError } from 'catch-unknown';
+import { sql } from 'kysely';
 import { BASE_PAGED_BY } from '../bases/schema.ts';
 import { BUNDLE_PAGED_BY } from '../bundles/schema.ts';
 import { insertRows } from '../chunks.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { INGEST_PAGED_BY } from '../ingest/schema.ts';
 import { LANDING_PAGED_BY } from '../landing/schema.ts';
-import { PATCHWORK_EVENTS_PAGED_BY } from '../../patchwork/store/event-schema.ts';
-import { PATCHWORK_PAGED_BY } from '../../patchwork/store/schema.ts';
 import { REFERENCE_PAGED_BY } from '../references/schema.ts';
-import type { Database, Schema } from '../schema.ts';
+import type { CoreTables, Database, Schema } from '../schema.ts';
 
 /** An indexed column of each table to page by; `serial` is an `id` that the database counts up. */
-const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
+type PagedBy<Tables> = { [Table in keyof Tables]: keyof Tables[Table] | 'serial' };
+
+const CORE_PAGED_BY: PagedBy<CoreTables> = {
   meta: 'key',
   raw_mails: 'serial',
   receipts: 'raw',
@@ -26,6 +26,7 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   message_lists: 'message',
   awaited: 'message_id',
   unassembled: 'message',
+  unsettled: 'id',
   aliases: 'repository',
   shown_copies: 'message_id',
   credits: 'message',
@@ -37,8 +38,6 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
   revisions: 'later',
   ...INGEST_PAGED_BY,
   ...LANDING_PAGED_BY,
-  ...PATCHWORK_PAGED_BY,
-  ...PATCHWORK_EVENTS_PAGED_BY,
   ...BUNDLE_PAGED_BY,
   ...BASE_PAGED_BY,
   ...REFERENCE_PAGED_BY,
@@ -65,8 +64,25 @@ const PAGED_BY: { [Table in keyof Schema]: keyof Schema[Table] | 'serial' } = {
 const ROWS_PER_PAGE = 2000;
 const RAW_MAILS_PER_PAGE = 100;
 
+const PAGED_BY = { ...CORE_PAGED_BY } as PagedBy<Schema>;
 export const TABLES = Object.keys(PAGED_BY) as (keyof Schema)[];
-export const SERIAL_TABLES = TABLES.filter((table) => PAGED_BY[table] === 'serial');
+/** The tables whose column `message` ties their rows to a mail that is shown. */
+export const TABLES_OF_MAIL: (keyof Schema)[] = [
+  'message_lists',
+  'credits',
+  'reviews',
+  'prerequisites',
+  'fixes',
+];
+
+export const serialTables = () => TABLES.filter((table) => PAGED_BY[table] === 'serial');
+
+/** Has a plug-in's tables backed up and restored with the rest. */
+export function addTables(pagedBy: Partial<PagedBy<Schema>>, ofMail: (keyof Schema)[]): void {
+  Object.assign(PAGED_BY, pagedBy);
+  TABLES.push(...(Object.keys(pagedBy) as (keyof Schema)[]));
+  TABLES_OF_MAIL.push(...ofMail);
+}
 
 async function* pagesOf(db: Database, table: keyof Schema): AsyncGenerator<object[], void, void> {
   const name = PAGED_BY[table] === 'serial' ? 'id' : PAGED_BY[table];

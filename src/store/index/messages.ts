@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import type { ExtractedFacts, MailFacts } from '../../assemble/mail-facts.ts';
+import { TABLES_OF_MAIL } from '../admin/tables.ts';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { FullText } from '../dialect/dialect.ts';
 import type { Database, MessageRow, Schema } from '../schema.ts';
@@ -83,15 +85,8 @@ export async function dropMessages(db: Database, fullText: FullText, ids: number
   for (const table of ['messages', 'facts'] as const) {
     await inChunks(ids, (chunk) => db.deleteFrom(table).where('id', 'in', chunk));
   }
-  for (const table of [
-    'message_lists',
-    'credits',
-    'reviews',
-    'patchwork_mails',
-    'prerequisites',
-    'fixes',
-  ] as const) {
-    await inChunks(ids, (chunk) => db.deleteFrom(table).where('message', 'in', chunk));
+  for (const table of TABLES_OF_MAIL) {
+    await inChunks(ids, (chunk) => db.deleteFrom(table).where(sql.ref('message'), 'in', chunk));
   }
   await inChunks(ids, (chunk) => db.deleteFrom('awaited').where('referrer', 'in', chunk));
   await inChunks(ids, (chunk) => db.deleteFrom('fixes').where('source', 'in', chunk));

@@ -7,7 +7,7 @@ const DUE_BATCHES = 32;
 /** This meta key holds the time at which the backlog began, or last had mail taken from it. */
 const MOVED_AT_KEY = 'backlog-moved-at';
 
-async function hasBacklog(db: Database): Promise<boolean> {
+export async function hasBacklog(db: Database): Promise<boolean> {
   return (await db.selectFrom('pending').select('raw').limit(1).execute()).length > 0;
 }
 
@@ -102,7 +102,7 @@ export function listSetAside(db: Database, limit: number, among?: number[]) {
 
 export async function countRows(
   db: Database,
-  table: 'pending' | 'set_aside' | 'messages' | 'series' | 'raw_mails',
+  table: 'pending' | 'set_aside' | 'messages' | 'series' | 'raw_mails' | 'unsettled',
 ): Promise<number> {
   const row = await db
     .selectFrom(table)

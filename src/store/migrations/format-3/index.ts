@@ -4,8 +4,9 @@ import { addTies } from './reviews.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
+import { addUnsettled } from './unsettled.ts';
 
-const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies, useCommonNames];
+const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies, useCommonNames, addUnsettled];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);

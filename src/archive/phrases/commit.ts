@@ -1,0 +1,3 @@
+export function shortCommitId(commit: string): string {
+  return commit.slice(0, 12);
+}

@@ -1,0 +1,46 @@
+// Where Patchwork's ids, summaries and events follow the archive.
+import { addEventLog } from '../archive/events/retention.ts';
+import { addNumbering } from '../archive/references/numberings.ts';
+import { ofType, type Change } from '../archive/settle/changes.ts';
+import { subscribe } from '../archive/transaction.ts';
+import { addCounter } from '../store/admin/restored.ts';
+import { addTables } from '../store/admin/tables.ts';
+import { insertRows } from '../store/chunks.ts';
+import type { Database } from '../store/schema.ts';
+import { logArrivals } from './events/arrivals.ts';
+import { logChanges } from './events/changes.ts';
+import { summaryOf } from './mail/summary.ts';
+import { forgetIds, passOnSeries } from './model/forget.ts';
+import { giveUserId, numberMails, skipIds } from './model/ids.ts';
+import { NUMBERING } from './model/numbering.ts';
+import { learnListIdentities } from './model/projects.ts';
+import { PATCHWORK_EVENTS_PAGED_BY, type PatchworkEventTables } from './store/event-schema.ts';
+import { expirePatchworkEvents } from './store/events.ts';
+import { PATCHWORK_PAGED_BY, type PatchworkTables } from './store/schema.ts';
+
+declare module '../store/schema.ts' {
+  interface Schema extends PatchworkTables, PatchworkEventTables {}
+}
+
+async function follow(db: Database, change: Change): Promise<void> {
+  if (change.type === 'userNamed') await giveUserId(db, change.name);
+  if (change.type === 'placed') await numberMails(db, change.mails, change.series);
+  if (change.type === 'erased') await forgetIds(db, change.messageId, change.senders);
+  if (change.type === 'indexed') {
+    const rows = change.copies.map((copy) => ({ message: copy.id, ...summaryOf(copy).row }));
+    await insertRows(db, 'patchwork_mails', rows);
+    await learnListIdentities(db, change.copies);
+  }
+}
+
+subscribe(async ({ db }, { changes, news, by }) => {
+  // A series would otherwise get a new id, for want of the mail that held its own.
+  await passOnSeries(db, ofType(changes, 'left'));
+  for (const change of changes) await follow(db, change);
+  await logArrivals(db, ofType(news, 'received'), ofType(news, 'completed'));
+  await logChanges(db, ofType(news, 'state', 'delegate', 'checked'), by);
+});
+addTables({ ...PATCHWORK_PAGED_BY, ...PATCHWORK_EVENTS_PAGED_BY }, ['patchwork_mails']);
+addCounter(skipIds);
+addEventLog(expirePatchworkEvents);
+addNumbering(NUMBERING);

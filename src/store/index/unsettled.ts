@@ -1,0 +1,10 @@
+import { insertRows } from '../chunks.ts';
+import type { Database, Schema } from '../schema.ts';
+
+export function addUnsettled(db: Database, rows: Schema['unsettled'][]): Promise<void> {
+  return insertRows(db, 'unsettled', rows);
+}
+
+export function takeUnsettled(db: Database): Promise<Schema['unsettled'][]> {
+  return db.deleteFrom('unsettled').returningAll().execute();
+}

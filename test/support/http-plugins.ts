@@ -1,0 +1,3 @@
+import { loadPlugins } from '../../src/plugins.ts';
+
+await loadPlugins('archive', 'reads', 'routes');
