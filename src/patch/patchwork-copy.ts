@@ -6,7 +6,7 @@ import type { Analysis } from './analyse.ts';
 import { asksToBeIgnored } from './notice.ts';
 import { parseTrailers } from './trailers.ts';
 
-/** ProjectFields a mail that was rebuilt from the fields of Patchwork's API, and so has no added tags. */
+/** Marks a mail that was rebuilt from the fields of Patchwork's API, and so has no added tags. */
 export const REBUILT_FIELD = 'X-Patchtrail-Rebuilt-From';
 
 /** Patchwork's own fields stand first in the header. */
@@ -22,12 +22,6 @@ const ADDED_TAG = /^(?:[a-z-]+-by|fixes):/i;
 const MAX_ADDED_TAGS = 100;
 const HASH_LENGTH = 16;
 
-export interface Core {
-  isFromPatchwork: boolean;
-  /** Hashes of what Patchwork keeps of the mail: one, and one more for each tag that Patchwork may have added. */
-  hashes: string[];
-}
-
 /**
  * Each mail server puts a Received field on top, so a mark below one was written by the mail's sender.
  * A mark above all of them can only have come through the operator.
@@ -38,6 +32,8 @@ function markOf(raw: Buffer): 'served' | 'rebuilt' | null {
   if (field === undefined || field === 'received') return null;
   return field === 'x-patchwork-id' ? 'served' : 'rebuilt';
 }
+
+export const isFromPatchwork = (raw: Buffer) => markOf(raw) !== null;
 
 function withoutTransportDamage(diffLine: string): string {
   const line = diffLine.endsWith('\r') ? diffLine.slice(0, -1) : diffLine;
@@ -65,7 +61,8 @@ function keptLines({ sections }: Analysis): { prose: string[]; diffs: string[] }
   return { prose, diffs: strays.concat(diffs) };
 }
 
-export function coreOf(raw: Buffer, analysis: Analysis): Core {
+/** Hashes what Patchwork keeps of a mail: once, and once more for each tag that Patchwork may have added. */
+export function hashKeptText(raw: Buffer, analysis: Analysis): string[] {
   const { mail, subject } = analysis;
   const mark = markOf(raw);
   const { prose, diffs } = keptLines(analysis);
@@ -97,5 +94,5 @@ export function coreOf(raw: Buffer, analysis: Analysis): Core {
     message.update(`${tag}\n`);
     hashes.push(digest());
   }
-  return { isFromPatchwork: mark !== null, hashes };
+  return hashes;
 }

@@ -168,8 +168,8 @@ export interface CoreTables
     message: number;
     /** The copy's content hash. Patchwork's copy has that of its original, if the archive has that. */
     content_hash: string;
-    /** The hashes of its `Core`, joined with spaces. Null in rows from format 1. */
-    cores: string | null;
+    /** The hashes of what Patchwork keeps of it, joined with spaces. Null unless it is to be paired with Patchwork's copy. */
+    kept_text_hashes: string | null;
     is_from_patchwork: Bit;
   };
   messages: MessageRow;

@@ -69,7 +69,7 @@ describe('the first copy stays, and the second conflicts', () => {
   test.each([
     ['a marked mail with another diff', original(), served(otherDiff)],
     [
-      'a sender projectFields a copy with an invented review',
+      'a sender marks a copy with an invented review',
       original(),
       patch(RECEIVED + MARK, withTag(patchBody())),
     ],

@@ -23,7 +23,7 @@ async function readPublic(store) {
   return answers;
 }
 
-test('ids and projectFields outlast a late cover, a reindex and a restore', async () => {
+test('ids and project fields outlast a late cover, a reindex and a restore', async () => {
   await archive.add([SECOND]);
   const { call, get, patch } = await servePatchworkApi(archive.store);
   const early = await patch('port-2');

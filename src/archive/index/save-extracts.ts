@@ -1,5 +1,6 @@
 import { insertRows } from '../../store/chunks.ts';
 import { dropMessages, loadRows, moveCopies, saveCopies, toFactsJson } from '../../store/index/messages.ts';
+import { addPending } from '../../store/ingest/pending.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
 import { EXTRACTOR_VERSION, type ExtractedMail } from '../parse/extract.ts';
@@ -23,7 +24,7 @@ export interface SavedExtracts {
 /** Writes the rows and the search text of parsed copies, and places their mails in threads and series. */
 export async function saveExtracts(tx: Transaction, extracts: ExtractedMail[]): Promise<SavedExtracts> {
   const { db, fullText } = tx;
-  const { shownIds, shown, copies, displaced } = await chooseShownCopies(db, extracts);
+  const { shownIds, shown, copies, unpaired, displaced } = await chooseShownCopies(db, extracts);
   await dropMessages(
     db,
     fullText,
@@ -34,6 +35,10 @@ export async function saveExtracts(tx: Transaction, extracts: ExtractedMail[]): 
     if (successor !== id) await moveCopies(db, id, successor);
   }
   await saveCopies(db, copies);
+  await addPending(
+    db,
+    unpaired.map((raw) => ({ raw, isNews: false })),
+  );
   await insertRows(
     db,
     'facts',

@@ -10,12 +10,12 @@ import type { ExtractedMail } from '../parse/extract.ts';
 
 type Copy = Omit<Schema['copies'], 'message'>;
 
-function toCopy({ id, contentHash, core }: ExtractedMail): Copy {
+function toCopy({ id, contentHash, isFromPatchwork, keptTextHashes }: ExtractedMail): Copy {
   return {
     raw: id,
     content_hash: contentHash,
-    cores: core.hashes.join(' '),
-    is_from_patchwork: bit(core.isFromPatchwork),
+    kept_text_hashes: keptTextHashes?.join(' ') ?? null,
+    is_from_patchwork: bit(isFromPatchwork),
   };
 }
 
@@ -27,12 +27,12 @@ function findOriginals(copies: Copy[]): Map<Copy, Copy> {
   const firstWith = new Map<string, Copy>();
   const inOrder = (a: Copy, b: Copy) => a.is_from_patchwork - b.is_from_patchwork || a.raw - b.raw;
   for (const copy of copies.toSorted(inOrder)) {
-    const cores = copy.cores?.split(' ') ?? [];
+    const hashes = copy.kept_text_hashes?.split(' ') ?? [];
     const [original = copy] = copy.is_from_patchwork
-      ? cores.flatMap((core) => firstWith.get(core) ?? []).sort(inOrder)
+      ? hashes.flatMap((hash) => firstWith.get(hash) ?? []).sort(inOrder)
       : [];
     if (original !== copy) originals.set(copy, original);
-    for (const core of cores) if (!firstWith.has(core)) firstWith.set(core, original);
+    for (const hash of hashes) if (!firstWith.has(hash)) firstWith.set(hash, original);
   }
   return originals;
 }
@@ -70,8 +70,15 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
   }
 
   const copies: Schema['copies'][] = [];
+  const unpaired: number[] = [];
   for (const [messageId, own] of extractsOf) {
     const all: Copy[] = [...(storedCopies.get(messageId) ?? []), ...own.map(toCopy)];
+    if (
+      all.length > 1 &&
+      all.some((copy) => copy.is_from_patchwork) &&
+      own.some((copy) => !copy.keptTextHashes)
+    )
+      unpaired.push(...all.map(({ raw }) => raw));
     const originals = findOriginals(all);
     const first = all.reduce((a, b) => (b.raw < a.raw ? b : a));
     const standIn = originals.get(first)?.raw;
@@ -108,6 +115,8 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
     shownIds,
     shown,
     copies,
+    /** Few copies need what pairs them, so those that do must be read again for it. */
+    unpaired,
     displaced: [...ownRows, ...others.filter(({ message_id }) => shownNow.has(message_id))],
   };
 }

@@ -9,7 +9,7 @@ import { countRestored, withoutAttachments } from '../../mail/restored.ts';
 import { isPlainText, trimmedText } from '../../mail/text.ts';
 import { analyse, analyseSections, readSections, type Analysis } from '../../patch/analyse.ts';
 import { asksToBeIgnored } from '../../patch/notice.ts';
-import { coreOf, type Core } from '../../patch/patchwork-copy.ts';
+import { hashKeptText, isFromPatchwork } from '../../patch/patchwork-copy.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
 import { splitCombined } from '../../patch/trailers.ts';
 import { wordsOf } from '../../query/words.ts';
@@ -27,6 +27,8 @@ export interface StoredMail {
   size: number;
   received: number;
   deflated: Uint8Array;
+  /** Its mail has several copies, and one is Patchwork's. */
+  needsPairing?: 0 | 1;
 }
 
 export type MailToParse = StoredMail | (Omit<StoredMail, 'deflated'> & { raw: Buffer });
@@ -52,7 +54,9 @@ export interface ExtractedMail {
   contentHash: string;
   /** See `countRestored`. */
   restored: number;
-  core: Core;
+  isFromPatchwork: boolean;
+  /** What pairs Patchwork's copy with its original, if that was asked for. */
+  keptTextHashes: string[] | undefined;
   credits: CreditRow[];
   /** What plug-ins keep of it, by their names. */
   summaries: Record<string, unknown>;
@@ -167,7 +171,10 @@ export function extract(
       restored > 0 ? analyse(withoutLabel(withoutAttachments(raw))) : analysis,
     )
     .add('contentHash', ({ unrestored }) => contentHashOf(unrestored))
-    .add('core', ({ raw, analysis }) => coreOf(raw, analysis))
+    .add('isFromPatchwork', ({ raw }) => isFromPatchwork(raw))
+    .add('keptTextHashes', ({ given, raw, analysis }) =>
+      given.needsPairing ? hashKeptText(raw, analysis) : undefined,
+    )
     .add('credits', ({ id, analysis }) => creditsOf(id, analysis))
     .add('summaries', ({ analysis }) =>
       Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),
@@ -175,7 +182,18 @@ export function extract(
     .add('deflated', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
     .add('text', ({ analysis }) => TEXT_FORMS[form](searchText(analysis)))
     .run(
-      ['facts', 'columns', 'restored', 'contentHash', 'core', 'credits', 'summaries', 'text', 'deflated'],
+      [
+        'facts',
+        'columns',
+        'restored',
+        'contentHash',
+        'isFromPatchwork',
+        'keptTextHashes',
+        'credits',
+        'summaries',
+        'text',
+        'deflated',
+      ],
       beginStep,
     );
 }

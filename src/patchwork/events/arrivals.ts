@@ -17,7 +17,7 @@ import { inProjects, type ProjectMail } from '../model/project-mail.ts';
 import { commentEvents, discussedIdOf, loadComments } from './comments.ts';
 import type { Change } from '../../archive/settle/changes.ts';
 
-type Test = (entry: ProjectMail) => boolean;
+type Test = (projectMail: ProjectMail) => boolean;
 
 /** A pull request is a whole series of one patch. */
 const PULL_CATEGORIES = ['series-created', 'patch-created', 'patch-completed', 'series-completed'] as const;
@@ -38,11 +38,11 @@ const eventAbout = (
 
 function amongKeys(rows: { message_id: string; list: string }[]): Test {
   const keys = new Set(rows.map(({ message_id, list }) => keyOf(message_id, list)));
-  return (entry) => keys.has(keyOfProjectMail(entry));
+  return (projectMail) => keys.has(keyOfProjectMail(projectMail));
 }
 
-const createdEvent = (entry: ProjectMail) =>
-  eventAbout(isPatch(entry.row) ? 'patch-created' : 'cover-created', entry);
+const createdEvent = (projectMail: ProjectMail) =>
+  eventAbout(isPatch(projectMail.row) ? 'patch-created' : 'cover-created', projectMail);
 
 /** `all` is a series in order, and `onList` is the part of it that one list has. */
 function seriesEvents(
@@ -99,8 +99,8 @@ export async function logArrivals(
     ),
   );
   const messageIds = new Set(received.map(({ copy }) => copy.facts.messageId));
-  const entries = await inProjects(db, await findByMessageIds(db, messageIds));
-  const news = entries.filter((entry) => !known.has(keyOfProjectMail(entry)));
+  const projectMails = await inProjects(db, await findByMessageIds(db, messageIds));
+  const news = projectMails.filter((projectMail) => !known.has(keyOfProjectMail(projectMail)));
   await insertRows(
     db,
     'patchwork_news',
@@ -148,7 +148,7 @@ export async function logArrivals(
   ];
   const logged = await loadLogged(db, mails);
   const untold = (await inProjects(db, comments)).filter(
-    (entry) => isNews(entry) && !logged.hasComment(entry),
+    (projectMail) => isNews(projectMail) && !logged.hasComment(projectMail),
   );
   await insertPatchworkEvents(db, [
     ...events.filter((event) => !logged.hasEvent(event)),

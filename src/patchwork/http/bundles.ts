@@ -22,12 +22,12 @@ async function findPatches(db: Database, ids: number[], ownList?: string) {
   let list = ownList;
   const patches: string[] = [];
   for (const each of new Set(ids)) {
-    const entry = await findProjectMail(db, 'patch', each);
-    if (!entry) throw fieldError('patches', `there is no patch ${each}`);
-    list ??= entry.list;
-    if (entry.list !== list)
-      throw fieldError('patches', `expected patches of ${list}, but ${each} is of ${entry.list}`);
-    patches.push(entry.row.message_id);
+    const projectMail = await findProjectMail(db, 'patch', each);
+    if (!projectMail) throw fieldError('patches', `there is no patch ${each}`);
+    list ??= projectMail.list;
+    if (projectMail.list !== list)
+      throw fieldError('patches', `expected patches of ${list}, but ${each} is of ${projectMail.list}`);
+    patches.push(projectMail.row.message_id);
   }
   return { list, patches };
 }

@@ -15,10 +15,15 @@ async function namesOf({ request }: FastifyReply, context: Context, { row, list 
 }
 
 /** Sends a mail's `mbox`, or its diff as `raw`. With `?series=*` or its series' id, the patches before it come too. */
-export async function sendMailFile(reply: FastifyReply, context: Context, entry: ProjectMail, file: string) {
-  const { row, list } = entry;
+export async function sendMailFile(
+  reply: FastifyReply,
+  context: Context,
+  projectMail: ProjectMail,
+  file: string,
+) {
+  const { row, list } = projectMail;
   const db = context.store.read;
-  const name = (await namesOf(reply, context, entry)).mail;
+  const name = (await namesOf(reply, context, projectMail)).mail;
   if (file === 'raw') {
     const diff = await context.reads('diff', { row }, reply);
     return asPatchFile(reply, name, 'diff').send(diff);
@@ -34,11 +39,11 @@ export async function sendMailFile(reply: FastifyReply, context: Context, entry:
   return sendPatchesMbox(reply, context.reads, list, rows);
 }
 
-export async function sendSeriesFile(reply: FastifyReply, context: Context, entry: ProjectMail) {
-  const { row, list } = entry;
+export async function sendSeriesFile(reply: FastifyReply, context: Context, projectMail: ProjectMail) {
+  const { row, list } = projectMail;
   const patches = await loadProjectSeries(context.store.read, row, list);
   if (patches.length === 0) throw new NotFound(`${list} has no patch of the series <${row.message_id}>`);
-  const names = await namesOf(reply, context, entry);
+  const names = await namesOf(reply, context, projectMail);
   asPatchFile(reply, names.series ?? names.mail, 'patch');
   return sendPatchesMbox(reply, context.reads, list, patches);
 }

@@ -26,7 +26,7 @@ import { readEvents } from './event-reads.ts';
 import { pageOf, type PageRequest } from './paging.ts';
 import { found, type ApiRoot } from './route.ts';
 
-const rowsOf = (entries: ProjectMail[]) => entries.map(({ row }) => row);
+const rowsOf = (projectMails: ProjectMail[]) => projectMails.map(({ row }) => row);
 
 function toSubmission(embed: Embedder, { row, list }: ProjectMail) {
   const mail = embed.mail(row, list);
@@ -40,10 +40,10 @@ function toSubmission(embed: Embedder, { row, list }: ProjectMail) {
   };
 }
 
-async function toPatches(db: Database, root: ApiRoot, entries: ProjectMail[]) {
-  const patches = await withTracking(db, entries);
+async function toPatches(db: Database, root: ApiRoot, projectMails: ProjectMail[]) {
+  const patches = await withTracking(db, projectMails);
   const embed = await loadEmbedder(db, root, {
-    mails: rowsOf([...entries, ...patches.flatMap(({ related }) => related)]),
+    mails: rowsOf([...projectMails, ...patches.flatMap(({ related }) => related)]),
   });
   return patches.map(({ row, list, projectFields, commitRef, delegate, check, related }) => {
     const submission = toSubmission(embed, { row, list });
@@ -64,16 +64,16 @@ async function toPatches(db: Database, root: ApiRoot, entries: ProjectMail[]) {
   });
 }
 
-async function toCovers(db: Database, root: ApiRoot, entries: ProjectMail[]) {
-  const embed = await loadEmbedder(db, root, { mails: rowsOf(entries) });
-  return entries.map((entry) => {
-    const { mbox, ...cover } = toSubmission(embed, entry);
+async function toCovers(db: Database, root: ApiRoot, projectMails: ProjectMail[]) {
+  const embed = await loadEmbedder(db, root, { mails: rowsOf(projectMails) });
+  return projectMails.map((projectMail) => {
+    const { mbox, ...cover } = toSubmission(embed, projectMail);
     return { ...cover, ...embed.since(1.1, { mbox }) };
   });
 }
 
-async function toSeries(db: Database, root: ApiRoot, entries: ProjectMail[]) {
-  const all = await withMembers(db, entries);
+async function toSeries(db: Database, root: ApiRoot, projectMails: ProjectMail[]) {
+  const all = await withMembers(db, projectMails);
   const mails = all.flatMap(({ row, cover, patches }) => [row, cover ?? row, ...patches]);
   const embed = await loadEmbedder(db, root, { mails });
   return all.map(({ row, list, cover, patches, total, isComplete }) => ({
@@ -98,11 +98,11 @@ async function readText(db: Database, { row }: ProjectMail, isPatch: boolean) {
 }
 
 async function readDetail(db: Database, root: ApiRoot, kind: ProjectMailKind, id: number) {
-  const entry = found(await findProjectMail(db, kind, id));
-  const [shape] = await SHAPES[kind](db, root, [entry]);
+  const projectMail = found(await findProjectMail(db, kind, id));
+  const [shape] = await SHAPES[kind](db, root, [projectMail]);
   if (kind === 'series') return shape;
-  const { analysis, ...text } = await readText(db, entry, kind === 'patch');
-  const { prefixes } = parseName(analysis.mail.subject, entry.list);
+  const { analysis, ...text } = await readText(db, projectMail, kind === 'patch');
+  const { prefixes } = parseName(analysis.mail.subject, projectMail.list);
   return { ...shape, ...text, ...(kind === 'patch' && { diff: diffOf(analysis), prefixes }) };
 }
 
@@ -163,8 +163,8 @@ const PATCHWORK_READS = {
   patchworkEvents: consistent(readEvents),
   patchworkList: consistent(
     async (db, { root, kind, listing }: { root: ApiRoot; kind: ProjectMailKind; listing: Listing }) => {
-      const { entries, ...page } = await listProjectMails(db, kind, listing);
-      return { ...page, items: (await SHAPES[kind](db, root, entries)) as object[] };
+      const { projectMails, ...page } = await listProjectMails(db, kind, listing);
+      return { ...page, items: (await SHAPES[kind](db, root, projectMails)) as object[] };
     },
   ),
   patchworkDetail: consistent(

@@ -19,7 +19,7 @@ async function seriesOf(db: Database, { kind, key }: Numbered): Promise<number |
 
 async function adoptId(db: Database, claim: Claim): Promise<Adoption> {
   const { kind, key, list, id } = claim;
-  const isSame = (thing: Numbered) => keyOfNumbered(thing) === keyOfNumbered(claim);
+  const isSame = (numbered: Numbered) => keyOfNumbered(numbered) === keyOfNumbered(claim);
   const holders = await loadHolders(db, kind, [id]);
   if (holders.some(isSame)) return { outcome: 'unchanged' };
   const series = await seriesOf(db, claim);

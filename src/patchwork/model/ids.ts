@@ -24,8 +24,8 @@ export const seriesKeyOf = ({ id, series }: Pick<MessageRow, 'id' | 'series'>) =
 export const isPull = ({ state, series }: Pick<MessageRow, 'state' | 'series'>) =>
   state !== null && series === null;
 
-async function insertNewIds(db: Database, things: Numbered[]): Promise<void> {
-  for (const [kind, same] of group(things, (thing) => thing.kind)) {
+async function insertNewIds(db: Database, owners: Numbered[]): Promise<void> {
+  for (const [kind, same] of group(owners, (numbered) => numbered.kind)) {
     const last = await lastOwnId(db, kind);
     await insertRows(
       db,
@@ -36,18 +36,18 @@ async function insertNewIds(db: Database, things: Numbered[]): Promise<void> {
 }
 
 /** Gives an id to each of these that has none. */
-export async function giveIds(db: Database, things: Numbered[]): Promise<void> {
+export async function giveIds(db: Database, owners: Numbered[]): Promise<void> {
   const known = new Set(
     (
       await loadIdsOf(
         db,
-        things.map(({ key }) => key),
+        owners.map(({ key }) => key),
       )
     ).map(keyOfNumbered),
   );
   await insertNewIds(
     db,
-    things.filter((thing) => !known.has(keyOfNumbered(thing)) && known.add(keyOfNumbered(thing))),
+    owners.filter((numbered) => !known.has(keyOfNumbered(numbered)) && known.add(keyOfNumbered(numbered))),
   );
 }
 
@@ -92,10 +92,10 @@ export async function numberSeries(db: Database, series: Iterable<number>): Prom
   );
   const unnumbered: Numbered[] = [];
   for (const onList of group(members, (mail) => `${mail.series} ${mail.list}`).values()) {
-    const things = onList.map(({ message_id: key, list }): Numbered => ({ kind: 'series', key, list }));
-    const held = things.flatMap((thing) => ids.get(keyOfNumbered(thing)) ?? []);
+    const owners = onList.map(({ message_id: key, list }): Numbered => ({ kind: 'series', key, list }));
+    const held = owners.flatMap((numbered) => ids.get(keyOfNumbered(numbered)) ?? []);
     if (held.length > 0) await showBestId(db, held);
-    else if (onList.some(({ is_ignored }) => !is_ignored)) unnumbered.push(...things.slice(0, 1));
+    else if (onList.some(({ is_ignored }) => !is_ignored)) unnumbered.push(...owners.slice(0, 1));
   }
   await insertNewIds(db, unnumbered);
 }
@@ -124,13 +124,13 @@ export async function findNumbered(db: Database, kind: IdKind, id: number): Prom
 
 /** Finds the mail and the list that an id names, unless it is withdrawn. For a series, it finds one of its mails. */
 export async function findMailById(db: Database, kind: 'patch' | 'cover' | 'series' | 'comment', id: number) {
-  const thing = await findNumbered(db, kind, id);
-  const [row] = thing ? await findByMessageIds(db, [thing.key]) : [];
-  if (!thing || !row) return undefined;
+  const numbered = await findNumbered(db, kind, id);
+  const [row] = numbered ? await findByMessageIds(db, [numbered.key]) : [];
+  if (!numbered || !row) return undefined;
   // A link to a comment still leads to its mail if that has turned out to be a patch.
   const isStillThat = kind === 'comment' || (kind === 'series' ? row.state !== null : idKindOf(row) === kind);
-  const isListed = isStillThat && (await loadLists(db, [row.id])).some(({ list }) => list === thing.list);
-  return isListed ? { row, list: thing.list } : undefined;
+  const isListed = isStillThat && (await loadLists(db, [row.id])).some(({ list }) => list === numbered.list);
+  return isListed ? { row, list: numbered.list } : undefined;
 }
 
 /** Finds a sender's address, unless all their mail is withdrawn. */

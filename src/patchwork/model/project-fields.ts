@@ -1,4 +1,4 @@
-// ProjectFields are what people set on a patch or a comment in one project. Unlike a state, they do not hold on its other lists.
+// Project fields are what people set on a patch or a comment in one project. Unlike a state, they do not hold on its other lists.
 import { MAX_FIELD_LENGTH } from '../mail/summary.ts';
 import {
   loadProjectFields,

@@ -33,12 +33,12 @@ async function toProjectMails(db: Database, listed: Listed[]): Promise<ProjectMa
   });
 }
 
-/** The entry of a series is one of its mails. */
+/** A series is given as one of its mails. */
 export async function listProjectMails(db: Database, kind: ProjectMailKind, listing: Listing) {
   const { rows, ...page } = await listIds(db, kind, listing);
   return {
     ...page,
-    entries: await toProjectMails(
+    projectMails: await toProjectMails(
       db,
       rows.map(({ key, list }) => ({ message_id: key, list })),
     ),
@@ -55,30 +55,31 @@ export async function findProjectMail(
   kind: ProjectMailKind,
   id: number,
 ): Promise<ProjectMail | undefined> {
-  const entry = await findMailById(db, kind, id);
-  return entry?.row.is_ignored && kind !== 'series' ? undefined : entry;
+  const projectMail = await findMailById(db, kind, id);
+  return projectMail?.row.is_ignored && kind !== 'series' ? undefined : projectMail;
 }
 
-/** Adds its projectFields to each entry. */
-export async function withProjectFields(db: Database, entries: ProjectMail[]) {
+/** Adds to each mail what people set on it in its project. */
+export async function withProjectFields(db: Database, projectMails: ProjectMail[]) {
   const projectFields = group(
     await loadProjectFields(
       db,
-      entries.map(({ row }) => row.message_id),
+      projectMails.map(({ row }) => row.message_id),
     ),
     (each) => each.message_id,
   );
-  return entries.map((entry) => ({
-    ...entry,
+  return projectMails.map((projectMail) => ({
+    ...projectMail,
     projectFields:
-      projectFields.get(entry.row.message_id)?.find(({ list }) => list === entry.list) ?? NO_PROJECT_FIELDS,
+      projectFields.get(projectMail.row.message_id)?.find(({ list }) => list === projectMail.list) ??
+      NO_PROJECT_FIELDS,
   }));
 }
 
 /** Adds to each patch all that people and CI systems have set on it. */
-export async function withTracking(db: Database, entries: ProjectMail[]) {
-  const messageIds = [...new Set(entries.map(({ row }) => row.message_id))];
-  const patches = await withProjectFields(db, entries);
+export async function withTracking(db: Database, projectMails: ProjectMail[]) {
+  const messageIds = [...new Set(projectMails.map(({ row }) => row.message_id))];
+  const patches = await withProjectFields(db, projectMails);
   const delegates = await loadDelegates(db, messageIds);
   const checks = group(await loadLatestChecks(db, messageIds), ({ message_id }) => message_id);
   const related = await loadRelated(
@@ -103,8 +104,8 @@ export async function withTracking(db: Database, entries: ProjectMail[]) {
 }
 
 /** Adds to each series those of its mails that reached its list. */
-export async function withMembers(db: Database, entries: ProjectMail[]) {
-  const ids = new Set(entries.flatMap(({ row }) => row.series ?? []));
+export async function withMembers(db: Database, projectMails: ProjectMail[]) {
+  const ids = new Set(projectMails.flatMap(({ row }) => row.series ?? []));
   const series = index(await loadSeries(db, ids), ({ id }) => id);
   const members = (await loadRows(db, 'series', ids))
     .filter(({ replaced, is_ignored }) => !replaced && !is_ignored)
@@ -117,7 +118,7 @@ export async function withMembers(db: Database, entries: ProjectMail[]) {
     ({ message }) => message,
   );
   const bySeries = group(members, (row) => row.series);
-  return entries.map(({ row, list }) => {
+  return projectMails.map(({ row, list }) => {
     if (isPull(row)) return { row, list, cover: undefined, patches: [row], total: 1, isComplete: true };
     const onList = (bySeries.get(row.series) ?? []).filter(({ id }) =>
       lists.get(id)?.some((each) => each.list === list),

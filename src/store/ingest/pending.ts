@@ -1,6 +1,7 @@
+import { sql } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
 import { readMeta, writeMeta } from '../meta.ts';
-import { bit, type Database } from '../schema.ts';
+import { bit, type Bit, type Database } from '../schema.ts';
 
 /** This many batches keep every worker busy until the next sweep. */
 const DUE_BATCHES = 32;
@@ -50,6 +51,12 @@ export function loadBatch(db: Database, batch: number) {
     .selectFrom('pending')
     .innerJoin('raw_mails', 'raw_mails.id', 'pending.raw')
     .select(['id', 'size', 'received', 'deflated'])
+    .select(
+      sql<Bit>`(select cast(count(*) > 1 and max(other.is_from_patchwork) = 1 as integer)
+        from copies as own join copies as other on other.message = own.message where own.raw = pending.raw)`.as(
+        'needsPairing',
+      ),
+    )
     .where('batch', '=', batch)
     .orderBy('pending.raw')
     .execute();

@@ -7,6 +7,7 @@ export const useCommonNames = sqlStep(() => [
   sql`alter table patch_prints rename to patch_fingerprints`,
   sql`alter table patchwork_marks rename to patchwork_fields`,
   sql`alter table copies rename column substance to content_hash`,
+  sql`alter table copies rename column cores to kept_text_hashes`,
   sql`alter table withdrawals rename column substance to content_hash`,
   sql`alter table series rename column profile to fingerprint`,
   ...['pending', 'set_aside', 'unmatched'].map(
