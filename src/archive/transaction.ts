@@ -1,6 +1,6 @@
 // The one way to write. A writer marks what it touched and reports what it did. Before the commit, one step settles the
 // marked series, and the subscribers are told of all changes.
-import type { Store } from '../store/dialect/dialect.ts';
+import type { SearchDocument, Store } from '../store/dialect/dialect.ts';
 import { logEvents } from './events/event-log.ts';
 import { scheduleBases } from './scheduling/bases.ts';
 import type { Change } from './settle/changes.ts';
@@ -84,11 +84,12 @@ async function run<Result>(writing: Writing, cause: Cause, work: (tx: Transactio
   return result;
 }
 
-/** Runs work under the archive's write lock. Do slow work, such as parsing, before calling this. */
+/** Runs work under the archive's write lock. Do slow work, such as parsing, before calling this. See `Store` for `likely`. */
 export function inTransaction<Result>(
   store: Store,
   work: (tx: Transaction) => Promise<Result>,
   cause = NEWS,
+  likely: SearchDocument[] = [],
 ): Promise<Result> {
-  return store.write((db) => run({ db, fullText: store.fullText, now: Date.now() }, cause, work));
+  return store.write((db, fullText) => run({ db, fullText, now: Date.now() }, cause, work), likely);
 }

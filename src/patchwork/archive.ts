@@ -29,7 +29,6 @@ async function follow(db: Database, change: Change): Promise<void> {
   if (change.type === 'indexed') {
     const rows = change.copies.map((copy) => ({ message: copy.id, ...summaryOf(copy).row }));
     await insertRows(db, 'patchwork_mails', rows);
-    await learnListIdentities(db, change.copies);
   }
 }
 
@@ -37,6 +36,10 @@ subscribe(async ({ db }, { changes, news, by }) => {
   // A series would otherwise get a new id, for want of the mail that held its own.
   await passOnSeries(db, ofType(changes, 'left'));
   for (const change of changes) await follow(db, change);
+  await learnListIdentities(
+    db,
+    ofType(changes, 'indexed').flatMap(({ copies }) => copies),
+  );
   await logArrivals(db, ofType(news, 'received'), ofType(news, 'completed'));
   await logChanges(db, ofType(news, 'state', 'delegate', 'checked'), by);
 });

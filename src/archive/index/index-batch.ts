@@ -25,7 +25,12 @@ export async function saveResults(
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {
   try {
     const results = await extractor(mails, store.fullText.form);
-    await inTransaction(store, (tx) => saveResults(tx, results), HISTORY);
+    await inTransaction(
+      store,
+      (tx) => saveResults(tx, results),
+      HISTORY,
+      results.filter((result) => 'text' in result),
+    );
   } catch (error) {
     const [first] = mails;
     if (store.isOutage(error) || !first) throw error;

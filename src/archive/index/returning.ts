@@ -1,5 +1,6 @@
 // A Message-ID can come back with the content that was withdrawn, or with another.
 import { group } from 'd3-array';
+import { hasRows } from '../../store/admin/tables.ts';
 import { loadReceipts } from '../../store/ingest/receipts.ts';
 import { loadShownCopies, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database } from '../../store/schema.ts';
@@ -25,11 +26,8 @@ export async function retiringChecks(db: Database, messageIds: string[], change:
  * the same list, which is no news.
  */
 export async function findWithdrawnBefore(db: Database, extracts: ExtractedMail[]) {
-  const rows = await loadWithdrawals(
-    db,
-    'message_id',
-    extracts.map(({ facts }) => facts.messageId),
-  );
+  const messageIds = (await hasRows(db, 'withdrawals')) ? extracts.map(({ facts }) => facts.messageId) : [];
+  const rows = await loadWithdrawals(db, 'message_id', messageIds);
   const rowsOf = group(rows, ({ message_id }) => message_id);
   const known = extracts.filter(({ facts }) => rowsOf.has(facts.messageId));
   const receipts = await loadReceipts(

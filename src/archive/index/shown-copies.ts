@@ -51,7 +51,8 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
   const ownRows = await loadRows(db, 'id', extracted);
   const others = stored.filter(({ id }) => !extracted.has(id));
   const shownIds = new Map(others.map(({ message_id, id }) => [message_id, id]));
-  const chosen = await findChosenCopies(db, [...extractsOf.keys()]);
+  const contested = [...extractsOf].flatMap(([id, own]) => (own.length > 1 ? id : []));
+  const chosen = await findChosenCopies(db, [...contested, ...stored.map(({ message_id }) => message_id)]);
   const messageIdOf = new Map(stored.map(({ id, message_id }) => [id, message_id]));
   const storedCopies = group(
     (await loadCopies(db, [...messageIdOf.keys()])).filter(({ raw }) => !extracted.has(raw)),

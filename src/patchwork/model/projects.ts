@@ -57,9 +57,12 @@ export async function learnListIdentities(db: Database, mails: ExtractedMail[]) 
       PLAIN_NAME.test(summaryOf(mail).listId ?? '') ? [[mail.id, summaryOf(mail)] as const] : [],
     ),
   );
+  if (telling.size === 0) return;
+  const projects = await listProjects(db);
+  const profiles = await loadProfiles(db, 'project', projects);
+  if (projects.every((list) => profiles.get(list)?.list_id)) return;
   const lists = [...group(await loadLists(db, [...telling.keys()]), ({ message }) => message).values()];
   const byList = group(lists.filter((each) => each.length === 1).flat(), ({ list }) => list);
-  const profiles = await loadProfiles(db, 'project', byList.keys());
   for (const [list, [first]] of byList) {
     if (profiles.get(list)?.list_id) continue;
     const { listId, listAddress = '' } = telling.get(first?.message ?? 0) ?? {};

@@ -14,12 +14,17 @@ export interface IdRange {
   last: number;
 }
 
+export interface SearchDocument {
+  id: number;
+  text: string[];
+}
+
 export interface FullText {
   /** Creates the index. A migration names the fields, since they are part of its format. */
   create(db: Database, fields: string[]): Promise<void>;
   /** The form in which `add` takes a mail's text. */
   form: TextForm;
-  add(db: Database, documents: { id: number; text: string[] }[]): Promise<void>;
+  add(db: Database, documents: SearchDocument[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
   /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
   matching(query: TextQuery, within?: IdRange): RawBuilder<number>;
@@ -41,8 +46,14 @@ export interface ColumnTypes {
 export interface Store {
   /** Sees only committed work, and never waits for a writer. */
   read: Database;
-  /** Runs work in a transaction, with no other writer in any process. */
-  write<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
+  /**
+   * Runs work in a transaction, with no other writer in any process. `likely` are documents that the work will probably
+   * add to its `fullText`, which a database may begin with before it takes the lock.
+   */
+  write<Result>(
+    work: (db: Database, fullText: FullText) => Promise<Result>,
+    likely?: SearchDocument[],
+  ): Promise<Result>;
   /** Runs reads that all see the archive as it was at one moment. */
   snapshot<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
   /** Where this host keeps what belongs to the archive but is not in its database, such as mirrors. */

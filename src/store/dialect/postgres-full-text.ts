@@ -1,6 +1,8 @@
+import { group } from 'd3-array';
 import { sql, type RawBuilder } from 'kysely';
 import { inChunks } from '../chunks.ts';
-import type { FullText, IdRange, TextQuery } from './dialect.ts';
+import type { Database } from '../schema.ts';
+import type { FullText, IdRange, SearchDocument, TextQuery } from './dialect.ts';
 import type { Merger } from './postgres-merger.ts';
 import { toTsQuery } from './tsvector.ts';
 
@@ -15,6 +17,23 @@ function matching(query: TextQuery, within?: IdRange): RawBuilder<number> {
   }
   const bounds = within ? sql`and message between ${within.first} and ${within.last}` : sql``;
   return sql`(select distinct message as id from search where words @@ ${toTsQuery(query)}::tsquery ${bounds})`;
+}
+
+/** Returns where each new row lies, which holds until the transaction ends. */
+async function insertDocuments(db: Database, merger: Merger, documents: SearchDocument[]) {
+  const rows = documents.flatMap(({ id, text }) => text.map((words) => sql`(${id}, ${words})`));
+  const insert = (chunk: typeof rows) =>
+    sql<{
+      message: number;
+      ctid: string;
+    }>`insert into search values ${sql.join(chunk)} returning message, ctid`.execute(db);
+  const inserted = await inChunks(
+    rows,
+    (chunk) => ({ execute: async () => (await insert(chunk)).rows }),
+    VECTORS_PER_INSERT,
+  );
+  if (rows.length > 0) merger.request();
+  return inserted;
 }
 
 export const postgresFullText = (merger: Merger): FullText => ({
@@ -33,18 +52,37 @@ export const postgresFullText = (merger: Merger): FullText => ({
       await statement.execute(db);
   },
   form: 'vectors',
-  async add(db, documents) {
-    const rows = documents.flatMap(({ id, text }) => text.map((words) => sql`(${id}, ${words})`));
-    const insert = (chunk: typeof rows) => sql`insert into search values ${sql.join(chunk)}`.execute(db);
-    await inChunks(
-      rows,
-      (chunk) => ({ execute: async () => (await insert(chunk)).rows }),
-      VECTORS_PER_INSERT,
-    );
-    if (rows.length > 0) merger.request();
-  },
+  add: async (db, documents) => void (await insertDocuments(db, merger, documents)),
   async remove(db, ids) {
     if (ids.length > 0) await sql`delete from search where message = any(${ids})`.execute(db);
   },
   matching,
 });
+
+/**
+ * Indexing words is the larger part of a writer's time, and needs no lock, since nobody sees the rows before the commit.
+ * This gives a full-text index for the rest of the transaction, for which these documents are there only once it adds them.
+ */
+export async function addEarly(db: Database, merger: Merger, documents: SearchDocument[]) {
+  const unclaimed = group(await insertDocuments(db, merger, documents), ({ message }) => message);
+  const places = () => [...unclaimed.values()].flat().map(({ ctid }) => ctid);
+  const plain = postgresFullText(merger);
+  const fullText: FullText = {
+    ...plain,
+    add: (_, added) =>
+      plain.add(
+        db,
+        added.filter(({ id }) => !unclaimed.delete(id)),
+      ),
+    async remove(_, ids) {
+      if (ids.length > 0)
+        await sql`delete from search where message = any(${ids}) and ctid <> all(${places()}::tid[])`.execute(
+          db,
+        );
+    },
+  };
+  async function dropUnwanted(): Promise<void> {
+    if (unclaimed.size > 0) await sql`delete from search where ctid = any(${places()}::tid[])`.execute(db);
+  }
+  return { fullText, dropUnwanted };
+}

@@ -1,10 +1,10 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
-import pLimit from 'p-limit';
-import type { Database, Schema } from '../schema.ts';
+import type { Schema } from '../schema.ts';
 import { Outage, type OpenDatabase } from './dialect.ts';
-import { postgresFullText } from './postgres-full-text.ts';
+import { addEarly, postgresFullText } from './postgres-full-text.ts';
 import { Merger, PENDING_LIST_LIMIT } from './postgres-merger.ts';
 import { createPool } from './postgres-pool.ts';
+import pLimit from 'p-limit';
 
 const READING_CONNECTIONS = 4;
 /**
@@ -33,15 +33,20 @@ export async function openPostgres(url: string): Promise<OpenDatabase> {
   const merger = new Merger(read);
   // Writers wait their turn here, where no time limit of the pool's applies.
   const inTurn = pLimit(1);
-  const locked = async <Result>(db: Database, work: (db: Database) => Promise<Result>) => {
-    await sql`select pg_advisory_xact_lock(hashtext('patchtrail'), hashtext(current_schema()))`.execute(db);
-    return work(db);
-  };
+  const fullText = postgresFullText(merger);
+  const write: OpenDatabase['write'] = (work, likely = []) =>
+    writer.transaction().execute(async (db) => {
+      const early = await addEarly(db, merger, likely);
+      await sql`select pg_advisory_xact_lock(hashtext('patchtrail'), hashtext(current_schema()))`.execute(db);
+      const result = await work(db, early.fullText);
+      await early.dropUnwanted();
+      return result;
+    });
   return {
     read,
-    write: (work) => inTurn(() => writer.transaction().execute((db) => locked(db, work))),
+    write: (work, likely) => inTurn(() => write(work, likely)),
     snapshot: (work) => read.transaction().setIsolationLevel('repeatable read').execute(work),
-    fullText: postgresFullText(merger),
+    fullText,
     columnTypes: {
       integer: 'bigint',
       bytes: 'bytea',

@@ -134,11 +134,16 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
       if (busy) throw Object.assign(new Error('a reader holds the log open'), { code: 'SQLITE_BUSY' });
     });
   }
+  const fullText = sqliteFullText(writing);
   return {
     read,
-    write: (work) => writer.transaction().execute(work).catch(asOutage),
+    write: (work) =>
+      writer
+        .transaction()
+        .execute((db) => work(db, fullText))
+        .catch(asOutage),
     snapshot: (work) => read.transaction().execute(work),
-    fullText: sqliteFullText(writing),
+    fullText,
     columnTypes: {
       integer: 'integer',
       bytes: 'blob',
