@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { saveState } from '../../store/tracking/states.ts';
+import { updateStates } from '../../store/tracking/states.ts';
 import type { Change } from './changes.ts';
 import { isCurrentPatch } from './current-patch.ts';
 import { loadPatchFacts } from './patch-facts.ts';
@@ -27,17 +27,15 @@ export async function saveStates(db: Database, mails: Member[]): Promise<Change<
     ({ row, state, reason, source }) =>
       row.state !== state || row.state_reason !== reason || row.state_source !== source,
   );
-  for (const same of group(
-    differing,
-    ({ state, reason, source }) => `${state} ${reason} ${source}`,
-  ).values()) {
-    const { state, reason, source } = same[0] as Member;
-    await saveState(
-      db,
-      same.map(({ row }) => row.id),
-      { state, state_reason: reason, state_source: source },
-    );
-  }
+  await updateStates(
+    db,
+    differing.map(({ row: { id }, state, reason, source }) => ({
+      id,
+      state,
+      state_reason: reason,
+      state_source: source,
+    })),
+  );
   return differing.flatMap(({ row, state }) =>
     row.state === state ? [] : { type: 'state', row, previous: row.state, state },
   );

@@ -1,10 +1,20 @@
-import { inChunks } from '../chunks.ts';
+import { sql } from 'kysely';
+import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
 import type { Database, MessageRow } from '../schema.ts';
 
-export type StateColumns = Pick<MessageRow, 'state' | 'state_reason' | 'state_source'>;
-
-export async function saveState(db: Database, ids: number[], columns: StateColumns): Promise<void> {
-  await inChunks(ids, (chunk) => db.updateTable('messages').set(columns).where('id', 'in', chunk));
+export async function updateStates(
+  db: Database,
+  mails: Pick<MessageRow, 'id' | 'state' | 'state_reason' | 'state_source'>[],
+): Promise<void> {
+  const values = mails.map(
+    ({ id, state, state_reason, state_source }) =>
+      sql`(cast(${id} as bigint), ${state}, ${state_reason}, ${state_source})`,
+  );
+  const update = (chunk: typeof values) =>
+    sql`with given (id, state, reason, source) as (values ${sql.join(chunk)})
+      update messages set state = given.state, state_reason = given.reason, state_source = given.source
+      from given where messages.id = given.id`.execute(db);
+  await inChunks(values, (chunk) => ({ execute: async () => (await update(chunk)).rows }), ROWS_PER_INSERT);
 }
 
 /** Notes on a mail's newest decision which computed state it overrides. */
