@@ -4,7 +4,7 @@ import { addNumbering } from '../archive/references/numberings.ts';
 import { ofType, type Change } from '../archive/settle/changes.ts';
 import { subscribe } from '../archive/transaction.ts';
 import { addCounter } from '../store/admin/restored.ts';
-import { addTables } from '../store/admin/tables.ts';
+import { declareTables } from '../store/tables.ts';
 import { insertRows } from '../store/chunks.ts';
 import type { Database } from '../store/schema.ts';
 import { logArrivals } from './events/arrivals.ts';
@@ -14,13 +14,8 @@ import { forgetIds, passOnSeries } from './model/forget.ts';
 import { giveUserId, numberMails, skipIds } from './model/ids.ts';
 import { NUMBERING } from './model/numbering.ts';
 import { learnListIdentities } from './model/projects.ts';
-import { PATCHWORK_EVENTS_PAGED_BY, type PatchworkEventTables } from './store/event-schema.ts';
 import { expirePatchworkEvents } from './store/events.ts';
-import { PATCHWORK_PAGED_BY, type PatchworkTables } from './store/schema.ts';
-
-declare module '../store/schema.ts' {
-  interface Schema extends PatchworkTables, PatchworkEventTables {}
-}
+import { PATCHWORK_TABLES } from './store/tables.ts';
 
 async function follow(db: Database, change: Change): Promise<void> {
   if (change.type === 'userNamed') await giveUserId(db, change.name);
@@ -43,7 +38,7 @@ subscribe(async ({ db }, { changes, news, by }) => {
   await logArrivals(db, ofType(news, 'received'), ofType(news, 'completed'));
   await logChanges(db, ofType(news, 'state', 'delegate', 'checked'), by);
 });
-addTables({ ...PATCHWORK_PAGED_BY, ...PATCHWORK_EVENTS_PAGED_BY }, ['patchwork_mails']);
+declareTables(PATCHWORK_TABLES);
 addCounter(skipIds);
 addEventLog(expirePatchworkEvents);
 addNumbering(NUMBERING);

@@ -28,27 +28,33 @@ export function padded<Value>(values: readonly Value[]): Value[] {
 }
 
 /** Kysely takes longer to build an insert than SQLite takes to run it, so each is built once. */
-function compileInsert(db: Database, table: keyof Schema, columns: string[], count: number): CompiledQuery {
+function compileInsert(
+  db: Database,
+  table: keyof Schema,
+  columns: string[],
+  count: number,
+  skipsConflicts: boolean,
+): CompiledQuery {
   const placeholder = sql`${0}`.compile(db).sql;
-  const key = `${placeholder} ${table} ${count} ${columns.join()}`;
+  const key = `${placeholder} ${table} ${count} ${skipsConflicts} ${columns.join()}`;
   let compiled = compiledInserts.get(key);
   if (!compiled) {
     const row = Object.fromEntries(columns.map((column) => [column, 0]));
     compiled = db
       .insertInto(table)
       .values(Array.from({ length: count }, () => row) as never)
-      .onConflict((conflict) => conflict.doNothing())
+      .$if(skipsConflicts, (insert) => insert.onConflict((conflict) => conflict.doNothing()))
       .compile();
     compiledInserts.set(key, compiled);
   }
   return compiled;
 }
 
-/** Inserts rows, and skips any that conflict with an existing row. A column that only some rows have is null in the others. */
-export async function insertRows<Table extends keyof Schema>(
+async function insert(
   db: Database,
-  table: Table,
-  rows: Insertable<Schema[Table]>[],
+  table: keyof Schema,
+  rows: object[],
+  skipsConflicts: boolean,
 ): Promise<void> {
   const records = rows as Record<string, unknown>[];
   const named = new Set<string>();
@@ -60,6 +66,24 @@ export async function insertRows<Table extends keyof Schema>(
     const parameters: unknown[] = [];
     for (const row of records.slice(at, (at += count)))
       for (const column of columns) parameters.push(row[column] ?? null);
-    await db.executeQuery({ ...compileInsert(db, table, columns, count), parameters });
+    await db.executeQuery({ ...compileInsert(db, table, columns, count, skipsConflicts), parameters });
   }
+}
+
+/** Inserts rows, and fails if the key of one is taken. A column that only some rows have is null in the others. */
+export function insertRows<Table extends keyof Schema>(
+  db: Database,
+  table: Table,
+  rows: Insertable<Schema[Table]>[],
+): Promise<void> {
+  return insert(db, table, rows, false);
+}
+
+/** Inserts each row unless one with its key is there, or comes before it. */
+export function insertMissingRows<Table extends keyof Schema>(
+  db: Database,
+  table: Table,
+  rows: Insertable<Schema[Table]>[],
+): Promise<void> {
+  return insert(db, table, rows, true);
 }

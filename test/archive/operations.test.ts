@@ -14,7 +14,7 @@ import { addWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { writeMeta } from '../../src/store/meta.ts';
 import { findOtherCopies } from '../../src/store/ingest/raw-mails.ts';
-import { TABLES } from '../../src/store/admin/tables.ts';
+import { TABLES } from '../../src/store/tables.ts';
 import { openArchive } from '../support/archive.ts';
 import { fillEveryTable } from '../support/full-archive.ts';
 import { useProject } from '../support/landing.ts';
@@ -23,7 +23,7 @@ import { mail, series, TOO_DEEP } from '../support/mail.ts';
 const archive = useProject();
 const dump = async ({ store }) => {
   const tables = {};
-  for (const table of TABLES) {
+  for (const table of TABLES.keys()) {
     const rows = await store.read.selectFrom(table).selectAll().execute();
     tables[table] = rows.map((row) => JSON.stringify(row)).sort((a, b) => (a < b ? -1 : 1));
   }

@@ -8,7 +8,7 @@ import { migratePatchwork } from '../../src/patchwork/migrate/migrate.ts';
 import { parseStateMap } from '../../src/patchwork/migrate/survey.ts';
 import { findMailById, findNumbered } from '../../src/patchwork/model/ids.ts';
 import { readProjectFields, setProjectFields } from '../../src/patchwork/model/project-fields.ts';
-import { TABLES } from '../../src/store/admin/tables.ts';
+import { TABLES } from '../../src/store/tables.ts';
 import { OWN_IDS_AFTER } from '../../src/store/migrations/format-2/own-ids.ts';
 import { useArchive } from '../support/archive.ts';
 import { patchtrail } from '../support/cli.ts';
@@ -86,7 +86,7 @@ const recordOf = async (name) =>
 const bundles = async () =>
   describeBundles(archive.store.read, await findBundles(archive.store.read, { reader: 'grace' }));
 const allRows = () =>
-  Promise.all(TABLES.map((table) => archive.store.read.selectFrom(table).selectAll().execute()));
+  Promise.all([...TABLES.keys()].map((table) => archive.store.read.selectFrom(table).selectAll().execute()));
 
 async function expectWhole() {
   const db = archive.store.read;

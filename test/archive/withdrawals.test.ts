@@ -8,7 +8,7 @@ import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhoo
 import { addFollow } from '../../src/archive/follows/follows.ts';
 import { syncFollow } from '../../src/archive/follows/sync.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
-import { TABLES } from '../../src/store/admin/tables.ts';
+import { TABLES } from '../../src/store/tables.ts';
 import { loadFollows } from '../../src/store/ingest/follows.ts';
 import { withReadOnlyArchive } from '../../src/store/open.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
@@ -243,7 +243,7 @@ test.each([
   await triage(site);
   await site.publish(withdrawing([PORT[1], review]));
   expect(await removeMail(site.store, ids, options)).toBe(2);
-  for (const table of TABLES) {
+  for (const table of TABLES.keys()) {
     const rows = await site.store.read.selectFrom(table).selectAll().execute();
     // Other mails' events and facts may still name it.
     const own = rows.map((row) => ({ ...row, json: null, once: null }));

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { inChunks, insertRows } from '../../src/store/chunks.ts';
+import { inChunks, insertMissingRows, insertRows } from '../../src/store/chunks.ts';
 import { useArchive } from '../support/archive.ts';
 
 const archive = useArchive();
@@ -15,7 +15,8 @@ test('any number of rows is inserted once, and any number of values finds just i
           ...shape,
           ...(id % 2 && { total: id }),
         }));
-        await insertRows(db, 'series', [...rows, ...rows.slice(0, 3)] as never);
+        await insertRows(db, 'series', rows.slice(0, 2) as never);
+        await insertMissingRows(db, 'series', [...rows, ...rows.slice(0, 3)] as never);
         const found = await inChunks(wanted, (chunk) =>
           db.selectFrom('series').select(['id', 'total']).where('id', 'in', chunk).orderBy('id'),
         );
@@ -25,4 +26,15 @@ test('any number of rows is inserted once, and any number of values finds just i
     ),
     { seed: 1, numRuns: 20 },
   );
+});
+
+test('a row whose key is taken fails the insert, unless it was to be inserted only if missing', async () => {
+  const add = (insert, created) =>
+    archive.store.write((db) => insert(db, 'tombstones', [{ sha256: 'a', created }]));
+  await add(insertRows, 1);
+  await expect(add(insertRows, 2)).rejects.toThrow(/unique/i);
+  await add(insertMissingRows, 3);
+  expect(await archive.store.read.selectFrom('tombstones').select('created').execute()).toEqual([
+    { created: 1 },
+  ]);
 });

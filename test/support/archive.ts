@@ -9,7 +9,7 @@ import { streamRecords } from '../../src/archive/read/records.ts';
 import { search } from '../../src/archive/search/search.ts';
 import { EVERYTHING } from '../../src/query/tree.ts';
 import { readStoreLocation } from '../../src/settings/settings.ts';
-import { TABLES } from '../../src/store/admin/tables.ts';
+import { TABLES } from '../../src/store/tables.ts';
 import { openStore } from '../../src/store/open.ts';
 import { findAll } from '../../src/store/search/matching.ts';
 import { newArchiveSettings } from './database.ts';
@@ -63,7 +63,7 @@ export function emptyArchive(store) {
       db,
       mails.map(({ id }) => id),
     );
-    for (const table of TABLES) if (table !== 'meta') await db.deleteFrom(table).execute();
+    for (const table of TABLES.keys()) if (table !== 'meta') await db.deleteFrom(table).execute();
   });
 }
 

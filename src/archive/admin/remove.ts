@@ -1,20 +1,18 @@
 import { group } from 'd3-array';
 import { normaliseMessageId } from '../../mail/message-id.ts';
-import { eraseEvents, eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
-import { eraseFromBundles } from '../../store/bundles/bundles.ts';
-import { insertRows } from '../../store/chunks.ts';
+import { findTombstones } from '../../store/admin/tombstones.ts';
+import { insertMissingRows } from '../../store/chunks.ts';
+import { deleteOwned, deleteWithOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadEventsAbout, loadReviewEvents } from '../../store/events/events.ts';
+import { loadReviewEvents } from '../../store/events/events.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
 import { loadJudgedClaims } from '../../store/index/ties.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
 import { withoutReceipts } from '../../store/ingest/receipts.ts';
 import type { WithdrawalRow } from '../../store/ingest/schema.ts';
-import { eraseSkippedMail } from '../../store/ingest/skipped-mails.ts';
 import { listWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { eraseAnnotations } from '../../store/tracking/annotations.ts';
 import { NotFound } from '../errors.ts';
 import type { EventSnapshot } from '../events/event-log.ts';
 import { dropMails, reportLeaving } from '../index/drop-mails.ts';
@@ -32,7 +30,7 @@ interface Removal {
 }
 
 function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
-  return insertRows(db, 'tombstones', [{ sha256, created: now }]);
+  return insertMissingRows(db, 'tombstones', [{ sha256, created: now }]);
 }
 
 /** Erases all that was said of these mails, once no copy of them is left. */
@@ -40,17 +38,18 @@ async function eraseDurable(tx: Transaction, mails: Named[]): Promise<void> {
   const { db } = tx;
   const byId = group(mails, ({ message_id }) => message_id);
   if (byId.size === 0) return;
+  // Subscribers first pass on what these mails held for their series.
+  await tx.settle();
   const quoting = (await loadReviewEvents(db)).filter(({ json }) =>
     byId.has((JSON.parse(json) as EventSnapshot).review?.source ?? ''),
   );
-  await eraseEvents(
+  await deleteWithOwned(
     db,
-    [...(await loadEventsAbout(db, byId.keys(), 0)), ...quoting].map(({ id }) => id),
+    'event',
+    quoting.map(({ id }) => id),
   );
+  await deleteOwned(db, 'messageId', [...byId.keys()]);
   for (const [messageId, same] of byId) {
-    await eraseAnnotations(db, messageId);
-    await eraseFromBundles(db, messageId);
-    await eraseSkippedMail(db, messageId);
     tx.report([{ type: 'erased', messageId, senders: same.map(({ sender }) => sender) }]);
   }
 }
@@ -89,7 +88,7 @@ async function removeById(tx: Transaction, messageId: string, unindexed: number[
   // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
   if (copies.length === 0 && (await findTombstones(db, [tombstone])).size === 0)
     throw mailNotFound(messageId);
-  await eraseRawMails(db, copies);
+  await deleteWithOwned(db, 'copy', copies);
   await reportLeaving(tx, rows);
   if (rows.length > 0) await dropMails(tx, rows);
   await addTombstone(tx, tombstone);
@@ -103,7 +102,7 @@ async function removeWithdrawn({ db }: Transaction): Promise<Removal> {
     db,
     rows.map(({ raw }) => raw),
   );
-  await eraseRawMails(db, copies);
+  await deleteWithOwned(db, 'copy', copies);
   const named = namedIn(rows);
   const present = await findByMessageIds(db, new Set(named.map(({ message_id }) => message_id)));
   const staying = new Set(present.map(({ message_id }) => message_id));
@@ -117,7 +116,7 @@ async function removeSetAside(tx: Transaction, id: number): Promise<Removal> {
   const [row] = await loadRows(tx.db, 'id', [id]);
   if (row) return removeById(tx, row.message_id, []);
   await addTombstone(tx, tombstoneOfBytes(await readRaw(tx.db, id)));
-  await eraseRawMails(tx.db, [id]);
+  await deleteWithOwned(tx.db, 'copy', [id]);
   return { copies: [id], mails: [] };
 }
 

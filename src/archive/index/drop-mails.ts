@@ -1,7 +1,7 @@
 import { rollup } from 'd3-array';
+import { deleteOwned } from '../../store/delete.ts';
 import { dropMessages, loadRows } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
-import { replaceDelegates } from '../../store/tracking/delegates.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
 import type { Transaction } from '../transaction.ts';
 import { reassemble } from './reassemble.ts';
@@ -10,10 +10,11 @@ import { reassemble } from './reassemble.ts';
 export async function dropMails(tx: Transaction, mails: MessageRow[]): Promise<void> {
   const ids = mails.map(({ id }) => id);
   await dropMessages(tx.db, tx.fullText, ids);
-  await replaceDelegates(
+  await deleteOwned(
     tx.db,
+    'messageId',
     mails.map(({ message_id }) => message_id),
-    [],
+    { keepDurable: true },
   );
   await reassemble(tx, [], mails);
   await forgetPatches(tx, ids);

@@ -2,9 +2,10 @@ import { hash } from 'node:crypto';
 import { Header } from '../../mail/header.ts';
 import { readMessageId } from '../../mail/message-id.ts';
 import { withUnixLineEnds } from '../../mail/parts.ts';
-import { eraseRawMails, findTombstones } from '../../store/admin/erase.ts';
-import type { Database } from '../../store/schema.ts';
 import { hasRows } from '../../store/admin/tables.ts';
+import { findTombstones } from '../../store/admin/tombstones.ts';
+import { deleteWithOwned } from '../../store/delete.ts';
+import type { Database } from '../../store/schema.ts';
 import type { ExtractedMail } from '../parse/extract.ts';
 
 /** A tombstone keeps removed mail out. It is a hash, because a Message-ID can hold its sender's address. */
@@ -35,8 +36,9 @@ export async function eraseTombstoned<Mail extends ExtractedMail>(
   if (!(await hasRows(db, 'tombstones'))) return extracts;
   const tombstoneOfExtract = ({ facts }: ExtractedMail) => tombstoneOf(facts.messageId);
   const found = await findTombstones(db, extracts.map(tombstoneOfExtract));
-  await eraseRawMails(
+  await deleteWithOwned(
     db,
+    'copy',
     extracts.flatMap((each) => (found.has(tombstoneOfExtract(each)) ? each.id : [])),
   );
   return extracts.filter((each) => !found.has(tombstoneOfExtract(each)));

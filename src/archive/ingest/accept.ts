@@ -1,6 +1,6 @@
 import { hash as hashOf } from 'node:crypto';
 import type { IncomingMail } from '../../sources/incoming.ts';
-import { findTombstones } from '../../store/admin/erase.ts';
+import { findTombstones } from '../../store/admin/tombstones.ts';
 import { hasRows } from '../../store/admin/tables.ts';
 import { addPending } from '../../store/ingest/pending.ts';
 import {

@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import type { CommitFingerprint, PatchFingerprint } from '../../git/fingerprint.ts';
 import { commitKeys, patchKeys } from '../../git/keys.ts';
 import { matchCommit } from '../../git/match.ts';
-import { insertRows } from '../../store/chunks.ts';
+import { insertMissingRows } from '../../store/chunks.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import { insertCandidates, type Pair } from '../../store/landing/candidates.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
@@ -21,7 +21,7 @@ const NEAREST_PER_KEY = 500;
 
 async function saveKeys(db: Database, table: 'patch_keys' | 'commit_keys', keys: Map<number, number[]>) {
   const rows = [...keys].flatMap(([owner, own]) => own.map((key) => ({ key, owner })));
-  await insertRows(db, table, rows);
+  await insertMissingRows(db, table, rows);
   return new Set(rows.map(({ key }) => key));
 }
 

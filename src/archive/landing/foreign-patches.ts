@@ -4,7 +4,7 @@ import type { PatchFingerprint } from '../../git/fingerprint.ts';
 import { KnownPaths, withoutCopySuffix, withTopFolders } from '../../git/known-paths.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { toLookupKeys } from '../../patch/similarity.ts';
-import { insertRows } from '../../store/chunks.ts';
+import { insertMissingRows } from '../../store/chunks.ts';
 import { loadLists, loadRows } from '../../store/index/messages.ts';
 import {
   deletePatchFiles,
@@ -118,7 +118,7 @@ export async function replacePatchFiles(
       })),
     ),
   );
-  await insertRows(tx.db, 'patch_files', rows);
+  await insertMissingRows(tx.db, 'patch_files', rows);
   const orphans = await findPatchesWithPaths(
     tx.db,
     deleted.flatMap(({ key, creates }) => (creates ? key : [])),

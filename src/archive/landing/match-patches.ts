@@ -1,9 +1,10 @@
 import type { PatchFingerprint } from '../../git/fingerprint.ts';
 import { insertRows } from '../../store/chunks.ts';
+import { deleteOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails, loadRows } from '../../store/index/messages.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
-import { deletePatchFingerprints, loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
+import { loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
@@ -23,7 +24,7 @@ export async function forgetPatches(tx: Transaction, mails: number[]): Promise<v
   );
   const ids = mails.filter((id) => !pulls.has(id));
   await takeUnmatched(tx.db, ids);
-  await deletePatchFingerprints(tx.db, ids);
+  await deleteOwned(tx.db, 'patch', ids);
   const pairs = [
     ...(await deleteMatches(tx.db, 'message', ids)),
     ...(await deleteCandidates(tx.db, 'message', ids)),
@@ -34,7 +35,7 @@ export async function forgetPatches(tx: Transaction, mails: number[]): Promise<v
 
 async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprint>): Promise<void> {
   const messages = [...patches.keys()];
-  await deletePatchFingerprints(tx.db, messages);
+  await deleteOwned(tx.db, 'patch', messages);
   await insertRows(
     tx.db,
     'patch_fingerprints',

@@ -2,7 +2,7 @@
 import type { Placement } from '../../assemble/assemble.ts';
 import { prerequisitesOf, type ExtractedFacts } from '../../assemble/mail-facts.ts';
 import { SHORT_ID_LENGTH } from '../../git/fingerprint.ts';
-import { insertRows } from '../../store/chunks.ts';
+import { insertMissingRows } from '../../store/chunks.ts';
 import { replaceFixes } from '../../store/references/fixes.ts';
 import type { Database } from '../../store/schema.ts';
 
@@ -15,7 +15,7 @@ export function savePrerequisites(db: Database, mails: { id: number; facts: Extr
       name: kind === 'commit' ? shortIdOf(value) : value,
     })),
   );
-  return insertRows(db, 'prerequisites', rows);
+  return insertMissingRows(db, 'prerequisites', rows);
 }
 
 export function saveFixes(db: Database, placements: Placement[]): Promise<void> {

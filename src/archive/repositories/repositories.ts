@@ -6,7 +6,6 @@ import { isUrl } from '../../git/remote.ts';
 import { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteCommits, listHashes } from '../../store/landing/commits.ts';
-import { saveKnownFiles } from '../../store/landing/files.ts';
 import { markListUnmatched } from '../../store/landing/fingerprints.ts';
 import {
   countCommits,
@@ -133,7 +132,6 @@ export async function removeRepository(store: Store, id: number): Promise<void> 
     async (tx) => {
       const { list, path } = await findRepository(tx.db, id);
       await deleteRepository(tx.db, id);
-      await saveKnownFiles(tx.db, id, null);
       const commits = await deleteCommits(tx.db, id, await listHashes(tx.db, id));
       await forgetCommits(tx, commits);
       await updateForeignPatchesOfList(tx, list);

@@ -5,16 +5,17 @@ import type { Repository } from '../../git/repository.ts';
 import type { CommitSummariser, CommitSummary } from '../../git/summarise.ts';
 import { MAX_BASE_AGE_MS } from '../../git/thresholds.ts';
 import { insertRows } from '../../store/chunks.ts';
+import { deleteOwned } from '../../store/delete.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
-import { deleteCommitKeys, saveCommitRows } from '../../store/landing/commits.ts';
+import { saveCommitRows } from '../../store/landing/commits.ts';
 import { findForeignWithNames } from '../../store/landing/files.ts';
 import type { RepositoryRow } from '../../store/landing/repositories.ts';
 import { bit, type CommitRow } from '../../store/schema.ts';
-import type { Transaction } from '../transaction.ts';
 import { addCommitCandidates } from '../landing/candidates.ts';
 import { nameKeyOf, updateForeignPatches } from '../landing/foreign-patches.ts';
 import { listReverted } from '../landing/reverts.ts';
 import { updateLandings } from '../landing/update-landings.ts';
+import type { Transaction } from '../transaction.ts';
 
 const COMMITS_PER_WRITE = 500;
 
@@ -55,7 +56,7 @@ export async function saveCommits(tx: Transaction, list: string, entries: Commit
   );
   const saved = rows.map(({ id, hash }) => ({ id, ...byHash.get(hash) }));
   const commits = saved.map(({ id }) => id);
-  await deleteCommitKeys(tx.db, commits);
+  await deleteOwned(tx.db, 'commit', commits);
   const before = await deleteCandidates(tx.db, 'commit_id', commits);
   const after = await addCommitCandidates(
     tx.db,

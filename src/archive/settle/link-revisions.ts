@@ -5,11 +5,11 @@ import { correctLinks, type RevisionLink } from '../../assemble/corrections.ts';
 import { findRevision, isLater } from '../../assemble/revisions.ts';
 import { lookupKeys, messageIdsOf, type SeriesFingerprint } from '../../assemble/series-fingerprint.ts';
 import { SeriesIndex } from '../../assemble/series-index.ts';
-import { insertRows } from '../../store/chunks.ts';
+import { insertMissingRows, insertRows } from '../../store/chunks.ts';
+import { deleteWithOwned } from '../../store/delete.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import {
   dropRevisions,
-  dropSeries,
   loadSeries,
   loadWeaklyLinkedSeries,
   seriesWithKeys,
@@ -117,7 +117,7 @@ export async function linkRevisions(db: Database, marks: Marks): Promise<void> {
     ...(await findLinks(db, aliases, shifted, await loadSeriesIndex(db, shifted))),
   ];
   const linked = await applyCorrections(db, found, [...added, ...shifted]);
-  await insertRows(
+  await insertMissingRows(
     db,
     'revisions',
     linked.map((link) => ({ ...link, patches: link.patches && JSON.stringify(link.patches) })),
@@ -148,13 +148,13 @@ export async function saveSeries(
     else changed.push({ row, keys: lookupKeys(fingerprint) });
   }
 
-  await dropSeries(db, [...outdated.keys()]);
+  await deleteWithOwned(db, 'series', [...outdated.keys()]);
   await insertRows(
     db,
     'series',
     changed.map(({ row }) => row),
   );
-  await insertRows(
+  await insertMissingRows(
     db,
     'series_keys',
     changed.flatMap(({ row, keys }) => keys.map((key) => ({ key, series: row.id }))),

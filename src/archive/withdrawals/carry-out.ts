@@ -1,7 +1,7 @@
 // Takes withdrawn mail out of sight. Its bytes, ids and events, and all that people set on it, stay dormant.
 import { groups } from 'd3-array';
-import { unindexCopies } from '../../store/admin/erase.ts';
 import { loadCopyDetails } from '../../store/admin/shown-copies.ts';
+import { deleteOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadCopies, loadRows } from '../../store/index/messages.ts';
 import { deleteReceipts, findCopies, withoutReceipts } from '../../store/ingest/receipts.ts';
@@ -80,7 +80,7 @@ async function withdraw(tx: Transaction, extractor: Extractor, list: string, pla
 
   await retiringChecks(db, messageIds, async () => {
     await deleteReceipts(db, list, raws);
-    await unindexCopies(db, await withoutReceipts(db, raws));
+    await deleteOwned(db, 'copy', await withoutReceipts(db, raws), { keepDurable: true });
     await reportLeaving(tx, mails);
     const staying = new Set((await loadCopies(db, ids)).map(({ message }) => message));
     const leaving = mails.filter(({ id }) => !staying.has(id));

@@ -1,9 +1,13 @@
 // Works out all the events that the present shape of a series calls for, and logs those that are not logged yet.
 // The order in which its mails arrived therefore cannot lose or repeat one.
 import { group } from 'd3-array';
-import { insertRows } from '../../store/chunks.ts';
+import type { Change } from '../../archive/settle/changes.ts';
+import { insertMissingRows } from '../../store/chunks.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import { filterComplete } from '../../store/index/series.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { idKindOf, isPull, seriesKeyOf } from '../model/ids.ts';
+import { inProjects, type ProjectMail } from '../model/project-mail.ts';
 import {
   insertPatchworkEvents,
   loadLoggedArrivals,
@@ -11,11 +15,7 @@ import {
   type NewPatchworkEvent,
 } from '../store/events.ts';
 import { loadIdsOf } from '../store/ids.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
-import { idKindOf, isPull, seriesKeyOf } from '../model/ids.ts';
-import { inProjects, type ProjectMail } from '../model/project-mail.ts';
 import { commentEvents, discussedIdOf, loadComments } from './comments.ts';
-import type { Change } from '../../archive/settle/changes.ts';
 
 type Test = (projectMail: ProjectMail) => boolean;
 
@@ -101,7 +101,7 @@ export async function logArrivals(
   const messageIds = new Set(received.map(({ copy }) => copy.facts.messageId));
   const projectMails = await inProjects(db, await findByMessageIds(db, messageIds));
   const news = projectMails.filter((projectMail) => !known.has(keyOfProjectMail(projectMail)));
-  await insertRows(
+  await insertMissingRows(
     db,
     'patchwork_news',
     news.map(({ row: { message_id }, list }) => ({ message_id, list })),

@@ -1,6 +1,6 @@
 import { tombstoneOf } from '../../archive/index/tombstones.ts';
 import { inTransaction } from '../../archive/transaction.ts';
-import { findTombstones } from '../../store/admin/erase.ts';
+import { findTombstones } from '../../store/admin/tombstones.ts';
 import { findByMessageIds, loadLists } from '../../store/index/messages.ts';
 import { OWN_IDS_AFTER } from '../../store/migrations/format-2/own-ids.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';

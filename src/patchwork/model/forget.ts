@@ -1,9 +1,8 @@
 import type { Change } from '../../archive/settle/changes.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
-import { erasePatchworkEvents, passOnSeriesEvents } from '../store/events.ts';
+import { passOnSeriesEvents } from '../store/events.ts';
 import { hasAnyMailFrom, loadIdsOf, loadListings, retireId, updateId } from '../store/ids.ts';
-import { eraseProjectFields } from '../store/project-fields.ts';
 
 /** A series keeps its id when the mail that holds it leaves the list. */
 export async function passOnSeries(db: Database, left: Change<'left'>[]): Promise<void> {
@@ -33,6 +32,4 @@ export async function forgetIds(db: Database, messageId: string, senders: string
     const isOfMail = id.key === messageId && id.list !== '';
     if (isOfMail || (id.kind === 'person' && !(await hasAnyMailFrom(db, id.key)))) await retireId(db, id);
   }
-  await eraseProjectFields(db, messageId);
-  await erasePatchworkEvents(db, messageId);
 }

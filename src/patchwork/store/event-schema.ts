@@ -43,8 +43,3 @@ export interface PatchworkEventTables {
   /** The mails that reached a list as news, and not by a quiet import. Only they cause events. */
   patchwork_news: { message_id: string; list: string };
 }
-
-export const PATCHWORK_EVENTS_PAGED_BY = {
-  patchwork_events: 'serial',
-  patchwork_news: 'message_id',
-} as const;

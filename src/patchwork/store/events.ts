@@ -174,9 +174,3 @@ export async function passOnSeriesEvents(db: Database, message_id: string, list:
     .where('category', 'in', ['series-created', 'series-completed'])
     .execute();
 }
-
-export async function erasePatchworkEvents(db: Database, messageId: string): Promise<void> {
-  for (const column of ['message_id', 'comment'] as const)
-    await db.deleteFrom('patchwork_events').where(column, '=', messageId).execute();
-  await db.deleteFrom('patchwork_news').where('message_id', '=', messageId).execute();
-}

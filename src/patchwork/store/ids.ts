@@ -1,4 +1,4 @@
-import { inChunks, insertRows } from '../../store/chunks.ts';
+import { inChunks, insertMissingRows } from '../../store/chunks.ts';
 import { OWN_IDS_AFTER } from '../../store/migrations/format-2/own-ids.ts';
 import type { Database } from '../../store/schema.ts';
 import type { IdKind, IdRow } from './schema.ts';
@@ -83,5 +83,5 @@ export async function retireId(db: Database, row: IdRow): Promise<void> {
     .deleteFrom('patchwork_ids')
     .where((eb) => eb.and({ key, kind, list, id }))
     .execute();
-  await insertRows(db, 'patchwork_ids', [{ ...row, key: '', is_current: 0 }]);
+  await insertMissingRows(db, 'patchwork_ids', [{ ...row, key: '', is_current: 0 }]);
 }

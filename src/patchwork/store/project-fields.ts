@@ -45,10 +45,6 @@ export async function saveProjectFields(
     .execute();
 }
 
-export async function eraseProjectFields(db: Database, messageId: string): Promise<void> {
-  await db.deleteFrom('patchwork_fields').where('message_id', '=', messageId).execute();
-}
-
 export function loadProfileRows(db: Database, kind: ProfileKind, keys: Iterable<string>) {
   return inChunks(new Set(keys), (chunk) =>
     db.selectFrom('patchwork_profiles').selectAll().where('kind', '=', kind).where('key', 'in', chunk),

@@ -49,11 +49,3 @@ export interface PatchworkTables {
   /** What the other Patchwork said of each field when a migration last took it over. Both columns are hashes. */
   patchwork_migrated: { field: string; value: string };
 }
-
-export const PATCHWORK_PAGED_BY = {
-  patchwork_ids: 'key',
-  patchwork_mails: 'message',
-  patchwork_fields: 'message_id',
-  patchwork_profiles: 'key',
-  patchwork_migrated: 'field',
-} as const;

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows, insertRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import { DUE, type BaseResult, type BaseRow } from './schema.ts';
 
@@ -106,7 +106,7 @@ export async function markListDue(db: Database, list: string, isQuiet: boolean):
     .where('waiting_on', 'is not', null)
     .where('series', 'in', onList(db, list))
     .execute();
-  await insertRows(
+  await insertMissingRows(
     db,
     'bases',
     open.map(({ series }) => blankRow(series)),

@@ -41,5 +41,3 @@ export interface BaseRow extends BaseResult {
 export interface BaseTables {
   bases: BaseRow;
 }
-
-export const BASE_PAGED_BY = { bases: 'series' } as const;

@@ -1,5 +1,6 @@
 import type { Insertable, Selectable } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
+import { deleteWithOwned } from '../delete.ts';
 import type { Store } from '../dialect/dialect.ts';
 import { isOnList } from '../read/on-list.ts';
 import type { Database, Schema } from '../schema.ts';
@@ -68,8 +69,7 @@ export async function replaceBundlePatches(
 }
 
 export async function deleteBundleRow(db: Database, id: number): Promise<void> {
-  await db.deleteFrom('bundle_patches').where('bundle', '=', id).execute();
-  await db.deleteFrom('bundles').where('id', '=', id).execute();
+  await deleteWithOwned(db, 'bundle', [id]);
 }
 
 /** The mails of these bundles, in the order of each. */
@@ -85,8 +85,4 @@ export function loadBundlePatches(db: Database, bundles: number[]) {
       .where('bundle', 'in', chunk)
       .orderBy('bundle_patches.position'),
   );
-}
-
-export async function eraseFromBundles(db: Database, messageId: string): Promise<void> {
-  await db.deleteFrom('bundle_patches').where('message_id', '=', messageId).execute();
 }

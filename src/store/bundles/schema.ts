@@ -13,5 +13,3 @@ export interface BundleTables {
   };
   bundle_patches: { bundle: number; position: number; message_id: string };
 }
-
-export const BUNDLE_PAGED_BY = { bundles: 'serial', bundle_patches: 'bundle' } as const;

@@ -1,4 +1,5 @@
 import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
+import { deleteOwned } from '../delete.ts';
 import type { EventType, Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
@@ -86,7 +87,7 @@ export async function expireEventsAfter(
     .execute();
   const ids = rows.map(({ id }) => id);
   if (ids.length === 0) return ids;
-  await db.deleteFrom('outbox').where('event', 'in', ids).execute();
+  await deleteOwned(db, 'event', ids);
   await db.deleteFrom('events').where('id', 'in', ids).where('once', 'is', null).execute();
   // The others keep a row, whose key stops the event from being logged a second time.
   await db.updateTable('events').set({ is_expired: 1, json: '{}' }).where('id', 'in', ids).execute();

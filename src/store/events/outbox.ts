@@ -1,4 +1,4 @@
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
@@ -12,7 +12,7 @@ export function scheduleDeliveries(
   due: number,
   status: OutboxRow['status'] = 'pending',
 ): Promise<void> {
-  return insertRows(
+  return insertMissingRows(
     db,
     'outbox',
     events.map((event) => ({ webhook, event, status, tries: 0, due })),

@@ -1,4 +1,5 @@
 import type { Insertable } from 'kysely';
+import { deleteWithOwned } from '../delete.ts';
 import type { DurableTables, Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
@@ -54,9 +55,7 @@ export async function moveLeaseEnd(db: Database, id: number, holder: string, unt
 }
 
 export async function deleteWebhook(db: Database, id: number): Promise<void> {
-  await db.deleteFrom('webhooks').where('id', '=', id).execute();
-  for (const table of ['outbox', 'attempts'] as const)
-    await db.deleteFrom(table).where('webhook', '=', id).execute();
+  await deleteWithOwned(db, 'webhook', [id]);
 }
 
 const attemptsOf = (db: Database, webhook: number) =>

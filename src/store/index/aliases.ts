@@ -1,4 +1,4 @@
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 
 export type AliasPair = [address: string, sameAs: string];
@@ -15,7 +15,7 @@ export async function loadAliasPairs(db: Database, repository?: number): Promise
 
 export async function replaceAliasPairs(db: Database, repository: number, pairs: AliasPair[]): Promise<void> {
   await db.deleteFrom('aliases').where('repository', '=', repository).execute();
-  await insertRows(
+  await insertMissingRows(
     db,
     'aliases',
     pairs.map(([address, same_as]) => ({ repository, address, same_as })),

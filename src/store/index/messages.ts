@@ -1,7 +1,6 @@
-import { sql } from 'kysely';
 import type { ExtractedFacts, MailFacts } from '../../assemble/mail-facts.ts';
-import { TABLES_OF_MAIL } from '../admin/tables.ts';
 import { inChunks, insertRows } from '../chunks.ts';
+import { deleteWithOwned } from '../delete.ts';
 import type { FullText } from '../dialect/dialect.ts';
 import type { Database, MessageRow, Schema } from '../schema.ts';
 
@@ -82,14 +81,7 @@ export async function updateMessage(db: Database, id: number, change: Partial<Me
 
 /** Deletes all that was derived from single mails. Their threads must then be assembled again. */
 export async function dropMessages(db: Database, fullText: FullText, ids: number[]): Promise<void> {
-  for (const table of ['messages', 'facts'] as const) {
-    await inChunks(ids, (chunk) => db.deleteFrom(table).where('id', 'in', chunk));
-  }
-  for (const table of TABLES_OF_MAIL) {
-    await inChunks(ids, (chunk) => db.deleteFrom(table).where(sql.ref('message'), 'in', chunk));
-  }
-  await inChunks(ids, (chunk) => db.deleteFrom('awaited').where('referrer', 'in', chunk));
-  await inChunks(ids, (chunk) => db.deleteFrom('fixes').where('source', 'in', chunk));
+  await deleteWithOwned(db, 'mail', ids);
   await fullText.remove(db, ids);
 }
 

@@ -1,9 +1,9 @@
 // Mail whose derived rows are behind, and are brought up to date in the background.
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 
 export function markUnassembled(db: Database, ids: number[]): Promise<void> {
-  return insertRows(
+  return insertMissingRows(
     db,
     'unassembled',
     ids.map((message) => ({ message })),

@@ -1,4 +1,4 @@
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
 /** The threads of mails that refer to any of these absent Message-IDs. */
@@ -28,7 +28,7 @@ export async function updateAwaited(
   absent: Schema['awaited'][],
 ): Promise<void> {
   await inChunks(arrived, (chunk) => db.deleteFrom('awaited').where('message_id', 'in', chunk));
-  await insertRows(db, 'awaited', absent);
+  await insertMissingRows(db, 'awaited', absent);
 }
 
 const SPANS_PER_STATEMENT = 50;

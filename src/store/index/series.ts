@@ -13,11 +13,6 @@ export async function filterComplete(db: Database, ids: Iterable<number>): Promi
   return new Set(rows.map(({ id }) => id));
 }
 
-export async function dropSeries(db: Database, ids: number[]): Promise<void> {
-  await inChunks(ids, (chunk) => db.deleteFrom('series').where('id', 'in', chunk));
-  await inChunks(ids, (chunk) => db.deleteFrom('series_keys').where('series', 'in', chunk));
-}
-
 /** Deletes the links from and to these series, and returns them. */
 export async function dropRevisions(db: Database, ids: number[]): Promise<RevisionRow[]> {
   const drop = (end: 'earlier' | 'later') =>

@@ -1,8 +1,8 @@
-import { insertRows } from '../chunks.ts';
+import { insertMissingRows } from '../chunks.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export function addUnsettled(db: Database, rows: Schema['unsettled'][]): Promise<void> {
-  return insertRows(db, 'unsettled', rows);
+  return insertMissingRows(db, 'unsettled', rows);
 }
 
 export function takeUnsettled(db: Database): Promise<Schema['unsettled'][]> {

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { insertRows } from '../chunks.ts';
+import { insertMissingRows } from '../chunks.ts';
 import type { MailboxRow } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
@@ -8,7 +8,7 @@ export function loadMailbox(db: Database, name: string): Promise<MailboxRow | un
 }
 
 export async function saveMailbox(db: Database, name: string, change: Partial<MailboxRow>): Promise<void> {
-  await insertRows(db, 'mailboxes', [
+  await insertMissingRows(db, 'mailboxes', [
     {
       name,
       uid_validity: null,

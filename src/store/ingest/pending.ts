@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import { readMeta, writeMeta } from '../meta.ts';
 import { bit, type Bit, type Database } from '../schema.ts';
 
@@ -27,7 +27,7 @@ export async function addPending(
   if (mails.length === 0) return null;
   const batch = Math.min(...mails.map(({ raw }) => raw));
   if (!(await hasBacklog(db))) await writeMeta(db, MOVED_AT_KEY, String(Date.now()));
-  await insertRows(
+  await insertMissingRows(
     db,
     'pending',
     mails.map(({ raw, isNews }) => ({ raw, batch, is_news: bit(isNews) })),
@@ -82,7 +82,7 @@ export function setAside(
   db: Database,
   mails: { raw: number; reason: string; isNews?: boolean }[],
 ): Promise<void> {
-  return insertRows(
+  return insertMissingRows(
     db,
     'set_aside',
     mails.map(({ raw, reason, isNews }) => ({ raw, reason, is_news: bit(isNews) })),

@@ -40,5 +40,3 @@ export interface IngestTables {
     created: number;
   };
 }
-
-export const INGEST_PAGED_BY = { withdrawals: 'raw', skipped_mails: 'serial' } as const;

@@ -20,7 +20,3 @@ export async function saveSkippedMails(db: Database, mails: Insertable<Schema['s
 export function loadSkippedMails(db: Database) {
   return db.selectFrom('skipped_mails').selectAll().orderBy('id').execute();
 }
-
-export async function eraseSkippedMail(db: Database, messageId: string): Promise<void> {
-  await db.deleteFrom('skipped_mails').where('message_id', '=', messageId).execute();
-}

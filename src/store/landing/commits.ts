@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
+import { deleteOwned } from '../delete.ts';
 import type { CommitRow, Database } from '../schema.ts';
 
 const SHORTEST_ID = 7;
@@ -51,12 +52,6 @@ export async function listHashes(
   return rows.map(({ hash }) => hash);
 }
 
-/** Deletes the keys and paths by which these commits are found. */
-export async function deleteCommitKeys(db: Database, ids: number[]): Promise<void> {
-  await inChunks(ids, (chunk) => db.deleteFrom('commit_keys').where('owner', 'in', chunk));
-  await inChunks(ids, (chunk) => db.deleteFrom('commit_files').where('commit_id', 'in', chunk));
-}
-
 /** Deletes commits with their lookup keys and paths, and returns their row ids and what they revert. */
 export async function deleteCommits(db: Database, repository: number, hashes: string[]) {
   const rows = await inChunks(hashes, (chunk) =>
@@ -67,7 +62,7 @@ export async function deleteCommits(db: Database, repository: number, hashes: st
       .returning(['id', 'reverts']),
   );
   const ids = rows.map(({ id }) => id);
-  await deleteCommitKeys(db, ids);
+  await deleteOwned(db, 'commit', ids);
   return rows;
 }
 

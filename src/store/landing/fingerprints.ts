@@ -1,9 +1,9 @@
 // Patches that wait to be matched, and the indexes through which patches and commits find each other.
 import { sql } from 'kysely';
-import { inChunks, insertRows } from '../chunks.ts';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import { loadLists, loadRows } from '../index/messages.ts';
-import { loadRepositories } from './repositories.ts';
 import type { Bit, Database } from '../schema.ts';
+import { loadRepositories } from './repositories.ts';
 
 /** Queues these mails for matching, if they are patches or pull requests on a list that has a repository. */
 export async function markUnmatched(db: Database, ids: Iterable<number>, is_news: Bit): Promise<void> {
@@ -15,7 +15,7 @@ export async function markUnmatched(db: Database, ids: Iterable<number>, is_news
   const patches = (await loadRows(db, 'id', onLinked)).filter(
     ({ kind }) => kind === 'patch' || kind === 'pull',
   );
-  await insertRows(
+  await insertMissingRows(
     db,
     'unmatched',
     patches.map(({ id }) => ({ message: id, is_news })),
@@ -48,11 +48,6 @@ export async function loadUnmatched(db: Database, limit: number): Promise<number
 /** Takes patches off the queue, and returns those that no other worker took first. */
 export function takeUnmatched(db: Database, ids: number[]) {
   return inChunks(ids, (chunk) => db.deleteFrom('unmatched').where('message', 'in', chunk).returningAll());
-}
-
-export async function deletePatchFingerprints(db: Database, ids: number[]): Promise<void> {
-  await inChunks(ids, (chunk) => db.deleteFrom('patch_fingerprints').where('message', 'in', chunk));
-  await inChunks(ids, (chunk) => db.deleteFrom('patch_keys').where('owner', 'in', chunk));
 }
 
 export function loadPatchFingerprints(db: Database, ids: Iterable<number>) {

@@ -1,3 +1,4 @@
+import { deleteWithOwned } from '../delete.ts';
 import type { Row } from '../durable-schema.ts';
 import type { Database } from '../schema.ts';
 
@@ -23,7 +24,7 @@ export async function updateRepository(
 }
 
 export async function deleteRepository(db: Database, id: number): Promise<void> {
-  await db.deleteFrom('repositories').where('id', '=', id).execute();
+  await deleteWithOwned(db, 'repository', [id]);
 }
 
 export async function countCommits(db: Database, repository: number) {

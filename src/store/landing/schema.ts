@@ -73,19 +73,3 @@ export interface LandingTables {
   /** The patches that are for another project. */
   foreign_patches: { message: number };
 }
-
-/** The column by which each table is copied; see ../admin/tables.ts. */
-export const LANDING_PAGED_BY = {
-  unmatched: 'message',
-  patch_fingerprints: 'message',
-  patch_keys: 'key',
-  commits: 'serial',
-  commit_keys: 'key',
-  candidates: 'commit_id',
-  matches: 'commit_id',
-  corrections: 'serial',
-  commit_files: 'commit_id',
-  patch_files: 'message',
-  known_files: 'repository',
-  foreign_patches: 'message',
-} as const;

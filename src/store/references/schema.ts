@@ -18,5 +18,3 @@ export interface ReferenceTables {
   prerequisites: { name: string; message: number };
   fixes: FixRow;
 }
-
-export const REFERENCE_PAGED_BY = { prerequisites: 'message', fixes: 'message' } as const;

@@ -4,15 +4,8 @@ import { inChunks, insertRows } from '../chunks.ts';
 import type { ActionColumns } from '../durable-schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
-const ANNOTATION_TABLES = [
-  'decisions',
-  'checks',
-  'corrections',
-  'delegations',
-  'retests',
-  'confirmations',
-] as const;
-export type AnnotationTable = (typeof ANNOTATION_TABLES)[number];
+export type AnnotationTable =
+  'decisions' | 'checks' | 'corrections' | 'delegations' | 'retests' | 'confirmations';
 
 /** The columns that only one kind of annotation has. */
 export type AnnotationValue<Table extends AnnotationTable> = Omit<
@@ -79,10 +72,4 @@ export async function markUndone(
   undone_by: number,
 ): Promise<void> {
   await db.updateTable(table).set({ undone_by }).where('action', '=', action).execute();
-}
-
-export async function eraseAnnotations(db: Database, messageId: string): Promise<void> {
-  for (const table of [...ANNOTATION_TABLES, 'delegates'] as const)
-    await db.deleteFrom(table).where('message_id', '=', messageId).execute();
-  await db.deleteFrom('confirmations').where('source', '=', messageId).execute();
 }

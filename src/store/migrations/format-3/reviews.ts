@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { insertRows } from '../../chunks.ts';
+import { insertMissingRows } from '../../chunks.ts';
 import type { Database } from '../../schema.ts';
 import { sqlStep, type MigrationStep } from '../step.ts';
 
@@ -53,7 +53,7 @@ async function markMails<Row extends { id: number; json: string }>(
 ): Promise<void> {
   for (let page = await pageAfter(0); page.length > 0; page = await pageAfter(page.at(-1)?.id ?? 0)) {
     const affected = page.filter((row) => isAffected(JSON.parse(row.json) as StoredFacts, row));
-    await insertRows(
+    await insertMissingRows(
       db,
       'unassembled',
       affected.map(({ id }) => ({ message: id })),
