@@ -1,5 +1,5 @@
 // A CI system in one page: it applies each complete series to its base, and posts the result.
-// docs/guides/run-ci.md shows how to run it.
+// docs/webhooks.md shows how to run it.
 import { execFile } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';

@@ -1,7 +1,7 @@
 // The numbers that decide which mails form a series, and which series is a revision of which.
 //
 // They were set by judgement while reading the links found in linux-rdma (2019, 2020) and LTP (2020). Only the
-// rules as a whole were measured, so after any change repeat the method under "Accuracy" in docs/series.md.
+// rules as a whole were measured, so after any change repeat the method under "Revisions" in docs/benchmarks.md.
 //
 // LINES, TITLE and FILES are shares from 0 to 1: of the changed lines, title words or files that two sides have
 // in common. Each is a minimum. The more that other evidence says, the lower it is.

@@ -1,4 +1,4 @@
-// Everything exported here is public, and every later release must keep it. See docs/library.md.
+// Everything exported here is public, and every later release must keep it. See docs/records.md.
 export { UnreadableMail } from '../mail/limits.ts';
 export { assembleSeries } from './assemble-series.ts';
 export { parseMail } from './parse-mail.ts';

@@ -1,4 +1,4 @@
-// Checks whether an open series still applies. docs/applying.md gives the rules in words.
+// Checks whether an open series still applies. docs/landing.md gives the rules in words.
 import { findObstacle } from '../../git/bases/find-obstacle.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { isOpen } from '../settle/state-rules.ts';

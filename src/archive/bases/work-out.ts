@@ -1,4 +1,4 @@
-// Finds the base of a series. docs/applying.md gives the rules in words.
+// Finds the base of a series. docs/landing.md gives the rules in words.
 import { findBase } from '../../git/bases/find-base.ts';
 import { BASE_EVIDENCE, type BaseEvidence } from '../../git/bases/model.ts';
 import type { BaseResult } from '../../store/bases/schema.ts';

@@ -1,4 +1,4 @@
-// One body serves Slack and Mattermost, whose markup differs. docs/notifications.md cites their rules.
+// One body serves Slack and Mattermost, whose markup differs. docs/webhooks.md cites their rules.
 import type { ArchiveEvent } from '../events/read.ts';
 import { describeEvent, oneLine } from './notice.ts';
 

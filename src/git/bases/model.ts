@@ -1,4 +1,4 @@
-/** In the order in which they are tried. docs/applying.md says what each means. */
+/** In the order in which they are tried. docs/landing.md says what each means. */
 export const BASE_EVIDENCE = ['declared', 'blobs', 'landed', 'date', 'dependency', 'nearby', 'tip'] as const;
 export type BaseEvidence = (typeof BASE_EVIDENCE)[number];
 
