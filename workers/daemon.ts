@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { indexByJobs } from '../src/archive/ingest/indexer.ts';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
 import { openArchive } from '../src/plugins.ts';
@@ -65,10 +66,10 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
     const origin = linkOrigin(settings, url);
     const stopping = new AbortController();
-    const wakeIndexer = () => dispatcher?.wake();
+    const indexer = indexByJobs(() => dispatcher?.wake());
     const jobTypes = [
       indexJobs(store, pool.extract, log),
-      followJobs(store, pool.extract, settings, { signal: stopping.signal, wakeIndexer }, log),
+      followJobs(store, pool.extract, settings, { signal: stopping.signal, indexer }, log),
       catchUpJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log, pool.parseViews),
       matchJobs(store, pool.parseViews),

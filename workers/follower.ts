@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { listDueFollows } from '../src/archive/follows/schedule.ts';
 import type { Extractor } from '../src/archive/parse/extract.ts';
 import type { ImportObserver } from '../src/archive/ingest/import.ts';
+import type { Indexer } from '../src/archive/ingest/indexer.ts';
 import type { JobType } from '../src/queue/jobs.ts';
 import type { Settings } from '../src/settings/settings.ts';
 import type { WebClient } from '../src/sources/web/client.ts';
@@ -13,7 +14,7 @@ export function followJobs(
   store: Store,
   extract: Extractor,
   { followSeconds, keepsNoArchive }: Settings,
-  { signal, wakeIndexer }: { signal: AbortSignal; wakeIndexer: () => void },
+  { signal, indexer }: { signal: AbortSignal; indexer: Indexer },
   log: Logger,
 ): JobType {
   const listDue = () => listDueFollows(store.read, followSeconds * 1000);
@@ -42,7 +43,7 @@ export function followJobs(
           signal,
           observer,
           keepsNoArchive,
-          wakeIndexer,
+          indexer,
         });
         const { read = 0, withdrawn = 0, held = 0 } = counts ?? {};
         if (read + withdrawn > 0) log.info({ ...about, read, withdrawn }, 'synced a follow');

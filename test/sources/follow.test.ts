@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { addFollow, listFollows, removeFollow } from '../../src/archive/follows/follows.ts';
+import { indexByJobs } from '../../src/archive/ingest/indexer.ts';
 import { listDueFollows, withFollowLease } from '../../src/archive/follows/schedule.ts';
 import { syncFollow } from '../../src/archive/follows/sync.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
@@ -267,10 +268,9 @@ test('a first sync that was stopped goes on where it was, without events, and in
     undefined,
   ]);
   const stopping = new AbortController();
-  // The first batch is the epoch's inventory, and the second has 400 mails.
-  let batches = 0;
-  const wakeIndexer = () => ++batches === 2 && stopping.abort();
-  await expect(sync({ signal: stopping.signal, wakeIndexer })).rejects.toThrow('abort');
+  // The first batch of mail has 400.
+  const indexer = indexByJobs(() => stopping.abort());
+  await expect(sync({ signal: stopping.signal, indexer })).rejects.toThrow('abort');
   expect(await sync()).toMatchObject({ read: 5 });
   expect(await archive.find('')).toHaveLength(405);
   expect(await announced()).toBe('');

@@ -10,8 +10,7 @@ import {
 import { readMeta, writeMeta } from '../../store/meta.ts';
 import type { Database } from '../../store/schema.ts';
 import type { Extractor } from '../parse/extract.ts';
-import { indexBatch } from '../index/index-batch.ts';
-import { indexAllPending, Pipeline } from '../index/pipeline.ts';
+import { indexAllPending, indexBatches } from '../index/pipeline.ts';
 import { inTransaction } from '../transaction.ts';
 
 /** This meta key holds the id of the last mail that an unfinished reindex has marked as pending. */
@@ -49,18 +48,21 @@ export async function reindex(
 
   // Mail that an earlier run left pending is indexed first.
   let count = first > 0 ? await countRows(store.read, 'pending') : 0;
-  await Pipeline.run(store, extractor, async (pipeline) => {
+  async function* marked() {
     for await (const mails of inBatches(stored())) {
       const position = mails.at(-1)?.id ?? last;
       const batch = await inTransaction(store, async (tx) => {
         await writeMeta(tx.db, POSITION_KEY, String(position));
         return markPending(tx.db, mails);
       });
-      await pipeline.add(indexBatch(store, extractor, batch ?? 0));
+      yield batch ?? 0;
       count += mails.length;
       onProgress?.(count, Math.min(1, (position - first) / (last - first)));
     }
-  });
+  }
+  await indexAllPending(store, extractor);
+  await indexBatches(store, extractor, marked());
+  await indexAllPending(store, extractor);
   await inTransaction(store, (tx) => writeMeta(tx.db, POSITION_KEY, null));
   return count;
 }

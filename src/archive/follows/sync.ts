@@ -12,6 +12,7 @@ import { loadFollows, type FollowRow, type FollowSummary } from '../../store/ing
 import { DAY_MS } from '../../store/time.ts';
 import type { Extractor } from '../parse/extract.ts';
 import { importBatches, type ImportCounts, type ImportObserver } from '../ingest/import.ts';
+import type { Indexer } from '../ingest/indexer.ts';
 import { toIso } from '../phrases/time.ts';
 import { mirrorFolder } from './follows.ts';
 import { retryTimeOf, withFollowLease, type Lease } from './schedule.ts';
@@ -23,8 +24,7 @@ export interface SyncOptions {
   observer?: ImportObserver;
   fetching?: RemoteOptions['progressed'];
   keepsNoArchive?: boolean;
-  /** See `ImportOptions`. */
-  wakeIndexer?: () => void;
+  indexer?: Indexer;
 }
 
 /** Loads only the kind that is needed, since a short sync spends much of its time on loading. */
@@ -93,7 +93,7 @@ async function readSource(store: Store, extractor: Extractor, lease: Lease, opti
       isNews: (raw) => isNews(raw, follow),
       isLive: follow.synced_at !== null,
       keepsNoArchive: options.keepsNoArchive,
-      wakeIndexer: options.wakeIndexer,
+      indexer: options.indexer,
       saveCursor({ db }, { position, state, skipped: inputs }) {
         for (const input of inputs) skips.add(input);
         const skipped = follow.skipped + [...skips].filter(({ failed }) => !failed).length;

@@ -38,7 +38,7 @@ async function reportCompletedByReturn(tx: Transaction, changes: Change[]): Prom
   tx.report(completed.filter(({ series }) => announced.has(series)));
 }
 
-async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<void> {
+async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<number[]> {
   const rows = await findByMessageIds(tx.db, new Set(copies.map(({ facts }) => facts.messageId)));
   const lists = group(
     await loadLists(
@@ -56,21 +56,22 @@ async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<void
   if (further.length > 0)
     await markSaved(tx, await tx.within(HISTORY, (quiet) => saveExtracts(quiet, further)));
   tx.report(copies.map((copy) => ({ type: 'received', copy, former: known.get(copy.facts.messageId) })));
-  if (fresh.length === 0) return;
+  if (fresh.length === 0) return [];
   const saved = await saveExtracts(tx, fresh);
   tx.report(saved.changes);
   await markSaved(tx, saved);
+  return saved.mails;
 }
 
 /**
  * Call this in a transaction of `HISTORY`. While `isMoreToCome`, the series of history are left unsettled, and the
- * caller must see to it that `settleDeferred` runs in the end.
+ * caller must see to it that `settleDeferred` runs in the end. Returns ids of copies that are now shown.
  */
 export async function indexParsedMail(
   tx: Transaction,
   results: ParseResult[],
   isMoreToCome: boolean,
-): Promise<void> {
+): Promise<number[]> {
   const { db } = tx;
   await setAside(
     db,
@@ -91,18 +92,21 @@ export async function indexParsedMail(
   const history = extracts.filter((mail) => !mail.isNews || returning.has(mail));
   const news = extracts.filter((mail) => mail.isNews && !returning.has(mail));
 
+  let shown: number[] = [];
   await retiringChecks(db, messageIds, async () => {
     if (history.length > 0) {
       const saved = await saveExtracts(tx, history);
+      shown = saved.mails;
       await markSaved(tx, saved);
       // A mail that was there before must not lose its state for a time.
       if (saved.isAddition) await tx.defer();
       if (history.some(({ isNews }) => isNews))
         await tx.within(NEWS, (live) => reportCompletedByReturn(live, saved.changes));
     }
-    if (news.length > 0) await tx.within(NEWS, (live) => indexNews(live, news));
+    if (news.length > 0) shown = shown.concat(await tx.within(NEWS, (live) => indexNews(live, news)));
   });
-  if (news.length > 0 || (isMoreToCome && (await countRows(db, 'unsettled')) < MAX_DEFERRED)) return;
+  if (news.length > 0 || (isMoreToCome && (await countRows(db, 'unsettled')) < MAX_DEFERRED)) return shown;
   await tx.settle();
   await settleDeferred(tx);
+  return shown;
 }

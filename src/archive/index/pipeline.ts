@@ -1,51 +1,90 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { listPendingBatches } from '../../store/ingest/pending.ts';
-import { finishThreads } from './catch-up.ts';
-import type { Extractor } from '../parse/extract.ts';
-import { indexBatch } from './index-batch.ts';
 import { matchWaitingPatches } from '../landing/match-patches.ts';
+import type { Extractor } from '../parse/extract.ts';
+import { finishThreads } from './catch-up.ts';
+import { indexBatch } from './index-batch.ts';
 
-/** While one batch is committed, the next ones are read and parsed. */
-const BATCHES_IN_FLIGHT = 5;
+export interface Pace {
+  /** This bounds the memory, and the wait of other writers. */
+  maxPerCommit: number;
+  /** How many batches may be unfinished while the next is read. Larger commits add to it. */
+  ahead: number;
+}
 
-export async function indexPendingBatches(store: Store, extractor: Extractor): Promise<void> {
-  for (let due; (due = await listPendingBatches(store.read)).length > 0;) {
-    await Promise.all(due.slice(0, BATCHES_IN_FLIGHT).map((batch) => indexBatch(store, extractor, batch)));
+/**
+ * A commit rewrites each page of an index that it touches, and in a large archive nearly every mail touches another.
+ * Commits therefore grow with the work.
+ */
+const GROWTH = 1 / 8;
+
+/** Commits batches in their order as they become ready, and none after one that failed, since each moves a cursor. */
+export class Pipeline<Batch> {
+  private readonly next: Promise<Batch>[] = [];
+  private readonly unfinished: { batches: number; committed: Promise<void> }[] = [];
+  private last = Promise.resolve();
+  private settled: Promise<unknown> = Promise.resolve();
+  private added = 0;
+
+  constructor(
+    private readonly pace: Pace,
+    private readonly commit?: (batches: Batch[]) => Promise<void>,
+  ) {}
+
+  /** Returns when there is room for another batch. */
+  async add(batch: Promise<Batch>): Promise<void> {
+    // This also keeps its rejection from counting as unhandled before its turn.
+    this.settled = Promise.allSettled([this.settled, batch]).then(() => undefined);
+    const size = Math.min(this.pace.maxPerCommit, Math.max(1, Math.floor(++this.added * GROWTH)));
+    if (this.next.push(batch) >= size) this.close();
+    const held = () => this.unfinished.reduce((sum, { batches }) => sum + batches, this.next.length);
+    while (held() > 2 * (size - 1) + this.pace.ahead) await this.unfinished.shift()?.committed;
   }
+
+  /** Returns when all that was added is committed. Even if it fails, no work is left running. */
+  drain(): Promise<void> {
+    this.close();
+    return this.last.finally(() => this.settled);
+  }
+
+  private close(): void {
+    const batches = this.next.splice(0);
+    if (batches.length === 0) return;
+    this.unfinished.push({ batches: batches.length, committed: this.commitInTurn(batches) });
+  }
+
+  private commitInTurn(batches: Promise<Batch>[]): Promise<void> {
+    this.last = this.last.then(async () => {
+      const ready = await Promise.all(batches.splice(0));
+      await this.commit?.(ready);
+    });
+    this.last.catch(() => undefined);
+    return this.last;
+  }
+}
+
+/** Indexes pending batches, a few at once. Each commits itself. */
+export async function indexBatches(
+  store: Store,
+  extractor: Extractor,
+  batches: AsyncIterable<number> | number[],
+): Promise<void> {
+  const pipeline = new Pipeline({ maxPerCommit: 1, ahead: 4 });
+  try {
+    for await (const batch of batches) await pipeline.add(indexBatch(store, extractor, batch));
+  } finally {
+    await pipeline.drain();
+  }
+}
+
+export async function indexBacklog(store: Store, extractor: Extractor): Promise<void> {
+  for (let due; (due = await listPendingBatches(store.read)).length > 0;)
+    await indexBatches(store, extractor, due);
 }
 
 /** Indexes all pending mail, such as the rest of an interrupted import, and then matches its patches. */
 export async function indexAllPending(store: Store, extractor: Extractor): Promise<void> {
-  await indexPendingBatches(store, extractor);
+  await indexBacklog(store, extractor);
   await finishThreads(store);
   await matchWaitingPatches(store);
-}
-
-/** Indexes a few batches at once, for a command that does not leave the work to the daemon. */
-export class Pipeline {
-  private readonly inFlight: Promise<unknown>[] = [];
-
-  /** Returns when the batches that `feed` added, and all other pending mail, are indexed. */
-  static async run(
-    store: Store,
-    extractor: Extractor,
-    feed: (pipeline: Pipeline) => Promise<void>,
-  ): Promise<void> {
-    await indexAllPending(store, extractor);
-    const pipeline = new Pipeline();
-    try {
-      await feed(pipeline);
-      await Promise.all(pipeline.inFlight);
-    } finally {
-      await Promise.allSettled(pipeline.inFlight);
-    }
-    await indexAllPending(store, extractor);
-  }
-
-  /** Tracks a batch that is being indexed, and returns when there is room for another. */
-  async add(indexing: Promise<unknown>): Promise<void> {
-    // The promise is awaited later, and until then its rejection must not count as unhandled.
-    indexing.catch(() => undefined);
-    if (this.inFlight.push(indexing) >= BATCHES_IN_FLIGHT) await this.inFlight.shift();
-  }
 }

@@ -2,38 +2,35 @@ import { hash as hashOf } from 'node:crypto';
 import type { IncomingMail } from '../../sources/incoming.ts';
 import { findTombstones } from '../../store/admin/tombstones.ts';
 import { hasRows } from '../../store/admin/tables.ts';
+import { insertRows } from '../../store/chunks.ts';
 import { addPending } from '../../store/ingest/pending.ts';
-import {
-  addReceipts,
-  findByHash,
-  insertRawMails,
-  type CompressedMail,
-} from '../../store/ingest/raw-mails.ts';
+import { addReceipts, findByHash, insertRawMails } from '../../store/ingest/raw-mails.ts';
 import { replaceOrigins } from '../../store/ingest/receipts.ts';
 import type { Database } from '../../store/schema.ts';
+import { indexParsedMail } from '../index/index-mail.ts';
+import { tombstonesOf } from '../index/tombstones.ts';
+import { compress } from '../parse/compression.ts';
+import { asStored, type ExtractedMail, type ExtractionFailure, type MailToParse } from '../parse/extract.ts';
 import type { Transaction } from '../transaction.ts';
 import { noteArrivals } from '../withdrawals/bring-back.ts';
-import { compress } from '../parse/compression.ts';
-import { tombstonesOf } from '../index/tombstones.ts';
 
-export interface ReceivedMail extends IncomingMail {
+export interface Destination {
   lists: string[];
   isNews: boolean;
   /** Whether it came while the archive was watching its list. All news did. */
   isLive?: boolean | undefined;
 }
 
-export interface HashedMail extends ReceivedMail {
+export type ReceivedMail = IncomingMail & Destination;
+type Parsed = ExtractedMail | ExtractionFailure;
+
+export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
   sha256: Buffer;
   /** The SHA-256 in hex. */
   hash: string;
-  isStored: boolean;
-}
-
-export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
-  hash: string;
-  /** This is null if the archive already has these bytes. */
-  compressed: CompressedMail | null;
+  /** This is missing if the archive already has these bytes. */
+  deflated: Buffer | undefined;
+  result: Parsed | undefined;
 }
 
 async function withoutTombstoned(db: Database, mails: ReceivedMail[]): Promise<ReceivedMail[]> {
@@ -43,73 +40,90 @@ async function withoutTombstoned(db: Database, mails: ReceivedMail[]): Promise<R
   return mails.filter((_, at) => !tombstones[at]?.some((tombstone) => found.has(tombstone)));
 }
 
-/** Leaves out the mail that an operator has removed, and tells which of the rest the archive has. */
-export async function hashMails(db: Database, mails: ReceivedMail[]): Promise<HashedMail[]> {
-  const hashed = (await withoutTombstoned(db, mails)).map((mail) => {
-    const sha256 = hashOf('sha256', mail.raw, 'buffer');
-    return { ...mail, sha256, hash: sha256.toString('hex') };
+/**
+ * Does what needs no write lock. It leaves out the mail that an operator has removed, and has the mail that the
+ * archive lacks parsed and compressed. If parsing fails, the mail is only prepared for storing.
+ */
+export async function prepareMails(
+  db: Database,
+  received: ReceivedMail[],
+  parse?: (mails: MailToParse[]) => Promise<Parsed[]>,
+): Promise<PreparedMail[]> {
+  const mails = (await withoutTombstoned(db, received)).map((mail) => {
+    const hash = hashOf('sha256', mail.raw);
+    return { mail, hash, sha256: Buffer.from(hash, 'hex') };
   });
   const stored = await findByHash(
     db,
-    hashed.map(({ sha256 }) => sha256),
+    mails.map(({ sha256 }) => sha256),
   );
-  return hashed.map((mail) => Object.assign(mail, { isStored: stored.has(mail.hash) }));
-}
-
-/** `deflated` is the mail, if another process has compressed it already. */
-export async function prepareMail(mail: HashedMail, deflated?: Buffer): Promise<PreparedMail> {
-  const { raw, sha256, isStored, ...kept } = mail;
-  if (isStored) return { ...kept, compressed: null };
-  return { ...kept, compressed: { sha256, size: mail.size, deflated: deflated ?? (await compress(raw)) } };
-}
-
-/** Hashes and compresses mail, which is best done before the write lock is taken. */
-export async function prepareMails(db: Database, mails: ReceivedMail[]): Promise<PreparedMail[]> {
-  return Promise.all((await hashMails(db, mails)).map((mail) => prepareMail(mail)));
+  const now = Date.now();
+  const lacking = mails.flatMap(({ mail: { raw, size }, hash }, id) =>
+    stored.has(hash) ? [] : { id, size, received: now, raw },
+  );
+  const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
+  const prepared: PreparedMail[] = [];
+  for (const [id, { mail, hash, sha256 }] of mails.entries()) {
+    const { raw, size, origin, canBePurged, lists, isNews, isLive } = mail;
+    const result = results.get(id);
+    const fromParser = result && 'deflated' in result ? result.deflated : undefined;
+    const deflated = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
+    prepared.push({ size, origin, canBePurged, lists, isNews, isLive, sha256, hash, deflated, result });
+  }
+  return prepared;
 }
 
 export interface AcceptedBatch {
-  /** The id of the pending batch, or null if there is nothing to index. */
+  /** The id of the pending batch, or null if nothing is left to index. */
   batch: number | null;
-  /** How many mails that batch has. */
-  pending: number;
-  mails: { raw: number; isNew: boolean; hash: string }[];
+  mails: (PreparedMail & { raw: number; isNew: boolean })[];
+  /** The ids of the mails that were indexed at once and are shown. */
+  shown: Set<number>;
 }
 
-/** Stores mail and marks it as pending. Once the transaction commits, the mail is safe. */
-export async function acceptMails({ db, now }: Transaction, mails: PreparedMail[]): Promise<AcceptedBatch> {
-  const hashes = mails.map(({ hash }) => Buffer.from(hash, 'hex'));
-  const seen = new Set((await findByHash(db, hashes)).keys());
-  const isNew = mails.map(({ hash }) => !seen.has(hash) && !!seen.add(hash));
-  await insertRawMails(
+async function storeRawMails({ db, now }: Transaction, mails: PreparedMail[]) {
+  // Earlier batches and other writers may have stored some since they were prepared.
+  const ids = await findByHash(
     db,
-    mails.flatMap(({ compressed, isNews, isLive = isNews }, at) =>
-      compressed && isNew[at] ? { ...compressed, isLive } : [],
-    ),
-    now,
+    mails.map(({ sha256 }) => sha256),
   );
-
-  const ids = await findByHash(db, hashes);
-  const stored = mails.flatMap((mail, at) => {
+  const fresh = new Map<string, PreparedMail>();
+  for (const mail of mails)
+    if (mail.deflated && !ids.has(mail.hash) && !fresh.has(mail.hash)) fresh.set(mail.hash, mail);
+  const rows = [...fresh.values()].flatMap(({ sha256, size, deflated, isNews, isLive = isNews }) =>
+    deflated ? { sha256, size, deflated, isLive } : [],
+  );
+  const added = await insertRawMails(db, rows, now);
+  for (const [at, hash] of [...fresh.keys()].entries()) ids.set(hash, added[at] ?? 0);
+  return mails.flatMap((mail) => {
     const raw = ids.get(mail.hash);
-    return raw === undefined ? [] : [{ ...mail, raw, isNew: isNew[at] ?? false }];
+    return raw === undefined ? [] : { raw, isNew: fresh.get(mail.hash) === mail, ...mail };
   });
-  const receiptsOf = (some: typeof stored) =>
-    some.flatMap(({ raw, lists, origin }) => lists.map((list) => ({ raw, list, origin })));
-  const newOnList = await addReceipts(db, receiptsOf(stored));
-  const claimed = stored.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));
+}
+
+/** Stores mail, and indexes it or marks it as pending. Once the transaction commits, the mail is safe. */
+export async function acceptMails(tx: Transaction, prepared: PreparedMail[]): Promise<AcceptedBatch> {
+  const { db, now } = tx;
+  const mails = await storeRawMails(tx, prepared);
+  const [fresh, known] = [mails.filter(({ isNew }) => isNew), mails.filter(({ isNew }) => !isNew)];
+  const receiptsOf = (some: typeof mails) =>
+    some.flatMap(({ raw, lists, origin }) => [...new Set(lists)].map((list) => ({ raw, list, origin })));
+  await insertRows(db, 'receipts', receiptsOf(fresh));
+  const newOnList = await addReceipts(db, receiptsOf(known));
+  for (const { raw } of fresh) newOnList.add(raw);
+  const claimed = known.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));
   await replaceOrigins(db, receiptsOf([...new Map(claimed.map((mail) => [mail.raw, mail])).values()]));
-  const returning = await noteArrivals(
-    db,
-    stored.filter((mail) => !mail.isNew),
+  const returning = await noteArrivals(db, known);
+
+  const parsed = fresh.flatMap(({ raw, result, isNews }) =>
+    result ? Object.assign(asStored(result, raw, now), { isNews }) : [],
   );
+  // If one was not parsed, as one that another list has already, all wait, so that ids and events keep the mail's order.
+  if (parsed.length > 0 && parsed.length === newOnList.size + returning.size)
+    return { batch: null, mails, shown: new Set(await indexParsedMail(tx, parsed, true)) };
   const batch = await addPending(db, [
-    ...stored.filter(({ raw }) => newOnList.has(raw)),
+    ...mails.filter(({ raw }) => newOnList.has(raw)),
     ...[...returning].map((raw) => ({ raw, isNews: false })),
   ]);
-  return {
-    batch,
-    pending: newOnList.size + returning.size,
-    mails: stored.map((mail) => ({ raw: mail.raw, isNew: mail.isNew, hash: mail.hash })),
-  };
+  return { batch, mails, shown: new Set() };
 }

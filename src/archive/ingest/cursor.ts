@@ -48,7 +48,7 @@ export async function advanceCursor(
   { db, now }: Transaction,
   name: string,
   from: Cursor,
-  { position, unsentReason }: SourceBatch,
+  { position, unsentReason }: Omit<SourceBatch, 'mails'>,
   skipReasons: string[],
 ): Promise<void> {
   const stored = await loadMailbox(db, name);

@@ -6,10 +6,11 @@ import type { MailSource, SourceBatch, SourceReader } from '../../sources/source
 import type { Store } from '../../store/dialect/dialect.ts';
 import { saveMailbox } from '../../store/ingest/mailboxes.ts';
 import { bit } from '../../store/schema.ts';
-import { HISTORY, inTransaction } from '../transaction.ts';
-import { acceptMails, prepareMails, type ReceivedMail } from './accept.ts';
+import { inTransaction } from '../transaction.ts';
 import { advanceCursor, resumeCursor, WORKING, type Cursor } from './cursor.ts';
-import { noteSkipped, screenMail, type ScreeningRules, type SkippedMail } from './screen.ts';
+import { indexByJobs } from './indexer.ts';
+import { takeIn, type ScreenedBatch } from './intake.ts';
+import { screenMail, type ScreeningRules } from './screen.ts';
 import { postponeUnsent } from './unsent.ts';
 
 const FIRST_RETRY_MS = 500;
@@ -24,40 +25,41 @@ export interface PollOptions extends ScreeningRules {
   signal: AbortSignal;
 }
 
-/** Stores the mail and moves the cursor in one transaction. */
-async function acceptBatch(
+/** Stores each batch and moves the cursor in one transaction. */
+function takeFrom(
   store: Store,
   name: string,
-  from: Cursor,
-  batch: SourceBatch,
+  cursor: Cursor,
+  batches: AsyncIterable<SourceBatch> | SourceBatch[],
   { log, onAccepted, ...rules }: PollOptions,
+  onProgress?: () => void,
 ): Promise<void> {
-  const received: ReceivedMail[] = [];
-  const skipped: SkippedMail[] = [];
-  for (const mail of batch.mails) {
-    const found = screenMail(mail.raw, rules);
-    if (typeof found === 'string') skipped.push({ ...mail, reason: found });
-    else received.push({ ...mail, lists: found, isNews: mail.position > from.historyEnd });
-  }
-  const skipReasons = [
-    ...batch.skipped.map((input) => input.skipped),
-    ...skipped.map(({ reason }) => reason),
+  const reasonsOf = ({ skipped, refused }: ScreenedBatch) => [
+    ...skipped.map((input) => input.skipped),
+    ...refused.map(({ reason }) => reason),
   ];
-  const prepared = await prepareMails(store.read, received);
-  await inTransaction(
-    store,
-    async (tx) => {
-      await acceptMails(tx, prepared);
-      await noteSkipped(tx, name, skipped);
-      await advanceCursor(tx, name, from, batch, skipReasons);
+  return takeIn(store, batches, {
+    name,
+    indexer: indexByJobs(onAccepted),
+    screen({ raw, position }) {
+      const lists = screenMail(raw, rules);
+      return typeof lists === 'string' ? lists : { lists, isNews: position > cursor.historyEnd };
     },
-    HISTORY,
-  );
-  if (batch.unsentReason)
-    log.warn({ reason: batch.unsentReason }, 'a mail was not sent, and will be asked for again');
-  else
-    log.info({ accepted: received.length, skipped: skipReasons.length, uid: batch.position }, 'fetched mail');
-  onAccepted();
+    saveCursor: (tx, batch) => advanceCursor(tx, name, cursor, batch, reasonsOf(batch)),
+    afterCommit(group) {
+      for (const batch of group) {
+        const { unsentReason: reason, read, refused, position: uid } = batch;
+        cursor.position = Math.max(cursor.position, uid);
+        if (reason) log.warn({ reason }, 'a mail was not sent, and will be asked for again');
+        else
+          log.info(
+            { accepted: read - refused.length, skipped: reasonsOf(batch).length, uid },
+            'fetched mail',
+          );
+      }
+      onProgress?.();
+    },
+  });
 }
 
 async function retryUnsent(
@@ -70,8 +72,7 @@ async function retryUnsent(
   for (const mail of cursor.unsent.filter(({ due }) => due <= Date.now())) {
     // The next try is scheduled first, since this one may end the connection.
     await inTransaction(store, ({ db, now }) => postponeUnsent(db, name, mail, now));
-    for await (const batch of reader.readAgain?.(mail.position) ?? [])
-      await acceptBatch(store, name, cursor, batch, options);
+    await takeFrom(store, name, cursor, reader.readAgain?.(mail.position) ?? [], options);
   }
 }
 
@@ -90,12 +91,8 @@ async function readUntilEnd(
   try {
     do {
       // The cursor is loaded each time, since a rescan or another poller may have moved it.
-      let cursor = await resumeCursor(store, source.name, reader, warnRenumbered);
-      for await (const batch of reader.readAfter(cursor.position)) {
-        await acceptBatch(store, source.name, cursor, batch, options);
-        cursor = { ...cursor, position: batch.position };
-        onProgress();
-      }
+      const cursor = await resumeCursor(store, source.name, reader, warnRenumbered);
+      await takeFrom(store, source.name, cursor, reader.readAfter(cursor.position), options, onProgress);
       onProgress();
       if (Date.now() - syncSavedAt >= SYNC_TIME_INTERVAL_MS) {
         if (syncSavedAt === 0) log.info('following the mailbox');

@@ -16,7 +16,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { DAY_MS } from '../../store/time.ts';
 import { dropMails, reportLeaving } from '../index/drop-mails.ts';
 import { markSaved } from '../index/index-mail.ts';
-import { indexPendingBatches } from '../index/pipeline.ts';
+import { indexBacklog } from '../index/pipeline.ts';
 import { retiringChecks } from '../index/returning.ts';
 import { saveExtracts } from '../index/save-extracts.ts';
 import type { Extractor } from '../parse/extract.ts';
@@ -94,7 +94,7 @@ async function withdraw(tx: Transaction, extractor: Extractor, list: string, pla
 /** Carries out what was asked of a list, unless it is so much that the operator must decide. Returns how many mails. */
 export async function carryOutWithdrawals(store: Store, extractor: Extractor, list: string) {
   if ((await listWithdrawals(store.read, ['asked'], list)).length === 0) return 0;
-  await indexPendingBatches(store, extractor);
+  await indexBacklog(store, extractor);
   const asked = await inTransaction(store, async (tx) => {
     await holdIfMany(tx, list);
     return groups(await listWithdrawals(tx.db, ['asked'], list), mailOf);

@@ -3,12 +3,6 @@ import { bit, type Database, type Schema } from '../schema.ts';
 
 const RECEIPTS_PER_INSERT = 2000;
 
-export interface CompressedMail {
-  sha256: Buffer;
-  size: number;
-  deflated: Buffer;
-}
-
 /** The ids of stored mails, by their hash in hex. */
 export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<string, number>> {
   const rows = await inChunks(hashes, (chunk) =>
@@ -17,12 +11,14 @@ export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<st
   return new Map(rows.map(({ id, sha256 }) => [sha256.toString('hex'), id]));
 }
 
-export function insertRawMails(
+/** Returns their ids, which rise in the order of insertion. No other writer can come between. */
+export async function insertRawMails(
   db: Database,
-  mails: (CompressedMail & { isLive: boolean })[],
+  mails: { sha256: Buffer; size: number; deflated: Buffer; isLive: boolean }[],
   received: number,
-): Promise<void> {
-  return insertRows(
+): Promise<number[]> {
+  if (mails.length === 0) return [];
+  await insertRows(
     db,
     'raw_mails',
     mails.map(({ sha256, size, deflated, isLive }) => ({
@@ -33,6 +29,13 @@ export function insertRawMails(
       deflated,
     })),
   );
+  const rows = await db
+    .selectFrom('raw_mails')
+    .select('id')
+    .orderBy('id', 'desc')
+    .limit(mails.length)
+    .execute();
+  return rows.map(({ id }) => id).reverse();
 }
 
 /** Records that copies reached lists, and returns the ids of the copies that reached one for the first time. */

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { CommitQueue } from '../../src/archive/ingest/commit-queue.ts';
+import { Pipeline } from '../../src/archive/index/pipeline.ts';
 
+const PACE = { maxPerCommit: 6, ahead: 4 };
 const numbers = (count) => Array.from({ length: count }, (_, at) => at);
 
 async function afterTurns(turns, value) {
@@ -11,12 +12,12 @@ async function afterTurns(turns, value) {
 test('batches are committed in their order, in commits that grow, and few are held', async () => {
   const commits = [];
   let mostHeld = 0;
-  const queue = new CommitQueue(async (batches) => void commits.push(await afterTurns(5, batches)));
+  const pipeline = new Pipeline(PACE, async (batches) => void commits.push(await afterTurns(5, batches)));
   for (const batch of numbers(200)) {
-    await queue.add(afterTurns((batch * 7) % 11, batch));
+    await pipeline.add(afterTurns((batch * 7) % 11, batch));
     mostHeld = Math.max(mostHeld, batch + 1 - commits.flat().length);
   }
-  await queue.drain();
+  await pipeline.drain();
   expect(commits.flat()).toEqual(numbers(200));
   expect([commits[0].length, commits.at(-2).length]).toEqual([1, 6]);
   expect(mostHeld).toBeLessThan(15);
@@ -24,10 +25,10 @@ test('batches are committed in their order, in commits that grow, and few are he
 
 test('nothing is committed after a batch that failed', async () => {
   const committed = [];
-  const queue = new CommitQueue(async (batches) => void committed.push(...batches));
-  await queue.add(afterTurns(3, 'first'));
-  await queue.add(Promise.reject(new Error('unreadable')));
-  await queue.add(Promise.resolve('third'));
-  await expect(queue.drain()).rejects.toThrow('unreadable');
+  const pipeline = new Pipeline(PACE, async (batches) => void committed.push(...batches));
+  await pipeline.add(afterTurns(3, 'first'));
+  await pipeline.add(Promise.reject(new Error('unreadable')));
+  await pipeline.add(Promise.resolve('third'));
+  await expect(pipeline.drain()).rejects.toThrow('unreadable');
   expect(committed).toEqual(['first']);
 });
