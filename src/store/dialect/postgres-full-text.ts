@@ -52,7 +52,9 @@ export const postgresFullText = (merger: Merger): FullText => ({
       await statement.execute(db);
   },
   form: 'vectors',
-  add: async (db, documents) => void (await insertDocuments(db, merger, documents)),
+  async add(db, documents) {
+    await insertDocuments(db, merger, documents);
+  },
   async remove(db, ids) {
     if (ids.length > 0) await sql`delete from search where message = any(${ids})`.execute(db);
   },
