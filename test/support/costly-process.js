@@ -30,7 +30,7 @@ const STEPS = {
 
 serveTasks(async (task, beginStep) => {
   for (const [at, step] of task.steps.entries()) {
-    beginStep(at);
+    beginStep(at % (task.stepsInRound ?? Infinity));
     await STEPS[step](task);
   }
   return process.pid;

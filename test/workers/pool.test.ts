@@ -21,6 +21,11 @@ test.each([
   expect(next.status).toBe('fulfilled');
 });
 
+test('a step that is resumed goes on with the time that it has spent', async () => {
+  const running = rig.start({ limits: SHORT }).run({ steps: Array(100).fill('pause'), stepsInRound: 2 });
+  await expect(running).rejects.toMatchObject({ breach: { limit: 'time' } });
+});
+
 test('the time for which a process is suspended does not count', async () => {
   const running = rig
     .start({ limits: SHORT })

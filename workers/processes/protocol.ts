@@ -1,7 +1,7 @@
 // What a pool, its child processes and their watchdogs tell each other.
 
 export interface Limits {
-  /** The processor time for one step of a task. Without it, the pool's caller keeps the time. */
+  /** The processor time for one step of a task, however often it is resumed. Without it, the pool's caller keeps the time. */
   seconds?: number;
   /** The resident memory of the whole child process. */
   megabytes: number;

@@ -7,7 +7,7 @@ import { CELL, MEGABYTE, type ChildMessage, type TaskMessage, type WatchdogData 
 /** A process that holds this share of its memory limit after a task is replaced. */
 const BLOATED_SHARE = 0.5;
 
-/** Runs the pool's tasks one at a time. `beginStep` restarts the time limit, and names the step to blame. */
+/** Runs the pool's tasks one at a time. `beginStep` names the step that is charged with the time from now on. */
 export function serveTasks<Task, Result>(
   work: (task: Task, beginStep: (step: number) => void) => Promise<Result>,
 ): void {

@@ -23,14 +23,19 @@ function findPassedLimit(spentMs: number): Breach['limit'] | undefined {
   return spentMs > (limits.seconds ?? Infinity) * 1000 ? 'time' : undefined;
 }
 
-let last = { stepsBegun: 0, usedMs: 0, spentMs: 0 };
+let last = { id: 0, stepsBegun: 0, usedMs: 0 };
+/** A task may leave a step and resume it, as the parser does with a mail in each stage. */
+const spentByStep = new Map<number, number>();
 while (process.ppid === parent) {
   Atomics.wait(progress, CELL.task, 0);
   // The count is read last and written first, so a new step is never charged with the time of the one before.
   const [id, step, stepsBegun, usedMs] = [read('task'), read('step'), read('stepsBegun'), processorMs()];
   const tickMs = Math.max(usedMs - last.usedMs, IDLE_SHARE * TICK_MS);
-  last = { stepsBegun, usedMs, spentMs: stepsBegun === last.stepsBegun ? last.spentMs + tickMs : 0 };
-  const limit = findPassedLimit(last.spentMs);
+  if (id !== last.id) spentByStep.clear();
+  const spentMs = (spentByStep.get(step) ?? 0) + (stepsBegun === last.stepsBegun ? tickMs : 0);
+  spentByStep.set(step, spentMs);
+  last = { id, stepsBegun, usedMs };
+  const limit = findPassedLimit(spentMs);
   if (limit && id !== 0) {
     writeSync(1, JSON.stringify({ limit, id, step } satisfies Breach));
     break;
