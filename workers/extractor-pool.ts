@@ -17,6 +17,9 @@ const COMPILER_FLAGS = [
   ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
 ];
 
+/** V8 sizes a heap by what stays alive, which here is little, and would then collect all of it after each batch. */
+const HEAP_FLAGS = ['--min-semi-space-size=16', '--initial-old-space-size=128', '--single-threaded-gc'];
+
 export interface ExtractorPool {
   extract: Extractor;
   parseViews: ViewParser;
@@ -39,7 +42,7 @@ export function startExtractorPool(
   const pool = new ProcessPool<ParsingTask, object[]>({
     entry: new URL('extractor.js', import.meta.url),
     limits,
-    nodeFlags: COMPILER_FLAGS,
+    nodeFlags: [...COMPILER_FLAGS, ...HEAP_FLAGS],
     minProcesses: isNeededSoon ? 1 : 0,
     maxProcesses: processes,
     // A process then has its next batch at hand while the main one is busy with a commit.

@@ -1,7 +1,7 @@
 // The entry point of each parsing process.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { extract, type MailToParse } from '../src/archive/parse/extract.ts';
-import { parseViews, type DeflatedMail, type ViewRequest } from '../src/archive/parse/parse-views.ts';
+import type { DeflatedMail, ViewParser, ViewRequest } from '../src/archive/parse/parse-views.ts';
 import { loadPlugins } from '../src/plugins.ts';
 import type { TextForm } from '../src/store/dialect/text-forms.ts';
 import { serveTasks } from './processes/serve.ts';
@@ -17,6 +17,10 @@ function groupFrom(mails: MailToParse[], first: number): MailToParse[] {
   while ((bytes += mails[end]?.size ?? Infinity) <= GROUP_BYTES) end++;
   return mails.slice(first, end);
 }
+
+/** An import asks for no view, and so is spared their modules. */
+const parseViews: ViewParser = async (mails, request) =>
+  (await import('../src/archive/parse/parse-views.ts')).parseViews(mails, request);
 
 await loadPlugins('parser');
 serveTasks(async (task: ParsingTask, beginStep) => {

@@ -1,4 +1,4 @@
-const OPENING = '-----BEGIN PGP SIGNED MESSAGE-----\n';
+const OPENING = Buffer.from('-----BEGIN PGP SIGNED MESSAGE-----\n');
 /** Only blank lines may come before the opening line, so the rest of a body is not searched. */
 const MAX_OPENING_BYTES = 256;
 const SIGNATURE = '\n-----BEGIN PGP SIGNATURE-----';

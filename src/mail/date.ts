@@ -7,6 +7,10 @@ const ZONE_HOURS = new Map(Object.entries({
   hkt: 8, sgt: 8, jst: 9, kst: 9, aest: 10, aedt: 11, nzst: 12, nzdt: 13,
 }));
 
+/** The form that RFC 5322 asks for, and that nearly all mail has. */
+const STANDARD = new RegExp(
+  String.raw`^\s*(?:[a-z]{3}, {1,2})?(\d\d?) (${MONTHS.join('|')}) ([12]\d{3}) (\d\d):(\d\d):(\d\d) ([+-])(0\d|1[0-4])(\d\d)(?: \([a-z]+\))?$`,
+);
 const TIME = /(\d{1,2}):(\d{1,2})(?::(\d{1,2})(?:\.\d+)?)?(?: ?([ap])m\b)?/;
 const OFFSET = /([+-])(\d{1,2}):?(\d\d)?(?!\d)/;
 const DOTTED_TIME = / (\d\d?)\.(\d\d)\.(\d\d)\b/;
@@ -16,6 +20,9 @@ const MAX_DATE_LENGTH = 200;
 const MIN_YEAR = 1970;
 /** A zone offset must not carry a date into a five-digit year. */
 const MAX_YEAR = 9998;
+
+type Day = [year: number, month: number, day: number];
+type Time = [hour: number, minute: number, second: number];
 
 function zoneOffsetMinutes(afterTime: string, comments: string): number {
   const offset = OFFSET.exec(afterTime);
@@ -28,7 +35,7 @@ function zoneOffsetMinutes(afterTime: string, comments: string): number {
   return ((hours ?? 0) + (names.includes('dst') ? 1 : 0)) * 60;
 }
 
-function calendarDay(text: string): [year: number, month: number, day: number] | null {
+function calendarDay(text: string): Day | null {
   const iso = /(\d{4})[-/](\d\d)[-/](\d\d)/.exec(text);
   if (iso) return [Number(iso[1]), Number(iso[2]) - 1, Number(iso[3])];
   const month = (text.match(/[a-z]{3,}/g) ?? [])
@@ -46,6 +53,27 @@ export interface ZonedDate {
   zone: number;
 }
 
+function toZonedDate([year, month, day]: Day, [hour, minute, second]: Time, zone: number): ZonedDate | null {
+  const midnight = new Date(Date.UTC(year, month, day));
+  const dayExists = midnight.getUTCMonth() === month && midnight.getUTCDate() === day;
+  if (!dayExists || year < MIN_YEAR || year > MAX_YEAR || hour > 23 || minute > 59 || second > 60) {
+    return null;
+  }
+  return { date: new Date(midnight.getTime() + ((hour * 60 + minute - zone) * 60 + second) * 1000), zone };
+}
+
+function parseLooseDate(written: string): ZonedDate | null {
+  const text = written.replace(COMMENT, ' ').replace(DOTTED_TIME, ' $1:$2:$3');
+  const time = TIME.exec(text);
+  const afterTime = time ? text.slice(time.index + time[0].length) : '';
+  const day = calendarDay(`${text.slice(0, time?.index)} ${afterTime.replace(OFFSET, '')}`);
+  if (!day) return null;
+  const [clockHour = 0, minute = 0, second = 0] = [1, 2, 3].map((at) => Number(time?.[at] ?? 0));
+  const hour = time?.[4] ? (clockHour % 12) + (time[4] === 'p' ? 12 : 0) : clockHour;
+  const zone = zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
+  return toZonedDate(day, [hour, minute, second], zone);
+}
+
 /**
  * Reads a Date header. A missing or unknown zone counts as UTC, as RFC 5322 advises. mailparser and
  * `Date.parse` take a missing zone from the process and reject names such as CEST, and mailparser then
@@ -53,22 +81,14 @@ export interface ZonedDate {
  */
 export function parseZonedDate(value: string): ZonedDate | null {
   const written = value.slice(0, MAX_DATE_LENGTH).toLowerCase();
-  const text = written.replace(COMMENT, ' ').replace(DOTTED_TIME, ' $1:$2:$3');
-  const time = TIME.exec(text);
-  const afterTime = time ? text.slice(time.index + time[0].length) : '';
-  const calendar = calendarDay(`${text.slice(0, time?.index)} ${afterTime.replace(OFFSET, '')}`);
-  if (!calendar) return null;
-
-  const [year, month, day] = calendar;
-  const [clockHour = 0, minute = 0, second = 0] = [1, 2, 3].map((at) => Number(time?.[at] ?? 0));
-  const hour = time?.[4] ? (clockHour % 12) + (time[4] === 'p' ? 12 : 0) : clockHour;
-  const midnight = new Date(Date.UTC(year, month, day));
-  const dayExists = midnight.getUTCMonth() === month && midnight.getUTCDate() === day;
-  if (!dayExists || year < MIN_YEAR || year > MAX_YEAR || hour > 23 || minute > 59 || second > 60) {
-    return null;
-  }
-  const zone = zoneOffsetMinutes(afterTime, written.match(COMMENT)?.join() ?? '');
-  return { date: new Date(midnight.getTime() + ((hour * 60 + minute - zone) * 60 + second) * 1000), zone };
+  const standard = STANDARD.exec(written);
+  if (!standard) return parseLooseDate(written);
+  const [, day, month = '', year, hour, minute, second, sign, zoneHours, zoneMinutes] = standard;
+  return toZonedDate(
+    [Number(year), MONTHS.indexOf(month), Number(day)],
+    [Number(hour), Number(minute), Number(second)],
+    (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes)),
+  );
 }
 
 export function parseMailDate(value: string): Date | null {

@@ -1,4 +1,3 @@
-import { Headers } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
 import { decode } from 'libmime/lib/charset';
 import { labelOf } from './labelled.ts';
@@ -23,42 +22,52 @@ export type FieldName = (typeof FIELDS_IN_USE)[number];
 const FIELD_START = new RegExp(`\\n(${FIELDS_IN_USE.join('|')})[ \\t]*:`, 'gi');
 const RECEIVED_FIELD = /^received[ \t]*:(.*(?:\r?\n[ \t].*)*)/im;
 const OTHER_THAN_ONE_SPACE = /\s{2,}|[^\S ]/g;
+const FOLD = /(?:\r?\n|\r)[ \t]*/g;
+const NON_ASCII = /[\x80-\xff]/;
+const UNICODE_LINE_BREAK = /[\u2028\u2029]/;
 const LF = 0x0a;
 const CR = 0x0d;
+const BLANK_LINE = Buffer.from('\n\n');
+const BLANK_CRLF_LINE = Buffer.from('\n\r\n');
+const NO_VALUES: readonly string[] = [];
 
 /** Returns the offset after the blank line that ends the header, or the mail's length if it has no body. */
 export function bodyOffset(raw: Buffer): number {
-  let lineStart = 0;
-  while (lineStart < raw.length) {
-    if (raw[lineStart] === LF) return lineStart + 1;
-    if (raw[lineStart] === CR && raw[lineStart + 1] === LF) return lineStart + 2;
-    lineStart = raw.indexOf(LF, lineStart) + 1 || raw.length;
-  }
-  return raw.length;
+  if (raw[0] === LF) return 1;
+  if (raw[0] === CR && raw[1] === LF) return 2;
+  const blank = raw.indexOf(BLANK_LINE);
+  const end = blank < 0 ? raw.length : blank + BLANK_LINE.length;
+  const earlier = raw.lastIndexOf(CR, end - 1) < 0 ? -1 : raw.subarray(0, end).indexOf(BLANK_CRLF_LINE);
+  return earlier < 0 ? end : earlier + BLANK_CRLF_LINE.length;
 }
 
-function fieldsInUse(header: string): { key: string; line: string }[] {
-  const text = `\n${header}\n`;
-  const fields = [];
-  for (let start; (start = FIELD_START.exec(text));) {
-    let end = text.indexOf('\n', start.index + 1);
-    while (text[end + 1] === ' ' || text[end + 1] === '\t') end = text.indexOf('\n', end + 1);
-    fields.push({ key: start[1]?.toLowerCase() ?? '', line: text.slice(start.index + 1, end) });
-  }
-  return fields;
+/** Unfolds a field's value. As in mailparser, it is UTF-8 or else Latin-1, and a Unicode line break voids it. */
+function valueOf(line: string): string {
+  const written = line.slice(line.indexOf(':') + 1);
+  if (!NON_ASCII.test(written)) return written.replace(FOLD, ' ').trim();
+  const utf8 = Buffer.from(written, 'latin1').toString();
+  const value = (utf8.includes('\ufffd') ? written : utf8).replace(FOLD, ' ').trimEnd();
+  return UNICODE_LINE_BREAK.test(value) ? '' : value.trimStart();
+}
+
+/** The fields of one name. Most are asked for several times, so each is unfolded once. */
+interface Field {
+  lines: string[];
+  first: string | undefined;
+  all: string[] | undefined;
 }
 
 /**
- * The top-level header of a mail, split by mailparser's own splitter. Values stay as they were written,
- * because mailparser's parsed dates and Message-IDs can be wrong (see date.ts and message-id.ts).
+ * The top-level header of a mail. Values stay as they were written, because mailparser's parsed dates and
+ * Message-IDs can be wrong (see date.ts and message-id.ts).
  */
 export class Header {
   readonly length: number;
   /** The topmost Received field, which the last mail server wrote, or '' if there is none. */
   readonly lastReceived: string;
-  private readonly fields: InstanceType<typeof Headers>;
-  /** Has a key for each field that is present. Most are asked for several times, so each is decoded once. */
-  private readonly decoded = new Map<string, { first?: string; all?: string[] }>();
+  /** The Content-* fields alone, as a header. They give the body's type, charset and encoding. */
+  readonly contentHeader: string;
+  private readonly fields = new Map<string, Field>();
 
   constructor(raw: Buffer) {
     this.length = bodyOffset(raw);
@@ -66,36 +75,40 @@ export class Header {
       throw new UnreadableMail(`the header is over the limit of ${MAX_HEADER_BYTES} bytes`);
     }
     const label = labelOf(raw);
-    const text = label
+    const header = label
       ? Buffer.from(decode(raw.subarray(0, this.length), label)).toString('latin1')
       : raw.toString('latin1', 0, this.length);
-    const lines = fieldsInUse(text);
-    for (const { key } of lines) this.decoded.set(key, {});
-    this.fields = new Headers(lines);
-    this.lastReceived = RECEIVED_FIELD.exec(text)?.[1] ?? '';
-  }
-
-  /** The Content-* fields alone, as a header. They give the body's type, charset and encoding. */
-  get contentHeader(): string {
-    const content = this.fields.getList().filter(({ key }) => key.startsWith('content-'));
-    return [...content.map(({ line }) => line), '', ''].join('\n');
+    const text = `\n${header}\n`;
+    let content = '';
+    for (let start; (start = FIELD_START.exec(text));) {
+      let end = text.indexOf('\n', start.index + 1);
+      while (text[end + 1] === ' ' || text[end + 1] === '\t') end = text.indexOf('\n', end + 1);
+      const name = start[1]?.toLowerCase() ?? '';
+      const line = text.slice(start.index + 1, end);
+      const known = this.fields.get(name);
+      if (known) known.lines.push(line);
+      else this.fields.set(name, { lines: [line], first: undefined, all: undefined });
+      if (name.startsWith('content-')) content += `${line}\n`;
+    }
+    this.contentHeader = `${content}\n`;
+    this.lastReceived = RECEIVED_FIELD.exec(header)?.[1] ?? '';
   }
 
   /** Returns the bytes of these fields as they were written, with a line feed between two fields. */
   written(names: FieldName[]): Buffer {
-    const lines = names.flatMap((name) => this.fields.getList().find(({ key }) => key === name)?.line ?? []);
-    return Buffer.from(lines.join('\n'), 'latin1');
+    return Buffer.from(names.flatMap((name) => this.fields.get(name)?.lines[0] ?? []).join('\n'), 'latin1');
   }
 
   /** Returns the field's first value, unfolded but not decoded, or '' if the field is absent. */
   value(name: FieldName): string {
-    const field = this.decoded.get(name);
-    return field ? (field.first ??= this.fields.getFirst(name)) : '';
+    const field = this.fields.get(name);
+    return field ? (field.first ??= valueOf(field.lines[0] ?? '')) : '';
   }
 
+  /** Returns the values that are not empty. */
   values(name: FieldName): readonly string[] {
-    const field = this.decoded.get(name);
-    return field ? (field.all ??= this.fields.getDecoded(name).map(({ value }) => value)) : [];
+    const field = this.fields.get(name);
+    return field ? (field.all ??= field.lines.map(valueOf).filter(Boolean)) : NO_VALUES;
   }
 
   /** Returns the field's first value with its encoded words decoded. */
@@ -106,7 +119,7 @@ export class Header {
 
 /** Some mailers encode a field that must not be encoded, such as a Message-ID or a Date. */
 export function withoutStrayEncoding(value: string): string {
-  return /(?:^|\s)=\?/.test(value) ? libmime.decodeWords(value) : value;
+  return value.includes('=?') && /(?:^|\s)=\?/.test(value) ? libmime.decodeWords(value) : value;
 }
 
 /** Decodes RFC 2047 encoded words and collapses white space. */

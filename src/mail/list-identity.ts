@@ -1,4 +1,5 @@
 import { withoutStrayEncoding, type FieldName, type Header } from './header.ts';
+import { memoize } from './memoize.ts';
 import { parseMailbox, parseMailboxes } from './person.ts';
 
 /** The name of a mailing list, and the header values that identify its mail. */
@@ -20,7 +21,7 @@ const BUILT_IN: ListIdentity[] = [
   },
 ];
 
-function bareListId(value: string): string {
+const bareListId = memoize((value): string => {
   // The description before the id, and a comment after it, can have brackets of their own.
   const text = withoutStrayEncoding(value).replace(/\([^()]*\)\s*$/, '');
   return (
@@ -31,7 +32,7 @@ function bareListId(value: string): string {
   )
     .trim()
     .toLowerCase();
-}
+});
 
 /** Builds a list's identity. Its name always counts as a List-Id, and any built-in identity is added. */
 export function defineList(name: string, ids: string[] = [], addresses: string[] = []): ListIdentity {
@@ -47,11 +48,19 @@ export function readListIds(header: Header): string[] {
   return header.values('list-id').map(bareListId);
 }
 
+const addressesInValue = memoize((value) =>
+  value
+    .toLowerCase()
+    .split(/[\s<>,;:?"()]+/)
+    .filter((word) => word.includes('@')),
+);
+
 export function addressesIn(header: Header, fields: FieldName[]): string[] {
-  return fields
-    .flatMap((field) => header.values(field))
-    .flatMap((value) => value.toLowerCase().split(/[\s<>,;:?"()]+/))
-    .filter((word) => word.includes('@'));
+  const addresses = [];
+  for (const field of fields)
+    for (const value of header.values(field))
+      for (const address of addressesInValue(value)) addresses.push(address);
+  return addresses;
 }
 
 /** Whether the list software wrote the mail, as it does for a bounce or a membership reminder. */

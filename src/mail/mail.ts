@@ -1,5 +1,3 @@
-import { isUtf8 } from 'node:buffer';
-import { contradictsLabel, encodedWordsOf } from './charset.ts';
 import { parseMailDate, parseZonedDate } from './date.ts';
 import { isDigest } from './digest.ts';
 import { Header, PAGE_TEXT_FIELD } from './header.ts';
@@ -20,7 +18,6 @@ import { mayHaveNotes, takeScrubbedAttachments, type ScrubbedAttachment } from '
 import { readSender } from './sender.ts';
 import { isPlainText, readHtml, readText, trimmedText, type Text } from './text.ts';
 import { Unpacker } from './unpack.ts';
-import { CHARSET, DIGEST, LEFT_PACKED, type Warning } from './warning.ts';
 
 export { isAttachment };
 
@@ -48,7 +45,8 @@ export interface Mail {
   texts: Text[];
   attachments: Part[];
   scrubbed: ScrubbedAttachment[];
-  warnings: Warning[];
+  /** Whether a compressed file was left unread. */
+  hasLeftPacked: boolean;
 }
 
 /** Input that has at least one of these fields is treated as a mail. */
@@ -73,14 +71,16 @@ function idFromContent(header: Header, texts: Text[]): string {
   return messageIdFromHash([...fields, ...texts.map(trimmedText)].join('\n'));
 }
 
-function hasWrongCharset(header: Header, texts: Text[]): boolean {
-  return (
-    texts.some(({ bytes, part }) => contradictsLabel({ bytes, charset: part.charset })) ||
-    !isUtf8(header.written(['from', 'subject'])) ||
-    [header.value('from'), header.value('subject')].some(
-      (value) => value.includes('=?') && contradictsLabel(encodedWordsOf(value)),
-    )
-  );
+function deliveryDateOf({ lastReceived }: Header): Date | null {
+  const semicolon = lastReceived.lastIndexOf(';');
+  return semicolon < 0 ? null : parseMailDate(lastReceived.slice(semicolon + 1));
+}
+
+function takeScrubbed(texts: Text[], restored: number[]): ScrubbedAttachment[] {
+  if (!texts.some(({ bytes }) => mayHaveNotes(bytes))) return [];
+  return texts
+    .flatMap(({ bytes, lines }) => (mayHaveNotes(bytes) ? takeScrubbedAttachments(lines) : []))
+    .filter((_, index) => !restored.includes(index));
 }
 
 /** Reads only the body and the text attachments, for callers that do not need the header. */
@@ -91,8 +91,28 @@ export async function readMailTexts(raw: Buffer, maxUnpackedBytes = MAX_UNPACKED
   return readTexts(await new Unpacker(maxUnpackedBytes).unpack(parts));
 }
 
+/** The parts of a mail, before any is read as text. */
+interface SplitMail {
+  header: Header;
+  parts: Part[];
+  /** See `restoredNotes`. */
+  restored: number[];
+  restoredParts: Part[];
+}
+
+interface Body {
+  texts: Text[];
+  restoredTexts: Text[];
+  hasLeftPacked: boolean;
+}
+
 /** Parses a raw mail. Throws UnreadableMail if the input is not a mail or is over a limit. */
 export async function readMail(raw: Buffer): Promise<Mail> {
+  const split = await splitMail(raw);
+  return toMail(split, await readBody(split));
+}
+
+export async function splitMail(raw: Buffer): Promise<SplitMail> {
   if (raw.length > MAX_MAIL_BYTES) throw new UnreadableMail(describeOversize(raw.length));
   const bytes = withUnixLineEnds(raw);
   const header = new Header(bytes);
@@ -102,36 +122,43 @@ export async function readMail(raw: Buffer): Promise<Mail> {
   const parts = withBodyAsSent(await readParts(bytes, header), header);
   const restored = restoredNotes(bytes);
   const restoredParts = restored.length > 0 ? parts.splice(1) : [];
+  return { header, parts, restored, restoredParts };
+}
+
+export async function readBody({ parts, restoredParts }: SplitMail): Promise<Body> {
   const unpacker = new Unpacker(MAX_UNPACKED_BYTES);
   const texts = await readTexts(await unpacker.unpack(parts));
-  const restoredTexts = await readTexts(asRestored(await unpacker.unpack(restoredParts)));
+  const restoredTexts =
+    restoredParts.length > 0 ? await readTexts(asRestored(await unpacker.unpack(restoredParts))) : [];
+  return { texts, restoredTexts, hasLeftPacked: unpacker.hasLeftPacked };
+}
+
+export function toMail(
+  { header, parts, restored, restoredParts }: SplitMail,
+  { texts, restoredTexts, hasLeftPacked }: Body,
+): Mail {
   const messageId = readMessageId(header) ?? idFromContent(header, texts);
   const atWord = wordForAt(header.value('from'));
   if (atWord !== null && atWord !== ENGLISH_AT)
     for (const text of texts) text.lines = withEnglishAt(text.lines, atWord);
   const subject = header.text('subject').replaceAll('\0', '');
   const written = parseZonedDate(header.text('date'));
-  const digest = isDigest(subject, parts, texts);
+  const { from, relay } = readSender(header);
   return {
     header,
     messageId,
     references: readReferences(header, messageId),
     subject: subject || null,
-    ...readSender(header),
+    from,
+    relay,
     date: written?.date ?? null,
     zone: written?.zone ?? 0,
-    delivered: parseMailDate(header.lastReceived.split(';').slice(1).at(-1) ?? ''),
+    delivered: deliveryDateOf(header),
     fromWebArchive: atWord !== null || !!header.value(PAGE_TEXT_FIELD),
-    isDigest: digest,
+    isDigest: isDigest(subject, parts, texts),
     texts: [...texts, ...restoredTexts],
     attachments: [...parts.filter(isAttachment), ...asRestored(restoredParts)],
-    scrubbed: texts
-      .flatMap(({ bytes, lines }) => (mayHaveNotes(bytes) ? takeScrubbedAttachments(lines) : []))
-      .filter((_, index) => !restored.includes(index)),
-    warnings: [
-      ...(hasWrongCharset(header, texts) ? [CHARSET] : []),
-      ...(digest ? [DIGEST] : []),
-      ...(unpacker.hasLeftPacked ? [LEFT_PACKED] : []),
-    ],
+    scrubbed: takeScrubbed(texts, restored),
+    hasLeftPacked,
   };
 }

@@ -16,10 +16,10 @@ const MAX_REFERENCES = 32;
 function bracketedIds(value: string): string[] {
   const ids: string[] = [];
   let commentDepth = 0;
-  for (const [token, id] of value.matchAll(/<([^<>]*)>|"[^"<]*"|[()]/g)) {
+  for (const token of value.match(/<[^<>]*>|"[^"<]*"|[()]/g) ?? []) {
     if (token === '(') commentDepth++;
     else if (token === ')') commentDepth = Math.max(0, commentDepth - 1);
-    else if (id !== undefined && commentDepth === 0) ids.push(cleanId(id));
+    else if (token[0] === '<' && commentDepth === 0) ids.push(cleanId(token.slice(1, -1)));
   }
   return ids.filter(Boolean);
 }
@@ -30,6 +30,7 @@ function cleanId(id: string): string {
 }
 
 function idsIn(written: string): string[] {
+  if (written === '') return [];
   const value = withoutStrayEncoding(written);
   const ids = bracketedIds(value);
   if (ids.length > 0) return ids;
@@ -51,10 +52,10 @@ export function readMessageId(header: Header): string | null {
 
 /** Returns the Message-IDs of a mail's ancestors, from the oldest to its parent. */
 export function readReferences(header: Header, ownId: string): string[] {
-  const references = header.values('references').flatMap(idsIn);
+  const ancestors = new Set<string>();
+  for (const value of header.values('references')) for (const id of idsIn(value)) ancestors.add(id);
   // Elm and Mutt write "<id> from SENDER", where the sender can have brackets too.
   const replyTargets = idsIn(header.value('in-reply-to').replace(/^(<[^<>]*>);? from .*/, '$1'));
-  const ancestors = new Set(references);
   // Old mailers write "Message from X <address> of DATE <id>", with the id last.
   const parent = replyTargets.findLast((id) => ancestors.has(id)) ?? replyTargets.at(-1);
   if (parent !== undefined) {

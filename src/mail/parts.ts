@@ -37,7 +37,7 @@ export function crlfToLf(bytes: Buffer): Buffer {
  * a mail with an LF header, any CRs belong to a patched file and are kept.
  */
 export function withUnixLineEnds(raw: Buffer): Buffer {
-  return raw[raw.indexOf('\n') - 1] === 0x0d ? crlfToLf(raw) : raw;
+  return raw[raw.indexOf(0x0a) - 1] === 0x0d ? crlfToLf(raw) : raw;
 }
 
 function decodeTransfer(encoding: string | false, body: Buffer): Buffer {

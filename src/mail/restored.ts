@@ -23,6 +23,7 @@ export interface RestoredAttachment extends ScrubbedAttachment {
 
 /** Returns which of a mail's notes have their attachment in it. All its parts but the first are those attachments. */
 export function restoredNotes(raw: Buffer): number[] {
+  if (raw[0] !== FIELD.charCodeAt(0)) return [];
   return (
     MARK.exec(raw.toString('latin1', 0, MAX_MARK_BYTES))?.[1]
       ?.trim()

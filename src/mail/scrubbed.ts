@@ -17,6 +17,7 @@ const TRANSLATED_DIVIDER = /^-{8,20} ?[^-].{0,40}?-{8,20}\s*$/;
 const NOTICE = /^An? .{1,60} was scrubbed\.\.\.\s*$/;
 const FIELD = /^(name|type|size|desc|url|from|subject|date) ?: ?(.*)/i;
 const TRANSLATED_FIELD = /^[^:：>]{1,30}[:：]\s*(.*)/;
+const NOTE_MARKS = ['- next part -', ' was scrubbed...', '/attachments/'].map((mark) => Buffer.from(mark));
 /** A note has at most five fields under its first line. */
 const MAX_FIELDS = 5;
 /** Mailman makes the folders from the date and a hash, and allows only these characters in the file's name. */
@@ -77,7 +78,7 @@ function readTranslatedNote(lines: string[], divider: number): Note | null {
 
 /** A quick test that spares most mail the reading of each line. */
 export function mayHaveNotes(bytes: Buffer): boolean {
-  return ['- next part -', ' was scrubbed...', '/attachments/'].some((mark) => bytes.includes(mark));
+  return NOTE_MARKS.some((mark) => bytes.includes(mark));
 }
 
 /**

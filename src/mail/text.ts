@@ -30,7 +30,7 @@ export function isPlainText(part: Part): boolean {
  * own header lines with CR, which distinguishes this case from a patch to a CRLF file.
  */
 function hasEncodedTransportCrlf(bytes: Buffer): boolean {
-  if (!bytes.includes('\r')) return false;
+  if (!bytes.includes(0x0d)) return false;
   const diffHeader = bytes.indexOf('\n+++ ');
   return bytes[bytes.indexOf('\n', diffHeader + 1) - 1] === 0x0d;
 }

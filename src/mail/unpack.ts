@@ -1,5 +1,4 @@
 import { gunzipSync } from 'node:zlib';
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import bzip from 'seek-bzip';
 import { Header } from './header.ts';
 import { checkLineCount, MAX_MIME_PARTS, UnreadableMail } from './limits.ts';
@@ -20,6 +19,7 @@ const DIFF_MARKS = ['\n@@ -', 'diff --git ', `\n${'*'.repeat(15)}`];
 /** A saved mail needs decoding if its header has one of these fields. */
 const ENCODED_MAIL =
   /^(?:From .*\n)?(?=[\w-]+:)(?:.+\n){0,200}?content-(?:transfer-encoding: *(?:base64|quoted-p)|type: *multipart)/i;
+const UUENCODED_END = Buffer.from('\nend');
 const SAVED_HEADER_BYTES = 16 * 1024;
 
 function bunzip(bytes: Buffer, maxBytes: number): Buffer {
@@ -93,11 +93,13 @@ export class Unpacker {
     }
     if (BYTE_ORDER_MARK.test(start) || /^utf-?16(?:[lb]e)?$/i.test(part.charset ?? '')) {
       const label = /16be/i.test(part.charset ?? '') ? 'utf-16be' : 'utf-16le';
+      // Few mails need this library, and it is slow to load.
+      const { legacyHookDecode } = await import('@exodus/bytes/encoding.js');
       // The mark outranks the label.
       return [{ ...part, charset: 'utf-8', bytes: Buffer.from(legacyHookDecode(part.bytes, label)) }];
     }
     if (isMail(part)) return this.openMail(part, level);
-    if (!part.bytes.includes('\nend') || !/^begin [0-7]{3}/m.test(part.bytes.toString('latin1')))
+    if (!part.bytes.includes(UUENCODED_END) || !/^begin [0-7]{3}/m.test(part.bytes.toString('latin1')))
       return [part];
     checkLineCount([part.bytes]);
     const { files, rest } = takeUuencoded(part.bytes);

@@ -2,13 +2,16 @@ const FORWARDED =
   /^\s{0,4}-{2,20} ?(?:original message|forwarded message|ursprüngliche nachricht|message d'origine|邮件原件|原始邮件) ?-{2,20}\s*$/i;
 
 export function isQuoted(line: string): boolean {
-  return line.startsWith('>') || line.startsWith(' >');
+  return line !== '' && (line[0] === '>' || line.startsWith(' >'));
 }
 
 /** Outlook quotes a mail by repeating its header and then its body, without ">" marks. */
 function opensUnmarkedQuote(lines: string[], at: number): boolean {
   const line = lines[at] ?? '';
-  return FORWARDED.test(line) || (line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: '));
+  if (line === '' || line[0] === '>') return false;
+  return line[0] === 'F'
+    ? line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: ')
+    : FORWARDED.test(line);
 }
 
 /** Returns the index at which a quote without ">" marks starts, or the line count if there is none. */
@@ -22,9 +25,12 @@ export function unmarkedQuoteStart(lines: string[]): number {
 
 /** Returns the lines that the sender wrote, without quoted text and quoted headers. */
 export function withoutQuotes(lines: string[]): string[] {
+  const own = [];
   let inQuotedHeader = false;
-  return lines.slice(0, unmarkedQuoteStart(lines)).filter((line, at) => {
+  for (let at = 0, end = unmarkedQuoteStart(lines); at < end; at++) {
+    const line = lines[at] ?? '';
     inQuotedHeader = inQuotedHeader ? line.trim() !== '' : opensUnmarkedQuote(lines, at);
-    return !inQuotedHeader && !isQuoted(line);
-  });
+    if (!inQuotedHeader && !isQuoted(line)) own.push(line);
+  }
+  return own;
 }

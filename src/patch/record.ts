@@ -1,6 +1,6 @@
 import { isFutureDate } from '../mail/date.ts';
 import { isSamePerson, parseMailboxes, type Person } from '../mail/person.ts';
-import type { Warning } from '../mail/warning.ts';
+import { warningsOf, type Warning } from '../mail/warning.ts';
 import type { Analysis, Kind } from './analyse.ts';
 import type { Damage, FileDiff } from './diff/model.ts';
 import type { Patch } from './patch.ts';
@@ -108,6 +108,6 @@ export function toRecord(analysis: Analysis, received: number): MailRecord {
       })),
       ...mail.scrubbed.map((attachment) => ({ ...attachment, scrubbed: true })),
     ],
-    warnings: [...mail.warnings, ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
+    warnings: [...warningsOf(mail), ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
   };
 }

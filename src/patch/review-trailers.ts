@@ -34,7 +34,7 @@ const sentencesOf = (text: string) => text.split(/(?<=[^.][.!?]) +/).filter(Bool
 
 /** Puts a trailer that the sender gives after a few words, as in "Looks good, Acked-by: …", on its own line. */
 function splitLeadIn(line: string, previous: string, sender: Person): string[] {
-  const [, leadIn = '', trailer = '', after = ''] = (/-by:/i.test(line) && LEAD_IN.exec(line)) || [];
+  const [, leadIn = '', trailer = '', after = ''] = LEAD_IN.exec(line) ?? [];
   if (!LEADS_TO_TRAILER.test(leadIn) || parseTrailers([line], MAX_REVIEW_INDENT).length > 0) return [line];
   const sentence = sentencesOf(`${previous.slice(-NEARBY.CHARACTERS)} ${leadIn} trailer`).at(-1);
   const isOwn = parseTrailers([trailer]).some((each) => isSamePerson(each, sender));
@@ -44,10 +44,15 @@ function splitLeadIn(line: string, previous: string, sender: Person): string[] {
 
 function withQuoteGaps(lines: string[]): string[] {
   const marked: string[] = [];
-  lines.forEach((line, at) => {
-    marked.push(line);
-    if (isQuoted(line) && !isQuoted(lines[at + 1] ?? '')) marked.push(QUOTE_GAP);
-  });
+  let inQuote = false;
+  for (const line of lines) {
+    const wasInQuote = inQuote;
+    inQuote = isQuoted(line);
+    if (wasInQuote && !inQuote) marked.push(QUOTE_GAP);
+    // The first line of a quote stands for all of it.
+    if (!wasInQuote || !inQuote) marked.push(line);
+  }
+  if (inQuote) marked.push(QUOTE_GAP);
   return marked;
 }
 
@@ -56,8 +61,10 @@ export function ownLines(sections: Section[], sender: Person): string[] {
   const inline = sections.filter(({ part }, at) => at === 0 || !isAttachment(part));
   const own: string[] = [];
   for (const section of inline) {
-    for (const line of withoutQuotes(withQuoteGaps(proseLines(section))))
-      own.push(...splitLeadIn(line, own.at(-1) ?? '', sender));
+    for (const line of withoutQuotes(withQuoteGaps(proseLines(section)))) {
+      if (/-by:/i.test(line)) own.push(...splitLeadIn(line, own.at(-1) ?? '', sender));
+      else own.push(line);
+    }
   }
   return own;
 }

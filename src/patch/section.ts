@@ -12,8 +12,8 @@ export interface Section extends Text {
 /** pipermail also rewrites a device tree node such as `can@300 {` as `can at 300 {`. */
 const SPELLED_NODE = /(\w) at ([0-9a-f][0-9a-f,]* \{)/;
 
-function toSection(text: Text): Section {
-  return { ...text, files: findDiffs(text.lines) };
+function toSection({ part, bytes, lines }: Text): Section {
+  return { part, bytes, lines, files: findDiffs(lines) };
 }
 
 /** Mailers label a body as flowed even if the patch in it is not, so the less damaged reading is used. */
@@ -69,9 +69,13 @@ export function asLatin1({ part, bytes, lines }: Section): Section {
   return toSection({ part, bytes, lines: bytes.toString('latin1').split('\n', lines.length) });
 }
 
-export function diffText({ lines, files }: Section): string {
-  if (files.length === 0) return '';
-  return `${lines.slice(files[0]?.start, files.at(-1)?.end).join('\n')}\n`;
+/** The lines from the first diff to the last. */
+export function diffLines({ lines, files }: Section): string[] {
+  return files.length === 0 ? [] : lines.slice(files[0]?.start, files.at(-1)?.end);
+}
+
+export function diffText(section: Section): string {
+  return section.files.length === 0 ? '' : `${diffLines(section).join('\n')}\n`;
 }
 
 export function diffBytes(section: Section): Buffer {

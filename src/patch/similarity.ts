@@ -42,12 +42,22 @@ export function mergeSketches(sketches: Sketch[]): Sketch {
   return sketches.reduce(mergeTwo, []);
 }
 
+function addToSketch(sketch: Sketch, hash: number): void {
+  let at = sketch.length;
+  while (at > 0 && (sketch[at - 1] ?? 0) > hash) at--;
+  if (at === SKETCH_SIZE || (at > 0 && sketch[at - 1] === hash)) return;
+  for (let to = Math.min(sketch.length, SKETCH_SIZE - 1); to > at; to--) sketch[to] = sketch[to - 1] ?? 0;
+  sketch[at] = hash;
+}
+
 export function sketchOf(files: FileDiff[]): Sketch {
-  let sketch: Sketch = [];
-  for (const { lines } of files.flatMap(({ hunks }) => hunks)) {
-    for (const line of lines) {
-      const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
-      if (hash !== null && hash < (sketch[SKETCH_SIZE - 1] ?? HASH_LIMIT)) sketch = mergeTwo(sketch, [hash]);
+  const sketch: Sketch = [];
+  for (const { hunks } of files) {
+    for (const { lines } of hunks) {
+      for (const line of lines) {
+        const hash = line[0] === '+' || line[0] === '-' ? hashLine(line) : null;
+        if (hash !== null) addToSketch(sketch, hash);
+      }
     }
   }
   return sketch;

@@ -87,16 +87,16 @@ function withTrailingTag(tags: string[], title: string): { tags: string[]; title
   return { tags: [...tags, tag], title: title.slice(0, -written.length) };
 }
 
-function wordsOf(tag: string): string[] {
-  return tag
+const wordsOf = memoize((tag): string[] =>
+  tag
     .replace(/[()]|(?<=v\d{1,3})[.-](?= |$)|(?<=\bgit)[-_](?=pull)|(?<=pull)[-_](?=request)/gi, ' ')
     .replace(/\b(rfc|patch)(?=rfc|patch)/gi, '$1 ')
     .replace(/\b(patch(?:es|set)?|rfc)(?:[-_/]|(?=v?\d))/gi, '$1 ')
     .replace(/[-_/](patch\b|v\d{1,2}$)/gi, ' $1')
     .replace(/\b(v|ver\.?|version|rev|take|try) (#?\d+)(?![\d/])/gi, '$1$2')
     .split(/[\s,:;]+/)
-    .filter((word) => /[\p{L}\p{N}]/u.test(word));
-}
+    .filter((word) => /[\p{L}\p{N}]/u.test(word)),
+);
 
 /**
  * Removes the version from `words` and returns it. "v5.1" is a resend of v5, but after "for" or next to a
@@ -120,7 +120,7 @@ export function isFromDebbugs(subject: string): boolean {
 
 /** Splits a subject into its title and the values in its tags, such as "[PATCH net v2 1/3]". */
 export const parseSubject = memoize((subject): Subject => {
-  const { isReply, ...leading } = splitTags(subject);
+  const leading = splitTags(subject);
   const { tags, title } = withTrailingTag(leading.tags, leading.title);
   // A list puts its tag first, so plain brackets before the first patch marker are the list's.
   const firstMarked = tags.findIndex((tag) => MARKER.test(tag) || KNOWN_PREFIX.test(tag));
@@ -135,7 +135,7 @@ export const parseSubject = memoize((subject): Subject => {
     /^patch(?:es|set)?$/i.test(word) || (isPull && /^(?:git|pull|request)$/i.test(word));
   return {
     title,
-    isReply,
+    isReply: leading.isReply,
     isTagged,
     isPull,
     version,

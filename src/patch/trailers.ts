@@ -1,3 +1,4 @@
+import { memoize } from '../mail/memoize.ts';
 import { parseTypedPerson, type Person } from '../mail/person.ts';
 
 export interface Trailer extends Person {
@@ -25,10 +26,10 @@ const SPELLINGS = new Map([
 
 const SIGN_OFF = 'Signed-off-by';
 
-function canonicalKey(written: string): string {
+const canonicalKey = memoize((written): string => {
   const key = written.toLowerCase().replace(JOINER, '-and-').replaceAll(' ', '-');
   return SPELLINGS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1);
-}
+});
 
 /** Gives the trailers that one such as "Reviewed-and-tested-by" stands for. Any other stands for itself. */
 export function splitCombined<T extends { key: string }>(trailer: T): T[] {
@@ -76,7 +77,8 @@ export function parseTrailers(lines: string[], maxIndent = 0): Trailer[] {
     // "cc: error: ..." is a compiler's message, not a Cc trailer.
     if (writtenKey === 'cc' && /^(?:fatal )?(?:error|warning):/.test(value)) return;
     const namesPerson = key === 'Cc' || key.endsWith('-by');
-    trailers.push({ key, value, ...(namesPerson ? parseTypedPerson(value) : { name: null, email: null }) });
+    const { name, email } = namesPerson ? parseTypedPerson(value) : { name: null, email: null };
+    trailers.push({ key, value, name, email });
   });
   return trailers;
 }

@@ -3,7 +3,7 @@ import { extractFacts, senderOf, type ExtractedFacts } from '../../assemble/mail
 import { intentOf } from '../../assemble/reply-intent.ts';
 import { withoutLabel } from '../../mail/labelled.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
-import { readMail } from '../../mail/mail.ts';
+import { readBody, splitMail, toMail } from '../../mail/mail.ts';
 import { formatPerson, identityOf, type Person } from '../../mail/person.ts';
 import { countRestored, withoutAttachments } from '../../mail/restored.ts';
 import { isPlainText, trimmedText } from '../../mail/text.ts';
@@ -161,7 +161,9 @@ export function extract(
 ): Promise<(ExtractedMail | ExtractionFailure)[]> {
   return Stages.of(mails.map((given) => ({ id: given.id, given })))
     .add('raw', ({ given }) => rawOf(given))
-    .add('mail', ({ raw }) => readMail(raw))
+    .add('split', ({ raw }) => splitMail(raw))
+    .add('body', ({ split }) => readBody(split))
+    .add('mail', ({ split, body }) => toMail(split, body))
     .add('sections', ({ mail }) => readSections(mail))
     .add('analysis', ({ mail, sections }) => analyseSections(mail, sections))
     .add('facts', ({ given, analysis }) => extractFacts(analysis, given.received))

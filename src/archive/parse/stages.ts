@@ -23,28 +23,28 @@ export class Stages<Item extends { id: number }> {
 
   /** Gives the wanted fields of each item, or the reason why one of its stages threw. */
   async run<Name extends keyof Item>(wanted: Name[], beginStep?: (at: number) => void) {
-    const reasons = new Map<Item, string>();
+    const reasons = new Map<number, string>();
     for (const [name, compute] of this.stages) {
       // The pause lets a parsing process send its last result and receive its next batch.
       await nextTurn();
-      for (const [at, item] of this.items.entries()) {
-        if (reasons.has(item)) continue;
+      for (let at = 0; at < this.items.length; at++) {
+        if (reasons.has(at)) continue;
         beginStep?.(at);
         try {
+          const item = this.items[at] as Fields;
           const value = compute(item as never);
-          (item as Fields)[name] = value instanceof Promise ? await value : value;
+          item[name] = value instanceof Promise ? await value : value;
         } catch (error) {
-          reasons.set(item, asError(error).message);
+          reasons.set(at, asError(error).message);
         }
       }
     }
-    return this.items.map((item) => {
-      const reason = reasons.get(item);
+    return this.items.map((item, at) => {
+      const reason = reasons.get(at);
       if (reason !== undefined) return { id: item.id, reason };
-      return Object.fromEntries(['id' as const, ...wanted].map((name) => [name, item[name]])) as Pick<
-        Item,
-        Name | 'id'
-      >;
+      const result = { id: item.id } as Pick<Item, Name | 'id'>;
+      for (const name of wanted) result[name] = item[name];
+      return result;
     });
   }
 }

@@ -1,6 +1,5 @@
 import { UnreadableMail } from '../../mail/limits.ts';
 import { readMailTexts } from '../../mail/mail.ts';
-import { readPlainLines } from '../../mail/plain.ts';
 import { joinLines } from '../../patch/section.ts';
 import { isInSnippets, snippetOf, type Snippet } from '../../query/snippet.ts';
 import { positiveTextTerms, type Query } from '../../query/tree.ts';
@@ -29,7 +28,7 @@ export async function readSnippets(db: Database, ids: number[], query: Query): P
   const snippets = new Map<number, Snippet>();
   for (const { id, start } of await (terms.length > 0 ? loadSearched : loadOpenings)(db, ids)) {
     const raw = decompressStart(start).subarray(0, UNPACKED_BYTES);
-    snippets.set(id, snippetOf(readPlainLines(raw) ?? (await parseLines(raw)), terms));
+    snippets.set(id, snippetOf(await parseLines(raw), terms));
   }
   return ids.map((id) => snippets.get(id) ?? null);
 }

@@ -8,6 +8,7 @@ import {
   withoutTopFolder,
 } from './paths.ts';
 
+const HEADER_START = /^(?:---|\*\*\* |diff |Index: |=====)/;
 const GIT_FIELD =
   /^(old mode|new mode|deleted file mode|new file mode|copy from|copy to|rename from|rename to|rename old|rename new|similarity index|dissimilarity index|index) (.*)/;
 /** Subversion, CVS, quilt, Mercurial and diff itself write these lines above `---`. */
@@ -154,9 +155,14 @@ function readPlainHeader(lines: string[], start: number): Parsed<FileHeader> | n
   return { ...oldAndNew, value: { ...header, path: (isCvs && indexPath) || path, change } };
 }
 
+/** Most lines that are asked about are quoted or blank, and need no pattern. */
+export function mayStartFileHeader(line: string): boolean {
+  return line !== '' && line[0] !== '>' && HEADER_START.test(line);
+}
+
 /** Reads the header of one file's diff, if one starts at this line. */
 export function readFileHeader(lines: string[], start: number): Parsed<FileHeader> | null {
   const line = lines[start] ?? '';
-  if (line.startsWith('diff --git')) return readGitHeader(lines, start);
-  return /^(?:---|\*\*\* |diff |Index: |=====)/.test(line) ? readPlainHeader(lines, start) : null;
+  if (!mayStartFileHeader(line)) return null;
+  return line.startsWith('diff --git') ? readGitHeader(lines, start) : readPlainHeader(lines, start);
 }

@@ -1,5 +1,5 @@
 import { readContextHunk } from './context-hunk.ts';
-import { readFileHeader } from './file-header.ts';
+import { mayStartFileHeader, readFileHeader } from './file-header.ts';
 import type { FileDiff } from './model.ts';
 import { rebuildRefilledHeader } from './refilled-header.ts';
 import { undoHtmlSpacing } from './respaced.ts';
@@ -8,26 +8,32 @@ import { readUnifiedHunk } from './unified-hunk.ts';
 function readFileDiff(lines: string[], start: number): FileDiff | null {
   const header = readFileHeader(lines, start);
   if (!header) return null;
+  const { path, oldPath, change, binary, oldBlob, newBlob, gitHeader } = header.value;
   const file: FileDiff = {
-    ...header.value,
+    path,
+    oldPath,
+    change,
+    binary,
+    oldBlob,
+    newBlob,
+    gitHeader,
     hunks: [],
     added: 0,
     removed: 0,
-    damage: [],
+    damage: header.damage,
     start,
     end: header.end,
   };
-  const damage = new Set(header.damage);
   for (let hunk; (hunk = readUnifiedHunk(lines, file.end) ?? readContextHunk(lines, file.end));) {
     file.hunks.push(hunk.value);
     file.end = hunk.end;
-    for (const kind of hunk.damage) damage.add(kind);
+    for (const kind of hunk.damage) file.damage.push(kind);
     for (const line of hunk.value.lines) {
       if (line[0] === '+') file.added++;
       else if (line[0] === '-') file.removed++;
     }
   }
-  file.damage = [...damage];
+  if (file.damage.length > 1) file.damage = [...new Set(file.damage)];
   return file.hunks.length > 0 || file.gitHeader || file.binary ? file : null;
 }
 
@@ -49,6 +55,10 @@ function readRefilledDiff(lines: string[], start: number): FileDiff | null {
 function readDiffs(lines: string[]): FileDiff[] {
   const files: FileDiff[] = [];
   for (let at = 0; at < lines.length;) {
+    if (!mayStartFileHeader(lines[at] ?? '')) {
+      at++;
+      continue;
+    }
     let file = readFileDiff(lines, at);
     if (!file || (file.hunks.length === 0 && file.damage.length > 0))
       file = readRefilledDiff(lines, at) ?? file;

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { addSummariser, type ExtractedMail } from '../../archive/parse/extract.ts';
 import { addressesIn, readListIds } from '../../mail/list-identity.ts';
 import type { Analysis } from '../../patch/analyse.ts';
-import { diffText, proseLines } from '../../patch/section.ts';
+import { diffLines, diffText, joinLines, proseLines } from '../../patch/section.ts';
 
 /** Patchwork's specification sets this limit on names and most other fields. */
 export const MAX_FIELD_LENGTH = 255;
@@ -32,18 +32,33 @@ export function parseName(subject: string | null, without = '') {
   return { name: shorten(name) || '(no subject)', title: shorten(title), prefixes };
 }
 
-function hashedLine(line: string): string {
-  if (line[0] === ' ') return `${line}\n`;
-  const file = line[3] === ' ' && FILE_LINE.exec(line);
-  if (file) return `${file[1]} ${file[1] === '---' ? 'a' : 'b'}/${file[2]?.split('/').slice(1).join('/')}\n`;
-  if (line[0] === '+' || line[0] === '-') return `${line}\n`;
+function hashedLine(line: string): string | null {
+  if (line[0] === ' ') return line;
+  const file = line.length > 4 && line[3] === ' ' && FILE_LINE.exec(line);
+  if (file) return `${file[1]} ${file[1] === '---' ? 'a' : 'b'}/${file[2]?.split('/').slice(1).join('/')}`;
+  if (line[0] === '+' || line[0] === '-') return line;
   const hunk = HUNK_HEADER.exec(line);
-  return hunk ? `@@ -${Number(hunk[1] ?? 1)} +${Number(hunk[2] ?? 1)} @@\n` : '';
+  return hunk && `@@ -${Number(hunk[1] ?? 1)} +${Number(hunk[2] ?? 1)} @@`;
+}
+
+/** Drops the white space at both ends of a text, as `trim` would. */
+function trimLines(lines: string[]): string[] {
+  const hasText = (line: string) => line.trim() !== '';
+  const kept = lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
+  kept[0] = kept[0]?.trimStart() ?? '';
+  kept.push(kept.pop()?.trimEnd() ?? '');
+  return kept;
 }
 
 /** Maintainers' hooks compute this from a commit, and look the patch up by it. It is not git's patch id. */
-export function hashDiff(diff: string): string {
-  return hash('sha1', diff.replaceAll('\r', '').trim().split('\n').map(hashedLine).join(''));
+function hashDiff(lines: string[]): string {
+  const hashed = [];
+  for (const line of trimLines(lines)) {
+    const kept = hashedLine(line.includes('\r') ? line.replaceAll('\r', '') : line);
+    if (kept !== null) hashed.push(kept);
+  }
+  hashed.push('');
+  return hash('sha1', hashed.join('\n'));
 }
 
 export const diffOf = ({ sections }: Analysis) => sections.map(diffText).join('') || null;
@@ -61,8 +76,8 @@ export function contentOf({ sections }: Analysis, isPatch: boolean): string {
 
 /** What is stored of each mail, so that a list of them needs no parsing. */
 function summariseForPatchwork(analysis: Analysis) {
-  const { mail, kind, pull } = analysis;
-  const diff = kind === 'patch' || kind === 'pull' ? diffOf(analysis) : null;
+  const { mail, kind, pull, sections } = analysis;
+  const diff = kind === 'patch' || kind === 'pull' ? joinLines(sections.map(diffLines)) : [];
   const { name, title } = parseName(mail.subject ?? analysis.subject.title);
   return {
     row: {
@@ -70,7 +85,7 @@ function summariseForPatchwork(analysis: Analysis) {
       title: kind === 'cover' ? title : null,
       sender_name: mail.from.name && shorten(mail.from.name),
       sender_address: mail.from.email && shorten(mail.from.email),
-      hash: diff && hashDiff(diff),
+      hash: diff.length > 0 ? hashDiff(diff) : null,
       pull_url: kind === 'pull' && pull ? shorten([pull.url, pull.ref ?? ''].join(' ').trim()) : null,
     },
     listId: readListIds(mail.header)[0],
