@@ -17,8 +17,11 @@ const COMPILER_FLAGS = [
   ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
 ];
 
-/** V8 sizes a heap by what stays alive, which here is little, and would then collect all of it after each batch. */
-const HEAP_FLAGS = ['--min-semi-space-size=16', '--initial-old-space-size=128', '--single-threaded-gc'];
+/**
+ * V8 sizes a heap by what stays alive, which here is little, and would then collect all of it after each batch.
+ * With much more than this, ordinary mail would bloat a process so far that it is replaced.
+ */
+const HEAP_FLAGS = ['--min-semi-space-size=16', '--initial-old-space-size=64', '--single-threaded-gc'];
 
 export interface ExtractorPool {
   extract: Extractor;
