@@ -24,17 +24,10 @@ test('the package exports its public names, and parses without a driver or a thr
   });
 });
 
-test('files of the package can be reached by their paths', async () => {
-  const paths = [
-    'package.json',
-    'dist/src/cli/main.js',
-    'dist/src/cli/main',
-    'dist/src/http/pages/static/style.css',
-    'examples/fabric-dev.mbox',
-  ];
-  const script = `console.log(${JSON.stringify(paths)}.map((path) => require.resolve('patchtrail/' + path)).join('\\n'))`;
-  const resolved = (await node('--input-type=commonjs', '--eval', script)).trim().split('\n');
-  expect(resolved).toEqual(paths.map((path) => expect.stringContaining(path)));
+test('beside the library, only package.json can be reached by its path', async () => {
+  const resolve = (path) => node('--input-type=commonjs', '--print', `require.resolve('patchtrail/${path}')`);
+  expect(await resolve('package.json')).toContain('package.json');
+  await expect(resolve('dist/src/cli/main.js')).rejects.toThrow('ERR_PACKAGE_PATH_NOT_EXPORTED');
 });
 
 test("the declarations compile strictly, and need no @types package but Node's", async () => {

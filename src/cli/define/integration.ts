@@ -79,7 +79,6 @@ function defineToken(token: Command): void {
   const load = () => import('../token.ts');
   token
     .command('create')
-    .alias('add')
     .description('make a token, which is printed only this once')
     .argument('<name>', 'the user who holds it; the history shows this name')
     .addOption(choicesOption('--scope', 'what the token allows, by default read and state', SCOPES))

@@ -53,7 +53,6 @@ export function defineOperationCommands(program: Command): void {
     .action(lazyAction(() => import('../backup.ts')));
   program
     .command('restore')
-    .alias('copy')
     .description(
       'copy a SQLite archive or a backup into the empty archive of DATABASE_URL or PATCHTRAIL_DATA',
     )
