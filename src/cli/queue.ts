@@ -1,10 +1,11 @@
+import { asksForConflicts } from '../archive/bases/open-series.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { describeSize, PARTY_HEADINGS } from '../archive/read/series-phrases.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import type { SeriesRecord } from '../archive/read/series-record.ts';
 import { BadInput } from '../archive/errors.ts';
 import { readQueue } from '../archive/search/queue.ts';
-import { asksForConflicts, checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
+import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';

@@ -1,3 +1,4 @@
+import { asksForConflicts } from '../archive/bases/open-series.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import type { Summary } from '../archive/read/records.ts';
 import { search } from '../archive/search/search.ts';
@@ -5,7 +6,7 @@ import type { Order } from '../query/tree.ts';
 import { readStoreLocation } from '../settings/settings.ts';
 import { describeLocation } from '../store/open.ts';
 import { loadListNames } from '../store/read/lists.ts';
-import { asksForConflicts, checkOpenSeries } from './bases.ts';
+import { checkOpenSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';

@@ -1,21 +1,17 @@
-import { NotFound } from '../archive/errors.ts';
-import { COMMIT_ID, readCommit, type CommitRecord } from '../archive/landing/commit-record.ts';
+import { readTypedCommit, requireTypedMail, type CommitRecord } from '../archive/landing/commit-record.ts';
 import { shortCommitId } from '../archive/phrases/commit.ts';
 import { BY_TITLE } from '../archive/phrases/fixes.ts';
 import { describeSender } from '../archive/phrases/review.ts';
 import { loadMboxPatches, readDiff, type MboxOptions } from '../archive/read/downloads.ts';
 import { describeEvidence } from '../archive/read/landing-phrases.ts';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
-import { readAnalysis, readRaw, requireMail } from '../archive/read/mail.ts';
+import { readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { mboxWarnings } from '../archive/read/mbox-warnings.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
 import { patchesMbox } from '../archive/read/series-mbox.ts';
-import { describeMissing } from '../archive/read/series-phrases.ts';
-import { readSeries } from '../archive/read/series-record.ts';
 import type { FixesEntry, FixFields } from '../archive/references/fixes.ts';
 import { formatPerson } from '../mail/person.ts';
 import { formatFixes } from '../patch/fixes.ts';
-import { toRecord } from '../patch/record.ts';
-import { findByMessageIds } from '../store/index/messages.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
@@ -123,28 +119,12 @@ function describeCommit({
   return [...fieldTable(rows), ...(history.length > 0 ? ['', ...table(history)] : [])];
 }
 
+const FLAGS = { dependencies: '--dependencies', allTags: '--all-tags' };
+
 async function showSeries(db: Database, row: MessageRow, options: MboxOptions): Promise<void> {
   const patches = await loadMboxPatches(db, row, options);
-  const series = await readSeries(db, row);
-  if (series.missingCount > 0) warn(`the series is incomplete: it lacks ${describeMissing(series)}`);
-  for (const { message } of series.dependencyProblems) warn(message);
-  for (const { key, newerRevision } of series.dependencies.filter(({ landed }) => !landed)) {
-    if (!options.dependencies)
-      warn(`the series needs <${key}>, which is left out unless you give --dependencies`);
-    if (newerRevision) warn(`the dependency <${key}> has a newer revision, <${newerRevision}>`);
-  }
-  for (const { message_id, damaged, id, received } of patches) {
-    if (damaged) warn(`<${message_id}> is damaged and may not apply`);
-    // A wrong charset does no harm here, since the mbox has the mail's own bytes.
-    for (const { code, message } of toRecord(await readAnalysis(db, id), received).warnings)
-      if (code !== 'charset') warn(`<${message_id}>: ${message}`);
-  }
-  for (const { code, message } of series.warnings)
-    warn(
-      code === 'review-by-other' && !options.allTags
-        ? `${message}; it is left out unless you give --all-tags`
-        : message,
-    );
+  for await (const { message, unless } of mboxWarnings(db, row, patches, options))
+    warn(unless ? `${message} unless you give ${FLAGS[unless]}` : message);
   for await (const mail of patchesMbox(db, patches, options)) await printBytes(mail);
 }
 
@@ -153,13 +133,10 @@ export default async function show(
   output: Partial<Record<'json' | 'raw' | 'diff' | 'am' | 'allTags' | 'dependencies', boolean>>,
 ): Promise<void> {
   await withExistingStore(async ({ read: db }) => {
-    const id = typedId.trim();
-    const commit =
-      COMMIT_ID.test(id) && (await findByMessageIds(db, [id])).length === 0 ? await readCommit(db, id) : null;
+    const commit = await readTypedCommit(db, typedId);
     if (commit && !(output.raw || output.diff || output.am))
       return output.json ? printJson(commit) : printLines(...describeCommit(commit));
-    if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${id}`);
-    const row = await requireMail(db, commit?.patch?.messageId ?? typedId);
+    const row = await requireTypedMail(db, typedId, commit);
     if (output.raw) return printBytes(await readRaw(db, row.id));
     if (output.am) return showSeries(db, row, output);
     if (output.json) return printJson(await readRecord(db, row));

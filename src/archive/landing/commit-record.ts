@@ -1,15 +1,16 @@
 import type { Person } from '../../mail/person.ts';
+import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
 import { findCommits, findReverts } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
+import { parseFingerprint } from '../parse/parse-fingerprint.ts';
+import { toIso } from '../phrases/time.ts';
+import { requireMail } from '../read/mail.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readRevisions } from '../read/series-record.ts';
-import { toIso } from '../phrases/time.ts';
-import { parseFingerprint } from '../parse/parse-fingerprint.ts';
 
-export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
+const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 
 /** A commit, and where it was discussed. */
 export interface CommitRecord {
@@ -79,4 +80,16 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
     patch: revisions.findLast(isLanded) ?? null,
     revisions,
   };
+}
+
+/** Reads what someone typed as a commit's id, unless it is none or a mail has it as its Message-ID. */
+export async function readTypedCommit(db: Database, typed: string): Promise<CommitRecord | null> {
+  const id = typed.trim();
+  return COMMIT_ID.test(id) && (await findByMessageIds(db, [id])).length === 0 ? readCommit(db, id) : null;
+}
+
+/** A commit, as `readTypedCommit` gives it, stands for the patch that it was made from. */
+export async function requireTypedMail(db: Database, typed: string, commit: CommitRecord | null) {
+  if (commit?.patch === null) throw new NotFound(`no mail in the archive matches the commit ${typed.trim()}`);
+  return requireMail(db, commit?.patch?.messageId ?? typed);
 }
