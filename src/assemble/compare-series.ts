@@ -86,7 +86,7 @@ export function shares(pair: Comparison, least: { LINES?: number; FILES?: number
 
 /** Two new tests share their boilerplate and a Makefile, but each also has a file that the other lacks. */
 function haveNestedFiles(a: SeriesPatchFingerprint, b: SeriesPatchFingerprint): boolean {
-  const [ofA = [], ofB = []] = [a, b].map(({ files = [] }) => [...new Set(files.map(baseName))]);
+  const [ofA = [], ofB = []] = [a, b].map(({ files }) => [...new Set(files.map(baseName))]);
   return countShared(ofA, ofB) === Math.min(ofA.length, ofB.length);
 }
 
@@ -104,7 +104,7 @@ function isNamedVersion(
 ): boolean {
   if (!pair.namesEarlier) return false;
   if (title >= BY_PATCH.SIMILAR_TITLE) return lines >= BY_PATCH.LINES_IF_NAMED;
-  if (isSmall) return lines >= BY_PATCH.LINES && (pair.isRecent || before.sketch?.length !== 1);
+  if (isSmall) return lines >= BY_PATCH.LINES && (pair.isRecent || before.sketch.length !== 1);
   const isOnlyLinked = !pair.sameSender && !pair.saysSupersedes && !pair.creditsAuthor;
   return lines >= (isOnlyLinked ? BY_PATCH.LINES_IF_ONLY_LINKED : BY_PATCH.LINES_IF_NAMED);
 }
@@ -128,14 +128,14 @@ function isVersionOf(
   before: SeriesPatchFingerprint,
   pair: Comparison,
 ): boolean {
-  const lines = changeSimilarity(after.sketch ?? [], before.sketch ?? []);
+  const lines = changeSimilarity(after.sketch, before.sketch);
   if (lines < BY_PATCH.FEWEST_LINES || isRevert(after) !== isRevert(before)) return false;
   const isInSameFiles = after.title === before.title || haveNestedFiles(after, before);
   if (!isInSameFiles && lines < BY_PATCH.LINES_IF_FILES_DIFFER) return false;
   const likeness = {
     lines,
     title: titleSimilarity(after.title, before.title),
-    isSmall: (before.sketch?.length ?? 0) < BY_PATCH.DISTINCTIVE_LINES,
+    isSmall: before.sketch.length < BY_PATCH.DISTINCTIVE_LINES,
   };
   return isNamedVersion(likeness, before, pair) || isAuthorsVersion(likeness, pair);
 }
@@ -149,7 +149,7 @@ export function similarPatches(pair: Comparison): SeriesPatchFingerprint[] {
     .filter((before) =>
       candidates.some(
         (after) =>
-          after.files?.some((path) => before.files?.includes(path)) && isVersionOf(after, before, pair),
+          after.files.some((path) => before.files.includes(path)) && isVersionOf(after, before, pair),
       ),
     );
 }

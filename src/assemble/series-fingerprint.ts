@@ -5,13 +5,12 @@ import { branchOf, type SeriesMail } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { mergeSketches, normaliseTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
 
-/** A fingerprint that format 1 stored has only `id` and `title`, until its mail is read again. */
 export interface SeriesPatchFingerprint {
   id: number;
   title: string;
-  messageId?: string;
-  files?: string[];
-  sketch?: Sketch;
+  messageId: string;
+  files: string[];
+  sketch: Sketch;
 }
 
 /** What is compared to tell whether one series is a revision of another. */
@@ -119,7 +118,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
 
 /** The Message-IDs of all mails of a series. */
 export function messageIdsOf({ messageId, patches, replaced = [] }: SeriesFingerprint): string[] {
-  return [...new Set([messageId, ...patches.flatMap((patch) => patch.messageId ?? []), ...replaced])];
+  return [...new Set([messageId, ...patches.map((patch) => patch.messageId), ...replaced])];
 }
 
 /** Whether a lookup key finds series of any age. Such keys are stored as negative numbers. */
@@ -141,10 +140,8 @@ export function lookupKeys(fingerprint: SeriesFingerprint): number[] {
     fingerprint.files
       .slice(0, count)
       .map((path) => sender && `file ${sender.toLowerCase()} ${baseName(path)}`);
-  const lineKeys = (
-    { sketch = [], files = [] }: Pick<SeriesPatchFingerprint, 'sketch' | 'files'>,
-    count: number,
-  ) => sketch.slice(0, count).map((hash) => `line ${hash} ${baseName(files[0] ?? '')}`);
+  const lineKeys = ({ sketch, files }: Pick<SeriesPatchFingerprint, 'sketch' | 'files'>, count: number) =>
+    sketch.slice(0, count).map((hash) => `line ${hash} ${baseName(files[0] ?? '')}`);
   const ofRecentWork = [
     // People change their address between versions, and less often their name.
     ...fileKeys(name ?? email, MAX_FILE_KEYS),

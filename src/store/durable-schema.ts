@@ -64,8 +64,7 @@ export interface MailboxRow {
 
 /** The columns that tie an annotation to its action. */
 export interface ActionColumns {
-  /** Null in rows from format 1. */
-  action: number | null;
+  action: number;
   /** The action that took it back. */
   undone_by: number | null;
 }
@@ -125,7 +124,7 @@ export interface DurableTables {
     message_id: string;
     /** Null lets the archive compute the state again. */
     state: State | null;
-    /** The state that the archive computed when this was set. Null in rows from format 1. */
+    /** The state that the archive computed when this was set. It is noted before the action commits. */
     overrides: State | null;
     actor: string;
     note: string | null;

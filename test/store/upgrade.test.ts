@@ -1,32 +1,22 @@
 // Archives that the releases wrote, asked through the routes and commands as their users would.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { sql } from 'kysely';
 import { Webhook } from 'standardwebhooks';
+import { readStatus } from '../../src/archive/admin/status.ts';
 import { EVENT_TYPES } from '../../src/store/durable-schema.ts';
-import { openArchive, useArchive } from '../support/archive.ts';
+import { useArchive } from '../support/archive.ts';
 import { patchtrail, startDaemon } from '../support/cli.ts';
 import { mail, mbox } from '../support/mail.ts';
 import { servePatchworkApi } from '../support/patchwork.ts';
-import { query } from '../support/postgres.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
+import { fixture, openReleased, RELEASED } from '../support/released.ts';
 import { createSampleRepository } from '../support/sample-repository.ts';
 import { startSmtp } from '../support/smtp.ts';
 
-const FIXTURES = 'test/fixtures/formats';
-const RELEASED = readdirSync(FIXTURES).flatMap((name) => /^(\d+)\.sqlite/.exec(name)?.[1] ?? []);
-const fixture = (name) => gunzipSync(readFileSync(join(FIXTURES, name)));
 const empty = useArchive();
-
-const openReleased = (format) =>
-  openArchive(undefined, async (location) => {
-    if ('url' in location) return query(location.url, String(fixture(`${format}.postgres.sql.gz`)));
-    mkdirSync(dirname(location.file));
-    writeFileSync(location.file, fixture(`${format}.sqlite.gz`));
-  });
 
 const schemaOf = async ({ read, saveAs }) => {
   const sqlite = sql`select name, sql from sqlite_schema order by name`;
@@ -35,18 +25,19 @@ const schemaOf = async ({ read, saveAs }) => {
   return (await (saveAs ? sqlite : postgres).execute(read)).rows;
 };
 
+let routes;
 async function listGetRoutes() {
-  const routes = [];
+  const found = [];
   const record = ({ fastify }: any) =>
     fastify.addHook(
       'onRoute',
-      ({ method, url }) => void routes.push(...([method].flat().includes('GET') ? [url] : [])),
+      ({ method, url }) => void found.push(...([method].flat().includes('GET') ? [url] : [])),
     );
   subscribe('fastify.initialization', record);
   const { server } = await servePatchworkApi(empty.store);
   unsubscribe('fastify.initialization', record);
   await server.close();
-  return routes;
+  return found;
 }
 
 /** Gives the means to ask an archive as the release's administrator, with the release's token. */
@@ -100,7 +91,7 @@ async function askEveryRoute({ call, json }, { commit }) {
     check: await idsAt(`patches/${patch}/checks`),
   };
   const rests = { static: 'swagger-ui.css', patch: 'port-1@example.org/', cover: 'port-0@example.org/' };
-  const routes = await listGetRoutes();
+  routes ??= await listGetRoutes();
   expect(routes.length).toBeGreaterThan(100);
   const answers = [];
   for (const route of routes) {
@@ -236,8 +227,9 @@ describe.each(RELEASED)('format %s', (format) => {
         ),
       );
 
-      const status = async () => JSON.parse(await run(env, 'status --json'));
-      await eventually(async () => expect(await status()).toMatchObject({ outdated: 0, backlog: 0 }));
+      await eventually(async () =>
+        expect(await readStatus(old.store.read)).toMatchObject({ outdated: 0, backlog: 0 }),
+      );
       expect((await json('/api/v1/events?limit=1000')).items).toMatchObject(events);
       const answers = await askEveryRoute({ call, json }, released);
       expect(answers.filter(({ statuses }) => Math.min(...statuses) >= 400)).toEqual([]);

@@ -91,7 +91,7 @@ async function syncHistory(
     await tx.settle();
     await noteBranchMove(tx.db, row, changed, gone);
     const before = (await loadKnownFiles(tx.db)).get(row.id) ?? null;
-    // A commit from format 1 that could not be read again has no stored paths.
+    // An outdated commit that could not be read again may have no stored paths.
     const known = (await listHashes(tx.db, row.id, 'pathless')).length > 0 ? null : since;
     await saveKnownFiles(tx.db, row.id, known);
     if (known !== before || gone.length > 0)

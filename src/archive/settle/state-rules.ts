@@ -56,10 +56,8 @@ export function computeState({
   return { state: 'new', reason: null, source: null };
 }
 
-function outranks({ state, time = 0 }: Verdict, decision: Row<'decisions'>): boolean {
-  // Format 1 did not store what a decision overrode, so there the times must tell which came first.
-  const isNews = decision.overrides === null ? time > decision.created : decision.overrides !== state;
-  if (!isNews || decision.state === null) return false;
+function outranks({ state }: Verdict, decision: Row<'decisions'>): boolean {
+  if (decision.overrides === state || decision.state === null) return false;
   if (state === 'accepted' && PARKED_STATES.includes(decision.state)) return true;
   return (state === 'accepted' || state === 'superseded') && isOpen(decision.state);
 }

@@ -19,9 +19,9 @@ export async function findRepeated(
     if (rows.length === 0 && !wasMeant) continue;
     const keyOf = (row: (typeof rows)[number]) => JSON.stringify([row.message_id, kind.describe(row)]);
     const own = (await loadAbout(db, kind, named)).filter(
-      ({ actor, action, undone_by }) => actor === by && (action ?? 0) > known && undone_by === null,
+      ({ actor, action, undone_by }) => actor === by && action > known && undone_by === null,
     );
-    const same = [...group(own, ({ action }) => action ?? 0)].flatMap(([action, stored]) => {
+    const same = [...group(own, ({ action }) => action)].flatMap(([action, stored]) => {
       const keys = new Set(stored.map(keyOf));
       const isSame =
         rows.length > 0 ? rows.every((row) => keys.has(keyOf(row))) : stored.some((row) => wasMeant?.(row));
@@ -47,10 +47,10 @@ export async function requireNothingUnseen(
   let entries: HistoryEntry[] = [];
   for (const kind of kinds) {
     const unseen = (await loadAbout(db, kind, mails)).filter(({ action, undone_by }) => {
-      const latest = undone_by ?? action ?? 0;
+      const latest = undone_by ?? action;
       return latest > lastAction && !shown.has(latest);
     });
-    for (const { action, undone_by } of unseen) actions.add(undone_by ?? action ?? 0);
+    for (const { action, undone_by } of unseen) actions.add(undone_by ?? action);
     entries = entries.concat(await toHistoryEntries(db, kind, unseen));
   }
   if ([...actions].some((action) => action !== repeated)) throw new Conflict(inOrder(entries), [...actions]);

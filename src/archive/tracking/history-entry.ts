@@ -17,8 +17,8 @@ export const FINAL_KINDS: HistoryEntry['kind'][] = ['check', 'retest'];
 
 /** One thing that one person set at one time, on one mail or on many. */
 export interface HistoryEntry {
-  /** The number to undo it by. Null for what was set before actions had numbers. */
-  action: number | null;
+  /** The number to undo it by. */
+  action: number;
   kind: (typeof HISTORY_KINDS)[number];
   /** What was done, as the words that follow the person's name. */
   text: string;
@@ -53,7 +53,7 @@ export function loadAbout<Table extends AnnotationTable>(
 
 /** Sorts entries of several kinds, oldest first. */
 export const inOrder = (entries: HistoryEntry[]) =>
-  entries.toSorted((a, b) => a.date.localeCompare(b.date) || (a.action ?? 0) - (b.action ?? 0));
+  entries.toSorted((a, b) => a.date.localeCompare(b.date) || a.action - b.action);
 
 export async function toHistoryEntries<Table extends AnnotationTable>(
   db: Database,
@@ -67,7 +67,7 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
   const counts = await countByAction(
     db,
     kind.table,
-    rows.flatMap(({ action }) => action ?? []),
+    rows.map(({ action }) => action),
   );
   return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(
     ([, same]) => {

@@ -100,7 +100,11 @@ async function undoKind(action: Action, kind: AnyKind, id: number) {
     return { mails, isRepeat: true };
   if (entry.undone_by !== null) throw new Conflict(await toHistoryEntries(db, kind, own));
   const later = (await loadAnnotations(db, kind.table, { messageIds })).filter(
-    (row) => (row.action ?? 0) > id && row.undone_by === null && (kind.setsSame?.(entry, row) ?? true),
+    (row) =>
+      row.id > entry.id &&
+      row.action !== id &&
+      row.undone_by === null &&
+      (kind.setsSame?.(entry, row) ?? true),
   );
   if (later.length > 0) throw new Conflict(await toHistoryEntries(db, kind, later));
 

@@ -38,7 +38,7 @@ const note = optionalText(MAX_LENGTH.note);
 const History = Type.Object({
   items: Type.Array(
     Type.Object({
-      action: nullable(count),
+      action: count,
       kind: Type.Enum([...HISTORY_KINDS]),
       text,
       note: nullableText,

@@ -1,10 +1,9 @@
 // Loads all that answers say of some mails, in a fixed number of queries and without parsing any.
 import { group, index } from 'd3-array';
-import { parseName } from '../mail/summary.ts';
-import { loadMails, loadRows } from '../../store/index/messages.ts';
+import { loadRows } from '../../store/index/messages.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadSeriesIds } from '../store/ids.ts';
 import { loadSenders, loadSummaries } from '../store/mails.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
 import { isPull, loadCurrentIds, seriesKeyOf } from './ids.ts';
 import { loadProfiles } from './profiles.ts';
 import { listProjects } from './projects.ts';
@@ -15,31 +14,6 @@ export interface Wanted {
   senders?: string[];
   /** The row ids of checks. */
   checks?: number[];
-}
-
-/** Mail that an earlier release indexed has no summary until it is read again. Its facts stand in for that. */
-async function loadAllSummaries(db: Database, mails: MessageRow[]) {
-  const summaries = index(
-    await loadSummaries(
-      db,
-      mails.map(({ id }) => id),
-    ),
-    ({ message }) => message,
-  );
-  const unread = new Set(mails.flatMap(({ id }) => (summaries.has(id) ? [] : id)));
-  for (const { row, facts } of await loadMails(db, 'id', unread)) {
-    const { name, title } = parseName(facts.subject);
-    summaries.set(row.id, {
-      message: row.id,
-      name,
-      title,
-      sender_name: facts.from.name,
-      sender_address: facts.from.email,
-      hash: null,
-      pull_url: null,
-    });
-  }
-  return summaries;
 }
 
 /** It also holds the key mail of each mail's series, and all projects and users, which are few. */
@@ -66,7 +40,13 @@ export async function loadDirectory(db: Database, { mails: named = [], senders =
         ? idOf('series', row.message_id, list)
         : seriesIds.get(row.series)?.find((id) => id.list === list)?.id,
     keyMails: new Map(mails.flatMap((row) => (row.id === seriesKeyOf(row) ? [[row.id, row] as const] : []))),
-    summaries: await loadAllSummaries(db, mails),
+    summaries: index(
+      await loadSummaries(
+        db,
+        mails.map(({ id }) => id),
+      ),
+      ({ message }) => message,
+    ),
     senders: await loadSenders(db, people),
     lists,
     projects: await loadProfiles(db, 'project', lists),

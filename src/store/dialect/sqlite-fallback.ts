@@ -41,7 +41,8 @@ function fromColumn(value: unknown): unknown {
 
 function adaptStatement(statement: StatementSyncInstance): SqliteStatement {
   const columnNames = () => statement.columns().map(({ name }) => name);
-  let names = columnNames();
+  // Until it has run, a statement may have the names from before a migration.
+  let names: string[] = [];
   // Building the rows here takes less than half the time that the driver takes.
   statement.setReturnArrays(true);
   function toRow(values: unknown[]) {
@@ -54,7 +55,7 @@ function adaptStatement(statement: StatementSyncInstance): SqliteStatement {
   const all = (parameters: readonly unknown[]) =>
     withSqliteCode(() => statement.all(...parameters.map(toParameter))).map(toRow);
   return {
-    reader: names.length > 0,
+    reader: columnNames().length > 0,
     all,
     iterate: (parameters) => all(parameters).values(),
     run: (parameters) => withSqliteCode(() => statement.run(...parameters.map(toParameter))),

@@ -23,6 +23,7 @@ export function saveCommitRows(db: Database, commits: CommitRow[]) {
               title: eb.ref('excluded.title'),
               fingerprint: eb.ref('excluded.fingerprint'),
               is_outdated: 0,
+              lacks_paths: 0,
             }))
             .where('commits.is_outdated', '=', 1)
             .where('excluded.fingerprint', 'is not', null),
@@ -43,10 +44,7 @@ export async function listHashes(
     .where('repository', '=', repository)
     .$if(only === 'skipped', (query) => query.where('fingerprint', 'is', null))
     .$if(only === 'outdated', (query) => query.where('is_outdated', '=', 1))
-    // Format 1 stored neither the paths of a commit nor its tips.
-    .$if(only === 'pathless', (query) =>
-      query.where('is_outdated', '=', 1).where(sql`coalesce(fingerprint, '')`, 'not like', '%"tips":%'),
-    )
+    .$if(only === 'pathless', (query) => query.where('lacks_paths', '=', 1))
     .$if(only === 'merges', (query) => query.where('is_merge', '=', 1))
     .execute();
   return rows.map(({ hash }) => hash);

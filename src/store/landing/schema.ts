@@ -58,7 +58,11 @@ export interface LandingTables {
   /** The `Fingerprint` of each patch, as JSON. */
   patch_fingerprints: { message: number; fingerprint: string };
   patch_keys: { key: number; owner: number };
-  commits: CommitRow & { id: Generated<number> };
+  commits: CommitRow & {
+    id: Generated<number>;
+    /** 1 for an outdated commit whose paths are not in `commit_files`. */
+    lacks_paths: Generated<Bit>;
+  };
   commit_keys: { key: number; owner: number };
   /** Every relation between a mail and a commit. `matches` holds what was chosen from them. */
   candidates: CandidateRow;

@@ -66,7 +66,7 @@ export function History({ entries, nameMails, lists, hasUndo = true }: HistoryPr
   const undoable = findUndoable(useMayTriage(lists) && hasUndo ? entries.toReversed() : []);
   return (
     <ul class="plain history">
-      {groups(entries, (entry) => entry.action ?? entry)
+      {groups(entries, (entry) => entry.action)
         .reverse()
         .map(([, parts]) => {
           const { action, by, text, note, date, undone, messageIds, mailCount } = merge(parts);
@@ -89,7 +89,7 @@ export function History({ entries, nameMails, lists, hasUndo = true }: HistoryPr
                   (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
                 </span>
               )}
-              {action !== null && parts.every((part) => undoable.has(part)) && (
+              {parts.every((part) => undoable.has(part)) && (
                 <UndoButton action={action} what={`${by} ${text}`} label={label} />
               )}
             </li>
@@ -114,9 +114,7 @@ export function DoneNotice() {
   return (
     <div class="notice done" role="status">
       {undone ? `Undone, on ${mails}: ${by} ${text}.` : `You ${text}, on ${mails}.`}{' '}
-      {!undone && action !== null && !FINAL_KINDS.includes(kind) && (
-        <UndoButton action={action} what={text} />
-      )}
+      {!undone && !FINAL_KINDS.includes(kind) && <UndoButton action={action} what={text} />}
     </div>
   );
 }

@@ -1,4 +1,6 @@
 import type { MigrationStep } from '../step.ts';
+import { noteOverriddenStates, numberActions } from './annotations-of-format-1.ts';
+import { summariseFromFacts } from './summaries-of-format-1.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
 import { addTies } from './reviews.ts';
 import { addSkippedMail } from './skipped-mail.ts';
@@ -6,7 +8,17 @@ import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
 import { addUnsettled } from './unsettled.ts';
 
-const STEPS = [...JSON_OF_FORMAT_1, addWithdrawals, addSkippedMail, addTies, useCommonNames, addUnsettled];
+const STEPS = [
+  ...JSON_OF_FORMAT_1,
+  numberActions,
+  noteOverriddenStates,
+  summariseFromFacts,
+  addWithdrawals,
+  addSkippedMail,
+  addTies,
+  useCommonNames,
+  addUnsettled,
+];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
   for (const step of STEPS) await step(db, store);

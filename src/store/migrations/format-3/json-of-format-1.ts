@@ -1,11 +1,18 @@
 // Format 2 gave these more fields, and left the JSON that format 1 had stored as it was.
 import { sql } from 'kysely';
+import { inChunks } from '../../chunks.ts';
 import { rewriteJson } from '../rewrite-json.ts';
+import { sqlStep } from '../step.ts';
 
 const events = { table: 'events', key: 'id', column: 'json' };
 const lacks = (column: string, field: string) => sql`${sql.ref(column)} not like ${`%"${field}":%`}`;
 
 export const JSON_OF_FORMAT_1 = [
+  // Format 1 stored neither a commit's tips nor its paths, and below it gets the former.
+  sqlStep(({ int }) => [
+    sql`alter table commits add column lacks_paths ${int} not null default 0`,
+    sql`update commits set lacks_paths = 1 where is_outdated = 1 and (fingerprint is null or fingerprint not like '%"tips":%')`,
+  ]),
   rewriteJson<{ review: { fromSender: boolean } }>(
     { ...events, where: sql`type = 'review.added' and is_expired = 0 and ${lacks('json', 'senderMatch')}` },
     ({ review, ...event }) => ({
@@ -42,5 +49,25 @@ export const JSON_OF_FORMAT_1 = [
       tips: [],
       isMerge: false,
     }),
+  ),
+  rewriteJson<{ patches: { id: number }[] }>(
+    // Only the patches of format 1 end with their title.
+    { table: 'series', key: 'id', column: 'profile', where: sql`profile like ${'%"}],"files":%'}` },
+    async (series, db) => {
+      const rows = await inChunks(
+        series.patches.map(({ id }) => id),
+        (chunk) => db.selectFrom('messages').select(['id', 'message_id']).where('id', 'in', chunk),
+      );
+      const messageIds = new Map(rows.map(({ id, message_id }) => [id, message_id]));
+      return {
+        ...series,
+        patches: series.patches.map((patch) => ({
+          messageId: messageIds.get(patch.id),
+          files: [],
+          sketch: [],
+          ...patch,
+        })),
+      };
+    },
   ),
 ];
