@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { serveTasks } from '../../dist/workers/processes/serve.js';
 
 const ENDLESS_QUERY =
-  'with recursive endless(n) as (select 1 union all select 1 from endless) select count(*) from endless';
+  'with recursive endless(n) as (select 1 from meta union all select 1 from endless) select count(*) from endless';
 
 const held = [];
 const STEPS = {
