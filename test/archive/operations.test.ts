@@ -196,6 +196,7 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
   }));
   await archive.store.write((db) => db.insertInto('outbox').values(waiting).execute());
   const copy = await openArchive(database);
+  for (const each of [archive, copy]) each.isDamaged('its deliveries are of made-up events');
   try {
     await restoreArchive(archive.store, copy.store, extract);
     const tables = await dump(archive);
@@ -255,6 +256,7 @@ test('a copy sets a mail aside whose stored bytes are damaged', async () => {
       .execute(),
   );
   const copy = await openArchive('sqlite');
+  for (const each of [archive, copy]) each.isDamaged('its mail cannot be read again');
   try {
     await restoreArchive(archive.store, copy.store, extract);
     expect((await readStatus(copy.store.read)).setAside.count).toBe(1);

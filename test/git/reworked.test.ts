@@ -3,6 +3,7 @@ import { extract } from '../../src/archive/parse/extract.ts';
 import { updateLandings } from '../../src/archive/landing/update-landings.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';
+import { deleteWithOwned } from '../../src/store/delete.ts';
 import { BEFORE, port, source, useProject, withLines } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 
@@ -189,7 +190,12 @@ describe('a pull request', () => {
     await inTransaction(project.store, async ({ db }) => {
       for (const table of ['matches', 'candidates', 'commit_files', 'known_files'] as const)
         await db.deleteFrom(table).execute();
-      await db.deleteFrom('commits').where('is_merge', '=', 1).execute();
+      const merges = await db.selectFrom('commits').select('id').where('is_merge', '=', 1).execute();
+      await deleteWithOwned(
+        db,
+        'commit',
+        merges.map(({ id }) => id),
+      );
       await db.updateTable('commits').set({ is_outdated: 1 }).execute();
       await db.updateTable('repositories').set({ tip: null }).execute();
       await db.updateTable('messages').set({ state: 'new' }).execute();

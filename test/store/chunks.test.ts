@@ -5,6 +5,7 @@ import { useArchive } from '../support/archive.ts';
 const archive = useArchive();
 
 test('any number of rows is inserted once, and any number of values finds just its rows', async () => {
+  archive.isDamaged('its series have no mail');
   await fc.assert(
     fc.asyncProperty(fc.nat(300), fc.uniqueArray(fc.nat(300), { maxLength: 70 }), (count, wanted) =>
       archive.store.write(async (db) => {

@@ -12,6 +12,7 @@ import { readStoreLocation } from '../../src/settings/settings.ts';
 import { TABLES } from '../../src/store/tables.ts';
 import { openStore } from '../../src/store/open.ts';
 import { findAll } from '../../src/store/search/matching.ts';
+import { expectConsistent } from './consistency.ts';
 import { newArchiveSettings } from './database.ts';
 import { openEmptyArchive, returnArchive } from './empty-archives.ts';
 import './plugins.ts';
@@ -22,11 +23,19 @@ async function openPreparedArchive(folder, database, prepare) {
   return { settings, store: await openStore(readStoreLocation(settings)) };
 }
 
-/** A real archive in a temporary folder, driven in this process. Close it when done. */
+/** A real archive in a temporary folder, driven in this process. Close it when done, which also checks it. */
 export async function openArchive(database?, beforeOpening?) {
   const folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
   const open = beforeOpening ? openPreparedArchive : openEmptyArchive;
   const { settings, store } = await open(folder, database, beforeOpening);
+  // Some tests replace parts of the store.
+  const original = { ...store };
+  let damage;
+  async function check() {
+    const isSpared = damage;
+    damage = undefined;
+    if (!isSpared) await expectConsistent(original);
+  }
   return {
     folder,
     settings,
@@ -47,10 +56,17 @@ export async function openArchive(database?, beforeOpening?) {
         records.push(record);
       return records;
     },
+    check,
+    /** Spares the archive its next check. */
+    isDamaged: (reason) => void (damage = reason),
     async close() {
-      await store.close();
-      if (!beforeOpening) returnArchive(settings);
-      rmSync(folder, { recursive: true, force: true });
+      try {
+        await check();
+      } finally {
+        await store.close();
+        if (!beforeOpening) returnArchive(settings);
+        rmSync(folder, { recursive: true, force: true });
+      }
     },
   };
 }

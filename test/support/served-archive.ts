@@ -36,11 +36,11 @@ export async function openServedArchive(env = {}) {
   };
 }
 
-/** Serves one archive to all tests of a file. It is emptied after each, which is quicker than a new server. */
+/** Serves one archive to all tests of a file. It is checked and emptied after each, which is quicker than a new server. */
 export function useServedArchive() {
   const site: any = {};
   beforeAll(async () => void Object.assign(site, await openServedArchive()));
-  afterEach(() => emptyArchive(site.store));
+  afterEach(() => site.check().finally(() => emptyArchive(site.store)));
   afterAll(() => site.close());
   return site;
 }
