@@ -4,7 +4,7 @@ import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
 import { openArchive } from '../src/plugins.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
-import type { Dispatcher, JobType } from '../src/queue/jobs.ts';
+import { leased, type Dispatcher, type JobType } from '../src/queue/jobs.ts';
 import { startLocalDispatcher } from '../src/queue/local-dispatcher.ts';
 import { linkOrigin, type Settings } from '../src/settings/settings.ts';
 import { readMeta } from '../src/store/meta.ts';
@@ -75,7 +75,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       matchJobs(store, pool.parseViews),
       syncJobs(store, pool.parseViews, settings.syncSeconds * 1000, stopping.signal, log),
       ...baseJobs(store, pool.parseViews, stopping.signal, log),
-    ];
+    ].map((jobType) => leased(store, jobType));
     const started = await startDispatcher(jobTypes, { url: settings.redisUrl, archiveId, works }, log);
     dispatcher = started;
     // Requests are aborted, since a receiver that hangs would hold up the stop.

@@ -24,6 +24,7 @@ export function notifyJobs(
   return {
     name: 'notify',
     concurrency: WEBHOOKS_AT_ONCE,
+    needsLease: true,
     due: async () => (await dueWebhooks(store.read, Date.now())).map(String),
     async run(id) {
       const attempts = await deliverDue(store, sender, compose, Number(id));

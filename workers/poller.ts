@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { pollMailbox } from '../src/archive/ingest/poll-mailbox.ts';
+import { pollMailbox } from '../src/archive/follows/poll-mailbox.ts';
 import type { Settings } from '../src/settings/settings.ts';
 import { ImapSource } from '../src/sources/imap/imap-source.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
-import { setFollowedMailboxes } from '../src/store/ingest/mailboxes.ts';
+import { setFollowedMailboxes } from '../src/store/ingest/sources.ts';
 
 /** Polls each mailbox on its own, so that a broken one holds up no other. Returns a function that stops all. */
 export function startPoller(

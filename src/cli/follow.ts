@@ -14,7 +14,7 @@ import { indexAllPending } from '../archive/index/pipeline.ts';
 import { readKeepsNoArchive } from '../settings/settings.ts';
 import { WebClient } from '../sources/web/client.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import type { FollowSummary } from '../store/ingest/follows.ts';
+import type { SourceSummary } from '../store/ingest/sources.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';
 import { describeCounts, reportingObserver, warnOfLeftOut } from './import-report.ts';
 import { printItems } from '../terminal/listing.ts';
@@ -72,7 +72,7 @@ export async function remove(which: string | undefined, options: Options): Promi
 async function syncOne(
   store: Store,
   extract: Extractor,
-  follow: FollowSummary,
+  follow: SourceSummary,
   signal: AbortSignal,
   { json }: Options,
 ) {

@@ -12,7 +12,7 @@ import { syncRepository } from '../archive/repositories/sync.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { GitError } from '../git/process.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { loadFollows } from '../store/ingest/follows.ts';
+import { loadFollows } from '../store/ingest/sources.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { loadRepositories } from '../store/landing/repositories.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';

@@ -1,3 +1,4 @@
+// This is no lease of the archive's. It guards a folder, which other machines lack and other archives may share.
 import { mkdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';

@@ -23,8 +23,8 @@ export interface SourceBatch {
   mails: (IncomingMail & { position: number })[];
   /** What the source has but could not give. */
   skipped: SkippedInput[];
-  /** Why the source failed to send the mail at `position`, which is worth asking for again. */
-  unsentReason?: string;
+  /** Why the mail at `position` could not be fetched. It is worth asking for again. */
+  unfetchedReason?: string;
   /** Where to go on reading once this batch is stored. */
   position: number;
   /** What the source must remember beside the position, such as each file's ETag. It is stored with the mail. */
@@ -40,11 +40,11 @@ export interface SourceBatch {
 export interface SourceReader {
   /** Changes when the source renumbers its mail, as IMAP's UIDVALIDITY does. Old positions are then void. */
   generation: number;
-  /** The position of the newest mail at the time of opening; 0 if unknown. On a first sync, mail up to it is history. */
-  newestPosition: number;
+  /** The position of the newest mail at the time of opening, if that can be told. On a first sync, mail up to it is history. */
+  newestPosition?: number;
   /** The mail after a position, in order, until the source has no more for now. */
   readAfter(position: number): AsyncIterable<SourceBatch>;
-  /** Asks again for a mail that was not sent. Only a source that gives `unsentReason` needs this. */
+  /** Asks again for a mail that was not fetched. Only a source that gives `unfetchedReason` needs this. */
   readAgain?(position: number): AsyncIterable<SourceBatch>;
   /** Returns true when more mail may have come, or false if none ever will. Throws if the connection is lost. */
   waitForMore(): Promise<boolean>;

@@ -46,22 +46,6 @@ export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 export const WEBHOOK_FORMATS = ['standard', 'chat', 'mail', 'digest'] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
 
-export interface MailboxRow {
-  name: string;
-  uid_validity: number | null;
-  uid: number;
-  /** Mail up to this UID was there before the first sync, and causes no events. */
-  quiet_until: number;
-  synced_at: number | null;
-  error: string | null;
-  /** This is 0 once the mailbox has left the settings. Its cursor is kept, in case it comes back. */
-  is_followed: 0 | 1;
-  /** The error is the archive's, which could not store the mail. */
-  cannot_store: 0 | 1;
-  /** The mail before the cursor that the server could not send, as a JSON array. */
-  unsent: string;
-}
-
 /** The columns that tie an annotation to its action. */
 export interface ActionColumns {
   action: number;
@@ -70,37 +54,7 @@ export interface ActionColumns {
 }
 
 export interface DurableTables {
-  mailboxes: MailboxRow;
-  skipped: { mailbox: string; reason: string; count: number };
-
-  follows: {
-    id: Generated<number>;
-    list: string;
-    kind: 'public-inbox' | 'pipermail';
-    /** A URL, or the path of a local inbox. */
-    url: string;
-    manifest_url: string | null;
-    /** Older history is left out. */
-    since: number | null;
-    /** The cursor is the position together with the source's own state. */
-    position: Generated<number>;
-    state: string | null;
-    /** How often the source could not give a mail or a file. */
-    skipped: Generated<number>;
-    mirror_bytes: number | null;
-    /** This is null until the first sync has ended. Until then, mail causes no events. */
-    synced_at: number | null;
-    /** While files of the history could not be read, this is when the first sync ended. */
-    history_end: number | null;
-    tried_at: Generated<number>;
-    /** How many syncs in a row have failed. */
-    failures: Generated<number>;
-    /** The server asked not to be asked before this time. */
-    retry_at: Generated<number>;
-    error: string | null;
-    lease_holder: string | null;
-    leased_until: Generated<number>;
-  };
+  leases: { name: string; holder: string; expires: number };
 
   repositories: {
     id: Generated<number>;
@@ -226,9 +180,6 @@ export interface DurableTables {
     held_until: number;
     /** How often the receiver was overloaded since its last success. */
     overloads: Generated<number>;
-    /** Only the holder of the lease may send, until the lease runs out. */
-    lease_holder: string | null;
-    leased_until: Generated<number>;
     created: number;
   };
   /** The delivery of each event to each webhook that wants it. */

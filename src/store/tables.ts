@@ -47,6 +47,7 @@ const ANNOTATION = {
 // prettier-ignore
 const CORE: Declarations<CoreTables> = {
   meta: { lifetime: 'durable', pagedBy: 'key' },
+  leases: { lifetime: 'work', pagedBy: 'name' },
 
   raw_mails: { lifetime: 'durable', pagedBy: 'serial' },
   receipts: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
@@ -55,9 +56,7 @@ const CORE: Declarations<CoreTables> = {
   tombstones: { lifetime: 'durable', pagedBy: 'sha256' },
   pending: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
   set_aside: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
-  mailboxes: { lifetime: 'durable', pagedBy: 'name' },
-  follows: { lifetime: 'durable', pagedBy: 'serial' },
-  skipped: { lifetime: 'durable', pagedBy: 'mailbox' },
+  sources: { lifetime: 'durable', pagedBy: 'serial' },
   skipped_mails: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' } },
 
   copies: { lifetime: 'derived', pagedBy: 'raw', belongsTo: { raw: 'copy' }, refersTo: { message: 'mail' } },

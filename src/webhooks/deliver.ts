@@ -1,4 +1,5 @@
 import { asError } from 'catch-unknown';
+import { backOff } from '../queue/back-off.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { nextDigestTime, scheduleDigest } from '../store/events/digests.ts';
 import { loadEventOrDigest, type DigestRow, type EventRow } from '../store/events/events.ts';
@@ -11,9 +12,8 @@ import {
   type Attempt,
   type WebhookRow,
 } from '../store/events/webhooks.ts';
-import { withLease } from './lease.ts';
 import type { SendOutcome } from './outcome.ts';
-import { MAX_TRIES, overloadDelay, retryDelay } from './schedule.ts';
+import { MAX_TRIES, overloadDelay, RETRIES } from './schedule.ts';
 import type { Sender } from './sender.ts';
 import type { WebhookRequest } from './sign.ts';
 
@@ -41,7 +41,7 @@ function nextStep({ entry, outcome }: Try): Partial<OutboxRow> {
   const tries = entry.tries + 1;
   if (!outcome.error) return { tries, status: 'delivered' };
   if (tries >= MAX_TRIES || outcome.verdict === 'refused') return { tries, status: 'failed' };
-  return { tries, due: outcome.started + outcome.milliseconds + retryDelay(tries, Math.random()) };
+  return { tries, due: outcome.started + outcome.milliseconds + backOff(RETRIES, tries) };
 }
 
 /** Returns how the outcomes of a turn change the webhook as a whole. Only the last can be an overload. */
@@ -51,7 +51,7 @@ function nextPace(webhook: WebhookRow, outcomes: SendOutcome[]): Partial<Webhook
   const overloads = outcomes.some(({ error }) => !error) ? 0 : webhook.overloads;
   if (last?.heldUntil) return { overloads, held_until: last.heldUntil };
   if (last?.verdict !== 'overloaded') return { overloads };
-  return { overloads: overloads + 1, held_until: Date.now() + overloadDelay(overloads + 1, Math.random()) };
+  return { overloads: overloads + 1, held_until: Date.now() + overloadDelay(overloads + 1) };
 }
 
 async function saveTries(db: Database, id: number, tries: Try[], attempts: Attempt[]): Promise<void> {
@@ -89,15 +89,17 @@ function endsTurn({ verdict, heldUntil }: SendOutcome): boolean {
   return verdict === 'gone' || verdict === 'overloaded' || !!heldUntil;
 }
 
-async function takeTurn(
+/** Gives one webhook a turn: sends what is due, oldest first and one at a time. Its job's lease keeps other senders out. */
+export async function deliverDue(
   store: Store,
   sender: Sender,
   compose: RequestComposer,
-  webhook: WebhookRow,
+  id: number,
 ): Promise<Attempt[]> {
-  const { id, next_digest } = webhook;
+  const webhook = await loadWebhook(store.read, id);
   const started = Date.now();
-  if (webhook.status !== 'active' || webhook.held_until > started) return [];
+  if (webhook?.status !== 'active' || webhook.held_until > started) return [];
+  const { next_digest } = webhook;
   if (next_digest !== null && next_digest <= started)
     await store.write((db) => scheduleDigest(db, id, next_digest, started));
 
@@ -110,16 +112,6 @@ async function takeTurn(
   const attempts = tries.flatMap(({ entry, outcome }) => (outcome ? toAttempt(entry.event, outcome) : []));
   if (tries.length > 0) await store.write((db) => saveTries(db, id, tries, attempts));
   return attempts;
-}
-
-/** Gives one webhook a turn: sends what is due, oldest first and one at a time. Returns the attempts. */
-export async function deliverDue(
-  store: Store,
-  sender: Sender,
-  compose: RequestComposer,
-  id: number,
-): Promise<Attempt[]> {
-  return (await withLease(store, id, (webhook) => takeTurn(store, sender, compose, webhook))) ?? [];
 }
 
 /** Sends a test request now and without retries, whatever the webhook's status. */

@@ -1,11 +1,12 @@
 import { unescape } from 'node:querystring';
 import pTimeout from 'p-timeout';
 import { request } from 'undici';
+import { retryAfter } from '../queue/back-off.ts';
 import type { WebhookRow } from '../store/events/webhooks.ts';
 import { mailAddressOf } from './address.ts';
 import { createConnections, type ConnectionOptions } from './connections.ts';
 import { describeFailure, type SendOutcome } from './outcome.ts';
-import { isOverload, retryAfter } from './schedule.ts';
+import { isOverload } from './schedule.ts';
 import { sign, type WebhookRequest } from './sign.ts';
 import type { SmtpServer } from './smtp-server.ts';
 
@@ -70,7 +71,7 @@ export function createSender({ timeoutMs, smtp, ...options }: SenderOptions = {}
       return {
         status,
         error: `the receiver answered ${status}${hint}`,
-        heldUntil: retryAfter(headers['retry-after']?.toString(), Date.now()),
+        heldUntil: retryAfter((name) => headers[name]?.toString()),
         verdict: status === HTTP_GONE ? 'gone' : isOverload(status) ? 'overloaded' : undefined,
       };
     } catch (error) {

@@ -17,7 +17,11 @@ function importNames(batches, { store = archive.store, extractor = extract as an
     }
   }
   const saveCursor = async (_, { position }) => void committed.push(position);
-  return importBatches(store, extractor, read(), { list: 'dev', isNews: () => false, saveCursor });
+  return importBatches(store, extractor, read(), {
+    list: 'dev',
+    timingOf: () => ({ isNews: false }),
+    saveCursor,
+  });
 }
 
 test('a batch is stored and indexed in one commit, in its turn, and a repeated mail counts once', async () => {

@@ -9,7 +9,7 @@ import { addFollow } from '../../src/archive/follows/follows.ts';
 import { syncFollow } from '../../src/archive/follows/sync.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { TABLES } from '../../src/store/tables.ts';
-import { loadFollows } from '../../src/store/ingest/follows.ts';
+import { loadFollows } from '../../src/store/ingest/sources.ts';
 import { withReadOnlyArchive } from '../../src/store/open.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
 import { createComposer } from '../../workers/composer.ts';

@@ -125,7 +125,7 @@ test('the example CI tests each series once on its base and again on request, un
 
 async function endLeases() {
   const store = await openStore({ file: scene.path('data/archive.sqlite') });
-  await store.write((db) => db.updateTable('webhooks').set({ leased_until: 0 }).execute());
+  await store.write((db) => db.deleteFrom('leases').execute());
   await store.close();
 }
 

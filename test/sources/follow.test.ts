@@ -12,7 +12,7 @@ import { fileSource } from '../../src/sources/files/file-source.ts';
 import { Inputs } from '../../src/sources/files/inputs.ts';
 import { probeSource } from '../../src/sources/probe.ts';
 import { WebClient } from '../../src/sources/web/client.ts';
-import { loadFollows } from '../../src/store/ingest/follows.ts';
+import { loadFollows } from '../../src/store/ingest/sources.ts';
 import { useArchive } from '../support/archive.ts';
 import { environment, MAIN, patchtrail, startDaemon } from '../support/cli.ts';
 import { serveRepositories } from '../support/git-host.ts';
@@ -174,7 +174,7 @@ test('an outage loses nothing, is shown, and makes the polls rarer', async () =>
   expect(await listFollows(archive.store.read)).toMatchObject([{ error: expect.stringContaining('503') }]);
   await archive.store.write((db) =>
     db
-      .updateTable('follows')
+      .updateTable('sources')
       .set({ tried_at: Date.now() - 90_000 })
       .execute(),
   );
@@ -285,7 +285,7 @@ test('a skipped input counts once, although its batch is written again', async (
     (await extract(mails, form)).map((each) => ({ ...each, text: null }));
   const counts = await syncFollow(archive.store, unwritable, await firstFollow(), { client });
   expect(counts).toMatchObject({ setAside: 2, skippedFiles: 1 });
-  expect(await firstFollow()).toMatchObject({ skipped: 1 });
+  expect(await listFollows(archive.store.read)).toMatchObject([{ skipped: 1 }]);
 });
 
 test('any address of a pipermail archive leads to its index', async () => {

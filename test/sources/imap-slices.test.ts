@@ -5,7 +5,7 @@ import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { toMailbox } from '../../src/settings/mailbox.ts';
 import { readSettings } from '../../src/settings/settings.ts';
 import { ImapSource } from '../../src/sources/imap/imap-source.ts';
-import { saveMailbox } from '../../src/store/ingest/mailboxes.ts';
+import { saveMailbox } from '../../src/store/ingest/sources.ts';
 import { startPoller } from '../../workers/poller.ts';
 import { openArchive } from '../support/archive.ts';
 import { SECRET, startDovecot } from '../support/dovecot.ts';
@@ -63,7 +63,7 @@ describe('public-inbox', () => {
 
   test('the name of a list reads past an empty slice, and goes on to one that appears', async () => {
     // The release stored this cursor, and called the list in sync.
-    const cursor = { uid_validity: 0, uid: 0, synced_at: 1 };
+    const cursor = { generation: 0, position: 0, history_end: 0, synced_at: 1 };
     await archive.store.write((db) => saveMailbox(db, mailboxAt(urlOf('inbox.dev')).name, cursor));
     await poll(urlOf('inbox.dev'));
     await reaches({ uid: 100_000 });

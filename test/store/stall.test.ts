@@ -1,6 +1,6 @@
 import { createStallCheck } from '../../src/archive/admin/stall.ts';
 import { Outage } from '../../src/store/dialect/dialect.ts';
-import { saveMailbox } from '../../src/store/ingest/mailboxes.ts';
+import { saveMailbox } from '../../src/store/ingest/sources.ts';
 import { addPending, takePending } from '../../src/store/ingest/pending.ts';
 import { writeMeta } from '../../src/store/meta.ts';
 import { useArchive } from '../support/archive.ts';

@@ -199,7 +199,7 @@ describe.each(RELEASED)('format %s', (format) => {
           .set({ url: receiver.url })
           .where('format', '=', 'standard')
           .execute();
-        await db.deleteFrom('follows').execute();
+        await db.deleteFrom('sources').where('kind', '<>', 'imap').execute();
       });
       const mailing = { SMTP_URL: `smtp://127.0.0.1:${smtp.port}`, SMTP_FROM: 'patches@example.org' };
       const env = { ...settingsOf(old), ...mailing };

@@ -15,7 +15,7 @@ import { extract } from '../../src/archive/parse/extract.ts';
 import { applyAliasSetting } from '../../src/archive/repositories/mailmap.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
-import { addSkippedCounts, saveMailbox } from '../../src/store/ingest/mailboxes.ts';
+import { saveMailbox } from '../../src/store/ingest/sources.ts';
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
 import { source } from './landing.ts';
 import { diff, mail, patchBody, series, TOO_DEEP } from './mail.ts';
@@ -34,8 +34,12 @@ export async function fillEveryTable(project) {
   await startSession(store, (await createToken(store, 'ci', ['checks'])).token);
   await store.write(async (db) => {
     await saveAttempts(db, 1, [{ event: null, started: 1, milliseconds: 2, status: 200, error: null }]);
-    await saveMailbox(db, 'ada@mail.example.org/INBOX', { uid_validity: 7, uid: 42 });
-    await addSkippedCounts(db, 'ada@mail.example.org/INBOX', ['not-list-mail']);
+    await saveMailbox(db, 'ada@mail.example.org/INBOX', {
+      generation: 7,
+      position: 42,
+      history_end: 0,
+      skipped: '{"not-list-mail":1}',
+    });
   });
   const files = { 'lib/link.c': source('link').replaceAll('log_', 'trace_') };
   const review = mail({

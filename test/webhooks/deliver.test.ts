@@ -1,5 +1,7 @@
 import { pino } from 'pino';
 import { Webhook } from 'standardwebhooks';
+import { backOff, retryAfter } from '../../src/queue/back-off.ts';
+import { leased } from '../../src/queue/jobs.ts';
 import {
   describeWebhook,
   findWebhook,
@@ -12,7 +14,8 @@ import { replayEvents } from '../../src/archive/notifications/replay.ts';
 import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { isPublicAddress, withoutSecrets } from '../../src/webhooks/address.ts';
 import { deliverDue } from '../../src/webhooks/deliver.ts';
-import { MAX_TRIES, retryAfter, retryDelay } from '../../src/webhooks/schedule.ts';
+import { saveLease } from '../../src/store/leases.ts';
+import { MAX_TRIES, RETRIES } from '../../src/webhooks/schedule.ts';
 import { createSender } from '../../src/webhooks/sender.ts';
 import { notifyJobs } from '../../workers/notifier.ts';
 import { useArchive } from '../support/archive.ts';
@@ -112,10 +115,10 @@ test('a replay keeps the webhook-id, and a later event under the same number doe
 });
 
 test('the first retry is within five seconds, and the last after about three days', () => {
-  expect(retryDelay(1, 1)).toBeLessThan(5000);
-  expect(retryDelay(5, 0)).toBeLessThan(retryDelay(5, 1));
+  expect(backOff(RETRIES, 1, 1)).toBeLessThan(5000);
+  expect(backOff(RETRIES, 5, 0)).toBeLessThan(backOff(RETRIES, 5, 1));
   const days =
-    Array.from({ length: MAX_TRIES - 1 }, (_, at) => retryDelay(at + 1, 0.5)).reduce((a, b) => a + b) /
+    Array.from({ length: MAX_TRIES - 1 }, (_, at) => backOff(RETRIES, at + 1, 0.5)).reduce((a, b) => a + b) /
     86_400_000;
   expect(days).toBeCloseTo(3, 0);
 });
@@ -134,7 +137,9 @@ test.each([
   ['99999999999999999999', 86_400_000],
   ['soon', 0],
   [undefined, 0],
-])('Retry-After %s', (header, time) => expect(retryAfter(header, 0)).toBe(time));
+])('Retry-After %s', (header, time) =>
+  expect(retryAfter((name) => ({ 'retry-after': header })[name], 0)).toBe(time),
+);
 
 test('410 disables the webhook, and resuming sends what was waiting', async () => {
   const { id, deliver, calls, describe } = await hook((response, call) =>
@@ -264,22 +269,30 @@ test('only addresses of the open internet count as public', () => {
   expect(['93.184.216.34', '2606:2800:220:1::1'].every(isPublicAddress)).toBe(true);
 });
 
+function jobsOf(sender) {
+  const addressing = { archiveId: 'archive', origin: 'https://example.org' };
+  return leased(archive.store, notifyJobs(archive.store, sender, addressing, pino({ enabled: false })));
+}
+
 test('two workers send each event once', async () => {
-  const { deliver, calls } = await hook();
+  const { id, sender, calls } = await hook();
+  const deliver = async () => {
+    for (const _ of [1, 2]) await jobsOf(sender).run(String(id));
+  };
   await Promise.all([deliver(), deliver()]);
   expect(calls.map(({ event }) => event.id)).toEqual([1, 2]);
 });
 
 test('the lease of a killed worker runs out', async () => {
-  const { deliver, calls } = await hook();
-  const lease = (leased_until) =>
-    archive.store.write((db) =>
-      db.updateTable('webhooks').set({ lease_holder: 'gone', leased_until }).execute(),
-    );
+  const { id, sender, calls } = await hook();
+  const jobs = jobsOf(sender);
+  const lease = (expires) =>
+    archive.store.write((db) => saveLease(db, { name: `notify-${id}`, holder: 'gone', expires }));
   await lease(Date.now() + 3_600_000);
-  expect([await deliver(), await dueWebhooks(archive.store.read, Date.now())]).toEqual([[], []]);
+  await jobs.run(String(id));
+  expect([calls, await jobs.due()]).toEqual([[], []]);
   await lease(Date.now() - 1);
-  await deliver();
+  for (const _ of [1, 2]) for (const due of await jobs.due()) await jobs.run(due);
   expect(calls).toHaveLength(2);
 });
 

@@ -1,6 +1,6 @@
 import pTimeout from 'p-timeout';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { listMailboxes } from '../../store/ingest/mailboxes.ts';
+import { loadMailboxes } from '../../store/ingest/sources.ts';
 import { readBacklogIdleSeconds } from '../../store/ingest/pending.ts';
 import { writeMeta } from '../../store/meta.ts';
 
@@ -35,6 +35,6 @@ export function createStallCheck(store: Store, stallSeconds: number, probeInterv
   return async (): Promise<boolean> =>
     (await readBacklogIdleSeconds(store.read, Date.now())) >= stallSeconds ||
     // A disk that is almost full takes the probe, and not a mail.
-    (await listMailboxes(store.read)).some(({ is_followed, cannot_store }) => is_followed && cannot_store) ||
+    (await loadMailboxes(store.read)).some(({ is_followed, cannot_store }) => is_followed && cannot_store) ||
     !(await canWrite());
 }

@@ -1,32 +1,33 @@
-// A follow is a public archive whose mail goes onto a list. An IMAP mailbox is not one: see ../ingest/poll-mailbox.ts.
+// A follow is a public archive whose mail goes onto a list. The other kind of source is a mailbox.
 import { hash } from 'node:crypto';
 import { isAbsolute, join, resolve } from 'node:path';
+import { sum } from 'd3-array';
 import { deleteMirror } from '../../git/mirror.ts';
 import type { FoundSource } from '../../sources/probe.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { deleteFollow, insertFollow, loadFollows, type FollowSummary } from '../../store/ingest/follows.ts';
+import { deleteSource, insertSource, loadFollows, type SourceSummary } from '../../store/ingest/sources.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { toIso } from '../phrases/time.ts';
+import { skippedOf } from './cursor.ts';
+import { describeSync } from './read-source.ts';
 
 /** Archives in PostgreSQL can share a data folder, and each counts its ids from 1. */
-export function mirrorFolder({ dataFolder }: Store, { id, url }: FollowSummary): string {
+export function mirrorFolder({ dataFolder }: Store, { id, url }: SourceSummary): string {
   return join(dataFolder, 'inboxes', `${id}-${hash('sha256', url).slice(0, 12)}`);
 }
 
-export function describeFollow(follow: FollowSummary) {
-  const { id, list, kind, url, since, synced_at, retry_at, error, skipped, mirror_bytes } = follow;
+export function describeFollow(follow: SourceSummary) {
+  const { id, list, kind, url, since, retry_at, mirror_bytes } = follow;
   return {
     id,
     list,
-    kind,
+    kind: kind as FoundSource['kind'],
     url,
     since: toIso(since),
-    lastSync: toIso(synced_at),
-    lagSeconds: synced_at === null ? null : Math.round((Date.now() - synced_at) / 1000),
-    error,
+    ...describeSync(follow),
     retryAt: retry_at > Date.now() ? toIso(retry_at) : null,
-    skipped,
+    skipped: sum(Object.values(skippedOf(follow))),
     mirrorBytes: mirror_bytes,
   };
 }
@@ -50,16 +51,16 @@ export function addFollow(
         `${list} follows ${url} already, from another date; run "patchtrail follow remove ${known.id}" first, which keeps its mail`,
       );
     return describeFollow(
-      known ?? (await insertFollow(db, { list, kind, url, manifest_url: manifestUrl, since })),
+      known ?? (await insertSource(db, { list, kind, url, manifest_url: manifestUrl, since })),
     );
   });
 }
 
 /** Finds the follows with this id, URL or list name, or all. Fails if there is none. */
-export async function findFollows(db: Database, typed?: string, list?: string): Promise<FollowSummary[]> {
+export async function findFollows(db: Database, typed?: string, list?: string): Promise<SourceSummary[]> {
   const all = await loadFollows(db);
   const bare = (url: string) => url.replace(/\/$/, '');
-  const isNamed = (follow: FollowSummary, name: string) =>
+  const isNamed = (follow: SourceSummary, name: string) =>
     /^\d+$/.test(name)
       ? follow.id === Number(name)
       : [bare(name), resolve(name)].includes(bare(follow.url)) || follow.list === name;
@@ -73,8 +74,8 @@ export async function findFollows(db: Database, typed?: string, list?: string): 
 }
 
 /** Its mail stays. A sync that is running stops at its next write. */
-export async function removeFollow(store: Store, follow: FollowSummary): Promise<void> {
-  await store.write((db) => deleteFollow(db, follow.id));
+export async function removeFollow(store: Store, follow: SourceSummary): Promise<void> {
+  await store.write((db) => deleteSource(db, follow.id));
   if (follow.kind === 'public-inbox' && !isAbsolute(follow.url))
     await deleteMirror(mirrorFolder(store, follow));
 }

@@ -14,13 +14,13 @@ import { asStored, type ExtractedMail, type ExtractionFailure, type MailToParse 
 import type { Transaction } from '../transaction.ts';
 import { noteArrivals } from '../withdrawals/bring-back.ts';
 
-export interface Destination {
-  lists: string[];
+export interface Timing {
   isNews: boolean;
   /** Whether it came while the archive was watching its list. All news did. */
   isLive?: boolean | undefined;
 }
 
+export type Destination = Timing & { lists: string[] };
 export type ReceivedMail = IncomingMail & Destination;
 type Parsed = ExtractedMail | ExtractionFailure;
 

@@ -10,9 +10,9 @@ import { inTransaction } from '../transaction.ts';
 import { carryOutWithdrawals, countMails } from '../withdrawals/carry-out.ts';
 import { findPurged, type Purge } from '../withdrawals/purges.ts';
 import { prepareWithdrawal, requestWithdrawal } from '../withdrawals/request.ts';
-import type { AcceptedBatch } from './accept.ts';
+import type { AcceptedBatch, Timing } from './accept.ts';
 import { indexHere, type Indexer } from './indexer.ts';
-import { takeIn, type Intake } from './intake.ts';
+import { takeIn, type Batches, type Intake } from './intake.ts';
 import { asksNotToBeArchived } from './screen.ts';
 
 export interface ImportCounts {
@@ -41,10 +41,7 @@ export interface ImportObserver {
 export interface ImportOptions {
   list: string;
   keepsNoArchive?: boolean | undefined;
-  /** Whether a mail causes events. */
-  isNews(raw: Buffer): boolean;
-  /** Set this if the source was read before, so that even a mail that is no news has only just arrived. */
-  isLive?: boolean;
+  timingOf(mail: SourceBatch['mails'][number]): Timing;
   saveCursor?: Intake['saveCursor'];
   /** The default is to index here. Otherwise the counts of new and duplicate mail mean nothing. */
   indexer?: Indexer | undefined;
@@ -68,11 +65,11 @@ async function countOutcomes(store: Store, { mails, shown }: AcceptedBatch, obse
 export async function importBatches(
   store: Store,
   extractor: Extractor,
-  batches: AsyncIterable<SourceBatch>,
+  batches: Batches,
   options: ImportOptions,
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
-  const { list, isLive, keepsNoArchive, saveCursor, indexer = indexHere(store, extractor) } = options;
+  const { list, keepsNoArchive, saveCursor, indexer = indexHere(store, extractor) } = options;
   const lists = [list];
   const counts = {
     read: 0,
@@ -92,10 +89,8 @@ export async function importBatches(
     name: list,
     indexer,
     saveCursor,
-    screen: ({ raw }) =>
-      !keepsNoArchive && asksNotToBeArchived(raw)
-        ? 'no-archive'
-        : { lists, isLive, isNews: options.isNews(raw) },
+    screen: (mail) =>
+      !keepsNoArchive && asksNotToBeArchived(mail.raw) ? 'no-archive' : { lists, ...options.timingOf(mail) },
     async beforeBatch({ skipped, inventory, withdrawn }, drain) {
       counts.skippedFiles += skipped.length;
       for (const input of skipped) observer?.skipped(input);
@@ -144,7 +139,7 @@ export async function importMail(
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const reader = await source.open();
-  const options = { ...rest, isNews: () => isNews };
+  const options = { ...rest, timingOf: () => ({ isNews }) };
   return importBatches(store, extractor, reader.readAfter(0), options, observer).finally(() =>
     reader.close(),
   );

@@ -14,7 +14,11 @@ import {
 import type { Indexer } from './indexer.ts';
 import { noteSkipped, type SkippedMail } from './screen.ts';
 
+export type Batches = AsyncIterable<SourceBatch> | SourceBatch[];
+
 export interface ScreenedBatch extends Omit<SourceBatch, 'mails'> {
+  /** The position of the batch before this one, or 0. */
+  previous: number;
   /** How many mails the source gave, including any that an operator has removed. */
   read: number;
   mails: PreparedMail[];
@@ -34,7 +38,12 @@ export interface Intake {
   afterCommit(batches: ScreenedBatch[], accepted: AcceptedBatch): Promise<void> | void;
 }
 
-async function prepareBatch(store: Store, intake: Intake, batch: SourceBatch): Promise<ScreenedBatch> {
+async function prepareBatch(
+  store: Store,
+  intake: Intake,
+  batch: SourceBatch,
+  previous: number,
+): Promise<ScreenedBatch> {
   const received: ReceivedMail[] = [];
   const refused: SkippedMail[] = [];
   for (const mail of batch.mails) {
@@ -46,7 +55,7 @@ async function prepareBatch(store: Store, intake: Intake, batch: SourceBatch): P
   const mails = await prepareMails(store.read, received, (some) =>
     intake.indexer.parseAhead(some, store.fullText.form),
   );
-  return { ...batch, read: batch.mails.length, mails, refused };
+  return { ...batch, previous, read: batch.mails.length, mails, refused };
 }
 
 async function commitBatches(store: Store, intake: Intake, batches: ScreenedBatch[]): Promise<void> {
@@ -72,18 +81,16 @@ async function commitBatches(store: Store, intake: Intake, batches: ScreenedBatc
 }
 
 /** Screens and stores a source's batches in their order. What the source gave before it failed is kept. */
-export async function takeIn(
-  store: Store,
-  batches: AsyncIterable<SourceBatch> | SourceBatch[],
-  intake: Intake,
-): Promise<void> {
+export async function takeIn(store: Store, batches: Batches, intake: Intake): Promise<void> {
   const pipeline = new Pipeline<ScreenedBatch>(intake.indexer.pace, (ready) =>
     commitBatches(store, intake, ready),
   );
+  let previous = 0;
   try {
     for await (const batch of batches) {
       await intake.beforeBatch?.(batch, () => pipeline.drain());
-      await pipeline.add(prepareBatch(store, intake, batch));
+      await pipeline.add(prepareBatch(store, intake, batch, previous));
+      previous = batch.position;
     }
   } finally {
     await pipeline.drain();

@@ -14,7 +14,6 @@ export function fileSource(contents: Contents): MailSource {
     name: 'files',
     open: async () => ({
       generation: 1,
-      newestPosition: 0,
       readAfter: (position) => toSourceBatches(entriesAfter(contents, position), position),
       waitForMore: async () => false,
       close() {},

@@ -51,7 +51,7 @@ export async function* fetchMails(
 
 /**
  * Fetches the mail after a UID in order. Mail up to `singlyUntil` has failed before. It comes one at a time,
- * and the mail that fails again is passed as unsent.
+ * and the mail that fails again is passed as unfetched.
  */
 export async function* fetchAfter(
   client: ImapFlow,
@@ -65,7 +65,7 @@ export async function* fetchAfter(
       yield* fetchMails(client, [uid], name);
     } catch (error) {
       if (error instanceof FetchFailed)
-        yield { mails: [], skipped: [], unsentReason: error.message, position: uid };
+        yield { mails: [], skipped: [], unfetchedReason: error.message, position: uid };
       // Dovecot ends the connection at a mail that it cannot read.
       if (!(error instanceof FetchFailed && client.usable)) throw error;
     }

@@ -46,7 +46,6 @@ export class PipermailSource implements MailSource {
     const state = parseState(stored, since?.getTime() ?? null);
     return {
       generation: 1,
-      newestPosition: 0,
       readAfter: (position) => new Sync(site, state, settleMs, now()).batchesAfter(position),
       waitForMore: async () => false,
       close: () => closing.abort(),

@@ -35,7 +35,6 @@ export class PublicInboxSource implements MailSource {
     }
     return {
       generation: 1,
-      newestPosition: 0,
       readAfter: (position) => toSourceBatches(entries(), position),
       waitForMore: async () => false,
       close() {},

@@ -3,12 +3,14 @@ import { unescape } from 'node:querystring';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { request, type Dispatcher } from 'undici';
+import { backOff, retryAfter } from '../../queue/back-off.ts';
 import { gunzipped, type Chunks } from '../chunks.ts';
 import { Busy, describeFailure, Refusal, RetryLater, withoutCredentials } from './errors.ts';
-import { agentFromEnvironment, backOffMs, heldUntil, inTurn, USER_AGENT } from './manners.ts';
+import { agentFromEnvironment, inTurn, USER_AGENT } from './manners.ts';
 
 export { inTurn, Refusal, RetryLater, USER_AGENT, withoutCredentials };
 
+const RETRIES = { firstMs: 2000, growth: 1.5, jitter: 0.2 };
 const DEFAULT_LIMITS = {
   /** The time for one whole answer. An index or a manifest comes well within it. */
   timeoutMs: 120_000,
@@ -133,7 +135,7 @@ export class WebClient {
           throw new Error(`${failure}${tries > 1 ? ` after ${tries} tries` : ''}: ${reason}`, {
             cause: error,
           });
-        const waitMs = Math.max(heldMs, backOffMs(tries));
+        const waitMs = Math.max(heldMs, backOff(RETRIES, tries));
         this.options.onRetry?.(`${failure}: ${reason}`, waitMs);
         // A pause that the server asked for holds the other requests to it too.
         await (heldMs > 0 ? inTurn(url, () => wait(waitMs), signal) : wait(waitMs));
@@ -175,7 +177,11 @@ export class WebClient {
       );
       const location = headers.get('location');
       if (REDIRECT_STATUSES.has(status) && location !== null) return location;
-      if (status === 408 || status === 429 || status >= 500) throw new Busy(status, heldUntil(headers));
+      if (status === 408 || status === 429 || status >= 500)
+        throw new Busy(
+          status,
+          retryAfter((name) => headers.get(name)),
+        );
       const known = status === NOT_MODIFIED ? options.validators : undefined;
       if (status !== 200 && !known)
         throw new Refusal(`cannot read ${url.href}: the answer had the status ${status}`, status);

@@ -20,24 +20,6 @@ export function agentFromEnvironment(): EnvHttpProxyAgent {
   return new EnvHttpProxyAgent({ ...proxies, proxyTunnel: false });
 }
 
-const FIRST_PAUSE_MS = 2000;
-const PAUSE_GROWTH = 1.5;
-/** A mistyped Retry-After must not stop a source for good. */
-const LONGEST_HOLD_MS = 24 * 3_600_000;
-
-/** The pause after this many failed tries. It varies by a fifth, so that clients do not come back together. */
-export function backOffMs(tries: number): number {
-  return Math.round(FIRST_PAUSE_MS * PAUSE_GROWTH ** (tries - 1) * (0.8 + 0.4 * Math.random()));
-}
-
-/** The time that an answer's Retry-After names, or 0. A date is read against the server's own clock. */
-export function heldUntil(headers: Headers): number {
-  const value = headers.get('retry-after') ?? '';
-  const serverNow = Date.parse(headers.get('date') ?? '') || Date.now();
-  const holdMs = /^\d+$/.test(value) ? 1000 * Number(value) : Date.parse(value) - serverNow;
-  return holdMs > 0 ? Date.now() + Math.min(holdMs, LONGEST_HOLD_MS) : 0;
-}
-
 const turns = new Map<string, LimitFunction>();
 
 /** Runs a task once no other task of this process talks to the URL's host. A task must not call this again. */

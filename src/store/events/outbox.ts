@@ -67,14 +67,13 @@ export async function endBackoff(db: Database, webhook: number, now: number): Pr
     .execute();
 }
 
-/** Returns the ids of the active webhooks that have a delivery or a digest due, and that no worker is serving. */
+/** Returns the ids of the active webhooks that have a delivery or a digest due. */
 export async function dueWebhooks(db: Database, now: number): Promise<number[]> {
   const rows = await db
     .selectFrom('webhooks')
     .select('id')
     .where('status', '=', 'active')
     .where('held_until', '<=', now)
-    .where('leased_until', '<=', now)
     .where((eb) =>
       eb.or([
         eb('next_digest', '<=', now),

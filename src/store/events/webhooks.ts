@@ -27,33 +27,6 @@ export async function updateWebhook(db: Database, id: number, change: Partial<We
   await db.updateTable('webhooks').set(change).where('id', '=', id).execute();
 }
 
-/** Gives a webhook's lease to `holder`, unless another holder's has yet to run out. */
-export function takeLease(
-  db: Database,
-  id: number,
-  holder: string,
-  now: number,
-  until: number,
-): Promise<WebhookRow | undefined> {
-  return db
-    .updateTable('webhooks')
-    .set({ lease_holder: holder, leased_until: until })
-    .where('id', '=', id)
-    .where('leased_until', '<=', now)
-    .returningAll()
-    .executeTakeFirst();
-}
-
-/** Moves the end of a lease, if `holder` still has it. An end of 0 gives the lease up. */
-export async function moveLeaseEnd(db: Database, id: number, holder: string, until: number): Promise<void> {
-  await db
-    .updateTable('webhooks')
-    .set({ leased_until: until })
-    .where('id', '=', id)
-    .where('lease_holder', '=', holder)
-    .execute();
-}
-
 export async function deleteWebhook(db: Database, id: number): Promise<void> {
   await deleteWithOwned(db, 'webhook', [id]);
 }

@@ -26,6 +26,44 @@ export interface WithdrawalRow {
 }
 
 export interface IngestTables {
+  /** Each place whose mail is read again and again, with its cursor and how its last sync went. */
+  sources: {
+    id: Generated<number>;
+    kind: 'imap' | 'public-inbox' | 'pipermail';
+    /** The list that a follow's mail goes onto. This is empty for a mailbox, whose mail names its lists. */
+    list: string;
+    /** A URL, the path of a local inbox, or a mailbox's name. */
+    url: string;
+    manifest_url: string | null;
+    /** Older history is left out. */
+    since: number | null;
+    /** This is 0 once a mailbox has left the settings. Its cursor is kept, in case it comes back. */
+    is_followed: Generated<0 | 1>;
+
+    /** The cursor is this and the next two. See `SourceReader` and `SourceBatch`. */
+    generation: number | null;
+    position: Generated<number>;
+    state: string | null;
+    /** Mail up to this position is history. This is null during the first sync of a source that cannot tell it. */
+    history_end: number | null;
+    /** While files of the history could not be read, this is when the first sync ended. */
+    history_ended_at: number | null;
+    /** The mail before the cursor that could not be fetched, as a JSON array. */
+    unfetched: Generated<string>;
+    /** How much was skipped for each reason, as a JSON object. */
+    skipped: Generated<string>;
+
+    mirror_bytes: number | null;
+    synced_at: number | null;
+    tried_at: Generated<number>;
+    /** How many syncs in a row have failed. */
+    failures: Generated<number>;
+    /** The server asked not to be asked before this time. */
+    retry_at: Generated<number>;
+    error: string | null;
+    /** The error is the archive's, which could not store the mail. */
+    cannot_store: Generated<0 | 1>;
+  };
   withdrawals: WithdrawalRow;
   /** The latest mail that was skipped. */
   skipped_mails: {

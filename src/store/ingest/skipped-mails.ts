@@ -20,3 +20,7 @@ export async function saveSkippedMails(db: Database, mails: Insertable<Schema['s
 export function loadSkippedMails(db: Database) {
   return db.selectFrom('skipped_mails').selectAll().orderBy('id').execute();
 }
+
+export async function deleteSkippedMails(db: Database, source: string): Promise<void> {
+  await db.deleteFrom('skipped_mails').where('source', '=', source).execute();
+}

@@ -7,6 +7,8 @@ import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
 import { addUnsettled } from './unsettled.ts';
+import { addLeases } from './leases.ts';
+import { mergeSources } from './sources.ts';
 
 const STEPS = [
   ...JSON_OF_FORMAT_1,
@@ -18,6 +20,8 @@ const STEPS = [
   addTies,
   useCommonNames,
   addUnsettled,
+  addLeases,
+  mergeSources,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
