@@ -36,6 +36,8 @@ export class MailCollector {
   }
 
   bytes(): Buffer {
+    const [first] = this.pieces;
+    if (first?.length === this.size && this.size <= MAX_MAIL_BYTES) return first;
     return Buffer.concat(this.pieces, this.size > MAX_MAIL_BYTES + 2 ? MAX_HEADER_BYTES : undefined);
   }
 }

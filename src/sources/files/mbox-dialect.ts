@@ -2,6 +2,7 @@ import { parseMailDate } from '../../mail/date.ts';
 import { MBOXRD_SEPARATOR } from '../../mail/mboxrd.ts';
 import { wordForAt } from '../../mail/pipermail.ts';
 
+const FROM = Buffer.from('From ');
 const DATED =
   /^From .{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(?:[A-Z][a-z]{2} +\d|\d\d? [A-Z]).{0,20}\d:\d\d.{0,60}\r?\n/;
 const UNDATED = /^From \S{0,300} ?\r?\n/;
@@ -27,6 +28,13 @@ const ZONED_TIME = /\b\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d(?::\d\d)? +(?:[+-]\d{4
 const MAX_PASTED = 3;
 /** A sentence that ends in a colon, scissors, or the rule above a forwarded mail. */
 const INTRODUCTION = /^[^>+\s-].* \w+.*:$|^[^>].*(?:-.?>8|8<.?-)|^-+ ?(?:forwarded|original|cut here)/i;
+
+/** Finds this character with "From " after it. A search stops at each match of its first byte, and an F is the rarer. */
+export function indexOfFrom(bytes: Buffer, lead: '\n' | '>', start = 0): number {
+  for (let at = start; (at = bytes.indexOf(FROM, at + 1)) > 0;)
+    if (bytes[at - 1] === lead.charCodeAt(0)) return at - 1;
+  return -1;
+}
 
 export function startsMbox(text: string): boolean {
   return DATED.test(text) || (UNDATED.test(text) && HEADER_FOLLOWS.test(text));
@@ -136,7 +144,7 @@ export function dialectOf(first: string) {
       return offsets;
     },
     unescape(mail: Buffer): Buffer {
-      if (isFormatPatch || !mail.includes('>From ')) return mail;
+      if (isFormatPatch || indexOfFrom(mail, '>') < 0) return mail;
       const text = mail.toString('latin1');
       // What `export` wrote comes back whole.
       return Buffer.from((isMboxrd ? text : text.replace(OLD_SEPARATORS, '')).replace(escaped, ''), 'latin1');

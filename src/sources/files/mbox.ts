@@ -1,6 +1,6 @@
 import { MAX_MAIL_BYTES } from '../../mail/limits.ts';
 import { incomingMail, MailCollector, type IncomingMail } from '../incoming.ts';
-import { dialectOf } from './mbox-dialect.ts';
+import { dialectOf, indexOfFrom } from './mbox-dialect.ts';
 
 /** This many bytes hold a separator and the start of the header field under it. */
 const LOOKAHEAD = 1024;
@@ -45,7 +45,7 @@ export async function* splitMbox(chunks: AsyncIterable<Buffer>, name: string): A
     if (decidable <= 0) continue;
     dialect ??= dialectOf(unread.toString('latin1', 0, LOOKAHEAD));
     let taken = 0;
-    for (let at = -1; (at = unread.indexOf('\nFrom ', at + 1)) >= 0 && at < decidable;) {
+    for (let at = -1; (at = indexOfFrom(unread, '\n', at + 1)) >= 0 && at < decidable;) {
       const text = unread.toString('latin1', at + 1, at + LOOKAHEAD);
       const ends = dialect.separatorsUpTo(text, textBefore(at + 1), collector.size + at + 1 - taken);
       if (ends.length === 0) continue;
