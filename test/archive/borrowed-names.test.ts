@@ -191,7 +191,15 @@ describe('a landed commit', () => {
         `update commits set fingerprint = replace(fingerprint, '"reviews":', '"unread":')`,
       ])
         await sql.raw(statement).execute(db);
+      const rename = (from, to) =>
+        Promise.all(
+          ['pending', 'set_aside'].map((table) =>
+            sql.raw(`alter table ${table} rename column ${from} to ${to}`).execute(db),
+          ),
+        );
+      await rename('is_news', 'notify');
       await addTies(db, project.store);
+      await rename('notify', 'is_news');
     });
     expect(await am('p300')).not.toContain(REVIEWED);
     await finishThreads(project.store);

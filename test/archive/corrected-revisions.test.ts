@@ -1,8 +1,9 @@
 import { saveSeries } from '../../src/archive/settle/link-revisions.ts';
+import { inTransaction } from '../../src/archive/transaction.ts';
 import { Aliases } from '../../src/assemble/aliases.ts';
 import { assemble } from '../../src/assemble/assemble.ts';
 import { loadMails } from '../../src/store/index/messages.ts';
-import { loadLaterRevisions, loadPreviousRevisions } from '../../src/store/index/series.ts';
+import { loadLaterRevisions, loadPreviousRevisions, loadSeries } from '../../src/store/index/series.ts';
 import { shortId } from '../assemble/outcome.ts';
 import { DAY, patch, series } from '../assemble/traffic.ts';
 import { useArchive } from '../support/archive.ts';
@@ -20,7 +21,8 @@ function relink(keys, corrections) {
     kind,
     target: `${to}@example.org`,
   }));
-  return archive.store.write(async (db) => {
+  return inTransaction(archive.store, async (tx) => {
+    const { db } = tx;
     await db.deleteFrom('corrections').execute();
     for (const row of rows)
       await db
@@ -33,7 +35,17 @@ function relink(keys, corrections) {
     const chosen = assemble(mails, new Aliases()).series.filter((each) =>
       keys.includes(nameOf(each.series.key.id)),
     );
-    await saveSeries(db, new Aliases(), chosen, new Set(chosen.map((each) => each.series.key.id)), true);
+    await saveSeries(
+      db,
+      tx.marks(),
+      chosen,
+      await loadSeries(
+        db,
+        chosen.map((each) => each.series.key.id),
+      ),
+      true,
+    );
+    await tx.settle();
     const describe = ({ later, earlier, evidence }) => `${nameOf(later)} ${evidence} ${nameOf(earlier)}`;
     return {
       links: (await loadLaterRevisions(db, ids)).map(describe).sort(),

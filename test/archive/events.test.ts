@@ -150,8 +150,8 @@ test('a change that is rolled back leaves no event', async () => {
     ...archive.store,
     isOutage: () => true,
     write: (work) =>
-      archive.store.write(async (db) => {
-        await work(db);
+      archive.store.write(async (...writing) => {
+        await work(...writing);
         throw new Error('the disk is full');
       }),
   };
@@ -230,8 +230,11 @@ test.each(['in the parser', 'in the database'])(
       await archive.store.write((db) =>
         db.updateTable('webhooks').set({ query: 'is:gone' }).where('id', '=', broken.id).execute(),
       );
-    else
-      archive.store.fullText = { ...archive.store.fullText, matching: () => sql`(select id from nowhere)` };
+    else {
+      const { write } = archive.store;
+      const matching = () => sql`(select id from nowhere)`;
+      archive.store.write = (work) => write((db, fullText) => work(db, { ...fullText, matching }));
+    }
     expect(await live([mail({ id: 'a@example.org' })])).toMatchObject({ new: 1, setAside: 0 });
     expect(await other.waiting()).toEqual(['message.received a']);
     expect((await listWebhooks(archive.store.read))[0]).toMatchObject({
