@@ -18,6 +18,7 @@ const arrive = (...ids) =>
 const letHoursPass = () => write((db) => writeMeta(db, 'backlog-moved-at', String(Date.now() - 7_200_000)));
 
 test('a backlog is stalled only while nothing leaves it', async () => {
+  archive.isDamaged('its pending copies are made up');
   await letHoursPass();
   expect(await isStalled()).toBe(false);
   await arrive(1, 2);

@@ -36,7 +36,8 @@ async function findDangling(db, filled) {
       const owners = OWNERS[owner] ? `id from ${OWNERS[owner]}` : 'message_id from messages';
       const absent = `select distinct ${column} as id from ${table} where ${column} is not null and ${column} not in (select ${owners})`;
       for (const { id } of await rowsOf(db, sql.raw(absent)))
-        if (!mayBeAbsent || tombstones.has(tombstoneOf(id))) dangling.push(`${table}.${column} = ${id}`);
+        if (!mayBeAbsent || tombstones.has(tombstoneOf(id)))
+          dangling.push(`dangles: ${table}.${column} = ${id}`);
     }
   }
   return dangling;
@@ -84,19 +85,24 @@ function discardDerived(store, filled) {
   });
 }
 
+function expectNone(faults) {
+  const advice = 'a test that damages it on purpose calls archive.isDamaged(reason)';
+  if (faults.length > 0)
+    throw new Error(`the archive is not consistent; ${advice}\n${faults.slice(0, 20).join('\n')}`);
+}
+
 /** Fails if a reference dangles, or if a rebuild gives other rows. It rebuilds in place, so call it last. */
 export async function expectConsistent(store) {
+  // Indexing would wait without end for a pending copy that is not there.
+  expectNone(await findDangling(store.read, new Set(['pending'])));
   const filled = await finishWork(store);
-  const faults = (await findDangling(store.read, filled)).map((reference) => `dangles: ${reference}`);
+  expectNone(await findDangling(store.read, filled));
   const before = await dumpDerived(store.read, filled);
-  if (before.size > 0 || filled.has('receipts')) {
-    await discardDerived(store, filled);
-    const after = await dumpDerived(store.read, await finishWork(store));
-    for (const line of before) if (!after.has(line)) faults.push(`was stored: ${line}`);
-    for (const line of after) if (!before.has(line)) faults.push(`is rebuilt: ${line}`);
-  }
-  if (faults.length > 0)
-    throw new Error(
-      `the archive is not consistent; a test that damages it on purpose calls archive.isDamaged(reason)\n${faults.slice(0, 20).join('\n')}`,
-    );
+  if (before.size === 0 && !filled.has('receipts')) return;
+  await discardDerived(store, filled);
+  const after = await dumpDerived(store.read, await finishWork(store));
+  expectNone([
+    ...[...before].filter((line) => !after.has(line)).map((line) => `was stored: ${line}`),
+    ...[...after].filter((line) => !before.has(line)).map((line) => `is rebuilt: ${line}`),
+  ]);
 }
