@@ -1,5 +1,6 @@
 import type { FieldName, Header } from './header.ts';
 import { addressesIn, readListIds } from './list-identity.ts';
+import { memoize } from './memoize.ts';
 import { parseMailbox, parseMailboxes, type Person } from './person.ts';
 
 /** How lists word a rewritten name: "Ada via dev", "Ada (via dev)" and "dev on behalf of Ada". */
@@ -22,10 +23,18 @@ function listNames(header: Header): string[][] {
   return [posting, readListIds(header), dotted(['x-beenthere'])];
 }
 
+/** The list that an address would be the own one of, and the end of the names of those that could have made it up. */
+const listsOfAddress = memoize((email) => {
+  const address = email.toLowerCase();
+  return {
+    name: address.replace(/(?:-bounces(?:\+[^@]*)?)?@/, '.'),
+    ending: EMBEDDED_ADDRESS.test(address) ? `.${address.split('@')[1]}` : null,
+  };
+});
+
 function belongsTo(list: string, email: string | null): boolean {
-  const address = email?.toLowerCase() ?? '';
-  if (address.replace(/(?:-bounces(?:\+[^@]*)?)?@/, '.') === list) return true;
-  return EMBEDDED_ADDRESS.test(address) && list.endsWith(`.${address.split('@')[1]}`);
+  const { name, ending } = listsOfAddress(email ?? '');
+  return list === name || (ending !== null && list.endsWith(ending));
 }
 
 function readWording(header: Header, from: Person): { name: string; list: string } | null {

@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import { identityOf, type Person } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
 import { withoutQuotes } from './quotes.ts';
+import { joinLines } from './section.ts';
 
 /** What a patch or cover says that it grew from. Each is only its sender's claim. */
 export interface EarlierWork {
@@ -18,6 +19,8 @@ const MAX_NAMED = 8;
 const MAX_LINE_LENGTH = 500;
 const BASED_ON = /^(?:original(?:ly)?|based-on)-(?:[a-z-]+-)?by$|^co-(?:developed|authored)-by$/i;
 const SUPERSEDES = /^ {0,3}super[sc]edes: *(\S.*)/i;
+/** A quick test that spares the many trailers, whose addresses look like Message-IDs. */
+const MAY_NAME_MAIL = /:\/\/|edes:/i;
 
 /** Archives put the Message-ID in the path, as in https://lore.kernel.org/ltp/ID/T/#u. */
 export function linkedIds(line: string): string[] {
@@ -38,9 +41,14 @@ export function readEarlierWork({
   sections,
   trailers,
 }: Pick<Analysis, 'sections' | 'trailers'>): EarlierWork {
-  const lines = sections
-    .flatMap(({ lines: all, files }) => withoutQuotes(all.slice(0, files[0]?.start)))
-    .filter((line) => line.length <= MAX_LINE_LENGTH && (line.includes('@') || line.includes('%40')));
+  const lines = joinLines(
+    sections.map(({ lines: all, files }) => withoutQuotes(all.slice(0, files[0]?.start))),
+  ).filter(
+    (line) =>
+      line.length <= MAX_LINE_LENGTH &&
+      MAY_NAME_MAIL.test(line) &&
+      (line.includes('@') || line.includes('%40')),
+  );
   const [supersedes = [], links = []] = [supersededIds, linkedIds].map((idsIn) =>
     [...new Set(lines.flatMap(idsIn))].slice(0, MAX_NAMED),
   );

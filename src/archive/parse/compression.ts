@@ -10,7 +10,9 @@ const EXPECTED_RATIO = 4;
 
 /** Compresses at the quickest level, which takes about 6% more bytes than the default. */
 export async function compress(raw: Buffer): Promise<Buffer> {
-  const options = { level: 1, chunkSize: Math.max(MIN_CHUNK_BYTES, Math.min(raw.length, LARGE_MAIL_BYTES)) };
+  // Nearly all mail shrinks to this, and the result keeps its whole buffer alive.
+  const expectedBytes = MIN_CHUNK_BYTES + Math.floor(raw.length / 2.5);
+  const options = { level: 1, chunkSize: Math.min(expectedBytes, LARGE_MAIL_BYTES) };
   return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
 }
 

@@ -17,15 +17,23 @@ export function gitHeaderOf({ gitHeader, path, change }: FileDiff): string[] {
   );
 }
 
-function withoutWhiteSpace(bytes: Buffer): Buffer {
+/** Most files fit in this, and so need no buffer of their own. */
+const scratch = Buffer.allocUnsafe(256 * 1024);
+const MAX_BYTES_PER_CHARACTER = 3;
+
+function hashWithoutWhiteSpace(text: string, encoding: BufferEncoding): Buffer {
+  const fits = text.length * MAX_BYTES_PER_CHARACTER <= scratch.length;
+  const bytes = fits ? scratch : Buffer.from(text, encoding);
+  const end = fits ? scratch.write(text, encoding) : bytes.length;
   let length = 0;
-  for (let at = 0; at < bytes.length; at++) {
+  for (let at = 0; at < end; at++) {
     const byte = bytes[at] ?? 0;
     if (byte > 0x20 || !(byte === 0x20 || byte === 0x09 || byte === 0x0a || byte === 0x0d)) {
       bytes[length++] = byte;
     }
   }
-  return bytes.subarray(0, length);
+  // Asking for a Buffer would allocate it outside the pool, which takes as long as the hash.
+  return Buffer.from(hash('sha1', bytes.subarray(0, length), 'binary'), 'binary');
 }
 
 /**
@@ -38,13 +46,11 @@ export function patchId(files: FileDiff[], encoding: 'utf8' | 'latin1' = 'utf8')
   const addToSum = () => {
     // git reads a line only as far as a NUL, which decoded text never holds.
     const lines = encoding === 'utf8' ? hashed : hashed.map((line) => line.split('\0', 1)[0]);
-    const bytes = withoutWhiteSpace(Buffer.from(lines.join(''), encoding));
-    let carry = 0;
-    hash('sha1', bytes, 'buffer').forEach((byte, at) => {
-      carry += (sum[at] ?? 0) + byte;
+    const digest = hashWithoutWhiteSpace(lines.join(''), encoding);
+    for (let at = 0, carry = 0; at < SHA1_BYTES; at++, carry >>= 8) {
+      carry += (sum[at] ?? 0) + (digest[at] ?? 0);
       sum[at] = carry & 0xff;
-      carry >>= 8;
-    });
+    }
     hashed = [];
   };
 
