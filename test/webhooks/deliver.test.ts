@@ -280,7 +280,7 @@ test('two workers send each event once', async () => {
     for (const _ of [1, 2]) await jobsOf(sender).run(String(id));
   };
   await Promise.all([deliver(), deliver()]);
-  expect(calls.map(({ event }) => event.id)).toEqual([1, 2]);
+  expect(calls.map(({ event }) => event.data.messageId)).toEqual(['a1@example.org', 'b1@example.org']);
 });
 
 test('the lease of a killed worker runs out', async () => {
