@@ -66,15 +66,19 @@ async function triage({ ask, patch }) {
   await ask(`/api/patches/${one.id}/`, { archived: true, related: [two.id] }, 'PATCH');
 }
 
-const PATHS = [
-  ...['events?limit=1000', 'bundles', 'search?limit=1000', 'queue', 'series/port-2@example.org/history'].map(
-    (each) => `v1/${each}`,
-  ),
+const PATHS_OF_IDS = [
+  'v1/events?limit=1000',
   ...['patches', 'covers', 'series', 'people', 'bundles', 'events'].map((each) => `${each}/?per_page=250`),
 ];
-async function everything({ ask, url }) {
+const PATHS = [
+  ...PATHS_OF_IDS,
+  ...['bundles', 'search?limit=1000', 'queue', 'series/port-2@example.org/history'].map(
+    (each) => `v1/${each}`,
+  ),
+];
+async function everything({ ask, url }, paths = PATHS) {
   const answers = {};
-  for (const path of PATHS) answers[path] = await ask(`/api/${path}`);
+  for (const path of paths) answers[path] = await ask(`/api/${path}`);
   return JSON.parse(JSON.stringify(answers).replaceAll(url, ''));
 }
 
@@ -264,7 +268,7 @@ test('whatever a source withdraws and adds again around a restore, what people s
     let fresh = 0;
 
     async function expectIdsKeepTheirMeaning(site) {
-      const all = await everything(site);
+      const all = await everything(site, PATHS_OF_IDS);
       const named = [
         ...all['v1/events?limit=1000'].items.map(({ id, type, data }) => [
           `event ${id}`,
