@@ -3,6 +3,7 @@ import { noteOverriddenStates, numberActions } from './annotations-of-format-1.t
 import { summariseFromFacts } from './summaries-of-format-1.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
 import { addTies } from './reviews.ts';
+import { storeSeriesStates } from './series-states.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
@@ -14,6 +15,7 @@ const STEPS = [
   ...JSON_OF_FORMAT_1,
   numberActions,
   noteOverriddenStates,
+  storeSeriesStates,
   summariseFromFacts,
   addWithdrawals,
   addSkippedMail,
