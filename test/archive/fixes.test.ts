@@ -76,6 +76,7 @@ test('a fix is linked once its commit is synced, and shows as landed once it lan
 });
 
 test('an abbreviation that fits two commits names neither, unless the title tells', async () => {
+  site.isDamaged('its commits are of no repository');
   const commits = ['one', 'two'].map((title, at) => ({
     repository: 1,
     hash: `0a1b2c3${at}`.padEnd(40, '0'),
