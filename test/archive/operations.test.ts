@@ -201,6 +201,7 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     await restoreArchive(archive.store, copy.store, extract);
     const tables = await dump(archive);
     expect(Object.keys(tables).filter((table) => tables[table].length === 0)).toEqual([
+      'leases',
       'pending',
       'unassembled',
       'unsettled',
