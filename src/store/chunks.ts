@@ -1,4 +1,5 @@
-import { sql, type CompiledQuery, type Insertable } from 'kysely';
+import type { CompiledQuery, Insertable } from 'kysely';
+import { isPostgres, selectFromArrays } from './dialect/postgres-insert.ts';
 import type { Database, Schema } from './schema.ts';
 
 /** A statement can use its values several times, and stay under either database's limit on parameters. */
@@ -27,6 +28,12 @@ export function padded<Value>(values: readonly Value[]): Value[] {
   return all;
 }
 
+function insertInto(db: Database, table: keyof Schema, skipsConflicts: boolean) {
+  return db
+    .insertInto(table)
+    .$if(skipsConflicts, (insert) => insert.onConflict((conflict) => conflict.doNothing()));
+}
+
 /** Kysely takes longer to build an insert than SQLite takes to run it, so each is built once. */
 function compileInsert(
   db: Database,
@@ -35,15 +42,12 @@ function compileInsert(
   count: number,
   skipsConflicts: boolean,
 ): CompiledQuery {
-  const placeholder = sql`${0}`.compile(db).sql;
-  const key = `${placeholder} ${table} ${count} ${skipsConflicts} ${columns.join()}`;
+  const key = `${isPostgres(db)} ${table} ${count} ${skipsConflicts} ${columns.join()}`;
   let compiled = compiledInserts.get(key);
   if (!compiled) {
     const row = Object.fromEntries(columns.map((column) => [column, 0]));
-    compiled = db
-      .insertInto(table)
+    compiled = insertInto(db, table, skipsConflicts)
       .values(Array.from({ length: count }, () => row) as never)
-      .$if(skipsConflicts, (insert) => insert.onConflict((conflict) => conflict.doNothing()))
       .compile();
     compiledInserts.set(key, compiled);
   }
@@ -60,6 +64,12 @@ async function insert(
   const named = new Set<string>();
   for (const row of records) for (const column in row) if (row[column] !== undefined) named.add(column);
   const columns = [...named];
+  // An array is sent as text, which would double the size of stored mail.
+  if (isPostgres(db) && table !== 'raw_mails') {
+    const statement = insertInto(db, table, skipsConflicts).columns(columns as never[]);
+    await inChunks(records, (chunk) => statement.expression(selectFromArrays(chunk, columns)));
+    return;
+  }
   for (let at = 0; at < rows.length;) {
     // With powers of two, a few statements serve any number of rows.
     const count = Math.min(ROWS_PER_INSERT, 2 ** Math.floor(Math.log2(rows.length - at)));

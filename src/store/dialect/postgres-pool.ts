@@ -19,15 +19,17 @@ function rethrowOutage(error: unknown): never {
   throw new Outage(`PostgreSQL is not available: ${reason}`, { cause: error });
 }
 
+/** PostgreSQL refuses NUL in text. */
+function withoutNul(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNul);
+  return typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value;
+}
+
 function guarded(client: pg.PoolClient): PostgresPoolClient {
   let isBroken = false;
   const query = async (text: string, values: readonly unknown[]) => {
     try {
-      // PostgreSQL refuses NUL in text.
-      return await client.query(
-        text,
-        values.map((value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value)),
-      );
+      return await client.query(text, values.map(withoutNul));
     } catch (error) {
       isBroken ||= text === 'rollback' || !(error instanceof pg.DatabaseError) || error.severity !== 'ERROR';
       // A rollback on a lost connection would hide why it was lost.
