@@ -11,5 +11,5 @@ export type WithExtractor = <Result>(
 ) => Promise<Result>;
 
 export interface Plugin extends Record<PluginPart, () => Promise<unknown>> {
-  defineCommands(program: Command, withExtractor: WithExtractor): void;
+  commands(): Promise<{ defineCommands(program: Command, withExtractor: WithExtractor): void }>;
 }

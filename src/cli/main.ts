@@ -33,7 +33,9 @@ defineGitCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
 for (const plugin of PLUGINS)
-  plugin.defineCommands(program, async (work) => (await import('./with-extractor.ts')).withExtractor(work));
+  (await plugin.commands()).defineCommands(program, async (work) =>
+    (await import('./with-extractor.ts')).withExtractor(work),
+  );
 
 // A reader such as `head` may close the pipe early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

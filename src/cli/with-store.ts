@@ -1,3 +1,4 @@
+import { asError } from 'catch-unknown';
 import { BadInput } from '../archive/errors.ts';
 import { openArchive } from '../plugins.ts';
 import { readMailmap } from '../settings/mailmap.ts';
@@ -5,6 +6,19 @@ import { readStoreLocation } from '../settings/settings.ts';
 import { hasRows } from '../store/admin/tables.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { describeLocation, hasArchive } from '../store/open.ts';
+import { warn } from '../terminal/terminal.ts';
+
+/** An upgrade or a killed import leaves this work, and no daemon may be running to do it. */
+async function catchUp(store: Store): Promise<void> {
+  if (!(await hasRows(store.read, 'unassembled')) && !(await hasRows(store.read, 'unsettled'))) return;
+  try {
+    await (await import('../archive/index/catch-up.ts')).finishThreads(store);
+  } catch (error) {
+    // A full disk may be what stopped the import, and `status` and `backup` must work then.
+    if (!store.isOutage(error)) throw error;
+    warn(`some threads and series are not up to date, and cannot be written: ${asError(error).message}`);
+  }
+}
 
 /** Opens the archive, and creates it if there is none. */
 export async function withStore<Result>(work: (store: Store) => Promise<Result>): Promise<Result> {
@@ -13,9 +27,7 @@ export async function withStore<Result>(work: (store: Store) => Promise<Result>)
   try {
     // A command that is run without the daemon's settings must not take the daemon's aliases back.
     if (aliases) await (await import('../archive/repositories/mailmap.ts')).applyAliasSetting(store, aliases);
-    // An upgrade or a killed import leaves this work, and no daemon may be running to do it.
-    if ((await hasRows(store.read, 'unassembled')) || (await hasRows(store.read, 'unsettled')))
-      await (await import('../archive/index/catch-up.ts')).finishThreads(store);
+    await catchUp(store);
     return await work(store);
   } finally {
     await store.close();

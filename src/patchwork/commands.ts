@@ -5,7 +5,7 @@ import type { MigrationFlags } from './migrate/command.ts';
 
 const MAX_PAUSE_MS = 60_000;
 
-export function defineMigrationCommands(program: Command, withExtractor: WithExtractor): void {
+export function defineCommands(program: Command, withExtractor: WithExtractor): void {
   program
     .command('migrate-patchwork')
     .description('take over a project from a running Patchwork, with its mail, states, checks and ids')

@@ -1,4 +1,5 @@
-import type { MigrationStep } from '../step.ts';
+import { sql } from 'kysely';
+import { sqlStep, type MigrationStep } from '../step.ts';
 import { noteOverriddenStates, numberActions } from './annotations-of-format-1.ts';
 import { summariseFromFacts } from './summaries-of-format-1.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
@@ -7,7 +8,6 @@ import { storeSeriesStates } from './series-states.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
-import { addUnsettled } from './unsettled.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 
@@ -21,7 +21,9 @@ const STEPS = [
   addSkippedMail,
   addTies,
   useCommonNames,
-  addUnsettled,
+  sqlStep(({ int, text, keyOnlyTable }) => [
+    sql`create table unsettled (id ${int} not null, mark ${text} not null, primary key (id, mark)) ${keyOnlyTable}`,
+  ]),
   addLeases,
   mergeSources,
 ];
