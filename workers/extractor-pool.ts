@@ -46,6 +46,8 @@ export function startExtractorPool(
     entry: new URL('extractor.js', import.meta.url),
     limits,
     nodeFlags: [...COMPILER_FLAGS, ...HEAP_FLAGS],
+    // A parser opens no connection, and Node would parse these certificates as it starts.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
     minProcesses: isNeededSoon ? 1 : 0,
     maxProcesses: processes,
     // A process then has its next batch at hand while the main one is busy with a commit.

@@ -23,9 +23,8 @@ export async function inChunks<Value, Row>(
 
 /** Fills the values of an `in (…)` up to a power of two with the last, so that a few statements serve every length. */
 export function padded<Value>(values: readonly Value[]): Value[] {
-  const all = [...values];
-  while (all.length & (all.length - 1)) all.push(...values.slice(-1));
-  return all;
+  const missing = values.length > 0 ? 2 ** Math.ceil(Math.log2(values.length)) - values.length : 0;
+  return values.concat(Array<Value>(missing).fill(values.at(-1)!));
 }
 
 function insertInto(db: Database, table: keyof Schema, skipsConflicts: boolean) {

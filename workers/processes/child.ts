@@ -6,6 +6,7 @@ export interface ChildOptions {
   entry: URL;
   limits: Limits;
   nodeFlags?: string[];
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface Ending {
@@ -23,11 +24,12 @@ export class Child<Task, Result> {
   private readonly process: ChildProcess;
 
   constructor(
-    { entry, limits, nodeFlags = [] }: ChildOptions,
+    { entry, limits, nodeFlags = [], env }: ChildOptions,
     onMessage: (message: ChildMessage<Result>) => void,
   ) {
     this.process = fork(entry, [JSON.stringify({ limits, parent: process.pid })], {
       execArgv: [`--max-old-space-size=${HEAP_MARGIN * limits.megabytes}`, ...nodeFlags],
+      env,
       serialization: 'advanced',
       stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
     });

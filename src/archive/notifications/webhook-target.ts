@@ -6,9 +6,8 @@ import { firstDigestTime } from '../../store/events/digests.ts';
 import { HOUR_MS } from '../../store/time.ts';
 import { isPrivateHost } from '../../webhooks/address.ts';
 import { BadInput } from '../errors.ts';
+import { DEFAULT_DIGEST_HOUR } from './defaults.ts';
 
-/** In UTC. It is before the working day in Europe and America. */
-export const DEFAULT_DIGEST_HOUR = 6;
 const MAX_URL_LENGTH = 2000;
 
 export interface NewWebhook {

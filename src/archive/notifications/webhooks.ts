@@ -29,10 +29,6 @@ export type { NewWebhook };
 export { WEBHOOK_FORMATS, WEBHOOK_STATUSES } from '../../store/durable-schema.ts';
 export { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';
 
-/** After a rotation, requests are also signed with the old secret for this long. */
-export const DEFAULT_OVERLAP_HOURS = 24;
-export const MAX_OVERLAP_HOURS = 720;
-
 function toAttemptRecord({ started, ...attempt }: Attempt) {
   return { date: toIso(started), ...attempt };
 }

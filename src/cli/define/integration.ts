@@ -1,6 +1,9 @@
 import { Option, type Command } from 'commander';
-import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/notifications/webhooks.ts';
-import { DEFAULT_DIGEST_HOUR } from '../../archive/notifications/webhook-target.ts';
+import {
+  DEFAULT_DIGEST_HOUR,
+  DEFAULT_OVERLAP_HOURS,
+  MAX_OVERLAP_HOURS,
+} from '../../archive/notifications/defaults.ts';
 import { listName, oneOf, someOf } from '../../settings/values.ts';
 import { EVENT_TYPES, SCOPES, WEBHOOK_FORMATS } from '../../store/durable-schema.ts';
 import { ATTEMPTS_KEPT } from '../../store/events/webhooks.ts';

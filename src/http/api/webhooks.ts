@@ -5,11 +5,9 @@ import { isMailTarget } from '../../archive/notifications/webhook-target.ts';
 import {
   addWebhook,
   ATTEMPTS_KEPT,
-  DEFAULT_OVERLAP_HOURS,
   describeWebhook,
   findWebhook,
   listWebhooks,
-  MAX_OVERLAP_HOURS,
   readAttempts,
   removeWebhook,
   rotateSecret,
@@ -19,6 +17,7 @@ import {
   WEBHOOK_STATUSES,
   type NewWebhook,
 } from '../../archive/notifications/webhooks.ts';
+import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/notifications/defaults.ts';
 import type { Context, Server } from '../context.ts';
 import { EventType } from './events.ts';
 import { createdResponse, noContentResponse, okResponse, strictObject } from './route-schemas.ts';

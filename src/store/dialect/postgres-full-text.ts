@@ -20,20 +20,14 @@ function matching(query: TextQuery, within?: IdRange): RawBuilder<number> {
 }
 
 /** Returns where each new row lies, which holds until the transaction ends. */
-async function insertDocuments(db: Database, merger: Merger, documents: SearchDocument[]) {
+async function insertDocuments(db: Database, documents: SearchDocument[]) {
   const rows = documents.flatMap(({ id, text }) => text.map((words) => sql`(${id}, ${words})`));
   const insert = (chunk: typeof rows) =>
     sql<{
       message: number;
       ctid: string;
     }>`insert into search values ${sql.join(chunk)} returning message, ctid`.execute(db);
-  const inserted = await inChunks(
-    rows,
-    (chunk) => ({ execute: async () => (await insert(chunk)).rows }),
-    VECTORS_PER_INSERT,
-  );
-  if (rows.length > 0) merger.request();
-  return inserted;
+  return inChunks(rows, (chunk) => ({ execute: async () => (await insert(chunk)).rows }), VECTORS_PER_INSERT);
 }
 
 export const postgresFullText = (merger: Merger): FullText => ({
@@ -53,7 +47,7 @@ export const postgresFullText = (merger: Merger): FullText => ({
   },
   form: 'vectors',
   async add(db, documents) {
-    await insertDocuments(db, merger, documents);
+    if ((await insertDocuments(db, documents)).length > 0) merger.request();
   },
   async remove(db, ids) {
     if (ids.length > 0) await sql`delete from search where message = any(${ids})`.execute(db);
@@ -66,7 +60,7 @@ export const postgresFullText = (merger: Merger): FullText => ({
  * This gives a full-text index for the rest of the transaction, for which these documents are there only once it adds them.
  */
 export async function addEarly(db: Database, merger: Merger, documents: SearchDocument[]) {
-  const unclaimed = group(await insertDocuments(db, merger, documents), ({ message }) => message);
+  const unclaimed = group(await insertDocuments(db, documents), ({ message }) => message);
   const places = () => [...unclaimed.values()].flat().map(({ ctid }) => ctid);
   const plain = postgresFullText(merger);
   const fullText: FullText = {

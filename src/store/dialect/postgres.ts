@@ -34,14 +34,18 @@ export async function openPostgres(url: string): Promise<OpenDatabase> {
   // Writers wait their turn here, where no time limit of the pool's applies.
   const inTurn = pLimit(1);
   const fullText = postgresFullText(merger);
-  const write: OpenDatabase['write'] = (work, likely = []) =>
-    writer.transaction().execute(async (db) => {
+  const write: OpenDatabase['write'] = async (work, likely = []) => {
+    const committed = await writer.transaction().execute(async (db) => {
       const early = await addEarly(db, merger, likely);
       await sql`select pg_advisory_xact_lock(hashtext('patchtrail'), hashtext(current_schema()))`.execute(db);
       const result = await work(db, early.fullText);
       await early.dropUnwanted();
       return result;
     });
+    // Any earlier, the merge would take a processor from the work under the lock.
+    if (likely.length > 0) merger.request();
+    return committed;
+  };
   return {
     read,
     write: (work, likely) => inTurn(() => write(work, likely)),

@@ -30,7 +30,7 @@ function withSqliteCode<Result>(call: () => Result): Result {
 
 /** The driver would cut text off at a NUL. It is replaced as it is for PostgreSQL. */
 const toParameter = (value: unknown) =>
-  typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value;
+  typeof value === 'string' && value.includes('\0') ? value.replaceAll('\0', '\ufffd') : value;
 
 /** The only objects that the driver returns are blobs, as plain byte arrays. */
 function fromColumn(value: unknown): unknown {
