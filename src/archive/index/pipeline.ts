@@ -12,12 +12,6 @@ export interface Pace {
   ahead: number;
 }
 
-/**
- * A commit rewrites each page of an index that it touches, and in a large archive nearly every mail touches another.
- * Commits therefore grow with the work.
- */
-const GROWTH = 1 / 8;
-
 /** Commits batches in their order as they become ready, and none after one that failed, since each moves a cursor. */
 export class Pipeline<Batch> {
   private readonly next: Promise<Batch>[] = [];
@@ -35,7 +29,8 @@ export class Pipeline<Batch> {
   async add(batch: Promise<Batch>): Promise<void> {
     // This also keeps its rejection from counting as unhandled before its turn.
     this.settled = Promise.allSettled([this.settled, batch]).then(() => undefined);
-    const size = Math.min(this.pace.maxPerCommit, Math.max(1, Math.floor(++this.added * GROWTH)));
+    // A commit rewrites each page of an index that it touches, so commits grow with the work.
+    const size = Math.min(this.pace.maxPerCommit, Math.ceil(++this.added / 2));
     if (this.next.push(batch) >= size) this.close();
     const held = () => this.unfinished.reduce((sum, { batches }) => sum + batches, this.next.length);
     while (held() > 2 * (size - 1) + this.pace.ahead) await this.unfinished.shift()?.committed;
