@@ -54,7 +54,7 @@ async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<numb
   const fresh = copies.filter(({ facts }) => !known.has(facts.messageId));
   // A further copy may have its mail's rows written again, which changes nothing for a reader.
   if (further.length > 0)
-    await markSaved(tx, await tx.within(HISTORY, (quiet) => saveExtracts(quiet, further)));
+    await markSaved(tx, await tx.within(HISTORY, (history) => saveExtracts(history, further)));
   tx.report(copies.map((copy) => ({ type: 'received', copy, former: known.get(copy.facts.messageId) })));
   if (fresh.length === 0) return [];
   const saved = await saveExtracts(tx, fresh);

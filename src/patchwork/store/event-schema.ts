@@ -40,6 +40,6 @@ export interface PatchworkEventTables {
     /** An event past its retention stays only to stop itself from being logged again. */
     is_expired: Generated<0 | 1>;
   };
-  /** The mails that reached a list as news, and not by a quiet import. Only they cause events. */
+  /** The mails that reached a list as news, and not as history. Only they cause events. */
   patchwork_news: { message_id: string; list: string };
 }
