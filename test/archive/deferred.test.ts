@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { finishThreads } from '../../src/archive/index/catch-up.ts';
 import { indexParsedMail } from '../../src/archive/index/index-mail.ts';
+import { importBatches } from '../../src/archive/ingest/import.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { HISTORY, inTransaction } from '../../src/archive/transaction.ts';
 import { emptyArchive, useArchive } from '../support/archive.ts';
@@ -46,6 +47,22 @@ test('the next command settles what a killed import left', async () => {
   const { stdout } = await patchtrail(['queue', '--json'], { env: archive.settings });
   expect(JSON.parse(stdout)).toMatchObject({ key: 'port-v2-0@example.org', previous: 'port-0@example.org' });
   expect(await archive.events()).toEqual([]);
+});
+
+test('an import whose source fails settles the mail that it has taken', async () => {
+  async function* failing() {
+    const mails = [...V1, ...V2].map((raw, at) => ({
+      raw,
+      size: raw.length,
+      origin: 'test',
+      position: at + 1,
+    }));
+    yield { mails, skipped: [], position: mails.length };
+    throw new Error('the server went away');
+  }
+  const options = { list: 'dev', timingOf: () => ({ isNews: false }) };
+  await expect(importBatches(archive.store, extract, failing(), options)).rejects.toThrow('went away');
+  expect(await archive.find('state:superseded')).toHaveLength(V1.length);
 });
 
 test('news settles history first, and tells only of what it changes itself', async () => {

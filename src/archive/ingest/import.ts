@@ -122,6 +122,10 @@ export async function importBatches(
       counts.duplicate += accepted.mails.length - added - setAside;
       observer?.progressed(counts, group.at(-1)?.share);
     },
+  }).catch(async (error: unknown) => {
+    // What was taken stays, and no worker may be running to settle it. The first error is the one to report.
+    if (!store.isOutage(error)) await Promise.allSettled([indexer.finish()]);
+    throw error;
   });
   await indexer.finish();
   counts.withdrawn = await carryOutWithdrawals(store, extractor, list);
