@@ -10,9 +10,12 @@ import { warn } from '../terminal/terminal.ts';
 
 /** An upgrade or a killed import leaves this work, and no daemon may be running to do it. */
 async function catchUp(store: Store): Promise<void> {
-  if (!(await hasRows(store.read, 'unassembled')) && !(await hasRows(store.read, 'unsettled'))) return;
+  const isUnassembled = await hasRows(store.read, 'unassembled');
+  // A running import settles its own series, and a reader must not wait for it.
+  if (!isUnassembled && (!(await hasRows(store.read, 'unsettled')) || (await store.isLocked()))) return;
   try {
-    await (await import('../archive/index/catch-up.ts')).finishThreads(store);
+    const { finishSomeThreads, finishThreads } = await import('../archive/index/catch-up.ts');
+    await (isUnassembled ? finishThreads : finishSomeThreads)(store);
   } catch (error) {
     // A full disk may be what stopped the import, and `status` and `backup` must work then.
     if (!store.isOutage(error)) throw error;

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
+import { restoreArchive } from '../../src/archive/admin/backup.ts';
 import { finishThreads } from '../../src/archive/index/catch-up.ts';
 import { indexParsedMail } from '../../src/archive/index/index-mail.ts';
 import { importBatches } from '../../src/archive/ingest/import.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { HISTORY, inTransaction } from '../../src/archive/transaction.ts';
-import { emptyArchive, useArchive } from '../support/archive.ts';
+import { emptyArchive, openArchive, useArchive } from '../support/archive.ts';
 import { patchtrail } from '../support/cli.ts';
 import { series } from '../support/mail.ts';
 
@@ -90,4 +91,22 @@ test('settling once at the end gives what settling each commit gives', async () 
     },
   );
   await fc.assert(property, { seed: 22, numRuns: 25 });
+});
+
+test('a command does not wait for a writer that has yet to settle', async () => {
+  await importPart([...V1, ...V2]);
+  const search = () => patchtrail(['search', 'port'], { env: archive.settings });
+  expect(await archive.store.write(search)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('port'),
+  });
+  expect(await archive.find('state:superseded')).toEqual([]);
+});
+
+test('a backup that was taken during an import is settled when it is restored', async () => {
+  await importPart([...V1, ...V2]);
+  const target = await openArchive();
+  await restoreArchive(archive.store, target.store, extract);
+  expect(await target.find('state:superseded')).toHaveLength(V1.length);
+  await target.close();
 });

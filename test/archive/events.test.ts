@@ -254,7 +254,7 @@ test.each([
     { raw, size: raw.length, origin: 'test', lists: ['dev'], isNews },
   ]);
   await inTransaction(archive.store, async (tx) => {
-    const { batch } = await acceptMails(tx, prepared);
+    const [batch] = (await acceptMails(tx, prepared)).pending;
     const taken = await takePending(tx.db, [batch]);
     await setAside(tx.db, [{ raw: batch, reason: 'too slow', ...taken.get(batch) }]);
   });

@@ -78,3 +78,13 @@ test('a mail that another list has already keeps its place among the new mail of
     .execute();
   expect(created.map(({ message_id }) => message_id)).toEqual(['a@example.org', 'b@example.org']);
 });
+
+test('mail that another list has already makes no other mail be parsed twice, and no batch larger', async () => {
+  await archive.add([mail({ id: 'e@example.org' })], 'ops');
+  const sizes = [];
+  const extractor = (mails, form) => (sizes.push(mails.length), extract(mails, form));
+  const batches = [['a'], ['b'], ['c', 'd'], ['e', 'f']];
+  expect(await importNames(batches, { extractor })).toMatchObject({ read: 6, setAside: 0 });
+  expect(sizes).toEqual([1, 1, 2, 1, 0, 1]);
+  expect(await archive.find('list:dev')).toHaveLength(6);
+});

@@ -14,6 +14,10 @@ const PATIENCE_MS = 300_000;
 const list = 'linux-rdma';
 const scene = useScene();
 
+/** Imported mail arrived when its Received header says and live mail arrives now, so only the import would show long use. */
+const withoutDeliveryTime = (raw) =>
+  Buffer.from(raw.toString('latin1').replace(/^Received:/gim, 'X-Received:'), 'latin1');
+
 async function loadMails() {
   if (!existsSync(MBOX)) {
     process.stderr.write(`Using made-up mail for the cluster: no ${MBOX}; set PATCHTRAIL_SHARED.\n`);
@@ -23,7 +27,8 @@ async function loadMails() {
     ).flat();
   }
   const mails = [];
-  for await (const { raw } of (await Inputs.find([MBOX])) as any) if (mails.push(raw) === MAILS) break;
+  for await (const { raw } of (await Inputs.find([MBOX])) as any)
+    if (mails.push(withoutDeliveryTime(raw)) === MAILS) break;
   return mails;
 }
 

@@ -19,6 +19,7 @@ import { resumeFromBackup } from '../../store/admin/restored.ts';
 import { copyTables, findNonEmptyTable } from '../../store/admin/tables.ts';
 import { BadInput } from '../errors.ts';
 import type { Extractor, ExtractionFailure } from '../parse/extract.ts';
+import { HISTORY, inTransaction, settleDeferred } from '../transaction.ts';
 
 const MAILS_PER_STEP = 200;
 
@@ -76,12 +77,20 @@ async function copyInto(
 }
 
 /** Restores in one transaction, and returns the number of mails. */
-export function restoreArchive(source: Store, target: Store, extractor: Extractor, onProgress?: OnProgress) {
-  return target.write(async (to) => {
-    const mails = await copyInto(to, target, source, extractor, onProgress);
+export async function restoreArchive(
+  source: Store,
+  target: Store,
+  extractor: Extractor,
+  onProgress?: OnProgress,
+) {
+  const mails = await target.write(async (to) => {
+    const copied = await copyInto(to, target, source, extractor, onProgress);
     await resumeFromBackup(to, target);
-    return mails;
+    return copied;
   });
+  // The backup may have been taken during an import.
+  await inTransaction(target, settleDeferred, HISTORY);
+  return mails;
 }
 
 function syncToDisk(path: string): void {

@@ -30,7 +30,7 @@ export class Pipeline<Batch> {
     // This also keeps its rejection from counting as unhandled before its turn.
     this.settled = Promise.allSettled([this.settled, batch]).then(() => undefined);
     // A commit rewrites each page of an index that it touches, so commits grow with the work.
-    const size = Math.min(this.pace.maxPerCommit, ++this.added);
+    const size = Math.min(this.pace.maxPerCommit, Math.ceil(++this.added / 2));
     if (this.next.push(batch) >= size) this.close();
     const held = () => this.unfinished.reduce((sum, { batches }) => sum + batches, this.next.length);
     while (held() > 2 * (size - 1) + this.pace.ahead) await this.unfinished.shift()?.committed;

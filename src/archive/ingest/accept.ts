@@ -1,4 +1,5 @@
 import { hash as hashOf } from 'node:crypto';
+import { group } from 'd3-array';
 import type { IncomingMail } from '../../sources/incoming.ts';
 import { findTombstones } from '../../store/admin/tombstones.ts';
 import { hasRows } from '../../store/admin/tables.ts';
@@ -21,7 +22,8 @@ export interface Timing {
 }
 
 export type Destination = Timing & { lists: string[] };
-export type ReceivedMail = IncomingMail & Destination;
+/** One commit can hold several of a source's batches, which stay apart if they become pending. */
+export type ReceivedMail = IncomingMail & Destination & { sourceBatch?: number | undefined };
 type Parsed = ExtractedMail | ExtractionFailure;
 
 export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
@@ -64,18 +66,32 @@ export async function prepareMails(
   const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
   const prepared: PreparedMail[] = [];
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
-    const { raw, size, origin, canBePurged, lists, isNews, isLive } = mail;
+    const { raw, size, origin, canBePurged, lists, isNews, isLive, sourceBatch } = mail;
     const result = results.get(id);
     const fromParser = result && 'deflated' in result ? result.deflated : undefined;
     const deflated = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
-    prepared.push({ size, origin, canBePurged, lists, isNews, isLive, sha256, hash, deflated, result });
+    prepared.push({
+      size,
+      origin,
+      canBePurged,
+      lists,
+      isNews,
+      isLive,
+      sourceBatch,
+      sha256,
+      hash,
+      deflated,
+      result,
+    });
   }
   return prepared;
 }
 
 export interface AcceptedBatch {
-  /** The id of the pending batch, or null if nothing is left to index. */
-  batch: number | null;
+  /** The ids of the batches that are left to index. */
+  pending: number[];
+  /** What was parsed ahead of the mail in those, by its id. */
+  parsed: Map<number, Parsed>;
   mails: (PreparedMail & { raw: number; isNew: boolean })[];
   /** The ids of the mails that were indexed at once and are shown. */
   shown: Set<number>;
@@ -120,10 +136,21 @@ export async function acceptMails(tx: Transaction, prepared: PreparedMail[]): Pr
   );
   // If one was not parsed, as one that another list has already, all wait, so that ids and events keep the mail's order.
   if (parsed.length > 0 && parsed.length === newOnList.size + returning.size)
-    return { batch: null, mails, shown: new Set(await indexParsedMail(tx, parsed, true)) };
-  const batch = await addPending(db, [
-    ...mails.filter(({ raw }) => newOnList.has(raw)),
-    ...[...returning].map((raw) => ({ raw, isNews: false })),
-  ]);
-  return { batch, mails, shown: new Set() };
+    return { pending: [], parsed: new Map(), mails, shown: new Set(await indexParsedMail(tx, parsed, true)) };
+  const waiting = mails.filter(({ raw }) => newOnList.has(raw));
+  const pending: (number | null)[] = [];
+  for (const batch of group(waiting, ({ sourceBatch }) => sourceBatch).values())
+    pending.push(await addPending(db, batch));
+  pending.push(
+    await addPending(
+      db,
+      [...returning].map((raw) => ({ raw, isNews: false })),
+    ),
+  );
+  return {
+    pending: pending.filter((batch) => batch !== null),
+    parsed: new Map(parsed.map((result) => [result.id, result])),
+    mails,
+    shown: new Set(),
+  };
 }

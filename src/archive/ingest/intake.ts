@@ -50,7 +50,7 @@ async function prepareBatch(
     const { raw, size, origin, canBePurged } = mail;
     const found = intake.screen(mail);
     if (typeof found === 'string') refused.push({ raw, origin, reason: found });
-    else received.push({ raw, size, origin, canBePurged, ...found });
+    else received.push({ raw, size, origin, canBePurged, sourceBatch: batch.position, ...found });
   }
   const mails = await prepareMails(store.read, received, (some) =>
     intake.indexer.parseAhead(some, store.fullText.form),
@@ -76,7 +76,7 @@ async function commitBatches(store: Store, intake: Intake, batches: ScreenedBatc
     // The mail is stored without being indexed, and `indexBatch` then finds the one that is at fault.
     return accept(mails.map((mail) => ({ ...mail, result: undefined })));
   });
-  if (accepted.batch !== null) await intake.indexer.take(accepted.batch);
+  if (accepted.pending.length > 0) await intake.indexer.take(accepted);
   await intake.afterCommit(batches, accepted);
 }
 

@@ -87,7 +87,8 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
   const previous = await loadAncestry(db, series);
   const members = await withDelegations(db, [
     ...(await loadMails(db, 'series', new Set([...series, ...previous.values()]))),
-    ...(await loadMails(db, 'id', pulls)),
+    // One that was read again may now be in a series.
+    ...(await loadMails(db, 'id', pulls)).filter(({ row }) => row.series === null),
   ]);
   const delegated = group(
     members.filter(({ delegation }) => delegation),

@@ -54,6 +54,8 @@ export interface Store {
     work: (db: Database, fullText: FullText) => Promise<Result>,
     likely?: SearchDocument[],
   ): Promise<Result>;
+  /** Whether another process is writing at this moment. Call it while this one is not. */
+  isLocked(): Promise<boolean>;
   /** Runs reads that all see the archive as it was at one moment. */
   snapshot<Result>(work: (db: Database) => Promise<Result>): Promise<Result>;
   /** Where this host keeps what belongs to the archive but is not in its database, such as mirrors. */

@@ -24,6 +24,8 @@ const WRITER_SETUP = [
   "set idle_in_transaction_session_timeout = '2min'",
 ].join('; ');
 
+const WRITE_LOCK = sql`hashtext('patchtrail'), hashtext(current_schema())`;
+
 const sequenceOf = (table: string) => sql`pg_get_serial_sequence(${table}, 'id')::regclass`;
 
 export async function openPostgres(url: string): Promise<OpenDatabase> {
@@ -37,7 +39,7 @@ export async function openPostgres(url: string): Promise<OpenDatabase> {
   const write: OpenDatabase['write'] = async (work, likely = []) => {
     const committed = await writer.transaction().execute(async (db) => {
       const early = await addEarly(db, merger, likely);
-      await sql`select pg_advisory_xact_lock(hashtext('patchtrail'), hashtext(current_schema()))`.execute(db);
+      await sql`select pg_advisory_xact_lock(${WRITE_LOCK})`.execute(db);
       const result = await work(db, early.fullText);
       await early.dropUnwanted();
       return result;
@@ -49,6 +51,10 @@ export async function openPostgres(url: string): Promise<OpenDatabase> {
   return {
     read,
     write: (work, likely) => inTurn(() => write(work, likely)),
+    async isLocked() {
+      const attempt = sql<{ is_free: boolean }>`select pg_try_advisory_xact_lock(${WRITE_LOCK}) as is_free`;
+      return !(await attempt.execute(read)).rows[0]?.is_free;
+    },
     snapshot: (work) => read.transaction().setIsolationLevel('repeatable read').execute(work),
     fullText,
     columnTypes: {

@@ -134,6 +134,14 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
       if (busy) throw Object.assign(new Error('a reader holds the log open'), { code: 'SQLITE_BUSY' });
     });
   }
+  async function isLocked(): Promise<boolean> {
+    try {
+      writing.exec('begin immediate; rollback');
+      return false;
+    } catch (error) {
+      return codeOf(error).startsWith('SQLITE_BUSY');
+    }
+  }
   const fullText = sqliteFullText(writing);
   return {
     read,
@@ -142,6 +150,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
         .transaction()
         .execute((db) => work(db, fullText))
         .catch(asOutage),
+    isLocked,
     snapshot: (work) => read.transaction().execute(work),
     fullText,
     columnTypes: {
