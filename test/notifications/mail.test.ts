@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { pino } from 'pino';
 import { replayEvents } from '../../src/archive/notifications/replay.ts';
 import { addWebhook, listWebhooks, testWebhook } from '../../src/archive/notifications/webhooks.ts';
 import { readQueue } from '../../src/archive/search/queue.ts';
+import { leased } from '../../src/queue/jobs.ts';
 import { readSmtpServer } from '../../src/settings/smtp.ts';
-import { dueWebhooks } from '../../src/store/events/outbox.ts';
 import { DAY_MS } from '../../src/store/time.ts';
-import { deliverDue } from '../../src/webhooks/deliver.ts';
 import { createSender } from '../../src/webhooks/sender.ts';
-import { createComposer } from '../../workers/composer.ts';
+import { notifyJobs } from '../../workers/notifier.ts';
 import { useArchive } from '../support/archive.ts';
 import { createCertificate } from '../support/dovecot.ts';
 import { mail, patchBody, series } from '../support/mail.ts';
@@ -27,7 +27,8 @@ async function subscribe(fields = {}, { server = {}, scheme = 'smtp://', env = {
   };
   const sender = await scene.keep(createSender({ smtp: readSmtpServer(settings) }), (each) => each.close());
   const { id } = await addWebhook(store, { url: 'mailto:grace@example.org', ...fields });
-  const compose = createComposer(store, { archiveId: 'archive', origin: 'https://example.org' });
+  const addressing = { archiveId: 'archive', origin: 'https://example.org' };
+  const jobs = leased(store, notifyJobs(store, sender, addressing, pino({ enabled: false })));
   const set = (table, change) => store.write((db) => db.updateTable(table).set(change).execute());
   return {
     id,
@@ -41,8 +42,7 @@ async function subscribe(fields = {}, { server = {}, scheme = 'smtp://', env = {
       await set('webhooks', { held_until: 0 });
     },
     deliver: async () => {
-      while ((await dueWebhooks(store.read, Date.now())).includes(id))
-        await deliverDue(store, sender, compose, id);
+      while ((await jobs.due()).includes(String(id))) await jobs.run(String(id));
     },
   };
 }
