@@ -87,8 +87,7 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
   const previous = await loadAncestry(db, series);
   const members = await withDelegations(db, [
     ...(await loadMails(db, 'series', new Set([...series, ...previous.values()]))),
-    // One that was read again may now be in a series.
-    ...(await loadMails(db, 'id', pulls)).filter(({ row }) => row.series === null),
+    ...(await loadMails(db, 'id', pulls)),
   ]);
   const delegated = group(
     members.filter(({ delegation }) => delegation),
@@ -178,5 +177,6 @@ export async function settleDelegates(
     ...marks.series,
     ...(await findInheritingSeries(db, sources)),
   ]);
-  return saveDelegates(db, affected, marks.pulls);
+  const pulls = members.flatMap(({ row }) => (row.series === null ? row.id : []));
+  return saveDelegates(db, affected, pulls);
 }

@@ -57,7 +57,9 @@ export function findSuperseded(series: Map<number, Member[]>): Change[] {
 
 /** Loads the mails of these series, and these pull requests, and gives each the state that it should have. */
 export async function judgeSeries(db: Database, series: Set<number>, pulls: number[]) {
-  const rows = [...(await loadRows(db, 'series', series)), ...(await loadRows(db, 'id', pulls))];
+  // A pull request that was read again may now be in a series, and must not come twice.
+  const outside = (await loadRows(db, 'id', pulls)).filter((row) => row.series === null);
+  const rows = [...(await loadRows(db, 'series', series)), ...outside];
   const bySeries = group(await loadPatchFacts(db, rows), ({ row }) => row.series);
   const judged = new Map([...bySeries].map(([id, members]) => [id, judge(members)]));
   return {
