@@ -1,7 +1,8 @@
 // The entry point of each parsing process.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { extract, type MailToParse } from '../src/archive/parse/extract.ts';
-import type { DeflatedMail, ViewParser, ViewRequest } from '../src/archive/parse/parse-views.ts';
+import { parseViewsLazily } from '../src/archive/parse/lazy-views.ts';
+import type { DeflatedMail, ViewRequest } from '../src/archive/parse/parse-views.ts';
 import { loadPlugins } from '../src/plugins.ts';
 import type { TextForm } from '../src/store/dialect/text-forms.ts';
 import { serveTasks } from './processes/serve.ts';
@@ -18,10 +19,6 @@ function groupFrom(mails: MailToParse[], first: number): MailToParse[] {
   return mails.slice(first, end);
 }
 
-/** An import asks for no view, and so is spared their modules. */
-const parseViews: ViewParser = async (mails, request) =>
-  (await import('../src/archive/parse/parse-views.ts')).parseViews(mails, request);
-
 await loadPlugins('parser');
 serveTasks(async (task: ParsingTask, beginStep) => {
   const results: object[] = [];
@@ -33,7 +30,7 @@ serveTasks(async (task: ParsingTask, beginStep) => {
     results.push(
       ...(await ('form' in task
         ? extract(groupFrom(task.mails, first), task.form, (at) => beginStep(first + at))
-        : parseViews(task.mails.slice(first, first + 1), task.request))),
+        : parseViewsLazily(task.mails.slice(first, first + 1), task.request))),
     );
   }
   return results;

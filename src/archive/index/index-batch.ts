@@ -6,11 +6,7 @@ import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { indexParsedMail } from './index-mail.ts';
 
 /** Indexes those of the parsed mails that are still pending, in a transaction of `HISTORY`. */
-export async function saveResults(
-  tx: Transaction,
-  results: (ExtractedMail | ExtractionFailure)[],
-  isMoreToCome = false,
-): Promise<void> {
+async function saveResults(tx: Transaction, results: (ExtractedMail | ExtractionFailure)[]): Promise<void> {
   const taken = await takePending(
     tx.db,
     results.map(({ id }) => id),
@@ -19,7 +15,7 @@ export async function saveResults(
     const pending = taken.get(result.id);
     return pending ? { ...result, ...pending } : [];
   });
-  await indexParsedMail(tx, claimed, isMoreToCome || (await hasBacklog(tx.db)));
+  await indexParsedMail(tx, claimed, await hasBacklog(tx.db));
 }
 
 async function indexMails(store: Store, extractor: Extractor, mails: StoredMail[]): Promise<void> {

@@ -1,5 +1,6 @@
 import { loadDeflated } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
+import { parseViewsLazily } from './lazy-views.ts';
 import type { DeflatedMail, View, ViewParser, ViewRequest } from './parse-views.ts';
 
 export type { ViewParser };
@@ -7,16 +8,12 @@ export type { ViewParser };
 /** Mail goes to the parser in portions of about this many compressed bytes, which bounds the memory. */
 const PORTION_BYTES = 1024 * 1024;
 
-/** An import asks for no view, and so is spared their modules. */
-const parseHere: ViewParser = async (mails, request) =>
-  (await import('./parse-views.ts')).parseViews(mails, request);
-
 /** Returns a view of each stored mail, by its id. A mail that is gone or cannot be parsed is left out. */
 export async function readViews<Request extends ViewRequest>(
   db: Database,
   ids: number[],
   request: Request,
-  parser = parseHere,
+  parser = parseViewsLazily,
 ): Promise<Map<number, View<Request['view']>>> {
   const views = new Map<number, View<Request['view']>>();
   let portion: DeflatedMail[] = [];
