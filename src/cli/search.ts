@@ -1,12 +1,15 @@
 import { asksForConflicts } from '../archive/bases/open-series.ts';
+import { BadInput } from '../archive/errors.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import type { Summary } from '../archive/read/records.ts';
 import { search } from '../archive/search/search.ts';
 import type { Order } from '../query/tree.ts';
 import { readStoreLocation } from '../settings/settings.ts';
+import type { Store } from '../store/dialect/dialect.ts';
 import { describeLocation } from '../store/open.ts';
 import { loadListNames } from '../store/read/lists.ts';
 import { checkOpenSeries } from './bases.ts';
+import { printDiscussions } from './discussions.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
@@ -40,40 +43,53 @@ export function layOut(rows: string[][], columns = Infinity): string[] {
   ]);
 }
 
-export default async function searchArchive(
-  words: string[],
-  options: { json?: boolean; limit: number; sort: Order },
-): Promise<void> {
-  await withExistingStore(async (store) => {
-    const request = { q: words.join(' '), order: options.sort, snippets: options.json ?? false };
-    if (asksForConflicts(request.q)) await checkOpenSeries(store, { checkAll: true });
-    const rows: string[][] = [];
-    let cursor: string | undefined;
-    let printed = 0;
-    let total = 0;
-    do {
-      const page = await search(store, {
-        ...request,
-        cursor,
-        limit: Math.min(PAGE_SIZE, options.limit - printed),
-      });
-      if (!cursor) warnOfHints(page.hints);
-      if (options.json) for (const item of page.items) await printJson(item);
-      else rows.push(...page.items.map(toRow));
-      printed += page.items.length;
-      total = page.total;
-      cursor = page.next ?? undefined;
-    } while (cursor && printed < options.limit);
+interface Options {
+  discussions?: boolean;
+  json?: boolean;
+  limit: number;
+  sort: Order;
+}
 
-    if (rows.length > 0) await printLines(layOut(rows, process.stdout.columns || Infinity).join('\n'));
-    if (printed < total)
-      process.stderr.write(`${printed} of ${formatCount(total, 'mail')}; --limit shows more\n`);
-    if (total > 0) return;
+/** Prints the mails that match, and returns how many. */
+async function printMails(store: Store, q: string, options: Options): Promise<number> {
+  const request = { q, order: options.sort, snippets: options.json ?? false };
+  const rows: string[][] = [];
+  let cursor: string | undefined;
+  let printed = 0;
+  let total = 0;
+  do {
+    const page = await search(store, {
+      ...request,
+      cursor,
+      limit: Math.min(PAGE_SIZE, options.limit - printed),
+    });
+    if (!cursor) warnOfHints(page.hints);
+    if (options.json) for (const item of page.items) await printJson(item);
+    else rows.push(...page.items.map(toRow));
+    printed += page.items.length;
+    total = page.total;
+    cursor = page.next ?? undefined;
+  } while (cursor && printed < options.limit);
+
+  if (rows.length > 0) await printLines(layOut(rows, process.stdout.columns || Infinity).join('\n'));
+  if (printed < total)
+    process.stderr.write(`${printed} of ${formatCount(total, 'mail')}; --limit shows more\n`);
+  return printed;
+}
+
+export default async function searchArchive(words: string[], options: Options): Promise<void> {
+  if (words.length === 0 && !options.discussions)
+    throw new BadInput('expected a query, or --discussions for the latest discussions');
+  await withExistingStore(async (store) => {
+    const q = words.join(' ');
+    if (asksForConflicts(q)) await checkOpenSeries(store, { checkAll: true });
+    if ((await (options.discussions ? printDiscussions : printMails)(store, q, options)) > 0) return;
     const lists = await loadListNames(store.read);
     if (lists.length === 0)
       warn(
         `the archive ${describeLocation(readStoreLocation(process.env))} is empty; import mail, or check PATCHTRAIL_DATA and DATABASE_URL`,
       );
-    else if (!options.json) process.stderr.write('No mail matches.\n');
+    else if (!options.json)
+      process.stderr.write(`No ${options.discussions ? 'discussion' : 'mail'} matches.\n`);
   });
 }

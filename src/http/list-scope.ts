@@ -25,8 +25,9 @@ export function scopeOf(name: string): ListScope {
 }
 
 export async function resolveListScope(context: Context, name: string): Promise<ListScope> {
-  if (!(await isList(context, name))) throw new NotFound(`the archive has no list named "${name}"`);
-  return scopeOf(name);
+  const list = name.toLowerCase();
+  if (!(await isList(context, list))) throw new NotFound(`the archive has no list named "${name}"`);
+  return scopeOf(list);
 }
 
 /** A mail is found under any list's name, since threads cross lists. */

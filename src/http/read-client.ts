@@ -1,7 +1,8 @@
 // The main thread's side of the reads in reads.ts.
 import type { FastifyReply } from 'fastify';
-import { decodeCursor } from '../archive/search/search.ts';
+import { decodeCursor } from '../archive/search/cursor.ts';
 import { parseQuery } from '../query/parse.ts';
+import { parseRankedQuery } from '../query/ranked-query.ts';
 import { currentBasePath } from './base-path.ts';
 import { HttpError } from './errors.ts';
 import type { ReadName, ReadOptions, ReadRequest, ReadResult, ReadValue } from './reads.ts';
@@ -19,13 +20,14 @@ export interface Reads {
 type Runner = (request: ReadRequest, signal: AbortSignal) => Promise<ReadResult>;
 
 const READ_TIMEOUT_MS = 20_000;
+const RANKED_READS: ReadName[] = ['discussions', 'discussionsPage'];
 
 /** Gives routes their `reads` function, which passes each request to `run` under a time limit. */
 export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
   async function read(request: ReadRequest, reply: FastifyReply | undefined): Promise<unknown> {
     const { q, cursor } = request.options as { q?: string; cursor?: string };
     // A bad query or cursor is refused here, so that it does not wait for a free process.
-    if (q) parseQuery(q, Date.now());
+    if (q) (RANKED_READS.includes(request.name) ? parseRankedQuery : parseQuery)(q, Date.now());
     if (cursor) decodeCursor(cursor);
 
     const cancelling = new AbortController();

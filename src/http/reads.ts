@@ -20,6 +20,7 @@ import { summariseThread } from '../archive/read/thread.ts';
 import { repairSeries } from '../archive/repair/repair-series.ts';
 import { repairPatch } from '../archive/repair/repair.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
+import { searchDiscussions } from '../archive/search/discussions.ts';
 import { readQueue } from '../archive/search/queue.ts';
 import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import { findTargets } from '../archive/tracking/targets.ts';
@@ -47,6 +48,7 @@ async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
 const CORE_READS = {
   search,
   searchSeries,
+  discussions: searchDiscussions,
   queue: readQueue,
   activity: monthlyActivity,
   lists: summariseLists,

@@ -37,6 +37,15 @@ function calendarPeriod(text: string): Period | null {
   return { start: start - offset, end: toTime(given.with(-1, (given.at(-1) ?? 0) + 1)) - offset };
 }
 
+/** The dates, in ISO's form, that a text such as 1/2/2020 or 2020-2-1 can mean. Nobody who writes dots puts the month first. */
+export function readingsOf(text: string): string[] {
+  const [, a = '', mark, b = '', c = ''] = /^(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})$/.exec(text.trim()) ?? [];
+  const orders =
+    a.length === 4 ? [[a, b, c]] : c.length === 4 ? [[c, b, a], ...(mark === '.' ? [] : [[c, a, b]])] : [];
+  const dates = orders.map((numbers) => numbers.map((number) => number.padStart(2, '0')).join('-'));
+  return [...new Set(dates)].filter((date) => calendarPeriod(date));
+}
+
 /**
  * Reads a date such as "2019-03", "yesterday" or "2.weeks.ago", or returns null if the text is not a date.
  */
@@ -52,5 +61,6 @@ export function parsePeriod(typed: string, now: number): Period | null {
   const relative = /^(\d{1,5}|last)[. ]([a-z]+?)s?(?:[. ]ago)?$/.exec(text);
   const unit = UNIT_MS.get(relative?.[2] ?? '');
   if (relative && unit) return instant(now - (relative[1] === 'last' ? 1 : Number(relative[1])) * unit);
-  return calendarPeriod(text);
+  const [reading, ...others] = readingsOf(text);
+  return calendarPeriod(reading && others.length === 0 ? reading : text);
 }

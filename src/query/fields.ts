@@ -1,5 +1,5 @@
 import { readCheckTerm } from './check-term.ts';
-import { parsePeriod, type Period } from './dates.ts';
+import { parsePeriod, readingsOf, type Period } from './dates.ts';
 import {
   HAS_FLAGS,
   IS_FLAGS,
@@ -28,6 +28,7 @@ type FieldReader = (value: FieldValue) => Query | null;
 const DIFF_FIELDS: TextField[] = ['added', 'removed', 'context', 'func'];
 const UNQUOTED_FIELDS: TextField[] = ['body', ...DIFF_FIELDS];
 const BODY_FIELDS: TextField[] = [...UNQUOTED_FIELDS, 'quoted'];
+export const ANY_TEXT_FIELDS: TextField[] = ['mid', 'subject', 'sender', 'attachment', ...BODY_FIELDS];
 /** Mail usually abbreviates a hash to a length in this range. */
 const MIN_ABBREVIATION = 7;
 const MAX_ABBREVIATION = 16;
@@ -38,7 +39,9 @@ function phraseOf(text: string): Phrase | null {
   return words.length > 0 ? { words, prefix: /[^\s*]\*$/.test(text) } : null;
 }
 
-function inText(...fields: TextField[]): FieldReader {
+const inText = (...fields: TextField[]) => inFields(fields);
+
+function inFields(fields: TextField[]): FieldReader {
   return ({ text }) => {
     const phrase = phraseOf(text);
     return phrase && { type: 'text', fields, ...phrase };
@@ -58,7 +61,7 @@ function hashIn(...fields: TextField[]): FieldReader {
   };
 }
 
-function creditedAs(role: string): FieldReader {
+function creditedAs(role: string | null): FieldReader {
   return ({ text }) => {
     const phrase = phraseOf(text);
     return phrase && { type: 'credit', role, ...phrase };
@@ -67,6 +70,13 @@ function creditedAs(role: string): FieldReader {
 
 function exactly(field: ExactField, normalise = (text: string) => text.toLowerCase()): FieldReader {
   return ({ text }) => ({ type: 'exact', field, value: normalise(text) });
+}
+
+function either(...readers: FieldReader[]): FieldReader {
+  return (value) => {
+    const parts = readers.flatMap((read) => read(value) ?? []);
+    return parts.length > 0 ? { type: 'or', parts } : null;
+  };
 }
 
 function oneOf<T extends string>(choices: readonly T[], { text, position }: FieldValue): T {
@@ -78,6 +88,12 @@ function oneOf<T extends string>(choices: readonly T[], { text, position }: Fiel
 
 function periodOf(value: FieldValue, text = value.text): Period {
   const period = parsePeriod(text, value.now);
+  const readings = readingsOf(text);
+  if (!period && readings.length > 1)
+    throw new QueryError(
+      `"${text}" can mean ${readings.join(' or ')}; write the one that you mean`,
+      value.position,
+    );
   if (!period)
     throw new QueryError(
       `expected a date such as 2019-03-25, 20190325, 2019-03 or 2.weeks.ago, got "${text}"`,
@@ -139,7 +155,7 @@ const commit: FieldReader = ({ text, position }) => {
 };
 
 /** Reads a term that has no field prefix. */
-export const anyText = inText('mid', 'subject', 'sender', 'attachment', ...BODY_FIELDS);
+export const anyText = inFields(ANY_TEXT_FIELDS);
 
 const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['s subject', inText('subject')],
@@ -150,13 +166,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['a', inText('sender', 'recipients', 'copied')],
   ['m', inText('mid')],
   ['mid', exactly('mid', (text) => text.replace(/^<(.*)>$/, '$1'))],
-  [
-    'l',
-    (value) => ({
-      type: 'or',
-      parts: [inText('listid')(value), exactly('list')(value)].filter((part) => part !== null),
-    }),
-  ],
+  ['l', either(inText('listid'), exactly('list'))],
   ['list', exactly('list')],
   ['b body', inText(...BODY_FIELDS)],
   ['nq', inText(...UNQUOTED_FIELDS)],
@@ -189,6 +199,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['reported-by', creditedAs('Reported-by')],
   ['delegate', exactly('delegate', (text) => text)],
   ['person', exactly('person')],
+  ['involves', either(inText('sender'), creditedAs(null))],
   ['state', (value) => ({ type: 'exact', field: 'state', value: oneOf(STATES, value) })],
   ['waiting', (value) => ({ type: 'exact', field: 'waiting', value: oneOf(PARTIES, value) })],
   ['check', readCheckTerm],

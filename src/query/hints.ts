@@ -2,9 +2,9 @@
 import { least } from 'd3-array';
 import { diffChars } from 'diff';
 import { FIELDS } from './fields.ts';
-import { parseQuery } from './parse.ts';
+import { isValidQuery, parseQuery } from './parse.ts';
 import { tokenise, type Token } from './tokens.ts';
-import { CHECK_STATES, QueryError, type Query } from './tree.ts';
+import { CHECK_STATES, partsOf, type Query } from './tree.ts';
 
 export interface Hint {
   message: string;
@@ -52,21 +52,9 @@ function nearest(typed: string, names: string[]): string | undefined {
   return least(near, ({ edits }) => edits)?.name;
 }
 
-function guessField(name: string): string | undefined {
-  const candidates = [...FIELDS.keys()].filter(
-    ({ length }) => Math.min(length, name.length) >= MIN_TYPO_LENGTH,
-  );
+function guessField(name: string, minLength: number): string | undefined {
+  const candidates = [...FIELDS.keys()].filter(({ length }) => Math.min(length, name.length) >= minLength);
   return SYNONYMS.get(name) ?? nearest(name, candidates);
-}
-
-function isValid(q: string): boolean {
-  try {
-    parseQuery(q, Date.now());
-    return true;
-  } catch (error) {
-    if (error instanceof QueryError) return false;
-    throw error;
-  }
 }
 
 /** Says how to turn the text from `start` to `end` into a prefix. */
@@ -77,16 +65,22 @@ interface Correction {
   field: string;
 }
 
-function correctPrefix(q: string, { type, text, position }: Token, next: Token | undefined): Correction[] {
+function correctPrefix(
+  q: string,
+  { type, text, position }: Token,
+  next: Token | undefined,
+  isInProse: boolean,
+): Correction[] {
   const [, typed, value] = /^([a-z][a-z_-]{0,20}):(?![:/]{2}|:)(.*)/i.exec(text) ?? [];
   // A quoted value starts at its quotation mark, and is meant as text.
   if (type !== 'value' || !typed || !q.startsWith(text, position)) return [];
   const name = typed.toLowerCase();
   const isSpaced = value === '' && q.charAt(position + text.length) !== '(';
   if (isSpaced && !next) return [];
-  const mayGuess = !isSpaced || name.length >= MIN_SPACED_GUESS_LENGTH || SYNONYMS.has(name);
-  const field = FIELDS.has(name) ? name : mayGuess && guessField(name);
-  if (!field) return [];
+  const field = FIELDS.has(name)
+    ? name
+    : guessField(name, isSpaced ? MIN_SPACED_GUESS_LENGTH : MIN_TYPO_LENGTH);
+  if (!field || (isSpaced && isInProse && field !== name)) return [];
   const message =
     field === name
       ? `"${typed}:" was searched for as text, because a space follows the colon`
@@ -100,11 +94,15 @@ export function prefixHints(q: string): Hint[] {
   const tokens = tokenise(q).slice(0, MAX_TOKENS);
   const apply = (text: string, { start, end, field }: Correction) =>
     `${text.slice(0, start)}${field}:${text.slice(end)}`;
+  // As in "mount failed: EINVAL".
+  const followsWord = (at: number) => tokens[at - 1]?.type === 'value' && tokens[at - 2]?.type !== 'field';
   const corrections = tokens
-    .flatMap((token, at) => (tokens[at - 1]?.type === 'field' ? [] : correctPrefix(q, token, tokens[at + 1])))
+    .flatMap((token, at) =>
+      tokens[at - 1]?.type === 'field' ? [] : correctPrefix(q, token, tokens[at + 1], followsWord(at)),
+    )
     .slice(0, MAX_HINTS);
   const meant = corrections.reduceRight(apply, q);
-  const query = isValid(meant) ? meant : null;
+  const query = isValidQuery(meant) ? meant : null;
   return corrections.map(({ message, field }) => ({
     message:
       query === null ? `${message}; the prefix is "${field}:", with its value right after it` : message,
@@ -159,4 +157,25 @@ export function listHints(q: string, lists: string[]): Hint[] {
           : null,
     };
   });
+}
+
+/** Hints at an `after:` that is no earlier than the `before:`. */
+export function dateHints(q: string): Hint[] {
+  const tokens = tokenise(q);
+  const [after, before] = ['after', 'before'].map((name) =>
+    tokens.find(({ type, text }) => type === 'field' && text === name),
+  );
+  if (!after || !before) return [];
+  const ranges = partsOf(parseQuery(q, Date.now()), 'and').flatMap((part) =>
+    part.type === 'range' && part.field === 'date' ? part : [],
+  );
+  const from = Math.max(...ranges.map((range) => range.from ?? -Infinity));
+  const to = Math.min(...ranges.map((range) => range.to ?? Infinity));
+  if (from < to) return [];
+  const swapped = q.replace(/\b(?:after|before):/gi, (prefix, position) =>
+    position === after.position ? 'before:' : position === before.position ? 'after:' : prefix,
+  );
+  return from === to
+    ? [{ message: 'the dates are the same, and "before:" leaves its own date out', query: null }]
+    : [{ message: 'the dates end before they start', query: swapped }];
 }

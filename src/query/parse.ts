@@ -63,8 +63,9 @@ class Parser {
     return combine('and', parts);
   }
 
-  private parseValue(field: string | null, { text, position }: Token): Query | null {
+  private parseValue(field: string | null, { text, position, isPlain }: Token): Query | null {
     const term = (FIELDS.get(field ?? '') ?? anyText)({ text, position, now: this.now });
+    if (isPlain && field === null && term?.type === 'text') return { ...term, plain: text };
     if (term) this.shortWordStarts += countShortWordStarts(term);
     if (this.shortWordStarts > MAX_SHORT_WORD_STARTS)
       throw new QueryError(
@@ -106,16 +107,34 @@ class Parser {
   }
 }
 
-/** Parses search text. `now` is the time that dates such as `2.weeks.ago` count from. */
-export function parseQuery(text: string, now: number): Query {
+export function tokensWithinLimits(text: string, isLenient = false): Token[] {
   if (Buffer.byteLength(text) > MAX_QUERY_BYTES) {
     throw new QueryError(`the query is longer than ${MAX_QUERY_BYTES / 1024} KB`, 0);
   }
-  const tokens = tokenise(text.replaceAll('\0', ' '));
-  if (tokens.length === 0) return EVERYTHING;
+  const tokens = tokenise(text.replaceAll('\0', ' '), isLenient);
   const excess = tokens.filter(({ type }) => type === 'value')[MAX_QUERY_TERMS];
   if (excess) throw new QueryError(`the query has more than ${MAX_QUERY_TERMS} terms`, excess.position);
+  return tokens;
+}
+
+/** `now` is the time that dates such as `2.weeks.ago` count from. */
+export function parseTokens(tokens: Token[], now: number): Query {
+  if (tokens.length === 0) return EVERYTHING;
   const query = new Parser(tokens, now).parseAll();
   if (!query) throw new QueryError('the query has no letter or digit, and punctuation is not indexed', 0);
-  return withSeriesTerms(query);
+  return query;
+}
+
+export function parseQuery(text: string, now: number): Query {
+  return withSeriesTerms(parseTokens(tokensWithinLimits(text), now));
+}
+
+export function isValidQuery(q: string): boolean {
+  try {
+    parseQuery(q, Date.now());
+    return true;
+  } catch (error) {
+    if (error instanceof QueryError) return false;
+    throw error;
+  }
 }

@@ -22,3 +22,8 @@ export function isPastedSubject(query: string): boolean {
 export function isCodeWithMinus(word: string): boolean {
   return CODE_WITH_MINUS.test(word);
 }
+
+/** Whether a query looks like a pasted error, such as `open01.c:42: TFAIL: file is NOT there`. */
+export function isPastedError(query: string): boolean {
+  return /\w: /.test(query);
+}

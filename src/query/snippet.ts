@@ -1,21 +1,17 @@
-import type { Phrase, TextField, TextTerm } from './tree.ts';
-import { foldAccents, wordsOf } from './words.ts';
-
-/** Plain text with the spans to highlight, so that no client has to trust markup. */
-export interface Snippet {
-  text: string;
-  highlights: { start: number; end: number }[];
-}
+import { greatest } from 'd3-array';
+import { highlight, type Finder, type Snippet } from './highlight.ts';
+import type { TextField } from './tree.ts';
 
 const SNIPPET_LENGTH = 200;
-/** A match far into a line is shown with about this many characters before it. */
+/** A match far into a text is shown with about this many characters before it. */
 const LEAD_LENGTH = 60;
+/** Most mails say what they have to say in this many characters. */
+const EXCERPT_LENGTH = 800;
 const LINES_AFTER_MATCH = 2;
-const OPENING_LINES = 6;
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+/gu;
+/** A passage starts at one of the first matches. */
+const STARTS_TRIED = 12;
 /** The fields that a snippet is taken from, in order of preference. */
-const SNIPPET_FIELDS: TextField[] = ['body', 'removed', 'added', 'func', 'context', 'quoted'];
+export const SNIPPET_FIELDS: TextField[] = ['body', 'removed', 'added', 'func', 'context', 'quoted'];
 const DIFF_FIELDS: Record<string, TextField | undefined> = {
   '+': 'added',
   '-': 'removed',
@@ -23,50 +19,41 @@ const DIFF_FIELDS: Record<string, TextField | undefined> = {
   '@': 'func',
 };
 
-function wordsWithOffsets(text: string) {
-  const isAscii = !/[^\0-\x7f…]/.test(text);
-  const words: { word: string; start: number; end: number }[] = [];
-  for (const { 0: typed, index } of isAscii ? text.toLowerCase().matchAll(/\w+/g) : text.matchAll(WORD))
-    words.push({ word: isAscii ? typed : wordsOf(typed).join(''), start: index, end: index + typed.length });
-  return words;
+function shortened(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const space = text.lastIndexOf(' ', length);
+  return `${text.slice(0, space > length - 20 ? space : length).toWellFormed()}…`;
 }
 
-/** Returns roughly where the first word of one of the phrases occurs, or -1. It ignores word boundaries. */
-function firstWordIndex(text: string, phrases: Phrase[]): number {
-  const folded = foldAccents(text).toLowerCase();
-  for (const { words } of phrases) {
-    const index = folded.indexOf(words[0] ?? '');
-    if (index >= 0) return index;
+/** The start of some lines, as one line. */
+export function toExcerpt(lines: string[]): string {
+  let text = '';
+  for (const line of lines) {
+    text += ` ${line.slice(0, 2 * EXCERPT_LENGTH).trim()}`;
+    if (text.length > 2 * EXCERPT_LENGTH) break;
   }
-  return -1;
+  return shortened(text.replace(/\s{2,}|[^\S ]/g, ' ').trim(), EXCERPT_LENGTH);
 }
 
-/** Marks where the phrases occur in a text. */
-export function highlight(text: string, phrases: Phrase[]): Snippet {
-  const words = firstWordIndex(text, phrases) < 0 ? [] : wordsWithOffsets(text);
-  const highlights: Snippet['highlights'] = [];
-  for (let at = 0; at < words.length; at++) {
-    const found = phrases.find(({ words: wanted, prefix }) =>
-      wanted.every((word, offset) => {
-        const actual = words[at + offset]?.word;
-        return prefix && offset === wanted.length - 1 ? actual?.startsWith(word) : actual === word;
-      }),
-    );
-    const [first, last] = [words[at], words[at + (found?.words.length ?? 1) - 1]];
-    if (!found || !first || !last) continue;
-    highlights.push({ start: first.start, end: last.end });
-    at += found.words.length - 1;
-  }
-  return { text, highlights };
-}
-
-function clip(lines: string[]): string {
-  const text = lines
-    .map((line) => line.slice(0, 2 * SNIPPET_LENGTH))
-    .join(' ')
-    .replace(/\s+/g, ' ')
-    .trim();
-  return text.length > SNIPPET_LENGTH ? `${text.slice(0, SNIPPET_LENGTH).replace(/ \S{0,20}$/, '')}…` : text;
+/** The passage of an excerpt that has the most different matches, or else its start. */
+export function passageOf(excerpt: string, find: Finder): Snippet {
+  // The mark of a cut would make the text count as one with accents.
+  const { highlights: spans } = highlight(excerpt.endsWith('…') ? excerpt.slice(0, -1) : excerpt, find);
+  const within = (from: number, length: number) =>
+    spans.filter(({ start, end }) => start >= from && end <= from + length);
+  const starts = spans
+    .slice(0, STARTS_TRIED)
+    .map(({ start }) => (start > 2 * LEAD_LENGTH ? excerpt.lastIndexOf(' ', start - LEAD_LENGTH) + 1 : 0))
+    .map((from, at) => ((spans[at]?.start ?? 0) - from > 2 * LEAD_LENGTH ? (spans[at]?.start ?? 0) : from));
+  const variety = (from: number) =>
+    new Set(within(from, SNIPPET_LENGTH).map(({ start, end }) => excerpt.slice(start, end).toLowerCase()))
+      .size;
+  const from = (starts.length > 1 ? greatest(new Set(starts), variety) : starts[0]) ?? 0;
+  const text = shortened(excerpt.slice(from), SNIPPET_LENGTH);
+  return {
+    text,
+    highlights: within(from, text.length).map(({ start, end }) => ({ start: start - from, end: end - from })),
+  };
 }
 
 /**
@@ -83,34 +70,20 @@ function fieldsOf(lines: string[]): (TextField | undefined)[] {
   });
 }
 
-/** Whether a term searches a field that snippets are taken from. */
-export function isInSnippets({ fields }: TextTerm): boolean {
-  return fields.some((field) => SNIPPET_FIELDS.includes(field));
-}
-
-/** Returns the passage around the first match in the most preferred field, or else the start of the mail. */
-export function snippetOf(lines: string[], terms: TextTerm[]): Snippet {
+/** The passage around the first match in the most preferred field, or null. `finders` has one for each field to search. */
+export function snippetOf(lines: string[], finders: Map<TextField, Finder>): Snippet | null {
   const fields = fieldsOf(lines);
-  const anyWord = new RegExp([...terms.map(({ words }) => words[0]), '[^\\0-\\x7f]'].join('|'), 'i');
-  for (const field of SNIPPET_FIELDS) {
-    const phrases = terms.filter((term) => term.fields.includes(field));
-    for (let at = -1; phrases.length > 0 && (at = fields.indexOf(field, at + 1)) >= 0;) {
+  for (const [field, find] of finders) {
+    for (let at = -1; (at = fields.indexOf(field, at + 1)) >= 0;) {
       const line = lines[at] ?? '';
-      const hit = anyWord.test(line) ? firstWordIndex(line, phrases) : -1;
-      if (hit < 0) continue;
-      const start = hit > 2 * LEAD_LENGTH ? line.lastIndexOf(' ', hit - LEAD_LENGTH) + 1 || hit : 0;
+      const [hit] = highlight(line, find).highlights;
+      if (!hit) continue;
       const following = lines
         .slice(at + 1, at + 1 + LINES_AFTER_MATCH)
         .filter((_, offset) => fields[at + 1 + offset] === field);
-      const snippet = highlight(clip([line.slice(start), ...following]), phrases);
-      if (snippet.highlights.length > 0) return snippet;
+      const start = hit.start > EXCERPT_LENGTH / 2 ? hit.start : 0;
+      return passageOf(toExcerpt([line.slice(start), ...following]), find);
     }
   }
-  const opening: string[] = [];
-  for (let at = -1; opening.length < OPENING_LINES && (at = fields.indexOf('body', at + 1)) >= 0;) {
-    const line = lines[at] ?? '';
-    if (/^(?:diff |Index: )/.test(line)) break;
-    if (!/^\s*$|^From: |(?:wrote|writes):\s*$/.test(line)) opening.push(line);
-  }
-  return { text: clip(opening), highlights: [] };
+  return null;
 }

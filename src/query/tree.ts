@@ -76,6 +76,8 @@ export interface Phrase {
 export interface TextTerm extends Phrase {
   type: 'text';
   fields: readonly TextField[];
+  /** The text of a plain word, which has no prefix, quotes or star, in a query for the ranked search. */
+  plain?: string;
 }
 
 /** Matches the latest check of a context. Null stands for any. A star at the end of the context stands for any ending. */
@@ -95,8 +97,8 @@ export type Query =
   /** Matches the mail that represents each series in which some mail matches `part`. */
   | { type: 'series'; part: Query }
   | TextTerm
-  /** Matches the author, or a person named in a trailer such as Reviewed-by. */
-  | ({ type: 'credit'; role: string } & Phrase)
+  /** Matches the author, or a person named in a trailer such as Reviewed-by. Null stands for any role. */
+  | ({ type: 'credit'; role: string | null } & Phrase)
   | CheckTerm
   | { type: 'exact'; field: ExactField; value: string }
   /** Matches values from `from` up to, but not including, `to`. */

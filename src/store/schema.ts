@@ -173,14 +173,14 @@ export interface CoreTables
     is_from_patchwork: Bit;
   };
   messages: MessageRow;
-  facts: { id: number; extractor: number; json: string };
+  facts: { id: number; extractor: number; json: string; excerpt: string | null };
   message_lists: { list: string; message: number };
   /** The Message-IDs that mails refer to but the archive lacks. */
   awaited: { message_id: string; referrer: number };
   /** Mails whose threads must be assembled again, because something other than mail has changed. */
   unassembled: { message: number };
-  /** The series and pull requests of old mail that are yet to be settled; see `Marks`. */
-  unsettled: { id: number; mark: 'series' | 'pulls' | 'unlinked' | 'shifted' };
+  /** The series, threads and pull requests of old mail that are yet to be settled; see `Marks`. */
+  unsettled: { id: number; mark: 'series' | 'threads' | 'pulls' | 'unlinked' | 'shifted' };
   /** Pairs of addresses of one person, from the `.mailmap` of a repository or, with 0, from the settings. */
   aliases: { repository: number; address: string; same_as: string };
   /** The copy that the operator chose to show for a Message-ID. */
@@ -192,6 +192,10 @@ export interface CoreTables
   series_status: SeriesStatusRow;
   series_keys: { key: number; series: number };
   revisions: RevisionRow;
+  /** The id is the least of its threads', and the summary is a `DiscussionSummary` as JSON. */
+  discussions: { id: number; summary: string };
+  /** The other threads of each discussion. */
+  joined_threads: { thread: number; discussion: number };
   delegates: DelegateRow;
   corrections: LandingTables['corrections'] & ActionColumns;
 }

@@ -76,6 +76,8 @@ const CORE: Declarations<CoreTables> = {
   series_keys: { lifetime: 'derived', pagedBy: 'key', belongsTo: { series: 'series' } },
   series_status: { lifetime: 'derived', pagedBy: 'series', refersTo: { series: 'series' } },
   revisions: { lifetime: 'derived', pagedBy: 'later', refersTo: { later: 'series', earlier: 'series' } },
+  discussions: { lifetime: 'derived', pagedBy: 'id', refersTo: { id: 'mail' } },
+  joined_threads: { lifetime: 'derived', pagedBy: 'thread', refersTo: { thread: 'mail', discussion: 'mail' } },
   delegates: { lifetime: 'derived', pagedBy: 'message_id', belongsTo: { message_id: 'messageId' } },
   unsettled: { lifetime: 'work', pagedBy: 'id' },
   bases: { lifetime: 'work', pagedBy: 'series', refersTo: { series: 'series', repository: 'repository' } },

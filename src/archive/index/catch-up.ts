@@ -6,6 +6,7 @@ import { loadRows } from '../../store/index/messages.ts';
 import {
   clearUnassembled,
   countExtractedBefore,
+  hasExtractedBefore,
   listExtractedBefore,
   listUnassembled,
 } from '../../store/index/outdated.ts';
@@ -24,8 +25,8 @@ export function countOutdated(db: Database): Promise<number> {
   return countExtractedBefore(db, EXTRACTOR_VERSION);
 }
 
-export async function hasOutdated(db: Database): Promise<boolean> {
-  return (await listExtractedBefore(db, EXTRACTOR_VERSION, 1)).length > 0;
+export function hasOutdated(db: Database): Promise<boolean> {
+  return hasExtractedBefore(db, EXTRACTOR_VERSION);
 }
 
 /** Reads some of the mail again that an earlier release indexed. Returns how many copies it read. */

@@ -9,7 +9,7 @@ import type { ExtractedMail } from '../parse/extract.ts';
 export const NO_STATE = { state: null, state_reason: null, state_source: null };
 const OUTSIDE_SERIES = { series: null, position: null, version: null, replaced: 0, ...NO_STATE } as const;
 
-/** Stores the replies that change no other mail, and returns the rest of the mails and the series that were answered. */
+/** Stores the replies that change no other mail, and returns their rows, the other mails and the answered series. */
 export async function placePlainReplies(db: Database, arrived: ExtractedMail[]) {
   const replies = arrived.filter(({ facts }) => facts.kind === 'reply' && !facts.reviews && !facts.fixes);
   const awaited = await filterAwaited(
@@ -39,6 +39,7 @@ export async function placePlainReplies(db: Database, arrived: ExtractedMail[]) 
   );
   return {
     rest: arrived.filter(({ id }) => !placed.has(id)),
+    rows,
     answered: discussed.flatMap(({ series }) => series ?? []),
   };
 }

@@ -70,8 +70,13 @@ export async function reassemble(
   changed: MessageRow[],
 ): Promise<Change[]> {
   const { db } = tx;
-  const { rest: arrived, answered } =
-    changed.length === 0 ? await placePlainReplies(db, extracts) : { rest: extracts, answered: [] };
+  const {
+    rest: arrived,
+    rows: replies,
+    answered,
+  } = changed.length === 0
+    ? await placePlainReplies(db, extracts)
+    : { rest: extracts, rows: [], answered: [] };
   const aliases = await loadAliases(db);
   const newMails = arrived.map(({ id, facts }) => ({ ...facts, id }));
   const affected = await loadAffectedMails(db, newMails, changed);
@@ -103,6 +108,12 @@ export async function reassemble(
   const marks = tx.marks();
   marks.addSeries([...answered, ...retied, ...formerSeries, ...series.map((each) => each.series.key.id)]);
   marks.addMails([...newRows, ...changed]);
+  marks.addThreadsOf([
+    ...replies,
+    ...changed,
+    ...storedRows.values(),
+    ...placements.map(({ root }) => ({ thread: root.id })),
+  ]);
   // Mail that is read again must be linked again, since the rules may have changed.
   await saveSeries(db, marks, series, former, changed.length > 0);
   if (changed.length > 0) await clearUnassembled(db, [...storedRows.keys()]);

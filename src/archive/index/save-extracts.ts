@@ -42,7 +42,12 @@ export async function saveExtracts(tx: Transaction, extracts: ExtractedMail[]): 
   await insertRows(
     db,
     'facts',
-    shown.map(({ id, facts }) => ({ id, extractor: EXTRACTOR_VERSION, json: toFactsJson(facts) })),
+    shown.map(({ id, facts, excerpt }) => ({
+      id,
+      extractor: EXTRACTOR_VERSION,
+      json: toFactsJson(facts),
+      excerpt,
+    })),
   );
   await insertRows(
     db,

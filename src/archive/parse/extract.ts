@@ -12,10 +12,12 @@ import { asksToBeIgnored } from '../../patch/notice.ts';
 import { hashKeptText, isFromPatchwork } from '../../patch/patchwork-copy.ts';
 import { isSignedOffByAuthor } from '../../patch/record.ts';
 import { splitCombined } from '../../patch/trailers.ts';
+import { termsByLevel } from '../../query/levels.ts';
 import { wordsOf } from '../../query/words.ts';
 import { TEXT_FORMS, type TextForm } from '../../store/dialect/text-forms.ts';
 import { bit, type CreditRow, type MessageRow } from '../../store/schema.ts';
 import { compress, decompress } from './compression.ts';
+import { rankedText } from './ranked-text.ts';
 import { searchText } from './search-text.ts';
 import { Stages } from './stages.ts';
 
@@ -60,6 +62,8 @@ export interface ExtractedMail {
   credits: CreditRow[];
   /** What plug-ins keep of it, by their names. */
   summaries: Record<string, unknown>;
+  /** The start of what its sender wrote. */
+  excerpt: string;
   /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
   /** The mail as it is stored, if it was given raw. */
@@ -182,7 +186,10 @@ export function extract(
       Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),
     )
     .add('deflated', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
-    .add('text', ({ analysis }) => TEXT_FORMS[form](searchText(analysis)))
+    .add('ranked', ({ analysis, facts, columns }) => rankedText(analysis, facts, columns.intent))
+    .add('excerpt', ({ ranked }) => ranked.excerpt)
+    .add('levels', ({ ranked }) => termsByLevel(ranked))
+    .add('text', ({ analysis, levels }) => TEXT_FORMS[form](searchText(analysis), levels))
     .run(
       [
         'facts',
@@ -193,6 +200,7 @@ export function extract(
         'keptTextHashes',
         'credits',
         'summaries',
+        'excerpt',
         'text',
         'deflated',
       ],

@@ -16,12 +16,19 @@ export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | '
 export type MailRow = Badges &
   Pick<Summary, 'messageId' | 'subject' | 'from' | 'date' | 'kind' | 'title' | 'delegate' | 'lists'>;
 
+export interface Excerpted {
+  id: number;
+  subject: string | null;
+  /** Null until a mail of an older format has been read again. */
+  excerpt: string | null;
+}
+
 /** The mails with these ids or in these threads, in no order. */
 export async function readMailRows(
   db: Database,
   column: 'id' | 'thread',
   values: number[],
-): Promise<{ facts: MailFacts; mail: MailRow }[]> {
+): Promise<(Excerpted & { facts: MailFacts; mail: MailRow })[]> {
   const rows = (await loadRowsBy[column](db, values)).map((row) => ({
     row,
     facts: parseFacts(row.json, row),
@@ -48,6 +55,6 @@ export async function readMailRows(
       delegate: row.state && row.delegate,
       lists: splitLists(row.lists),
     };
-    return { facts, mail };
+    return { id: row.id, subject: facts.subject, excerpt: row.excerpt, facts, mail };
   });
 }

@@ -1,17 +1,97 @@
-import { listHints, namedContexts, prefixHints, unknownContextHint, type Hint } from '../../query/hints.ts';
+import { greatest } from 'd3-array';
+import {
+  dateHints,
+  listHints,
+  namedContexts,
+  prefixHints,
+  unknownContextHint,
+  type Hint,
+} from '../../query/hints.ts';
+import { parseQuery } from '../../query/parse.ts';
+import { flagsOf, toExactQuery, type WantedTerm } from '../../query/ranked-query.ts';
 import { readReferences } from '../../query/reference.ts';
+import { spellingsOf } from '../../query/spelling.ts';
+import { tokenise } from '../../query/tokens.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import { findLandedAs } from '../../store/read/landed-as.ts';
-import { loadListNames } from '../../store/read/lists.ts';
+import { loadExtent, loadListNames } from '../../store/read/lists.ts';
 import type { Database } from '../../store/schema.ts';
 import { isKnownContext } from '../../store/search/checks.ts';
+import { findSome } from '../../store/search/found.ts';
+
+/** Each unknown word costs some hundred lookups, and a pasted log may have many. */
+const MAX_CORRECTED_WORDS = 2;
+/** Spellings are compared by how many mails have them, up to this many. */
+const MAILS_COUNTED = 200;
+const PERSON_PREFIX = /^(?:person|involves|f|from|author|[a-z-]+-by)$/;
 
 /** Says where a valid query probably does not say what was meant. A caller may have the archive's `lists` already. */
 export async function findHints(db: Database, q: string, lists?: string[]): Promise<Hint[]> {
-  const hints = [...prefixHints(q), ...listHints(q, lists ?? (await loadListNames(db)))];
+  const hints = [...prefixHints(q), ...listHints(q, lists ?? (await loadListNames(db))), ...dateHints(q)];
   for (const context of namedContexts(q))
     if (!(await isKnownContext(db, context))) hints.push(unknownContextHint(context));
   return hints;
+}
+
+/** For a search that found nothing: hints at the first term for a person that holds only a part of a name or address. */
+export async function findPersonHints(store: Store, q: string): Promise<Hint[]> {
+  const tokens = tokenise(q, true);
+  const at = tokens.findIndex(({ type, text }) => type === 'field' && PERSON_PREFIX.test(text));
+  const [field, value, next] = at < 0 ? [] : tokens.slice(at);
+  if (!field || value?.type !== 'value' || !/^[^"“”*]*\w{3}[^"“”*]*$/.test(value.text)) return [];
+  const ids = { first: 0, last: (await loadExtent(store.read)).lastId };
+  const finds = async (term: string) => (await findSome(store, parseQuery(term, 0), ids, 1)).length > 0;
+  if (await finds(`${field.text}:"${value.text}"`)) return [];
+  const isAddress = field.text === 'person';
+  const text = /[\s()]/.test(value.text) ? `"${value.text}"` : value.text;
+  const meant = `${isAddress ? 'involves' : field.text}:${text}*`;
+  const query = `${q.slice(0, field.position)}${meant} ${next ? q.slice(next.position) : ''}`.trim();
+  const message = `nobody matches "${value.text}" there, since "${field.text}:" takes ${isAddress ? 'a whole address' : 'whole words of a name or address'}`;
+  return [{ message, query: (await finds(meant)) ? query : null }];
+}
+
+interface RankedSearch {
+  q: string;
+  list: string | undefined;
+  newestId: number;
+  unknown: WantedTerm[];
+}
+
+async function findSpellingHints(
+  store: Store,
+  { q, list, newestId, unknown }: RankedSearch,
+): Promise<Hint[]> {
+  const words = unknown.flatMap(({ exact }) => exact?.words ?? []).filter((word) => /^[a-z]/.test(word));
+  const hints: Hint[] = [];
+  let meant = q;
+  for (const word of words.slice(0, MAX_CORRECTED_WORDS)) {
+    const spellings = [...spellingsOf(word)];
+    const terms = spellings.map(([term]) => term);
+    const scope = { first: 0, last: newestId, list };
+    const postings = await store.fullText.postings(store.read, terms, scope, MAILS_COUNTED);
+    const known = spellings.map(([, spelling], at) => ({ spelling, mails: postings[at]?.ids.length ?? 0 }));
+    const best = greatest(known, ({ mails }) => mails);
+    if (best?.mails) meant = meant.replace(new RegExp(`(?<![\\w:])${word}\\b`, 'i'), best.spelling);
+    hints.push({ message: `no mail has the word "${word}"`, query: null });
+  }
+  const message = hints.map((hint) => hint.message).join(', and ');
+  return hints.length > 0 ? [{ message, query: meant === q ? null : meant }] : [];
+}
+
+export async function findRankedHints(store: Store, search: RankedSearch, lists: string[]): Promise<Hint[]> {
+  const { q } = search;
+  // Options such as -O2 and -fno-common are hardly meant to exclude.
+  const minus = flagsOf(q).find(({ text }) => /^-[a-z]{3}\w*$/.test(text));
+  const excluding = minus && {
+    message: `"${minus.text}" was searched for as a word; to leave a word out, write NOT before it`,
+    query: null,
+  };
+  return [
+    ...(await findHints(store.read, toExactQuery(q), lists)),
+    ...(await findSpellingHints(store, search)),
+    ...(excluding ? [excluding] : []),
+  ];
 }
 
 /** The Message-ID of the mail that a pasted Message-ID, commit id or URL stands for. */

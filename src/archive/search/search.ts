@@ -1,19 +1,20 @@
 import { index } from 'd3-array';
 import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
-import type { Snippet } from '../../query/snippet.ts';
+import type { Snippet } from '../../query/highlight.ts';
 import { allOf, EVERYTHING, withKnownLists, type Order, type Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadExtent } from '../../store/read/lists.ts';
+import { loadExcerpts } from '../../store/read/mail-rows.ts';
 import type { MessageRow } from '../../store/schema.ts';
-import { findHits, type Hit } from '../../store/search/hits.ts';
+import { findHits } from '../../store/search/hits.ts';
 import { findAll, loadThreadIds } from '../../store/search/matching.ts';
-import { BadInput } from '../errors.ts';
 import { readMailRows, type MailRow } from '../read/mail-rows.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readManySeries } from '../read/series-record.ts';
-import { findHints, findPastedMail } from './hints.ts';
-import { readSnippets } from './snippets.ts';
+import { decodeCursor, encodeCursor } from './cursor.ts';
+import { findHints, findPastedMail, findPersonHints } from './hints.ts';
+import { findersOf, readSnippets } from './snippets.ts';
 
 export { MANY_MATCHES } from '../../store/search/hits.ts';
 
@@ -48,26 +49,7 @@ export interface ResultPage extends Paging {
   hints: Hint[];
 }
 
-interface Cursor extends Hit {
-  newestId: number;
-  now: number;
-  isBackwards: boolean;
-}
-
-function encodeCursor({ score, date, id, newestId, now, isBackwards }: Cursor): string {
-  const text = [score, date, id, newestId, now].join() + (isBackwards ? '<' : '');
-  return Buffer.from(text).toString('base64url');
-}
-
-export function decodeCursor(cursor: string): Cursor {
-  const text = Buffer.from(cursor, 'base64url').toString();
-  if (!/^-?\d{1,15}(?:,-?\d{1,15}){4}<?$/.test(text))
-    throw new BadInput('the cursor is not one that a search gave; start again without it');
-  const [score = 0, date = 0, id = 0, newestId = 0, now = 0] = text.replace('<', '').split(',').map(Number);
-  return { score, date, id, newestId, now, isBackwards: text.endsWith('<') };
-}
-
-function onList(query: Query, list: string | undefined): Query {
+export function onList(query: Query, list: string | undefined): Query {
   return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
 }
 
@@ -126,8 +108,21 @@ async function readItems(
   snippets = true,
 ): Promise<SearchPage['items']> {
   const stored = await loadMailsInOrder(db, ids);
-  const passages = await readSnippets(db, snippets ? stored.map(({ row }) => row.id) : [], query);
+  const excerpts = await loadExcerpts(db, snippets ? ids : []);
+  const mails = stored.map(({ row: { id }, facts: { subject } }) => ({
+    id,
+    subject,
+    excerpt: excerpts.get(id) ?? null,
+  }));
+  const passages = await readSnippets(db, snippets ? mails : [], findersOf(query));
   return (await summarise(db, stored)).map((summary, at) => ({ ...summary, snippet: passages[at] ?? null }));
+}
+
+async function readHints(store: Store, q: string, lists: string[], { total }: Paging): Promise<Hint[]> {
+  return [
+    ...(await findHints(store.read, q, lists)),
+    ...(total === 0 ? await findPersonHints(store, q) : []),
+  ];
 }
 
 export async function search(store: Store, options: SearchOptions): Promise<SearchPage> {
@@ -135,21 +130,19 @@ export async function search(store: Store, options: SearchOptions): Promise<Sear
   return {
     items: await readItems(store, ids, query, options.snippets),
     ...paging,
-    hints: await findHints(store.read, options.q, lists),
+    hints: await readHints(store, options.q, lists, paging),
   };
 }
 
 export async function searchRows(store: Store, options: SearchOptions): Promise<ResultPage> {
   const { ids, query, lists, ...paging } = await findPage(store, options);
-  const rows = index(await readMailRows(store.read, 'id', ids), ({ facts }) => facts.id);
-  const snippets = await readSnippets(store.read, options.snippets === false ? [] : ids, query);
+  const byId = index(await readMailRows(store.read, 'id', ids), ({ id }) => id);
+  const rows = ids.flatMap((id) => byId.get(id) ?? []);
+  const snippets = await readSnippets(store.read, options.snippets === false ? [] : rows, findersOf(query));
   return {
-    items: ids.flatMap((id, at) => {
-      const row = rows.get(id)?.mail;
-      return row ? { ...row, snippet: snippets[at] ?? null } : [];
-    }),
+    items: rows.map(({ mail }, at) => ({ ...mail, snippet: snippets[at] ?? null })),
     ...paging,
-    hints: await findHints(store.read, options.q, lists),
+    hints: await readHints(store, options.q, lists, paging),
   };
 }
 

@@ -1,17 +1,36 @@
 import { UnreadableMail } from '../../mail/limits.ts';
 import { readMailTexts } from '../../mail/mail.ts';
 import { joinLines } from '../../patch/section.ts';
-import { isInSnippets, snippetOf, type Snippet } from '../../query/snippet.ts';
-import { positiveTextTerms, type Query } from '../../query/tree.ts';
+import { highlight, phraseFinder, type Finder, type Snippet } from '../../query/highlight.ts';
+import { passageOf, SNIPPET_FIELDS, snippetOf } from '../../query/snippet.ts';
+import { positiveTextTerms, type Query, type TextField } from '../../query/tree.ts';
 import { deflatedStartsOf } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
 import { decompressStart } from '../parse/compression.ts';
+import type { Excerpted } from '../read/mail-rows.ts';
 
 /** A snippet is sought in only this many compressed bytes of a mail. Reading more would hold up the whole page. */
 const loadSearched = deflatedStartsOf(32_000);
-const loadOpenings = deflatedStartsOf(6000);
 /** Those bytes can grow a thousandfold, and so can an attachment inside them. */
 const UNPACKED_BYTES = 128_000;
+
+/** What to look for in a subject, and in each field that a snippet can come from, in order of preference. */
+export interface Finders {
+  subject: Finder;
+  fields: Map<TextField, Finder>;
+}
+
+const FINDS_NOTHING: Finder = () => [];
+
+export function findersOf(query: Query): Finders {
+  const terms = positiveTextTerms(query);
+  const termsIn = (field: TextField) => terms.filter(({ fields }) => fields.includes(field));
+  const searched = SNIPPET_FIELDS.filter((field) => termsIn(field).length > 0);
+  return {
+    subject: phraseFinder(termsIn('subject')),
+    fields: new Map(searched.map((field) => [field, phraseFinder(termsIn(field))])),
+  };
+}
 
 async function parseLines(raw: Buffer): Promise<string[]> {
   try {
@@ -22,13 +41,24 @@ async function parseLines(raw: Buffer): Promise<string[]> {
   }
 }
 
-/** Returns a snippet for each mail, in order. */
-export async function readSnippets(db: Database, ids: number[], query: Query): Promise<(Snippet | null)[]> {
-  const terms = positiveTextTerms(query).filter(isInSnippets);
-  const snippets = new Map<number, Snippet>();
-  for (const { id, start } of await (terms.length > 0 ? loadSearched : loadOpenings)(db, ids)) {
-    const raw = decompressStart(start).subarray(0, UNPACKED_BYTES);
-    snippets.set(id, snippetOf(await parseLines(raw), terms));
+/** Returns a snippet for each mail, in order. A mail is unpacked only if neither its excerpt nor its subject has a match. */
+export async function readSnippets(db: Database, mails: Excerpted[], { subject, fields }: Finders) {
+  const inExcerpt = fields.get('body') ?? FINDS_NOTHING;
+  const snippets = new Map<number, Snippet>(
+    mails.map(({ id, excerpt }) => [id, passageOf(excerpt ?? '', inExcerpt)]),
+  );
+  const unexplained = mails.filter(
+    (mail) =>
+      fields.size > 0 &&
+      snippets.get(mail.id)?.highlights.length === 0 &&
+      highlight(mail.subject ?? '', subject).highlights.length === 0,
+  );
+  for (const { id, start } of await loadSearched(
+    db,
+    unexplained.map((mail) => mail.id),
+  )) {
+    const snippet = snippetOf(await parseLines(decompressStart(start).subarray(0, UNPACKED_BYTES)), fields);
+    if (snippet) snippets.set(id, snippet);
   }
-  return ids.map((id) => snippets.get(id) ?? null);
+  return mails.map(({ id }) => snippets.get(id) ?? null);
 }

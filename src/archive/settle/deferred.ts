@@ -8,7 +8,7 @@ import { Marks } from './marks.ts';
 export const MAX_DEFERRED = 8000;
 
 export function deferMarks(db: Database, marks: Marks): Promise<void> {
-  const rows = (['series', 'pulls', 'unlinked', 'shifted'] as const).flatMap((mark) =>
+  const rows = (['series', 'threads', 'pulls', 'unlinked', 'shifted'] as const).flatMap((mark) =>
     [...marks[mark]].map((id) => ({ id, mark })),
   );
   return addUnsettled(db, rows);

@@ -5,6 +5,8 @@ export type MarkedMail = Pick<MessageRow, 'id' | 'message_id' | 'kind' | 'series
 /** What writers have touched since series were last settled. A mail or a series may be gone. */
 export class Marks {
   readonly series = new Set<number>();
+  /** Threads that gained or lost a mail. */
+  readonly threads = new Set<number>();
   readonly mails: MarkedMail[] = [];
   /** Series with a new fingerprint, which must be linked to their other revisions. */
   readonly unlinked = new Set<number>();
@@ -12,7 +14,9 @@ export class Marks {
   readonly shifted = new Set<number>();
 
   get isEmpty(): boolean {
-    return this.series.size + this.mails.length + this.unlinked.size + this.shifted.size === 0;
+    return (
+      this.series.size + this.threads.size + this.mails.length + this.unlinked.size + this.shifted.size === 0
+    );
   }
 
   get pulls(): number[] {
@@ -21,6 +25,10 @@ export class Marks {
 
   addSeries(ids: Iterable<number>): void {
     for (const id of ids) this.series.add(id);
+  }
+
+  addThreadsOf(mails: Iterable<Pick<MessageRow, 'thread'>>): void {
+    for (const { thread } of mails) this.threads.add(thread);
   }
 
   /** Marks these mails with their series. */

@@ -2,6 +2,7 @@
 import type { Database } from '../../store/schema.ts';
 import { ofType, type Change } from './changes.ts';
 import { settleDelegates } from './delegates.ts';
+import { settleDiscussions } from './discussions.ts';
 import { linkRevisions } from './link-revisions.ts';
 import type { Marks } from './marks.ts';
 import { findSuperseded, judgeSeries, saveStates, type Member } from './states.ts';
@@ -29,5 +30,7 @@ export async function settleSeries(db: Database, marks: Marks, reported: Change[
     ...(await settleDelegates(db, marks, mails)),
     ...(arrived.size > 0 ? findSuperseded(series) : []),
   ];
+  marks.addThreadsOf(mails.map(({ row }) => row));
+  await settleDiscussions(db, marks);
   return { series, changes };
 }

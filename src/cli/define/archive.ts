@@ -42,11 +42,14 @@ export function defineArchiveCommands(program: Command): void {
   program
     .command('search')
     .description('search the archive')
-    .argument('<query...>', 'such as: removed:redir_tbl_size file:opensm/ (put -- before a -term)')
+    .argument('[query...]', 'such as: removed:redir_tbl_size file:opensm/ (put -- before a -term)')
+    .addOption(
+      new Option('--discussions', 'rank discussions by these words, or list the latest').conflicts('sort'),
+    )
     .addOption(jsonOption())
     .option(
       '--limit <n>',
-      'print at most this many mails',
+      'print at most this many results',
       (typed) => wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
       DEFAULT_SEARCH_LIMIT,
     )

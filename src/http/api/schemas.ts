@@ -220,7 +220,7 @@ const summary = {
 };
 export const Summary = Type.Object(summary);
 
-const Snippet = Type.Object({
+export const Snippet = Type.Object({
   text,
   highlights: Type.Array(Type.Object({ start: count, end: count }), {
     description: 'Spans of the text, in UTF-16 code units',

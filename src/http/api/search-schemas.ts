@@ -1,5 +1,17 @@
 import Type from 'typebox';
-import { count, nullable, nullableText, SearchPage, text, time } from './schemas.ts';
+import {
+  count,
+  mailIdentity,
+  nullable,
+  nullableText,
+  paging,
+  Person,
+  SearchPage,
+  Snippet,
+  State,
+  text,
+  time,
+} from './schemas.ts';
 import { QueuePage, SeriesPage } from './series-schemas.ts';
 
 const PersonRecord = Type.Object({
@@ -35,6 +47,35 @@ export const Hints = Type.Array(
 export const SearchResults = Type.Object({
   ...SearchPage.properties,
   previous: nullable(Type.String({ description: 'The cursor of the page before' })),
+  hints: Hints,
+});
+
+const Discussion = Type.Object(
+  {
+    ...Type.Omit(Type.Object(mailIdentity), ['kind']).properties,
+    lists: Type.Array(text),
+    snippet: nullable(Snippet),
+    title: nullableText,
+    head: Type.String({ description: 'The Message-ID of the mail that gives the title' }),
+    mails: count,
+    series: count,
+    people: count,
+    named: Type.Array(Person, { description: 'Who started it, and who else wrote most' }),
+    started: time,
+    lastActivity: time,
+    outcome: nullable(
+      Type.Object(
+        { messageId: text, version: nullable(Type.Number()), state: State, commit: nullableText },
+        { description: 'What became of its latest series or pull request' },
+      ),
+    ),
+  },
+  { description: 'The fields up to `snippet` are those of its best mail' },
+);
+
+export const DiscussionResults = Type.Object({
+  items: Type.Array(Discussion),
+  next: paging.next,
   hints: Hints,
 });
 

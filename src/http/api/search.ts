@@ -11,7 +11,7 @@ import {
   pageParameters,
   strictObject,
 } from './route-schemas.ts';
-import { Activity, Lists, PersonWithAddresses, SearchResults } from './search-schemas.ts';
+import { Activity, DiscussionResults, Lists, PersonWithAddresses, SearchResults } from './search-schemas.ts';
 
 export function searchRoutes(api: Server, context: Context): void {
   const { reads } = context;
@@ -43,6 +43,21 @@ export function searchRoutes(api: Server, context: Context): void {
         reply,
       );
     },
+  );
+
+  api.get(
+    '/discussions',
+    {
+      schema: {
+        tags,
+        operationId: 'searchDiscussions',
+        summary: 'Find the discussions that best match some words, or list the latest',
+        querystring: strictObject({ ...filterParameters, ...pageParameters }),
+        response: okResponse(DiscussionResults),
+      },
+    },
+    async ({ query: { q = '', limit = DEFAULT_PAGE_SIZE, cursor, list } }, reply) =>
+      reads.json('discussions', { q, limit, cursor, list: await filterOf(list) }, reply),
   );
 
   api.get(

@@ -3,7 +3,7 @@ import type { CheckSummary } from '../../archive/read/check-summary.ts';
 import { formatAge } from '../../archive/phrases/age.ts';
 import type { Badges } from '../../archive/read/mail-rows.ts';
 import type { Person } from '../../mail/person.ts';
-import type { Snippet } from '../../query/snippet.ts';
+import type { Snippet } from '../../query/highlight.ts';
 import type { Tally } from '../../store/read/credits.ts';
 import type { Links } from '../links.ts';
 

@@ -1,39 +1,49 @@
 import { STATES, type Order } from '../../query/tree.ts';
-import type { Links } from '../links.ts';
-import { splitControls, type Control } from './controls.ts';
+import { readControls, ROLES, type Control } from './controls.ts';
+import { SEARCH_FORM } from './layout.tsx';
 
-const TEXT_CONTROLS: [Control, label: string, placeholder: string][] = [
-  ['person', 'Person', 'name or email'],
-  ['path', 'Path', 'lib/ or ^lib/'],
-  ['after', 'From date', 'YYYY-MM-DD'],
-  ['before', 'Before date', 'YYYY-MM-DD'],
-];
+/** The parameters that choose between discussions and mails. With neither, the query does. */
+export type SearchView = { view?: 'discussions'; sort?: Order };
 
-/** A form for the common filters. The route writes its fields into the query. */
-export function FilterControls({ links, q, sort }: { links: Links; q: string; sort: Order }) {
-  const { rest, values } = splitControls(q);
+/** The common filters. They belong to the search box's form, and the route writes them into its query. */
+export function FilterControls({ q, view }: { q: string; view: SearchView }) {
+  const values = readControls(q);
+  const text = (name: Control, label: string, placeholder: string) => (
+    <label>
+      {label}
+      <input
+        form={SEARCH_FORM}
+        name={name}
+        value={values[name]}
+        placeholder={placeholder}
+        autocapitalize="off"
+      />
+    </label>
+  );
+  const choice = (name: 'role' | 'state', label: string, options: (readonly [string, string])[]) => (
+    <label>
+      {label}
+      <select form={SEARCH_FORM} name={name}>
+        {options.map(([value, shown]) => (
+          <option value={value} selected={value === values[name]?.toLowerCase()}>
+            {shown}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
   return (
-    <form class="controls" action={links.root} aria-label="Narrow the search">
-      <input type="hidden" name="q" value={rest} />
-      <input type="hidden" name="sort" value={sort} />
-      {TEXT_CONTROLS.map(([name, label, placeholder]) => (
-        <label>
-          {label}
-          <input name={name} value={values[name]} placeholder={placeholder} autocapitalize="off" />
-        </label>
+    <div class="controls" role="group" aria-label="Narrow the search">
+      {Object.entries({ shown: q, ...view }).map(([name, value]) => (
+        <input form={SEARCH_FORM} type="hidden" name={name} value={value} />
       ))}
-      <label>
-        State
-        <select name="state">
-          <option value="">any</option>
-          {STATES.map((state) => (
-            <option value={state} selected={state === values.state?.toLowerCase()}>
-              {state}
-            </option>
-          ))}
-        </select>
-      </label>
-      <button>Filter</button>
-    </form>
+      {text('person', 'Person', 'name or address')}
+      {choice('role', 'Role', [...ROLES])}
+      {text('path', 'Path', 'lib/ or ^lib/')}
+      {text('after', 'From date', 'YYYY-MM-DD')}
+      {text('before', 'Before date', 'YYYY-MM-DD')}
+      {choice('state', 'State', [['', 'any'], ...STATES.map((state) => [state, state] as const)])}
+      <button form={SEARCH_FORM}>Filter</button>
+    </div>
   );
 }

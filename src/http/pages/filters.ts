@@ -1,7 +1,11 @@
+import { isValidQuery } from '../../query/parse.ts';
 import { tokenise, type Token } from '../../query/tokens.ts';
 
 /** A mail is of one kind, so choosing one of these drops the others. */
 const KINDS = ['is:patch', 'is:cover', 'is:reply', 'is:pull'];
+
+/** The form is also shown beside a query that has a mistake. */
+const tokensOf = (q: string) => tokenise(q, !isValidQuery(q));
 
 function outsideBrackets(tokens: Token[]): Token[] {
   let depth = 0;
@@ -15,13 +19,13 @@ function outsideBrackets(tokens: Token[]): Token[] {
 
 /** Whether the query has an OR outside brackets, so that no term of it applies to all of it. */
 export function hasOpenOr(q: string): boolean {
-  return outsideBrackets(tokenise(q)).some(({ type }) => type === 'OR');
+  return q.includes('OR') && outsideBrackets(tokensOf(q)).some(({ type }) => type === 'OR');
 }
 
 /** The `field:value` terms that apply to the whole query, each with the query that is left without it. */
 export function findFilters(q: string): { field: string; value: string; rest: string }[] {
-  if (hasOpenOr(q)) return [];
-  const tokens = tokenise(q);
+  if (!q.includes(':') || hasOpenOr(q)) return [];
+  const tokens = tokensOf(q);
   return outsideBrackets(tokens).flatMap((token) => {
     const at = tokens.indexOf(token);
     const [before, value, after, following] = [tokens[at - 1], ...tokens.slice(at + 1, at + 4)];

@@ -11,7 +11,7 @@ function Queries({ examples, links }: { examples: Example[]; links?: Links }) {
         <>
           <dt>
             {links ? (
-              <a href={links.search({ q })} rel="nofollow">
+              <a href={links.search({ q, sort: 'date' })} rel="nofollow">
                 <code>{q}</code>
               </a>
             ) : (

@@ -4,6 +4,8 @@ import { ALL_LISTS, API_DOCS, type Links } from '../links.ts';
 import { AccountLinks, TriageScript } from './triage/account-links.tsx';
 import { DoneNotice } from './triage/history.tsx';
 
+export const SEARCH_FORM = 'search';
+
 interface LayoutProps {
   title: string;
   links: Links;
@@ -43,7 +45,7 @@ export function Layout({
             </a>
             <a href={links.root}>{listName}</a>
           </nav>
-          <form action={links.root} role="search">
+          <form id={SEARCH_FORM} action={links.root} role="search">
             <input
               type="search"
               name="q"

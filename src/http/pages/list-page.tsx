@@ -17,7 +17,7 @@ import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
 export const QUEUE_PARTS = [...TURNS, 'silent'] as const;
-export const LIST_VIEWS = ['queue', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
+export const LIST_VIEWS = ['queue', 'discussions', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
 export type ListView = (typeof LIST_VIEWS)[number];
 
 interface FrameProps {
@@ -27,7 +27,7 @@ interface FrameProps {
   children: ComponentChildren;
 }
 
-function ListFrame({ links, view, q, children }: FrameProps) {
+export function ListFrame({ links, view, q, children }: FrameProps) {
   const title = links.list === ALL_LISTS ? 'All lists' : links.list;
   const tab = (name: ListView, label: string) => ({
     label,
@@ -40,6 +40,7 @@ function ListFrame({ links, view, q, children }: FrameProps) {
       <Tabs
         tabs={[
           tab('queue', 'Queue'),
+          tab('discussions', 'Discussions'),
           tab('open', 'Open series'),
           tab('all', 'All series'),
           { label: 'Open pull requests', href: links.search({ q: 'is:pull is:open' }), current: false },

@@ -3,13 +3,15 @@ import { NotFound } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import { findPastedMail } from '../../archive/search/hints.ts';
 import { findSamplePatch } from '../../archive/search/sample.ts';
+import { isPlainQuery } from '../../query/ranked-query.ts';
 import { ORDERS, QueryError } from '../../query/tree.ts';
 import type { Context, Server } from '../context.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { byList, isList, resolveListScope, scopeOf } from '../list-scope.ts';
 import { sendMatchingFeed, sendMatchingMbox } from '../lore/search-results.ts';
 import { originOf } from '../origin.ts';
-import { CONTROLS, joinControls } from './controls.ts';
+import { applyControls, CONTROLS } from './controls.ts';
+import type { SearchView } from './filter-controls.tsx';
 import { helpPage } from './help.tsx';
 import { homePage } from './home-page.tsx';
 import { LIST_VIEWS, QUEUE_PARTS, type ListView } from './list-page.tsx';
@@ -30,7 +32,9 @@ const ListQuery = Type.Object({
   view: Type.Optional(Type.Enum([...LIST_VIEWS])),
   page: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_PAGE })),
   count: Type.Optional(Type.Literal('all')),
-  // The fields of the filter form.
+  // The filters, and the query that they were shown for.
+  shown: optionalText,
+  role: optionalText,
   person: optionalText,
   path: optionalText,
   after: optionalText,
@@ -48,29 +52,46 @@ export function listRoutes(server: Server, context: Context): void {
   server.get('/:list/', { schema: { params: byList, querystring: ListQuery } }, async (request, reply) => {
     const { list } = request.params;
     if (!(await isList(context, list))) {
+      if (await isList(context, list.toLowerCase()))
+        return reply.redirect(linksOf(list.toLowerCase()).root + request.url.replace(/^[^?]*/, ''));
       const row = await requireMail(context.store.read, list).catch(() => null);
       if (!row) throw new NotFound(`the archive has no list or Message-ID "${list}"`);
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }
     const scope = scopeOf(list);
-    const isFiltered = CONTROLS.some((control) => control in request.query);
-    const { q = isFiltered ? '' : undefined, cursor, sort = 'date', view, page, count, x } = request.query;
+    const { q, shown = '', cursor, sort, view, page, count, x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
+    const chosen: SearchView = view === 'discussions' ? { view } : sort ? { sort } : {};
+    if (CONTROLS.some((control) => control in request.query)) {
+      const filtered = applyControls(q ?? '', shown, request.query);
+      // Only new words in the box are a new search, for which the query chooses the view.
+      const isNewSearch = 'shown' in request.query && filtered === q?.trim() && filtered !== shown.trim();
+      return reply.redirect(scope.links.search({ q: filtered, ...(!isNewSearch && chosen) }));
+    }
     const start = QUEUE_VIEWS.includes(view) ? { cursor: undefined, place: cursor, page } : { cursor };
-    const listing = { list, view: view ?? 'queue', ...start };
-    if (q === undefined) return sendPage(reply, await reads('listPage', listing, reply));
-    const pasted = isFiltered ? undefined : await findPastedMail(context.store.read, q);
+    const pasted = q && (await findPastedMail(context.store.read, q));
     if (pasted) return reply.redirect(scope.links.mail(pasted));
+    function render(): Promise<string> {
+      if (view === 'discussions' || (q && !view && !sort && !count && isPlainQuery(q, Date.now())))
+        return reads('discussionsPage', { list, q: q ?? '', cursor }, reply);
+      if (q === undefined || QUEUE_VIEWS.includes(view))
+        return reads(
+          'listPage',
+          { list, view: view ?? 'queue', ...start, ...(q !== undefined && { q }) },
+          reply,
+        );
+      return reads(
+        'searchPage',
+        { list, q, order: sort ?? 'date', cursor, countsAll: count === 'all' },
+        reply,
+      );
+    }
     try {
-      if (isFiltered) return reply.redirect(scope.links.search({ q: joinControls(q, request.query), sort }));
-      if (QUEUE_VIEWS.includes(view))
-        return sendPage(reply, await reads('listPage', { ...listing, q }, reply));
-      const search = { list, q, order: sort, cursor, countsAll: count === 'all' };
-      return sendPage(reply, await reads('searchPage', search, reply));
+      return sendPage(reply, await render());
     } catch (error) {
       if (!(error instanceof QueryError)) throw error;
-      return sendPage(reply.code(400), badQueryPage(scope.links, q, error));
+      return sendPage(reply.code(400), badQueryPage(scope.links, q ?? '', error, chosen));
     }
   });
 

@@ -1,6 +1,7 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
+import { searchDiscussions } from '../../archive/search/discussions.ts';
 import { findHints } from '../../archive/search/hints.ts';
 import { findPage, searchRows } from '../../archive/search/search.ts';
 import { readMine } from '../../archive/search/mine.ts';
@@ -9,6 +10,7 @@ import { readTriageRows } from '../../archive/search/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { filterOf, linksOf } from '../links.ts';
+import { discussionsPage } from './discussions-page.tsx';
 import { activityPage, queuePage, queuePartPage, seriesListPage, type ListView } from './list-page.tsx';
 import { personPage } from './person-page.tsx';
 import { TURNS } from './queue-sections.tsx';
@@ -28,7 +30,7 @@ export interface PageRequest {
 }
 
 export interface ListRequest extends PageRequest {
-  view: ListView;
+  view: Exclude<ListView, 'discussions'>;
   q?: string;
   /** A part of the queue starts at one of these. Its `place` is a cursor of the queue, and not of a search. */
   place?: string;
@@ -66,6 +68,14 @@ async function renderSearch(
   return toHtml(searchPage(linksOf(list), { ...search, countsAll }, await searchRows(store, options)));
 }
 
+async function renderDiscussions(
+  store: Store,
+  { list, q, cursor }: PageRequest & { q: string },
+): Promise<string> {
+  const page = await searchDiscussions(store, { q, cursor, list: filterOf(list), limit: RESULTS_PER_PAGE });
+  return toHtml(discussionsPage(linksOf(list), q, page));
+}
+
 async function renderPerson(store: Store, { list, email }: { list: string; email: string }): Promise<string> {
   const person = await readPerson(store, { email });
   const limit = ROWS_PER_PERSON_SECTION;
@@ -97,5 +107,6 @@ export const LIST_PAGES = {
   minePage: renderMine,
   listPage: renderList,
   searchPage: renderSearch,
+  discussionsPage: renderDiscussions,
   personPage: renderPerson,
 };

@@ -1,6 +1,5 @@
 import type { ResultPage } from '../../archive/search/search.ts';
-import { highlight } from '../../query/snippet.ts';
-import type { Phrase } from '../../query/tree.ts';
+import { highlight, type Finder } from '../../query/highlight.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { Highlighted, PatchBadges, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
 import { RowCheckbox } from './triage/forms.tsx';
@@ -9,12 +8,13 @@ import { Delegate } from './triage/panel.tsx';
 export function Results({
   items,
   links,
-  phrases = [],
+  find = () => [],
   checkboxesFor,
 }: {
   items: ResultPage['items'];
   links: Links;
-  phrases?: Phrase[];
+  /** What to highlight in a subject. */
+  find?: Finder;
   /** What a checked row stands for, on a page with a `RowsForm`. */
   checkboxesFor?: 'mail' | 'series';
 }) {
@@ -31,7 +31,7 @@ export function Results({
             />
           )}
           <a class="title" href={links.mail(mail.messageId)}>
-            <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, phrases)} />
+            <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, find)} />
           </a>
           <PatchBadges mail={mail} />
           <span class="byline">

@@ -1,13 +1,14 @@
 import { formatCount } from '../../archive/phrases/count.ts';
 import { MANY_MATCHES, type ResultPage } from '../../archive/search/search.ts';
+import { findersOf } from '../../archive/search/snippets.ts';
 import { asksForSeries } from '../../archive/tracking/targets.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Pager } from './components.tsx';
-import { FilterControls } from './filter-controls.tsx';
+import { FilterControls, type SearchView } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
-import { Hints } from './hints.tsx';
+import { Hints, NamedPeople } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
 import { RowsForm } from './triage/forms.tsx';
@@ -51,7 +52,8 @@ export function searchPage(
   { items, total, previous, next, hints }: ResultPage,
 ) {
   const query = parseQuery(q, Date.now());
-  const phrases = positiveTextTerms(query).filter(({ fields }) => fields.includes('subject'));
+  const hasWords = positiveTextTerms(query).some(({ fields }) => fields.includes('subject'));
+  const asDiscussions = links.search({ view: 'discussions', q });
   const isRough = !countsAll && total > MANY_MATCHES;
   const pageAt = (at: string) => links.search({ q, sort, cursor: at, ...(countsAll && { count: 'all' }) });
   const heading = isRough ? `Over ${formatCount(MANY_MATCHES, 'mail')}` : formatCount(total, 'mail');
@@ -59,7 +61,8 @@ export function searchPage(
     <Layout title={q || 'All mail'} links={links} q={q}>
       <h1>{total === 0 ? 'No mail matches' : heading}</h1>
       <Hints hints={hints} linkTo={(meant) => links.search({ q: meant, sort })} />
-      <FilterControls links={links} q={q} sort={sort} />
+      <NamedPeople people={items.map(({ from }) => from)} q={q} query={query} links={links} />
+      <FilterControls q={q} view={{ sort }} />
       <nav class="chips" aria-label="Filters">
         {FILTERS.map(([label, filter]) => {
           const toggled = toggleFilter(q, filter);
@@ -77,11 +80,16 @@ export function searchPage(
       {total === 0 ? (
         <>
           <p>
-            Only whole words match. Try fewer words, or a prefix such as <code>redir*</code>.
+            {hasWords && hints.length === 0 && (
+              <>
+                Every word must match as it is written. <a href={asDiscussions}>Search the discussions</a>,
+                which forgives other forms and a word too many.
+              </>
+            )}
             {links.list !== ALL_LISTS && (
               <>
                 {' '}
-                You can also <a href={linksOf(ALL_LISTS).search({ q })}>search all lists</a>.
+                You can <a href={linksOf(ALL_LISTS).search({ q, sort })}>search all lists</a>.
               </>
             )}
           </p>
@@ -104,6 +112,8 @@ export function searchPage(
               </a>,
               ' · ',
             ]}
+            <a href={asDiscussions}>as discussions</a>
+            {' · '}
             <a href={links.search({ view: 'queue', q })} rel="nofollow">
               in the queue
             </a>{' '}
@@ -116,7 +126,7 @@ export function searchPage(
           <Results
             items={items}
             links={links}
-            phrases={phrases}
+            find={findersOf(query).subject}
             checkboxesFor={asksForSeries(query) ? 'series' : 'mail'}
           />
           <Pager previous={previous && pageAt(previous)} next={next && pageAt(next)} />
@@ -126,7 +136,7 @@ export function searchPage(
   );
 }
 
-export function badQueryPage(links: Links, q: string, { reason, position }: QueryError) {
+export function badQueryPage(links: Links, q: string, { reason, position }: QueryError, view: SearchView) {
   return (
     <Layout title="The query has a mistake" links={links} q={q} feed={links.feed}>
       <h1>The query has a mistake</h1>
@@ -138,6 +148,7 @@ export function badQueryPage(links: Links, q: string, { reason, position }: Quer
         <mark>{q.charAt(position)}</mark>
         {q.slice(position + 1, position + MAX_LENGTH_AFTER_MISTAKE)}
       </pre>
+      <FilterControls q={q} view={view} />
       <HelpLink links={links} />
     </Layout>
   );

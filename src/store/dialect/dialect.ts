@@ -1,4 +1,5 @@
 import type { ColumnDataType, Expression, RawBuilder } from 'kysely';
+import type { Postings } from '../../query/ranking.ts';
 import type { TextTerm } from '../../query/tree.ts';
 import type { Database } from '../schema.ts';
 import type { TextForm } from './text-forms.ts';
@@ -19,15 +20,25 @@ export interface SearchDocument {
   text: string[];
 }
 
+/** Which mails a ranked search may find. */
+export interface RankedScope extends IdRange {
+  list?: string;
+  among?: number[];
+}
+
 export interface FullText {
   /** Creates the index. A migration names the fields, since they are part of its format. */
   create(db: Database, fields: string[]): Promise<void>;
+  /** Creates what the ranked search needs besides. */
+  createRanked(db: Database): Promise<void>;
   /** The form in which `add` takes a mail's text. */
   form: TextForm;
   add(db: Database, documents: SearchDocument[]): Promise<void>;
   remove(db: Database, ids: number[]): Promise<void>;
   /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
   matching(query: TextQuery, within?: IdRange): RawBuilder<number>;
+  /** For each term, up to `limit` mails that have it, by their level and then the newest first. */
+  postings(db: Database, terms: string[], scope: RankedScope, limit: number): Promise<Postings[]>;
 }
 
 export interface ColumnTypes {

@@ -1,9 +1,12 @@
 import { group } from 'd3-array';
 import { sql, type RawBuilder } from 'kysely';
+import { WORTHS } from '../../query/levels.ts';
+import type { Postings } from '../../query/ranking.ts';
 import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
-import type { FullText, IdRange, SearchDocument, TextQuery } from './dialect.ts';
+import type { FullText, IdRange, RankedScope, SearchDocument, TextQuery } from './dialect.ts';
 import type { Merger } from './postgres-merger.ts';
+import { onRankedList } from './ranked-scope.ts';
 import { toTsQuery } from './tsvector.ts';
 
 const VECTORS_PER_INSERT = 200;
@@ -17,6 +20,26 @@ function matching(query: TextQuery, within?: IdRange): RawBuilder<number> {
   }
   const bounds = within ? sql`and message between ${within.first} and ${within.last}` : sql``;
   return sql`(select distinct message as id from search where words @@ ${toTsQuery(query)}::tsquery ${bounds})`;
+}
+
+/** A level is read only if those before it fall short of the limit. Adding 0 keeps the planner to the index of words. */
+async function postings(
+  db: Database,
+  terms: string[],
+  scope: RankedScope,
+  limit: number,
+): Promise<Postings[]> {
+  const among = scope.among ? sql`and message + 0 = any(${scope.among}::bigint[])` : sql``;
+  const { rows } =
+    await sql<Postings>`select postings.* from unnest(${terms}::text[]) with ordinality as wanted(term, at),
+    lateral (select coalesce(json_agg(id), '[]') as ids, coalesce(json_agg(level), '[]') as levels from (
+      select id, level from generate_series(0, ${sql.lit(WORTHS.length - 1)}) as level, lateral (
+        select message + 0 as id from search where words @@ quote_literal(level || term)::tsquery
+          and message + 0 between ${scope.first} and ${scope.last} ${among} ${onRankedList(sql`search.message`, scope)}
+        order by 1 desc limit ${limit}) as of_level
+      limit ${limit}) as best) as postings
+    order by at`.execute(db);
+  return rows;
 }
 
 /** Returns where each new row lies, which holds until the transaction ends. */
@@ -45,6 +68,7 @@ export const postgresFullText = (merger: Merger): FullText => ({
     ])
       await statement.execute(db);
   },
+  createRanked: () => Promise.resolve(),
   form: 'vectors',
   async add(db, documents) {
     if ((await insertDocuments(db, documents)).length > 0) merger.request();
@@ -53,6 +77,7 @@ export const postgresFullText = (merger: Merger): FullText => ({
     if (ids.length > 0) await sql`delete from search where message = any(${ids})`.execute(db);
   },
   matching,
+  postings,
 });
 
 /**

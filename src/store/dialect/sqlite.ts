@@ -124,6 +124,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
     // The full-text index keeps a deleted mail's words until it is merged, and free pages keep anything.
     const steps = [
       "insert into search (search) values ('optimize')",
+      "insert into ranked (ranked) values ('optimize')",
       'pragma temp_store = file',
       'vacuum',
       'pragma temp_store = memory',

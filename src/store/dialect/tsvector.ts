@@ -55,3 +55,8 @@ export function toTsQuery({ fields, words, prefix }: TextTerm): string {
     words.map((word) => quoted(field, word)).join(' <-> ') + (prefix ? ':*' : '');
   return fields.map((field) => `(${phraseIn(TEXT_FIELDS.indexOf(field))})`).join(' | ');
 }
+
+/** A mail's terms get a vector of their own, in which a digit in front names the level. No term needs escaping. */
+export function toRankedVector(levels: string[][]): string {
+  return levels.flatMap((terms, level) => terms.map((term) => `'${level}${term}'`)).join(' ');
+}

@@ -1,5 +1,7 @@
 // Mail whose derived rows are behind, and are brought up to date in the background.
+import { sql } from 'kysely';
 import { inChunks, insertMissingRows } from '../chunks.ts';
+import { precompiled } from '../precompiled.ts';
 import type { Database } from '../schema.ts';
 
 export function markUnassembled(db: Database, ids: number[]): Promise<void> {
@@ -30,6 +32,14 @@ function extractedBefore(db: Database, version: number) {
 export async function countExtractedBefore(db: Database, version: number): Promise<number> {
   const query = extractedBefore(db, version).select((eb) => eb.fn.countAll<number>().as('count'));
   return (await query.executeTakeFirstOrThrow()).count;
+}
+
+const selectOutdated = precompiled((db, [version]: [number]) =>
+  extractedBefore(db, version).select('id').limit(sql.lit(1)),
+);
+
+export async function hasExtractedBefore(db: Database, version: number): Promise<boolean> {
+  return (await selectOutdated(db, [version])).length > 0;
 }
 
 /** Lists every copy of the next mails that an older extractor read. */

@@ -72,6 +72,19 @@ export function loadLaterRevisions(db: Database, earlier: Iterable<number>): Pro
   );
 }
 
+/** The links from and to these series, with the sizes of the series at their ends. */
+export async function loadRevisionsAround(db: Database, series: number[]) {
+  const load = (end: 'earlier' | 'later') =>
+    inChunks(series, (chunk) =>
+      effectiveLinks(db)
+        .innerJoin('series as new', 'new.id', 'revisions.later')
+        .select(['earlier', 'later', 'evidence', 'patches'])
+        .select(['old.present as earlierCount', 'new.present as laterCount'])
+        .where(end, 'in', chunk),
+    );
+  return [...(await load('earlier')), ...(await load('later'))];
+}
+
 /** The series that each of these is the next version of. */
 export async function loadPreviousRevisions(db: Database, later: Iterable<number>) {
   const links = await inChunks(later, (chunk) =>

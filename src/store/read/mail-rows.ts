@@ -1,6 +1,7 @@
 // What a row of results shows of a mail.
 import { sql } from 'kysely';
 import { precompiledIn } from '../precompiled.ts';
+import type { Database } from '../schema.ts';
 import { HAS_CHECKS, LISTS } from './mail-status.ts';
 
 const rowsBy = (column: 'id' | 'thread') =>
@@ -15,6 +16,7 @@ const rowsBy = (column: 'id' | 'thread') =>
         'state',
         'damaged',
         'json',
+        'excerpt',
         'delegate',
         LISTS.as('lists'),
         HAS_CHECKS.as('hasChecks'),
@@ -24,6 +26,14 @@ const rowsBy = (column: 'id' | 'thread') =>
 
 /** Loads the mails with these ids, or in these threads. */
 export const loadRowsBy = { id: rowsBy('id'), thread: rowsBy('thread') };
+
+const selectExcerpts = precompiledIn((db, ids: number[]) =>
+  db.selectFrom('facts').select(['id', 'excerpt']).where('id', 'in', ids),
+);
+
+export async function loadExcerpts(db: Database, ids: number[]): Promise<Map<number, string | null>> {
+  return new Map((await selectExcerpts(db, ids)).map(({ id, excerpt }) => [id, excerpt]));
+}
 
 /** Gives a function that loads the first `bytes` compressed bytes of each mail. */
 export const deflatedStartsOf = (bytes: number) =>

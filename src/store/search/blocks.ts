@@ -97,3 +97,10 @@ export async function loadBlocks(db: Database, query: Query, { first, last }: Id
       block.oldest !== null && block.newest !== null && block.newest >= from && block.oldest < to,
   );
 }
+
+/** As `findIdRange`, but also within the dates that the query demands. */
+export async function findDatedRange(db: Database, query: Query, newestId: number): Promise<IdRange> {
+  const ids = await findIdRange(db, query, newestId);
+  if (dateRangesOf(query).length === 0) return ids;
+  return idsOf(spanOf((await loadBlocks(db, query, ids)).map(({ block }) => block)), ids);
+}

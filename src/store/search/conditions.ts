@@ -32,9 +32,10 @@ function credited(where: Condition): Condition {
   ]);
 }
 
-function creditCondition(role: string, { words, prefix }: Phrase): Condition {
+function creditCondition(role: string | null, { words, prefix }: Phrase): Condition {
   const pattern = `% ${words.join(' ').replaceAll('_', '!_')}${prefix ? '' : ' '}%`;
-  return credited(sql<SqlBool>`role = ${role} and words like ${pattern} escape '!'`);
+  const inRole = role === null ? sql`` : sql`role = ${role} and`;
+  return credited(sql<SqlBool>`${inRole} words like ${pattern} escape '!'`);
 }
 
 /** Is false where the column is NULL. Otherwise a mail with no value would match neither a condition nor its negation. */

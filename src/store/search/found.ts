@@ -62,3 +62,9 @@ export function selectFound({ fullText }: Store, query: Query, ids: IdRange, sel
     : sql`select ${columns} from ${matching} as matching cross join messages
         where messages.id = matching.id and ${where}`;
 }
+
+/** The ids of up to `limit` mails that match, in no order. */
+export async function findSome(store: Store, query: Query, ids: IdRange, limit: number): Promise<number[]> {
+  const found = sql<{ id: number }>`${selectFound(store, query, ids)} limit ${sql.lit(limit)}`;
+  return (await found.execute(store.read)).rows.map(({ id }) => id);
+}

@@ -10,6 +10,7 @@ import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
+import { addDiscussions } from './discussions.ts';
 
 const STEPS = [
   ...JSON_OF_FORMAT_1,
@@ -26,6 +27,7 @@ const STEPS = [
   ]),
   addLeases,
   mergeSources,
+  addDiscussions,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {

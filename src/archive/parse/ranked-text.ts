@@ -1,0 +1,72 @@
+import type { ExtractedFacts } from '../../assemble/mail-facts.ts';
+import type { Intent } from '../../assemble/reply-intent.ts';
+import { footerStart } from '../../mail/footer.ts';
+import type { Analysis } from '../../patch/analyse.ts';
+import type { FileDiff } from '../../patch/diff/model.ts';
+import { withoutQuotes } from '../../patch/quotes.ts';
+import { proseLines, type Section } from '../../patch/section.ts';
+import type { RankedText } from '../../query/levels.ts';
+import { toExcerpt } from '../../query/snippet.ts';
+
+/** Only the start of a long field is ranked. A rare word in the rest is found through the exact index. */
+const MAX_CHARACTERS = { prose: 12_000, places: 4000, code: 4000 };
+/** Attributions, in-body headers, the three dashes and a diffstat. */
+const FRAMING =
+  /^From: |^---$|(?:wrote|writes):\s*$|^ \S[^|]{0,200}\| +(?:\d|Bin )|^ \d+ files? changed|^ \w+ mode \d/;
+const CREDIT = /^(?:[\w-]{1,30}-by|Cc|Message-Id): /i;
+const IDENTIFIER = /\b[A-Za-z\d]*(?:_|[a-z][A-Z])\w+/g;
+
+/** Joins pieces until they are this long. */
+function startOf(pieces: Iterable<string>, length: number): string {
+  const kept: string[] = [];
+  let left = length;
+  for (const piece of pieces) {
+    kept.push(piece.slice(0, left));
+    if ((left -= piece.length + 1) <= 0) break;
+  }
+  return kept.join(' ');
+}
+
+/** The lines that the sender wrote, without the signature. */
+function writtenLines(section: Section): string[] {
+  const lines = withoutQuotes(proseLines(section));
+  const end = footerStart(lines);
+  const signature = lines.lastIndexOf('-- ', end - 1);
+  return lines.slice(0, signature < 0 ? end : signature).filter((line) => line !== '' && !FRAMING.test(line));
+}
+
+function* changedLines(files: FileDiff[]): Generator<string> {
+  for (const { hunks } of files)
+    for (const { lines } of hunks) for (const line of lines) if (line[0] !== ' ') yield line;
+}
+
+/** What a mail is ranked by, and the excerpt that most of its snippets are cut from. */
+export function rankedText(
+  { mail, subject, kind, sections }: Analysis,
+  { seriesPart }: ExtractedFacts,
+  intent: Intent,
+): RankedText & { excerpt: string } {
+  const lines = sections.flatMap(writtenLines);
+  const files = sections.flatMap((section) => section.files);
+  const places = new Set([
+    ...files.flatMap(({ path, hunks }) => [
+      path,
+      ...hunks.map(({ heading }) => heading.split('(', 1)[0] ?? ''),
+    ]),
+    ...mail.attachments.map(({ name }) => name ?? ''),
+  ]);
+  const identifiers = startOf(changedLines(files), MAX_CHARACTERS.code).match(IDENTIFIER) ?? [];
+  return {
+    title: startOf([...subject.prefixes, subject.title], MAX_CHARACTERS.places),
+    sender: startOf([mail.from.name ?? mail.from.email ?? ''], MAX_CHARACTERS.places),
+    prose: startOf(
+      lines.filter((line) => !CREDIT.test(line)),
+      MAX_CHARACTERS.prose,
+    ),
+    places: startOf(places, MAX_CHARACTERS.places),
+    code: [...new Set(identifiers)].join(' '),
+    isReply: kind === 'reply',
+    isSecondary: intent === 'automatic' || !!(seriesPart?.isNotice ?? seriesPart?.isBackport),
+    excerpt: toExcerpt(lines),
+  };
+}

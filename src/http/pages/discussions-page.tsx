@@ -1,0 +1,98 @@
+import { shortCommitId } from '../../archive/phrases/commit.ts';
+import { formatCount } from '../../archive/phrases/count.ts';
+import { rankedFinders, type Discussion, type DiscussionPage } from '../../archive/search/discussions.ts';
+import { highlight, type Finder } from '../../query/highlight.ts';
+import { parseRankedQuery, toExactQuery } from '../../query/ranked-query.ts';
+import { ALL_LISTS, linksOf, type Links } from '../links.ts';
+import { Badge, DateTime, Highlighted, NextPageLink, NO_SUBJECT, PersonLink } from './components.tsx';
+import { FilterControls } from './filter-controls.tsx';
+import { Hints, NamedPeople } from './hints.tsx';
+import { Layout } from './layout.tsx';
+import { ListFrame } from './list-page.tsx';
+
+const VIEW = { view: 'discussions' } as const;
+
+function outcomeOf({ outcome }: Discussion, links: Links) {
+  if (!outcome) return null;
+  const { messageId, version, state, commit } = outcome;
+  const href = version === null ? links.mail(messageId) : links.series(messageId);
+  return (
+    <a class="marks" href={href}>
+      {version !== null && version !== 1 && `v${version} `}
+      <Badge>{state}</Badge>
+      {commit && ` ${shortCommitId(commit)}`}
+    </a>
+  );
+}
+
+function rowOf(item: Discussion, links: Links, find: Finder) {
+  const { title, subject, named, people, snippet } = item;
+  const names = named.map(({ name, email }) => name ?? email ?? 'unknown sender').join(', ');
+  const hasOwnSubject = subject !== null && !subject.replace(/\s+/g, ' ').includes(title ?? '');
+  return (
+    <li>
+      <a class="title" href={`${links.thread(item.messageId)}#u`}>
+        <Highlighted snippet={highlight(title ?? NO_SUBJECT, find)} />
+      </a>
+      {outcomeOf(item, links)}
+      <span class="byline">
+        <bdi>{people > named.length ? `${names} and ${people - named.length} more` : names}</bdi>
+        {` · ${formatCount(item.mails, 'mail')}${item.series > 1 ? ` in ${item.series} series` : ''} · last `}
+        <DateTime date={item.lastActivity} />
+        {links.list === ALL_LISTS && ` · ${item.lists.join(', ')}`}
+      </span>
+      {hasOwnSubject && (
+        <a class="byline" href={links.mail(item.messageId)}>
+          <Highlighted snippet={highlight(subject, find)} />
+        </a>
+      )}
+      {snippet?.text && (
+        <span class="snippet">
+          <PersonLink person={item.from} links={links} />: <Highlighted snippet={snippet} />
+        </span>
+      )}
+    </li>
+  );
+}
+
+export function discussionsPage(links: Links, q: string, { items, next, hints }: DiscussionPage) {
+  const query = parseRankedQuery(q, Date.now());
+  const { subject: find } = rankedFinders(query);
+  const results = (
+    <>
+      <ol class="rows">{items.map((item) => rowOf(item, links, find))}</ol>
+      <NextPageLink href={next && links.search({ ...VIEW, ...(q && { q }), cursor: next })} />
+    </>
+  );
+  if (q.trim() === '')
+    return (
+      <ListFrame links={links} view="discussions">
+        <FilterControls q="" view={VIEW} />
+        {items.length > 0 ? results : <p class="quiet">There is no discussion here.</p>}
+      </ListFrame>
+    );
+  const exact = toExactQuery(q);
+  return (
+    <Layout title={q} links={links} q={q} feed={links.search({ q: exact, x: 'A' })}>
+      <h1>{items.length > 0 ? 'Discussions' : 'No discussion matches'}</h1>
+      <Hints hints={hints} linkTo={(meant) => links.search({ ...VIEW, q: meant })} />
+      <NamedPeople
+        people={items.flatMap(({ from, named }) => [from, ...named])}
+        q={q}
+        query={query.strict}
+        links={links}
+      />
+      <FilterControls q={q} view={VIEW} />
+      <p class="meta">
+        <strong>{query.terms.length + query.phrases.length > 0 ? 'best first' : 'latest first'}</strong>
+        {' · '}
+        <a href={links.search({ q: exact, sort: 'date' })}>mails that match exactly</a>
+        {links.list !== ALL_LISTS && [
+          ' · ',
+          <a href={linksOf(ALL_LISTS).search({ ...VIEW, q })}>all lists</a>,
+        ]}
+      </p>
+      {results}
+    </Layout>
+  );
+}

@@ -1,0 +1,85 @@
+// Scores mails and discussions from the postings of a query's terms.
+import { WORTHS } from './levels.ts';
+
+/** The mails that have a term, and its level in each. */
+export interface Postings {
+  ids: number[];
+  levels: number[];
+}
+
+export interface WeightedPostings extends Postings {
+  weight: number;
+}
+
+export interface ScoredMail {
+  id: number;
+  score: number;
+  /** What each term adds to the score. */
+  points: number[];
+}
+
+/** The rest of a discussion's score is for the terms that any of its mails has. */
+const BEST_MAIL_SHARE = 0.75;
+
+const NEARLY_AS_WELL = 0.9;
+
+/** BM25's weight for a term that this many of all mails have. */
+export function rarityOf(mails: number, all: number): number {
+  return Math.log(1 + (Math.max(0, all - mails) + 0.5) / (mails + 0.5));
+}
+
+/** Estimates how many mails have a term from its best postings, as if each level held as many. */
+export function estimateMails({ ids, levels }: Postings, first: number, last: number): number {
+  const shareOfLevel = (last - (ids.at(-1) ?? first) + 1) / (last - first + 1);
+  return (ids.length * WORTHS.length) / ((levels.at(-1) ?? 0) + shareOfLevel);
+}
+
+/** The best mails, and among equals the newest. All ids lie from `first` to `last`. */
+export function findBestMails(terms: WeightedPostings[], first: number, last: number, limit: number) {
+  // A map of this many numbers would take longer than the search.
+  const scores = new Float32Array(Math.max(0, last - first + 1));
+  const scored: number[] = [];
+  for (const { ids, levels, weight } of terms)
+    for (let at = 0; at < ids.length; at++) {
+      const slot = ids[at]! - first;
+      if (scores[slot] === 0) scored.push(slot);
+      scores[slot]! += weight * WORTHS[levels[at]!]!;
+    }
+  const least =
+    scored.length > limit
+      ? Float32Array.from(scored, (slot) => scores[slot]!)
+          .sort()
+          .at(-limit)!
+      : 0;
+  const mails = scored
+    .filter((slot) => scores[slot]! >= least)
+    .sort((a, b) => scores[b]! - scores[a]! || b - a)
+    .slice(0, limit)
+    .map((slot): ScoredMail => ({ id: slot + first, score: scores[slot]!, points: terms.map(() => 0) }));
+
+  // From here on a negative score says where a mail is among the best.
+  mails.forEach(({ id }, at) => (scores[id - first] = -1 - at));
+  terms.forEach(({ ids, levels, weight }, term) => {
+    for (let at = 0; at < ids.length; at++) {
+      const place = scores[ids[at]! - first]!;
+      if (place < 0) mails[-1 - place]!.points[term] = weight * WORTHS[levels[at]!]!;
+    }
+  });
+  return { mails, hasMore: scored.length > limit };
+}
+
+/** Scores a discussion by its mails, best first. More mails add nothing unless they have other terms. */
+export function scoreDiscussion(mails: ScoredMail[]): number {
+  const best = [...(mails[0]?.points ?? [])];
+  for (const { points } of mails)
+    points.forEach((each, term) => (best[term] = Math.max(best[term] ?? 0, each)));
+  const covered = best.reduce((sum, each) => sum + each, 0);
+  return BEST_MAIL_SHARE * (mails[0]?.score ?? 0) + (1 - BEST_MAIL_SHARE) * covered;
+}
+
+/** Puts the mail first that stands for a discussion: the newest that matches nearly as well as any, since revisions repeat. */
+export function byPreference(mails: ScoredMail[]): ScoredMail[] {
+  const enough = NEARLY_AS_WELL * (mails[0]?.score ?? 0);
+  const nearlyBest = mails.filter(({ score }) => score >= enough).sort((a, b) => b.id - a.id);
+  return nearlyBest.concat(mails.slice(nearlyBest.length));
+}
