@@ -6,7 +6,7 @@ import { environment, MAIN, startDaemon } from '../test/support/cli.ts';
 import { startProcess } from '../test/support/processes.ts';
 import { megabytesOf, percentile, printTable, scratchFolder, secondsOf } from './support/measure.mjs';
 import { multiplyMail } from './support/multiply.mjs';
-import { QUERIES, timePage } from './support/queries.mjs';
+import { COMMON_QUERIES, QUERIES, timePage, WORD_QUERIES } from './support/queries.mjs';
 
 const WARMING_ROUNDS = 2;
 const ROUNDS = 5;
@@ -46,7 +46,10 @@ async function multiplyAll(paths, times, folder) {
 async function timePages(archives, list) {
   const daemons = await Promise.all(archives.map(({ env }) => startDaemon(env, ['run', '--role', 'api'])));
   const pages = {
-    'Search page': QUERIES.map((q) => `/${list}/?${new URLSearchParams({ q })}`),
+    'Search page': QUERIES.map((q) => `/${list}/?${new URLSearchParams({ q, sort: 'date' })}`),
+    'Ranked page': WORD_QUERIES.map((q) => `/${list}/?${new URLSearchParams({ q })}`),
+    'Ranked page, common words': COMMON_QUERIES.map((q) => `/${list}/?${new URLSearchParams({ q })}`),
+    'Latest discussions': Array(QUEUE_REQUESTS_PER_ROUND).fill(`/${list}/?view=discussions`),
     'Queue page': Array(QUEUE_REQUESTS_PER_ROUND).fill(`/${list}/`),
   };
   const rows = [];

@@ -41,7 +41,8 @@ export function startExtractorPool(
   isNeededSoon = true,
   { processes = 1, limits = PARSING_LIMITS, log }: ExtractorOptions = {},
 ): ExtractorPool {
-  for (const flag of COMPILER_FLAGS) setFlagsFromString(flag);
+  // A second thread for the collector spends more time waiting than it saves.
+  for (const flag of [...COMPILER_FLAGS, '--no-parallel-scavenge']) setFlagsFromString(flag);
   const pool = new ProcessPool<ParsingTask, object[]>({
     entry: new URL('extractor.js', import.meta.url),
     limits,

@@ -40,6 +40,30 @@ export const QUERIES = [
   '(s:srp OR s:srpt) AND f:bart',
 ];
 
+/** Plain words that much of the mail has. */
+export const COMMON_QUERIES = ['the', 'patch', 'fix', 'mlx5', 'fix error code', 'rdma core device', 'add support test', 'kernel driver patch fix add remove use'];
+
+/** Plain words for the ranked search. */
+export const WORD_QUERIES = [
+  ...COMMON_QUERIES,
+  'kfree',
+  'deadlock',
+  'syzkaller',
+  'ib_umem_get',
+  'memory leak',
+  'use after free',
+  'remove unused variable',
+  'null pointer dereference',
+  'mlx5 flow steering',
+  'rxe memory windows',
+  'build warning clang',
+  'on demand paging prefetch',
+  'completion queue polling latency',
+  'race between destroy and event handler',
+  'why does the connection time out under load',
+  'siw_qp_llp_close lock',
+];
+
 /** Milliseconds to the last byte. public-inbox answers 404 when nothing matches. */
 export async function timePage(url) {
   const seconds = await secondsOf(async () => {

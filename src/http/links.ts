@@ -12,6 +12,7 @@ export function filterOf(list: string): string | undefined {
 }
 
 export function encodeSegment(text: string): string {
+  if (/^\w[\w.@-]*$/.test(text)) return text;
   // Clients resolve the segments "." and "..", even when percent-encoded. Routes take off the angle brackets.
   if (text === '.' || text === '..') return `%3C${text}%3E`;
   return encodeURIComponent(text.toWellFormed())

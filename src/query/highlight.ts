@@ -51,23 +51,33 @@ export function termFinder(terms: string[]): Finder {
     });
 }
 
+/** Where a character that is not ASCII stands in a text, and where its folded form stands in the folded text. */
+interface Fold extends Span {
+  folded: Span;
+}
+
+/** Takes spans of the folded text, in order, back to the text. One that ends within a character takes all of it. */
+function unfold(spans: Span[], folds: Fold[]): Span[] {
+  let at = -1;
+  function place(offset: number, side: keyof Span): number {
+    const inner = side === 'start' ? offset : offset - 1;
+    while ((folds[at + 1]?.folded.start ?? Infinity) <= inner) at++;
+    const fold = folds[at];
+    if (!fold) return offset;
+    return inner < fold.folded.end ? fold[side] : offset - fold.folded.end + fold.end;
+  }
+  return spans.map(({ start, end }) => ({ start: place(start, 'start'), end: place(end, 'end') }));
+}
+
 export function highlight(text: string, find: Finder): Snippet {
   if (Buffer.byteLength(text) === text.length) return { text, highlights: find(text) };
-  // Where the character behind each folded one starts.
-  const offsets: number[] = [];
-  let [folded, at] = ['', 0];
-  for (const character of text) {
-    folded += character < '\x80' ? character : foldAccents(character);
-    while (offsets.length < folded.length) offsets.push(at);
-    at += character.length;
-  }
-  const endOf = (end: number) => {
-    let next = end;
-    while (offsets[next] === offsets[end - 1]) next++;
-    return offsets[next] ?? text.length;
-  };
-  return {
-    text,
-    highlights: find(folded).map(({ start, end }) => ({ start: offsets[start] ?? 0, end: endOf(end) })),
-  };
+  const folds: Fold[] = [];
+  let growth = 0;
+  const folded = text.replace(/\P{M}\p{M}+|[^\0-\x7f]/gu, (character, start: number) => {
+    const [plain, from] = [foldAccents(character), start + growth];
+    folds.push({ start, end: start + character.length, folded: { start: from, end: from + plain.length } });
+    growth += plain.length - character.length;
+    return plain;
+  });
+  return { text, highlights: unfold(find(folded), folds) };
 }

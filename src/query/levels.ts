@@ -1,5 +1,5 @@
 // How much each term counts in one mail. It is BM25F with fixed average lengths, so it depends on the mail alone.
-import { spelledWordsOf, termsOf } from './terms.ts';
+import { TermWeights } from './term-weights.ts';
 
 /** What the ranked search reads of a mail. Quotes are no part of it. */
 export interface RankedText {
@@ -39,23 +39,20 @@ function levelOf(worth: number): number {
   return level;
 }
 
+const FIELD_NAMES = Object.keys(FIELDS) as (keyof typeof FIELDS)[];
+let weights: TermWeights | undefined;
+
 /** The terms of a mail at each level, best first. */
 export function termsByLevel(text: RankedText): string[][] {
-  const weights = new Map<string, number>();
-  for (const [name, { weight, usualWords, lengthShare }] of Object.entries(FIELDS)) {
-    const words = spelledWordsOf(text[name as keyof typeof FIELDS]);
+  weights ??= new TermWeights();
+  for (const name of FIELD_NAMES) {
+    const { weight, usualWords, lengthShare } = FIELDS[name];
     const share = name === 'title' && text.isReply ? REPLY_TITLE_SHARE : 1;
-    const each = (share * weight) / (1 - lengthShare + (lengthShare * words.length) / usualWords);
-    for (const word of words) {
-      let added = each;
-      for (const term of termsOf(word)) {
-        weights.set(term, (weights.get(term) ?? 0) + added);
-        added = each * PART_SHARE;
-      }
-    }
+    const weightOf = (words: number) => (share * weight) / (1 - lengthShare + (lengthShare * words) / usualWords);
+    weights.add(text[name], weightOf, PART_SHARE);
   }
   const levels = WORTHS.map((): string[] => []);
   const share = text.isSecondary ? SECONDARY_SHARE : 1;
-  weights.forEach((weight, term) => levels[levelOf((share * weight) / (weight + HALF_WORTH))]?.push(term));
+  weights.take((term, weight) => levels[levelOf((share * weight) / (weight + HALF_WORTH))]?.push(term));
   return levels;
 }

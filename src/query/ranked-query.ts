@@ -2,7 +2,7 @@
 import { ANY_TEXT_FIELDS } from './fields.ts';
 import { isValidQuery, parseTokens, tokensWithinLimits } from './parse.ts';
 import { withSeriesTerms } from './series-terms.ts';
-import { isNumber, isStopWord, joinedTerm, spelledWordsOf, termsOf } from './terms.ts';
+import { isNumber, isStopWord, spelledWordsOf, termsOf, wholeTermOf } from './terms.ts';
 import { tokenise, type Token } from './tokens.ts';
 import { allOf, partsOf, type Query, type TextTerm } from './tree.ts';
 import { wordsOf } from './words.ts';
@@ -63,7 +63,7 @@ function wantedTermsOf(words: string[]): WantedTerm[] {
     for (let end = start + 2; end <= Math.min(words.length, start + MAX_JOINED_WORDS); end++) {
       const run = words.slice(start, end);
       if (termsOf(word).length > 0 && termsOf(run.at(-1) ?? '').length > 0)
-        want({ term: joinedTerm(run), weight: JOINED_WEIGHT });
+        want({ term: wholeTermOf(run.join('')), weight: JOINED_WEIGHT });
     }
   });
   return [...wanted.values()];

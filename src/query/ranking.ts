@@ -1,13 +1,15 @@
 // Scores mails and discussions from the postings of a query's terms.
+import { quickselect } from 'd3-array';
 import { WORTHS } from './levels.ts';
 
-/** The mails that have a term, and its level in each. */
-export interface Postings {
-  ids: number[];
-  levels: number[];
-}
+/** A posting says that a mail has a term at a level. It is one small number, since a search reads thousands. */
+export const POSTINGS_PER_ID = 8;
+export const toPosting = (id: number, level: number) => id * POSTINGS_PER_ID + level;
+export const mailOf = (posting: number) => Math.floor(posting / POSTINGS_PER_ID);
+const levelOf = (posting: number) => posting % POSTINGS_PER_ID;
 
-export interface WeightedPostings extends Postings {
+export interface WeightedPostings {
+  postings: number[];
   weight: number;
 }
 
@@ -29,9 +31,18 @@ export function rarityOf(mails: number, all: number): number {
 }
 
 /** Estimates how many mails have a term from its best postings, as if each level held as many. */
-export function estimateMails({ ids, levels }: Postings, first: number, last: number): number {
-  const shareOfLevel = (last - (ids.at(-1) ?? first) + 1) / (last - first + 1);
-  return (ids.length * WORTHS.length) / ((levels.at(-1) ?? 0) + shareOfLevel);
+export function estimateMails(postings: number[], first: number, last: number): number {
+  const end = postings.at(-1) ?? 0;
+  const shareOfLevel = (last - mailOf(end) + 1) / (last - first + 1);
+  return (postings.length * WORTHS.length) / (levelOf(end) + shareOfLevel);
+}
+
+/** The score that at least `limit` of these slots have. */
+function leastOfBest(scores: Float32Array, slots: number[], limit: number): number {
+  if (slots.length <= limit) return 0;
+  const values = new Float32Array(slots.length);
+  for (let at = 0; at < slots.length; at++) values[at] = scores[slots[at]!]!;
+  return quickselect(values, slots.length - limit)[slots.length - limit]!;
 }
 
 /** The best mails, and among equals the newest. All ids lie from `first` to `last`. */
@@ -39,18 +50,13 @@ export function findBestMails(terms: WeightedPostings[], first: number, last: nu
   // A map of this many numbers would take longer than the search.
   const scores = new Float32Array(Math.max(0, last - first + 1));
   const scored: number[] = [];
-  for (const { ids, levels, weight } of terms)
-    for (let at = 0; at < ids.length; at++) {
-      const slot = ids[at]! - first;
+  for (const { postings, weight } of terms)
+    for (const posting of postings) {
+      const slot = mailOf(posting) - first;
       if (scores[slot] === 0) scored.push(slot);
-      scores[slot]! += weight * WORTHS[levels[at]!]!;
+      scores[slot]! += weight * WORTHS[levelOf(posting)]!;
     }
-  const least =
-    scored.length > limit
-      ? Float32Array.from(scored, (slot) => scores[slot]!)
-          .sort()
-          .at(-limit)!
-      : 0;
+  const least = leastOfBest(scores, scored, limit);
   const mails = scored
     .filter((slot) => scores[slot]! >= least)
     .sort((a, b) => scores[b]! - scores[a]! || b - a)
@@ -59,10 +65,10 @@ export function findBestMails(terms: WeightedPostings[], first: number, last: nu
 
   // From here on a negative score says where a mail is among the best.
   mails.forEach(({ id }, at) => (scores[id - first] = -1 - at));
-  terms.forEach(({ ids, levels, weight }, term) => {
-    for (let at = 0; at < ids.length; at++) {
-      const place = scores[ids[at]! - first]!;
-      if (place < 0) mails[-1 - place]!.points[term] = weight * WORTHS[levels[at]!]!;
+  terms.forEach(({ postings, weight }, term) => {
+    for (const posting of postings) {
+      const place = scores[mailOf(posting) - first]!;
+      if (place < 0) mails[-1 - place]!.points[term] = weight * WORTHS[levelOf(posting)]!;
     }
   });
   return { mails, hasMore: scored.length > limit };

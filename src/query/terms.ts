@@ -12,11 +12,10 @@ const MAX_WORD_LENGTH = 64;
 /** A version such as v5.4.21 is one word, and the pluses of C++ belong to the name. */
 const WORD = /v?\d+(?:\.\d+)+|[\w\u0080-\uffff]+(?:\+\+)?/g;
 /** Hashes and addresses would fill the index, and the exact one has them. */
-const HEX = /^(?:0x[0-9a-f]*|(?=.*\d)[0-9a-f]{8,})$/;
+const HEX = /^(?:0x[0-9a-f]*|(?=.*\d)[0-9a-f]{8,})$/i;
 /** Parts end at an underscore, before a capital in camel case, and before the number in `fanotify09` but not in `ipv6`. */
 const BETWEEN_PARTS = /_+|(?<=[a-z]{2})(?=[A-Z][a-z])/;
-const NUMBERED = /^(?:([a-z]{4,})\d+|([a-z]{3})\d\d+)$/;
-const MAX_CACHED_WORDS = 50_000;
+const NUMBERED = /^(?:([a-z]{4,})\d+|([a-z]{3})\d\d+)$/i;
 
 /** The words of a text, with their case, which shows where an identifier's parts begin. */
 export function spelledWordsOf(text: string): string[] {
@@ -25,9 +24,10 @@ export function spelledWordsOf(text: string): string[] {
 
 export const isNumber = (word: string) => /^\d+$/.test(word);
 
-/** Joins words as an identifier would, so that `perf event open`, `perf_event_open` and `PerfEventOpen` are one term. */
-export function joinedTerm(words: string[]): string {
-  return stem(words.join('').toLowerCase().replace(/[_.]/g, '').replaceAll('+', 'x'));
+/** Words that are run together as in an identifier give one term: `perf event open`, `perf_event_open` or `PerfEventOpen`. */
+export function wholeTermOf(word: string): string {
+  const letters = word.toLowerCase().replace(/[_.]/g, '');
+  return isNumber(letters.slice(-1)) ? letters : stem(letters.replaceAll('+', 'x'));
 }
 
 /** A lone letter or digit says as little. */
@@ -35,35 +35,28 @@ export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word.toLowerCase()) || /^_*\w?_*$/.test(word);
 }
 
-const isTerm = (word: string) => !isStopWord(word) && !HEX.test(word);
-
 /** A version has the one that it is a release of as its part. */
 function termsOfVersion(word: string): string[] {
   const numbers = word.replace('v', '').split('.');
   return [...new Set([numbers.join('_'), numbers.slice(0, 2).join('_')])];
 }
 
-function readTerms(word: string): string[] {
-  if (word.includes('.')) return termsOfVersion(word);
-  if (!isTerm(word.toLowerCase())) return [];
-  const parts = word.split(BETWEEN_PARTS).flatMap((spelled) => {
-    const part = spelled.toLowerCase();
-    const [, long, short] = NUMBERED.exec(part) ?? [];
-    return [part, long ?? short ?? ''].filter((each) => isTerm(each) && !isNumber(each));
-  });
-  return [...new Set([word, ...parts].map((each) => joinedTerm([each])))];
+function partsOf(word: string): string[] {
+  const parts = word.split(BETWEEN_PARTS);
+  if (parts.length > 1) return parts.filter((part) => !isNumber(part));
+  const [, long, short] = NUMBERED.exec(word) ?? [];
+  return (long ?? short) ? [long ?? short ?? ''] : [];
 }
-
-const cache = new Map<string, string[]>();
 
 /** The term of a whole word, and then those of its parts. A stop word has none. */
-export function termsOf(word: string): string[] {
-  let terms = cache.get(word);
-  if (terms) return terms;
-  if (word.length > MAX_WORD_LENGTH) return [];
-  if (cache.size === MAX_CACHED_WORDS) cache.clear();
-  // A piece of a text keeps all of the text alive, and its copy does not.
-  const copy = Buffer.from(word).toString();
-  cache.set(copy, (terms = readTerms(copy)));
+export function termsOf(word: string, termsOfPart: (part: string) => string[] = termsOf): string[] {
+  if (word.length > MAX_WORD_LENGTH || isStopWord(word)) return [];
+  if (/^[A-Z]?[a-z]+$/.test(word)) return [stem(word.toLowerCase())];
+  if (HEX.test(word)) return [];
+  if (word.includes('.')) return termsOfVersion(word);
+  if (isNumber(word)) return [word];
+  const terms = [wholeTermOf(word)];
+  for (const part of partsOf(word)) for (const term of termsOfPart(part)) if (!terms.includes(term)) terms.push(term);
   return terms;
 }
+

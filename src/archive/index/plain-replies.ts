@@ -25,7 +25,7 @@ export async function placePlainReplies(db: Database, arrived: ExtractedMail[]) 
   // The list grows as it is walked, since a reply can be the parent of another.
   for (const { id, message_id, thread, series, about } of parents) {
     for (const { columns } of byParent.get(message_id) ?? []) {
-      const row = { ...columns, ...OUTSIDE_SERIES, thread, about: series === null ? about : id };
+      const row = Object.assign({}, columns, OUTSIDE_SERIES, { thread, about: series === null ? about : id });
       rows.push(row);
       parents.push(row);
     }

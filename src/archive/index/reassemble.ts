@@ -20,6 +20,8 @@ import { NO_STATE, placePlainReplies } from './plain-replies.ts';
 import { saveReviews } from './save-reviews.ts';
 import { findUpdatedSeries } from './updated-series.ts';
 
+const NEW = { ...NO_STATE, state: 'new' } as const;
+
 function placementColumns({ root, series, position, replaced, about, mail }: Placement) {
   const isReplacement = series !== null && series.positions.get(position ?? 0) !== mail;
   return {
@@ -90,7 +92,8 @@ export async function reassemble(
     const columns = placementColumns(placement);
     const [stored, extracted] = [storedRows.get(placement.mail.id), extractedColumns.get(placement.mail.id)];
     const hasState = columns.series !== null || placement.mail.kind === 'pull';
-    if (extracted) newRows.push({ ...extracted, ...columns, ...NO_STATE, state: hasState ? 'new' : null });
+    // Spreading several objects into one takes ten times as long.
+    if (extracted) newRows.push(Object.assign({}, extracted, columns, hasState ? NEW : NO_STATE));
     else if (!stored || isDeepStrictEqual(stored, { ...stored, ...columns })) continue;
     else await updateMessage(db, stored.id, hasState ? columns : { ...columns, ...NO_STATE });
   }

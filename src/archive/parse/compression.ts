@@ -12,7 +12,7 @@ const EXPECTED_RATIO = 4;
 export async function compress(raw: Buffer): Promise<Buffer> {
   // Nearly all mail shrinks to this, and the result keeps its whole buffer alive.
   const expectedBytes = MIN_CHUNK_BYTES + Math.floor(raw.length / 2.5);
-  const options = { level: 1, chunkSize: Math.min(expectedBytes, LARGE_MAIL_BYTES) };
+  const options = { level: 1, memLevel: 9, chunkSize: Math.min(expectedBytes, LARGE_MAIL_BYTES) };
   return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
 }
 

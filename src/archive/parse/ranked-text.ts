@@ -4,17 +4,17 @@ import { footerStart } from '../../mail/footer.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { withoutQuotes } from '../../patch/quotes.ts';
-import { proseLines, type Section } from '../../patch/section.ts';
+import { joinLines, proseLines, type Section } from '../../patch/section.ts';
 import type { RankedText } from '../../query/levels.ts';
 import { toExcerpt } from '../../query/snippet.ts';
 
 /** Only the start of a long field is ranked. A rare word in the rest is found through the exact index. */
-const MAX_CHARACTERS = { prose: 12_000, places: 4000, code: 4000 };
+const MAX_CHARACTERS = { prose: 8000, places: 4000, code: 2000 };
 /** Attributions, in-body headers, the three dashes and a diffstat. */
 const FRAMING =
   /^From: |^---$|(?:wrote|writes):\s*$|^ \S[^|]{0,200}\| +(?:\d|Bin )|^ \d+ files? changed|^ \w+ mode \d/;
 const CREDIT = /^(?:[\w-]{1,30}-by|Cc|Message-Id): /i;
-const IDENTIFIER = /\b[A-Za-z\d]*(?:_|[a-z][A-Z])\w+/g;
+const IDENTIFIER = /\b[A-Za-z\d]{0,40}(?:_|[a-z][A-Z])\w+/g;
 
 /** Joins pieces until they are this long. */
 function startOf(pieces: Iterable<string>, length: number): string {
@@ -35,9 +35,14 @@ function writtenLines(section: Section): string[] {
   return lines.slice(0, signature < 0 ? end : signature).filter((line) => line !== '' && !FRAMING.test(line));
 }
 
-function* changedLines(files: FileDiff[]): Generator<string> {
+/** The different identifiers in the first changed lines. */
+function identifiersOf(files: FileDiff[]): string {
+  let text = '';
   for (const { hunks } of files)
-    for (const { lines } of hunks) for (const line of lines) if (line[0] !== ' ') yield line;
+    for (const { lines } of hunks)
+      for (let at = 0; at < lines.length && text.length < MAX_CHARACTERS.code; at++)
+        if (lines[at]![0] !== ' ') text += lines[at]!.slice(0, MAX_CHARACTERS.code);
+  return [...new Set(text.match(IDENTIFIER))].join(' ');
 }
 
 /** What a mail is ranked by, and the excerpt that most of its snippets are cut from. */
@@ -46,7 +51,7 @@ export function rankedText(
   { seriesPart }: ExtractedFacts,
   intent: Intent,
 ): RankedText & { excerpt: string } {
-  const lines = sections.flatMap(writtenLines);
+  const lines = joinLines(sections.map(writtenLines));
   const files = sections.flatMap((section) => section.files);
   const places = new Set([
     ...files.flatMap(({ path, hunks }) => [
@@ -55,7 +60,6 @@ export function rankedText(
     ]),
     ...mail.attachments.map(({ name }) => name ?? ''),
   ]);
-  const identifiers = startOf(changedLines(files), MAX_CHARACTERS.code).match(IDENTIFIER) ?? [];
   return {
     title: startOf([...subject.prefixes, subject.title], MAX_CHARACTERS.places),
     sender: startOf([mail.from.name ?? mail.from.email ?? ''], MAX_CHARACTERS.places),
@@ -64,7 +68,7 @@ export function rankedText(
       MAX_CHARACTERS.prose,
     ),
     places: startOf(places, MAX_CHARACTERS.places),
-    code: [...new Set(identifiers)].join(' '),
+    code: identifiersOf(files),
     isReply: kind === 'reply',
     isSecondary: intent === 'automatic' || !!(seriesPart?.isNotice ?? seriesPart?.isBackport),
     excerpt: toExcerpt(lines),

@@ -21,6 +21,8 @@ export interface Excerpted {
   subject: string | null;
   /** Null until a mail of an older format has been read again. */
   excerpt: string | null;
+  /** If this is false, a match that is only in a quote is not shown. */
+  hasDiff?: boolean;
 }
 
 /** The mails with these ids or in these threads, in no order. */
@@ -55,6 +57,6 @@ export async function readMailRows(
       delegate: row.state && row.delegate,
       lists: splitLists(row.lists),
     };
-    return { id: row.id, subject: facts.subject, excerpt: row.excerpt, facts, mail };
+    return { id: row.id, subject: facts.subject, excerpt: row.excerpt, hasDiff: row.has_diff === 1, facts, mail };
   });
 }

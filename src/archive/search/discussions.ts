@@ -8,12 +8,14 @@ import { SNIPPET_FIELDS } from '../../query/snippet.ts';
 import { withKnownLists } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadDiscussedMails, type DiscussionSummary } from '../../store/index/discussions.ts';
+import { parseFacts } from '../../store/index/messages.ts';
 import { hasExtractedBefore } from '../../store/index/outdated.ts';
 import { loadExtent } from '../../store/read/lists.ts';
+import { loadPlainRows } from '../../store/read/mail-rows.ts';
+import { splitLists } from '../../store/read/mail-status.ts';
 import type { Database } from '../../store/schema.ts';
 import { loadSummaries } from '../../store/search/discussions.ts';
 import { toIso } from '../phrases/time.ts';
-import { readMailRows } from '../read/mail-rows.ts';
 import { summariseDiscussions } from '../settle/discussions.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
 import { findPastedMail, findPersonHints, findRankedHints } from './hints.ts';
@@ -72,11 +74,15 @@ async function readDiscussions(db: Database, found: Found[], finders: Finders): 
     db,
     found.map(({ discussion }) => discussion),
   );
-  const rows = await readMailRows(
+  const stored = await loadPlainRows(
     db,
-    'id',
     found.map(({ mail }) => mail),
   );
+  const rows = stored.map((row) => {
+    const { messageId, subject, from, date } = parseFacts(row.json, row);
+    const mail = { messageId, subject, from, date: toIso(date), lists: splitLists(row.lists) };
+    return { id: row.id, subject, excerpt: row.excerpt, mail };
+  });
   const snippets = await readSnippets(db, rows, finders);
   const byId = index(
     rows.map((row, at) => ({ ...row, snippet: snippets[at] ?? null })),
@@ -85,9 +91,8 @@ async function readDiscussions(db: Database, found: Found[], finders: Finders): 
   return found.flatMap(({ discussion, mail }) => {
     const [summary, row] = [summaries.get(discussion), byId.get(mail)];
     if (!summary || !row) return [];
-    const { messageId, subject, from, date, lists } = row.mail;
     const times = { started: toIso(summary.started), lastActivity: toIso(summary.lastActivity) };
-    return { messageId, subject, from, date, lists, snippet: row.snippet, ...summary, ...times };
+    return Object.assign(row.mail, { snippet: row.snippet }, summary, times);
   });
 }
 

@@ -70,7 +70,7 @@ async function findSpellingHints(
     const terms = spellings.map(([term]) => term);
     const scope = { first: 0, last: newestId, list };
     const postings = await store.fullText.postings(store.read, terms, scope, MAILS_COUNTED);
-    const known = spellings.map(([, spelling], at) => ({ spelling, mails: postings[at]?.ids.length ?? 0 }));
+    const known = spellings.map(([, spelling], at) => ({ spelling, mails: postings[at]?.length ?? 0 }));
     const best = greatest(known, ({ mails }) => mails);
     if (best?.mails) meant = meant.replace(new RegExp(`(?<![\\w:])${word}\\b`, 'i'), best.spelling);
     hints.push({ message: `no mail has the word "${word}"`, query: null });

@@ -6,9 +6,10 @@ import {
   byPreference,
   estimateMails,
   findBestMails,
+  mailOf,
   rarityOf,
   scoreDiscussion,
-  type Postings,
+  toPosting,
   type ScoredMail,
 } from '../../query/ranking.ts';
 import { allOf, partsOf, type Query, type TextTerm } from '../../query/tree.ts';
@@ -65,19 +66,16 @@ async function toSearch(
   return { ...search, scope: { first: 0, last: newestId, among }, strict: query.strict };
 }
 
-async function readExactPostings({ store, scope }: Search, term: TextTerm, limit: number): Promise<Postings> {
-  const onList: Query[] =
-    scope.list === undefined ? [] : [{ type: 'exact', field: 'list', value: scope.list }];
-  const ids = scope.among
-    ? [...(await filterMatching(store.read, store.fullText, term, scope.among))]
-    : await findSome(store, allOf(term, ...onList), scope, limit);
-  return { ids, levels: ids.map(() => LEAST_LEVEL) };
-}
-
-function withFurther(ranked: Postings, exact: Postings): Postings {
-  const known = new Set(ranked.ids);
-  const ids = exact.ids.filter((id) => !known.has(id));
-  return { ids: ranked.ids.concat(ids), levels: ranked.levels.concat(exact.levels.slice(0, ids.length)) };
+/** Adds the mails that only the exact index knows, at the least level. */
+async function withExactPostings({ store, scope }: Search, known: number[], term: TextTerm, limit: number) {
+  const onList: Query[] = scope.list === undefined ? [] : [{ type: 'exact', field: 'list', value: scope.list }];
+  const ids = new Set(
+    scope.among
+      ? await filterMatching(store.read, store.fullText, term, scope.among)
+      : await findSome(store, allOf(term, ...onList), scope, limit),
+  );
+  for (const posting of known) ids.delete(mailOf(posting));
+  return known.concat([...ids].map((id) => toPosting(id, LEAST_LEVEL)));
 }
 
 /** The postings of each term and then of each phrase. `isCut` says that some had more than the limit. */
@@ -88,12 +86,12 @@ async function readPostings(search: Search, limit: number) {
   const ranked = await store.fullText.postings(store.read, indexed, scope, limit);
   const terms = [];
   for (const [at, { weight, exact }] of [...query.terms, ...query.phrases].entries()) {
-    let postings = ranked[at] ?? { ids: [], levels: [] };
-    if (exact && (postings.ids.length < FEW_MAILS || search.isIncomplete))
-      postings = withFurther(postings, await readExactPostings(search, exact, limit));
-    const isCut = postings.ids.length >= limit;
-    const mails = isCut ? estimateMails(postings, scope.first, scope.last) : postings.ids.length;
-    terms.push({ ...postings, weight: weight * rarityOf(mails, all), isCut });
+    let postings = ranked[at] ?? [];
+    if (exact && (postings.length < FEW_MAILS || search.isIncomplete))
+      postings = await withExactPostings(search, postings, exact, limit);
+    const isCut = postings.length >= limit;
+    const mails = isCut ? estimateMails(postings, scope.first, scope.last) : postings.length;
+    terms.push({ postings, weight: weight * rarityOf(mails, all), isCut });
   }
   return terms;
 }
@@ -134,7 +132,7 @@ export async function findRanked(
     isAlone ? 0 : Math.ceil(POSTINGS_PER_ROOT * Math.sqrt(newestId)),
   );
   let terms = await readPostings(search, firstLimit);
-  const unknown = query.terms.filter((_, at) => terms[at]?.ids.length === 0);
+  const unknown = query.terms.filter((_, at) => terms[at]?.postings.length === 0);
   const seen = new Set<number>();
   let found: Found[] = [];
   for (let reach = 1; ; reach *= ROUND_GROWTH) {
@@ -157,6 +155,7 @@ export async function findRanked(
     );
     const isCut = terms.some((term) => term.isCut);
     if (found.length >= wanted || !(hasMore || isCut)) return { found, unknown };
-    if (isCut) terms = await readPostings(search, reach * ROUND_GROWTH * firstLimit);
+    const next = reach * ROUND_GROWTH * FIRST_ROUND_MAILS;
+    if (isCut && next > firstLimit) terms = await readPostings(search, next);
   }
 }

@@ -2,7 +2,7 @@ import { UnreadableMail } from '../../mail/limits.ts';
 import { readMailTexts } from '../../mail/mail.ts';
 import { joinLines } from '../../patch/section.ts';
 import { highlight, phraseFinder, type Finder, type Snippet } from '../../query/highlight.ts';
-import { passageOf, SNIPPET_FIELDS, snippetOf } from '../../query/snippet.ts';
+import { isCut, passageOf, SNIPPET_FIELDS, snippetOf } from '../../query/snippet.ts';
 import { positiveTextTerms, type Query, type TextField } from '../../query/tree.ts';
 import { deflatedStartsOf } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
@@ -20,16 +20,18 @@ export interface Finders {
   fields: Map<TextField, Finder>;
 }
 
-const FINDS_NOTHING: Finder = () => [];
-
 export function findersOf(query: Query): Finders {
   const terms = positiveTextTerms(query);
-  const termsIn = (field: TextField) => terms.filter(({ fields }) => fields.includes(field));
-  const searched = SNIPPET_FIELDS.filter((field) => termsIn(field).length > 0);
-  return {
-    subject: phraseFinder(termsIn('subject')),
-    fields: new Map(searched.map((field) => [field, phraseFinder(termsIn(field))])),
-  };
+  // Fields with the same terms share a finder, so that a mail is searched once for them.
+  const finders = new Map<string, Finder>();
+  function finderFor(field: TextField): Finder {
+    const key = terms.map(({ fields }) => fields.includes(field)).join();
+    const find = finders.get(key) ?? phraseFinder(terms.filter(({ fields }) => fields.includes(field)));
+    finders.set(key, find);
+    return find;
+  }
+  const searched = SNIPPET_FIELDS.filter((field) => terms.some(({ fields }) => fields.includes(field)));
+  return { subject: finderFor('subject'), fields: new Map(searched.map((field) => [field, finderFor(field)])) };
 }
 
 async function parseLines(raw: Buffer): Promise<string[]> {
@@ -43,13 +45,17 @@ async function parseLines(raw: Buffer): Promise<string[]> {
 
 /** Returns a snippet for each mail, in order. A mail is unpacked only if neither its excerpt nor its subject has a match. */
 export async function readSnippets(db: Database, mails: Excerpted[], { subject, fields }: Finders) {
-  const inExcerpt = fields.get('body') ?? FINDS_NOTHING;
+  const inExcerpt = fields.get('body');
   const snippets = new Map<number, Snippet>(
     mails.map(({ id, excerpt }) => [id, passageOf(excerpt ?? '', inExcerpt)]),
   );
+  // Each reply in a thread would show the same quote, so a page shows what the mail itself says.
+  const onlyQuotes = ({ excerpt, hasDiff }: Excerpted) =>
+    inExcerpt && hasDiff === false && excerpt && !isCut(excerpt);
   const unexplained = mails.filter(
     (mail) =>
       fields.size > 0 &&
+      !onlyQuotes(mail) &&
       snippets.get(mail.id)?.highlights.length === 0 &&
       highlight(mail.subject ?? '', subject).highlights.length === 0,
   );

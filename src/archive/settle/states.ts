@@ -13,7 +13,7 @@ export type Member = PatchFacts & Verdict;
 function judge(members: PatchFacts[]): Member[] {
   const judged = members
     .sort((a, b) => (a.row.position ?? 0) - (b.row.position ?? 0))
-    .map((facts) => ({ ...facts, ...decideState(facts) }));
+    .map((facts) => Object.assign({}, facts, decideState(facts)));
   const patch = representative(judged.filter(isCurrentPatch));
   return judged.map((mail) => {
     if (mail.row.kind !== 'cover' || !patch) return mail;

@@ -6,6 +6,7 @@ import type { Person } from '../../mail/person.ts';
 import type { Snippet } from '../../query/highlight.ts';
 import type { Tally } from '../../store/read/credits.ts';
 import type { Links } from '../links.ts';
+import { markup } from './markup.ts';
 
 export const NO_SUBJECT = '(no subject)';
 
@@ -16,11 +17,7 @@ export function toSentence(message: string): string {
 
 export function DateTime({ date, withTime }: { date: string | null; withTime?: boolean }) {
   if (date === null) return <span class="when">no date</span>;
-  return (
-    <time class="when" datetime={date}>
-      {date.slice(0, withTime ? 16 : 10).replace('T', ' ')}
-    </time>
-  );
+  return markup`<time class="when" datetime="${date}">${date.slice(0, withTime ? 16 : 10).replace('T', ' ')}</time>`;
 }
 
 export function Age({ date }: { date: string | null }) {
@@ -33,42 +30,29 @@ export function Age({ date }: { date: string | null }) {
 }
 
 export function PersonLink({ person: { name, email }, links }: { person: Person; links: Links }) {
-  const label = <bdi>{name ?? email ?? 'unknown sender'}</bdi>;
-  return email === null ? (
-    <span class="who">{label}</span>
-  ) : (
-    <a class="who" href={links.person(email)} title={email}>
-      {label}
-    </a>
-  );
+  return email === null
+    ? markup`<span class="who"><bdi>${name ?? 'unknown sender'}</bdi></span>`
+    : markup`<a class="who" href="${links.person(email)}" title="${email}"><bdi>${name ?? email}</bdi></a>`;
 }
 
 export function Badge({ tone, children }: { tone?: string; children: string }) {
-  return <span class={`badge ${tone ?? children}`}>{children}</span>;
+  return markup`<span class="badge ${tone ?? children}">${children}</span>`;
 }
 
 export function ReviewCounts({ tally }: { tally: Tally }) {
-  return (
-    <span class="tally">
-      {Object.entries(tally).map(
-        ([name, count]) =>
-          count > 0 && (
-            <abbr
-              class={name}
-              title={`${count} ${name}-by`}
-            >{`${name.charAt(0).toUpperCase()}${count}`}</abbr>
-          ),
-      )}
-    </span>
-  );
+  const counts = Object.entries(tally)
+    .filter(([, count]) => count > 0)
+    .map(
+      ([name, count]) =>
+        markup`<abbr class="${name}" title="${count} ${name}-by">${name.charAt(0).toUpperCase()}${count}</abbr>`,
+    );
+  return markup`<span class="tally">${counts}</span>`;
 }
 
 export function LineCounts({ added, removed }: { added: number | null; removed: number | null }) {
-  return added === null ? null : (
-    <span class="counts">
-      <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
-    </span>
-  );
+  return added === null
+    ? null
+    : markup`<span class="counts"><span class="plus">+${added}</span> <span class="minus">−${removed}</span></span>`;
 }
 
 interface CheckBadgeProps {
@@ -87,27 +71,22 @@ export function CheckSummaryBadge({ summary }: { summary: CheckSummary | null })
 
 /** A patch's reviews, size, damage, checks and state, in one row. */
 export function PatchBadges({ mail }: { mail: Badges }) {
-  return (
-    <span class="marks">
-      <ReviewCounts tally={mail.tally} />
-      <LineCounts added={mail.added} removed={mail.removed} />
-      {mail.damaged && <Badge>damaged</Badge>}
-      <CheckBadge checks={mail.checks} />
-      {mail.state && <Badge>{mail.state}</Badge>}
-    </span>
-  );
+  const marks = [
+    ReviewCounts(mail),
+    LineCounts(mail),
+    mail.damaged && Badge({ children: 'damaged' }),
+    mail.checks.length > 0 && CheckBadge({ checks: mail.checks }),
+    mail.state && Badge({ children: mail.state }),
+  ];
+  return markup`<span class="marks">${marks}</span>`;
 }
 
 export function Highlighted({ snippet: { text, highlights } }: { snippet: Snippet }) {
-  return (
-    <>
-      {highlights.map(({ start, end }, at) => [
-        text.slice(highlights[at - 1]?.end ?? 0, start),
-        <mark>{text.slice(start, end)}</mark>,
-      ])}
-      {text.slice(highlights.at(-1)?.end ?? 0)}
-    </>
+  const marked = highlights.map(
+    ({ start, end }, at) =>
+      markup`${text.slice(highlights[at - 1]?.end ?? 0, start)}<mark>${text.slice(start, end)}</mark>`,
   );
+  return markup`${marked}${text.slice(highlights.at(-1)?.end ?? 0)}`;
 }
 
 export function Tabs({ tabs }: { tabs: { label: string; href: string; current: boolean }[] }) {

@@ -9,6 +9,7 @@ import { FilterControls } from './filter-controls.tsx';
 import { Hints, NamedPeople } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { ListFrame } from './list-page.tsx';
+import { markup } from './markup.ts';
 
 const VIEW = { view: 'discussions' } as const;
 
@@ -16,43 +17,30 @@ function outcomeOf({ outcome }: Discussion, links: Links) {
   if (!outcome) return null;
   const { messageId, version, state, commit } = outcome;
   const href = version === null ? links.mail(messageId) : links.series(messageId);
-  return (
-    <a class="marks" href={href}>
-      {version !== null && version !== 1 && `v${version} `}
-      <Badge>{state}</Badge>
-      {commit && ` ${shortCommitId(commit)}`}
-    </a>
-  );
+  const marks = [version !== null && version !== 1 && `v${version} `, Badge({ children: state }), commit && ` ${shortCommitId(commit)}`];
+  return markup`<a class="marks" href="${href}">${marks}</a>`;
 }
 
 function rowOf(item: Discussion, links: Links, find: Finder) {
   const { title, subject, named, people, snippet } = item;
   const names = named.map(({ name, email }) => name ?? email ?? 'unknown sender').join(', ');
   const hasOwnSubject = subject !== null && !subject.replace(/\s+/g, ' ').includes(title ?? '');
-  return (
-    <li>
-      <a class="title" href={`${links.thread(item.messageId)}#u`}>
-        <Highlighted snippet={highlight(title ?? NO_SUBJECT, find)} />
-      </a>
-      {outcomeOf(item, links)}
-      <span class="byline">
-        <bdi>{people > named.length ? `${names} and ${people - named.length} more` : names}</bdi>
-        {` · ${formatCount(item.mails, 'mail')}${item.series > 1 ? ` in ${item.series} series` : ''} · last `}
-        <DateTime date={item.lastActivity} />
-        {links.list === ALL_LISTS && ` · ${item.lists.join(', ')}`}
-      </span>
-      {hasOwnSubject && (
-        <a class="byline" href={links.mail(item.messageId)}>
-          <Highlighted snippet={highlight(subject, find)} />
-        </a>
-      )}
-      {snippet?.text && (
-        <span class="snippet">
-          <PersonLink person={item.from} links={links} />: <Highlighted snippet={snippet} />
-        </span>
-      )}
-    </li>
-  );
+  const marked = (text: string) => Highlighted({ snippet: highlight(text, find) });
+  const byline = [
+    markup`<bdi>${people > named.length ? `${names} and ${people - named.length} more` : names}</bdi>`,
+    ` · ${formatCount(item.mails, 'mail')}${item.series > 1 ? ` in ${item.series} series` : ''} · last `,
+    DateTime({ date: item.lastActivity }),
+    links.list === ALL_LISTS && ` · ${item.lists.join(', ')}`,
+  ];
+  const parts = [
+    markup`<a class="title" href="${links.thread(item.messageId)}#u">${marked(title ?? NO_SUBJECT)}</a>`,
+    outcomeOf(item, links),
+    markup`<span class="byline">${byline}</span>`,
+    hasOwnSubject && markup`<a class="byline" href="${links.mail(item.messageId)}">${marked(subject)}</a>`,
+    snippet?.text &&
+      markup`<span class="snippet">${PersonLink({ person: item.from, links })}: ${Highlighted({ snippet })}</span>`,
+  ];
+  return markup`<li>${parts}</li>`;
 }
 
 export function discussionsPage(links: Links, q: string, { items, next, hints }: DiscussionPage) {
@@ -60,7 +48,7 @@ export function discussionsPage(links: Links, q: string, { items, next, hints }:
   const { subject: find } = rankedFinders(query);
   const results = (
     <>
-      <ol class="rows">{items.map((item) => rowOf(item, links, find))}</ol>
+      {markup`<ol class="rows">${items.map((item) => rowOf(item, links, find))}</ol>`}
       <NextPageLink href={next && links.search({ ...VIEW, ...(q && { q }), cursor: next })} />
     </>
   );

@@ -1,11 +1,12 @@
-import { isValidQuery } from '../../query/parse.ts';
 import { tokenise, type Token } from '../../query/tokens.ts';
 
 /** A mail is of one kind, so choosing one of these drops the others. */
 const KINDS = ['is:patch', 'is:cover', 'is:reply', 'is:pull'];
 
-/** The form is also shown beside a query that has a mistake. */
-const tokensOf = (q: string) => tokenise(q, !isValidQuery(q));
+/** The form is also shown beside a ranked query, or one with a mistake, which may have a lone quotation mark. */
+function tokensOf(q: string): Token[] {
+  return tokenise(q, (q.match(/["“”]/g)?.length ?? 0) % 2 === 1);
+}
 
 function outsideBrackets(tokens: Token[]): Token[] {
   let depth = 0;
@@ -24,7 +25,7 @@ export function hasOpenOr(q: string): boolean {
 
 /** The `field:value` terms that apply to the whole query, each with the query that is left without it. */
 export function findFilters(q: string): { field: string; value: string; rest: string }[] {
-  if (!q.includes(':') || hasOpenOr(q)) return [];
+  if (hasOpenOr(q)) return [];
   const tokens = tokensOf(q);
   return outsideBrackets(tokens).flatMap((token) => {
     const at = tokens.indexOf(token);
@@ -39,6 +40,7 @@ export function findFilters(q: string): { field: string; value: string; rest: st
 }
 
 function removeFilter(q: string, filter: string): string | null {
+  if (!q.toLowerCase().includes(filter)) return null;
   return (
     findFilters(q).find(({ field, value }) => `${field}:${value}`.toLowerCase() === filter)?.rest ?? null
   );

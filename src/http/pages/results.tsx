@@ -2,8 +2,10 @@ import type { ResultPage } from '../../archive/search/search.ts';
 import { highlight, type Finder } from '../../query/highlight.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { Highlighted, PatchBadges, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
+import { markup } from './markup.ts';
 import { RowCheckbox } from './triage/forms.tsx';
 import { Delegate } from './triage/panel.tsx';
+import { useViewer } from './triage/viewer.ts';
 
 export function Results({
   items,
@@ -18,34 +20,25 @@ export function Results({
   /** What a checked row stands for, on a page with a `RowsForm`. */
   checkboxesFor?: 'mail' | 'series';
 }) {
-  return (
-    <ol class="rows">
-      {items.map((mail) => (
-        <li>
-          {checkboxesFor && mail.state && (
-            <RowCheckbox
-              of={checkboxesFor}
-              id={mail.messageId}
-              title={mail.subject ?? NO_SUBJECT}
-              lists={mail.lists}
-            />
-          )}
-          <a class="title" href={links.mail(mail.messageId)}>
-            <Highlighted snippet={highlight(mail.subject ?? NO_SUBJECT, find)} />
-          </a>
-          <PatchBadges mail={mail} />
-          <span class="byline">
-            <PersonLink person={mail.from} links={links} /> · <DateTime date={mail.date} />
-            {mail.delegate && [' · ', <Delegate delegate={mail.delegate} links={links} />]}
-            {links.list === ALL_LISTS && ` · ${mail.lists.join(', ')}`}
-          </span>
-          {mail.snippet?.text && (
-            <span class="snippet">
-              <Highlighted snippet={mail.snippet} />
-            </span>
-          )}
-        </li>
-      ))}
-    </ol>
-  );
+  const viewer = useViewer();
+  const rows = items.map((mail) => {
+    const { messageId, snippet, delegate, lists } = mail;
+    const subject = mail.subject ?? NO_SUBJECT;
+    const byline = [
+      PersonLink({ person: mail.from, links }),
+      ' · ',
+      DateTime(mail),
+      delegate && [' · ', <Delegate delegate={delegate} links={links} />],
+      links.list === ALL_LISTS && ` · ${lists.join(', ')}`,
+    ];
+    const parts = [
+      viewer && checkboxesFor && mail.state && <RowCheckbox of={checkboxesFor} id={messageId} title={subject} lists={lists} />,
+      markup`<a class="title" href="${links.mail(messageId)}">${Highlighted({ snippet: highlight(subject, find) })}</a>`,
+      PatchBadges({ mail }),
+      markup`<span class="byline">${byline}</span>`,
+      snippet?.text && markup`<span class="snippet">${Highlighted({ snippet })}</span>`,
+    ];
+    return markup`<li>${parts}</li>`;
+  });
+  return markup`<ol class="rows">${rows}</ol>`;
 }

@@ -1,5 +1,4 @@
 import type { ColumnDataType, Expression, RawBuilder } from 'kysely';
-import type { Postings } from '../../query/ranking.ts';
 import type { TextTerm } from '../../query/tree.ts';
 import type { Database } from '../schema.ts';
 import type { TextForm } from './text-forms.ts';
@@ -37,8 +36,8 @@ export interface FullText {
   remove(db: Database, ids: number[]): Promise<void>;
   /** A subquery with the `id` of each matching mail, once. It may leave out those outside `within`, which saves time. */
   matching(query: TextQuery, within?: IdRange): RawBuilder<number>;
-  /** For each term, up to `limit` mails that have it, by their level and then the newest first. */
-  postings(db: Database, terms: string[], scope: RankedScope, limit: number): Promise<Postings[]>;
+  /** For each term, up to `limit` of its postings, by their level and then the newest first. */
+  postings(db: Database, terms: string[], scope: RankedScope, limit: number): Promise<number[][]>;
 }
 
 export interface ColumnTypes {

@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import { sql, type RawBuilder } from 'kysely';
 import { WORTHS } from '../../query/levels.ts';
-import type { Postings } from '../../query/ranking.ts';
+import { POSTINGS_PER_ID } from '../../query/ranking.ts';
 import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import type { FullText, IdRange, RankedScope, SearchDocument, TextQuery } from './dialect.ts';
@@ -28,18 +28,18 @@ async function postings(
   terms: string[],
   scope: RankedScope,
   limit: number,
-): Promise<Postings[]> {
+): Promise<number[][]> {
   const among = scope.among ? sql`and message + 0 = any(${scope.among}::bigint[])` : sql``;
   const { rows } =
-    await sql<Postings>`select postings.* from unnest(${terms}::text[]) with ordinality as wanted(term, at),
-    lateral (select coalesce(json_agg(id), '[]') as ids, coalesce(json_agg(level), '[]') as levels from (
+    await sql<{ postings: number[] }>`select postings from unnest(${terms}::text[]) with ordinality as wanted(term, at),
+    lateral (select coalesce(json_agg(id * ${sql.lit(POSTINGS_PER_ID)} + level), '[]') as postings from (
       select id, level from generate_series(0, ${sql.lit(WORTHS.length - 1)}) as level, lateral (
         select message + 0 as id from search where words @@ quote_literal(level || term)::tsquery
           and message + 0 between ${scope.first} and ${scope.last} ${among} ${onRankedList(sql`search.message`, scope)}
         order by 1 desc limit ${limit}) as of_level
-      limit ${limit}) as best) as postings
+      limit ${limit}) as best) as of_term
     order by at`.execute(db);
-  return rows;
+  return rows.map((row) => row.postings);
 }
 
 /** Returns where each new row lies, which holds until the transaction ends. */

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { WORTHS } from '../../query/levels.ts';
-import type { Postings } from '../../query/ranking.ts';
+import { POSTINGS_PER_ID } from '../../query/ranking.ts';
 import { TEXT_FIELDS } from '../../query/tree.ts';
 import { inChunks } from '../chunks.ts';
 import type { Database } from '../schema.ts';
@@ -24,28 +24,23 @@ function toMatch(query: TextQuery): string {
 const KEYS_PER_LEVEL = 2 ** 32;
 const keyOf = (id: number, level: number) => (level + 1) * KEYS_PER_LEVEL - 1 - id;
 const ID_OF_KEY = sql`(~ranked.rowid & ${sql.lit(KEYS_PER_LEVEL - 1)})`;
+const POSTING_OF_KEY = sql`${ID_OF_KEY} * ${sql.lit(POSTINGS_PER_ID)} + ranked.rowid / ${sql.lit(KEYS_PER_LEVEL)}`;
 
 async function postings(
   db: Database,
   terms: string[],
   scope: RankedScope,
   limit: number,
-): Promise<Postings[]> {
+): Promise<number[][]> {
   const among = scope.among
     ? sql`and ${ID_OF_KEY} in (select value from json_each(${JSON.stringify(scope.among)}))`
     : sql``;
-  const { rows } = await sql<{ keys: string }>`select (select json_group_array(rowid) from (
-      select rowid from ranked where ranked match '"' || wanted.value || '"'
+  const { rows } = await sql<{ postings: string }>`select (select json_group_array(posting) from (
+      select ${POSTING_OF_KEY} as posting from ranked where ranked match '"' || wanted.value || '"'
         and ${ID_OF_KEY} between ${BigInt(scope.first)} and ${BigInt(scope.last)} ${among} ${onRankedList(ID_OF_KEY, scope)}
-      order by rowid limit ${sql.lit(limit)})) as keys
+      order by rowid limit ${sql.lit(limit)})) as postings
     from json_each(${JSON.stringify(terms)}) as wanted`.execute(db);
-  return rows.map((row) => {
-    const keys = JSON.parse(row.keys) as number[];
-    return {
-      ids: keys.map((key) => ~key >>> 0),
-      levels: keys.map((key) => Math.floor(key / KEYS_PER_LEVEL)),
-    };
-  });
+  return rows.map((row) => JSON.parse(row.postings) as number[]);
 }
 
 async function createTable(db: Database, name: string, options: string): Promise<void> {

@@ -102,7 +102,7 @@ async function openForWriting(file: string): Promise<Connection> {
 
 function openForReading(file: string): Connection {
   const reading = connect(file, { readonly: true, timeout: READER_LOCK_WAIT_MS });
-  reading.exec('pragma cache_size = -16000');
+  reading.exec('pragma cache_size = -49152');
   reading.exec('pragma temp_store = memory');
   return reading;
 }

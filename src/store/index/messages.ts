@@ -18,7 +18,7 @@ export function parseFacts(
   json: string,
   { id, message_id }: Pick<MessageRow, 'id' | 'message_id'>,
 ): MailFacts {
-  return { ...(JSON.parse(json) as ExtractedFacts), id, messageId: message_id };
+  return Object.assign(JSON.parse(json) as ExtractedFacts, { id, messageId: message_id });
 }
 
 /** Loads the rows and facts of the mails with these ids, or in these threads or series. */

@@ -15,6 +15,7 @@ const rowsBy = (column: 'id' | 'thread') =>
         'messages.message_id',
         'state',
         'damaged',
+        'has_diff',
         'json',
         'excerpt',
         'delegate',
@@ -26,6 +27,15 @@ const rowsBy = (column: 'id' | 'thread') =>
 
 /** Loads the mails with these ids, or in these threads. */
 export const loadRowsBy = { id: rowsBy('id'), thread: rowsBy('thread') };
+
+/** As `loadRowsBy.id`, without what only a patch's badges need. */
+export const loadPlainRows = precompiledIn((db, ids: number[]) =>
+  db
+    .selectFrom('messages')
+    .innerJoin('facts', 'facts.id', 'messages.id')
+    .select(['messages.id', 'message_id', 'json', 'excerpt', LISTS.as('lists')])
+    .where('messages.id', 'in', ids),
+);
 
 const selectExcerpts = precompiledIn((db, ids: number[]) =>
   db.selectFrom('facts').select(['id', 'excerpt']).where('id', 'in', ids),
