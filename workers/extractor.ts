@@ -2,13 +2,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { extract, type MailToParse } from '../src/archive/parse/extract.ts';
 import { parseViewsLazily } from '../src/archive/parse/lazy-views.ts';
-import type { DeflatedMail, ViewRequest } from '../src/archive/parse/parse-views.ts';
+import type { CompressedMail, ViewRequest } from '../src/archive/parse/parse-views.ts';
 import { loadPlugins } from '../src/plugins.ts';
 import type { TextForm } from '../src/store/dialect/text-forms.ts';
 import { serveTasks } from './processes/serve.ts';
 
 export type ParsingTask =
-  { mails: MailToParse[]; form: TextForm } | { mails: DeflatedMail[]; request: ViewRequest };
+  { mails: MailToParse[]; form: TextForm } | { mails: CompressedMail[]; request: ViewRequest };
 
 /** Mails are extracted together up to this size, beyond which their text would crowd the processor's caches. */
 const GROUP_BYTES = 256 * 1024;

@@ -153,7 +153,7 @@ export interface CoreTables
     received: number;
     /** 1 if it came while the archive was watching its list, so that `received` is when it arrived there. */
     is_live: Generated<Bit>;
-    deflated: Buffer;
+    compressed: Buffer;
   };
   /** Receipts: each row says that a copy reached a list. */
   receipts: { raw: number; list: string; origin: string };

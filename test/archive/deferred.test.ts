@@ -26,7 +26,7 @@ const importPart = (mails) =>
         size,
         received,
         sha256: Buffer.from(String(id)),
-        deflated: results[at].deflated,
+        compressed: results[at].compressed,
       }));
       await tx.db.insertInto('raw_mails').values(rows).execute();
       await tx.db

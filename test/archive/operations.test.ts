@@ -253,7 +253,7 @@ test('a copy sets a mail aside whose stored bytes are damaged', async () => {
   await archive.store.write((db) =>
     db
       .updateTable('raw_mails')
-      .set({ deflated: Buffer.alloc(40) })
+      .set({ compressed: Buffer.alloc(40) })
       .execute(),
   );
   const copy = await openArchive('sqlite');

@@ -9,7 +9,7 @@ const LONG_BODY = patchBody(
 
 async function stored(id, body = patchBody()) {
   const raw = mail({ id: `${id}@example.org`, subject: '[PATCH] port: rename', body });
-  return { id, size: raw.length, received: 0, deflated: await compress(raw) };
+  return { id, size: raw.length, received: 0, compressed: await compress(raw) };
 }
 
 test.each([

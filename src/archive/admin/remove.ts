@@ -8,7 +8,7 @@ import { loadReviewEvents } from '../../store/events/events.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
 import { loadJudgedClaims } from '../../store/index/ties.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
-import { findUnindexed, loadDeflated } from '../../store/ingest/raw-mails.ts';
+import { findUnindexed, loadCompressed } from '../../store/ingest/raw-mails.ts';
 import { withoutReceipts } from '../../store/ingest/receipts.ts';
 import type { WithdrawalRow } from '../../store/ingest/schema.ts';
 import { listWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
@@ -60,9 +60,9 @@ const namedIn = (rows: WithdrawalRow[]): Named[] =>
   );
 
 /** Damaged bytes in one mail must not stop the removal of another. */
-function tombstonesOfStored(deflated: Buffer): string[] {
+function tombstonesOfStored(compressed: Buffer): string[] {
   try {
-    return tombstonesOf(decompress(deflated));
+    return tombstonesOf(decompress(compressed));
   } catch {
     return [];
   }
@@ -72,8 +72,8 @@ function tombstonesOfStored(deflated: Buffer): string[] {
 async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<Map<string, number[]>> {
   const copies = new Map(tombstones.map((tombstone): [string, number[]] => [tombstone, []]));
   for (const id of tombstones.length > 0 ? await findUnindexed(db) : []) {
-    const deflated = await loadDeflated(db, id);
-    if (deflated) for (const tombstone of tombstonesOfStored(deflated)) copies.get(tombstone)?.push(id);
+    const compressed = await loadCompressed(db, id);
+    if (compressed) for (const tombstone of tombstonesOfStored(compressed)) copies.get(tombstone)?.push(id);
   }
   return copies;
 }

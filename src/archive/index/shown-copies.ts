@@ -3,7 +3,7 @@ import { group } from 'd3-array';
 import { countRestored } from '../../mail/restored.ts';
 import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
-import { loadDeflated } from '../../store/ingest/raw-mails.ts';
+import { loadCompressed } from '../../store/ingest/raw-mails.ts';
 import { bit, type Database, type Schema } from '../../store/schema.ts';
 import { decompress } from '../parse/compression.ts';
 import type { ExtractedMail } from '../parse/extract.ts';
@@ -65,9 +65,9 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
   const restored = new Map(extracts.map((each) => [each.id, each.restored]));
   // No row says what was restored, so a stored copy is looked at in the rare case that it has such a rival.
   for (const { id, message_id } of others) {
-    const deflated =
-      extractsOf.get(message_id)?.some((each) => each.restored > 0) && (await loadDeflated(db, id));
-    if (deflated) restored.set(id, countRestored(decompress(deflated)));
+    const compressed =
+      extractsOf.get(message_id)?.some((each) => each.restored > 0) && (await loadCompressed(db, id));
+    if (compressed) restored.set(id, countRestored(decompress(compressed)));
   }
 
   const copies: Schema['copies'][] = [];

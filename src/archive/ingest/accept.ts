@@ -31,7 +31,7 @@ export interface PreparedMail extends Omit<ReceivedMail, 'raw'> {
   /** The SHA-256 in hex. */
   hash: string;
   /** This is missing if the archive already has these bytes. */
-  deflated: Buffer | undefined;
+  compressed: Buffer | undefined;
   result: Parsed | undefined;
 }
 
@@ -68,8 +68,8 @@ export async function prepareMails(
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
     const { raw, size, origin, canBePurged, lists, isNews, isLive, sourceBatch } = mail;
     const result = results.get(id);
-    const fromParser = result && 'deflated' in result ? result.deflated : undefined;
-    const deflated = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
+    const fromParser = result && 'compressed' in result ? result.compressed : undefined;
+    const compressed = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
     prepared.push({
       size,
       origin,
@@ -80,7 +80,7 @@ export async function prepareMails(
       sourceBatch,
       sha256,
       hash,
-      deflated,
+      compressed,
       result,
     });
   }
@@ -105,9 +105,9 @@ async function storeRawMails({ db, now }: Transaction, mails: PreparedMail[]) {
   );
   const fresh = new Map<string, PreparedMail>();
   for (const mail of mails)
-    if (mail.deflated && !ids.has(mail.hash) && !fresh.has(mail.hash)) fresh.set(mail.hash, mail);
-  const rows = [...fresh.values()].flatMap(({ sha256, size, deflated, isNews, isLive = isNews }) =>
-    deflated ? { sha256, size, deflated, isLive } : [],
+    if (mail.compressed && !ids.has(mail.hash) && !fresh.has(mail.hash)) fresh.set(mail.hash, mail);
+  const rows = [...fresh.values()].flatMap(({ sha256, size, compressed, isNews, isLive = isNews }) =>
+    compressed ? { sha256, size, compressed, isLive } : [],
   );
   const added = await insertRawMails(db, rows, now);
   for (const [at, hash] of [...fresh.keys()].entries()) ids.set(hash, added[at] ?? 0);

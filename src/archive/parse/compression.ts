@@ -1,29 +1,38 @@
 import { promisify } from 'node:util';
-import { constants, deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
+import {
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompressSync,
+  constants,
+  inflateRawSync,
+} from 'node:zlib';
 
-const deflate = promisify(deflateRaw);
+const compressInThread = promisify(brotliCompress);
 /** Below this, handing a mail to another thread costs more than compressing it. */
 const LARGE_MAIL_BYTES = 256 * 1024;
 const MIN_CHUNK_BYTES = 1024;
 /** The output buffer is sized for mail that was compressed by this factor. */
 const EXPECTED_RATIO = 4;
+/** The quickest level takes half the time of DEFLATE's, and 6% more bytes. */
+const PARAMETERS = { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 18 };
+/** Formats 1 and 2 stored raw DEFLATE, which cannot start with this byte. */
+const BROTLI_MARK = Buffer.of(0xff);
 
-/** Compresses at the quickest level, which takes about 6% more bytes than the default. */
 export async function compress(raw: Buffer): Promise<Buffer> {
-  // Nearly all mail shrinks to this, and the result keeps its whole buffer alive.
-  const expectedBytes = MIN_CHUNK_BYTES + Math.floor(raw.length / 2.5);
-  const options = { level: 1, memLevel: 9, chunkSize: Math.min(expectedBytes, LARGE_MAIL_BYTES) };
-  return raw.length < LARGE_MAIL_BYTES ? deflateRawSync(raw, options) : deflate(raw, options);
+  const chunkSize = Math.min(MIN_CHUNK_BYTES + (raw.length >> 1), LARGE_MAIL_BYTES);
+  const options = { params: PARAMETERS, chunkSize };
+  const isLarge = raw.length >= LARGE_MAIL_BYTES;
+  return Buffer.concat([
+    BROTLI_MARK,
+    isLarge ? await compressInThread(raw, options) : brotliCompressSync(raw, options),
+  ]);
 }
 
-export function decompress(deflated: Uint8Array): Buffer {
-  return inflateRawSync(deflated, { chunkSize: Math.max(MIN_CHUNK_BYTES, EXPECTED_RATIO * deflated.length) });
-}
-
-/** Decompresses as much of a mail as the first part of its compressed bytes holds. */
-export function decompressStart(start: Uint8Array): Buffer {
-  return inflateRawSync(start, {
-    chunkSize: Math.max(MIN_CHUNK_BYTES, EXPECTED_RATIO * start.length),
-    finishFlush: constants.Z_SYNC_FLUSH,
-  });
+/** With `isStart`, it decompresses as much of a mail as the first part of its compressed bytes holds. */
+export function decompress(compressed: Uint8Array, { isStart = false } = {}): Buffer {
+  const chunkSize = Math.max(MIN_CHUNK_BYTES, EXPECTED_RATIO * compressed.length);
+  const until = (finishFlush: number) => (isStart ? { chunkSize, finishFlush } : { chunkSize });
+  return compressed[0] === BROTLI_MARK[0]
+    ? brotliDecompressSync(compressed.subarray(1), until(constants.BROTLI_OPERATION_FLUSH))
+    : inflateRawSync(compressed, until(constants.Z_SYNC_FLUSH));
 }

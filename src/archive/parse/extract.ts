@@ -28,12 +28,12 @@ export interface StoredMail {
   id: number;
   size: number;
   received: number;
-  deflated: Uint8Array;
+  compressed: Uint8Array;
   /** Its mail has several copies, and one is Patchwork's. */
   needsPairing?: 0 | 1;
 }
 
-export type MailToParse = StoredMail | (Omit<StoredMail, 'deflated'> & { raw: Buffer });
+export type MailToParse = StoredMail | (Omit<StoredMail, 'compressed'> & { raw: Buffer });
 
 export type ExtractedColumns = Omit<
   MessageRow,
@@ -67,7 +67,7 @@ export interface ExtractedMail {
   /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
   /** The mail as it is stored, if it was given raw. */
-  deflated: Buffer | undefined;
+  compressed: Buffer | undefined;
 }
 
 export interface ExtractionFailure {
@@ -105,7 +105,7 @@ function contentHashOf({ mail, subject }: Analysis): string {
 function rawOf(mail: MailToParse): Buffer {
   if (mail.size > MAX_MAIL_BYTES)
     throw new UnreadableMail(`${describeOversize(mail.size)}; only its header is kept`);
-  return 'raw' in mail ? mail.raw : decompress(mail.deflated);
+  return 'raw' in mail ? mail.raw : decompress(mail.compressed);
 }
 
 function columnsOf(
@@ -185,7 +185,7 @@ export function extract(
     .add('summaries', ({ analysis }) =>
       Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),
     )
-    .add('deflated', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
+    .add('compressed', ({ given }) => ('raw' in given ? compress(given.raw) : undefined))
     .add('ranked', ({ analysis, facts, columns }) => rankedText(analysis, facts, columns.intent))
     .add('excerpt', ({ ranked }) => ranked.excerpt)
     .add('levels', ({ ranked }) => termsByLevel(ranked))
@@ -202,7 +202,7 @@ export function extract(
         'summaries',
         'excerpt',
         'text',
-        'deflated',
+        'compressed',
       ],
       beginStep,
     );

@@ -25,22 +25,25 @@ export type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
 export type ViewRequest =
   { view: 'event' | 'fingerprint' | 'patch' } | { view: 'edits'; committed: Committed };
 
-export interface DeflatedMail {
+export interface CompressedMail {
   id: number;
-  deflated: Uint8Array;
+  compressed: Uint8Array;
 }
 
 /** Parses mails, in this process or in another. A mail that cannot be parsed gives a reason. */
 export type ViewParser = (
-  mails: DeflatedMail[],
+  mails: CompressedMail[],
   request: ViewRequest,
 ) => Promise<({ id: number; view: unknown } | { id: number; reason: string })[]>;
 
 export const parseViews: ViewParser = async (mails, request) => {
   const results: Awaited<ReturnType<ViewParser>> = [];
-  for (const { id, deflated } of mails) {
+  for (const { id, compressed } of mails) {
     try {
-      results.push({ id, view: VIEWS[request.view](await analyse(decompress(deflated)), request as never) });
+      results.push({
+        id,
+        view: VIEWS[request.view](await analyse(decompress(compressed)), request as never),
+      });
     } catch (error) {
       results.push({ id, reason: asError(error).message });
     }

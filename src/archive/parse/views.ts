@@ -1,7 +1,7 @@
-import { loadDeflated } from '../../store/ingest/raw-mails.ts';
+import { loadCompressed } from '../../store/ingest/raw-mails.ts';
 import type { Database } from '../../store/schema.ts';
 import { parseViewsLazily } from './lazy-views.ts';
-import type { DeflatedMail, View, ViewParser, ViewRequest } from './parse-views.ts';
+import type { CompressedMail, View, ViewParser, ViewRequest } from './parse-views.ts';
 
 export type { ViewParser };
 
@@ -16,12 +16,12 @@ export async function readViews<Request extends ViewRequest>(
   parser = parseViewsLazily,
 ): Promise<Map<number, View<Request['view']>>> {
   const views = new Map<number, View<Request['view']>>();
-  let portion: DeflatedMail[] = [];
+  let portion: CompressedMail[] = [];
   let bytes = 0;
   for (const [at, id] of ids.entries()) {
-    const deflated = await loadDeflated(db, id);
-    if (deflated) portion.push({ id, deflated });
-    bytes += deflated?.length ?? 0;
+    const compressed = await loadCompressed(db, id);
+    if (compressed) portion.push({ id, compressed });
+    bytes += compressed?.length ?? 0;
     if (bytes < PORTION_BYTES && at < ids.length - 1) continue;
     for (const result of await parser(portion, request))
       if ('view' in result) views.set(result.id, result.view as View<Request['view']>);

@@ -1,7 +1,7 @@
 import { normaliseMessageId } from '../../mail/message-id.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
-import { loadDeflated } from '../../store/ingest/raw-mails.ts';
+import { loadCompressed } from '../../store/ingest/raw-mails.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { decompress } from '../parse/compression.ts';
@@ -27,9 +27,9 @@ export async function findKnownIds(db: Database, messageIds: string[]): Promise<
 
 /** The bytes of a mail, exactly as they were received. */
 export async function readRaw(db: Database, id: number): Promise<Buffer> {
-  const deflated = await loadDeflated(db, id);
-  if (!deflated) throw new NotFound(`the archive has no raw mail ${id}`);
-  return decompress(deflated);
+  const compressed = await loadCompressed(db, id);
+  if (!compressed) throw new NotFound(`the archive has no raw mail ${id}`);
+  return decompress(compressed);
 }
 
 /** Parses a stored mail again. Bodies and diffs are not stored twice, since this takes under a millisecond. */

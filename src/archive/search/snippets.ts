@@ -4,13 +4,13 @@ import { joinLines } from '../../patch/section.ts';
 import { highlight, phraseFinder, type Finder, type Snippet } from '../../query/highlight.ts';
 import { isCut, passageOf, SNIPPET_FIELDS, snippetOf } from '../../query/snippet.ts';
 import { positiveTextTerms, type Query, type TextField } from '../../query/tree.ts';
-import { deflatedStartsOf } from '../../store/read/mail-rows.ts';
+import { compressedStartsOf } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
-import { decompressStart } from '../parse/compression.ts';
+import { decompress } from '../parse/compression.ts';
 import type { Excerpted } from '../read/mail-rows.ts';
 
 /** A snippet is sought in only this many compressed bytes of a mail. Reading more would hold up the whole page. */
-const loadSearched = deflatedStartsOf(32_000);
+const loadSearched = compressedStartsOf(32_000);
 /** Those bytes can grow a thousandfold, and so can an attachment inside them. */
 const UNPACKED_BYTES = 128_000;
 
@@ -31,7 +31,10 @@ export function findersOf(query: Query): Finders {
     return find;
   }
   const searched = SNIPPET_FIELDS.filter((field) => terms.some(({ fields }) => fields.includes(field)));
-  return { subject: finderFor('subject'), fields: new Map(searched.map((field) => [field, finderFor(field)])) };
+  return {
+    subject: finderFor('subject'),
+    fields: new Map(searched.map((field) => [field, finderFor(field)])),
+  };
 }
 
 async function parseLines(raw: Buffer): Promise<string[]> {
@@ -63,7 +66,10 @@ export async function readSnippets(db: Database, mails: Excerpted[], { subject, 
     db,
     unexplained.map((mail) => mail.id),
   )) {
-    const snippet = snippetOf(await parseLines(decompressStart(start).subarray(0, UNPACKED_BYTES)), fields);
+    const snippet = snippetOf(
+      await parseLines(decompress(start, { isStart: true }).subarray(0, UNPACKED_BYTES)),
+      fields,
+    );
     if (snippet) snippets.set(id, snippet);
   }
   return mails.map(({ id }) => snippets.get(id) ?? null);

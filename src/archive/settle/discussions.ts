@@ -18,19 +18,22 @@ type Mails = Awaited<ReturnType<typeof loadDiscussedMails>>;
 
 /** Sums up discussions, each given by its mails. */
 export async function summariseDiscussions(db: Database, discussions: Mails[]) {
-  const outlines = discussions.map((mails) => ({ mails, ...outlineDiscussion(mails) }));
+  const outlines = discussions.map((mails) => Object.assign(outlineDiscussion(mails), { mails }));
   const facts = await loadFacts(
     db,
     new Set(outlines.flatMap(({ head, named }) => [head ?? [], named].flat().map(({ id }) => id))),
   );
-  return outlines.map(({ mails, head, work, named, ...counts }) => {
+  return outlines.map(({ mails, head, work, named, series, people, started, lastActivity }) => {
     const { seriesPart, subject } = facts.get(head?.id ?? 0) ?? {};
     const threads = [...new Set(mails.map(({ thread }) => thread))];
     const summary: DiscussionSummary = {
       title: (seriesPart?.title ?? parseSubject(subject ?? '').title) || (subject ?? null),
       head: head?.message_id ?? '',
       mails: mails.length,
-      ...counts,
+      series,
+      people,
+      started,
+      lastActivity,
       named: named.flatMap(({ id }) => facts.get(id)?.from ?? []),
       outcome: work?.outcome
         ? { messageId: work.message_id, version: work.version, state: work.outcome, commit: work.commit }

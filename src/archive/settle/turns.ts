@@ -24,7 +24,7 @@ import { representative } from './state-rules.ts';
 import type { Member } from './states.ts';
 import { toWaiting } from './waiting.ts';
 
-async function loadDiscussion(db: Database, members: Member[], aliases: Aliases) {
+async function loadReplies(db: Database, members: Member[], aliases: Aliases) {
   const open = members.filter(isOpenPatch).map(({ row }) => row);
   const credits = await loadCreditsWithSources(
     db,
@@ -54,7 +54,7 @@ async function loadDiscussion(db: Database, members: Member[], aliases: Aliases)
   };
 }
 
-type Discussion = Awaited<ReturnType<typeof loadDiscussion>>;
+type Discussion = Awaited<ReturnType<typeof loadReplies>>;
 
 function describeOpenSeries(
   id: number,
@@ -151,7 +151,7 @@ function statusOf(
 export async function settleTurns(db: Database, series: Map<number, Member[]>): Promise<Change[]> {
   if (series.size === 0) return [];
   const aliases = await loadAliases(db);
-  const discussion = await loadDiscussion(db, [...series.values()].flat(), aliases);
+  const discussion = await loadReplies(db, [...series.values()].flat(), aliases);
   const stored = await loadSeriesStatuses(db, series.keys());
   const bases = await loadBases(db, series.keys());
   function conflictOf(id: number, members: Member[]) {

@@ -35,7 +35,7 @@ export function parseName(subject: string | null, without = '') {
 function hashedLine(line: string): string | null {
   if (line[0] === ' ') return line;
   const file = line.length > 4 && line[3] === ' ' && FILE_LINE.exec(line);
-  if (file) return `${file[1]} ${file[1] === '---' ? 'a' : 'b'}/${file[2]?.split('/').slice(1).join('/')}`;
+  if (file) return `${file[1]} ${file[1] === '---' ? 'a' : 'b'}/${file[2]?.replace(/^[^/]*\/?/, '')}`;
   if (line[0] === '+' || line[0] === '-') return line;
   const hunk = HUNK_HEADER.exec(line);
   return hunk && `@@ -${Number(hunk[1] ?? 1)} +${Number(hunk[2] ?? 1)} @@`;

@@ -21,7 +21,7 @@ export function loadCopyDetails(db: Database, message: number) {
   return db
     .selectFrom('copies')
     .innerJoin('raw_mails', 'raw_mails.id', 'copies.raw')
-    .select(['raw_mails.id', 'content_hash', 'size', 'received', 'deflated'])
+    .select(['raw_mails.id', 'content_hash', 'size', 'received', 'compressed'])
     .where('message', '=', message)
     .orderBy('copies.raw')
     .execute();

@@ -11,7 +11,7 @@ export interface IndexedMail {
 
 /** The JSON in the `facts` table omits the Message-ID, which the row has. */
 export function toFactsJson(facts: ExtractedFacts): string {
-  return JSON.stringify({ ...facts, messageId: undefined });
+  return JSON.stringify(Object.assign({}, facts, { messageId: undefined }));
 }
 
 export function parseFacts(

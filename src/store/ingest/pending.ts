@@ -50,7 +50,7 @@ export function loadBatch(db: Database, batch: number) {
   return db
     .selectFrom('pending')
     .innerJoin('raw_mails', 'raw_mails.id', 'pending.raw')
-    .select(['id', 'size', 'received', 'deflated'])
+    .select(['id', 'size', 'received', 'compressed'])
     .select(
       sql<Bit>`(select cast(count(*) > 1 and max(other.is_from_patchwork) = 1 as integer)
         from copies as own join copies as other on other.message = own.message where own.raw = pending.raw)`.as(

@@ -14,19 +14,19 @@ export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<st
 /** Returns their ids, which rise in the order of insertion. No other writer can come between. */
 export async function insertRawMails(
   db: Database,
-  mails: { sha256: Buffer; size: number; deflated: Buffer; isLive: boolean }[],
+  mails: { sha256: Buffer; size: number; compressed: Buffer; isLive: boolean }[],
   received: number,
 ): Promise<number[]> {
   if (mails.length === 0) return [];
   await insertRows(
     db,
     'raw_mails',
-    mails.map(({ sha256, size, deflated, isLive }) => ({
+    mails.map(({ sha256, size, compressed, isLive }) => ({
       sha256,
       size,
       received,
       is_live: bit(isLive),
-      deflated,
+      compressed,
     })),
   );
   const rows = await db
@@ -53,9 +53,9 @@ export async function addReceipts(db: Database, receipts: Schema['receipts'][]):
   return new Set(added.map(({ raw }) => raw));
 }
 
-export async function loadDeflated(db: Database, id: number): Promise<Buffer | undefined> {
-  return (await db.selectFrom('raw_mails').select('deflated').where('id', '=', id).executeTakeFirst())
-    ?.deflated;
+export async function loadCompressed(db: Database, id: number): Promise<Buffer | undefined> {
+  return (await db.selectFrom('raw_mails').select('compressed').where('id', '=', id).executeTakeFirst())
+    ?.compressed;
 }
 
 /** Returns the copies of these mails that are not shown and, on request, the unindexed mail of one list or of all. */
@@ -76,7 +76,7 @@ export function listShownAfter(db: Database, after: number, limit: number) {
   return db
     .selectFrom('messages')
     .innerJoin('raw_mails', 'raw_mails.id', 'messages.id')
-    .select(['messages.id', 'size', 'raw_mails.received', 'deflated'])
+    .select(['messages.id', 'size', 'raw_mails.received', 'compressed'])
     .where('messages.id', '>', after)
     .orderBy('messages.id')
     .limit(limit)

@@ -46,10 +46,10 @@ export async function loadExcerpts(db: Database, ids: number[]): Promise<Map<num
 }
 
 /** Gives a function that loads the first `bytes` compressed bytes of each mail. */
-export const deflatedStartsOf = (bytes: number) =>
+export const compressedStartsOf = (bytes: number) =>
   precompiledIn((db, ids: number[]) =>
     db
       .selectFrom('raw_mails')
-      .select(['id', sql<Buffer>`substr(deflated, 1, ${sql.lit(bytes)})`.as('start')])
+      .select(['id', sql<Buffer>`substr(compressed, 1, ${sql.lit(bytes)})`.as('start')])
       .where('id', 'in', ids),
   );

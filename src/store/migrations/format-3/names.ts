@@ -6,6 +6,7 @@ export const useCommonNames = sqlStep(() => [
   sql`alter table deliveries rename to receipts`,
   sql`alter table patch_prints rename to patch_fingerprints`,
   sql`alter table patchwork_marks rename to patchwork_fields`,
+  sql`alter table raw_mails rename column deflated to compressed`,
   sql`alter table copies rename column substance to content_hash`,
   sql`alter table copies rename column cores to kept_text_hashes`,
   sql`alter table withdrawals rename column substance to content_hash`,
