@@ -179,3 +179,9 @@ export function dateHints(q: string): Hint[] {
     ? [{ message: 'the dates are the same, and "before:" leaves its own date out', query: null }]
     : [{ message: 'the dates end before they start', query: swapped }];
 }
+
+/** For a ranked search that found nothing. A pasted error often has quotation marks that are not meant as a phrase. */
+export function quotationHints(q: string): Hint[] {
+  const query = q.replace(/(?<![:\w-])["“]([^"“”]*)["”]/g, '$1');
+  return query === q ? [] : [{ message: 'words in quotation marks must occur exactly so', query }];
+}

@@ -33,7 +33,7 @@ const PARTS_WEIGHT = 0.8;
 const JOINED_WEIGHT = 0.4;
 const MAX_JOINED_WORDS = 4;
 /** What differs each time that an error is printed: a time stamp, a line number, an offset, an address or a process. */
-const NOISE = /\[ *\d+\.\d+\]|(?<=\.\w{1,4})(?::\d+)+|\b0x[\da-f]+\b|\b(?:cpu|pid|line):? \d+/gi;
+const NOISE = /\d+\.\d+\]|(?<=\.\w{1,4})(?::\d+)+|\b0x[\da-f]+\b|\b(?:cpu|pid|line):? \d+/gi;
 
 /** The texts of a term that is made of plain words alone, or null for any other. */
 function plainTextsOf(query: Query): string[] | null {
@@ -50,13 +50,16 @@ const toTextTerm = (word: string): TextTerm => ({
   prefix: false,
 });
 
-function wantedTermsOf(words: string[]): WantedTerm[] {
+/** The first `plain` of the words were typed outside quotes. */
+function wantedTermsOf(words: string[], plain: number): WantedTerm[] {
   const wanted = new Map<string, WantedTerm>();
   const want = (each: WantedTerm) =>
     each.weight > (wanted.get(each.term)?.weight ?? 0) && wanted.set(each.term, each);
-  for (const word of words) {
+  for (const [at, word] of words.entries()) {
     const [term, ...parts] = termsOf(word);
-    if (term) want({ term, exact: toTextTerm(word), weight: isNumber(word) ? NUMBER_WEIGHT : 1 });
+    // The exact index would take C++ for C.
+    const exact = at < plain && !word.endsWith('+') ? toTextTerm(word) : undefined;
+    if (term) want({ term, exact, weight: isNumber(word) ? NUMBER_WEIGHT : 1 });
     for (const part of parts) want({ term: part, weight: PARTS_WEIGHT / Math.sqrt(parts.length) });
   }
   words.forEach((word, start) => {
@@ -81,7 +84,10 @@ export function parseRankedQuery(text: string, now: number): RankedQuery {
   const quoted = others
     .filter((part) => part.type === 'text')
     .filter(({ fields }) => fields === ANY_TEXT_FIELDS);
-  const terms = wantedTermsOf([...words, ...quoted.flatMap((phrase) => phrase.words)].slice(0, MAX_WORDS));
+  const terms = wantedTermsOf(
+    [...words, ...quoted.flatMap((phrase) => phrase.words)].slice(0, MAX_WORDS),
+    words.length,
+  );
   const unranked = words.filter(
     (word) => termsOf(word).length === 0 && (terms.length === 0 || !isStopWord(word)),
   );
@@ -109,13 +115,11 @@ export function toExactQuery(text: string): string {
   const tokens = tokenise(text, true);
   const isSyntax = ({ isPlain, text: word }: Token) => isPlain && /^-\S|^(?:AND|OR|NOT)$/.test(word);
   if (!tokens.some(isSyntax) && isValidQuery(text)) return text;
-  const written = tokens.map((token, at) => {
-    if (token.type !== 'value')
-      return { field: `${token.text}:`, '-': '-' }[token.type as string] ?? `${token.text} `;
-    const typed = text.slice(token.position, tokens[at + 1]?.position);
-    if (/^["“”]/.test(typed)) return `${/^.[^"“”]*.[^\s()]*/.exec(typed)?.[0]} `;
-    const needsQuotes = isSyntax(token) || /[()"“”]/.test(token.text);
-    return needsQuotes ? `"${token.text.replace(/["“”]/g, ' ')}" ` : `${token.text} `;
+  const written = tokens.map((token) => {
+    const typed = text.slice(token.position, token.end);
+    if (token.type === 'field' || token.type === '-') return typed;
+    const needsQuotes = token.isPlain !== undefined && (isSyntax(token) || /[()"“”]/.test(typed));
+    return needsQuotes ? `"${typed.replace(/["“”]/g, ' ')}" ` : `${typed} `;
   });
   return written.join('').trim();
 }

@@ -6,6 +6,8 @@ import { foldAccents } from './words.ts';
 const SLOTS = 2 ** 18;
 /** Beyond this many words or terms, all are forgotten before the next mail. No mail brings as many again. */
 const MAX_KNOWN = SLOTS / 3;
+/** A log that repeats a word in each line is no more about it than one that says it this often. */
+const MAX_REPEATS = 5;
 /** Nobody can write a word with the hash of another, since each process hashes in its own way. */
 const [SEED, FACTOR] = [0, 1].map(() => (Math.random() * 2 ** 32) | 1) as [number, number];
 const IS_LETTER = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
@@ -29,6 +31,8 @@ export class TermWeights {
   private numbers = new Map<string, number>();
   private readonly parts = new Map<string, string[]>();
   private weights = [0];
+  /** How often each term has stood in the text that is being added. */
+  private repeats = [0];
   private added: number[] = [];
 
   private numberOf(term: string): number {
@@ -36,6 +40,7 @@ export class TermWeights {
     if (number === undefined) {
       this.numbers.set(term, (number = this.terms.push(term) - 1));
       this.weights.push(0);
+      this.repeats.push(0);
     }
     return number;
   }
@@ -52,7 +57,9 @@ export class TermWeights {
     this.words++;
     // A piece of a text keeps all of the text alive, and a piece of this copy does not.
     for (const word of spelledWordsOf(` ${piece}`))
-      termsOf(word, this.termsOfPart).forEach((term, at) => this.lists.push(at === 0 ? this.numberOf(term) : -this.numberOf(term)));
+      termsOf(word, this.termsOfPart).forEach((term, at) =>
+        this.lists.push(at === 0 ? this.numberOf(term) : -this.numberOf(term)),
+      );
     this.lists.push(0);
     return start;
   }
@@ -74,7 +81,8 @@ export class TermWeights {
       }
       if (at === start) continue;
       let slot = 3 * (low & (SLOTS - 1));
-      while (slots[slot + 2] !== 0 && (slots[slot] !== low || slots[slot + 1] !== high)) slot = (slot + 3) % slots.length;
+      while (slots[slot + 2] !== 0 && (slots[slot] !== low || slots[slot + 1] !== high))
+        slot = (slot + 3) % slots.length;
       if (slots[slot + 2] === 0) slots.set([low, high, this.learn(text.slice(start, at))], slot);
       starts.push(slots[slot + 2]!);
     }
@@ -84,14 +92,16 @@ export class TermWeights {
   /** Adds the words of a text. `weightOf` is given their number, and a part gets a share of its word's weight. */
   add(text: string, weightOf: (words: number) => number, partShare: number): void {
     const starts = this.read(foldAccents(text).slice(0, MAX_KNOWN / 4));
-    const { lists, weights, added } = this;
+    const { lists, weights, repeats, added } = this;
     const weight = weightOf(starts.length);
     for (const start of starts)
       for (let at = start, signed; (signed = lists[at]!) !== 0; at++) {
         const number = Math.abs(signed);
+        if (repeats[number]!++ >= MAX_REPEATS) continue;
         if (weights[number] === 0) added.push(number);
         weights[number]! += signed > 0 ? weight : weight * partShare;
       }
+    for (const number of added) repeats[number] = 0;
   }
 
   /** Hands out the terms that were added, and starts afresh. */
@@ -104,6 +114,7 @@ export class TermWeights {
     if (Math.max(this.words, this.terms.length) < MAX_KNOWN) return;
     this.slots.fill(0);
     this.parts.clear();
-    [this.lists, this.words, this.terms, this.numbers, this.weights] = [[0], 0, [''], new Map(), [0]];
+    [this.lists, this.words, this.terms, this.numbers] = [[0], 0, [''], new Map()];
+    [this.weights, this.repeats] = [[0], [0]];
   }
 }

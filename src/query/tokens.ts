@@ -7,7 +7,8 @@ export interface Token {
   type: 'value' | 'field' | '(' | ')' | '-' | 'AND' | 'OR' | 'NOT';
   text: string;
   position: number;
-  /** Present for a value that the ranked search takes as plain words. */
+  end: number;
+  /** Whether the ranked search takes an unquoted value as plain words. */
   isPlain?: boolean;
 }
 
@@ -27,12 +28,18 @@ export function tokenise(query: string, isLenient = false): Token[] {
   let bracketsInText = 0;
   let at = 0;
   const take = (type: Token['type'], length: number, text = query.slice(at, at + length)) => {
-    tokens.push({ type, text, position: at });
+    tokens.push({ type, text, position: at, end: at + length });
     at += length;
   };
   const takeWord = (length: number) => {
     const text = query.slice(at, at + length);
-    tokens.push({ type: 'value', text, position: at, ...(isLenient && { isPlain: !/\w\*$/.test(text) }) });
+    tokens.push({
+      type: 'value',
+      text,
+      position: at,
+      end: at + length,
+      ...(isLenient && { isPlain: !/\w\*$/.test(text) }),
+    });
     at += length;
   };
   const matchHere = (pattern: RegExp, offset = 0) => {

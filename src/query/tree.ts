@@ -116,6 +116,10 @@ export function allOf(...parts: Query[]): Query {
   return { type: 'and', parts };
 }
 
+export function onList(query: Query, list: string | undefined): Query {
+  return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
+}
+
 /** Returns the operands of an AND or an OR, flattening nested ones of the same type. */
 export function partsOf(query: Query, type: 'and' | 'or'): Query[] {
   return query.type === type ? query.parts.flatMap((part) => partsOf(part, type)) : [query];

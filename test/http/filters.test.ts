@@ -1,4 +1,4 @@
-import { joinControls, splitControls } from '../../src/http/pages/controls.ts';
+import { applyControls, readControls } from '../../src/http/pages/controls.ts';
 import { toggleFilter } from '../../src/http/pages/filters.ts';
 
 test.each([
@@ -16,11 +16,37 @@ test.each([
 });
 
 test.each([
-  ['leak from:"Ada L" file:^lib/ after:2020', 'leak', { person: 'Ada L', path: '^lib/', after: '2020' }],
-  ['person:ada@example.org state:new', '', { person: 'ada@example.org', state: 'new' }],
-  ['leak OR file:lib/', 'leak OR file:lib/', {}],
-  ['-file:lib/ from:(a OR b)', '-file:lib/ from:(a OR b)', {}],
-])('the form holds %j as %j and %j', (q, rest, values) => {
-  expect(splitControls(q)).toEqual({ rest, values });
-  expect(joinControls(rest, values)).toBe(q);
+  [
+    'leak from:"Ada L" file:^lib/ after:2020',
+    { person: 'Ada L', role: 'from', path: '^lib/', after: '2020' },
+  ],
+  ['person:ada@example.org state:new', { person: 'ada@example.org', role: 'involves', state: 'new' }],
+  ['leak OR file:lib/', { role: 'involves' }],
+  ['-file:lib/ from:(a OR b)', { role: 'involves' }],
+])('the form holds %j as %j', (q, values) => {
+  expect(readControls(q)).toEqual(values);
+  expect(applyControls(q, q, values)).toBe(q);
+});
+
+test.each([
+  ['a word just typed stays', 'leak race', 'leak', { path: 'lib/' }, 'leak race file:lib/'],
+  [
+    'a filter that is typed over stays so',
+    'from:grace',
+    'from:ada',
+    { person: 'ada', role: 'from' },
+    'from:grace',
+  ],
+  ['a filter can be emptied', 'leak from:ada', 'leak from:ada', { person: '', role: 'from' }, 'leak'],
+  ['the role can change', 'from:ada', 'from:ada', { person: 'ada', role: 'reviewed-by' }, 'reviewed-by:ada'],
+  [
+    'an address can be the sender',
+    '',
+    '',
+    { person: 'ada@example.org', role: 'from' },
+    'from:ada@example.org',
+  ],
+  ['a part of an address is words', '', '', { person: '@example.org' }, 'involves:@example.org'],
+])('%s', (_, typed, shown, values, q) => {
+  expect(applyControls(typed, shown, values)).toBe(q);
 });

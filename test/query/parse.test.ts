@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { FIELDS } from '../../src/query/fields.ts';
 import { MAX_QUERY_BYTES, MAX_QUERY_DEPTH, parseQuery } from '../../src/query/parse.ts';
-import { highlight } from '../../src/query/snippet.ts';
+import { highlight, phraseFinder } from '../../src/query/highlight.ts';
 import { QueryError } from '../../src/query/tree.ts';
 
 const NOW = Date.UTC(2020, 5, 15, 12);
@@ -102,10 +102,13 @@ test('any text either parses or is refused at a position inside it', () => {
 });
 
 test('a highlight covers the phrase as the mail spells it', () => {
-  const { text, highlights } = highlight('Thanks, José: port->State is stale', [
-    { words: ['jose'], prefix: false },
-    { words: ['port', 'sta'], prefix: true },
-  ]);
+  const { text, highlights } = highlight(
+    'Thanks, José: port->State is stale',
+    phraseFinder([
+      { words: ['jose'], prefix: false },
+      { words: ['port', 'sta'], prefix: true },
+    ]),
+  );
   expect(highlights.map(({ start, end }) => text.slice(start, end))).toEqual(['José', 'port->State']);
 });
 

@@ -180,6 +180,19 @@ describe.each(RELEASED)('format %s', (format) => {
     await expectCommandsAnswer(settingsOf(old));
   });
 
+  test('finds discussions by exact words at once, and ranks them once the daemon has read the mail again', async () => {
+    await openWithRepository();
+    expect(await run(settingsOf(old), 'search --discussions retime')).toContain('clock: retime');
+    daemon = await startDaemon(settingsOf(old));
+    const { json } = clientOf(daemon, released);
+    await eventually(async () =>
+      expect(await json('/api/v1/discussions?q=reworking+ports&limit=1')).toMatchObject({
+        items: [{ title: 'port: rework the driver', series: 2 }],
+        hints: [],
+      }),
+    );
+  });
+
   test('restores from a backup, which stays as it is', async () => {
     const file = join(empty.folder, 'old.sqlite');
     writeFileSync(file, fixture(`${format}.sqlite.gz`));

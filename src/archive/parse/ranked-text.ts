@@ -1,18 +1,14 @@
 import type { ExtractedFacts } from '../../assemble/mail-facts.ts';
 import type { Intent } from '../../assemble/reply-intent.ts';
-import { footerStart } from '../../mail/footer.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
-import { withoutQuotes } from '../../patch/quotes.ts';
-import { joinLines, proseLines, type Section } from '../../patch/section.ts';
+import { joinLines, proseLines } from '../../patch/section.ts';
+import { writtenLines } from '../../patch/written.ts';
 import type { RankedText } from '../../query/levels.ts';
 import { toExcerpt } from '../../query/snippet.ts';
 
 /** Only the start of a long field is ranked. A rare word in the rest is found through the exact index. */
 const MAX_CHARACTERS = { prose: 8000, places: 4000, code: 2000 };
-/** Attributions, in-body headers, the three dashes and a diffstat. */
-const FRAMING =
-  /^From: |^---$|(?:wrote|writes):\s*$|^ \S[^|]{0,200}\| +(?:\d|Bin )|^ \d+ files? changed|^ \w+ mode \d/;
 const CREDIT = /^(?:[\w-]{1,30}-by|Cc|Message-Id): /i;
 const IDENTIFIER = /\b[A-Za-z\d]{0,40}(?:_|[a-z][A-Z])\w+/g;
 
@@ -25,14 +21,6 @@ function startOf(pieces: Iterable<string>, length: number): string {
     if ((left -= piece.length + 1) <= 0) break;
   }
   return kept.join(' ');
-}
-
-/** The lines that the sender wrote, without the signature. */
-function writtenLines(section: Section): string[] {
-  const lines = withoutQuotes(proseLines(section));
-  const end = footerStart(lines);
-  const signature = lines.lastIndexOf('-- ', end - 1);
-  return lines.slice(0, signature < 0 ? end : signature).filter((line) => line !== '' && !FRAMING.test(line));
 }
 
 /** The different identifiers in the first changed lines. */
@@ -51,7 +39,7 @@ export function rankedText(
   { seriesPart }: ExtractedFacts,
   intent: Intent,
 ): RankedText & { excerpt: string } {
-  const lines = joinLines(sections.map(writtenLines));
+  const lines = joinLines(sections.map((section) => writtenLines(proseLines(section))));
   const files = sections.flatMap((section) => section.files);
   const places = new Set([
     ...files.flatMap(({ path, hunks }) => [

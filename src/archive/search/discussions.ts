@@ -5,7 +5,7 @@ import { termFinder, type Snippet } from '../../query/highlight.ts';
 import type { Hint } from '../../query/hints.ts';
 import { parseRankedQuery, type RankedQuery } from '../../query/ranked-query.ts';
 import { SNIPPET_FIELDS } from '../../query/snippet.ts';
-import { withKnownLists } from '../../query/tree.ts';
+import { onList, withKnownLists } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadDiscussedMails, type DiscussionSummary } from '../../store/index/discussions.ts';
 import { parseFacts } from '../../store/index/messages.ts';
@@ -18,10 +18,10 @@ import { loadSummaries } from '../../store/search/discussions.ts';
 import { toIso } from '../phrases/time.ts';
 import { summariseDiscussions } from '../settle/discussions.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
-import { findPastedMail, findPersonHints, findRankedHints } from './hints.ts';
+import { findPastedMail, findRankedHints } from './hints.ts';
 import { findLatestDiscussions } from './latest.ts';
 import { findRanked, type Found } from './ranked.ts';
-import { onList, type SearchOptions } from './search.ts';
+import type { SearchOptions } from './search.ts';
 import { findersOf, readSnippets, type Finders } from './snippets.ts';
 
 /** The first extractor that ranked mail. */
@@ -122,8 +122,9 @@ export async function searchDiscussions(
       };
   const page = found.slice(start, start + limit);
   const end = { date: 0, id: 0, ...page.at(-1), score: start + limit, newestId, now, isBackwards: false };
-  const hints = pasted ? [] : await findRankedHints(store, { q, list, unknown, newestId }, lists);
-  if (found.length === 0) hints.push(...(await findPersonHints(store, q)));
+  const hints = pasted
+    ? []
+    : await findRankedHints(store, { q, list, unknown, newestId, isEmpty: found.length === 0 }, lists);
   if (isIncomplete) hints.push(INCOMPLETE);
   return {
     items: await readDiscussions(db, page, rankedFinders(query)),

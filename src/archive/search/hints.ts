@@ -1,9 +1,10 @@
-import { greatest } from 'd3-array';
+import { maxIndex } from 'd3-array';
 import {
   dateHints,
   listHints,
   namedContexts,
   prefixHints,
+  quotationHints,
   unknownContextHint,
   type Hint,
 } from '../../query/hints.ts';
@@ -12,7 +13,8 @@ import { flagsOf, toExactQuery, type WantedTerm } from '../../query/ranked-query
 import { readReferences } from '../../query/reference.ts';
 import { spellingsOf } from '../../query/spelling.ts';
 import { tokenise } from '../../query/tokens.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
+import { onList } from '../../query/tree.ts';
+import type { RankedScope, Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import { findLandedAs } from '../../store/read/landed-as.ts';
 import { loadExtent, loadListNames } from '../../store/read/lists.ts';
@@ -56,27 +58,43 @@ interface RankedSearch {
   list: string | undefined;
   newestId: number;
   unknown: WantedTerm[];
+  isEmpty: boolean;
+}
+
+/** The spelling that the most mails have, or null if none has any. It is the word itself if some mail has that. */
+async function findSpelling(store: Store, { term, exact }: Required<WantedTerm>, scope: RankedScope) {
+  const [word = ''] = exact.words;
+  const read = (terms: string[]) => store.fullText.postings(store.read, terms, scope, MAILS_COUNTED);
+  // A word that a filter has left no mail with may be spelled right.
+  if ((await read([term])).flat().length > 0) return word;
+  if ((await findSome(store, onList(exact, scope.list), scope, 1)).length > 0) return word;
+  const spellings = spellingsOf(word);
+  const counts = (await read([...spellings.keys()])).map(({ length }) => length);
+  const best = maxIndex(counts);
+  return counts[best] ? ([...spellings.values()][best] ?? null) : null;
 }
 
 async function findSpellingHints(
   store: Store,
   { q, list, newestId, unknown }: RankedSearch,
 ): Promise<Hint[]> {
-  const words = unknown.flatMap(({ exact }) => exact?.words ?? []).filter((word) => /^[a-z]/.test(word));
-  const hints: Hint[] = [];
+  const typed = unknown.flatMap(({ exact, ...rest }) =>
+    exact?.words.length === 1 && /^[a-z]/.test(exact.words[0] ?? '') ? { exact, ...rest } : [],
+  );
+  const words: string[] = [];
   let meant = q;
-  for (const word of words.slice(0, MAX_CORRECTED_WORDS)) {
-    const spellings = [...spellingsOf(word)];
-    const terms = spellings.map(([term]) => term);
-    const scope = { first: 0, last: newestId, list };
-    const postings = await store.fullText.postings(store.read, terms, scope, MAILS_COUNTED);
-    const known = spellings.map(([, spelling], at) => ({ spelling, mails: postings[at]?.length ?? 0 }));
-    const best = greatest(known, ({ mails }) => mails);
-    if (best?.mails) meant = meant.replace(new RegExp(`(?<![\\w:])${word}\\b`, 'i'), best.spelling);
-    hints.push({ message: `no mail has the word "${word}"`, query: null });
+  for (const each of typed.slice(0, MAX_CORRECTED_WORDS)) {
+    const [word = ''] = each.exact.words;
+    const spelling = await findSpelling(store, each, { first: 0, last: newestId, list });
+    if (spelling !== word) words.push(`"${word}"`);
+    // An option such as -lnuma is no misspelling.
+    if (spelling)
+      meant = meant.replace(new RegExp(`(?<![\\w:]|(?:^|\\s)-)${word}\\b`, 'i'), (as) =>
+        spelling === word ? as : spelling,
+      );
   }
-  const message = hints.map((hint) => hint.message).join(', and ');
-  return hints.length > 0 ? [{ message, query: meant === q ? null : meant }] : [];
+  const message = `no mail${list === undefined ? '' : ' on this list'} has the word ${words.join(' or ')}`;
+  return words.length > 0 ? [{ message, query: meant === q ? null : meant }] : [];
 }
 
 export async function findRankedHints(store: Store, search: RankedSearch, lists: string[]): Promise<Hint[]> {
@@ -91,6 +109,7 @@ export async function findRankedHints(store: Store, search: RankedSearch, lists:
     ...(await findHints(store.read, toExactQuery(q), lists)),
     ...(await findSpellingHints(store, search)),
     ...(excluding ? [excluding] : []),
+    ...(search.isEmpty ? [...(await findPersonHints(store, q)), ...quotationHints(q)] : []),
   ];
 }
 

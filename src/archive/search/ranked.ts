@@ -12,7 +12,7 @@ import {
   toPosting,
   type ScoredMail,
 } from '../../query/ranking.ts';
-import { allOf, partsOf, type Query, type TextTerm } from '../../query/tree.ts';
+import { onList, partsOf, type Query, type TextTerm } from '../../query/tree.ts';
 import type { RankedScope, Store } from '../../store/dialect/dialect.ts';
 import { findDatedRange } from '../../store/search/blocks.ts';
 import { findDiscussionsOf, loadMembers } from '../../store/search/discussions.ts';
@@ -68,11 +68,10 @@ async function toSearch(
 
 /** Adds the mails that only the exact index knows, at the least level. */
 async function withExactPostings({ store, scope }: Search, known: number[], term: TextTerm, limit: number) {
-  const onList: Query[] = scope.list === undefined ? [] : [{ type: 'exact', field: 'list', value: scope.list }];
   const ids = new Set(
     scope.among
       ? await filterMatching(store.read, store.fullText, term, scope.among)
-      : await findSome(store, allOf(term, ...onList), scope, limit),
+      : await findSome(store, onList(term, scope.list), scope, limit),
   );
   for (const posting of known) ids.delete(mailOf(posting));
   return known.concat([...ids].map((id) => toPosting(id, LEAST_LEVEL)));

@@ -2,7 +2,7 @@ import { index } from 'd3-array';
 import type { Hint } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import type { Snippet } from '../../query/highlight.ts';
-import { allOf, EVERYTHING, withKnownLists, type Order, type Query } from '../../query/tree.ts';
+import { EVERYTHING, onList, withKnownLists, type Order, type Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadExtent } from '../../store/read/lists.ts';
 import { loadExcerpts } from '../../store/read/mail-rows.ts';
@@ -47,10 +47,6 @@ export interface SearchPage extends Paging {
 export interface ResultPage extends Paging {
   items: (MailRow & { snippet: Snippet | null })[];
   hints: Hint[];
-}
-
-export function onList(query: Query, list: string | undefined): Query {
-  return list === undefined ? query : allOf(query, { type: 'exact', field: 'list', value: list });
 }
 
 /** Parses a query and, if a list is given, restricts it to that list. */

@@ -1,8 +1,9 @@
 import { UnreadableMail } from '../../mail/limits.ts';
 import { readMailTexts } from '../../mail/mail.ts';
 import { joinLines } from '../../patch/section.ts';
+import { writtenLines } from '../../patch/written.ts';
 import { highlight, phraseFinder, type Finder, type Snippet } from '../../query/highlight.ts';
-import { isCut, passageOf, SNIPPET_FIELDS, snippetOf } from '../../query/snippet.ts';
+import { isCut, passageOf, SNIPPET_FIELDS, snippetOf, toExcerpt } from '../../query/snippet.ts';
 import { positiveTextTerms, type Query, type TextField } from '../../query/tree.ts';
 import { compressedStartsOf } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
@@ -46,31 +47,33 @@ async function parseLines(raw: Buffer): Promise<string[]> {
   }
 }
 
-/** Returns a snippet for each mail, in order. A mail is unpacked only if neither its excerpt nor its subject has a match. */
-export async function readSnippets(db: Database, mails: Excerpted[], { subject, fields }: Finders) {
-  const inExcerpt = fields.get('body');
-  const snippets = new Map<number, Snippet>(
-    mails.map(({ id, excerpt }) => [id, passageOf(excerpt ?? '', inExcerpt)]),
+/** For a mail of an older format that has not been read again. */
+function excerptOf(lines: string[]): string {
+  const diff = lines.findIndex((line) => /^(?:diff |Index: )/.test(line));
+  return toExcerpt(writtenLines(diff < 0 ? lines : lines.slice(0, diff)));
+}
+
+/** Whether the mail's excerpt or subject says enough, so that the mail need not be unpacked. */
+function isExplained({ subject, excerpt, hasDiff }: Excerpted, passage: Snippet, finders: Finders): boolean {
+  if (excerpt === null) return false;
+  if (finders.fields.size === 0 || passage.highlights.length > 0) return true;
+  // The match can then only be in a quote, which each reply of a thread would show again.
+  if (hasDiff === false && finders.fields.has('body') && excerpt !== '' && !isCut(excerpt)) return true;
+  return highlight(subject ?? '', finders.subject).highlights.length > 0;
+}
+
+/** Returns a snippet for each mail, in order. */
+export async function readSnippets(db: Database, mails: Excerpted[], finders: Finders): Promise<Snippet[]> {
+  const inBody = finders.fields.get('body');
+  const snippets = mails.map(({ excerpt }) => passageOf(excerpt ?? '', inBody));
+  const unexplained = new Map(
+    mails.flatMap((mail, at) => (isExplained(mail, snippets[at]!, finders) ? [] : [[mail.id, at]])),
   );
-  // Each reply in a thread would show the same quote, so a page shows what the mail itself says.
-  const onlyQuotes = ({ excerpt, hasDiff }: Excerpted) =>
-    inExcerpt && hasDiff === false && excerpt && !isCut(excerpt);
-  const unexplained = mails.filter(
-    (mail) =>
-      fields.size > 0 &&
-      !onlyQuotes(mail) &&
-      snippets.get(mail.id)?.highlights.length === 0 &&
-      highlight(mail.subject ?? '', subject).highlights.length === 0,
-  );
-  for (const { id, start } of await loadSearched(
-    db,
-    unexplained.map((mail) => mail.id),
-  )) {
-    const snippet = snippetOf(
-      await parseLines(decompress(start, { isStart: true }).subarray(0, UNPACKED_BYTES)),
-      fields,
-    );
-    if (snippet) snippets.set(id, snippet);
+  for (const { id, start } of await loadSearched(db, unexplained.keys())) {
+    const at = unexplained.get(id) ?? 0;
+    const lines = await parseLines(decompress(start, { isStart: true }).subarray(0, UNPACKED_BYTES));
+    snippets[at] =
+      snippetOf(lines, finders.fields) ?? passageOf(mails[at]?.excerpt ?? excerptOf(lines), inBody);
   }
-  return mails.map(({ id }) => snippets.get(id) ?? null);
+  return snippets;
 }

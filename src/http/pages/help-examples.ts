@@ -60,6 +60,7 @@ export function examplesFor({
 /** Terms whose results depend on what a list has, so they are shown without a link. */
 export const TERMS: Example[] = [
   ['author:NAME', 'Also signed-off-by:, reviewed-by:, acked-by:, tested-by:, nacked-by: and reported-by:'],
+  ['involves:NAME', 'A name or a part of an address, as the sender or in any of those roles'],
   ['is:patch', 'The kind of mail; also is:cover, is:pull, is:reply and is:other'],
   ['is:series', 'One mail for each series. The other terms then judge the whole series'],
   ['is:open', 'Also is:unreviewed, complete, landed, partly-landed, reverted, damaged and unsigned'],

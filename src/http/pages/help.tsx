@@ -30,12 +30,14 @@ export function helpPage(links: Links, origin: string, sample: SamplePatch | nul
     <Layout title="Search syntax" links={links}>
       <h1>Search syntax</h1>
       <p>
-        Type whole words, or a prefix with its value right after the colon, as in <code>from:ada</code>. You
-        can also paste a subject, a Message-ID, a commit id or the URL of a mail in any archive.
+        Type what you remember, or paste an error, to get the discussions that match best. Narrow them with a
+        phrase in quotation marks, or a prefix with its value right after the colon, as in{' '}
+        <code>from:ada</code>. You can also paste a subject, a Message-ID, a commit id or the URL of a mail in
+        any archive.
       </p>
       {sample && (
         <>
-          <h2>Examples from this list</h2>
+          <h2>Exact searches on this list</h2>
           <Queries examples={examplesFor(sample)} links={links} />
         </>
       )}

@@ -9,7 +9,9 @@ const KINDS_OF_PAGE = [
   '/fabric-dev/?view=all',
   '/fabric-dev/?view=activity',
   '/fabric-dev/?q=tbl_size+OR+auther:ada',
-  '/fabric-dev/?q=a+(b',
+  '/fabric-dev/?q=a+(b&sort=date',
+  '/fabric-dev/?q=retry+lanse',
+  '/fabric-dev/?view=discussions',
   '/fabric-dev/_/help',
   '/fabric-dev/_/people/eli@example.org',
   '/fabric-dev/num-ports@example.org/',
@@ -62,7 +64,7 @@ export function accessibilityTests(site, visit) {
       await press(page, name);
       await keep();
     }
-    for (const path of ['/dev/_/mine', '/dev/?q=sweep', '/_/account']) {
+    for (const path of ['/dev/_/mine', '/dev/?q=sweep&sort=date', '/_/account']) {
       await visit(path, 'scripted');
       await keep();
     }

@@ -42,10 +42,37 @@ export function readingTests(site, visit) {
     expect(await page.locator('h1').innerText()).toContain('[PATCH v2 2/3]');
   });
 
+  test('plain words give discussions, with the exact mails one click away', async () => {
+    const page = await visit('/fabric-dev/');
+    await page.getByRole('link', { name: 'Discussions' }).click();
+    expect(await page.locator('.rows li').count()).toBeGreaterThan(3);
+    await page.getByRole('searchbox').fill('retrying');
+    await page.getByRole('searchbox').press('Enter');
+    await page.getByRole('heading', { name: 'Discussions' }).waitFor();
+    expect(await page.locator('.rows mark').first().innerText()).toMatch(/retr(?:y|ies)/i);
+    await page.getByRole('searchbox').fill('retry');
+    await page.getByLabel('From date').fill('01/02/2001');
+    await page.getByRole('button', { name: 'Filter' }).click();
+    expect(await page.locator('.notice').innerText()).toMatch(/can mean 2001-02-01 or 2001-01-02/);
+    await page.getByLabel('From date').fill('01/01/2001');
+    await page.getByRole('button', { name: 'Filter' }).click();
+    expect(await page.getByRole('searchbox').inputValue()).toBe('retry after:01/01/2001');
+    await page.getByRole('link', { name: 'mails that match exactly' }).click();
+    expect(await page.locator('h1').innerText()).toMatch(/^\d+ mails$/);
+  });
+
+  test("a name offers the person's page, and a list's name in capitals the list", async () => {
+    const page = await visit('/FABRIC-DEV/?q=ada+okafor');
+    expect(new URL(page.url()).pathname).toBe('/fabric-dev/');
+    await page.locator('.hint').getByRole('link', { name: 'Ada Okafor' }).click();
+    expect(await page.locator('h1').innerText()).toMatch(/Ada Okafor/);
+  });
+
   test('the filter form writes its fields into the query, and shows them again', async () => {
     const page = await visit('/fabric-dev/?q=retry+OR+lanes');
     await page.getByLabel('Person').fill('Ada Okafor');
     await page.getByLabel('Path').fill('^src/');
+    await page.getByLabel('Role').selectOption('sender');
     await page.getByLabel('State').selectOption('superseded');
     await page.getByRole('button', { name: 'Filter' }).click();
     expect(await page.getByRole('searchbox').inputValue()).toBe(
@@ -91,7 +118,7 @@ export function readingTests(site, visit) {
   test.each([
     ['/fabric-dev/config-leak@example.org/', /damaged in the mail/],
     ['/fabric-dev/_/people/ada@example.org', /Ada Okafor/],
-    ['/fabric-dev/?q=nosuchword', /No mail matches/],
+    ['/fabric-dev/?q=nosuchword&sort=date', /No mail matches/],
     ['/fabric-dev/?q=auther:ada', /not a search prefix.*Did you mean author:ada/],
     ['/fabric-dev/?q=ada@example.org&sort=x', /"sort" to be one of date, relevance, oldest, got "x"/],
     ['/fabric-dev/?q=https://lore.example.org/r/num-ports@example.org/T/', /Signed-off-by\s+Chen/],
@@ -103,7 +130,7 @@ export function readingTests(site, visit) {
     ['/fabric-dev/?view=all', /superseded/],
     ['/fabric-dev/_/people/eli@example.org', /Waiting on them 1.*close the file/s],
     ['/fabric-dev/_/people/fabric-dev@example.org', /Not Found/],
-    ['/fabric-dev/?q=a+(b', /never closed/],
+    ['/fabric-dev/?q=a+(b&sort=date', /never closed/],
     ['/fabric-dev/none@example.org/', /no mail with the Message-ID/],
   ])('%s says what the reader needs', async (path, text) => {
     const [, main] = /<main.*?>(.*)<\/main>/s.exec(await (await site.get(path)).text());
