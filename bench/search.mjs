@@ -36,7 +36,8 @@ export default (paths, { keep }) =>
   withBothServers(paths, keep, async (urls, count) => {
     const ours = (parameters) => `${urls.patchtrail}/list/?${new URLSearchParams(parameters)}`;
     // public-inbox's page has 200 matches, unless `l` says otherwise. `r` is its order by relevance.
-    const theirs = (q, more = '') => `${urls['public-inbox']}/list/?${new URLSearchParams({ q, l: '25' })}${more}`;
+    const theirs = (q, more = '') =>
+      `${urls['public-inbox']}/list/?${new URLSearchParams({ q, l: '25' })}${more}`;
     await compare(`Exact, ms, ${count} mails`, QUERIES, {
       patchtrail: (q) => ours({ q, sort: 'date' }),
       'public-inbox': (q) => theirs(q),

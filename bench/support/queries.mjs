@@ -41,7 +41,16 @@ export const QUERIES = [
 ];
 
 /** Plain words that much of the mail has. */
-export const COMMON_QUERIES = ['the', 'patch', 'fix', 'mlx5', 'fix error code', 'rdma core device', 'add support test', 'kernel driver patch fix add remove use'];
+export const COMMON_QUERIES = [
+  'the',
+  'patch',
+  'fix',
+  'mlx5',
+  'fix error code',
+  'rdma core device',
+  'add support test',
+  'kernel driver patch fix add remove use',
+];
 
 /** Plain words for the ranked search. */
 export const WORD_QUERIES = [

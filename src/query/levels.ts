@@ -48,7 +48,8 @@ export function termsByLevel(text: RankedText): string[][] {
   for (const name of FIELD_NAMES) {
     const { weight, usualWords, lengthShare } = FIELDS[name];
     const share = name === 'title' && text.isReply ? REPLY_TITLE_SHARE : 1;
-    const weightOf = (words: number) => (share * weight) / (1 - lengthShare + (lengthShare * words) / usualWords);
+    const weightOf = (words: number) =>
+      (share * weight) / (1 - lengthShare + (lengthShare * words) / usualWords);
     weights.add(text[name], weightOf, PART_SHARE);
   }
   const levels = WORTHS.map((): string[] => []);

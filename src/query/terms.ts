@@ -56,7 +56,7 @@ export function termsOf(word: string, termsOfPart: (part: string) => string[] = 
   if (word.includes('.')) return termsOfVersion(word);
   if (isNumber(word)) return [word];
   const terms = [wholeTermOf(word)];
-  for (const part of partsOf(word)) for (const term of termsOfPart(part)) if (!terms.includes(term)) terms.push(term);
+  for (const part of partsOf(word))
+    for (const term of termsOfPart(part)) if (!terms.includes(term)) terms.push(term);
   return terms;
 }
-

@@ -57,6 +57,13 @@ export async function readMailRows(
       delegate: row.state && row.delegate,
       lists: splitLists(row.lists),
     };
-    return { id: row.id, subject: facts.subject, excerpt: row.excerpt, hasDiff: row.has_diff === 1, facts, mail };
+    return {
+      id: row.id,
+      subject: facts.subject,
+      excerpt: row.excerpt,
+      hasDiff: row.has_diff === 1,
+      facts,
+      mail,
+    };
   });
 }

@@ -17,7 +17,11 @@ function outcomeOf({ outcome }: Discussion, links: Links) {
   if (!outcome) return null;
   const { messageId, version, state, commit } = outcome;
   const href = version === null ? links.mail(messageId) : links.series(messageId);
-  const marks = [version !== null && version !== 1 && `v${version} `, Badge({ children: state }), commit && ` ${shortCommitId(commit)}`];
+  const marks = [
+    version !== null && version !== 1 && `v${version} `,
+    Badge({ children: state }),
+    commit && ` ${shortCommitId(commit)}`,
+  ];
   return markup`<a class="marks" href="${href}">${marks}</a>`;
 }
 

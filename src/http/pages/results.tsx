@@ -32,7 +32,9 @@ export function Results({
       links.list === ALL_LISTS && ` · ${lists.join(', ')}`,
     ];
     const parts = [
-      viewer && checkboxesFor && mail.state && <RowCheckbox of={checkboxesFor} id={messageId} title={subject} lists={lists} />,
+      viewer && checkboxesFor && mail.state && (
+        <RowCheckbox of={checkboxesFor} id={messageId} title={subject} lists={lists} />
+      ),
       markup`<a class="title" href="${links.mail(messageId)}">${Highlighted({ snippet: highlight(subject, find) })}</a>`,
       PatchBadges({ mail }),
       markup`<span class="byline">${byline}</span>`,

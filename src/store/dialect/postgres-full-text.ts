@@ -30,8 +30,9 @@ async function postings(
   limit: number,
 ): Promise<number[][]> {
   const among = scope.among ? sql`and message + 0 = any(${scope.among}::bigint[])` : sql``;
-  const { rows } =
-    await sql<{ postings: number[] }>`select postings from unnest(${terms}::text[]) with ordinality as wanted(term, at),
+  const { rows } = await sql<{
+    postings: number[];
+  }>`select postings from unnest(${terms}::text[]) with ordinality as wanted(term, at),
     lateral (select coalesce(json_agg(id * ${sql.lit(POSTINGS_PER_ID)} + level), '[]') as postings from (
       select id, level from generate_series(0, ${sql.lit(WORTHS.length - 1)}) as level, lateral (
         select message + 0 as id from search where words @@ quote_literal(level || term)::tsquery
