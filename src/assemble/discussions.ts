@@ -18,8 +18,6 @@ export interface DiscussedMail {
   outcome: string | null;
 }
 
-const PEOPLE_NAMED = 3;
-
 /** A series that is more times as large as an earlier one has only taken that one in. */
 const MAX_GROWTH = 3;
 
@@ -55,15 +53,15 @@ export function outlineDiscussion<Mail extends DiscussedMail>(unordered: Mail[])
   const senders = [...group(mails, ({ sender }) => sender).values()];
   const people = senders.filter((sent) => sent.some(({ intent }) => intent !== 'automatic'));
   const [starter, ...others] = people.length > 0 ? people : senders;
-  const named = [starter ?? [], ...sort(others, ({ length }) => -length)].slice(0, PEOPLE_NAMED);
+  const ordered = [starter ?? [], ...sort(others, ({ length }) => -length)];
   const [first] = roots;
   return {
     /** The mail whose title the discussion has: the latest revision, unless a report or a question started it. */
     head: first?.series === null && first.kind !== 'reply' ? first : (work ?? first),
     work,
     series: works.filter(({ series }) => series !== null).length,
-    named: named.flatMap((sent) => sent.at(-1) ?? []),
-    people: people.length || senders.length,
+    /** One mail of each sender: first of the one who started it, and then of those who wrote most. */
+    senders: ordered.flatMap((sent) => sent.at(-1) ?? []),
     started: mails.find(({ date }) => date > 0)?.date ?? null,
     lastActivity: mails.at(-1)?.date || null,
   };

@@ -1,4 +1,5 @@
 import { FIELDS } from './fields.ts';
+import { QueryError } from './tree.ts';
 
 /**
  * A subject starts with a tag such as `[PATCH v2]`, or with a subsystem or `Re` before a colon and a
@@ -23,7 +24,18 @@ export function isCodeWithMinus(word: string): boolean {
   return CODE_WITH_MINUS.test(word);
 }
 
-/** Whether a query looks like a pasted error, such as `open01.c:42: TFAIL: file is NOT there`. */
+/** Whether a query looks like a pasted error, such as `open01.c:42: TFAIL: file is NOT there` or `task:init pid:1`. */
 export function isPastedError(query: string): boolean {
-  return /\w: /.test(query);
+  const names = [...query.matchAll(/(?<!\S)([a-z_]+):\w/gi)].map(([, name = '']) => name.toLowerCase());
+  return /\w: /.test(query) || names.filter((name) => !FIELDS.has(name)).length > 1;
+}
+
+/** Whether a prefix could take this value. In a pasted error, `state:D` is text. */
+export function isValueOf(field: string, text: string): boolean {
+  try {
+    return FIELDS.get(field)?.({ text, position: 0, now: 0 }) !== null;
+  } catch (error) {
+    if (error instanceof QueryError) return false;
+    throw error;
+  }
 }

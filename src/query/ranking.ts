@@ -45,7 +45,7 @@ function leastOfBest(scores: Float32Array, slots: number[], limit: number): numb
   return quickselect(values, slots.length - limit)[slots.length - limit]!;
 }
 
-/** The best mails, and among equals the newest. All ids lie from `first` to `last`. */
+/** The best mails, and among equals those stored last. All ids lie from `first` to `last`. */
 export function findBestMails(terms: WeightedPostings[], first: number, last: number, limit: number) {
   // A map of this many numbers would take longer than the search.
   const scores = new Float32Array(Math.max(0, last - first + 1));
@@ -84,8 +84,8 @@ export function scoreDiscussion(mails: ScoredMail[]): number {
 }
 
 /** Puts the mail first that stands for a discussion: the newest that matches nearly as well as any, since revisions repeat. */
-export function byPreference(mails: ScoredMail[]): ScoredMail[] {
+export function byPreference<Mail extends ScoredMail & { date: number }>(mails: Mail[]): Mail[] {
   const enough = NEARLY_AS_WELL * (mails[0]?.score ?? 0);
-  const nearlyBest = mails.filter(({ score }) => score >= enough).sort((a, b) => b.id - a.id);
+  const nearlyBest = mails.filter(({ score }) => score >= enough).sort((a, b) => b.date - a.date);
   return nearlyBest.concat(mails.slice(nearlyBest.length));
 }

@@ -12,7 +12,7 @@ const MAX_WORD_LENGTH = 64;
 /** A version such as v5.4.21 is one word, and the pluses of C++ belong to the name. */
 const WORD = /v?\d+(?:\.\d+)+|[\w\u0080-\uffff]+(?:\+\+)?/g;
 /** Hashes and addresses would fill the index, and the exact one has them. */
-const HEX = /^(?:0x[0-9a-f]*|(?=.*\d)[0-9a-f]{8,})$/i;
+const HEX = /^(?=.*\d)(?:0x)?[0-9a-f]{8,}$/i;
 /** Parts end at an underscore, before a capital in camel case, and before the number in `fanotify09` but not in `ipv6`. */
 const BETWEEN_PARTS = /_+|(?<=[a-z]{2})(?=[A-Z][a-z])/;
 const NUMBERED = /^(?:([a-z]{4,})\d+|([a-z]{3})\d\d+)$/i;

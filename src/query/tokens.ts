@@ -1,6 +1,6 @@
 import { STATE_SUFFIX } from './check-term.ts';
 import { FIELDS } from './fields.ts';
-import { isCodeWithMinus, isPastedError, isPastedSubject } from './pasted.ts';
+import { isCodeWithMinus, isPastedError, isPastedSubject, isValueOf } from './pasted.ts';
 import { QueryError } from './tree.ts';
 
 export interface Token {
@@ -48,7 +48,9 @@ export function tokenise(query: string, isLenient = false): Token[] {
   };
   const fieldHere = (offset = 0) => {
     const name = matchHere(FIELD, offset)?.[1]?.toLowerCase();
-    return name !== undefined && FIELDS.has(name) ? name : null;
+    if (name === undefined || !FIELDS.has(name)) return null;
+    const value = isLenient ? matchHere(/[^\s()"“”]*/y, offset + name.length + 1)?.[0] : '';
+    return value && (value.startsWith('//') || (isPasted && !isValueOf(name, value))) ? null : name;
   };
   const isNegation = () => {
     const word = matchHere(/-[\p{L}\p{N}_"“(]\S*/uy)?.[0];
@@ -82,7 +84,9 @@ export function tokenise(query: string, isLenient = false): Token[] {
     else if (field) take('field', field.length + 1, field);
     else if (/["“”]/.test(character)) {
       const quoted = matchHere(QUOTED);
-      if (quoted) take('value', quoted[0].length, `${quoted[1]}${quoted[2]}`);
+      // An argument in pasted code is seldom the same twice.
+      if (isLenient && bracketsInText > 0 && !followsField) takeWord(wordLength());
+      else if (quoted) take('value', quoted[0].length, `${quoted[1]}${quoted[2]}`);
       else if ((isSubject || isLenient) && !followsField) at++;
       else throw new QueryError('this quotation mark is never closed', at);
     } else takeWord(wordLength());

@@ -128,12 +128,24 @@ test('field terms and phrases are strict, and may hold for another mail than the
     'deadlock list:other': ['elsewhere'],
     'deadlock "use after free"': ['c'],
     'free NOT deadlock': ['c'],
+    'lock NOT deadlock': [],
     'deadlock from:nobody': [],
     'deadlock list:unknown': [],
     '<a-reply@example.org>': ['a-reply'],
   }))
     expect([q, await find(q)]).toEqual([q, names]);
   expect(await find('deadlock', { list: 'other' })).toEqual(['elsewhere']);
+});
+
+test('among equal words, their order and then the date decide', async () => {
+  await archive.add([
+    post('new', 'Hugepages', 'Text.\n', dated(9)),
+    post('old', 'Hugepages', 'Text.\n', dated(1)),
+    post('copied', 'Help', 'It says no space left on device.\n'),
+    post('scattered', 'Help', 'The device left, and says no space on it.\n'),
+  ]);
+  expect(await find('hugepages')).toEqual(['new', 'old']);
+  expect(await find('No space left on device')).toEqual(['copied', 'scattered']);
 });
 
 test('hints name the cause and offer the query that was meant', async () => {
@@ -159,6 +171,9 @@ test('pages hold each discussion once, also past the postings that the first one
     expect([q, names.length, new Set(names.map((name) => name.slice(1))).size]).toEqual([q, 350, 350]);
   }
   expect(await find('', { limit: 3 })).toEqual(['r0', 'r2', 'r4']);
+
+  await archive.add([post('swap', 'It comes agian')]);
+  expect((await ask('agian')).hints).toMatchObject([{ query: 'again' }]);
 
   const first = await ask('port', { limit: 100 });
   const second = await find('port', { limit: 100, cursor: first.next });

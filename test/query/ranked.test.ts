@@ -50,6 +50,8 @@ test.each([
   ['gcc -O2', ['gcc', 'o2']],
   ['lane.c:98:4: FAIL: port is NOT up (see "log', ['lane', 'fail', 'port', 'not', 'up', 'see', 'log']],
   ['[  12.5] CPU: 3 PID: 77 at lane_up+0x14/0x90', ['laneup']],
+  ['task:init state:D pid:1', ['task', 'init', 'state', 'pid']],
+  ['mount("/dev/sda", "ext2") gave 0x81', ['mount', 'dev', 'sda', 'ext2', 'gave', '0x81']],
   ['leak OR race AND', ['leak', 'race']],
 ])('all of %j is plain words', (q, terms) => {
   expect(typedTerms(q)).toEqual(terms);

@@ -18,5 +18,5 @@ export function decodeCursor(cursor: string): Cursor {
   if (!/^-?\d{1,15}(?:,-?\d{1,15}){4}<?$/.test(text))
     throw new BadInput('the cursor is not one that a search gave; start again without it');
   const [score = 0, date = 0, id = 0, newestId = 0, now = 0] = text.replace('<', '').split(',').map(Number);
-  return { score, date, id, newestId, now, isBackwards: text.endsWith('<') };
+  return { score, date, id, newestId: Math.max(0, newestId), now, isBackwards: text.endsWith('<') };
 }

@@ -3,7 +3,7 @@ import { group, index } from 'd3-array';
 import type { Person } from '../../mail/person.ts';
 import { termFinder, type Snippet } from '../../query/highlight.ts';
 import type { Hint } from '../../query/hints.ts';
-import { parseRankedQuery, type RankedQuery } from '../../query/ranked-query.ts';
+import { isRanked, parseRankedQuery, type RankedQuery } from '../../query/ranked-query.ts';
 import { SNIPPET_FIELDS } from '../../query/snippet.ts';
 import { onList, withKnownLists } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -108,23 +108,22 @@ export async function searchDiscussions(
   const typed = parseRankedQuery(pasted ? '' : q, now);
   const demanded = pasted ? ({ type: 'exact', field: 'mid', value: pasted } as const) : typed.strict;
   const query = { ...typed, strict: withKnownLists(onList(demanded, list), lists) };
-  const isRanked = query.terms.length + query.phrases.length > 0;
-  const isIncomplete = isRanked && (await hasExtractedBefore(db, RANKING_EXTRACTOR));
+  const isIncomplete = isRanked(query) && (await hasExtractedBefore(db, RANKING_EXTRACTOR));
 
   // A ranked page's cursor has the number of rows before it in place of a score.
-  const start = isRanked ? Math.max(0, after?.score ?? 0) : 0;
+  const start = isRanked(query) ? Math.max(0, after?.score ?? 0) : 0;
   const wanted = start + limit + 1;
-  const { found, unknown } = isRanked
+  const { found, mailsOf } = isRanked(query)
     ? await findRanked(store, query, { wanted, newestId, isIncomplete })
     : {
         found: await findLatestDiscussions(store, { query: query.strict, wanted, after, newestId }),
-        unknown: [],
+        mailsOf: new Map<string, number>(),
       };
   const page = found.slice(start, start + limit);
   const end = { date: 0, id: 0, ...page.at(-1), score: start + limit, newestId, now, isBackwards: false };
   const hints = pasted
     ? []
-    : await findRankedHints(store, { q, list, unknown, newestId, isEmpty: found.length === 0 }, lists);
+    : await findRankedHints(store, { q, list, lists, mailsOf, newestId, isEmpty: found.length === 0 });
   if (isIncomplete) hints.push(INCOMPLETE);
   return {
     items: await readDiscussions(db, page, rankedFinders(query)),

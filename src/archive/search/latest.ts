@@ -1,7 +1,7 @@
 // Finds discussions by their newest matching mail.
 import type { Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { findDiscussionsOf, loadMembers } from '../../store/search/discussions.ts';
+import { loadMembers, placeMails } from '../../store/search/discussions.ts';
 import { findHits, type Hit } from '../../store/search/hits.ts';
 import { filterMatching } from '../../store/search/matching.ts';
 import type { Found } from './ranked.ts';
@@ -36,12 +36,12 @@ export async function findLatestDiscussions(store: Store, request: Request): Pro
   for (let { after } = request, limit = wanted * MAILS_PER_DISCUSSION; ; limit *= 2) {
     const order = { order: 'date', isBackwards: false } as const;
     const { hits } = await findHits(store, { ...order, query, limit, after, newestId, roughTotal: true });
-    const discussionOf = await findDiscussionsOf(
+    const places = await placeMails(
       store.read,
       hits.map(({ id }) => id),
     );
     const fresh = hits
-      .map((hit) => ({ ...hit, mail: hit.id, discussion: discussionOf.get(hit.id) ?? hit.id }))
+      .map((hit) => ({ ...hit, mail: hit.id, discussion: places.get(hit.id)?.discussion ?? hit.id }))
       .filter(({ discussion }) => !seen.has(discussion) && seen.add(discussion));
     const listed = await filterListed(
       store,

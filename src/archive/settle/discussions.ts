@@ -14,6 +14,9 @@ import { loadRevisionsAround } from '../../store/index/series.ts';
 import type { Database } from '../../store/schema.ts';
 import type { Marks } from './marks.ts';
 
+const PEOPLE_NAMED = 3;
+const SENDERS_COMPARED = 20;
+
 type Mails = Awaited<ReturnType<typeof loadDiscussedMails>>;
 
 /** Sums up discussions, each given by its mails. */
@@ -21,20 +24,29 @@ export async function summariseDiscussions(db: Database, discussions: Mails[]) {
   const outlines = discussions.map((mails) => Object.assign(outlineDiscussion(mails), { mails }));
   const facts = await loadFacts(
     db,
-    new Set(outlines.flatMap(({ head, named }) => [head ?? [], named].flat().map(({ id }) => id))),
+    new Set(
+      outlines.flatMap(({ head, senders }) =>
+        [head ?? [], senders.slice(0, SENDERS_COMPARED)].flat().map(({ id }) => id),
+      ),
+    ),
   );
-  return outlines.map(({ mails, head, work, named, series, people, started, lastActivity }) => {
+  return outlines.map(({ mails, head, work, senders, series, started, lastActivity }) => {
     const { seriesPart, subject } = facts.get(head?.id ?? 0) ?? {};
     const threads = [...new Set(mails.map(({ thread }) => thread))];
+    // Many people write from two addresses.
+    const known = senders.slice(0, SENDERS_COMPARED).flatMap(({ id }) => facts.get(id)?.from ?? []);
+    const people = [...group(known, ({ name, email }) => name ?? email).values()].flatMap(
+      ([first]) => first ?? [],
+    );
     const summary: DiscussionSummary = {
       title: (seriesPart?.title ?? parseSubject(subject ?? '').title) || (subject ?? null),
       head: head?.message_id ?? '',
       mails: mails.length,
       series,
-      people,
+      people: people.length + senders.length - known.length,
       started,
       lastActivity,
-      named: named.flatMap(({ id }) => facts.get(id)?.from ?? []),
+      named: people.slice(0, PEOPLE_NAMED),
       outcome: work?.outcome
         ? { messageId: work.message_id, version: work.version, state: work.outcome, commit: work.commit }
         : null,

@@ -2,7 +2,7 @@ import { shortCommitId } from '../../archive/phrases/commit.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
 import { rankedFinders, type Discussion, type DiscussionPage } from '../../archive/search/discussions.ts';
 import { highlight, type Finder } from '../../query/highlight.ts';
-import { parseRankedQuery, toExactQuery } from '../../query/ranked-query.ts';
+import { isRanked, parseRankedQuery, toExactQuery } from '../../query/ranked-query.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Badge, DateTime, Highlighted, NextPageLink, NO_SUBJECT, PersonLink } from './components.tsx';
 import { FilterControls } from './filter-controls.tsx';
@@ -76,7 +76,7 @@ export function discussionsPage(links: Links, q: string, { items, next, hints }:
       />
       <FilterControls q={q} view={VIEW} />
       <p class="meta">
-        <strong>{query.terms.length + query.phrases.length > 0 ? 'best first' : 'latest first'}</strong>
+        <strong>{isRanked(query) ? 'best first' : 'latest first'}</strong>
         {' · '}
         <a href={links.search({ q: exact, sort: 'date' })}>mails that match exactly</a>
         {links.list !== ALL_LISTS && [

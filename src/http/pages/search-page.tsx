@@ -3,6 +3,7 @@ import { MANY_MATCHES, type ResultPage } from '../../archive/search/search.ts';
 import { findersOf } from '../../archive/search/snippets.ts';
 import { asksForSeries } from '../../archive/tracking/targets.ts';
 import { parseQuery } from '../../query/parse.ts';
+import { isPlainQuery } from '../../query/ranked-query.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Pager } from './components.tsx';
@@ -62,7 +63,7 @@ export function searchPage(
       <h1>{total === 0 ? 'No mail matches' : heading}</h1>
       <Hints hints={hints} linkTo={(meant) => links.search({ q: meant, sort })} />
       <NamedPeople people={items.map(({ from }) => from)} q={q} query={query} links={links} />
-      <FilterControls q={q} view={{ sort }} />
+      <FilterControls q={q} view={sort === 'date' && !isPlainQuery(q, Date.now()) ? {} : { sort }} />
       <nav class="chips" aria-label="Filters">
         {FILTERS.map(([label, filter]) => {
           const toggled = toggleFilter(q, filter);

@@ -12,17 +12,19 @@ const joiningThreads = (db: Database) =>
 
 const selectPlaces = precompiledIn((db, ids: number[]) =>
   joiningThreads(db)
-    .select(sql<string | null>`string_agg(id || ' ' || ${DISCUSSION}, ' ')`.as('pairs'))
+    .select(sql<string | null>`string_agg(id || ',' || date || ',' || ${DISCUSSION}, ',')`.as('numbers'))
     .where('id', 'in', ids),
 );
 
-/** The discussion of each mail. They come as one text, since a row takes longer to pass on than to find. */
-export async function findDiscussionsOf(db: Database, ids: number[]): Promise<Map<number, number>> {
-  const numbers = (await selectPlaces(db, ids)).flatMap(({ pairs }) => pairs?.split(' ') ?? []);
-  const discussions = new Map<number, number>();
-  for (let at = 0; at < numbers.length; at += 2)
-    discussions.set(Number(numbers[at]), Number(numbers[at + 1]));
-  return discussions;
+/** The date and discussion of each mail. They come as one text, since a row takes longer to pass on than to find. */
+export async function placeMails(db: Database, ids: number[]) {
+  const places = new Map<number, { date: number; discussion: number }>();
+  for (const row of await selectPlaces(db, ids)) {
+    const numbers = JSON.parse(`[${row.numbers ?? ''}]`) as number[];
+    for (let at = 0; at < numbers.length; at += 3)
+      places.set(numbers[at]!, { date: numbers[at + 1]!, discussion: numbers[at + 2]! });
+  }
+  return places;
 }
 
 /** The mails of these discussions. */
