@@ -2,12 +2,11 @@ import { sum } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { formatCount } from '../phrases/count.ts';
 import { PARTY_HEADINGS } from '../read/series-phrases.ts';
-import { readQueueOverview } from '../search/queue-overview.ts';
+import { readQueueOverview, TURNS } from '../search/queue-overview.ts';
 import type { TriageRow } from '../search/triage-rows.ts';
 import type { MailText } from './mail.ts';
 import { nameOf, oneLine } from './notice.ts';
 
-const PARTIES = ['maintainer', 'review', 'author'] as const;
 /** Nobody reads further in a mail, and the page has the rest. */
 const MAX_SERIES_PER_PARTY = 50;
 
@@ -29,8 +28,8 @@ function describeSeries(row: TriageRow, links: DigestLinks): string[] {
 
 /** The queue as it is now, without its silent series. Returns undefined if that leaves nothing. */
 export async function readDigest(store: Store, q: string, links: DigestLinks): Promise<MailText | undefined> {
-  const { counts, rows } = await readQueueOverview(store, { q, parts: PARTIES, limit: MAX_SERIES_PER_PARTY });
-  const parties = PARTIES.filter((party) => counts[party] > 0);
+  const { counts, rows } = await readQueueOverview(store, { q, parts: TURNS, limit: MAX_SERIES_PER_PARTY });
+  const parties = TURNS.filter((party) => counts[party] > 0);
   if (parties.length === 0) return undefined;
   const lines = parties.flatMap((party) => {
     const more = counts[party] - rows[party].length;

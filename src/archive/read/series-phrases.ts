@@ -1,4 +1,5 @@
 import type { SeriesRecord } from './series-record.ts';
+import type { SeriesSummary } from './series-summary.ts';
 import { formatCount } from '../phrases/count.ts';
 
 const MAX_NAMED = 20;
@@ -16,9 +17,9 @@ export const PARTY_HEADINGS = {
 } as const;
 
 /** Such as "3 patches", "2 of 3 patches" or "3 patches, 2 landed". */
-export function describeSize({ patches, complete, total, landedCount }: SeriesRecord): string {
-  const size = complete
-    ? formatCount(patches.length, 'patch', 'patches')
-    : `${patches.length} of ${total} patches`;
+export function describeSize(series: SeriesRecord | SeriesSummary): string {
+  const { complete, total, landedCount } = series;
+  const count = 'patches' in series ? series.patches.length : series.patchCount;
+  const size = complete ? formatCount(count, 'patch', 'patches') : `${count} of ${total} patches`;
   return landedCount > 0 ? `${size}, ${landedCount} landed` : size;
 }

@@ -1,12 +1,9 @@
 // What lies with one user.
-import { judgingSeries } from '../../query/series-terms.ts';
-import type { Store } from '../../store/dialect/dialect.ts';
-import { findByMessageIds } from '../../store/index/messages.ts';
-import { countQueue, listQueue } from '../../store/search/queue.ts';
 import { sum } from 'd3-array';
+import type { Store } from '../../store/dialect/dialect.ts';
 import { findAddresses, ownWorkQuery } from '../read/people.ts';
-import { parseListQuery, search } from './search.ts';
-import { readTriageRows } from './triage-rows.ts';
+import { newestRows, readQueueOverview, TURNS } from './queue-overview.ts';
+import { search } from './search.ts';
 
 /** A query cannot hold a quotation mark, so the search ignores those in a name. */
 export function toDelegateTerm(name: string): string {
@@ -21,19 +18,9 @@ interface MineOptions {
   limit: number;
 }
 
-/** Unlike the list's queue, this keeps the silent series, since someone expects an answer on each. */
 async function readOpenSeries(store: Store, q: string, { list, limit }: MineOptions) {
-  const query = judgingSeries(parseListQuery(q, list));
-  const keys = (await listQueue(store, query, limit)).map(({ key }) => key);
-  const idOf = new Map((await findByMessageIds(store.read, keys)).map((row) => [row.message_id, row.id]));
-  return {
-    q,
-    total: sum(await countQueue(store, query), ({ count }) => count),
-    rows: await readTriageRows(
-      store.read,
-      keys.flatMap((key) => idOf.get(key) ?? []),
-    ),
-  };
+  const queue = await readQueueOverview(store, { q, list, limit, parts: limit > 0 ? TURNS : [] });
+  return { q, queue, total: sum(TURNS, (turn) => queue.counts[turn]), rows: newestRows(queue, limit) };
 }
 
 export async function readMine(store: Store, options: MineOptions) {

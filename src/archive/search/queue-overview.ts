@@ -1,4 +1,5 @@
-// The queue as pages show it: by whose turn it is, with the silent series apart.
+// The queue as people see it: by whose turn it is, with the silent series apart.
+import { descending } from 'd3-array';
 import type { Party } from '../../assemble/turn.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
 import { withKnownLists } from '../../query/tree.ts';
@@ -15,13 +16,18 @@ import { readTriageRows, type TriageRow } from './triage-rows.ts';
 /** After half a year without a mail, a series is seldom taken up again. */
 const SILENCE_MS = 183 * DAY_MS;
 
+/** In the order in which they are shown. */
+export const TURNS = ['maintainer', 'review', 'author'] as const;
+
 export type QueuePart = Party | 'silent';
 
 export interface QueueOverview {
   /** A series with no mail since this time is silent. */
   silentBefore: number;
   counts: Record<QueuePart, number>;
-  /** Only the parts that were asked for have rows. The series that has waited longest comes first. */
+  /** How many of the silent series wait on each party. */
+  silent: Record<Party, number>;
+  /** Only the parts that were asked for have rows. The newest wait comes first, as it is the likeliest to be real. */
   rows: Record<QueuePart, TriageRow[]>;
 }
 
@@ -29,6 +35,8 @@ interface Scope {
   /** A search query, which judges each series as a whole. */
   q: string;
   list?: string;
+  /** Narrows the rows of the silent part. */
+  turn?: Party;
   /** For each part. */
   limit: number;
 }
@@ -41,7 +49,14 @@ async function countParts(store: Store, { q, list }: Scope) {
   // Counting from the list's latest mail, and not from today, leaves an imported archive the queue that it had.
   const latest = await findLatestDate(store, onList, ofList);
   const silentBefore = latest - SILENCE_MS;
-  return { query, silentBefore, counts: await countQueueParts(store, query, ofList, silentBefore) };
+  const counts = { maintainer: 0, review: 0, author: 0, silent: 0 };
+  const silent = { maintainer: 0, review: 0, author: 0 };
+  for (const row of await countQueueParts(store, query, ofList, silentBefore)) {
+    counts[row.turn] = row.active;
+    silent[row.turn] = row.silent;
+    counts.silent += row.silent;
+  }
+  return { query, silentBefore, counts, silent };
 }
 
 const noRows = (): QueueOverview['rows'] => ({ maintainer: [], review: [], author: [], silent: [] });
@@ -50,17 +65,26 @@ export async function readQueueOverview(
   store: Store,
   { parts, ...scope }: Scope & { parts: readonly QueuePart[] },
 ): Promise<QueueOverview> {
-  const { query, silentBefore, counts } = await countParts(store, scope);
+  const { query, silentBefore, counts, silent } = await countParts(store, scope);
+  const { turn, limit } = scope;
   const partOf = new Map<string, QueuePart>();
   const ids: number[] = [];
   for (const part of parts.filter((each) => counts[each] > 0))
-    for (const { id, key } of await listQueuePart(store, query, { part, silentBefore, limit: scope.limit })) {
+    for (const { id, key } of await listQueuePart(store, query, { part, turn, silentBefore, limit })) {
       partOf.set(key, part);
       ids.push(id);
     }
   const rows = noRows();
   for (const row of await readTriageRows(store.read, ids)) rows[partOf.get(row.key) ?? 'silent'].push(row);
-  return { silentBefore, counts, rows };
+  return { silentBefore, counts, silent, rows };
+}
+
+/** The newest rows of all the parts together. */
+export function newestRows({ rows }: QueueOverview, limit: number): TriageRow[] {
+  return Object.values(rows)
+    .flat()
+    .sort((a, b) => descending(a.waiting?.since ?? '', b.waiting?.since ?? ''))
+    .slice(0, limit);
 }
 
 export interface QueuePartPage extends QueueOverview {
@@ -74,11 +98,18 @@ export async function readQueuePart(
   store: Store,
   { part, page = 1, cursor: typed, ...scope }: Scope & { part: QueuePart; page?: number; cursor?: string },
 ): Promise<QueuePartPage> {
-  const { limit } = scope;
+  const { turn, limit } = scope;
   const cursor = typed ? decodeQueueCursor(typed) : undefined;
   const offset = cursor ? 0 : (page - 1) * limit;
-  const { query, silentBefore, counts } = await countParts(store, scope);
-  const found = await listQueuePart(store, query, { part, silentBefore, limit: limit + 1, offset, cursor });
+  const { query, silentBefore, counts, silent } = await countParts(store, scope);
+  const found = await listQueuePart(store, query, {
+    part,
+    turn,
+    silentBefore,
+    limit: limit + 1,
+    offset,
+    cursor,
+  });
   const hasMore = found.length > limit;
   // Going back ends on the first page, which is full however many series have left it.
   if (cursor?.isBackwards && !hasMore) return readQueuePart(store, { ...scope, part });
@@ -93,6 +124,7 @@ export async function readQueuePart(
   return {
     silentBefore,
     counts,
+    silent,
     rows: { ...noRows(), [part]: rows },
     previous: cursor || offset > 0 ? previous : null,
     next: last && hasMore ? encodeQueueCursor(last) : null,

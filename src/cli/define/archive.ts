@@ -59,11 +59,14 @@ export function defineArchiveCommands(program: Command): void {
 
   program
     .command('queue')
-    .description('show the open series and whom each waits on, longest waiting first')
+    .description('show the open series and whom each waits on, newest first')
     .argument('[query...]', 'such as: waiting:maintainer active:6.months.ago..')
     .addOption(listOption())
     .option('--limit <n>', 'print at most this many series (default: 50, or all with --json)', (typed) =>
       wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
+    )
+    .addOption(
+      new Option('--silent', 'show the series with no mail for half a year instead').conflicts('json'),
     )
     .addOption(checkAllOption())
     .addOption(jsonOption())

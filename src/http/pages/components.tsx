@@ -89,9 +89,15 @@ export function Highlighted({ snippet: { text, highlights } }: { snippet: Snippe
   return markup`${marked}${text.slice(highlights.at(-1)?.end ?? 0)}`;
 }
 
-export function Tabs({ tabs }: { tabs: { label: string; href: string; current: boolean }[] }) {
+export function Tabs({
+  tabs,
+  label = 'Views',
+}: {
+  tabs: { label: string; href: string; current: boolean }[];
+  label?: string;
+}) {
   return (
-    <nav class="tabs" aria-label="Views">
+    <nav class="tabs" aria-label={label}>
       {tabs.map(({ label, href, current }) => (
         <a href={href} aria-current={current ? 'page' : undefined}>
           {label}

@@ -1,10 +1,16 @@
 import { sum } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../archive/phrases/count.ts';
+import { describeSilence } from '../../archive/phrases/silence.ts';
 import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
-import type { QueueOverview, QueuePart, QueuePartPage } from '../../archive/search/queue-overview.ts';
+import {
+  TURNS,
+  type QueueOverview,
+  type QueuePart,
+  type QueuePartPage,
+} from '../../archive/search/queue-overview.ts';
 import type { TriageRow } from '../../archive/search/triage-rows.ts';
 import type { Hint } from '../../query/hints.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
@@ -12,7 +18,7 @@ import { ActivityChart } from './chart.tsx';
 import { Pager, Tabs } from './components.tsx';
 import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
-import { describeSilence, linkToPart, QueueSections, TURNS } from './queue-sections.tsx';
+import { andSilent, linkToPart, QueueSections, SilentLink, type Party } from './queue-sections.tsx';
 import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
@@ -80,13 +86,9 @@ export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narr
         {TURNS.map((party) => (
           <a href={`#${party}`}>
             <strong>{queue.counts[party].toLocaleString('en')}</strong> {PARTY_HEADINGS[party].toLowerCase()}
+            {queue.silent[party] > 0 && <small>{andSilent(queue.silent[party])}</small>}
           </a>
         ))}
-        {queue.counts.silent > 0 && (
-          <a href={linkToPart(links, 'silent', q)}>
-            <strong>{queue.counts.silent.toLocaleString('en')}</strong> silent
-          </a>
-        )}
       </nav>
       <RowsForm rows={Object.values(queue.rows).flat()} />
       <QueueSections queue={queue} q={q} links={links} hasCheckboxes />
@@ -94,10 +96,27 @@ export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narr
   );
 }
 
+interface SilentTabsProps {
+  links: Links;
+  queue: QueueOverview;
+  q: string;
+  turn: Party | undefined;
+}
+
+function SilentTabs({ links, queue, q, turn }: SilentTabsProps) {
+  const tab = (label: string, count: number, party?: Party) => ({
+    label: `${label} (${count.toLocaleString('en')})`,
+    href: linkToPart(links, 'silent', { q, turn: party }),
+    current: party === turn,
+  });
+  const ofTurns = TURNS.map((party) => tab(PARTY_HEADINGS[party], queue.silent[party], party));
+  return <Tabs label="Turns" tabs={[tab('Every turn', queue.counts.silent), ...ofTurns]} />;
+}
+
 export function queuePartPage(
   links: Links,
   queue: QueuePartPage,
-  { part, q, hints }: Narrowing & { part: QueuePart },
+  { part, turn, q, hints }: Narrowing & { part: QueuePart; turn?: Party },
 ) {
   const { previous, next } = queue;
   const rows = queue.rows[part];
@@ -106,18 +125,27 @@ export function queuePartPage(
       <QueryNote links={links} view={part} q={q} hints={hints} />
       <h2>
         {part === 'silent' ? `Silent: still open, with ${describeSilence(queue)}` : PARTY_HEADINGS[part]}{' '}
-        <small>{queue.counts[part].toLocaleString('en')}</small>
+        <small>
+          {(turn ? queue.silent[turn] : queue.counts[part]).toLocaleString('en')}
+          {part !== 'silent' && andSilent(queue.silent[part])}
+        </small>
       </h2>
+      {part === 'silent' && <SilentTabs links={links} queue={queue} q={q} turn={turn} />}
       <RowsForm rows={rows} />
       {rows.length === 0 ? (
-        <p class="quiet">{previous !== null ? 'The queue ends before this page.' : 'Nothing waits here.'}</p>
+        previous !== null ? (
+          <p class="quiet">The queue ends before this page.</p>
+        ) : (
+          (part === 'silent' || queue.silent[part] === 0) && <p class="quiet">Nothing waits here.</p>
+        )
       ) : (
-        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent'} hasCheckboxes />
+        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent' && !turn} hasCheckboxes />
       )}
       <Pager
-        previous={previous === null ? null : linkToPart(links, part, q, previous)}
-        next={next && linkToPart(links, part, q, next)}
+        previous={previous === null ? null : linkToPart(links, part, { q, turn, cursor: previous })}
+        next={next && linkToPart(links, part, { q, turn, cursor: next })}
       />
+      {part !== 'silent' && <SilentLink queue={queue} q={q} links={links} turn={part} />}
     </ListFrame>
   );
 }

@@ -2,6 +2,7 @@ import Type from 'typebox';
 import { NotFound } from '../../archive/errors.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import { findPastedMail } from '../../archive/search/hints.ts';
+import { TURNS } from '../../archive/search/queue-overview.ts';
 import { findSamplePatch } from '../../archive/search/sample.ts';
 import { isPlainQuery } from '../../query/ranked-query.ts';
 import { ORDERS, QueryError } from '../../query/tree.ts';
@@ -30,6 +31,7 @@ const ListQuery = Type.Object({
   cursor: optionalText,
   sort: Type.Optional(Type.Enum([...ORDERS])),
   view: Type.Optional(Type.Enum([...LIST_VIEWS])),
+  turn: Type.Optional(Type.Enum([...TURNS])),
   page: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_PAGE })),
   count: Type.Optional(Type.Literal('all')),
   // The filters, and the query that they were shown for.
@@ -59,7 +61,7 @@ export function listRoutes(server: Server, context: Context): void {
       return reply.redirect(originOf(request, context) + linksOf(ALL_LISTS).mail(row.message_id));
     }
     const scope = scopeOf(list);
-    const { q, shown = '', cursor, sort, view, page, count, x } = request.query;
+    const { q, shown = '', cursor, sort, view, turn, page, count, x } = request.query;
     if (x === 'm') return sendMatchingMbox(reply, context, scope, request.query);
     if (x === 'A') return sendMatchingFeed(request, reply, context, scope, q ?? '');
     const chosen: SearchView = view === 'discussions' ? { view } : sort ? { sort } : {};
@@ -78,7 +80,13 @@ export function listRoutes(server: Server, context: Context): void {
       if (q === undefined || QUEUE_VIEWS.includes(view))
         return reads(
           'listPage',
-          { list, view: view ?? 'queue', ...start, ...(q !== undefined && { q }) },
+          {
+            list,
+            view: view ?? 'queue',
+            ...start,
+            ...(q !== undefined && { q }),
+            ...(view === 'silent' && { turn }),
+          },
           reply,
         );
       return reads(

@@ -5,7 +5,7 @@ import { searchDiscussions } from '../../archive/search/discussions.ts';
 import { findHints } from '../../archive/search/hints.ts';
 import { findPage, searchRows } from '../../archive/search/search.ts';
 import { readMine } from '../../archive/search/mine.ts';
-import { readQueueOverview, readQueuePart } from '../../archive/search/queue-overview.ts';
+import { readQueueOverview, readQueuePart, TURNS } from '../../archive/search/queue-overview.ts';
 import { readTriageRows } from '../../archive/search/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -13,7 +13,7 @@ import { filterOf, linksOf } from '../links.ts';
 import { discussionsPage } from './discussions-page.tsx';
 import { activityPage, queuePage, queuePartPage, seriesListPage, type ListView } from './list-page.tsx';
 import { personPage } from './person-page.tsx';
-import { TURNS } from './queue-sections.tsx';
+import type { Party } from './queue-sections.tsx';
 import { searchPage } from './search-page.tsx';
 import { toHtml } from './send.ts';
 import { minePage } from './triage/mine-page.tsx';
@@ -32,6 +32,8 @@ export interface PageRequest {
 export interface ListRequest extends PageRequest {
   view: Exclude<ListView, 'discussions'>;
   q?: string;
+  /** Narrows the silent series. */
+  turn?: Party;
   /** A part of the queue starts at one of these. Its `place` is a cursor of the queue, and not of a search. */
   place?: string;
   page?: number;
@@ -39,7 +41,7 @@ export interface ListRequest extends PageRequest {
 
 async function renderList(
   store: Store,
-  { list: name, cursor, view, q = '', place, page }: ListRequest,
+  { list: name, cursor, view, q = '', turn, place, page }: ListRequest,
 ): Promise<string> {
   const [links, list] = [linksOf(name), filterOf(name)];
   if (view === 'activity') return toHtml(activityPage(links, await monthlyActivity(store, { q: '', list })));
@@ -56,8 +58,8 @@ async function renderList(
       seriesListPage(links, view, await readTriageRows(store.read, found.ids), { ...found, cursor }),
     );
   }
-  const queue = await readQueuePart(store, { q, list, part: view, limit, cursor: place, page });
-  return toHtml(queuePartPage(links, queue, { part: view, q, hints }));
+  const queue = await readQueuePart(store, { q, list, part: view, turn, limit, cursor: place, page });
+  return toHtml(queuePartPage(links, queue, { part: view, turn, q, hints }));
 }
 
 async function renderSearch(

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Party } from '../../assemble/turn.ts';
-import { PARTIES, partsOf, type Query } from '../../query/tree.ts';
+import { partsOf, type Query } from '../../query/tree.ts';
 import type { IdRange, Store } from '../dialect/dialect.ts';
 import { textMatcher, toCondition } from './conditions.ts';
 import { isList } from './found.ts';
@@ -41,7 +41,7 @@ export function countQueue(store: Store, query: Query) {
     .execute();
 }
 
-/** Counts the series that `listQueuePart` lists for each part. They all have key mails among `ids`. */
+/** Counts the active and the silent series of each turn. They all have key mails among `ids`. */
 export async function countQueueParts(store: Store, query: Query, ids: IdRange, silentBefore: number) {
   // Lists are known by id, so most queues are counted without a visit to any mail's row.
   // Appending '' keeps the planner from walking an index of all open series instead of these ids.
@@ -50,13 +50,12 @@ export async function countQueueParts(store: Store, query: Query, ids: IdRange, 
         where series between ${ids.first} and ${ids.last} and waiting_on || '' is not null) as messages
         where ${toCondition(query, textMatcher(store.fullText))}`
     : sql`${selectOpen(store, query).select(['waiting_on', 'last_activity'])} as matching`;
-  const active = PARTIES.map(
-    (party) => sql`count(*) filter (where last_activity >= ${silentBefore} and waiting_on = ${party})
-      as ${sql.id(party)}`,
+  const { rows } = await sql<{ turn: Party; active: number; silent: number }>`select waiting_on || '' as turn,
+    count(*) filter (where last_activity >= ${silentBefore}) as active,
+    count(*) filter (where last_activity < ${silentBefore}) as silent from ${open} group by 1`.execute(
+    store.read,
   );
-  const { rows } = await sql<Record<Party | 'silent', number>>`select ${sql.join(active)},
-    count(*) filter (where last_activity < ${silentBefore}) as silent from ${open}`.execute(store.read);
-  return { maintainer: 0, review: 0, author: 0, silent: 0, ...rows[0] };
+  return rows;
 }
 
 /** Where a page starts: after a place, or before it if it is read backwards. */
@@ -66,26 +65,28 @@ export interface QueueCursor extends QueuePosition {
 
 interface PartRequest {
   part: Party | 'silent';
+  /** Narrows the silent series to those that wait on this party. */
+  turn?: Party;
   silentBefore: number;
   limit: number;
   offset?: number;
   cursor?: QueueCursor;
 }
 
-/** Lists the silent series, or the others that wait on one party, in the order of `listQueue` or its reverse. */
+/** Lists the silent series, or the others that wait on one party, the newest wait first unless it reads backwards. */
 export function listQueuePart(
   store: Store,
   query: Query,
-  { part, silentBefore, limit, offset = 0, cursor }: PartRequest,
+  { part, turn, silentBefore, limit, offset = 0, cursor }: PartRequest,
 ) {
   const open = selectOpen(store, query);
   const inPart =
     part === 'silent'
-      ? open.where('last_activity', '<', silentBefore)
+      ? (turn ? open.where('waiting_on', '=', turn) : open).where('last_activity', '<', silentBefore)
       : open.where('waiting_on', '=', part).where('last_activity', '>=', silentBefore);
   // Adding 0 keeps the planner from walking past every silent series in order of waiting.
   const since = sql`waiting_since + 0`;
-  const [direction, beyond] = cursor?.isBackwards ? (['desc', '<'] as const) : (['asc', '>'] as const);
+  const [direction, beyond] = cursor?.isBackwards ? (['asc', '>'] as const) : (['desc', '<'] as const);
   const sorted = part === 'silent' ? sql`waiting_since` : since;
   return inPart
     .select(['messages.id', 'waiting_since as since', 'message_id as key'])

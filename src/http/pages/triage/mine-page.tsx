@@ -1,14 +1,16 @@
 import { formatCount } from '../../../archive/phrases/count.ts';
 import type { Mine } from '../../../archive/search/mine.ts';
+import { TURNS } from '../../../archive/search/queue-overview.ts';
 import type { Links } from '../../links.ts';
 import { Layout } from '../layout.tsx';
+import { andSilent, SilentLink } from '../queue-sections.tsx';
 import { Results } from '../results.tsx';
 import { SeriesTable } from '../series-table.tsx';
 import { RowsForm } from './forms.tsx';
 
 function Section({
   heading,
-  part: { q, total, rows },
+  part: { q, queue, total, rows },
   links,
   showsTurn,
 }: {
@@ -20,10 +22,14 @@ function Section({
   return (
     <section>
       <h2>
-        {heading} <small>{total.toLocaleString('en')}</small>
+        {heading}{' '}
+        <small>
+          {total.toLocaleString('en')}
+          {andSilent(queue.counts.silent)}
+        </small>
       </h2>
       {total === 0 ? (
-        <p class="quiet">Nothing waits here.</p>
+        queue.counts.silent === 0 && <p class="quiet">Nothing waits here.</p>
       ) : (
         <SeriesTable rows={rows} links={links} showsTurn={showsTurn} hasCheckboxes />
       )}
@@ -32,6 +38,9 @@ function Section({
           <a href={links.search({ view: 'queue', q })}>Show all {total.toLocaleString('en')}</a>
         </p>
       )}
+      {TURNS.map((turn) => (
+        <SilentLink queue={queue} q={q} links={links} turn={turn} showsTurn={showsTurn} />
+      ))}
     </section>
   );
 }
@@ -53,10 +62,11 @@ export function minePage(links: Links, { handed, pulls, own, unclaimed }: Mine) 
           Your token has no address, so this page cannot show your own series that wait on you.
         </p>
       )}
-      {unclaimed.total > 0 && (
+      {unclaimed.total + unclaimed.queue.counts.silent > 0 && (
         <p>
           <a href={links.search({ view: 'queue', q: unclaimed.q })}>
             Waiting on a maintainer, and handed to nobody: {formatCount(unclaimed.total, 'series', 'series')}
+            {andSilent(unclaimed.queue.counts.silent)}
           </a>
         </p>
       )}
