@@ -7,10 +7,12 @@ import { readEarlierWork, type EarlierWork } from '../patch/earlier-work.ts';
 import { readFixes, type FixedCommit } from '../patch/fixes.ts';
 import { asksToBeIgnored, isNotice } from '../patch/notice.ts';
 import { readPrerequisites, type Prerequisite } from '../patch/prerequisites.ts';
+import { readReport, type Report } from '../patch/report.ts';
 import type { StatedScope } from '../patch/review-scope.ts';
 import { ownLines, readReviewTrailers } from '../patch/review-trailers.ts';
 import { sketchOf, type Sketch } from '../patch/similarity.ts';
 import { isReview } from '../patch/trailers.ts';
+import { pullFactsOf, type PullFacts } from './pulls.ts';
 import { MAX_REVIEWS } from './thresholds.ts';
 
 export interface ReviewTrailer extends Person {
@@ -39,6 +41,10 @@ export interface ExtractedFacts {
   mayBeAutoReply?: true;
   /** Present for a patch or a cover. */
   seriesPart?: SeriesPart;
+  /** Present for a pull request, also where it is a cover. */
+  pull?: PullFacts;
+  /** What the mail says has landed. */
+  report?: Report;
   reviews?: ReviewTrailer[];
   /** How many review trailers were over the limit for one mail. */
   reviewsOverLimit?: number;
@@ -198,6 +204,8 @@ export function extractFacts(analysis: Analysis, received: number): ExtractedFac
     isFutureDate(each, received) ? undefined : each?.getTime(),
   );
   const fixes = readFixes(analysis);
+  const isPull = kind === 'pull' || (kind === 'cover' && analysis.pull !== null);
+  const report = isPull ? null : readReport(analysis);
   // In a reply that suggests a diff, such a line describes that diff.
   const isRemark = kind === 'reply' && analysis.sections.every(({ files }) => files.length === 0);
   const prerequisites = isRemark ? readPrerequisites(analysis) : [];
@@ -215,6 +223,8 @@ export function extractFacts(analysis: Analysis, received: number): ExtractedFac
       mayBeAutoReply: true,
     }),
     ...(kind === 'patch' || kind === 'cover' ? { seriesPart: seriesPartOf(analysis) } : {}),
+    ...(isPull && { pull: pullFactsOf(analysis) }),
+    ...(report && { report }),
     ...reviewsOf(analysis),
     ...(fixes.length > 0 && { fixes }),
     ...(prerequisites.length > 0 && { prerequisites }),

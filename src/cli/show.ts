@@ -56,6 +56,7 @@ function describeMail(record: ArchiveRecord): string[] {
     ['Lists:', record.lists.join(', ')],
     ['Kind:', record.kind],
     ['State:', record.state && [record.state, record.stateReason?.text].filter(Boolean).join('; ')],
+    ['Report:', record.stateReason?.report && `<${record.stateReason.source}>`],
     ['Delegate:', record.delegate],
     ...record.landed.flatMap((landing) => [
       [

@@ -16,6 +16,7 @@ const FIELDS_IN_USE = [
   'list-id', 'list-post', 'x-beenthere', 'x-mailing-list', 'x-list-administrivia', 'x-mailman-version',
   'mailing-list', 'x-original-from', 'x-original-sender', 'x-mailfrom', PAGE_TEXT_FIELD,
   'content-type', 'content-disposition', 'content-transfer-encoding', 'x-patchwork-hint', 'auto-submitted',
+  'x-pr-tracked-commit-id',
 ] as const;
 export type FieldName = (typeof FIELDS_IN_USE)[number];
 

@@ -10,6 +10,7 @@ import type { BaseTables } from './bases/schema.ts';
 import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
+import type { ReportTables } from './landing/reports.ts';
 import type { LandingTables } from './landing/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
 
@@ -34,6 +35,8 @@ export interface MessageRow {
   sender: string;
   total: number | null;
   patch_id: string | null;
+  /** The key under which reports name it; see `reportKeyOf`. */
+  report_key: number | null;
   has_diff: Bit;
   has_attachment: Bit;
   damaged: Bit;
@@ -63,6 +66,7 @@ export interface MessageRow {
 export const STATE_REASONS = [
   'decision',
   'landed',
+  'reported',
   'another-landed',
   'overtaken',
   'replaced',
@@ -143,7 +147,14 @@ export interface RevisionRow {
 
 /** docs/architecture.md says what each table holds and how long it lives. */
 export interface CoreTables
-  extends DurableTables, IngestTables, LandingTables, BundleTables, BaseTables, ReferenceTables {
+  extends
+    DurableTables,
+    IngestTables,
+    LandingTables,
+    BundleTables,
+    BaseTables,
+    ReportTables,
+    ReferenceTables {
   meta: { key: string; value: string };
 
   raw_mails: {

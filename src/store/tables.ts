@@ -68,6 +68,8 @@ const CORE: Declarations<CoreTables> = {
   reviews: { lifetime: 'derived', pagedBy: 'message', belongsTo: { message: 'mail' }, refersTo: { source: 'mail' } },
   prerequisites: { lifetime: 'derived', pagedBy: 'message', belongsTo: { message: 'mail' } },
   fixes: { lifetime: 'derived', pagedBy: 'message', belongsTo: { message: 'mail', source: 'mail' } },
+  report_keys: { lifetime: 'derived', pagedBy: 'message', belongsTo: { message: 'mail' } },
+  reporters: { lifetime: 'durable', pagedBy: 'list' },
   ties: { lifetime: 'derived', pagedBy: 'claimant' },
   aliases: { lifetime: 'durable', pagedBy: 'repository' },
   unassembled: { lifetime: 'work', pagedBy: 'message' },

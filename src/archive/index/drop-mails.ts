@@ -3,12 +3,14 @@ import { deleteOwned } from '../../store/delete.ts';
 import { dropMessages, loadRows } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { forgetPatches } from '../landing/match-patches.ts';
+import { markDependents } from '../settle/report-marks.ts';
 import type { Transaction } from '../transaction.ts';
 import { reassemble } from './reassemble.ts';
 
 /** Deletes all that was derived from these mails, and assembles their threads without them. */
 export async function dropMails(tx: Transaction, mails: MessageRow[]): Promise<void> {
   const ids = mails.map(({ id }) => id);
+  await markDependents(tx.db, tx.marks(), mails);
   await dropMessages(tx.db, tx.fullText, ids);
   await deleteOwned(
     tx.db,

@@ -9,6 +9,7 @@ import { bit } from '../../store/schema.ts';
 import type { ExtractedMail, ExtractionFailure } from '../parse/extract.ts';
 import { ofType, type Change } from '../settle/changes.ts';
 import { MAX_DEFERRED } from '../settle/deferred.ts';
+import { markDependents } from '../settle/report-marks.ts';
 import { HISTORY, NEWS, settleDeferred, type Transaction } from '../transaction.ts';
 import { findWithdrawnBefore, retiringChecks } from './returning.ts';
 import { saveExtracts, type SavedExtracts } from './save-extracts.ts';
@@ -19,6 +20,7 @@ export type ParseResult = (ExtractedMail | ExtractionFailure) & { isNews: boolea
 /** Marks what is left to do for saved mail, with the cause of this transaction. */
 export async function markSaved(tx: Transaction, { mails, copied }: SavedExtracts): Promise<void> {
   tx.marks().addMails(copied);
+  await markDependents(tx.db, tx.marks(), copied);
   await markUnmatched(tx.db, mails, bit(tx.isNews));
 }
 

@@ -6,8 +6,10 @@ import { forgetPatches } from '../landing/match-patches.ts';
 import { EXTRACTOR_VERSION, type ExtractedMail } from '../parse/extract.ts';
 import { savePrerequisites } from '../references/save.ts';
 import type { Change } from '../settle/changes.ts';
+import { markDependents } from '../settle/report-marks.ts';
 import type { Transaction } from '../transaction.ts';
 import { reassemble } from './reassemble.ts';
+import { saveReports } from './save-reports.ts';
 import { chooseShownCopies } from './shown-copies.ts';
 
 export interface SavedExtracts {
@@ -25,6 +27,7 @@ export interface SavedExtracts {
 export async function saveExtracts(tx: Transaction, extracts: ExtractedMail[]): Promise<SavedExtracts> {
   const { db, fullText } = tx;
   const { shownIds, shown, copies, unpaired, displaced } = await chooseShownCopies(db, extracts);
+  await markDependents(db, tx.marks(), displaced);
   await dropMessages(
     db,
     fullText,
@@ -58,6 +61,7 @@ export async function saveExtracts(tx: Transaction, extracts: ExtractedMail[]): 
   await fullText.add(db, shown);
   tx.report([{ type: 'indexed', copies: shown }]);
   const changes = await reassemble(tx, shown, displaced);
+  await saveReports(tx, shown);
 
   // A further copy can bring its mail to another list, and so under other rules.
   const isShown = new Set(shown.map(({ id }) => id));

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { extractFacts, senderOf, type ExtractedFacts } from '../../assemble/mail-facts.ts';
 import { intentOf } from '../../assemble/reply-intent.ts';
+import { reportKeyOf } from '../../assemble/report-keys.ts';
 import { withoutLabel } from '../../mail/labelled.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { readBody, splitMail, toMail } from '../../mail/mail.ts';
@@ -123,6 +124,7 @@ function columnsOf(
     sender: senderOf(facts),
     total: facts.seriesPart?.total ?? null,
     patch_id: patch?.patchId ?? null,
+    report_key: reportKeyOf(facts),
     has_diff: bit(analysis.sections.some(({ files }) => files.length > 0)),
     has_attachment: bit(mail.attachments.length + mail.scrubbed.length),
     damaged: bit(patch?.damage.length),

@@ -3,6 +3,7 @@ import type { StateReason } from '../../store/schema.ts';
 export const STATE_REASON_TEXTS: Record<StateReason, string> = {
   decision: 'a person set it',
   landed: 'it landed',
+  reported: 'a trusted sender reported that it landed',
   'another-landed': 'another mail with this change landed',
   overtaken: 'a later commit did the same job',
   replaced: 'a new version took its place in the series',

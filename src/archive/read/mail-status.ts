@@ -11,6 +11,7 @@ import type { Database, DelegateRow, MessageRow, StateReason } from '../../store
 import { loadPreviousRevisions } from '../../store/index/series.ts';
 import { STATE_REASON_TEXTS } from '../phrases/state.ts';
 import { toCheckRecord, type CheckRecord } from './check-record.ts';
+import { describeReport, loadReportRecords, type ReportRecord } from './reported.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../references/landings.ts';
 
 export { DELEGATE_REASONS, STATE_REASONS } from '../../store/schema.ts';
@@ -48,7 +49,7 @@ export interface MailStatus {
   reviews: ReviewRecord[];
   state: State | null;
   /** Why it has that state, and the Message-ID or commit behind it. Null if it is simply new, or has no state. */
-  stateReason: { code: StateReason; text: string; source: string | null } | null;
+  stateReason: { code: StateReason; text: string; source: string | null; report?: ReportRecord } | null;
   delegate: string | null;
   /** Why it has that delegate, and the rule's path or the Message-ID behind it. */
   delegateReason: { code: DelegateRow['reason']; source: string } | null;
@@ -95,6 +96,7 @@ export async function loadMailStatuses(
   const revising = new Set(stored.flatMap(({ series, revises }) => (revises && series) ?? []));
   const previous = await loadPreviousRevisions(db, revising);
   const landingsOf = await loadLandings(db, stored[0]?.archiveHasMatches ? rows : []);
+  const reports = await loadReportRecords(db, rows);
   const sources = await loadMessageIds(
     db,
     [...reviews.values()].flat().map(({ source }) => source),
@@ -102,6 +104,7 @@ export async function loadMailStatuses(
 
   return (row) => {
     const own = byId.get(row.id);
+    const report = reports.get(row.id);
     const delegate = (row.state && own?.delegate) ?? null;
     return {
       lists: splitLists(own?.lists),
@@ -124,8 +127,9 @@ export async function loadMailStatuses(
       state: row.state,
       stateReason: row.state_reason && {
         code: row.state_reason,
-        text: STATE_REASON_TEXTS[row.state_reason],
+        text: report ? describeReport(report) : STATE_REASON_TEXTS[row.state_reason],
         source: row.state_source,
+        ...(report && { report }),
       },
       delegate,
       delegateReason: delegate && own?.reason ? { code: own.reason, source: own.source ?? '' } : null,

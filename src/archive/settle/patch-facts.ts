@@ -4,6 +4,8 @@ import { loadLaterRevisions } from '../../store/index/series.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
 import { filterForeign, loadMatchedCommits } from '../../store/tracking/states.ts';
+import { loadPullRevisers } from './pulls.ts';
+import { loadReports } from './reports.ts';
 import type { PatchFacts } from './state-rules.ts';
 
 /** The key mail of the first series that revises each whole series, and each single patch. */
@@ -42,6 +44,7 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
   );
   const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);
   const foreign = await filterForeign(db, ids);
+  const [reports, pullRevisers] = [await loadReports(db, rows), await loadPullRevisers(db, rows)];
   const placeOf = ({ series, position }: MessageRow) => `${series} ${position}`;
   const current = new Map(rows.filter(({ replaced }) => !replaced).map((row) => [placeOf(row), row]));
 
@@ -50,12 +53,15 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
       const match = commits.get(row.id)?.find((each) => each.landed === landed);
       return match && { source: match.hash, time: match.committed, evidence: match.evidence };
     };
-    const [replacement, reviser] = [row.replaced ? current.get(placeOf(row)) : undefined, reviserOf(row)];
+    const replacement = row.replaced ? current.get(placeOf(row)) : undefined;
+    const reviser = reviserOf(row) ?? pullRevisers.get(row.message_id)?.row;
+    const report = reports.get(row.id);
     return {
       row,
       decision: decisions.get(row.message_id),
       landing: commit(1),
       lostCommit: commit(0),
+      report: report && { source: report.messageId, time: report.date ?? 0 },
       replacement: replacement && { source: replacement.message_id, time: replacement.received },
       revision: reviser && { source: reviser.message_id, time: reviser.received, series: reviser.id },
       isForeign: foreign.has(row.id),

@@ -15,6 +15,8 @@ export interface PatchFacts {
   landing: Fact | undefined;
   /** A commit that the patch matches, but that was made from another mail. */
   lostCommit: (Fact & { evidence: string }) | undefined;
+  /** The mail in which a trusted sender says that it landed. */
+  report: Fact | undefined;
   replacement: Fact | undefined;
   revision: (Fact & { series: number }) | undefined;
   isForeign: boolean;
@@ -39,12 +41,14 @@ export function computeState({
   row,
   landing,
   lostCommit,
+  report,
   replacement,
   revision,
   isForeign,
 }: PatchFacts): Verdict {
   if (row.is_notice) return { state: 'not-applicable', reason: 'notice', source: row.message_id };
   if (landing) return { state: 'accepted', reason: 'landed', ...landing };
+  if (report && !lostCommit) return { state: 'accepted', reason: 'reported', ...report };
   if (replacement) return { state: 'superseded', reason: 'replaced', ...replacement };
   if (revision) return { state: 'superseded', reason: 'revised', ...revision };
   if (lostCommit) {

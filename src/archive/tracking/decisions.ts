@@ -20,6 +20,7 @@ export type DecisionRecord = Decision & { by: string; date: string; isUndone: bo
 /** A state that is set on a series leaves its landed and superseded patches alone. */
 const FINISHED_BY_FACT: MessageRow['state_reason'][] = [
   'landed',
+  'reported',
   'another-landed',
   'overtaken',
   'replaced',

@@ -42,6 +42,30 @@ function defineRule(rule: Command): void {
     .action(lazyAction(load, 'remove'));
 }
 
+function defineReporter(reporter: Command): void {
+  const load = () => import('../reporter.ts');
+  reporter
+    .command('add')
+    .description("trust an address's reports on a list, old and new")
+    .argument('<address>')
+    .addOption(listOption().makeOptionMandatory())
+    .addOption(byOption())
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'add'));
+  reporter
+    .command('list')
+    .description('show the reporters')
+    .addOption(listOption())
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
+  reporter
+    .command('remove')
+    .description('stop trusting an address, which reopens what only it reported')
+    .argument('<address>')
+    .addOption(listOption().makeOptionMandatory())
+    .action(lazyAction(load, 'remove'));
+}
+
 export function defineTriageCommands(program: Command): void {
   const states = [...STATES, 'auto'];
   withTriageOptions(program.command('state'))
@@ -104,5 +128,6 @@ export function defineTriageCommands(program: Command): void {
     .addOption(byOption())
     .addOption(jsonOption())
     .action(lazyAction(() => import('../undo.ts')));
+  defineReporter(program.command('reporter').description('name the senders who can report landings by mail'));
   defineRule(program.command('rule').description('delegate patches by the paths that they change'));
 }

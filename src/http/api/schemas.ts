@@ -102,6 +102,12 @@ export const mailStatus = {
       code: Type.Enum([...STATE_REASONS]),
       text,
       source: nullable(Type.String({ description: 'The Message-ID or commit behind the state' })),
+      report: Type.Optional(
+        Type.Object(
+          { by: text, tree: nullableText, commit: nullableText, pull: nullableText },
+          { description: 'With the code `reported`: who reported the landing, and what the report names' },
+        ),
+      ),
     }),
   ),
   delegate: nullableText,

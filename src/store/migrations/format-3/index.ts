@@ -8,6 +8,7 @@ import { storeSeriesStates } from './series-states.ts';
 import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
+import { addReports } from './reports.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
@@ -26,6 +27,7 @@ const STEPS = [
     sql`create table unsettled (id ${int} not null, mark ${text} not null, primary key (id, mark)) ${keyOnlyTable}`,
   ]),
   addLeases,
+  addReports,
   mergeSources,
   addDiscussions,
 ];
