@@ -46,6 +46,11 @@ export interface OpenSeries {
 }
 
 export const PARTS_MISSING = 'parts of the series are missing';
+const SAID_APPLIED = 'a reply says that it was applied, but no commit shows it';
+const SAID_WITHDRAWN = 'the author withdrew it';
+const SAID_NEEDLESS = 'a reply says that it is not needed';
+/** A series that waits for one of these reasons has most likely ended, though no fact shows that. */
+export const SAID_FINISHED = [SAID_APPLIED, SAID_WITHDRAWN, SAID_NEEDLESS];
 const PROMISED = 'the author announced a new version or withdrew this one';
 
 function inOrder(a: Moment, b: Moment): number {
@@ -142,6 +147,7 @@ export function whoseTurn(open: OpenSeries): Turn {
 
   return (
     blockedByFact(series) ??
+    turn('maintainer', SAID_APPLIED, saidApplied ? lastWord : undefined) ??
     turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
     owedByAuthor(series) ??
     turn(
@@ -153,11 +159,6 @@ export function whoseTurn(open: OpenSeries): Turn {
       'maintainer',
       'every open patch is reviewed',
       approvals.every(Boolean) ? latest([...approvals, authorReply]) : undefined,
-    ) ??
-    turn(
-      'maintainer',
-      'a reply says that it was applied, but no commit shows it',
-      saidApplied ? lastWord : undefined,
     ) ??
     turn('review', 'the author has the last word', lastWord === authorReply ? authorReply : undefined) ?? {
       ...(authorReply ? { date: authorReply.date, source: authorReply.source } : sent),

@@ -50,29 +50,36 @@ async function printRecords(store: Store, { limit, ...scope }: QueueOptions): Pr
   warnOfMore(printed, total);
 }
 
-async function printByTurn(store: Store, scope: QueueOptions, showsSilent: boolean): Promise<void> {
-  const overview = await readQueueOverview(store, { ...scope, parts: showsSilent ? ['silent'] : TURNS });
+/** With `folded`, it prints the series of that part instead of those that the turns show. */
+async function printByTurn(store: Store, scope: QueueOptions, folded?: 'silent' | 'finished'): Promise<void> {
+  const parts = folded ? [folded] : TURNS;
+  const overview = await readQueueOverview(store, { ...scope, parts });
   const { counts, silent } = overview;
   warnOfHints(await findHints(store.read, scope.q));
   const rows = newestRows(overview, scope.limit);
-  const turns = TURNS.filter((turn) => silent[turn] > 0 || (!showsSilent && counts[turn] > 0));
-  for (const turn of turns) {
-    const figures = [
-      ...(showsSilent ? [] : [counts[turn].toLocaleString('en')]),
-      ...(silent[turn] > 0 ? [`${silent[turn].toLocaleString('en')} silent`] : []),
-    ];
-    await printLines(
-      ...(turn === turns[0] ? [] : ['']),
-      `== ${PARTY_HEADINGS[turn]}: ${figures.join(' and ')}`,
-    );
-    for (const row of rows) if (row.waiting?.on === turn) await printLines(...describeSeries(row));
-  }
-  warnOfMore(rows.length, showsSilent ? counts.silent : sum(TURNS, (turn) => counts[turn]));
-  if (turns.length === 0) process.stderr.write(`No ${showsSilent ? 'silent ' : ''}series is waiting.\n`);
-  else if (counts.silent > 0 && !showsSilent)
+  const figure = (count: number) => count.toLocaleString('en');
+  const sections = TURNS.flatMap((turn) => {
+    const lines = rows.filter(({ waiting }) => waiting?.on === turn).flatMap(describeSeries);
+    const andSilent = silent[turn] > 0 ? ` and ${figure(silent[turn])} silent` : '';
+    const [size, words] = {
+      active: [counts[turn] + silent[turn], figure(counts[turn]) + andSilent] as const,
+      silent: [silent[turn], `${figure(silent[turn])} silent`] as const,
+      finished: [lines.length, 'said to be finished'] as const,
+    }[folded ?? 'active'];
+    return size > 0 ? ['', `== ${PARTY_HEADINGS[turn]}: ${words}`, ...lines] : [];
+  });
+  if (sections.length > 0) await printLines(...sections.slice(1));
+  else process.stderr.write(`No ${folded ? 'such ' : ''}series is waiting.\n`);
+  warnOfMore(
+    rows.length,
+    sum(parts, (part) => counts[part]),
+  );
+  if (!folded && counts.silent > 0)
     process.stderr.write(
       `Silent series are still open, with ${describeSilence(overview)}; --silent shows them\n`,
     );
+  if (!folded && counts.finished > 0)
+    process.stderr.write(`${figure(counts.finished)} more said to be finished; --finished shows them\n`);
 }
 
 export default async function queue(
@@ -80,17 +87,26 @@ export default async function queue(
   {
     list,
     json,
-    silent = false,
+    silent,
+    finished,
     checkAll = asksForConflicts(words.join(' ')),
     limit = json ? Infinity : DEFAULT_LIMIT_FOR_PEOPLE,
-  }: { list?: string; json?: boolean; silent?: boolean; checkAll?: boolean; limit?: number },
+  }: {
+    list?: string;
+    json?: boolean;
+    silent?: boolean;
+    finished?: boolean;
+    checkAll?: boolean;
+    limit?: number;
+  },
 ): Promise<void> {
   await withExistingStore(async (store) => {
     if (list !== undefined && !(await listHasMail(store, list)))
       throw new BadInput(`the archive has no list "${list}"`);
     if (json || checkAll) await checkOpenSeries(store, { checkAll });
     const scope = { q: words.join(' '), list, limit };
-    await (json ? printRecords(store, scope) : printByTurn(store, scope, silent));
+    const folded = silent ? 'silent' : finished ? 'finished' : undefined;
+    await (json ? printRecords(store, scope) : printByTurn(store, scope, folded));
     await warnOfUncheckedSeries(store);
   });
 }

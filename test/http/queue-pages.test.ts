@@ -68,3 +68,21 @@ test('the command folds as the pages do, and --json keeps every series, the long
     'old0 old1 old2 new0 new1 new2',
   );
 });
+
+test('a series that is said to be applied stays open, but is not shown as ready to apply', async () => {
+  await archive.add([
+    ...['done', 'ready'].flatMap((id) => [
+      patch(id, `[PATCH] Mend ${id}`),
+      reply(`${id}r`, id, `Reviewed-by: ${BOB}`),
+    ]),
+    reply('thanks', 'done', 'Applied, thanks.', { at: DAY }),
+  ]);
+  const { get } = await serveForms(archive.store);
+  const page = await get('/dev/');
+  expect([rowsOf(page), rowsOf(await get('/dev/?view=finished'))]).toEqual([['ready'], ['done']]);
+  expect(textOf(page)).toContain('1 series said to be finished');
+  const titles = async (...args) =>
+    String((await patchtrail(['queue', ...args], { env: archive.settings })).stdout).match(/^Mend.*/gm);
+  expect([await titles(), await titles('--finished')]).toEqual([['Mend ready'], ['Mend done']]);
+  expect(await archive.find('is:open')).toHaveLength(2);
+});

@@ -1,4 +1,4 @@
-// The queue as people see it: by whose turn it is, with the silent series apart.
+// The queue as people see it: by whose turn it is, with the silent series and those that are said to be finished apart.
 import { descending } from 'd3-array';
 import type { Party } from '../../assemble/turn.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
@@ -19,7 +19,7 @@ const SILENCE_MS = 183 * DAY_MS;
 /** In the order in which they are shown. */
 export const TURNS = ['maintainer', 'review', 'author'] as const;
 
-export type QueuePart = Party | 'silent';
+export type QueuePart = Party | 'finished' | 'silent';
 
 export interface QueueOverview {
   /** A series with no mail since this time is silent. */
@@ -49,17 +49,24 @@ async function countParts(store: Store, { q, list }: Scope) {
   // Counting from the list's latest mail, and not from today, leaves an imported archive the queue that it had.
   const latest = await findLatestDate(store, onList, ofList);
   const silentBefore = latest - SILENCE_MS;
-  const counts = { maintainer: 0, review: 0, author: 0, silent: 0 };
+  const counts = { maintainer: 0, review: 0, author: 0, finished: 0, silent: 0 };
   const silent = { maintainer: 0, review: 0, author: 0 };
   for (const row of await countQueueParts(store, query, ofList, silentBefore)) {
     counts[row.turn] = row.active;
     silent[row.turn] = row.silent;
+    counts.finished += row.finished;
     counts.silent += row.silent;
   }
   return { query, silentBefore, counts, silent };
 }
 
-const noRows = (): QueueOverview['rows'] => ({ maintainer: [], review: [], author: [], silent: [] });
+const noRows = (): QueueOverview['rows'] => ({
+  maintainer: [],
+  review: [],
+  author: [],
+  finished: [],
+  silent: [],
+});
 
 export async function readQueueOverview(
   store: Store,

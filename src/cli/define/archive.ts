@@ -68,6 +68,12 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(
       new Option('--silent', 'show the series with no mail for half a year instead').conflicts('json'),
     )
+    .addOption(
+      new Option('--finished', 'show the open series that a reply says are finished instead').conflicts([
+        'json',
+        'silent',
+      ]),
+    )
     .addOption(checkAllOption())
     .addOption(jsonOption())
     .action(lazyAction(() => import('../queue.ts')));

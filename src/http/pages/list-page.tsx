@@ -22,7 +22,7 @@ import { andSilent, linkToPart, QueueSections, SilentLink, type Party } from './
 import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
-export const QUEUE_PARTS = [...TURNS, 'silent'] as const;
+export const QUEUE_PARTS = [...TURNS, 'finished', 'silent'] as const;
 export const LIST_VIEWS = ['queue', 'discussions', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
 export type ListView = (typeof LIST_VIEWS)[number];
 
@@ -89,6 +89,11 @@ export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narr
             {queue.silent[party] > 0 && <small>{andSilent(queue.silent[party])}</small>}
           </a>
         ))}
+        {queue.counts.finished > 0 && (
+          <a href={linkToPart(links, 'finished', { q })}>
+            <strong>{queue.counts.finished.toLocaleString('en')}</strong> said to be finished
+          </a>
+        )}
       </nav>
       <RowsForm rows={Object.values(queue.rows).flat()} />
       <QueueSections queue={queue} q={q} links={links} hasCheckboxes />
@@ -120,14 +125,20 @@ export function queuePartPage(
 ) {
   const { previous, next } = queue;
   const rows = queue.rows[part];
+  const party = TURNS.find((each) => each === part);
+  const headings = {
+    ...PARTY_HEADINGS,
+    finished: 'Said to be finished',
+    silent: `Silent: still open, with ${describeSilence(queue)}`,
+  };
   return (
     <ListFrame links={links} view="queue" q={q}>
       <QueryNote links={links} view={part} q={q} hints={hints} />
       <h2>
-        {part === 'silent' ? `Silent: still open, with ${describeSilence(queue)}` : PARTY_HEADINGS[part]}{' '}
+        {headings[part]}{' '}
         <small>
           {(turn ? queue.silent[turn] : queue.counts[part]).toLocaleString('en')}
-          {part !== 'silent' && andSilent(queue.silent[part])}
+          {party && andSilent(queue.silent[party])}
         </small>
       </h2>
       {part === 'silent' && <SilentTabs links={links} queue={queue} q={q} turn={turn} />}
@@ -136,16 +147,16 @@ export function queuePartPage(
         previous !== null ? (
           <p class="quiet">The queue ends before this page.</p>
         ) : (
-          (part === 'silent' || queue.silent[part] === 0) && <p class="quiet">Nothing waits here.</p>
+          (!party || queue.silent[party] === 0) && <p class="quiet">Nothing waits here.</p>
         )
       ) : (
-        <SeriesTable rows={rows} links={links} showsTurn={part === 'silent' && !turn} hasCheckboxes />
+        <SeriesTable rows={rows} links={links} showsTurn={!party && !turn} hasCheckboxes />
       )}
       <Pager
         previous={previous === null ? null : linkToPart(links, part, { q, turn, cursor: previous })}
         next={next && linkToPart(links, part, { q, turn, cursor: next })}
       />
-      {part !== 'silent' && <SilentLink queue={queue} q={q} links={links} turn={part} />}
+      {party && <SilentLink queue={queue} q={q} links={links} turn={party} />}
     </ListFrame>
   );
 }

@@ -43,6 +43,18 @@ export function SilentLink({ queue, q, links, turn, showsTurn }: SilentProps) {
   );
 }
 
+/** Stands for the series that a reply says were applied, withdrawn or made needless. */
+export function FinishedLink({ queue, q, links }: Pick<SectionsProps, 'queue' | 'q' | 'links'>) {
+  return queue.counts.finished === 0 ? null : (
+    <p class="folded">
+      <a href={linkToPart(links, 'finished', { q })}>
+        {formatCount(queue.counts.finished, 'series', 'series')} said to be finished
+      </a>
+      , still open until a commit or a maintainer confirms that.
+    </p>
+  );
+}
+
 /** How many series a heading or a figure stands for, besides those that it counts. */
 export const andSilent = (count: number) => count > 0 && ` and ${count.toLocaleString('en')} silent`;
 
@@ -73,6 +85,7 @@ export function QueueSections({ queue, q, links, hasCheckboxes, headings = PARTY
           <SilentLink queue={queue} q={q} links={links} turn={party} />
         </section>
       ))}
+      <FinishedLink queue={queue} q={q} links={links} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Party } from '../../assemble/turn.ts';
+import { SAID_FINISHED, type Party } from '../../assemble/turn.ts';
 import { partsOf, type Query } from '../../query/tree.ts';
 import type { IdRange, Store } from '../dialect/dialect.ts';
 import { textMatcher, toCondition } from './conditions.ts';
@@ -41,17 +41,25 @@ export function countQueue(store: Store, query: Query) {
     .execute();
 }
 
-/** Counts the active and the silent series of each turn. They all have key mails among `ids`. */
+const IS_SAID_FINISHED = sql<boolean>`waiting_reason in (${sql.join(SAID_FINISHED)})`;
+
+/** Counts the series of each turn by part. They all have key mails among `ids`. */
 export async function countQueueParts(store: Store, query: Query, ids: IdRange, silentBefore: number) {
   // Lists are known by id, so most queues are counted without a visit to any mail's row.
   // Appending '' keeps the planner from walking an index of all open series instead of these ids.
   const open = partsOf(query, 'and').every(isList)
-    ? sql`(select series as id, waiting_on, last_activity from series_status
+    ? sql`(select series as id, waiting_on, waiting_reason, last_activity from series_status
         where series between ${ids.first} and ${ids.last} and waiting_on || '' is not null) as messages
         where ${toCondition(query, textMatcher(store.fullText))}`
-    : sql`${selectOpen(store, query).select(['waiting_on', 'last_activity'])} as matching`;
-  const { rows } = await sql<{ turn: Party; active: number; silent: number }>`select waiting_on || '' as turn,
-    count(*) filter (where last_activity >= ${silentBefore}) as active,
+    : sql`${selectOpen(store, query).select(['waiting_on', 'waiting_reason', 'last_activity'])} as matching`;
+  const { rows } = await sql<{
+    turn: Party;
+    active: number;
+    finished: number;
+    silent: number;
+  }>`select waiting_on || '' as turn,
+    count(*) filter (where last_activity >= ${silentBefore} and not ${IS_SAID_FINISHED}) as active,
+    count(*) filter (where last_activity >= ${silentBefore} and ${IS_SAID_FINISHED}) as finished,
     count(*) filter (where last_activity < ${silentBefore}) as silent from ${open} group by 1`.execute(
     store.read,
   );
@@ -64,7 +72,7 @@ export interface QueueCursor extends QueuePosition {
 }
 
 interface PartRequest {
-  part: Party | 'silent';
+  part: Party | 'finished' | 'silent';
   /** Narrows the silent series to those that wait on this party. */
   turn?: Party;
   silentBefore: number;
@@ -73,17 +81,20 @@ interface PartRequest {
   cursor?: QueueCursor;
 }
 
-/** Lists the silent series, or the others that wait on one party, the newest wait first unless it reads backwards. */
+/** Lists the series of one part, the newest wait first unless it reads backwards. */
 export function listQueuePart(
   store: Store,
   query: Query,
   { part, turn, silentBefore, limit, offset = 0, cursor }: PartRequest,
 ) {
   const open = selectOpen(store, query);
+  const active = open.where('last_activity', '>=', silentBefore);
   const inPart =
     part === 'silent'
       ? (turn ? open.where('waiting_on', '=', turn) : open).where('last_activity', '<', silentBefore)
-      : open.where('waiting_on', '=', part).where('last_activity', '>=', silentBefore);
+      : part === 'finished'
+        ? active.where(IS_SAID_FINISHED)
+        : active.where('waiting_on', '=', part).where((eb) => eb.not(IS_SAID_FINISHED));
   // Adding 0 keeps the planner from walking past every silent series in order of waiting.
   const since = sql`waiting_since + 0`;
   const [direction, beyond] = cursor?.isBackwards ? (['asc', '>'] as const) : (['desc', '<'] as const);

@@ -3,7 +3,7 @@ import type { Mine } from '../../../archive/search/mine.ts';
 import { TURNS } from '../../../archive/search/queue-overview.ts';
 import type { Links } from '../../links.ts';
 import { Layout } from '../layout.tsx';
-import { andSilent, SilentLink } from '../queue-sections.tsx';
+import { andSilent, FinishedLink, SilentLink } from '../queue-sections.tsx';
 import { Results } from '../results.tsx';
 import { SeriesTable } from '../series-table.tsx';
 import { RowsForm } from './forms.tsx';
@@ -41,6 +41,7 @@ function Section({
       {TURNS.map((turn) => (
         <SilentLink queue={queue} q={q} links={links} turn={turn} showsTurn={showsTurn} />
       ))}
+      <FinishedLink queue={queue} q={q} links={links} />
     </section>
   );
 }
