@@ -2,6 +2,7 @@ import { titleSimilarity } from '../patch/similarity.ts';
 import type { Aliases } from './aliases.ts';
 import { compare, similarPatches, type Comparison } from './compare-series.ts';
 import { byDate } from './mail-facts.ts';
+import { isPort } from './project-tag.ts';
 import { evidenceFor, type RevisionEvidence } from './revision-evidence.ts';
 import type { SeriesPatchFingerprint, SeriesFingerprint } from './series-fingerprint.ts';
 import { SUPERSEDES } from './thresholds.ts';
@@ -102,6 +103,7 @@ export function findRevision(
 ): Revision | null {
   // A backport or a notice repeats a patch without replacing it.
   if (later.branch !== earlier.branch || later.isNotice || earlier.isNotice) return null;
+  if (isPort(later, earlier)) return null;
   const pair = compare(later, earlier, aliases);
   if (isStrangersInterference(pair)) return null;
 

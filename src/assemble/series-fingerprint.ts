@@ -25,6 +25,8 @@ export interface SeriesFingerprint extends EarlierWork {
   relay?: string;
   version: number;
   isRfc: boolean;
+  /** The key mail's, in lower case. Absent if it has none. */
+  prefixes?: string[];
   /** The stable branch that a backport is for, or an empty string for other series. */
   branch: string;
   changeId: string | null;
@@ -91,6 +93,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
     .map(({ messageId }) => messageId);
   const author = patches[0]?.seriesPart.author;
   const title = normaliseTitle(key.seriesPart.title);
+  const prefixes = key.seriesPart.prefixes.map((prefix) => prefix.toLowerCase());
   return {
     messageId: key.messageId,
     date: key.date,
@@ -99,6 +102,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
     ...(key.relay === undefined ? {} : { relay: key.relay }),
     version: series.version ?? 1,
     isRfc: key.seriesPart.prefixes.some((prefix) => /^rfc$/i.test(prefix)),
+    ...(prefixes.length > 0 && { prefixes }),
     branch: branchOf(key) || (patches.some(({ seriesPart }) => seriesPart.isBackport) ? 'backport' : ''),
     changeId: key.seriesPart.changeId,
     answers: answers?.key.messageId ?? null,

@@ -12,6 +12,7 @@ import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
 import { defineOperationCommands } from './define/operations.ts';
+import { defineProjectCommands } from './define/projects.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_WRONG_USAGE = 2;
@@ -30,6 +31,7 @@ const program = new Command('patchtrail')
 defineArchiveCommands(program);
 defineFollowCommands(program);
 defineGitCommands(program);
+defineProjectCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
 for (const plugin of PLUGINS)

@@ -2,6 +2,8 @@ import { sum } from 'd3-array';
 import { asksForConflicts } from '../archive/bases/open-series.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { describeSilence } from '../archive/phrases/silence.ts';
+import { parseProjectName } from '../archive/phrases/project.ts';
+import { listProjects } from '../archive/read/projects.ts';
 import { describeSize, PARTY_HEADINGS } from '../archive/read/series-phrases.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import { BadInput } from '../archive/errors.ts';
@@ -82,10 +84,22 @@ async function printByTurn(store: Store, scope: QueueOptions, folded?: 'silent' 
     process.stderr.write(`${figure(counts.finished)} more said to be finished; --finished shows them\n`);
 }
 
+async function inProject(store: Store, q: string, typed: string | undefined, list: string | undefined) {
+  if (typed === undefined) return q;
+  const name = parseProjectName(typed);
+  const names = (await listProjects(store.read, list)).map((each) => each.name);
+  if (!names.includes(name))
+    throw new BadInput(
+      `there is no project "${name}"; ${list ?? 'the archive'} has ${names.join(', ') || 'none'}`,
+    );
+  return q.trim() === '' ? `project:${name}` : `project:${name} (${q})`;
+}
+
 export default async function queue(
   words: string[],
   {
     list,
+    project,
     json,
     silent,
     finished,
@@ -93,6 +107,7 @@ export default async function queue(
     limit = json ? Infinity : DEFAULT_LIMIT_FOR_PEOPLE,
   }: {
     list?: string;
+    project?: string;
     json?: boolean;
     silent?: boolean;
     finished?: boolean;
@@ -104,7 +119,7 @@ export default async function queue(
     if (list !== undefined && !(await listHasMail(store, list)))
       throw new BadInput(`the archive has no list "${list}"`);
     if (json || checkAll) await checkOpenSeries(store, { checkAll });
-    const scope = { q: words.join(' '), list, limit };
+    const scope = { q: await inProject(store, words.join(' '), project, list), list, limit };
     const folded = silent ? 'silent' : finished ? 'finished' : undefined;
     await (json ? printRecords(store, scope) : printByTurn(store, scope, folded));
     await warnOfUncheckedSeries(store);

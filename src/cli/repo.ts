@@ -17,6 +17,7 @@ import { loadListNames } from '../store/read/lists.ts';
 import { loadRepositories } from '../store/landing/repositories.ts';
 import { abortOnExitSignal, fetchDisplay } from './fetching.ts';
 import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
+import { describeQueues } from './queues.ts';
 import { printItems } from '../terminal/listing.ts';
 import { Progress } from '../terminal/progress.ts';
 import { formatMegabytes, printJson, printLines, warn } from '../terminal/terminal.ts';
@@ -26,8 +27,14 @@ interface Output {
   json?: boolean;
 }
 
+async function describeChange(store: Store, on: string, before: string): Promise<string> {
+  const now = await describeQueues(store, on);
+  return now === before ? `Unchanged: ${now}.` : `Before: ${before}.\nNow: ${now}.`;
+}
+
 export async function add(path: string, options: Omit<NewRepository, 'path'> & Output): Promise<void> {
   await withStore(async (store) => {
+    const before = await describeQueues(store, options.list);
     const added = await addRepository(store, { ...options, path });
     const lists = await loadListNames(store.read);
     const isFollowed = (await loadFollows(store.read)).some((each) => each.list === added.list);
@@ -36,7 +43,8 @@ export async function add(path: string, options: Omit<NewRepository, 'path'> & O
     await (options.json
       ? printJson(added)
       : printLines(
-          `Repository ${added.id} is linked to ${added.list}. "patchtrail repo sync" or the daemon matches its commits.`,
+          `Repository ${added.id} is linked to ${added.list}. "patchtrail repo sync" or the daemon matches its commits, and sorts the series into projects.`,
+          await describeChange(store, added.list, before),
         ));
   });
 }
@@ -68,6 +76,8 @@ export async function remove(id: number): Promise<void> {
 
 /** Returns whether the branch has moved. */
 async function syncOne(store: Store, id: number, signal: AbortSignal, { json }: Output): Promise<boolean> {
+  const { list: on } = await findRepository(store.read, id);
+  const before = json ? '' : await describeQueues(store, on);
   const whole = new Progress();
   const showFetch = fetchDisplay();
   let reading = new Progress('commit');
@@ -88,6 +98,7 @@ async function syncOne(store: Store, id: number, signal: AbortSignal, { json }: 
     ? printJson({ ...repository, read, dropped })
     : printLines(
         `${repository.path}: ${changes} in ${whole.seconds.toFixed(1)} s; ${repository.matched.toLocaleString('en')} of ${formatCount(repository.commits, 'commit')} came from ${repository.list}${skippedNote}`,
+        await describeChange(store, on, before),
       ));
   return read + dropped > 0;
 }

@@ -21,6 +21,8 @@ export function withTopFolders(paths: string[]): string[] {
   return [...new Set([...paths, ...folders])];
 }
 
+export const isTopFolders = (path: string) => path.endsWith(':');
+
 /** The path, and what is left of it without each of its leading folders. */
 function tailsOf(path: string): string[] {
   const parts = path.split('/').slice(-MAX_DEPTH);

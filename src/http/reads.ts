@@ -14,6 +14,7 @@ import {
 } from '../archive/read/downloads.ts';
 import { summariseLists } from '../archive/read/lists.ts';
 import { readPerson } from '../archive/read/people.ts';
+import { listProjects } from '../archive/read/projects.ts';
 import { readRecord } from '../archive/read/records.ts';
 import { readRevisions } from '../archive/read/series-record.ts';
 import { summariseThread } from '../archive/read/thread.ts';
@@ -52,6 +53,7 @@ const CORE_READS = {
   queue: readQueue,
   activity: monthlyActivity,
   lists: summariseLists,
+  projects: ({ read: db }: Store, { list }: { list: string | undefined }) => listProjects(db, list),
   person: readPerson,
   events: readEventPage,
   findAll: findMatchingIds,

@@ -11,7 +11,7 @@ import {
   type Query,
   type TextField,
 } from './tree.ts';
-import { markFolders, markTop, wordsOf } from './words.ts';
+import { markFolders, markPrefix, markTop, wordsOf } from './words.ts';
 
 export interface FieldValue {
   text: string;
@@ -148,6 +148,13 @@ const file: FieldReader = (value) => {
   return parts.length > 1 ? { type: 'and', parts } : (parts[0] ?? null);
 };
 
+const prefix: FieldReader = ({ text }) => ({
+  type: 'text',
+  fields: ['listid'],
+  words: [markPrefix(text.replace(/\*$/, ''))],
+  prefix: text.endsWith('*'),
+});
+
 const commit: FieldReader = ({ text, position }) => {
   if (!HASH.test(text))
     throw new QueryError(`expected a commit id of 4 to 64 hex digits, got "${text}"`, position);
@@ -197,6 +204,8 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['tested-by', creditedAs('Tested-by')],
   ['nacked-by', creditedAs('Nacked-by')],
   ['reported-by', creditedAs('Reported-by')],
+  ['project', exactly('project')],
+  ['prefix', prefix],
   ['delegate', exactly('delegate', (text) => text)],
   ['person', exactly('person')],
   ['involves', either(inText('sender'), creditedAs(null))],

@@ -30,7 +30,7 @@ const SYNONYMS = new Map(
     func: 'function',
     commit: 'sha hash',
     is: 'type kind',
-    list: 'project',
+    prefix: 'tag',
   }).flatMap(([field, names]) => names.split(' ').map((name) => [name, field] as const)),
 );
 /** One wrong letter, or two swapped ones, count as a removal and an addition. */
@@ -117,6 +117,14 @@ function termsOf(query: Query): Query[] {
 
 function namedLists(query: Query): string[] {
   return termsOf(query).flatMap((term) => (term.type === 'exact' && term.field === 'list' ? term.value : []));
+}
+
+/** The first projects that a query names. */
+export function namedProjects(q: string): string[] {
+  const terms = /project:/i.test(q) ? termsOf(parseQuery(q, Date.now())) : [];
+  return terms
+    .flatMap((term) => (term.type === 'exact' && term.field === 'project' ? term.value : []))
+    .slice(0, MAX_HINTS);
 }
 
 /** The first contexts that the `check:` terms of a query name. */

@@ -34,7 +34,9 @@ export function judgingSeries(query: Query): Query {
       return flagOfSeries(query);
     case 'exact':
       if (query.field === 'state') return { ...query, field: 'series-state' };
-      return ['list', 'waiting', 'series-state'].includes(query.field) ? query : anyCurrentMail(query);
+      return ['list', 'project', 'waiting', 'series-state'].includes(query.field)
+        ? query
+        : anyCurrentMail(query);
     case 'text':
     case 'credit':
     case 'check':

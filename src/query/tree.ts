@@ -88,7 +88,16 @@ export interface CheckTerm {
 }
 
 export type ExactField =
-  'mid' | 'list' | 'patchid' | 'state' | 'series-state' | 'waiting' | 'delegate' | 'person' | 'commit';
+  | 'mid'
+  | 'list'
+  | 'patchid'
+  | 'state'
+  | 'series-state'
+  | 'waiting'
+  | 'delegate'
+  | 'project'
+  | 'person'
+  | 'commit';
 
 export type Query =
   | { type: 'and'; parts: Query[] }

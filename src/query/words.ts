@@ -39,3 +39,8 @@ export function markFolders(path: string): string {
 export function markTop(path: string): string {
   return `__top__ ${path}`;
 }
+
+/** Turns a subject's tag into one word that no text has, so that `net` does not find `net-next`. */
+export function markPrefix(tag: string): string {
+  return `__tag__${Buffer.from(tag.toLowerCase()).toString('hex')}`;
+}

@@ -62,6 +62,8 @@ export interface DurableTables {
     path: string;
     ref: string;
     follows_links: 0 | 1;
+    /** Null if it was linked without naming one. */
+    project: string | null;
     /** The commit up to which the history is stored, or null while that is not known. */
     tip: string | null;
     /** Tells whether commits that were skipped are worth another try. */

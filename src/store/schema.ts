@@ -12,6 +12,7 @@ import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { ReportTables } from './landing/reports.ts';
 import type { LandingTables } from './landing/schema.ts';
+import type { ProjectTables } from './projects/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
@@ -154,7 +155,8 @@ export interface CoreTables
     BundleTables,
     BaseTables,
     ReportTables,
-    ReferenceTables {
+    ReferenceTables,
+    ProjectTables {
   meta: { key: string; value: string };
 
   raw_mails: {

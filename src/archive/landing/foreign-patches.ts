@@ -1,8 +1,8 @@
 // A patch is foreign, which means for another project, if no linked repository ever had a file that it needs.
 import { group } from 'd3-array';
 import type { PatchFingerprint } from '../../git/fingerprint.ts';
-import { KnownPaths, withoutCopySuffix, withTopFolders } from '../../git/known-paths.ts';
-import { baseName } from '../../patch/diff/paths.ts';
+import { isTopFolders, KnownPaths, withoutCopySuffix, withTopFolders } from '../../git/known-paths.ts';
+import { baseName, isStockFile } from '../../patch/diff/paths.ts';
 import { toLookupKeys } from '../../patch/similarity.ts';
 import { insertMissingRows } from '../../store/chunks.ts';
 import { loadLists, loadRows } from '../../store/index/messages.ts';
@@ -14,6 +14,7 @@ import {
   listPatchesWithFiles,
   loadKnownFiles,
   loadPatchFiles,
+  replaceHomes,
   saveForeign,
 } from '../../store/landing/files.ts';
 import { loadRepositories } from '../../store/landing/repositories.ts';
@@ -43,10 +44,13 @@ async function loadWithDependants(db: Database, ids: number[]): Promise<Map<numb
   return files;
 }
 
-/** Finds the patches whose files no repository had. That is known only once each of their lists has been read whole. */
-async function findUnknownToRepositories(db: Database, needs: PatchFile[]): Promise<Set<number>> {
+/**
+ * Finds the patches whose files no repository had, which is known only once each of their lists has been read whole.
+ * A repository that has most of a patch's files is a home of it.
+ */
+async function compareWithRepositories(db: Database, needs: PatchFile[]) {
   const [since, repositories] = [await loadKnownFiles(db), await loadRepositories(db)];
-  if (since.size === 0) return new Set();
+  if (since.size === 0) return { foreign: new Set<number>(), homes: [] };
   const known = new Map(repositories.map(({ id }) => [id, new KnownPaths()]));
   for (const { repository, path } of await findRepositoryPaths(
     db,
@@ -64,7 +68,14 @@ async function findUnknownToRepositories(db: Database, needs: PatchFile[]): Prom
       return linked.length > 0 && linked.every(lacksFiles);
     }),
   );
-  return new Set(unknown.map(({ id }) => id));
+  const homes = [...needsOf].flatMap(([message, own]) => {
+    const files = own.filter(({ path }) => !isTopFolders(path) && !isStockFile(path));
+    return repositories
+      .filter(({ id, list }) => since.has(id) && lists.get(message)?.some((each) => each.list === list))
+      .filter(({ id }) => 2 * files.filter(({ path }) => known.get(id)?.has(path)).length > files.length)
+      .map(({ id }) => ({ message, repository: id }));
+  });
+  return { foreign: new Set(unknown.map(({ id }) => id)), homes };
 }
 
 /** Takes from `foreign` each patch that builds on a file which a patch for this project creates. */
@@ -87,16 +98,18 @@ async function spareDependants(db: Database, foreign: Set<number>, files: Map<nu
 export async function updateForeignPatches(tx: Transaction, ids: number[]): Promise<void> {
   const files = await loadWithDependants(tx.db, ids);
   const needs = [...files.values()].flat().filter(({ creates }) => !creates);
-  const foreign = await findUnknownToRepositories(tx.db, needs);
+  const { foreign, homes } = await compareWithRepositories(tx.db, needs);
   await spareDependants(tx.db, foreign, files);
   const before = await filterForeign(tx.db, files.keys());
   const added = [...foreign].filter((id) => !before.has(id));
   const removed = [...before].filter((id) => !foreign.has(id));
   await saveForeign(tx.db, added, removed);
-  tx.marks().addMails(await loadRows(tx.db, 'id', [...added, ...removed]));
+  const moved = await replaceHomes(tx.db, [...files.keys()], homes);
+  tx.marks().addMails(await loadRows(tx.db, 'id', [...added, ...removed, ...moved]));
 }
 
 export async function updateForeignPatchesOfList(tx: Transaction, list: string): Promise<void> {
+  tx.marks().lists.add(list);
   await updateForeignPatches(tx, await listPatchesWithFiles(tx.db, list));
 }
 

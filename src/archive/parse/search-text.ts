@@ -6,7 +6,7 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { isQuoted } from '../../patch/quotes.ts';
 import { proseLines } from '../../patch/section.ts';
 import { TEXT_FIELDS, type SearchText, type TextField } from '../../query/tree.ts';
-import { foldAccents, markFolders, markTop } from '../../query/words.ts';
+import { foldAccents, markFolders, markPrefix, markTop } from '../../query/words.ts';
 
 type FieldLines = Record<TextField, string[]>;
 
@@ -43,7 +43,7 @@ function searchLines({ mail, subject, sections, trailers }: Analysis): FieldLine
     recipients: mail.header.values('to').map(decodeHeaderText),
     copied: mail.header.values('cc').map(decodeHeaderText),
     mid: [mail.messageId],
-    listid: readListIds(mail.header),
+    listid: [...readListIds(mail.header), ...subject.prefixes.map(markPrefix)],
     attachment: [...mail.attachments, ...mail.scrubbed].map(({ name }) => name ?? ''),
     fixes: trailers.filter(({ key }) => key === 'Fixes').map(({ value }) => value),
     body: [],

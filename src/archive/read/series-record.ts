@@ -15,6 +15,7 @@ import { commonDelegate } from '../settle/delegates.ts';
 import { toWaiting, type Waiting } from '../settle/waiting.ts';
 import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
+import { loadProjectsOf } from './projects.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
@@ -24,6 +25,8 @@ export interface SeriesRecord extends SeriesHeading, DependencyFields, BaseField
   missing: number[];
   missingCount: number;
   previous: string | null;
+  /** Null where its list has no projects. */
+  project: string | null;
   /** The state of its least finished patch. */
   state: State;
   /** Null when the series is not open. */
@@ -66,6 +69,7 @@ async function loadDetails(db: Database, mails: IndexedMail[]) {
     checkSummaryOf: await loadCheckSummaries(db, ids),
     statuses: await loadSeriesStatuses(db, ids),
     unclear: group(unclear, ({ message }) => message),
+    projects: await loadProjectsOf(db, ids),
     baseOf: await loadBaseFields(db, ids),
     dependenciesOf: await loadDependencyFields(db, ids),
   };
@@ -78,6 +82,7 @@ function toSeriesRecord(
     checkSummaryOf,
     statuses,
     unclear,
+    projects,
     baseOf,
     dependenciesOf,
   }: Awaited<ReturnType<typeof loadDetails>>,
@@ -106,6 +111,7 @@ function toSeriesRecord(
     complete,
     ...missingPositions(members, total),
     previous,
+    project: projects.get(id) ?? null,
     state: statuses.get(id)?.state ?? 'new',
     waiting: toWaiting(statuses.get(id)),
     delegate: commonDelegate(patches.length > 0 ? patches : [key]),

@@ -23,6 +23,7 @@ import { updateForeignPatchesOfList } from '../landing/foreign-patches.ts';
 import { deleteMirrorIfUnused, describeMirror, publicPath } from '../landing/mirrors.ts';
 import { forgetCommits } from '../landing/update-landings.ts';
 import { replaceAliases } from '../people/aliases.ts';
+import { parseProjectName } from '../phrases/project.ts';
 import { toIso } from '../phrases/time.ts';
 import { HISTORY, inTransaction } from '../transaction.ts';
 
@@ -32,6 +33,7 @@ export interface NewRepository {
   path: string;
   ref: string;
   ignoreLinks?: boolean;
+  project?: string;
 }
 
 export async function findRepository(db: Database, id: number): Promise<RepositoryRow> {
@@ -96,6 +98,7 @@ async function checkRepository(path: string, ref: string): Promise<void> {
 }
 
 export async function addRepository(store: Store, { list, ref, ignoreLinks, ...given }: NewRepository) {
+  const project = given.project === undefined ? null : parseProjectName(given.project);
   const path = isUrl(given.path) && !existsSync(given.path) ? given.path : resolve(given.path);
   await checkRepository(path, ref);
   return inTransaction(
@@ -107,6 +110,8 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
       if (same) {
         // Adding a URL again is the way to change its login.
         if (same.path !== path) await updateRepository(tx.db, same.id, { path, tried_at: 0 });
+        if (project !== null) await updateRepository(tx.db, same.id, { project });
+        tx.marks().lists.add(list);
         return describeRepository(tx.db, same);
       }
       const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
@@ -114,6 +119,7 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
         list,
         path,
         ref,
+        project,
         follows_links: bit(!ignoreLinks),
         ...unsynced,
       });

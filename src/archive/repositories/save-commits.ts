@@ -8,7 +8,7 @@ import { insertRows } from '../../store/chunks.ts';
 import { deleteOwned } from '../../store/delete.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { saveCommitRows } from '../../store/landing/commits.ts';
-import { findForeignWithNames } from '../../store/landing/files.ts';
+import { findHomelessWithNames, loadKnownFiles } from '../../store/landing/files.ts';
 import type { RepositoryRow } from '../../store/landing/repositories.ts';
 import { bit, type CommitRow } from '../../store/schema.ts';
 import { addCommitCandidates } from '../landing/candidates.ts';
@@ -75,13 +75,11 @@ export async function saveCommits(tx: Transaction, list: string, entries: Commit
     withTopFolders(paths).map((path) => ({ commit_id: id, name: nameKeyOf(path), path })),
   );
   await insertRows(tx.db, 'commit_files', files);
-  await updateForeignPatches(
-    tx,
-    await findForeignWithNames(
-      tx.db,
-      files.map(({ name }) => name),
-    ),
-  );
+  const repository = entries[0]?.row.repository ?? 0;
+  // A first sync judges all of the list's patches when it ends.
+  if (!(await loadKnownFiles(tx.db)).has(repository)) return;
+  const names = files.map(({ name }) => name);
+  await updateForeignPatches(tx, await findHomelessWithNames(tx.db, repository, names));
 }
 
 interface CommitSource {

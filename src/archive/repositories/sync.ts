@@ -16,6 +16,7 @@ import { HISTORY, inTransaction, NEWS, type Cause, type Transaction } from '../t
 import { compareHistory } from './compare-history.ts';
 import { recordEdits } from './edits.ts';
 import { syncMailmap } from './mailmap.ts';
+import { listBranchPaths, replaceBranchFiles } from './other-branches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
 import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
 
@@ -85,6 +86,7 @@ async function syncHistory(
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);
   const changed = await listChangedPaths(repository, row.tip, tip);
+  const branchPaths = await listBranchPaths(repository, tip);
   await write(cause, async (tx) => {
     await forgetCommits(tx, await deleteCommits(tx.db, row.id, gone));
     await updateRepository(tx.db, row.id, { tip, object_stamp });
@@ -94,7 +96,8 @@ async function syncHistory(
     // An outdated commit that could not be read again may have no stored paths.
     const known = (await listHashes(tx.db, row.id, 'pathless')).length > 0 ? null : since;
     await saveKnownFiles(tx.db, row.id, known);
-    if (known !== before || gone.length > 0)
+    const haveBranchesChanged = await replaceBranchFiles(tx.db, row.id, branchPaths);
+    if (known !== before || gone.length > 0 || haveBranchesChanged)
       await tx.within(before === null ? HISTORY : cause, (part) =>
         updateForeignPatchesOfList(part, row.list),
       );

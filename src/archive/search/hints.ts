@@ -2,6 +2,7 @@ import {
   dateHints,
   listHints,
   namedContexts,
+  namedProjects,
   prefixHints,
   quotationHints,
   unknownContextHint,
@@ -18,6 +19,7 @@ import { loadExtent, loadListNames } from '../../store/read/lists.ts';
 import type { Database } from '../../store/schema.ts';
 import { isKnownContext } from '../../store/search/checks.ts';
 import { findSome } from '../../store/search/found.ts';
+import { listProjects } from '../read/projects.ts';
 import { findSpellingHints, RARE_MAILS } from './spelling.ts';
 
 const PERSON_PREFIX = /^(?:person|involves|f|from|author|[a-z-]+-by)$/;
@@ -30,6 +32,13 @@ export async function findHints(db: Database, q: string, lists?: string[]): Prom
   const hints = [...prefixHints(q), ...listHints(q, lists ?? (await loadListNames(db))), ...dateHints(q)];
   for (const context of namedContexts(q))
     if (!(await isKnownContext(db, context))) hints.push(unknownContextHint(context));
+  const named = namedProjects(q);
+  const projects = named.length > 0 ? (await listProjects(db)).map(({ name }) => name) : [];
+  for (const name of named.filter((each) => !projects.includes(each)))
+    hints.push({
+      message: `no list has a project "${name}"${projects.length > 0 ? `; there are ${[...new Set(projects)].join(', ')}` : ''}`,
+      query: null,
+    });
   return hints;
 }
 

@@ -7,6 +7,8 @@ export class Marks {
   readonly series = new Set<number>();
   /** Threads that gained or lost a mail. */
   readonly threads = new Set<number>();
+  /** Lists whose repositories or declared projects have changed. */
+  readonly lists = new Set<string>();
   readonly mails: MarkedMail[] = [];
   /** Series with a new fingerprint, which must be linked to their other revisions. */
   readonly unlinked = new Set<number>();
@@ -15,7 +17,13 @@ export class Marks {
 
   get isEmpty(): boolean {
     return (
-      this.series.size + this.threads.size + this.mails.length + this.unlinked.size + this.shifted.size === 0
+      this.lists.size +
+        this.series.size +
+        this.threads.size +
+        this.mails.length +
+        this.unlinked.size +
+        this.shifted.size ===
+      0
     );
   }
 

@@ -1,9 +1,11 @@
 import { group } from 'd3-array';
 import { loadRows } from '../../store/index/messages.ts';
 import { loadLaterRevisions } from '../../store/index/series.ts';
+import { filterForeign } from '../../store/landing/files.ts';
+import { loadSeriesProjects } from '../../store/projects/projects.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
-import { filterForeign, loadMatchedCommits } from '../../store/tracking/states.ts';
+import { loadMatchedCommits } from '../../store/tracking/states.ts';
 import { loadPullRevisers } from './pulls.ts';
 import { loadReports } from './reports.ts';
 import type { PatchFacts } from './state-rules.ts';
@@ -33,6 +35,20 @@ async function loadRevisers(db: Database, series: Set<number>) {
   return ({ id, series: own }: MessageRow) => ofSeries.get(own ?? 0) ?? ofPatch.get(id);
 }
 
+/** Tells whether a patch is another project's on each of its lists. */
+async function loadStrays(db: Database, rows: MessageRow[]) {
+  const foreign = await filterForeign(
+    db,
+    rows.map(({ id }) => id),
+  );
+  const affected = new Set(rows.flatMap(({ id, series }) => (foreign.has(id) ? (series ?? []) : [])));
+  const places = group(await loadSeriesProjects(db, affected), ({ series }) => series);
+  return ({ id, series }: MessageRow) =>
+    places
+      .get(series ?? 0)
+      ?.every(({ strays }) => strays === 'all' || (strays === 'foreign' && foreign.has(id))) ?? false;
+}
+
 /** Loads all that the state of each mail depends on. `rows` must hold every mail of their series. */
 export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<PatchFacts[]> {
   const ids = rows.map(({ id }) => id);
@@ -43,7 +59,7 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
     rows.map(({ message_id }) => message_id),
   );
   const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);
-  const foreign = await filterForeign(db, ids);
+  const isStray = await loadStrays(db, rows);
   const [reports, pullRevisers] = [await loadReports(db, rows), await loadPullRevisers(db, rows)];
   const placeOf = ({ series, position }: MessageRow) => `${series} ${position}`;
   const current = new Map(rows.filter(({ replaced }) => !replaced).map((row) => [placeOf(row), row]));
@@ -64,7 +80,7 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
       report: report && { source: report.messageId, time: report.date ?? 0 },
       replacement: replacement && { source: replacement.message_id, time: replacement.received },
       revision: reviser && { source: reviser.message_id, time: reviser.received, series: reviser.id },
-      isForeign: foreign.has(row.id),
+      isForeign: isStray(row),
     };
   });
 }

@@ -5,6 +5,7 @@ import { settleDelegates } from './delegates.ts';
 import { settleDiscussions } from './discussions.ts';
 import { linkRevisions } from './link-revisions.ts';
 import type { Marks } from './marks.ts';
+import { settleProjects } from './projects.ts';
 import { spreadMarks } from './report-marks.ts';
 import { findSuperseded, judgeSeries, saveStates, type Member } from './states.ts';
 import { settleTurns } from './turns.ts';
@@ -20,6 +21,7 @@ export async function settleSeries(db: Database, marks: Marks, reported: Change[
   if (marks.isEmpty) return { series: new Map(), changes: reported };
   await linkRevisions(db, marks);
   await spreadMarks(db, marks);
+  await settleProjects(db, marks);
   const { series, mails } = await judgeSeries(db, marks.series, marks.pulls);
   const arrived = new Set(
     ofType(reported, 'received').flatMap(({ copy, former }) => (former ? [] : copy.id)),

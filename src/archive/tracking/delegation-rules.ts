@@ -1,21 +1,16 @@
 // A list's rules hand each patch to a user by the paths that it changes. They hold for old mail as for new.
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database } from '../../store/schema.ts';
-import {
-  deleteRule,
-  insertRule,
-  loadRules,
-  loadSeriesOnList,
-  type RuleRow,
-} from '../../store/tracking/delegates.ts';
+import { deleteRule, insertRule, loadRules, type RuleRow } from '../../store/tracking/delegates.ts';
 import { requireUser } from '../access/tokens.ts';
-import { BadInput, NotFound } from '../errors.ts';
+import { NotFound } from '../errors.ts';
 import { toIso } from '../phrases/time.ts';
 import type { Change } from '../settle/changes.ts';
 import { isOpen } from '../settle/state-rules.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { nameOf, requireList, type Actor } from './action.ts';
-import { MAX_LENGTH, requireName, requireText } from './validate.ts';
+import { requireName } from './validate.ts';
+import { parsePath, settleList } from './whole-list.ts';
 
 export interface Rule {
   list: string;
@@ -24,38 +19,15 @@ export interface Rule {
 }
 export type RuleRecord = Rule & { by: string; date: string };
 
-/** A change of rules visits every series of the list, and this many are held in memory at a time. */
-const SERIES_PER_STEP = 2000;
-
 function toRecord({ list, path, delegate, actor, created }: Omit<RuleRow, 'id'>): RuleRecord {
   return { list, path, delegate, by: actor, date: toIso(created) };
 }
 
-/** People write the top of the tree as `/` or `./`, and a deep wildcard as `**`. */
-function parsePath(typed: string): string {
-  requireText("the rule's path", typed, MAX_LENGTH.path);
-  const path = typed
-    .trim()
-    .replace(/^\.?\/+/, '')
-    .replace(/\*\*\/?/g, '*');
-  if (path === '' || /[\p{Cc}?[\]{}]/u.test(path))
-    throw new BadInput(
-      `expected a file, a folder or a pattern with *, such as lib/ or *.rst, got "${typed}"`,
-    );
-  return path;
-}
-
 /** Returns how many open patches changed hands. Finished patches change too, but that is no news. */
-async function applyRules(tx: Transaction, list: string): Promise<number> {
-  const series = await loadSeriesOnList(tx.db, list);
+function applyRules(tx: Transaction, list: string): Promise<number> {
   const isOfOpenPatch = (change: Change) =>
     change.type === 'delegate' && change.row.kind !== 'cover' && isOpen(change.row.state);
-  let changed = 0;
-  for (let at = 0; at < series.length; at += SERIES_PER_STEP) {
-    tx.marks().addSeries(series.slice(at, at + SERIES_PER_STEP));
-    changed += (await tx.settle(isOfOpenPatch)).length;
-  }
-  return changed;
+  return settleList(tx, list, isOfOpenPatch);
 }
 
 /** Adds a rule, or gives the rule for that path another delegate. */

@@ -10,7 +10,15 @@ import {
 } from '../../store/tracking/annotations.ts';
 import { toIso } from '../phrases/time.ts';
 
-export const HISTORY_KINDS = ['state', 'delegate', 'correction', 'confirmation', 'check', 'retest'] as const;
+export const HISTORY_KINDS = [
+  'state',
+  'delegate',
+  'correction',
+  'confirmation',
+  'move',
+  'check',
+  'retest',
+] as const;
 
 /** These are passed on to others as they happen, so there is nothing to take back. */
 export const FINAL_KINDS: HistoryEntry['kind'][] = ['check', 'retest'];

@@ -27,6 +27,7 @@ import { CORRECTION, namingBothSeries } from './correction-kind.ts';
 import { DECISION } from './decisions.ts';
 import { DELEGATION } from './delegations.ts';
 import { inOrder, loadAbout, toHistoryEntries, type HistoryEntry } from './history-entry.ts';
+import { MOVE } from './projects.ts';
 import { Conflict } from './refusals.ts';
 import { RETEST } from './retests.ts';
 import { toTriagedMails } from './triage.ts';
@@ -35,7 +36,7 @@ import { requireName } from './validate.ts';
 export { lastActionId } from '../../store/tracking/actions.ts';
 
 type AnyKind = AnnotationKind<AnnotationTable, never, unknown>;
-const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, CHECK, RETEST] as unknown as AnyKind[];
+const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
 
 async function readEntries(
   db: Database,

@@ -62,6 +62,7 @@ export function defineArchiveCommands(program: Command): void {
     .description('show the open series and whom each waits on, newest first')
     .argument('[query...]', 'such as: waiting:maintainer active:6.months.ago..')
     .addOption(listOption())
+    .option('--project <name>', "show only one project's queue")
     .option('--limit <n>', 'print at most this many series (default: 50, or all with --json)', (typed) =>
       wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
     )

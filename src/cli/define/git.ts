@@ -10,6 +10,7 @@ export function defineGitCommands(program: Command): void {
     .argument('<path-or-url>', 'a local repository, bare or not, or a URL to keep a mirror of')
     .addOption(listOption().makeOptionMandatory())
     .option('--ref <ref>', 'the branch whose commits count as landed', 'HEAD')
+    .option('--project <name>', 'the project of the list that it holds')
     .option('--ignore-links', 'do not match commits by their Link and Message-Id trailers')
     .addOption(jsonOption())
     .action(lazyAction(load, 'add'));

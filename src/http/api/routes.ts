@@ -16,6 +16,7 @@ import { seriesRoutes } from './series.ts';
 import { trackingRoutes } from './tracking.ts';
 import { triageRoutes } from './triage.ts';
 import { webhookRoutes } from './webhooks.ts';
+import { projectRoutes } from './projects.ts';
 
 const PREFIX = '/api/v1';
 /** The API documentation needs inline styles and requests. That is safe because it never renders mail as markup. */
@@ -72,6 +73,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         retestRoutes,
         triageRoutes,
         ruleRoutes,
+        projectRoutes,
         correctionRoutes,
         confirmationRoutes,
         bundleRoutes,

@@ -32,6 +32,7 @@ const series = {
   missingCount: count,
   warnings: Warnings,
   previous: nullableText,
+  project: nullable(Type.String({ description: 'Null where its list has no projects' })),
   state: State,
   waiting: nullable(Waiting),
   delegate: nullable(Type.String({ description: 'The user who has all of its patches' })),

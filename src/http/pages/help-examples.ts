@@ -76,5 +76,7 @@ export const TERMS: Example[] = [
   ['is:conflicting', 'Mail of an open series that no longer applies to the branch'],
   ['fixes:COMMIT', 'The commit that a Fixes line names'],
   ['has:attachment', 'Mail with an attachment; also has:diff'],
+  ['project:NAME', "Mail of one of a list's projects"],
+  ['prefix:for-next', 'Mail with exactly this tag in its subject'],
   ['list:NAME', 'Mail on one list'],
 ];

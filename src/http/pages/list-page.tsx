@@ -19,6 +19,7 @@ import { Pager, Tabs } from './components.tsx';
 import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { andSilent, linkToPart, QueueSections, SilentLink, type Party } from './queue-sections.tsx';
+import { ProjectTabs } from './projects.tsx';
 import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
@@ -78,9 +79,10 @@ function QueryNote({ links, view, q, hints }: Narrowing & { links: Links; view: 
   ) : null;
 }
 
-export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narrowing) {
+export function queuePage(links: Links, queue: QueueOverview, { q, hints }: Narrowing, projects: string[]) {
   return (
     <ListFrame links={links} view="queue" q={q}>
+      <ProjectTabs links={links} projects={projects} q={q} />
       <QueryNote links={links} view="queue" q={q} hints={hints} />
       <nav class="figures" aria-label="Parts of the queue">
         {TURNS.map((party) => (

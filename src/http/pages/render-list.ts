@@ -1,5 +1,6 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
 import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
+import { loadProjectNames } from '../../archive/read/projects.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
 import { searchDiscussions } from '../../archive/search/discussions.ts';
 import { findHints } from '../../archive/search/hints.ts';
@@ -48,7 +49,9 @@ async function renderList(
   const hints = await findHints(store.read, q);
   if (view === 'queue') {
     const queue = await readQueueOverview(store, { q, list, parts: TURNS, limit: ROWS_PER_TURN });
-    return toHtml(queuePage(links, queue, { q, hints }));
+    return toHtml(
+      queuePage(links, queue, { q, hints }, await loadProjectNames(store.read, list ? [list] : [])),
+    );
   }
   const limit = SERIES_PER_PAGE;
   if (view === 'open' || view === 'all') {

@@ -25,6 +25,7 @@ import { replaceControlCharacters, toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
 import { isCurrentPatch } from '../../archive/settle/current-patch.ts';
+import { loadProjectNames } from '../../archive/read/projects.ts';
 
 export interface PageRequest {
   list: string;
@@ -108,6 +109,7 @@ async function renderSeries(
       comparison: earlier === null ? null : await compareWith(db, earlier, row),
       reviewers: await readReviewers(db, patches),
       history: await readHistory(db, row, true),
+      projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
       damaged: await findDamaged(db, patches),
       canRepair: await canRepair(db, row),
       cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),

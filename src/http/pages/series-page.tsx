@@ -17,6 +17,7 @@ import { MailBody } from './mail-body.tsx';
 import { ReplyReview } from './reply-review.tsx';
 import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
 import { Warnings } from './warnings.tsx';
+import { MoveForm, projectQueue } from './projects.tsx';
 import { SeriesChecks } from './series-checks.tsx';
 import { Delegate, TriagePanel } from './triage/panel.tsx';
 
@@ -35,6 +36,8 @@ interface SeriesProps {
   canRepair: boolean;
   cover: Analysis | null;
   history: HistoryEntry[];
+  /** The projects of its lists. */
+  projects: string[];
 }
 
 function Positions({ positions, series }: { positions: number[]; series: SeriesRecord }) {
@@ -73,6 +76,11 @@ function SeriesFields({ links, series, reviewers }: SeriesProps) {
           <span class="quiet"> A series has the state of its least finished patch.</span>
         )}
       </Field>
+      {series.project && (
+        <Field name="Project">
+          <a href={projectQueue(links, series.project)}>{series.project}</a>
+        </Field>
+      )}
       {series.delegate && (
         <Field name="Delegate">
           <Delegate {...(patches[0] ?? series)} links={links} />
@@ -129,6 +137,7 @@ export function seriesPage(props: SeriesProps) {
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
       <SeriesFields {...props} />
+      <MoveForm series={series} projects={props.projects} />
       <TriagePanel
         series={series}
         id={series.key}

@@ -38,6 +38,14 @@ export function quotePath(path: string): string {
   return escaped === path ? path : `"${escaped}"`;
 }
 
+const IN_EVERY_PROJECT =
+  /^(?:\..*|makefile|maintainers|readme|changelog|news|authors|credits|copying|license|todo|install|kconfig|configure)(?:\.\w+)?$/i;
+
+/** Whether nearly every project has a file of this name, so that it tells none from another. */
+export function isStockFile(path: string): boolean {
+  return IN_EVERY_PROJECT.test(baseName(path));
+}
+
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -27,6 +27,7 @@ export const Project = Type.Object({
   name: Text,
   list_id: Text,
   list_email: Text,
+  subject_match: Text,
   web_url: Text,
   scm_url: Text,
   webscm_url: Text,

@@ -1,6 +1,8 @@
 // Takes over a project from a running Patchwork. Every step may be repeated, and then changes only what is new there.
 import type { Extractor } from '../../archive/parse/extract.ts';
 import { toIso } from '../../archive/phrases/time.ts';
+import { listProjects } from '../../archive/read/projects.ts';
+import { declareProject } from '../../archive/tracking/projects.ts';
 import { HISTORY, inTransaction } from '../../archive/transaction.ts';
 import type { State } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -17,6 +19,7 @@ import {
 } from './migration.ts';
 import { countOpenPatches, type OpenPatches } from './open-patches.ts';
 import { SiteClock } from './site-clock.ts';
+import { prefixesOfSubjectMatch } from './subject-match.ts';
 import { surveyProject } from './survey.ts';
 import { takeBundles } from './take-bundles.ts';
 import { stopInheritance, takeFields, takeMailIds } from './take-fields.ts';
@@ -141,6 +144,14 @@ export async function migratePatchwork(
       patches.map(({ delegate }) => delegate),
     );
   });
+  if (project.subject_match) {
+    const prefixes = prefixesOfSubjectMatch(project.subject_match);
+    const name = project.link_name.replace(/[^\w.+-]+/g, '-').replace(/^[^a-z\d]+/i, '');
+    const isDeclared = (await listProjects(store.read, list)).some(
+      (each) => each.declared && each.name === name.toLowerCase(),
+    );
+    if (!isDeclared) await declareProject(store, { list, name, prefixes, paths: [] });
+  }
   for (const chunk of chunksOf(patches, SET_PER_STEP)) await reserveIds(migration, 'patch', chunk);
   for (const chunk of chunksOf(covers, SET_PER_STEP)) await reserveIds(migration, 'cover', chunk);
   await fetchAll(migration, survey, fetchedPerStep, () => isWhole);

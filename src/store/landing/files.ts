@@ -1,6 +1,8 @@
 // The paths of commits and patches, by which another project's patches are recognised.
+import { groups } from 'd3-array';
+import { sql } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
-import type { Bit, Database } from '../schema.ts';
+import type { Bit, Database, Schema } from '../schema.ts';
 
 export function loadPatchFiles(db: Database, messages: Iterable<number>) {
   return inChunks(messages, (chunk) =>
@@ -25,16 +27,37 @@ export function findPatchesWithPaths(db: Database, keys: Iterable<number>, creat
   );
 }
 
-/** Finds the foreign patches that need a file with one of these names. */
-export async function findForeignWithNames(db: Database, names: Iterable<number>): Promise<number[]> {
+/** Finds the patches that need a file with one of these names, and are not yet at home in this repository. */
+export async function findHomelessWithNames(db: Database, repository: number, names: Iterable<number>) {
+  const atHome = db.selectFrom('patch_homes').select('repository').where('repository', '=', repository);
   const rows = await inChunks(new Set(names), (chunk) =>
     db
       .selectFrom('patch_files')
-      .innerJoin('foreign_patches', 'foreign_patches.message', 'patch_files.message')
-      .select('patch_files.message')
-      .where('name', 'in', chunk),
+      .select('message')
+      .distinct()
+      .where('name', 'in', chunk)
+      .where('creates', '=', 0)
+      .where((eb) =>
+        eb.not(eb.exists(atHome.where('patch_homes.message', '=', sql.ref<number>('patch_files.message')))),
+      ),
   );
   return rows.map(({ message }) => message);
+}
+
+/** Stores the homes of these patches, and returns those whose homes differ from before. */
+export async function replaceHomes(db: Database, messages: number[], homes: Schema['patch_homes'][]) {
+  const former = await inChunks(messages, (chunk) =>
+    db.deleteFrom('patch_homes').where('message', 'in', chunk).returningAll(),
+  );
+  await insertRows(db, 'patch_homes', homes);
+  const both = groups([...former, ...homes], ({ message, repository }) => `${message} ${repository}`);
+  return both.flatMap(([, [home, same]]) => (home && !same ? home.message : []));
+}
+
+/** Returns the paths that were stored. */
+export async function deleteBranchFiles(db: Database, repository: number): Promise<string[]> {
+  const deleting = db.deleteFrom('branch_files').where('repository', '=', repository).returning('path');
+  return (await deleting.execute()).map(({ path }) => path);
 }
 
 export async function listPatchesWithFiles(db: Database, list: string): Promise<number[]> {
@@ -54,8 +77,8 @@ export function findRepositoryPaths(db: Database, names: Iterable<number>) {
       .selectFrom('commit_files')
       .innerJoin('commits', 'commits.id', 'commit_files.commit_id')
       .select(['repository', 'path'])
-      .distinct()
-      .where('name', 'in', chunk),
+      .where('name', 'in', chunk)
+      .union(db.selectFrom('branch_files').select(['repository', 'path']).where('name', 'in', chunk)),
   );
 }
 

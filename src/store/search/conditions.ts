@@ -68,6 +68,12 @@ function delegatedTo(name: string): Condition {
   );
 }
 
+/** The mails of the project's series, and the replies to them. */
+function inProject(name: string): Condition {
+  const series = sql`coalesce(messages.series, (select series from messages as discussed where discussed.id = messages.about))`;
+  return sql<SqlBool>`exists (select 1 from series_projects where series_projects.series = ${series} and project = ${name})`;
+}
+
 function exactCondition(field: ExactField, value: string): Condition {
   switch (field) {
     case 'mid':
@@ -88,6 +94,8 @@ function exactCondition(field: ExactField, value: string): Condition {
           .whereRef('message', '=', 'messages.id')
           .where('list', '=', value),
       );
+    case 'project':
+      return inProject(value);
     case 'delegate':
       return delegatedTo(value);
     case 'commit':

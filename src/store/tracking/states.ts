@@ -39,9 +39,12 @@ export function loadMatchedCommits(db: Database, ids: number[]) {
   );
 }
 
-export async function filterForeign(db: Database, ids: number[]): Promise<Set<number>> {
-  const rows = await inChunks(ids, (chunk) =>
-    db.selectFrom('foreign_patches').select('message').where('message', 'in', chunk),
-  );
-  return new Set(rows.map(({ message }) => message));
+export async function countStrays(db: Database, list: string): Promise<number> {
+  const strays = db
+    .selectFrom('message_lists')
+    .innerJoin('messages', 'messages.id', 'message')
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .where('list', '=', list)
+    .where('state_reason', '=', 'other-project');
+  return (await strays.executeTakeFirstOrThrow()).count;
 }

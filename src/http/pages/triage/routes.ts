@@ -8,6 +8,7 @@ import { confirmReview, VERDICTS } from '../../../archive/tracking/confirmations
 import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
 import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
 import { undo } from '../../../archive/tracking/history.ts';
+import { moveSeries } from '../../../archive/tracking/projects.ts';
 import { Conflict } from '../../../archive/tracking/refusals.ts';
 import { requestRetest } from '../../../archive/tracking/retests.ts';
 import { triage } from '../../../archive/tracking/triage.ts';
@@ -122,6 +123,13 @@ function writeRoutes(server: Server, context: Context): void {
   server.post(PATHS.retest, { ...options, schema: { body: RetestBody } }, ({ body, actor }, reply) =>
     submit(reply, body, undefined, () =>
       requestRetest(store, body.series[0] ?? '', body, actor, { lastAction: body.lastAction }),
+    ),
+  );
+
+  const MoveBody = Type.Object({ ...actionFields, series: messageIds, project: Type.String() });
+  server.post(PATHS.move, { ...options, schema: { body: MoveBody } }, ({ body, actor }, reply) =>
+    submit(reply, body, undefined, () =>
+      moveSeries(store, body.series[0] ?? '', body.project, actor, { lastAction: body.lastAction }),
     ),
   );
 

@@ -37,6 +37,7 @@ export const PATHS = {
   correct: '/_/correct',
   confirm: '/_/confirm',
   retest: '/_/retest',
+  move: '/_/move',
   undo: '/_/undo',
 };
 

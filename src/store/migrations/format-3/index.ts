@@ -12,6 +12,7 @@ import { addReports } from './reports.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
+import { addProjects } from './projects.ts';
 
 const STEPS = [
   ...JSON_OF_FORMAT_1,
@@ -30,6 +31,7 @@ const STEPS = [
   addReports,
   mergeSources,
   addDiscussions,
+  addProjects,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
