@@ -79,6 +79,10 @@ export interface SeriesPart extends EarlierWork {
   isIgnored?: true;
   /** Present if the message names the upstream commit that the patch copies. */
   isBackport?: true;
+  /** Present if the patch has several commits. */
+  commits?: number;
+  /** Present if the patch is in a reply that presents it as a new version. */
+  isNewVersion?: true;
 }
 
 export interface MailFacts extends ExtractedFacts {
@@ -149,7 +153,7 @@ function changeIdOf({ sections, trailers, subject }: Analysis): string | null {
 }
 
 function seriesPartOf(analysis: Analysis): SeriesPart {
-  const { subject, patch, mail } = analysis;
+  const { subject, patch, mail, commits, isNewVersion } = analysis;
   const files = patch?.files ?? [];
   const prerequisites = readPrerequisites(analysis);
   return {
@@ -165,6 +169,8 @@ function seriesPartOf(analysis: Analysis): SeriesPart {
     added: files.reduce((sum, { added }) => sum + added, 0),
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     sketch: sketchOf(files),
+    ...(commits && { commits }),
+    ...(isNewVersion && { isNewVersion }),
     ...(prerequisites.length > 0 && { prerequisites }),
     ...(UPSTREAM_COMMIT.test(patch?.message[0] ?? '') && { isBackport: true }),
     // The numbers in a notice are those of the patch that it repeats.

@@ -46,6 +46,7 @@ function replacedPosition(
 function resendsOnlySomePatches(piece: Series, series: Series): boolean {
   const { cover, positions } = piece;
   if (cover || piece.first.seriesPart.isNotice || piece.first.seriesPart.isIgnored) return false;
+  if (piece.first.seriesPart.commits && piece.first.seriesPart.total === null) return false;
   if (positions.size === 1) return true;
   return (
     !piece.isComplete &&

@@ -47,6 +47,16 @@ function matchesByReply(pair: Comparison): boolean {
   return pair.isReply && pair.versionRises && (pair.touchesSameFile || shares(pair, BY_REPLY));
 }
 
+/** The author says that a reply has the new version. It may answer any mail of the discussion. */
+function isAnnouncedVersion({ later, earlier, ...pair }: Comparison): boolean {
+  if (!later.isNewVersion || !pair.sameSender || !pair.touchesSameFile) return false;
+  const isSibling = !!earlier.isNewVersion && later.answers !== null && later.answers === earlier.answers;
+  const isLargeEnough = later.sketch.length >= earlier.sketch.length * BY_REPLY.SIZE;
+  // In a series, each reply may be about another patch.
+  const isSameTopic = pair.sameTitle || (!later.isExcerpt && (pair.isReply || isSibling));
+  return isSameTopic && isLargeEnough;
+}
+
 function matchesBySimilarity(pair: Comparison): boolean {
   if (!pair.touchesSameFile || pair.gap > WINDOW_MS.SIMILAR) return false;
   if (pair.versionRises) return pair.lines >= BY_SIMILARITY.LINES_IF_VERSION_RISES;
@@ -110,7 +120,7 @@ export function evidenceFor(pair: Comparison): RevisionEvidence | null {
   if (!pair.samePerson) return isTakenOver(pair) ? 'circumstance' : null;
   // Some people write "v1", "v2" and "v3" for the parts of one sending.
   if (pair.isTooSoonToRevise) return matchesBySimilarity(pair) ? 'similarity' : null;
-  if (matchesByReply(pair)) return 'reply';
+  if (matchesByReply(pair) || isAnnouncedVersion(pair)) return 'reply';
   if (matchesBySimilarity(pair)) return 'similarity';
   return matchesByCircumstance(pair) ? 'circumstance' : null;
 }

@@ -15,6 +15,15 @@ export interface Revision {
   patches: number[] | null;
 }
 
+const countCommits = ({ commits, patches }: SeriesFingerprint) => commits ?? patches.length;
+
+/** A mail is superseded as a whole, so one with several commits stays open when only some of them come again. */
+function leavesCommitsOut({ later, earlier, versionRises, lines }: Comparison): boolean {
+  if (countCommits(later) >= (earlier.commits ?? 0)) return false;
+  if (later.isExcerpt || later.isIncomplete) return true;
+  return !versionRises && !later.isNewVersion && lines < SUPERSEDES.LINES_OF_SEVERAL_COMMITS;
+}
+
 function supersedesWholeSeries(pair: Comparison): boolean {
   const { later, earlier, resent, versionRises, lines } = pair;
   const count = earlier.patches.length;
@@ -27,13 +36,13 @@ function supersedesWholeSeries(pair: Comparison): boolean {
   const hadCover = earlier.title !== earlier.patches[0]?.title;
   if (pair.sameTitle && hadCover && !later.borrowsTitle) return true;
 
-  if (!versionRises || later.patches.length <= 1) return false;
+  if (!(versionRises || later.isNewVersion) || countCommits(later) <= 1) return false;
   if (lines >= SUPERSEDES.LINES) return true;
   // A series that takes in a patch from elsewhere has version numbers of its own.
   const continuesNumbering =
     pair.samePerson &&
     (pair.isNextVersion || resent.length === 0 || lines >= SUPERSEDES.LINES_IF_VERSION_SKIPS);
-  const isLargeEnough = later.patches.length >= count * SUPERSEDES.SIZE;
+  const isLargeEnough = countCommits(later) >= count * SUPERSEDES.SIZE;
   return isLargeEnough && (continuesNumbering || pair.title >= SUPERSEDES.TITLE);
 }
 
@@ -58,7 +67,7 @@ function supersededPatches(
   repeated: SeriesPatchFingerprint[],
 ): number[] | null {
   const { later, earlier, sameSender } = pair;
-  if (later.patches.length === 0) return [];
+  if (later.patches.length === 0 || leavesCommitsOut(pair)) return [];
   const ids = new Set([...repeated, ...(evidence || sameSender ? pair.resent : [])].map(({ id }) => id));
   const some = earlier.patches.map(({ id }) => id).filter((id) => ids.has(id));
   const hasCover = earlier.patches.every(({ messageId }) => messageId !== earlier.messageId);

@@ -40,6 +40,12 @@ export interface SeriesFingerprint extends EarlierWork {
   isIncomplete?: true;
   /** Present if the series is a diff in a reply. */
   isInReply?: true;
+  /** Present if that reply presents it as a new version. */
+  isNewVersion?: true;
+  /** Present if that reply has fewer commits than its numbers count. */
+  isExcerpt?: true;
+  /** Present if the series is one mail with several commits. */
+  commits?: number;
   isNotice?: true;
   title: string;
   patches: SeriesPatchFingerprint[];
@@ -94,6 +100,7 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
   const author = patches[0]?.seriesPart.author;
   const title = normaliseTitle(key.seriesPart.title);
   const prefixes = key.seriesPart.prefixes.map((prefix) => prefix.toLowerCase());
+  const { commits, isNewVersion, total } = key.seriesPart;
   return {
     messageId: key.messageId,
     date: key.date,
@@ -110,6 +117,9 @@ export function fingerprintSeries(series: Series, answers: Series | undefined): 
     isFragment: !series.cover && !series.isComplete,
     ...(!series.isComplete && { isIncomplete: true }),
     ...(series.borrowsSubject && { isInReply: true }),
+    ...(isNewVersion && { isNewVersion }),
+    ...(series.borrowsSubject && (total ?? 1) > (commits ?? 1) && { isExcerpt: true }),
+    ...(commits && current.size === 1 && { commits }),
     ...(key.seriesPart.isNotice && { isNotice: true }),
     ...earlierWorkOf([...current]),
     title,

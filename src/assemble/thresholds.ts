@@ -67,6 +67,8 @@ export const BY_PATCH = {
 export const BY_REPLY = {
   /** With no file in common, the title must show that the reply is about the same work. */
   TITLE: 0.4,
+  /** With no higher number, a diff below this share of the earlier one's size is a fix-up, whatever it is called. */
+  SIZE: 0.3,
 };
 
 /** For one author's series that share a file, under different titles. */
@@ -107,6 +109,8 @@ export const SUPERSEDES = {
   RESENT_PATCHES: 0.5,
   /** So much of the same change is the same series, however it is now divided. */
   LINES: 0.5,
+  /** Fewer commits that claim no new version supersede a mail only if they are nearly all of it, squashed. */
+  LINES_OF_SEVERAL_COMMITS: 0.8,
   /** With fewer lines, another person supersedes only the patches whose titles come again. */
   LINES_FROM_ANOTHER_ADDRESS: 0.35,
   /** With fewer lines, the later series needs this many patches for each earlier one, and one of the next two. */

@@ -2,7 +2,10 @@ import { PAGE_TEXT_FIELD } from '../mail/header.ts';
 import { readMail, type Mail } from '../mail/mail.ts';
 import { repeatsNotification } from '../mail/notification.ts';
 import { isSamePerson } from '../mail/person.ts';
+import { arrangeAttached } from './attached.ts';
+import { countCommits } from './commits.ts';
 import { withoutIndent } from './indented-diff.ts';
+import { offerOf, type Offer } from './offer.ts';
 import { readPatch, type Patch } from './patch.ts';
 import { parsePullRequest, type PullRequest } from './pull-request.ts';
 import { isQuoted, unmarkedQuoteStart } from './quotes.ts';
@@ -26,6 +29,10 @@ export interface Analysis {
   /** A diff that a reply only suggests, or that a cover shows for comparison, leaves this null. */
   patch: Patch | null;
   pull: PullRequest | null;
+  /** Present if the patch has several commits. */
+  commits?: number;
+  /** Present if the patch is in a reply that presents it as a new version. */
+  isNewVersion?: true;
 }
 
 const GIT_LOG_COMMIT_LINE = /^commit [0-9a-f]{40}(?: \(|$)/;
@@ -56,14 +63,15 @@ function isReplyMail(mail: Mail, subject: Subject, sections: Section[]): boolean
 }
 
 /**
- * A diff in a reply counts as a patch if it is signed off. It does not count if it is part of the quoted
- * parent, or is another person's commit that was pasted from `git show` for discussion.
+ * A diff in a reply counts as a patch if it is signed off or offered as one. It does not count if it is part of
+ * the quoted parent, or is another person's commit that was pasted from `git show` for discussion.
  */
-function isOwnPatch(mail: Mail, patch: Patch, sections: Section[]): boolean {
+function isOwnPatch(mail: Mail, patch: Patch, sections: Section[], offer: Offer | null): boolean {
   const isInQuote = ({ lines, files }: Section) => (files[0]?.start ?? Infinity) >= unmarkedQuoteStart(lines);
   const isPasted = sections.some(({ lines }) => lines.some((line) => GIT_LOG_COMMIT_LINE.test(line)));
   const signers = patch.trailers.filter(isSignOff);
-  return signers.some((signer) => !isPasted || isSamePerson(signer, mail.from)) && !sections.every(isInQuote);
+  const submitters = offer ? [...signers, patch.author] : signers;
+  return submitters.some((each) => !isPasted || isSamePerson(each, mail.from)) && !sections.every(isInQuote);
 }
 
 function hadAttachments({ scrubbed, attachments }: Mail): boolean {
@@ -95,7 +103,7 @@ function subjectOf(mail: Mail, sections: Section[]): Subject {
 /** An indented diff is usually only cited. It counts if the mail has no other, and presents itself as a patch. */
 export function readSections(mail: Mail): Section[] {
   const sections = mail.texts.map((text) => readSection(text, mail.fromWebArchive));
-  if (sections.some(({ files }) => files.length > 0)) return withoutRepeatedDiff(sections);
+  if (sections.some(({ files }) => files.length > 0)) return arrangeAttached(withoutRepeatedDiff(sections));
   const { isReply, isTagged, isPull, index } = parseSubject(mail.subject ?? '');
   const isSigned = () =>
     sections.some(({ lines }) => lines.some((line) => line.startsWith('Signed-off-by:')));
@@ -116,18 +124,23 @@ export async function analyse(raw: Buffer): Promise<Analysis> {
 }
 
 export function analyseSections(mail: Mail, sections: Section[]): Analysis {
-  const subject = subjectOf(mail, sections);
+  const { count, isWholeSeries } = countCommits(sections);
+  // The numbers of a series that is all in this mail promise no further mail.
+  const unnumbered = (subject: Subject) => (isWholeSeries ? { ...subject, index: null, total: null } : subject);
+  const subject = unnumbered(subjectOf(mail, sections));
   // A notification cites a patch's subject, but never has a diff.
   const isNotification = sections.every(({ files }) => files.length === 0) && repeatsNotification(mail);
   if (mail.isDigest || isNotification)
     return { mail, subject, kind: 'other', sections, trailers: [], patch: null, pull: null, isNotification };
   const isReply = isReplyMail(mail, subject, sections);
-  const proposed = readPatch(mail, { ...subject, isReply }, sections);
+  const read = readPatch(mail, { ...subject, isReply }, sections);
+  const proposed = read && isWholeSeries ? { ...read, subject: unnumbered(read.subject) } : read;
+  const offer = isReply && proposed ? offerOf(sections, subject) : null;
   const own = ownLines(sections, mail.from);
   const pull = isReply ? null : parsePullRequest(own.join('\n'));
 
   let kind: Kind;
-  if (isReply) kind = proposed && isOwnPatch(mail, proposed, sections) ? 'patch' : 'reply';
+  if (isReply) kind = proposed && isOwnPatch(mail, proposed, sections, offer) ? 'patch' : 'reply';
   else
     kind =
       kindByContent(subject, proposed, pull) ??
@@ -143,5 +156,7 @@ export function analyseSections(mail: Mail, sections: Section[]): Analysis {
     trailers,
     patch,
     pull,
+    ...(patch && count > 1 && { commits: count }),
+    ...(patch && offer === 'version' && { isNewVersion: true }),
   };
 }

@@ -3,6 +3,7 @@ import { decodeHeaderText } from '../mail/header.ts';
 import type { Mail } from '../mail/mail.ts';
 import { parseMailbox } from '../mail/person.ts';
 import type { Analysis } from './analyse.ts';
+import { attachedSubject } from './attached.ts';
 import { findDiffs } from './diff/find-diffs.ts';
 import { preambleOf, readPatch, type Patch } from './patch.ts';
 import type { Section } from './section.ts';
@@ -52,6 +53,18 @@ function groupByCommit(sections: Section[]): Section[][] {
     waiting = [];
   }
   return groups;
+}
+
+/** How many commits a mail has, and whether they are all of a numbered series. */
+export function countCommits(sections: Section[]): { count: number; isWholeSeries: boolean } {
+  const groups = groupByCommit(sections);
+  if (groups.length < 2) return { count: groups.length, isWholeSeries: false };
+  const subjects = groups.map((group) => {
+    const first = group.find(({ files }) => files.length > 0);
+    return first && attachedSubject(first, group);
+  });
+  const positions = new Set(subjects.flatMap((each) => (each?.index && each.total ? each.index : [])));
+  return { count: groups.length, isWholeSeries: positions.size === subjects[0]?.total };
 }
 
 function isSectionUndecodable({ bytes, part }: Section): boolean {

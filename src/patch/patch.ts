@@ -80,6 +80,11 @@ function subjectOf(mailSubject: Subject, inBody: string | null): Subject {
   return keepsTags || (isResent && mailSubject.isTagged) ? { ...mailSubject, title: own.title } : own;
 }
 
+/** The version in a name such as `v2-0001-Fix.patch`. */
+export function versionInName({ part }: Section): number | null {
+  return Number(/^v(\d{1,3})[-_]/.exec(part.name ?? '')?.[1]) || null;
+}
+
 /** Builds the patch from a mail's sections, or returns null if they have no diff. */
 export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[]): Patch | null {
   const withDiffs = sections.filter(({ files }) => files.length > 0);
@@ -99,8 +104,12 @@ export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[])
         withDiffs.flatMap((section) => asLatin1(section).files),
         'latin1',
       );
+  const subject = subjectOf(mailSubject, preamble.subject);
+  const named = withDiffs[0] && versionInName(withDiffs[0]);
+  // The version in a reply's subject is that of the patch above it.
+  const isRenumbered = named && named > (subject.version ?? 0) && (subject.version === null || subject.isReply);
   return {
-    subject: subjectOf(mailSubject, preamble.subject),
+    subject: isRenumbered ? { ...subject, version: named } : subject,
     author: preamble.author ?? mail.from,
     date: preamble.date?.date ?? mail.date,
     zone: preamble.date?.zone ?? mail.zone,

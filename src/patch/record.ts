@@ -2,6 +2,7 @@ import { isFutureDate } from '../mail/date.ts';
 import { isSamePerson, parseMailboxes, type Person } from '../mail/person.ts';
 import { warningsOf, type Warning } from '../mail/warning.ts';
 import type { Analysis, Kind } from './analyse.ts';
+import { variantWarnings } from './attached.ts';
 import type { Damage, FileDiff } from './diff/model.ts';
 import type { Patch } from './patch.ts';
 import type { PullRequest } from './pull-request.ts';
@@ -108,6 +109,6 @@ export function toRecord(analysis: Analysis, received: number): MailRecord {
       })),
       ...mail.scrubbed.map((attachment) => ({ ...attachment, scrubbed: true })),
     ],
-    warnings: [...warningsOf(mail), ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
+    warnings: [...warningsOf(mail), ...variantWarnings(analysis.sections), ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
   };
 }

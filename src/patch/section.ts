@@ -7,6 +7,8 @@ import type { FileDiff } from './diff/model.ts';
 /** A text part of a mail, with the diffs found in it. */
 export interface Section extends Text {
   files: FileDiff[];
+  /** Present if the part repeats the mail's patch for another branch. Its diffs are then not in `files`. */
+  isVariant?: true;
 }
 
 /** pipermail also rewrites a device tree node such as `can@300 {` as `can at 300 {`. */

@@ -1,0 +1,77 @@
+// Whether a reply submits its diff or only suggests it, where no sign-off says so. docs/series.md gives the rules in words.
+import { isAttachment } from '../mail/mail.ts';
+import { attachedSubject } from './attached.ts';
+import type { Section } from './section.ts';
+import type { Subject } from './subject.ts';
+import { writtenLines } from './written.ts';
+
+/** A `version` says that it takes the place of an earlier patch, which only that patch's author can do. */
+export type Offer = 'version' | 'patch';
+
+/** Only the end of a long text is read, since that introduces the diff. */
+const MAX_TEXT_LENGTH = 4000;
+
+const NEW =
+  '(?:updated|revised|rebased|reworked|refreshed|corrected|amended|fixed|improved|new|another|latest|second|third)';
+const NEW_WORK = `${NEW} (?:\\w+ )?(?:patch(?:es|set)?|diffs?|versions?|revision|series|attempt)`;
+const VERSION = '(?:v|version |take )(?:[2-9]|[1-9]\\d)(?![\\w]|\\.\\d)';
+const PRESENTED = "(?:here(?:'s| is| are| comes)|attach(?:ed|ing)?|enclosed|(?:below|this) is|PFA|PSA)";
+const ANNOUNCES_VERSION = new RegExp(
+  [
+    `^(?:\\w+, )?(?:an? )?(?:${NEW_WORK}\\b|${VERSION}(?:[:.,]|$| with| changes))`,
+    `\\b${PRESENTED},?(?: (?:is|are|please|find|an?|the|my|patch|set|of))* (?:${NEW_WORK}|${NEW} one|${VERSION})\\b`,
+    `\\b${NEW_WORK}\\b.{0,40}\\b(?:attached|enclosed|below|follows)\\b`,
+`\\b${VERSION}(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows)\\b`,
+'\\bin the attached (?:version|revision)\\b',
+    '\\b(?:patch|diff) (?:is |has been )?(?:updated|revised|rebased)\\b',
+    "\\bI(?:'ve| have)? (?:updated|revised|rebased|reworked) (?:the|my) (?:patch|diff)",
+    '^rebased\\b',
+  ].join('|'),
+  'i',
+);
+/** Such a sentence speaks of a version that is yet to come, or that is someone else's. */
+const IS_ELSEWHERE =
+  /\b(?:will|would|shall|should I|going to|before|could|can you|your (?:\w+ )?(?:patch|diff|version|v\d))|'(?:ll|d)\b/i;
+const ASKS_APPROVAL =
+  /^(?:(?:still|is (?:this|it)) (?=ok\w* (?:for|to)))?(?:ok(?:ay)?s?)(?: (?:for|to) [\w ./-]{1,40})?\?$/i;
+const PRESENTS_FIX =
+  /\b(?:attach(?:ed|ing)|here(?:'s| is)) (?:is )?(?:an? |the |my )?(?:\w+ )?(?:patch|fix)\b|\b(?:patch|fix)\b.{0,15}\battached\b|\b(?:attached|(?:patch|diff) below) (?:\w+ )?fixes\b/i;
+
+/** The diff goes with a patch, or is in the tree already. */
+const IS_ADDITION =
+  /\bafter applying\b|(?<!rebased?\b.{0,20})\bon top\b(?! of (?:the )?(?:current |latest )?(?:master|main|trunk|head)\b)|\b(?:incremental|interdiff|fix-?up|delta (?:patch|diff)|(?:diff|delta|changes?) (?:against|from|to) v\d+:$|squash (?:this|it|in)|fold (?:this|it|in)|be (?:squashed|folded))|\b(?:I|I've|I have|and) (?:pushed|committed|merged|installed)\b/i;
+const IS_TENTATIVE =
+  /\b(?:something (?:like|along)|(?:how|what) about|untested|not (?:even )?(?:tested|compiled)|I(?:'d| would)? (?:suggest|prefer)|(?:my|some|few) (?:\w+ )?(?:suggestions|tweaks|edits|nits)|(?:you|please) (?:\w+ )?(?:try|test)|try (?:this|the)|for (?:debugging|testing|reference)|debug(?:ging)? patch|reproducer|as a proper patch|possible (?:patch|fix))\b|#syz /i;
+const NAMED_AS_ADDITION = /^(?:fixup|squash|amend)!|(?:^|[-_.])(?:fixups?|delta|incremental|interdiff)[-_.]/i;
+const NAMED_AS_VERSION = /[-_.]v(?:[2-9]|[1-9]\d)\.(?:patch|diff)/i;
+
+function sentencesOf([body]: Section[]): string[] {
+  if (!body || isAttachment(body.part)) return [];
+  return writtenLines(body.lines.slice(0, body.files[0]?.start))
+    .map((line) => line.trim().replace(/^(?:hi|hello|dear)\b.{0,30}[,!]$/i, ''))
+    .join(' ')
+    .slice(-MAX_TEXT_LENGTH)
+    .replaceAll('’', "'")
+    .trim()
+    .split(/(?<=[.?!])\s+/);
+}
+
+/** What a reply with a diff offers, or null for a suggestion, a fix-up or an experiment. */
+export function offerOf(sections: Section[], mailSubject: Subject): Offer | null {
+  const first = sections.find(({ files }) => files.length > 0);
+  if (!first) return null;
+  const [own, name] = [attachedSubject(first, sections), first.part.name ?? ''];
+  if (NAMED_AS_ADDITION.test(own?.title ?? '') || (!own && NAMED_AS_ADDITION.test(name))) return null;
+  if (own && (own.version ?? 1) > 1 && (own.index ?? 1) === 1) return 'version';
+
+  const sentences = sentencesOf(sections);
+  const says = (pattern: RegExp) => sentences.some((sentence) => pattern.test(sentence));
+  if (says(IS_ADDITION)) return null;
+  const announces = (sentence: string) =>
+    ANNOUNCES_VERSION.test(sentence) && !IS_ELSEWHERE.test(sentence) && !IS_TENTATIVE.test(sentence);
+  if (sentences.some(announces) || (own?.version ?? 1) > 1) return 'version';
+  if (says(IS_TENTATIVE)) return null;
+  if (NAMED_AS_VERSION.test(name) || /^v(?!1\D)\d+[-_]/.test(name)) return 'version';
+  // Under a patch, "here is a fix" is a fix for that patch.
+  return own?.isTagged || says(ASKS_APPROVAL) || (!mailSubject.isTagged && says(PRESENTS_FIX)) ? 'patch' : null;
+}
