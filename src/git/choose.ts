@@ -1,8 +1,10 @@
 // Chooses landings among matches. The result depends only on the matches, and not on the order in which they came.
+import { group } from 'd3-array';
 import { OVERTAKEN_MATCH, type Match } from './match.ts';
+import type { MailMatch } from './parts.ts';
 import { REWORKED, SENT_TOGETHER_MS } from './thresholds.ts';
 
-export interface Candidate extends Match {
+export interface Candidate extends MailMatch {
   commit_id: number;
   hash: string;
   committed: number;
@@ -51,8 +53,7 @@ function piecesAmong(candidates: Candidate[]): Candidate[] {
 const isOvertaken = ({ relation, overlap }: Candidate) => relation === 'overtaken' || !!overlap?.isOvertaken;
 const asOvertaken = (claim: Candidate): Candidate => ({ ...claim, ...OVERTAKEN_MATCH });
 
-/** Of the commits that one mail matches, returns those that it may have become or may repeat. */
-export function claimsOfMail(all: Candidate[]): Candidate[] {
+function claimsOfPart(all: Candidate[]): Candidate[] {
   const undos = all.filter(({ relation }) => relation === 'undo');
   // A patch that is sent after its commit was undone proposes the change anew.
   const candidates = all
@@ -79,6 +80,11 @@ export function claimsOfMail(all: Candidate[]): Candidate[] {
   if (claims.length > 0) return [...new Set([...claims, ...those('copy')])];
   const lonePieces = those('piece').filter(isOvertaken).map(asOvertaken);
   return [...those('fixup', 'redone', 'copy', 'overtaken'), ...lonePieces];
+}
+
+/** Of the commits that one mail matches, returns those that it may have become or may repeat. */
+export function claimsOfMail(all: Candidate[]): Candidate[] {
+  return [...group(all, ({ parts }) => parts?.held[0]).values()].flatMap(claimsOfPart);
 }
 
 function wereSentTogether(a: Candidate, b: Candidate): boolean {

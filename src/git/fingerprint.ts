@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Person } from '../mail/person.ts';
 import type { Analysis } from '../patch/analyse.ts';
+import { partsOf } from '../patch/commits.ts';
 import type { FileDiff } from '../patch/diff/model.ts';
 import { patchId } from '../patch/diff/patch-id.ts';
 import { baseName } from '../patch/diff/paths.ts';
@@ -47,6 +48,9 @@ export interface PatchFingerprint extends Fingerprint {
   creates: string[];
   /** Present for a pull request, which has no lines or files. */
   pull?: PullTarget;
+  /** Present for a mail with several commits: the first of them, and how many it has. */
+  parts?: TextFingerprint[];
+  partCount?: number;
 }
 
 export interface CommitFingerprint extends Fingerprint {
@@ -66,6 +70,8 @@ const ADDED_KEPT = 16;
 const REMOVED_KEPT = 32;
 const FILES_KEPT = 50;
 const MAX_PATHS = 1000;
+/** Each part is compared with each commit nearby. A mail with more is never found to have landed in full. */
+const MAX_PARTS = 200;
 const MAX_TITLE_LENGTH = 1000;
 /** git abbreviates an object id to no fewer characters by default. */
 export const SHORT_ID_LENGTH = 7;
@@ -180,6 +186,13 @@ export function fingerprintPatch(patch: Proposal, messageId: string, sent: Date 
     ...pathsOf(patch.files),
     ...diff,
   };
+}
+
+export function fingerprintMail(analysis: Analysis, patch: Patch): TextFingerprint {
+  const fingerprint = (each: Patch) => fingerprintPatch(each, analysis.mail.messageId, analysis.mail.date);
+  const parts = partsOf(analysis);
+  if (parts.length === 0) return fingerprint(patch);
+  return { ...fingerprint(patch), parts: parts.slice(0, MAX_PARTS).map(fingerprint), partCount: parts.length };
 }
 
 export function fingerprintPull({ mail, subject, pull, sections }: Analysis): TextFingerprint {

@@ -15,7 +15,7 @@ export interface Commit {
   sections: Section[];
 }
 
-const FORMAT_PATCH_START = /^>?From [0-9a-f]{40,64} Mon Sep 17 /;
+export const FORMAT_PATCH_START = /^>?From [0-9a-f]{40,64} Mon Sep 17 /;
 
 /** Cuts the output of `git format-patch --stdout` into its commits. */
 function splitSection(section: Section): Section[] {
@@ -98,4 +98,9 @@ export function commitsOf({ mail, subject, sections }: Analysis, patch: Patch): 
     patch: readPatch(asSent, mailSubject, group.map(withOwnBytes)) ?? patch,
     sections: group,
   }));
+}
+
+/** The commits of a mail that has several, each as a patch of its own. Their text is decoded, unlike that for git. */
+export function partsOf({ mail, subject, sections, commits }: Analysis): Patch[] {
+  return commits ? groupByCommit(sections).flatMap((group) => readPatch(mail, subject, group) ?? []) : [];
 }

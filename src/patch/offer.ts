@@ -1,6 +1,8 @@
 // Whether a reply submits its diff or only suggests it, where no sign-off says so. docs/series.md gives the rules in words.
 import { isAttachment } from '../mail/mail.ts';
 import { attachedSubject } from './attached.ts';
+import { FORMAT_PATCH_START } from './commits.ts';
+import { isScissors } from './scissors.ts';
 import type { Section } from './section.ts';
 import type { Subject } from './subject.ts';
 import { writtenLines } from './written.ts';
@@ -12,8 +14,8 @@ export type Offer = 'version' | 'patch';
 const MAX_TEXT_LENGTH = 4000;
 
 const NEW =
-  '(?:updated|revised|rebased|reworked|refreshed|corrected|amended|fixed|improved|new|another|latest|second|third)';
-const NEW_WORK = `${NEW} (?:\\w+ )?(?:patch(?:es|set)?|diffs?|versions?|revision|series|attempt)`;
+  '(?:updated|revised|rebased|reworked|refreshed|corrected|amended|fixed|improved|new|latest)';
+const NEW_WORK = `(?:${NEW} (?:\\w+ )?(?:patch(?:es|set)?|diffs?|series)|(?:${NEW}|another|second|third) (?:\\w+ )?(?:versions?|revision|attempt))`;
 const VERSION = '(?:v|version |take )(?:[2-9]|[1-9]\\d)(?![\\w]|\\.\\d)';
 const PRESENTED = "(?:here(?:'s| is| are| comes)|attach(?:ed|ing)?|enclosed|(?:below|this) is|PFA|PSA)";
 const ANNOUNCES_VERSION = new RegExp(
@@ -24,7 +26,7 @@ const ANNOUNCES_VERSION = new RegExp(
 `\\b${VERSION}(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows)\\b`,
 '\\bin the attached (?:version|revision)\\b',
     '\\b(?:patch|diff) (?:is |has been )?(?:updated|revised|rebased)\\b',
-    "\\bI(?:'ve| have)? (?:updated|revised|rebased|reworked) (?:the|my) (?:patch|diff)",
+    "\\bI(?:'ve| have)? (?:updated|revised|rebased|reworked) (?:the|my) (?:patch|diff)\\b",
     '^rebased\\b',
   ].join('|'),
   'i',
@@ -33,7 +35,7 @@ const ANNOUNCES_VERSION = new RegExp(
 const IS_ELSEWHERE =
   /\b(?:will|would|shall|should I|going to|before|could|can you|your (?:\w+ )?(?:patch|diff|version|v\d))|'(?:ll|d)\b/i;
 const ASKS_APPROVAL =
-  /^(?:(?:still|is (?:this|it)) (?=ok\w* (?:for|to)))?(?:ok(?:ay)?s?)(?: (?:for|to) [\w ./-]{1,40})?\?$/i;
+  /^(?:(?:still|is (?:this|it)) (?=ok\w* (?:for|to)))?(?:ok(?:ay)?s?)(?: (?:for|to) (?!you)[\w ./-]{1,40})?\?$/i;
 const PRESENTS_FIX =
   /\b(?:attach(?:ed|ing)|here(?:'s| is)) (?:is )?(?:an? |the |my )?(?:\w+ )?(?:patch|fix)\b|\b(?:patch|fix)\b.{0,15}\battached\b|\b(?:attached|(?:patch|diff) below) (?:\w+ )?fixes\b/i;
 
@@ -60,7 +62,9 @@ function sentencesOf([body]: Section[]): string[] {
 export function offerOf(sections: Section[], mailSubject: Subject): Offer | null {
   const first = sections.find(({ files }) => files.length > 0);
   if (!first) return null;
-  const [own, name] = [attachedSubject(first, sections), first.part.name ?? ''];
+  // Some mailers quote the header of the patch that is answered without any mark.
+  const isSetOff = isAttachment(first.part) || first.lines.some((line) => isScissors(line) || FORMAT_PATCH_START.test(line));
+  const [own, name] = [isSetOff ? attachedSubject(first, sections) : null, first.part.name ?? ''];
   if (NAMED_AS_ADDITION.test(own?.title ?? '') || (!own && NAMED_AS_ADDITION.test(name))) return null;
   if (own && (own.version ?? 1) > 1 && (own.index ?? 1) === 1) return 'version';
 

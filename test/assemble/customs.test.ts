@@ -1,7 +1,7 @@
 // Lists where patches are attached, new versions come as replies, and nobody signs off.
 import fc from 'fast-check';
-import { assembled } from './outcome.ts';
-import { ADA, BOB, change, DAY, note, reply, series } from './traffic.ts';
+import { assembled, seriesOf } from './outcome.ts';
+import { ADA, BOB, change, DAY, note, patch, reply, series } from './traffic.ts';
 import { attachment, multipart, parse } from '../patch/parse.ts';
 import { diff } from '../support/mail.ts';
 
@@ -44,6 +44,9 @@ describe('a diff in a reply, without a sign-off', () => {
     'Your updated patch needs this:',
     'Here is the new version that I pushed.',
     'The final diff is below.',
+    'Another patch I had in mind fills the ring.',
+    'Is this ok for you?',
+    'Sorry.\n\nFrom: Ada\nTo: dev\nSubject: [PATCH v2] ring: more slots',
     'Does the change below make sense, based on v2?',
     'Instead of sending v2 I just post a diff below.',
     '> Updated diff below.\n\nThis is shorter:',
@@ -178,5 +181,20 @@ describe('variants for other branches', () => {
   ])('are not seen in steps of one change (%#)', async (files) => {
     const { patch, warnings } = await parse(attached('Two.', files));
     expect([patch.files.length, warnings]).toEqual([2, []]);
+  });
+});
+
+describe('a pull request', () => {
+  const pull = note('c', 'pull-request: ring', { body: 'Please pull from git://example.org/ring.git next\n' });
+  const below = (fields) => [1, 2].map((at) => patch(`p${at}`, `[net ${at}/2] Part ${at}`, { under: 'c', ...fields }));
+
+  test('is the cover of the patches that were sent below it', async () => {
+    const outcome = await assembled([pull, ...below({})]);
+    expect(seriesOf(outcome)).toEqual({ c: ['c', 'p1', 'p2'] });
+    expect(outcome.c.series).toMatchObject({ position: 0, total: 2, complete: true });
+  });
+
+  test.each([[{ from: BOB }], [{ at: DAY }]])('is no cover of patches that answer it (%j)', async (fields) => {
+    expect(seriesOf(await assembled([pull, ...below(fields)]))).toEqual({ p1: ['p1', 'p2'] });
   });
 });

@@ -1,7 +1,7 @@
 import { group } from 'd3-array';
 import type { CommitFingerprint, PatchFingerprint } from '../../git/fingerprint.ts';
-import { commitKeys, patchKeys } from '../../git/keys.ts';
-import { matchCommit } from '../../git/match.ts';
+import { commitKeys } from '../../git/keys.ts';
+import { mailKeys, matchMail } from '../../git/parts.ts';
 import { insertMissingRows } from '../../store/chunks.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import { insertCandidates, type Pair } from '../../store/landing/candidates.ts';
@@ -35,7 +35,7 @@ async function saveCandidates(
   const candidates = pairs.flatMap(({ message, commit_id }) => {
     const [patch, commit] = [patches.get(message), commits.get(commit_id)];
     if (!patch || !commit || !lists.get(message)?.some(({ list }) => list === commit.list)) return [];
-    const match = matchCommit(patch, commit.fingerprint);
+    const match = matchMail(patch, commit.fingerprint);
     return match ? { commit_id, message, ...match } : [];
   });
   await insertCandidates(db, candidates);
@@ -44,7 +44,7 @@ async function saveCandidates(
 
 /** Indexes patches and pull requests, and stores how they relate to the stored commits. */
 export async function addPatchCandidates(db: Database, patches: Patches): Promise<Pair[]> {
-  const keys = new Map([...patches].map(([id, fingerprint]) => [id, patchKeys(fingerprint)]));
+  const keys = new Map([...patches].map(([id, fingerprint]) => [id, mailKeys(fingerprint)]));
   const byKey = group(await commitsWithKeys(db, await saveKeys(db, 'patch_keys', keys)), ({ key }) => key);
   const pairs = [...keys].flatMap(([message, own]) => {
     const date = patches.get(message)?.date ?? 0;

@@ -1,3 +1,4 @@
+import { greatest } from 'd3-array';
 import type { Commit } from '../../git/commit.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import {
@@ -8,6 +9,7 @@ import {
   type PartChange,
 } from '../../patch/interdiff.ts';
 import type { Patch } from '../../patch/patch.ts';
+import { changeSimilarity, sketchOf } from '../../patch/similarity.ts';
 import { parseTrailers } from '../../patch/trailers.ts';
 
 export type Committed = Pick<Commit, 'message' | 'files'>;
@@ -41,6 +43,13 @@ function withCommittedPath(change: PartChange): PartChange {
   const isSameFile =
     change.before && change.after && (mailed.endsWith(committed) || committed.endsWith(mailed));
   return isSameFile ? { ...change, before: change.after } : change;
+}
+
+/** Of a mail with several commits, the one that the commit was made from, or the whole if they were squashed. */
+export function closestPart(whole: Patch, parts: Patch[], commit: Committed): Patch {
+  if (parts.length === 0) return whole;
+  const committed = sketchOf(commit.files);
+  return greatest([...parts, whole], ({ files }) => changeSimilarity(sketchOf(files), committed)) ?? whole;
 }
 
 /** What differs between a patch and the commit that was made from it, in the message and in each file. */

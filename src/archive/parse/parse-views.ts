@@ -1,23 +1,24 @@
 // What background jobs need from a stored mail. The daemon has these made in another process, under limits.
 import { asError } from 'catch-unknown';
-import { fingerprintPatch, fingerprintPull } from '../../git/fingerprint.ts';
+import { fingerprintMail, fingerprintPull } from '../../git/fingerprint.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
+import { partsOf } from '../../patch/commits.ts';
 import { toPatchView } from './patch-view.ts';
 import { toEventMail } from './event-mail.ts';
 import { decompress } from './compression.ts';
-import { describeEdits, type Committed } from './describe-edits.ts';
+import { closestPart, describeEdits, type Committed } from './describe-edits.ts';
 
 const VIEWS = {
   event: toEventMail,
   patch: toPatchView,
   fingerprint: (analysis: Analysis) => {
-    const { kind, patch, mail } = analysis;
+    const { kind, patch } = analysis;
     return kind === 'pull'
       ? fingerprintPull(analysis)
-      : patch && fingerprintPatch(patch, mail.messageId, mail.date);
+      : patch && fingerprintMail(analysis, patch);
   },
-  edits: ({ patch }: Analysis, { committed }: { committed: Committed }) =>
-    patch && describeEdits(patch, committed),
+  edits: (analysis: Analysis, { committed }: { committed: Committed }) =>
+    analysis.patch && describeEdits(closestPart(analysis.patch, partsOf(analysis), committed), committed),
 };
 
 type ViewName = keyof typeof VIEWS;

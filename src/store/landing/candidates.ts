@@ -1,15 +1,19 @@
 import type { Candidate } from '../../git/choose.ts';
-import type { Match, Overlap } from '../../git/match.ts';
+import type { Overlap } from '../../git/match.ts';
+import type { HeldParts, MailMatch } from '../../git/parts.ts';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import type { MatchColumn } from './matches.ts';
 
 export type Pair = Record<MatchColumn, number>;
 
-export function insertCandidates(db: Database, candidates: (Pair & Match)[]): Promise<void> {
-  const rows = candidates.map(({ overlap, ...row }) => ({
+export const parseParts = (json: string | null) => (json === null ? undefined : (JSON.parse(json) as HeldParts));
+
+export function insertCandidates(db: Database, candidates: (Pair & MailMatch)[]): Promise<void> {
+  const rows = candidates.map(({ overlap, parts, ...row }) => ({
     ...row,
     overlap: overlap && JSON.stringify(overlap),
+    parts: parts ? JSON.stringify(parts) : null,
   }));
   return insertRows(db, 'candidates', rows);
 }
@@ -44,5 +48,6 @@ export async function loadCandidates(db: Database, messages: Iterable<number>): 
   return rows.map((row) => ({
     ...row,
     overlap: row.overlap === null ? null : (JSON.parse(row.overlap) as Overlap),
+    parts: parseParts(row.parts),
   }));
 }

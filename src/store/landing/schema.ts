@@ -26,6 +26,8 @@ export interface CandidateRow {
   closeness: number;
   /** The `Overlap` as JSON. */
   overlap: string | null;
+  /** The `HeldParts` as JSON, if the commit stands for some of the mail's several commits. */
+  parts: string | null;
 }
 
 export interface CorrectionRow {

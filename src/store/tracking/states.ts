@@ -1,5 +1,8 @@
+import { group } from 'd3-array';
 import { sql } from 'kysely';
+import { holdsAllParts } from '../../git/parts.ts';
 import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
+import { parseParts } from '../landing/candidates.ts';
 import type { Database, MessageRow } from '../schema.ts';
 
 export async function updateStates(
@@ -26,17 +29,29 @@ export async function saveOverridden(
   await db.updateTable('decisions').set({ overrides }).where('id', '=', id).execute();
 }
 
-/** Loads the commits that these mails match, oldest first. `landed` is 0 if the commit went to a closer patch. */
-export function loadMatchedCommits(db: Database, ids: number[]) {
-  return inChunks(ids, (chunk) =>
+/**
+ * Loads the commits that finish these mails, oldest first. `landed` is 0 if the commit went to a closer patch. A mail
+ * with several commits has none until each of them is matched.
+ */
+export async function loadMatchedCommits(db: Database, ids: number[]) {
+  const rows = await inChunks(ids, (chunk) =>
     db
       .selectFrom('matches')
-      .innerJoin('commits', 'commits.id', 'commit_id')
-      .select(['message', 'landed', 'hash', 'committed', 'evidence'])
-      .where('message', 'in', chunk)
+      .innerJoin('commits', 'commits.id', 'matches.commit_id')
+      .leftJoin('candidates', (join) =>
+        join
+          .onRef('candidates.commit_id', '=', 'matches.commit_id')
+          .onRef('candidates.message', '=', 'matches.message')
+          // A maintainer who names the commit speaks of the whole mail.
+          .on('matches.evidence', '<>', 'correction'),
+      )
+      .select(['matches.message', 'landed', 'hash', 'committed', 'matches.evidence', 'parts'])
+      .where('matches.message', 'in', chunk)
       .orderBy('committed')
       .orderBy('hash'),
   );
+  const matches = rows.map((row) => ({ ...row, parts: parseParts(row.parts) }));
+  return [...group(matches, ({ message }) => message).values()].filter(holdsAllParts).flat();
 }
 
 export async function countStrays(db: Database, list: string): Promise<number> {

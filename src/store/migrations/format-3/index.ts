@@ -32,6 +32,7 @@ const STEPS = [
   mergeSources,
   addDiscussions,
   addProjects,
+  sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
