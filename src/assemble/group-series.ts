@@ -12,6 +12,25 @@ function repeatsParentSubject({ mail, parent }: ThreadNode): boolean {
   return parent?.mail.subject === mail.subject && originOf(parent.mail) !== originOf(mail);
 }
 
+/** A pull request is a cover if its sender's numbered patches were sent along with it, and below it. */
+function introducesPatches({ mail: pull, children }: ThreadNode): boolean {
+  const sentAlong = children.filter(
+    ({ mail }) =>
+      originOf(mail) === originOf(pull) &&
+      Math.abs((mail.date ?? 0) - (pull.date ?? 0)) <= WINDOW_MS.ONE_SENDING,
+  );
+  return (
+    sentAlong.some(
+      ({ mail: { kind, seriesPart } }) => kind === 'patch' && seriesPart?.index && !seriesPart.sentAsReply,
+    ) && !sentAlong.some(({ mail }) => mail.kind === 'cover')
+  );
+}
+
+function takesPart(node: ThreadNode): boolean {
+  if (node.mail.kind === 'pull') return introducesPatches(node);
+  return node.mail.kind === 'patch' || !repeatsParentSubject(node);
+}
+
 /** Whether a mail is close enough in time to belong to the same sending as a series. */
 export function wasSentWith(series: Series, { date }: MailFacts): boolean {
   return Math.max(series.start - (date ?? 0), (date ?? 0) - series.end) <= WINDOW_MS.ONE_SENDING;
@@ -49,7 +68,7 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
   for (const node of inJoiningOrder(nodes)) {
     const { mail, parent } = node;
     const above = (parent && nearestSeriesMail.get(parent)) ?? null;
-    const isMember = isSeriesMail(mail) && !(mail.kind === 'cover' && repeatsParentSubject(node));
+    const isMember = isSeriesMail(mail) && takesPart(node);
     nearestSeriesMail.set(node, isMember && !mail.seriesPart.isNotice ? mail : above);
     if (!isMember) continue;
 
@@ -57,7 +76,7 @@ function groupThreaded(nodes: ThreadNode[]): Series[] {
     const borrowsSubject = sentAsReply || repeatsParentSubject(node);
     const siblingKey = `${originOf(mail)} ${mail.references.at(-1) ?? mail.messageId}`;
     const siblings = bySiblings.get(siblingKey) ?? [];
-    const startsNewSeries = above && (mail.kind === 'cover' || positionOf(mail) <= positionOf(above));
+    const startsNewSeries = above && (mail.kind !== 'patch' || positionOf(mail) <= positionOf(above));
     const parentSeries = above && !startsNewSeries ? seriesOf.get(above) : undefined;
     const candidates = [parentSeries, ...siblings.slice(-MAX_COMPARED.OPEN_SERIES).reverse()].filter(
       (series) => series && index !== null && !borrowsSubject && hasRoomFor(series, mail),

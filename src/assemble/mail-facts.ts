@@ -39,7 +39,7 @@ export interface ExtractedFacts {
   causesNoEvent?: true;
   /** Present for an auto-reply, and for an answer to a notification, which may be one without saying so. */
   mayBeAutoReply?: true;
-  /** Present for a patch or a cover. */
+  /** Present for a patch, a cover, and a pull request, which may turn out to be a cover. */
   seriesPart?: SeriesPart;
   /** Present for a pull request, also where it is a cover. */
   pull?: PullFacts;
@@ -229,6 +229,9 @@ export function extractFacts(analysis: Analysis, received: number): ExtractedFac
       mayBeAutoReply: true,
     }),
     ...(kind === 'patch' || kind === 'cover' ? { seriesPart: seriesPartOf(analysis) } : {}),
+    ...(kind === 'pull' && {
+      seriesPart: { ...seriesPartOf({ ...analysis, patch: null }), index: 0, total: null },
+    }),
     ...(isPull && { pull: pullFactsOf(analysis) }),
     ...(report && { report }),
     ...reviewsOf(analysis),

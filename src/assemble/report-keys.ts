@@ -13,7 +13,10 @@ const mailKey = (messageId: string | undefined) =>
 /** The key under which reports name this mail. */
 export function reportKeyOf({ kind, pull, seriesPart, messageId }: ExtractedFacts): number | null {
   if (pull) return mailKey(messageId);
-  return kind === 'patch' && seriesPart && !seriesPart.isNotice ? titleKey(seriesPart.title) : null;
+  // The title of a mail with several commits names only the first.
+  return kind === 'patch' && seriesPart && !seriesPart.isNotice && !seriesPart.commits
+    ? titleKey(seriesPart.title)
+    : null;
 }
 
 /** The keys of all that a report or a shortlog names. */

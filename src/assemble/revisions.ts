@@ -18,10 +18,9 @@ export interface Revision {
 const countCommits = ({ commits, patches }: SeriesFingerprint) => commits ?? patches.length;
 
 /** A mail is superseded as a whole, so one with several commits stays open when only some of them come again. */
-function leavesCommitsOut({ later, earlier, versionRises, lines }: Comparison): boolean {
+function leavesCommitsOut({ later, earlier, versionRises }: Comparison): boolean {
   if (countCommits(later) >= (earlier.commits ?? 0)) return false;
-  if (later.isExcerpt || later.isIncomplete) return true;
-  return !versionRises && !later.isNewVersion && lines < SUPERSEDES.LINES_OF_SEVERAL_COMMITS;
+  return later.isExcerpt ?? later.isIncomplete ?? !(versionRises || later.isNewVersion);
 }
 
 function supersedesWholeSeries(pair: Comparison): boolean {

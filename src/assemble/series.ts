@@ -96,5 +96,5 @@ export class Series {
 
 /** A cover is at position 0, and a patch without a number is at 1. */
 export function positionOf({ kind, seriesPart }: SeriesMail): number {
-  return kind === 'cover' ? 0 : seriesPart.index || 1;
+  return kind === 'patch' ? seriesPart.index || 1 : 0;
 }

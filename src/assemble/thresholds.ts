@@ -109,8 +109,6 @@ export const SUPERSEDES = {
   RESENT_PATCHES: 0.5,
   /** So much of the same change is the same series, however it is now divided. */
   LINES: 0.5,
-  /** Fewer commits that claim no new version supersede a mail only if they are nearly all of it, squashed. */
-  LINES_OF_SEVERAL_COMMITS: 0.8,
   /** With fewer lines, another person supersedes only the patches whose titles come again. */
   LINES_FROM_ANOTHER_ADDRESS: 0.35,
   /** With fewer lines, the later series needs this many patches for each earlier one, and one of the next two. */

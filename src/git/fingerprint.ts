@@ -192,7 +192,11 @@ export function fingerprintMail(analysis: Analysis, patch: Patch): TextFingerpri
   const fingerprint = (each: Patch) => fingerprintPatch(each, analysis.mail.messageId, analysis.mail.date);
   const parts = partsOf(analysis);
   if (parts.length === 0) return fingerprint(patch);
-  return { ...fingerprint(patch), parts: parts.slice(0, MAX_PARTS).map(fingerprint), partCount: parts.length };
+  return {
+    ...fingerprint(patch),
+    parts: parts.slice(0, MAX_PARTS).map(fingerprint),
+    partCount: parts.length,
+  };
 }
 
 export function fingerprintPull({ mail, subject, pull, sections }: Analysis): TextFingerprint {

@@ -118,7 +118,7 @@ function toAssembledSeries(
     total: series.total,
     complete: series.isComplete,
     missing: series.missing,
-    cover: current.find(({ kind }) => kind === 'cover') ?? null,
+    cover: current.find(({ position }) => position === 0) ?? null,
     patches: current.filter(({ kind }) => kind === 'patch'),
     replaced: ordered.filter(({ replaced }) => replaced).flatMap(toMail),
   };

@@ -126,7 +126,8 @@ export async function analyse(raw: Buffer): Promise<Analysis> {
 export function analyseSections(mail: Mail, sections: Section[]): Analysis {
   const { count, isWholeSeries } = countCommits(sections);
   // The numbers of a series that is all in this mail promise no further mail.
-  const unnumbered = (subject: Subject) => (isWholeSeries ? { ...subject, index: null, total: null } : subject);
+  const unnumbered = (subject: Subject) =>
+    isWholeSeries ? { ...subject, index: null, total: null } : subject;
   const subject = unnumbered(subjectOf(mail, sections));
   // A notification cites a patch's subject, but never has a diff.
   const isNotification = sections.every(({ files }) => files.length === 0) && repeatsNotification(mail);

@@ -115,7 +115,10 @@ function takeInBodyHeader(
     (fields.size === 1 && fields.has('date'));
   // Mew cites the header of the mail that it answers, and then quotes that mail.
   const isCited =
-    fields.has('date') && !COMMIT_LINE.test(lines[0] ?? '') && lines[at] === '' && /^>(?!From )/.test(lines[at + 1] ?? '');
+    fields.has('date') &&
+    !COMMIT_LINE.test(lines[0] ?? '') &&
+    lines[at] === '' &&
+    /^>(?!From )/.test(lines[at + 1] ?? '');
   if (!isHeader || isCited) return { fields: new Map(), rest: lines };
   // `git show` indents the message.
   const rest = lines.slice(at).map((line) => (fields.has('author') ? line.replace(/^ {4}/, '') : line));

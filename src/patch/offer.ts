@@ -13,8 +13,10 @@ export type Offer = 'version' | 'patch';
 /** Only the end of a long text is read, since that introduces the diff. */
 const MAX_TEXT_LENGTH = 4000;
 
-const NEW =
-  '(?:updated|revised|rebased|reworked|refreshed|corrected|amended|fixed|improved|new|latest)';
+/** Greetings and headings have no full stop. */
+const SENTENCE_BREAK = /(?<=[.?!])\s+|\n(?=[A-Z][a-z]|OK\b|ok\?|[vV]\d+:)/;
+
+const NEW = '(?:updated|revised|rebased|reworked|refreshed|corrected|amended|fixed|improved|new|latest)';
 const NEW_WORK = `(?:${NEW} (?:\\w+ )?(?:patch(?:es|set)?|diffs?|series)|(?:${NEW}|another|second|third) (?:\\w+ )?(?:versions?|revision|attempt))`;
 const VERSION = '(?:v|version |take )(?:[2-9]|[1-9]\\d)(?![\\w]|\\.\\d)';
 const PRESENTED = "(?:here(?:'s| is| are| comes)|attach(?:ed|ing)?|enclosed|(?:below|this) is|PFA|PSA)";
@@ -23,8 +25,8 @@ const ANNOUNCES_VERSION = new RegExp(
     `^(?:\\w+, )?(?:an? )?(?:${NEW_WORK}\\b|${VERSION}(?:[:.,]|$| with| changes))`,
     `\\b${PRESENTED},?(?: (?:is|are|please|find|an?|the|my|patch|set|of))* (?:${NEW_WORK}|${NEW} one|${VERSION})\\b`,
     `\\b${NEW_WORK}\\b.{0,40}\\b(?:attached|enclosed|below|follows)\\b`,
-`\\b${VERSION}(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows)\\b`,
-'\\bin the attached (?:version|revision)\\b',
+    `\\b${VERSION}(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows)\\b`,
+    '\\bin the attached (?:version|revision)\\b',
     '\\b(?:patch|diff) (?:is |has been )?(?:updated|revised|rebased)\\b',
     "\\bI(?:'ve| have)? (?:updated|revised|rebased|reworked) (?:the|my) (?:patch|diff)\\b",
     '^rebased\\b',
@@ -50,12 +52,12 @@ const NAMED_AS_VERSION = /[-_.]v(?:[2-9]|[1-9]\d)\.(?:patch|diff)/i;
 function sentencesOf([body]: Section[]): string[] {
   if (!body || isAttachment(body.part)) return [];
   return writtenLines(body.lines.slice(0, body.files[0]?.start))
-    .map((line) => line.trim().replace(/^(?:hi|hello|dear)\b.{0,30}[,!]$/i, ''))
-    .join(' ')
+    .map((line) => line.trim())
+    .join('\n')
     .slice(-MAX_TEXT_LENGTH)
     .replaceAll('’', "'")
-    .trim()
-    .split(/(?<=[.?!])\s+/);
+    .split(SENTENCE_BREAK)
+    .map((sentence) => sentence.replaceAll('\n', ' '));
 }
 
 /** What a reply with a diff offers, or null for a suggestion, a fix-up or an experiment. */
@@ -63,7 +65,8 @@ export function offerOf(sections: Section[], mailSubject: Subject): Offer | null
   const first = sections.find(({ files }) => files.length > 0);
   if (!first) return null;
   // Some mailers quote the header of the patch that is answered without any mark.
-  const isSetOff = isAttachment(first.part) || first.lines.some((line) => isScissors(line) || FORMAT_PATCH_START.test(line));
+  const isSetOff =
+    isAttachment(first.part) || first.lines.some((line) => isScissors(line) || FORMAT_PATCH_START.test(line));
   const [own, name] = [isSetOff ? attachedSubject(first, sections) : null, first.part.name ?? ''];
   if (NAMED_AS_ADDITION.test(own?.title ?? '') || (!own && NAMED_AS_ADDITION.test(name))) return null;
   if (own && (own.version ?? 1) > 1 && (own.index ?? 1) === 1) return 'version';
@@ -77,5 +80,7 @@ export function offerOf(sections: Section[], mailSubject: Subject): Offer | null
   if (says(IS_TENTATIVE)) return null;
   if (NAMED_AS_VERSION.test(name) || /^v(?!1\D)\d+[-_]/.test(name)) return 'version';
   // Under a patch, "here is a fix" is a fix for that patch.
-  return own?.isTagged || says(ASKS_APPROVAL) || (!mailSubject.isTagged && says(PRESENTS_FIX)) ? 'patch' : null;
+  return own?.isTagged || says(ASKS_APPROVAL) || (!mailSubject.isTagged && says(PRESENTS_FIX))
+    ? 'patch'
+    : null;
 }

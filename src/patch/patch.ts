@@ -107,7 +107,8 @@ export function readPatch(mail: Mail, mailSubject: Subject, sections: Section[])
   const subject = subjectOf(mailSubject, preamble.subject);
   const named = withDiffs[0] && versionInName(withDiffs[0]);
   // The version in a reply's subject is that of the patch above it.
-  const isRenumbered = named && named > (subject.version ?? 0) && (subject.version === null || subject.isReply);
+  const isRenumbered =
+    named && named > (subject.version ?? 0) && (subject.version === null || subject.isReply);
   return {
     subject: isRenumbered ? { ...subject, version: named } : subject,
     author: preamble.author ?? mail.from,

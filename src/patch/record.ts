@@ -109,6 +109,10 @@ export function toRecord(analysis: Analysis, received: number): MailRecord {
       })),
       ...mail.scrubbed.map((attachment) => ({ ...attachment, scrubbed: true })),
     ],
-    warnings: [...warningsOf(mail), ...variantWarnings(analysis.sections), ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : [])],
+    warnings: [
+      ...warningsOf(mail),
+      ...variantWarnings(analysis.sections),
+      ...(isFutureDate(mail.date, received) ? [FUTURE_DATE] : []),
+    ],
   };
 }

@@ -185,8 +185,11 @@ describe('variants for other branches', () => {
 });
 
 describe('a pull request', () => {
-  const pull = note('c', 'pull-request: ring', { body: 'Please pull from git://example.org/ring.git next\n' });
-  const below = (fields) => [1, 2].map((at) => patch(`p${at}`, `[net ${at}/2] Part ${at}`, { under: 'c', ...fields }));
+  const pull = note('c', 'pull-request: ring', {
+    body: 'Please pull from git://example.org/ring.git next\n',
+  });
+  const below = (fields) =>
+    [1, 2].map((at) => patch(`p${at}`, `[net ${at}/2] Part ${at}`, { under: 'c', ...fields }));
 
   test('is the cover of the patches that were sent below it', async () => {
     const outcome = await assembled([pull, ...below({})]);
@@ -194,7 +197,10 @@ describe('a pull request', () => {
     expect(outcome.c.series).toMatchObject({ position: 0, total: 2, complete: true });
   });
 
-  test.each([[{ from: BOB }], [{ at: DAY }]])('is no cover of patches that answer it (%j)', async (fields) => {
-    expect(seriesOf(await assembled([pull, ...below(fields)]))).toEqual({ p1: ['p1', 'p2'] });
-  });
+  test.each([[{ from: BOB }], [{ at: DAY }]])(
+    'is no cover of patches that answer it (%j)',
+    async (fields) => {
+      expect(seriesOf(await assembled([pull, ...below(fields)]))).toEqual({ p1: ['p1', 'p2'] });
+    },
+  );
 });

@@ -1,3 +1,5 @@
+import { workOnBacklog } from '../../src/archive/bases/backlog.ts';
+import { readSeries } from '../../src/archive/read/series-record.ts';
 import { readEdits } from '../../src/archive/repositories/edits.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { attachment, multipart } from '../patch/parse.ts';
@@ -7,11 +9,17 @@ import { mail } from '../support/mail.ts';
 const project: any = useProject();
 
 const COUNT = ['port: count each reset of a port', port(withLines('resets', 30))] as const;
-const TRACE = ['link: trace the state of a link', { 'lib/link.c': withLines('trace', 5, source('link')) }] as const;
+const TRACE = [
+  'link: trace the state of a link',
+  { 'lib/link.c': withLines('trace', 5, source('link')) },
+] as const;
 
 function both(id = 'p', date = '2 Mar 2020 10:00:00 +0000', commits: any = [COUNT, TRACE]) {
   const files = commits.map(([title, change], at) =>
-    attachment(`${at}.patch`, `Subject: [PATCH ${at + 1}/2] ${title}\n\nWhy.\n---\n${project.diffOf(change)}`),
+    attachment(
+      `${at}.patch`,
+      `Subject: [PATCH ${at + 1}/2] ${title}\n\nWhy.\n---\n${project.diffOf(change)}`,
+    ),
   );
   return mail({ id: `${id}@example.org`, subject: 'Two steps', date, ...multipart('\nAttached.', ...files) });
 }
@@ -61,4 +69,15 @@ test('it stays open when one commit lands from a mail of its own', async () => {
   project.repo.commit(...COUNT);
   await project.sync();
   expect(await project.outcomes()).toEqual({ p: 'new', q: 'accepted patch-id' });
+});
+
+test('its own commit is no conflict for a mail that is partly landed', async () => {
+  await project.add([both()]);
+  await project.sync();
+  await workOnBacklog(project.store);
+  project.repo.commit(...COUNT);
+  await project.sync();
+  await workOnBacklog(project.store);
+  const series = await readSeries(project.store.read, await requireMail(project.store.read, 'p@example.org'));
+  expect(series).toMatchObject({ state: 'new', conflict: null, waiting: { on: 'review' } });
 });

@@ -58,8 +58,10 @@ export async function checkTips(
     const start = landing && !(await branch.apply(landing, stack)) ? landing : base.commit;
     const obstacle = await findObstacle(branch, stack, start, failure);
     if (!obstacle) continue;
-    const { title, committed } = await branch.describe(obstacle.commit);
     const owner = stack.owners[obstacle.failure.at];
+    // A mail with several commits is applied whole, also when some of them have landed.
+    if (task.landings.some(({ message }) => message === owner?.id)) continue;
+    const { title, committed } = await branch.describe(obstacle.commit);
     const conflict = {
       file: obstacle.failure.path ?? failure.path,
       commit: obstacle.commit,

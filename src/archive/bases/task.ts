@@ -7,7 +7,7 @@ import { loadMatches } from '../../store/landing/matches.ts';
 import { loadRepositories } from '../../store/landing/repositories.ts';
 import type { Database } from '../../store/schema.ts';
 import { planDependencies } from '../references/plan.ts';
-import { isCurrentPatch } from '../settle/current-patch.ts';
+import { isCover, isCurrentPatch } from '../settle/current-patch.ts';
 import { describeMembers } from '../settle/members.ts';
 
 export type Task = NonNullable<Awaited<ReturnType<typeof loadTask>>>;
@@ -43,7 +43,7 @@ export async function loadTask(db: Database, series: number) {
   return {
     series,
     members,
-    cover: rows.find(({ kind }) => kind === 'cover'),
+    cover: rows.find(isCover),
     patches,
     isComplete,
     landings,

@@ -18,6 +18,7 @@ import { resolveTargets } from '../tracking/targets.ts';
 import { requireName, requireText } from '../tracking/validate.ts';
 import { inTransaction } from '../transaction.ts';
 import { requireBundle } from './read.ts';
+import { isCover } from '../settle/current-patch.ts';
 
 /** Patchwork's clients are promised no longer name. */
 const MAX_NAME_LENGTH = 50;
@@ -67,7 +68,7 @@ async function resolvePatches(db: Database, typedIds: string[]): Promise<Message
   // One at a time, since `resolveTargets` puts series before single patches.
   for (const messageId of new Set(typedIds)) {
     const [target] = await resolveTargets(db, [{ messageId, wholeSeries: false }]);
-    for (const row of target?.mails ?? []) if (row.kind !== 'cover') patches.set(row.id, row);
+    for (const row of target?.mails ?? []) if (!isCover(row)) patches.set(row.id, row);
     requireFew(patches.size);
   }
   return [...patches.values()];

@@ -123,6 +123,8 @@ export async function reassemble(
   const moved = placements.filter(
     ({ mail, series: now }) => !now !== (storedRows.get(mail.id)?.series === null),
   );
+  // A pull request that is no longer a cover has a state of its own again.
+  marks.addMails(moved.flatMap(({ mail }) => (mail.kind === 'pull' && storedRows.get(mail.id)) || []));
   const placed = [...extracts, ...moved.map(({ mail }) => mail)].map(({ id }) => id);
   tx.report([{ type: 'placed', mails: placed, series: [...formerSeries] }]);
 

@@ -13,9 +13,7 @@ const VIEWS = {
   patch: toPatchView,
   fingerprint: (analysis: Analysis) => {
     const { kind, patch } = analysis;
-    return kind === 'pull'
-      ? fingerprintPull(analysis)
-      : patch && fingerprintMail(analysis, patch);
+    return kind === 'pull' ? fingerprintPull(analysis) : patch && fingerprintMail(analysis, patch);
   },
   edits: (analysis: Analysis, { committed }: { committed: Committed }) =>
     analysis.patch && describeEdits(closestPart(analysis.patch, partsOf(analysis), committed), committed),

@@ -40,6 +40,7 @@ export async function readMailRows(
   const checked = rows.filter(({ row }) => row.state && row.hasChecks).map(({ row }) => row.message_id);
   const checks = group(await loadLatestChecks(db, checked), ({ message_id }) => message_id);
   return rows.map(({ row, facts }) => {
+    const heading = facts.kind === 'pull' && row.series === null ? undefined : facts.seriesPart;
     const diff = facts.kind === 'patch' ? facts.seriesPart : undefined;
     const mail = {
       messageId: row.message_id,
@@ -47,7 +48,7 @@ export async function readMailRows(
       from: facts.from,
       date: toIso(facts.date),
       kind: facts.kind,
-      title: facts.seriesPart?.title ?? null,
+      title: heading?.title ?? null,
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,

@@ -74,6 +74,7 @@ export async function summarise(db: Database, stored: IndexedMail[]): Promise<Su
     stored.flatMap(({ row }) => (row.kind === 'patch' ? row.id : [])),
   );
   return stored.map(({ row, facts }) => {
+    const heading = facts.kind === 'pull' && row.series === null ? undefined : facts.seriesPart;
     const diff = facts.kind === 'patch' ? facts.seriesPart : undefined;
     return {
       messageId: facts.messageId,
@@ -81,8 +82,8 @@ export async function summarise(db: Database, stored: IndexedMail[]): Promise<Su
       from: facts.from,
       date: toIso(facts.date),
       kind: facts.kind,
-      title: facts.seriesPart?.title ?? null,
-      prefixes: facts.seriesPart?.prefixes ?? [],
+      title: heading?.title ?? null,
+      prefixes: heading?.prefixes ?? [],
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,

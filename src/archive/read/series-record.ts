@@ -123,7 +123,7 @@ function toSeriesRecord(
     ...baseOf(id),
     ...dependenciesOf(id),
     warnings: distinctWarnings(patches.flatMap(statusWarnings)),
-    cover: current.find(({ kind }) => kind === 'cover') ?? null,
+    cover: current.find(({ kind }) => kind !== 'patch') ?? null,
     patches,
     replaced: summaries(1),
   };

@@ -53,7 +53,7 @@ export async function readSeriesSummaries(db: Database, ids: number[]): Promise<
     version: shapes.get(id)?.version ?? 1,
     total: shapes.get(id)?.total ?? null,
     complete: shapes.get(id)?.complete === 1,
-    hasCover: kind === 'cover',
+    hasCover: kind !== 'patch',
     patchCount: counts.get(id)?.patches ?? 0,
     landedCount: counts.get(id)?.landed ?? 0,
     state: statuses.get(id)?.state ?? 'new',

@@ -4,3 +4,8 @@ import type { MessageRow } from '../../store/schema.ts';
 export function isCurrentPatch({ row }: { row: MessageRow }): boolean {
   return row.kind === 'patch' && !row.replaced;
 }
+
+/** Tells whether a mail is a cover, or a pull request that serves as one. */
+export function isCover({ kind, position }: Pick<MessageRow, 'kind' | 'position'>): boolean {
+  return kind === 'cover' || position === 0;
+}

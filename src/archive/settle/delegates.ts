@@ -13,7 +13,7 @@ import {
   usesDelegation,
 } from '../../store/tracking/delegates.ts';
 import type { Change } from './changes.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCover, isCurrentPatch } from './current-patch.ts';
 import { Marks } from './marks.ts';
 import { chooseRule } from './path-rules.ts';
 
@@ -128,8 +128,9 @@ async function computeDelegates(db: Database, series: Set<number>, pulls: number
   const decided = new Map(mails.map((mail) => [mail.row, decide(mail)]));
   const patchesOf = group(mails.filter(isCurrentPatch), ({ row }) => row.series);
   for (const { row } of mails) {
-    const patches =
-      row.kind === 'cover' ? patchesOf.get(row.series)?.map((patch) => decided.get(patch.row)) : undefined;
+    const patches = isCover(row)
+      ? patchesOf.get(row.series)?.map((patch) => decided.get(patch.row))
+      : undefined;
     if (!patches) continue;
     const [delegate, { message_id }] = [commonDelegate(patches), row];
     decided.set(

@@ -5,7 +5,7 @@ import { filterForeign } from '../../store/landing/files.ts';
 import { loadSeriesProjects } from '../../store/projects/projects.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
-import { loadMatchedCommits } from '../../store/tracking/states.ts';
+import { loadFinishingCommits } from './finishing-commits.ts';
 import { loadPullRevisers } from './pulls.ts';
 import { loadReports } from './reports.ts';
 import type { PatchFacts } from './state-rules.ts';
@@ -21,7 +21,7 @@ async function loadRevisers(db: Database, series: Set<number>) {
   // A revision whose patches all ask to be ignored is in no queue, so the work would vanish from it.
   const members = await loadRows(db, 'series', linksFrom.keys());
   const patchesOf = group(
-    members.filter(({ kind }) => kind !== 'cover'),
+    members.filter(({ kind }) => kind === 'patch'),
     ({ series }) => series,
   );
   const isIgnored = (key: MessageRow) =>
@@ -58,8 +58,8 @@ export async function loadPatchFacts(db: Database, rows: MessageRow[]): Promise<
     'decisions',
     rows.map(({ message_id }) => message_id),
   );
-  const commits = group(await loadMatchedCommits(db, ids), ({ message }) => message);
   const isStray = await loadStrays(db, rows);
+  const commits = await loadFinishingCommits(db, ids);
   const [reports, pullRevisers] = [await loadReports(db, rows), await loadPullRevisers(db, rows)];
   const placeOf = ({ series, position }: MessageRow) => `${series} ${position}`;
   const current = new Map(rows.filter(({ replaced }) => !replaced).map((row) => [placeOf(row), row]));

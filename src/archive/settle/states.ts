@@ -3,7 +3,7 @@ import { loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { updateStates } from '../../store/tracking/states.ts';
 import type { Change } from './changes.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCover, isCurrentPatch } from './current-patch.ts';
 import { loadPatchFacts } from './patch-facts.ts';
 import { decideState, representative, type PatchFacts, type Verdict } from './state-rules.ts';
 
@@ -16,7 +16,7 @@ function judge(members: PatchFacts[]): Member[] {
     .map((facts) => Object.assign({}, facts, decideState(facts)));
   const patch = representative(judged.filter(isCurrentPatch));
   return judged.map((mail) => {
-    if (mail.row.kind !== 'cover' || !patch) return mail;
+    if (!isCover(mail.row) || !patch) return mail;
     const reason = patch.reason && 'patches';
     return { ...mail, state: patch.state, reason, source: reason && patch.row.message_id };
   });

@@ -95,7 +95,7 @@ function describeOpenSeries(
   });
   const replies = members.flatMap((member) =>
     (discussion.replies.get(member.row.id) ?? []).flatMap((reply) => {
-      const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.kind === 'cover'];
+      const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.position === 0];
       if (standing === 'nobody' || (!isCover && !isOpenPatch(member))) return [];
       const { source, date, intent } = reply;
       const isByAuthor = standing === 'author';

@@ -8,6 +8,7 @@ import { loadPatchFacts } from '../settle/patch-facts.ts';
 import { computeState } from '../settle/state-rules.ts';
 import { markMails, readAnnotations, type AnnotationKind } from './annotate.ts';
 import { MAX_LENGTH, requireText } from './validate.ts';
+import { isCover } from '../settle/current-patch.ts';
 
 export interface Decision {
   /** Null lets the archive compute the state again. */
@@ -55,7 +56,7 @@ export const DECISION: AnnotationKind<'decisions', Decision, DecisionRecord> = {
       ({ state_reason }) => state === null || !FINISHED_BY_FACT.includes(state_reason),
     );
     // A cover follows its patches, so a state on it alone would be reported and change nothing.
-    return chosen.length < mails.length && chosen.every(({ kind }) => kind === 'cover') ? [] : chosen;
+    return chosen.length < mails.length && chosen.every(isCover) ? [] : chosen;
   },
   async apply(action, mails) {
     await noteOverriddenStates(action.db, mails);

@@ -32,6 +32,7 @@ import { Conflict } from './refusals.ts';
 import { RETEST } from './retests.ts';
 import { toTriagedMails } from './triage.ts';
 import { requireName } from './validate.ts';
+import { isCover } from '../settle/current-patch.ts';
 
 export { lastActionId } from '../../store/tracking/actions.ts';
 
@@ -63,9 +64,7 @@ export async function readHistory(
   wholeSeries = false,
 ): Promise<HistoryEntry[]> {
   const mails =
-    row.series !== null && (wholeSeries || row.kind === 'cover')
-      ? await loadRows(db, 'series', [row.series])
-      : [row];
+    row.series !== null && (wholeSeries || isCover(row)) ? await loadRows(db, 'series', [row.series]) : [row];
   return readEntries(db, (kind) => loadAbout(db, kind, mails));
 }
 

@@ -10,6 +10,7 @@ import { findAll } from '../../store/search/matching.ts';
 import { BadInput } from '../errors.ts';
 import { requireMail } from '../read/mail.ts';
 import { parseListQuery } from '../search/search.ts';
+import { isCover } from '../settle/current-patch.ts';
 
 export interface AnnotationTarget {
   messageId: string;
@@ -40,7 +41,7 @@ export async function resolveTargets(
   for (const { messageId, wholeSeries } of targets) {
     const row = known.get(normaliseMessageId(messageId)) ?? (await requireMail(db, messageId));
     requireTracked(row);
-    if (row.series !== null && (wholeSeries || row.kind === 'cover')) series.add(row.series);
+    if (row.series !== null && (wholeSeries || isCover(row))) series.add(row.series);
     else single.add(row);
   }
   const members = (await loadRows(db, 'series', series))
@@ -80,7 +81,7 @@ export async function findTargets(
   const ids = await findAll(store, query);
   const rows = new Map((await loadRows(store.read, 'id', ids)).map((row) => [row.id, row]));
   const tracked = ids.flatMap((id) => rows.get(id) ?? []).filter(({ state }) => state !== null);
-  const covers = tracked.flatMap(({ id, kind }) => (kind === 'cover' && !wholeSeries ? id : []));
+  const covers = tracked.flatMap((row) => (isCover(row) && !wholeSeries ? row.id : []));
   const leftOut = new Set(
     (await loadSeries(store.read, covers)).flatMap(({ id, present }) => (present > 0 ? id : [])),
   );

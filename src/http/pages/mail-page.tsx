@@ -90,7 +90,7 @@ export function mailPage(props: MailProps) {
       </p>
       {record.state && (
         <TriagePanel
-          series={record.kind === 'cover' ? series : null}
+          series={record.series?.position === 0 ? series : null}
           id={messageId}
           lists={record.lists}
           history={props.history}

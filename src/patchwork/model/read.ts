@@ -123,7 +123,7 @@ export async function withMembers(db: Database, projectMails: ProjectMail[]) {
     const onList = (bySeries.get(row.series) ?? []).filter(({ id }) =>
       lists.get(id)?.some((each) => each.list === list),
     );
-    const patches = onList.filter(({ kind }) => kind !== 'cover');
+    const patches = onList.filter(({ kind }) => kind === 'patch');
     const { total, present = 0, complete } = series.get(row.series ?? 0) ?? {};
     return {
       row,

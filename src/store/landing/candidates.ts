@@ -7,7 +7,8 @@ import type { MatchColumn } from './matches.ts';
 
 export type Pair = Record<MatchColumn, number>;
 
-export const parseParts = (json: string | null) => (json === null ? undefined : (JSON.parse(json) as HeldParts));
+export const parseParts = (json: string | null) =>
+  json === null ? undefined : (JSON.parse(json) as HeldParts);
 
 export function insertCandidates(db: Database, candidates: (Pair & MailMatch)[]): Promise<void> {
   const rows = candidates.map(({ overlap, parts, ...row }) => ({

@@ -1,6 +1,4 @@
-import { group } from 'd3-array';
 import { sql } from 'kysely';
-import { holdsAllParts } from '../../git/parts.ts';
 import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
 import { parseParts } from '../landing/candidates.ts';
 import type { Database, MessageRow } from '../schema.ts';
@@ -29,10 +27,7 @@ export async function saveOverridden(
   await db.updateTable('decisions').set({ overrides }).where('id', '=', id).execute();
 }
 
-/**
- * Loads the commits that finish these mails, oldest first. `landed` is 0 if the commit went to a closer patch. A mail
- * with several commits has none until each of them is matched.
- */
+/** Loads the commits that these mails match, oldest first. `landed` is 0 if the commit went to a closer patch. */
 export async function loadMatchedCommits(db: Database, ids: number[]) {
   const rows = await inChunks(ids, (chunk) =>
     db
@@ -50,8 +45,7 @@ export async function loadMatchedCommits(db: Database, ids: number[]) {
       .orderBy('committed')
       .orderBy('hash'),
   );
-  const matches = rows.map((row) => ({ ...row, parts: parseParts(row.parts) }));
-  return [...group(matches, ({ message }) => message).values()].filter(holdsAllParts).flat();
+  return rows.map((row) => ({ ...row, parts: parseParts(row.parts) }));
 }
 
 export async function countStrays(db: Database, list: string): Promise<number> {
