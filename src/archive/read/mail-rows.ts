@@ -40,7 +40,7 @@ export async function readMailRows(
   const checked = rows.filter(({ row }) => row.state && row.hasChecks).map(({ row }) => row.message_id);
   const checks = group(await loadLatestChecks(db, checked), ({ message_id }) => message_id);
   return rows.map(({ row, facts }) => {
-    const heading = facts.kind === 'pull' && row.series === null ? undefined : facts.seriesPart;
+    const heading = facts.kind === 'pull' ? undefined : facts.seriesPart;
     const diff = facts.kind === 'patch' ? facts.seriesPart : undefined;
     const mail = {
       messageId: row.message_id,
