@@ -1,40 +1,59 @@
 // What a reply does to the discussion of a series. It may move the turn, but never closes anything: see docs/queue.md.
+import { isBounce } from '../mail/bounce.ts';
 import { isAutoReply } from '../mail/notification.ts';
 import type { Person } from '../mail/person.ts';
 import type { Analysis } from '../patch/analyse.ts';
-import { withoutQuotes } from '../patch/quotes.ts';
-import { proseLines } from '../patch/section.ts';
+import { isQuoted, unmarkedQuoteStart } from '../patch/quotes.ts';
 import { isReview, splitCombined } from '../patch/trailers.ts';
+import { ownSentences } from './reply-text.ts';
+import { verdictOf, type Verdict } from './reply-verdict.ts';
 
 /**
  * - `remark` is anything that is none of the others.
- * - `approval` is a Reviewed-by, Acked-by or Tested-by, or plain agreement.
+ * - `approval` is a Reviewed-by, Acked-by or Tested-by, and `ok` is plain agreement.
  * - `seconding` is a bare "+1", which means whatever it answers.
- * - `applied` says that the patch was taken.
- * - `promise` announces a new version, or withdraws this one.
+ * - `promise` announces a new version.
  * - `concession` accepts a remark, and asks nothing in return.
- * - `ping` only asks for attention, and `automatic` comes from a bot.
+ * - `ping` only asks for attention, and `acknowledgement` only thanks or promises to look.
+ * - `automatic` comes from a bot or a mail server, and `unrelated` is spam or starts another subject.
  */
 export type Intent =
-  'remark' | 'approval' | 'seconding' | 'applied' | 'promise' | 'concession' | 'ping' | 'automatic';
+  | Verdict
+  | 'remark'
+  | 'approval'
+  | 'ok'
+  | 'seconding'
+  | 'promise'
+  | 'concession'
+  | 'ping'
+  | 'acknowledgement'
+  | 'automatic'
+  | 'unrelated';
 
-/** Only the start of a long reply is read. */
-const MAX_TEXT_LENGTH = 4000;
 /** A ping or plain agreement has a greeting, a sentence or two and a name. A longer reply says more. */
 const SHORT_REPLY_WORDS = 45;
 
 const BOT_ADDRESS =
-  /(?:^|[-+._])(?:\w*bot|ci|agent|no-?reply|do-?not-?reply|patchwork|lkp|jenkins|mailer-daemon)(?:[-+._][^@]*)?@/i;
+  /(?:^|[-+._])(?:\w*bot|ci|agent|no-?reply|do-?not-?reply|patchwork|lkp|jenkins|mailer-daemon|bugzilla-daemon)(?:[-+._][^@]*)?@/i;
 const BOT_NAME = /\b(?:(?:ro|build|sys|syz)?bot|CI)\b/i;
 /** These end like a bot's address, but are surnames. */
 const NOT_BOT = /(?:tal|ab|ca|cha)bot\b/i;
-const ATTRIBUTION = /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：]\s*$|^On .*\d:\d\d/;
+/** Where authors commit their own work, they post it afterwards with such a tag. */
+const COMMITTED_TAG =
+  /\[(?:[^[\]]{0,40}[ ,/])?(?:committ?ed|pushed|applied|installed|merged|checked[- ]in)(?:[ ,/][^[\]]{0,40})?\]/i;
+const SPAM =
+  /\b(?:(?:archive|file|zip|document) password|beneficiary|business proposal|investment (?:offer|opportunity)|dear (?:friend|beloved|customer|winner)|click (?:here|the link|on the link)|(?:attached|enclosed|overdue) (?:invoice|payment)|you(?: have|'ve) won)\b/i;
 const PING =
-  /\b(?:ping(?:ing)?|bump|gentle reminder|friendly reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?)|(?:please|could \w+|can \w+) (?:\w+ ){0,2}(?:review|(?:have|take) a look))\b/i;
-const PROMISE =
-  /\b(?:(?:will|I'll|we'll|going to|let me|I can) (?:\w+ ){0,3}(?:re-?send|re-?spin|re-?post|re-?submit|re-?work|re-?write|rebase|send|post|submit|fix|change|update|address|remove|drop|add|move|do|split|rename|use|try|look|check)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\d+)\b[^?]{0,40}\bwill|(?:please )?(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|self[- ]?nac?k)\b/i;
-const WITHDRAWAL =
-  /\b(?:(?:withdraw(?:ing)?|reject(?:ing)?|drop(?:ping)?|abandon(?:ing)?|forget(?: about)?|(?:don't|do not) (?:consider|merge|apply)) (?:this|my|the) (?:patch|patchset|series)|(?:withdraw(?:ing)?|rejecting|dropping) (?:this|it)|(?:patch|patchset|series) is (?:not|no longer) needed|never ?mind)\b/i;
+  /\b(?:ping(?:ing|ed)?(?![ -](?:test|command|pong|flood|\d))|bump(?! (?:the|up|it|to)\b)|reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?|takers)|(?:please|kindly|could \w+|can \w+|would \w+) (?:\w+ ){0,3}(?:review|(?:have|take) a look(?! at (?!th(?:is|ese)\b|(?:the|my|his|her) (?:patch|series)))|(?:merge|apply|pick up|pick|grab|take|queue) (?:this|these|it)\b(?! (?:into|with|in|out)\b))|what(?:'s| is) the (?:status|state) of|(?:is|will|can) (?:this|it)(?: patch| series)? (?:going to )?(?:be|get) (?:merged|applied|picked)|(?:fall|fell|fallen|slip(?:ped)?) through the cracks|(?:still|also) (?:waiting|interested))\b/i;
+const WILL = "(?:will|I'll|we'll|going to|let me|I can) (?:\\w+ ){0,3}";
+const PROMISE = new RegExp(
+  `\\b(?:${WILL}(?:re-?send|re-?spin|spin|re-?post|re-?submit|re-?work|re-?write|revise|rebase|send|post|submit|prepare|fix|change|update|address|incorporate|remove|drop|add|move|do(?! (?:some|a|more)\\b)|split|rename|use)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\\d+)\\b[^?]{0,40}\\bwill|(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|never ?mind|and rework the patch)\\b`,
+  'i',
+);
+const WILL_LOOK = new RegExp(
+  `\\b${WILL}(?:look|check|try|test|review|investigate|think|see|dig(?:ging)?|reply|get back|come back)\\b`,
+  'i',
+);
 /** The author's own verdict on the patch, which is read only in a short reply. */
 const GIVING_UP =
   /\b(?:wrong (?:mailing )?list|(?:skip|ignore|discard|disregard|closing) (?:this|my)|(?:has|have|needs?) to be (?:ignored|dropped)|(?:as|is|be) (?:rejected|superseded)|(?:it's|it is|this is) (?:not needed|no longer needed|wrong))\b/i;
@@ -45,9 +64,12 @@ const CONCESSION =
   /\b(?:agreed?|you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|catch|idea)|makes? sense|fair enough|my (?:bad|mistake|fault)|thanks for (?:catching|spotting|pointing)|I (?:did )?(?:miss(?:ed)?|overlooked|forgot)|(?:ok|okay|sure|yes|right)[,.]? (?:I'll|I will)|sorry (?:for|to) (?:the noise|wast\w+))\b/i;
 const OBJECTION =
   /\?|\b(?:but|however(?!,? you)|still|disagree)\b|(?:n't|\bnot) (?:\w+ )?(?:agree(?![^.]{0,20} more)|make|think)\b/i;
-const APPLIED =
-  /(?:^|[.,!] |\b(?:I|I've|we've|patch|patches|patchset|series|set|both|all|and|now|thanks,?) )(?:applied|merged|pushed|queued)\b/i;
 const AGREEMENT = /\b(?:lgtm|looks? (?:\w+ )?(?:good|fine|ok|okay)|ack(?:ed)?)\b/i;
+/** Each of these is all that a reply says, but for thanks and a name. */
+const BARE_OK =
+  /^(?:[Tt]hanks[,.!] )?(?:(?:This|That|It|Th(?:e|is) (?:patch|series))(?: is|'s) )?(?:[Oo][Kk](?:ay)?|[Ff]ine)(?: (?:by|with|for) me)?(?:[,.!]* [Tt]hank(?:s| you))?[,.!]*(?: -*[A-Z]\S*){0,2}$/;
+const BARE_THANKS =
+  /^(?:(?:[Gg]reat|[Cc]ool|[Mm]any),? )?(?:[Tt]hank(?:s| you)|[Tt]hxs?)(?: a lot| all| both| very much| for (?:\w+ ){0,2}(?:review\w*|care|patch|this))?[,.! :)]*(?: -*[A-Z]\S*){0,2}$/;
 const SECONDING = /(?:^|\s)\+1[.,!]?(?:\s|$)/;
 const RESERVATION =
   /\?|\b(?:but|however|except|apart|otherwise|rest|please|should|could|needs?|not|nit|once|if|with)\b|n't\b/i;
@@ -56,34 +78,45 @@ function isBot({ name, email }: Person): boolean {
   return (BOT_ADDRESS.test(email ?? '') && !NOT_BOT.test(email ?? '')) || BOT_NAME.test(name ?? '');
 }
 
-/** What the sender wrote, on one line and without the signature. */
-function ownText({ sections: [body] }: Analysis): string {
-  const lines = body ? withoutQuotes(proseLines(body)) : [];
-  const signature = lines.findIndex((line) => line === '-- ' || line === '--');
-  return lines
-    .slice(0, signature < 0 ? undefined : signature)
-    .filter((line) => line !== '' && !ATTRIBUTION.test(line.slice(-200)))
-    .join(' ')
-    .slice(0, MAX_TEXT_LENGTH)
-    .replaceAll('’', "'")
-    .trim();
+/** A mail that quotes nothing is tied to its thread by a header alone, which anyone can copy. */
+function isUnrelated({ mail, subject, sections: [body] }: Analysis, text: string): boolean {
+  if (SPAM.test(text)) return true;
+  const { lines = [], files = [] } = body ?? {};
+  if (files.length > 0 || lines.some(isQuoted) || unmarkedQuoteStart(lines) < lines.length) return false;
+  const isFlagged = [mail.header.value('x-spam-flag'), mail.header.value('x-spam-status')].some((value) =>
+    /^yes/i.test(value),
+  );
+  return isFlagged || !(subject.isReply || subject.isTagged || mail.fromWebArchive || !mail.subject);
+}
+
+function readProse(text: string): Intent {
+  const isShort = text.split(/\s+/, SHORT_REPLY_WORDS + 1).length <= SHORT_REPLY_WORDS;
+  if (PROMISE.test(text)) return 'promise';
+  if (isShort && GIVING_UP.test(text) && !text.includes('?')) return 'promise';
+  if (isShort && PING.test(text)) return 'ping';
+  if (isShort && (BARE_OK.test(text) || (AGREEMENT.test(text) && !RESERVATION.test(text)))) return 'ok';
+  if (isShort && SECONDING.test(text) && !RESERVATION.test(text)) return 'seconding';
+  if (isShort && BARE_THANKS.test(text)) return 'acknowledgement';
+  if (OBJECTION.test(text)) return 'remark';
+  if (CONCESSION.test(text) || (isShort && ASSENT.test(text))) return 'concession';
+  if (WILL_LOOK.test(text)) return isShort ? 'acknowledgement' : 'concession';
+  return 'remark';
 }
 
 export function intentOf(analysis: Analysis): Intent {
-  const { mail, kind, trailers } = analysis;
+  const { mail, kind, trailers, sections } = analysis;
   if (isBot(mail.from) || isAutoReply(mail) || analysis.isNotification) return 'automatic';
-  if (kind !== 'reply') return 'remark';
+  if (kind === 'other' && isBounce(mail)) return 'automatic';
+  if (kind !== 'reply') return COMMITTED_TAG.test(mail.subject ?? '') ? 'applied' : 'remark';
   const reviews = trailers.filter(isReview).flatMap(splitCombined);
-  if (reviews.length > 0) return reviews.some(({ key }) => key === 'Nacked-by') ? 'remark' : 'approval';
-
-  const text = ownText(analysis);
-  const isShort = text.split(/\s+/, SHORT_REPLY_WORDS + 1).length <= SHORT_REPLY_WORDS;
-  if (isShort && APPLIED.test(text) && !RESERVATION.test(text.replace(/\bwith\b/gi, ''))) return 'applied';
-  if (PROMISE.test(text) || WITHDRAWAL.test(text)) return 'promise';
-  if (isShort && GIVING_UP.test(text) && !text.includes('?')) return 'promise';
-  if (isShort && PING.test(text)) return 'ping';
-  if (isShort && AGREEMENT.test(text) && !RESERVATION.test(text)) return 'approval';
-  if (isShort && SECONDING.test(text) && !RESERVATION.test(text)) return 'seconding';
-  const concedes = CONCESSION.test(text) || (isShort && ASSENT.test(text));
-  return concedes && !OBJECTION.test(text) ? 'concession' : 'remark';
+  const sentences = ownSentences(sections[0]);
+  const text = sentences.join(' ');
+  const verdict = verdictOf(sentences, text);
+  if (reviews.some(({ key }) => key === 'Nacked-by'))
+    return verdict?.startsWith('withdrawal') ? verdict : 'remark';
+  if (reviews.length > 0)
+    return verdict?.startsWith('applied') || verdict === 'needless' ? verdict : 'approval';
+  if (verdict) return verdict;
+  const intent = readProse(text);
+  return intent !== 'ok' && intent !== 'ping' && isUnrelated(analysis, text) ? 'unrelated' : intent;
 }

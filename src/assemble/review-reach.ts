@@ -1,10 +1,13 @@
 // Which mails of a series a review is credited to.
-import type { Position, Range } from '../patch/patch-selection.ts';
+import { isWholeSeries, type Position, type Range } from '../patch/patch-selection.ts';
 import type { StatedScope } from '../patch/review-scope.ts';
 import { wasSentBy, type MailFacts } from './mail-facts.ts';
 import type { ReviewTarget } from './review-targets.ts';
 import type { Series } from './series.ts';
 import { WINDOW_MS } from './thresholds.ts';
+
+/** A patch that is sent again on its own, without threading, follows its series within this time. */
+export const FOLLOW_UP_WINDOW_MS = 4 * WINDOW_MS.UNTHREADED;
 
 interface PlacedMail {
   position: number;
@@ -61,4 +64,21 @@ export function mailsReviewed(
   return [...(answered ? [answered] : []), ...others]
     .filter((each) => coversAll || isCovered(each.position))
     .map(({ mail }) => mail);
+}
+
+/** A lone "v3 5/5" that follows its sender's whole v3 of five is a series apart, but to a reviewer they are one. */
+export function mailsOfSeriesFollowed(
+  { series }: ReviewTarget,
+  scope: StatedScope | undefined,
+  seriesOfSender: (sender: string) => Series[],
+): MailFacts[] {
+  const { version, total } = series.first.seriesPart;
+  if (typeof scope !== 'object' || 'except' in scope || !isWholeSeries(scope) || scope.total) return [];
+  if (series.positions.size > 1 || (version ?? 1) === 1 || (total ?? 1) === 1) return [];
+  const [followed, rival] = seriesOfSender(series.sender).filter(({ first, missing }) => {
+    const gap = (series.first.date ?? 0) - (first.date ?? 0);
+    const isAlike = first.seriesPart.version === version && first.seriesPart.total === total;
+    return isAlike && gap > 0 && gap <= FOLLOW_UP_WINDOW_MS && missing.length === 0;
+  });
+  return followed && !rival ? [...followed.positions.values()] : [];
 }

@@ -1,8 +1,10 @@
+import { group } from 'd3-array';
 import { identityOf, isSamePerson } from '../mail/person.ts';
 import { Aliases } from './aliases.ts';
 import { byDate, originOf, type MailFacts, type ReviewTrailer } from './mail-facts.ts';
-import { mailsReviewed } from './review-reach.ts';
+import { mailsOfSeriesFollowed, mailsReviewed } from './review-reach.ts';
 import { findReviewTargets, type ReviewTarget, type SeriesOf } from './review-targets.ts';
+import type { Series } from './series.ts';
 import type { ThreadNode } from './threads.ts';
 import { MAX_REVIEWS } from './thresholds.ts';
 import type { Claim } from './ties.ts';
@@ -71,6 +73,11 @@ export function collectReviews(
 ): Map<MailFacts, Review[]> {
   const targetOf = findReviewTargets(nodes, seriesOf);
   const replies = nodes.filter(({ mail }) => mail.reviews && !seriesOf(mail));
+  let bySender: Map<string, Series[]> | undefined;
+  const seriesOfSender = (sender: string) => {
+    bySender ??= group(new Set(nodes.flatMap(({ mail }) => seriesOf(mail) ?? [])), (series) => series.sender);
+    return bySender.get(sender) ?? [];
+  };
   const claims = new Map<string, number>();
   /** Returns how many claims the same sender has made there before. */
   const countClaim = ({ claim }: Review, { series, patch }: ReviewTarget) => {
@@ -91,6 +98,7 @@ export function collectReviews(
           const review = toReview(trailer, node.mail, target.series.key, aliases);
           const mails = mailsReviewed(node.mail, target, statedScope);
           if (!mails) review.scope = 'unclear';
+          mails?.push(...mailsOfSeriesFollowed(target, statedScope, seriesOfSender));
           return { review, mails: mails ?? [target.series.key], earlier: countClaim(review, target) };
         });
     });

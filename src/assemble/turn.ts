@@ -1,6 +1,15 @@
 // Whose turn it is in an open series. docs/queue.md gives the rules in words.
 import { greatest, group } from 'd3-array';
 import type { Intent } from './reply-intent.ts';
+import {
+  findEnds,
+  isApplied,
+  isWithdrawal,
+  SAID_APPLIED,
+  SAID_NEEDLESS,
+  SAID_WITHDRAWN,
+  type Reply,
+} from './said-finished.ts';
 
 export type Party = 'review' | 'author' | 'maintainer';
 
@@ -15,14 +24,6 @@ export interface Turn extends Moment {
   reason: string;
 }
 
-export interface Reply extends Moment {
-  /** The Message-ID of the open patch that it is about, or null if it is about the whole series. */
-  about: string | null;
-  /** Whether it comes from the series' sender, or from the author of one of its patches. */
-  isByAuthor: boolean;
-  intent: Intent;
-}
-
 export interface OpenPatch {
   sent: Moment;
   changesRequested: Moment | undefined;
@@ -30,6 +31,10 @@ export interface OpenPatch {
   failedCheck: (Moment & { context: string }) | undefined;
   /** The first Reviewed-by or Acked-by from someone other than its author. */
   approval: Moment | undefined;
+  /** Those who write no Signed-off-by write no Reviewed-by either, and approve in plain words. */
+  isUnsigned: boolean;
+  /** Whether it asks only for comments. */
+  isRfc: boolean;
 }
 
 export interface OpenSeries {
@@ -46,12 +51,7 @@ export interface OpenSeries {
 }
 
 export const PARTS_MISSING = 'parts of the series are missing';
-const SAID_APPLIED = 'a reply says that it was applied, but no commit shows it';
-const SAID_WITHDRAWN = 'the author withdrew it';
-const SAID_NEEDLESS = 'a reply says that it is not needed';
-/** A series that waits for one of these reasons has most likely ended, though no fact shows that. */
-export const SAID_FINISHED = [SAID_APPLIED, SAID_WITHDRAWN, SAID_NEEDLESS];
-const PROMISED = 'the author announced a new version or withdrew this one';
+const PROMISED = 'the author announced a new version or withdrew a part of this one';
 
 function inOrder(a: Moment, b: Moment): number {
   return a.date - b.date || Number(a.source > b.source) - Number(a.source < b.source);
@@ -72,24 +72,34 @@ function turn(on: Party, reason: string, moment: Moment | undefined): Turn | und
   return moment && { on, reason, date: moment.date, source: moment.source };
 }
 
+const ASIDES: Intent[] = ['ping', 'acknowledgement', 'automatic', 'unrelated'];
+
 function isAside({ intent }: Reply): boolean {
-  return intent === 'ping' || intent === 'automatic';
+  return ASIDES.includes(intent);
 }
 
-function isAgreement({ intent }: Reply): boolean {
-  return intent === 'approval' || intent === 'applied';
+function isAgreement(reply: Reply): boolean {
+  return ['approval', 'ok', 'go-ahead'].includes(reply.intent) || isApplied(reply);
 }
 
-/** A "+1" repeats the last thing that a reviewer said about the same patch. With nothing before it, it approves. */
-function resolveSeconding(replies: Reply[]): Reply[] {
-  const lastSaid = new Map<Reply['about'], Reply>();
-  return replies.toSorted(inOrder).map((reply) => {
-    if (reply.intent !== 'seconding') {
-      if (!reply.isByAuthor && !isAside(reply)) lastSaid.set(reply.about, reply);
-      return reply;
-    }
-    const seconded = lastSaid.get(reply.about);
-    return { ...reply, intent: seconded && !isAgreement(seconded) ? 'concession' : 'approval' };
+const isPromise = (reply: Reply) => reply.intent === 'promise' || isWithdrawal(reply);
+
+/**
+ * Puts replies in order, and reads those that mean whatever they answer. A "+1" repeats the last thing that a reviewer
+ * said about the same patch, or else approves. An "ok" to the author's promise approves only the promise.
+ */
+function inContext(replies: Reply[]): Reply[] {
+  const lastOfReviewers = new Map<Reply['about'], Reply>();
+  const lastOfAll = new Map<Reply['about'], Reply>();
+  return replies.toSorted(inOrder).map((reply): Reply => {
+    const [seconded, previous] = [lastOfReviewers.get(reply.about), lastOfAll.get(reply.about)];
+    if (reply.intent === 'seconding')
+      return { ...reply, intent: seconded && !isAgreement(seconded) ? 'concession' : 'ok' };
+    if (reply.intent === 'ok' && !reply.isByAuthor && previous?.isByAuthor && isPromise(previous))
+      return { ...reply, intent: 'acknowledgement' };
+    if (!isAside(reply)) lastOfAll.set(reply.about, reply);
+    if (!isAside(reply) && !reply.isByAuthor) lastOfReviewers.set(reply.about, reply);
+    return reply;
   });
 }
 
@@ -104,18 +114,19 @@ function unansweredRemark(sinceAuthor: Reply[]): Reply | undefined {
 
 /** What the author has promised or conceded stays owed, until someone else approves or the author pings. */
 function owedByAuthor({ replies, sent }: OpenSeries): Turn | undefined {
-  const byOthers = replies.filter(({ isByAuthor, intent }) => !isByAuthor && intent !== 'automatic');
+  const byOthers = replies.filter((reply) => !reply.isByAuthor && !isAside(reply));
   const byAuthor = replies.filter(({ isByAuthor, date }) => isByAuthor && date > sent.date);
   const release = latest([
     ...byOthers.filter(isAgreement),
     ...byAuthor.filter(({ intent }) => intent === 'ping'),
   ]);
   const standing = byAuthor.filter((reply) => !release || inOrder(reply, release) > 0);
-  const lastWord = latest(standing);
+  const lastWord = latest(standing.filter((reply) => !isAside(reply)));
   const answered = lastWord && latest(byOthers.filter((reply) => inOrder(reply, lastWord) < 0));
-  const concedes = answered && !isAgreement(answered) && ['concession', 'approval'].includes(lastWord.intent);
+  const concedes =
+    answered && !isAgreement(answered) && ['concession', 'approval', 'ok'].includes(lastWord.intent);
   return (
-    turn('author', PROMISED, latest(standing.filter(({ intent }) => intent === 'promise'))) ??
+    turn('author', PROMISED, latest(standing.filter(isPromise))) ??
     turn('author', 'the author agreed with a remark', concedes ? lastWord : undefined)
   );
 }
@@ -123,7 +134,6 @@ function owedByAuthor({ replies, sent }: OpenSeries): Turn | undefined {
 function blockedByFact({ patches, isComplete, sent, conflict }: OpenSeries): Turn | undefined {
   const check = earliest(patches.map(({ failedCheck }) => failedCheck));
   return (
-    turn('author', 'changes were requested', earliest(patches.map((patch) => patch.changesRequested))) ??
     turn('author', 'a patch has a Nacked-by', earliest(patches.map(({ nack }) => nack))) ??
     turn('author', `the check "${check?.context}" failed`, check) ??
     turn('author', `it no longer applies: commit ${conflict?.commit} changed ${conflict?.file}`, conflict) ??
@@ -131,8 +141,31 @@ function blockedByFact({ patches, isComplete, sent, conflict }: OpenSeries): Tur
   );
 }
 
-export function whoseTurn(open: OpenSeries): Turn {
-  const series = { ...open, replies: resolveSeconding(open.replies) };
+/** The approval of each patch, unless a reviewer has had doubts since and nobody has approved again. */
+function standingApprovals({ patches, replies }: OpenSeries): (Moment | undefined)[] {
+  const byOthers = group(
+    replies.filter((reply) => !reply.isByAuthor && !isAside(reply)),
+    ({ about }) => about,
+  );
+  const summarise = (said: Reply[] = []) => ({
+    last: said.at(-1),
+    goAhead: said.findLast(({ intent }) => intent === 'go-ahead'),
+    ok: said.findLast(({ intent }) => intent === 'ok'),
+  });
+  const ofSeries = summarise(byOthers.get(null));
+  return patches.map(({ sent, approval, isUnsigned, isRfc }) => {
+    const own = summarise(byOthers.get(sent.source));
+    const last = latest([own.last, ofSeries.last]);
+    const goAhead = latest([own.goAhead, ofSeries.goAhead]);
+    const given = isRfc
+      ? goAhead
+      : (approval ?? goAhead ?? (isUnsigned ? latest([own.ok, ofSeries.ok]) : undefined));
+    // A review under one patch can be for all of them.
+    return given && last && !isAgreement(last) && last.date > given.date ? undefined : given;
+  });
+}
+
+function turnInDiscussion(series: OpenSeries): Turn {
   const { sent, patches, landings } = series;
   const replies = series.replies.filter((reply) => !isAside(reply));
   const authorReply = latest(replies.filter(({ isByAuthor, date }) => isByAuthor && date > sent.date));
@@ -141,13 +174,12 @@ export function whoseTurn(open: OpenSeries): Turn {
     authorReply ? inOrder(reply, authorReply) > 0 : reply.about !== null || reply.date >= sent.date;
   const sinceAuthor = replies.filter((reply) => !reply.isByAuthor && isSinceAuthor(reply));
   const lastWord = latest([authorReply, ...sinceAuthor]);
-  const saidApplied = lastWord?.intent === 'applied' && (lastWord.about === null || patches.length === 1);
   const landing = landings.length >= patches.length ? latest(landings) : undefined;
-  const approvals = patches.map(({ approval }) => approval);
+  const approvals = standingApprovals(series);
+  const isApprovedRfc = patches.every(({ approval }) => approval) && patches.some(({ isRfc }) => isRfc);
 
   return (
     blockedByFact(series) ??
-    turn('maintainer', SAID_APPLIED, saidApplied ? lastWord : undefined) ??
     turn('author', 'a reply has had no answer', unansweredRemark(sinceAuthor)) ??
     owedByAuthor(series) ??
     turn(
@@ -160,10 +192,42 @@ export function whoseTurn(open: OpenSeries): Turn {
       'every open patch is reviewed',
       approvals.every(Boolean) ? latest([...approvals, authorReply]) : undefined,
     ) ??
+    turn(
+      'author',
+      'it is reviewed, but was sent only for comments',
+      isApprovedRfc && lastWord !== authorReply ? lastWord : undefined,
+    ) ??
     turn('review', 'the author has the last word', lastWord === authorReply ? authorReply : undefined) ?? {
       ...(authorReply ? { date: authorReply.date, source: authorReply.source } : sent),
       on: 'review',
       reason: lastWord ? 'a patch still needs a Reviewed-by or Acked-by' : 'nobody has answered',
     }
+  );
+}
+
+function saidFinished(end: Reply | undefined): Turn | undefined {
+  if (end && isApplied(end)) return turn('maintainer', SAID_APPLIED, end);
+  return turn('author', end?.isByAuthor ? SAID_WITHDRAWN : SAID_NEEDLESS, end);
+}
+
+export function whoseTurn(open: OpenSeries): Turn {
+  const replies = inContext(open.replies);
+  const endOf = findEnds(
+    replies,
+    open.patches.map(({ sent }) => sent.source),
+  );
+  const ends = open.patches.map(({ sent }) => endOf(sent.source));
+  const isLeft = (patch: string | null) => {
+    const end = patch === null ? undefined : endOf(patch);
+    return !end || !isApplied(end);
+  };
+  return (
+    turn('author', 'changes were requested', earliest(open.patches.map((patch) => patch.changesRequested))) ??
+    saidFinished(ends.every(Boolean) ? latest(ends) : undefined) ??
+    turnInDiscussion({
+      ...open,
+      patches: open.patches.filter(({ sent }) => isLeft(sent.source)),
+      replies: replies.filter(({ about }) => isLeft(about)),
+    })
   );
 }

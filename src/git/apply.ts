@@ -161,6 +161,20 @@ export class Scratch {
     }
   }
 
+  /** Whether the changes from the second blob to each of the others merge without a conflict. */
+  async mergeBlobs(...blobs: [ours: string, base: string, theirs: string]): Promise<boolean> {
+    try {
+      const files: string[] = [];
+      for (const blob of blobs)
+        files.push((await this.git(['unpack-file', blob], { env: ALLOCATION_LIMIT })).trim());
+      await this.git(['merge-file', '--quiet', ...files]);
+      return true;
+    } catch (error) {
+      refusalOf(error);
+      return false;
+    }
+  }
+
   /** The id of the tree once every diff has applied, for `repository.listFiles` and `repository.readObjects`. */
   async writeTree(): Promise<string> {
     return (await this.write(['write-tree', '--missing-ok'])).trim();

@@ -1,3 +1,4 @@
+import { isBounce } from '../mail/bounce.ts';
 import { PAGE_TEXT_FIELD } from '../mail/header.ts';
 import { readMail, type Mail } from '../mail/mail.ts';
 import { repeatsNotification } from '../mail/notification.ts';
@@ -131,7 +132,7 @@ export function analyseSections(mail: Mail, sections: Section[]): Analysis {
   const subject = unnumbered(subjectOf(mail, sections));
   // A notification cites a patch's subject, but never has a diff.
   const isNotification = sections.every(({ files }) => files.length === 0) && repeatsNotification(mail);
-  if (mail.isDigest || isNotification)
+  if (mail.isDigest || isNotification || isBounce(mail))
     return { mail, subject, kind: 'other', sections, trailers: [], patch: null, pull: null, isNotification };
   const isReply = isReplyMail(mail, subject, sections);
   const read = readPatch(mail, { ...subject, isReply }, sections);

@@ -27,6 +27,8 @@ const EXCEPT =
   /\b(?:except(?:ing)?|excluding|but not|not(?= for)|apart from|aside from|other than|besides|minus|save|with the exception of|(?<=\b(?:all|patches|everything) )but)(?: for)? /g;
 const NAMES_PATCHES =
   /\b(?:patch(?:es)?|commits?) ?#?\d|\b\d+\/\d+\b|#\d\b|\b(?:first|second|third|last|previous|next|following|remaining|other|some) (?:\w+ )?(?:patch(?:es)?|commits?)\b/;
+const REST_OF_SERIES =
+  /(?:^|[,;:(] ?|\b(?:for|but|and|otherwise) )(?:all )?(?:the )?(?:rest of (?:the|this|your) (?:patch[- ]?set|(?:patch[- ]?)?series|set|patches)|(?:other|remaining) patches(?: (?:in|of) (?:the|this) (?:patch[- ]?set|series|set))?)/;
 const IS_REMARK = /\b(?:nits?|nit-?picks?|typos?|comments?|issues?|remarks?|suggestions?|notes?|minor)\b/;
 const IDIOM =
   /^(?:me|it|us|you|now|sure|what|the record|example|instance|reference|completeness|an?|v\d+|next|-?rc)\b/;
@@ -115,9 +117,20 @@ function takeExceptions(sentence: string): { except: Range[] | 'unclear'; remain
   return { except, remainder: remainder.replace(/ +/g, ' ').trim() };
 }
 
+/** Reads "the rest of the series looks good", which leaves out the patch that is answered. */
+function readRest(sentence: string, introducesTrailer: boolean): StatedScope | undefined {
+  const found = REST_OF_SERIES.exec(sentence);
+  if (!found || NAMES_PATCHES.test(sentence.replace(found[0], ''))) return undefined;
+  const rest = sentence.slice(found.index + found[0].length);
+  const isScope = APPROVAL.test(rest) || (introducesTrailer && SELECTION_END.test(rest));
+  return isScope ? { ranges: [ALL_PATCHES], except: [['this', 'this']] } : undefined;
+}
+
 /** Reads the scope in the words around a trailer. Returns undefined if they state none. */
 export function readScope(words: string, introducesTrailer: boolean): StatedScope | undefined {
   const { except, remainder } = takeExceptions(words.toLowerCase().replace(/\s+/g, ' ').trim());
+  const ofRest = except.length === 0 ? readRest(remainder, introducesTrailer) : undefined;
+  if (ofRest) return ofRest;
   const byFor = readFor(remainder, introducesTrailer);
   const scope = byFor === 'part' || !byFor ? (readSubject(remainder, introducesTrailer) ?? byFor) : byFor;
   if (except === 'unclear') return scope === undefined || scope === 'part' ? 'part' : 'unclear';

@@ -76,6 +76,24 @@ test('a live series gets its base, conflicts when the branch moves, and applies 
   expect(await eventsOf('series.base_found')).toHaveLength(1);
 });
 
+test('a conflict that a three-way merge resolves does not move the turn', async () => {
+  const lines = (changes = {}) => ({
+    'list.c': Array.from({ length: 9 }, (_, at) => `int ${changes[at] ?? `n${at}`};\n`).join(''),
+  });
+  project.repo.commit('Add a list', lines(), BEFORE);
+  await project.add([post('tx', project.diffOf(lines({ 2: 'mine' })))]);
+  project.repo.commit('list: rename a neighbour', lines({ 5: 'theirs' }), OTHER);
+  await settle();
+  expect(await stored('tx')).toMatchObject({
+    applies: false,
+    conflict: { merges: true },
+    waiting: { on: 'review' },
+  });
+  project.repo.commit('list: rename the next one', lines({ 3: 'next', 5: 'theirs' }), OTHER);
+  await settle();
+  expect((await stored('tx')).waiting.on).toBe('author');
+});
+
 test('old mail and a first sync log no events, and unlinking takes the conflict back', async () => {
   await project.add([project.patch('tx', 'port: count', CHANGE)]);
   project.repo.commit('port: trace', RIVAL, OTHER);

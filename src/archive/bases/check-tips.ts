@@ -69,6 +69,7 @@ export async function checkTips(
       date: new Date(committed).toISOString(),
       ref: link.ref,
       patch: owner?.message_id ?? '',
+      ...((await branch.merges(start, stack)) && { merges: true as const }),
     };
     return { applies: false, conflict };
   }

@@ -1,5 +1,6 @@
 import { UNTHREADED_WINDOW_MS } from '../../assemble/group-series.ts';
 import { senderOf, type MailFacts } from '../../assemble/mail-facts.ts';
+import { FOLLOW_UP_WINDOW_MS } from '../../assemble/review-reach.ts';
 import { missingAncestors } from '../../assemble/threads.ts';
 import { group } from 'd3-array';
 import { findByMessageIds, loadMails, loadRows, type IndexedMail } from '../../store/index/messages.ts';
@@ -15,18 +16,20 @@ function timeSpansOf(mails: MailFacts[]): SeriesTimeSpan[] {
   const spans = mails.flatMap((mail) => {
     const { date, seriesPart } = mail;
     if (!seriesPart?.total || date === null) return [];
+    const mayBeFollowed = seriesPart.total > 1 && (seriesPart.version ?? 1) > 1;
+    const window = mayBeFollowed ? FOLLOW_UP_WINDOW_MS : UNTHREADED_WINDOW_MS;
     return {
       sender: senderOf(mail),
       total: seriesPart.total,
-      from: date - UNTHREADED_WINDOW_MS,
-      to: date + UNTHREADED_WINDOW_MS,
+      from: date - window,
+      to: date + window,
     };
   });
   const merged: SeriesTimeSpan[] = [];
   for (const ofSender of group(spans, ({ sender, total }) => `${total} ${sender}`).values()) {
     let open: SeriesTimeSpan | undefined;
     for (const span of ofSender.sort((a, b) => a.from - b.from)) {
-      if (open && span.from <= open.to) open.to = span.to;
+      if (open && span.from <= open.to) open.to = Math.max(open.to, span.to);
       else merged.push((open = span));
     }
   }

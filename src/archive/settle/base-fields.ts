@@ -24,6 +24,8 @@ export interface Conflict {
   ref: string;
   /** The Message-ID of the first patch that fails. */
   patch: string;
+  /** Present if a three-way merge resolves it, so that the author need do nothing. */
+  merges?: true;
 }
 
 export interface BaseFields {

@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { group, max } from 'd3-array';
 import type { Aliases } from '../../assemble/aliases.ts';
+import { branchOf, isSeriesMail, type MailFacts } from '../../assemble/mail-facts.ts';
+import { isApplied } from '../../assemble/said-finished.ts';
 import { earliest, latest, PARTS_MISSING, whoseTurn, type OpenSeries } from '../../assemble/turn.ts';
 import { loadBases } from '../../store/bases/bases.ts';
+import { loadFacts } from '../../store/index/messages.ts';
 import { filterComplete } from '../../store/index/series.ts';
 import { APPROVALS } from '../../store/read/credits.ts';
 import type { Database, SeriesStatusRow } from '../../store/schema.ts';
@@ -41,7 +44,9 @@ async function loadReplies(db: Database, members: Member[], aliases: Aliases) {
   );
   const openSeries = new Set(open.map(({ series }) => series ?? 0));
   const discussed = new Set(members.flatMap(({ row }) => (openSeries.has(row.series ?? 0) ? row.id : [])));
+  const approved = credits.flatMap(({ role, message }) => (APPROVALS.includes(role) ? message : []));
   return {
+    approved: await loadFacts(db, new Set(approved)),
     credits: group(credits, ({ message }) => message),
     checks: group(checks, ({ message_id }) => message_id),
     replies: group(replies, ({ about }) => about),
@@ -55,6 +60,12 @@ async function loadReplies(db: Database, members: Member[], aliases: Aliases) {
 }
 
 type Discussion = Awaited<ReturnType<typeof loadReplies>>;
+
+/** The trailers in a first version or in a backport were given elsewhere, or for another tree. */
+function mayCarryApprovals({ row }: Member, mail: MailFacts | undefined): boolean {
+  const isBackport = mail && isSeriesMail(mail) && (mail.seriesPart.isBackport ?? branchOf(mail) !== '');
+  return (row.version ?? 1) > 1 && !isBackport;
+}
 
 function describeOpenSeries(
   id: number,
@@ -84,24 +95,39 @@ function describeOpenSeries(
     );
     const isTakenBack = (nack: (typeof approvals)[number]) =>
       approvals.some((approval) => personOf(approval) === personOf(nack) && approval.date > nack.date);
+    const mail = discussion.approved.get(row.id);
     const failed = discussion.checks.get(row.message_id)?.find((check) => check.state === 'fail');
     return {
       sent: sentOf(patch),
       changesRequested: state === 'changes-requested' ? { date: time, source: row.message_id } : undefined,
       nack: earliest(creditsOf(patch).filter((each) => each.role === 'Nacked-by' && !isTakenBack(each))),
       failedCheck: failed && { date: failed.created, source: row.message_id, context: failed.context },
-      approval: earliest(approvals),
+      approval: earliest(
+        approvals.filter(({ source }) => source !== row.message_id || mayCarryApprovals(patch, mail)),
+      ),
+      isUnsigned: row.unsigned === 1,
+      isRfc: !!mail?.seriesPart?.prefixes.some((tag) => /^rf[ct]$/i.test(tag)),
     };
   });
   const replies = members.flatMap((member) =>
     (discussion.replies.get(member.row.id) ?? []).flatMap((reply) => {
       const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.position === 0];
-      if (standing === 'nobody' || (!isCover && !isOpenPatch(member))) return [];
+      // Whoever says that it was applied, it means the same.
+      if (standing === 'nobody' && !isApplied(reply)) return [];
+      if (!isCover && !isOpenPatch(member)) return [];
       const { source, date, intent } = reply;
       const isByAuthor = standing === 'author';
       return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
     }),
   );
+  const committed = members
+    .filter(({ row }) => isApplied(row))
+    .map((member) => ({
+      ...sentOf(member),
+      intent: member.row.intent,
+      isByAuthor: true,
+      about: member.row.position === 0 ? null : member.row.message_id,
+    }));
   return {
     sent: latest(members.filter(isCurrentPatch).map(sentOf)) ?? { date: 0, source: '' },
     isComplete: discussion.complete.has(id),
@@ -109,12 +135,12 @@ function describeOpenSeries(
     landings: members.flatMap(({ landing, row }) =>
       landing ? { date: landing.time, source: row.message_id } : [],
     ),
-    replies,
+    replies: [...committed, ...replies],
   };
 }
 
 function withConflict(series: OpenSeries, conflict: Conflict | null): OpenSeries {
-  if (!conflict) return series;
+  if (!conflict || conflict.merges) return series;
   const { file, commit, patch: source } = conflict;
   // The author cannot have owed anything before the series was sent.
   const date = Math.max(Date.parse(conflict.date), series.sent.date);
@@ -133,7 +159,10 @@ function statusOf(
   const turn = members.some(isOpenPatch)
     ? whoseTurn(withConflict(describeOpenSeries(id, members, discussion, aliases), conflict))
     : null;
-  const mails = members.flatMap(({ row }) => [row, ...(discussion.replies.get(row.id) ?? [])]);
+  const mails = members.flatMap(({ row }) => [
+    row,
+    ...(discussion.replies.get(row.id) ?? []).filter(({ intent }) => intent !== 'unrelated'),
+  ]);
   return [
     {
       series: id,

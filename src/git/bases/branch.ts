@@ -97,6 +97,19 @@ export class Branch {
     return commits.map((_, at) => ids.slice(at * paths.length, (at + 1) * paths.length));
   }
 
+  /** Whether the diffs apply to `base`, and the result merges with the tip without a conflict. */
+  async merges(base: string, { diffs, paths }: Stack): Promise<boolean> {
+    if (paths.length > MAX_TRACED_PATHS || (await this.scratch.apply(base, diffs, paths))) return false;
+    // Stage 0 stands for the index, which now holds the result.
+    const [before = [], applied = [], atTip = []] = await this.blobsIn([base, ':0', this.tip], paths);
+    for (const at of paths.keys()) {
+      const [old = '', theirs = '', ours = ''] = [before[at], applied[at], atTip[at]];
+      if (ours === old || theirs === old || ours === theirs) continue;
+      if (!old || !ours || !theirs || !(await this.scratch.mergeBlobs(ours, old, theirs))) return false;
+    }
+    return true;
+  }
+
   /** Returns null if the diffs apply. They are not tried again on files that they have failed on. */
   async apply(commit: string, { diffs, paths }: Stack): Promise<ApplyFailure | null> {
     const stack = diffs.map(({ file }) => file).join();

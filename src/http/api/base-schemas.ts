@@ -23,6 +23,7 @@ const Conflict = Type.Object({
   date: text,
   ref: text,
   patch: Type.String({ description: 'The Message-ID of the first patch that fails' }),
+  merges: Type.Optional(Type.Literal(true, { description: 'Present if a three-way merge resolves it' })),
 });
 
 export const baseFields = {

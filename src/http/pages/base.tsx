@@ -39,7 +39,7 @@ export function BaseFields({ series: { base, applies, conflict }, links }: Props
             No. <a href={links.mail(conflict.patch)}>A patch</a> fails in <code>{conflict.file}</code> on{' '}
             {nameBranch(conflict.ref)} since commit <code>{shortCommitId(conflict.commit)}</code> (“
             {conflict.title}
-            ”) of <DateTime date={conflict.date} />.
+            ”) of <DateTime date={conflict.date} />.{conflict.merges && ' A three-way merge resolves that.'}
           </Field>
         )}
       </>

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
-import { SAID_FINISHED, type Party } from '../../assemble/turn.ts';
+import { SAID_FINISHED } from '../../assemble/said-finished.ts';
+import type { Party } from '../../assemble/turn.ts';
 import { partsOf, type Query } from '../../query/tree.ts';
 import type { IdRange, Store } from '../dialect/dialect.ts';
 import { textMatcher, toCondition } from './conditions.ts';

@@ -33,6 +33,8 @@ const STEPS = [
   addDiscussions,
   addProjects,
   sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
+  // Each conflict is checked again, and quietly, to learn whether a three-way merge resolves it.
+  sqlStep(() => [sql`update bases set due = 2, is_quiet = 1 where conflict is not null and due < 2`]),
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
