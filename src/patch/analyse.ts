@@ -137,7 +137,8 @@ export function analyseSections(mail: Mail, sections: Section[]): Analysis {
   const isReply = isReplyMail(mail, subject, sections);
   const read = readPatch(mail, { ...subject, isReply }, sections);
   const proposed = read && isWholeSeries ? { ...read, subject: unnumbered(read.subject) } : read;
-  const offer = isReply && proposed ? offerOf(sections, subject) : null;
+  const mayAnswer = isReply || (mail.references.length > 0 && mayHaveLostRe(mail));
+  const offer = mayAnswer && proposed ? offerOf(sections, subject) : null;
   const own = ownLines(sections, mail.from);
   const pull = isReply ? null : parsePullRequest(own.join('\n'));
 

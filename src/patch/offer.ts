@@ -22,14 +22,13 @@ const VERSION = '(?:v|version |take )(?:[2-9]|[1-9]\\d)(?![\\w]|\\.\\d)';
 const PRESENTED = "(?:here(?:'s| is| are| comes)|attach(?:ed|ing)?|enclosed|(?:below|this) is|PFA|PSA)";
 const ANNOUNCES_VERSION = new RegExp(
   [
-    `^(?:\\w+, )?(?:an? )?(?:${NEW_WORK}\\b|${VERSION}(?:[:.,]|$| with| changes))`,
+    `^(?:\\w+, )?(?:an? )?(?:${NEW_WORK}|${VERSION})(?:[:.,!]|$| [(-]| (?:with|that|which|of|for|to|against|after|based|\\w+ing)\\b)`,
     `\\b${PRESENTED},?(?: (?:is|are|please|find|an?|the|my|patch|set|of))* (?:${NEW_WORK}|${NEW} one|${VERSION})\\b`,
-    `\\b${NEW_WORK}\\b.{0,40}\\b(?:attached|enclosed|below|follows)\\b`,
-    `\\b${VERSION}(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows)\\b`,
+    `\\b(?:${NEW_WORK}|${VERSION})(?: of \\w+)?(?: patch(?:es)?)?(?: is| are)? (?:attached|enclosed|below|follows|inline|here)\\b`,
     '\\bin the attached (?:version|revision)\\b',
     '\\b(?:patch|diff) (?:is |has been )?(?:updated|revised|rebased)\\b',
     "\\bI(?:'ve| have)? (?:updated|revised|rebased|reworked) (?:the|my) (?:patch|diff)\\b",
-    '^rebased\\b',
+    '^(?:rebased\\b|changes (?:in|since|from) v\\d+:)',
   ].join('|'),
   'i',
 );
@@ -37,15 +36,20 @@ const ANNOUNCES_VERSION = new RegExp(
 const IS_ELSEWHERE =
   /\b(?:will|would|shall|should I|going to|before|could|can you|your (?:\w+ )?(?:patch|diff|version|v\d))|'(?:ll|d)\b/i;
 const ASKS_APPROVAL =
-  /^(?:(?:still|is (?:this|it)) (?=ok\w* (?:for|to)))?(?:ok(?:ay)?s?)(?: (?:for|to) (?!you)[\w ./-]{1,40})?\?$/i;
+  /(?:^|, |\bstill )ok(?:ay)?s?\?$|\bok(?:ay)? (?:for (?!you)|to (?:commit|push|apply|install|merge|backport|check|go))[\w ./-]{0,40}\?$/i;
+/** Only an author answers a review. */
+const ANSWERS_REVIEW =
+  /^(?:\w+, )?(?:all )?(?:fixed|done|addressed)\b|\bthanks? (?:\w+ ){0,2}for (?:the |your )?review/i;
+/** GNU projects ask for such an entry where others ask for a sign-off. */
+const CHANGELOG_ENTRY = /^\s+\* [\w./+-]+(?: \(.*\))?: \S/;
 const PRESENTS_FIX =
   /\b(?:attach(?:ed|ing)|here(?:'s| is)) (?:is )?(?:an? |the |my )?(?:\w+ )?(?:patch|fix)\b|\b(?:patch|fix)\b.{0,15}\battached\b|\b(?:attached|(?:patch|diff) below) (?:\w+ )?fixes\b/i;
 
 /** The diff goes with a patch, or is in the tree already. */
 const IS_ADDITION =
-  /\bafter applying\b|(?<!rebased?\b.{0,20})\bon top\b(?! of (?:the )?(?:current |latest )?(?:master|main|trunk|head)\b)|\b(?:incremental|interdiff|fix-?up|delta (?:patch|diff)|(?:diff|delta|changes?) (?:against|from|to) v\d+:$|squash (?:this|it|in)|fold (?:this|it|in)|be (?:squashed|folded))|\b(?:I|I've|I have|and) (?:pushed|committed|merged|installed)\b/i;
+  /\bafter applying\b|(?<!rebased?\b.{0,20})\bon top\b(?! of (?:the )?(?:current |latest )?(?:master|main|trunk|head)\b)|\b(?:incremental|interdiff|fix-?up|delta (?:patch|diff)|(?:diff|delta) (?:against|from|to) v\d|in addition(?: to (?:the|my) (?:\w+ )?(?:patch|diff)|(?<=\w in addition)[,.:])|additional (?:patch|diff|hunk)|squash (?:this|it|in)|fold (?:this|it|in)|be (?:squashed|folded))|\b(?:I|I've|I have|and) (?:pushed|committed|merged|installed)\b/i;
 const IS_TENTATIVE =
-  /\b(?:something (?:like|along)|(?:how|what) about|untested|not (?:even )?(?:tested|compiled)|I(?:'d| would)? (?:suggest|prefer)|(?:my|some|few) (?:\w+ )?(?:suggestions|tweaks|edits|nits)|(?:you|please) (?:\w+ )?(?:try|test)|try (?:this|the)|for (?:debugging|testing|reference)|debug(?:ging)? patch|reproducer|as a proper patch|possible (?:patch|fix))\b|#syz /i;
+  /\b(?:something (?:like|along)|(?:how|what) about|untested|not (?:even )?(?:tested|compiled)|I(?:'d| would)? (?:suggest|prefer)|(?:my|some|few) (?:\w+ )?(?:suggestions|tweaks|edits|nits)|(?:you|please) (?:\w+ )?(?:try|test)|try (?:this|the)|for (?:debugging|testing|reference)|debug(?:ging)? patch|reproducer|as a proper patch|possible (?:patch|fix)|(?:for|to|in) your (?:patch|diff))\b|#syz /i;
 const NAMED_AS_ADDITION = /^(?:fixup|squash|amend)!|(?:^|[-_.])(?:fixups?|delta|incremental|interdiff)[-_.]/i;
 const NAMED_AS_VERSION = /[-_.]v(?:[2-9]|[1-9]\d)\.(?:patch|diff)/i;
 
@@ -58,6 +62,14 @@ function sentencesOf([body]: Section[]): string[] {
     .replaceAll('’', "'")
     .split(SENTENCE_BREAK)
     .map((sentence) => sentence.replaceAll('\n', ' '));
+}
+
+function hasChangeLog({ lines, files }: Section): boolean {
+  const before = lines.slice(0, files[0]?.start);
+  return (
+    before.some((line) => /^[\w./+-]*(?:ChangeLog:?|\/)$|^\d{4}-\d\d-\d\d {2}\S/.test(line)) &&
+    before.some((line) => CHANGELOG_ENTRY.test(line))
+  );
 }
 
 /** What a reply with a diff offers, or null for a suggestion, a fix-up or an experiment. */
@@ -77,10 +89,11 @@ export function offerOf(sections: Section[], mailSubject: Subject): Offer | null
   const announces = (sentence: string) =>
     ANNOUNCES_VERSION.test(sentence) && !IS_ELSEWHERE.test(sentence) && !IS_TENTATIVE.test(sentence);
   if (sentences.some(announces) || (own?.version ?? 1) > 1) return 'version';
+  if (hasChangeLog(first)) return 'patch';
   if (says(IS_TENTATIVE)) return null;
   if (NAMED_AS_VERSION.test(name) || /^v(?!1\D)\d+[-_]/.test(name)) return 'version';
-  // Under a patch, "here is a fix" is a fix for that patch.
-  return own?.isTagged || says(ASKS_APPROVAL) || (!mailSubject.isTagged && says(PRESENTS_FIX))
-    ? 'patch'
-    : null;
+  // Under a patch, "here is a fix" is a fix for that patch, and a diff within an answer shows one change.
+  const isPresented =
+    (!mailSubject.isTagged && says(PRESENTS_FIX)) || (isAttachment(first.part) && says(ANSWERS_REVIEW));
+  return own?.isTagged || says(ASKS_APPROVAL) || isPresented ? 'patch' : null;
 }

@@ -29,6 +29,9 @@ describe('a diff in a reply, without a sign-off', () => {
     'v3: use a constant.',
     'The patch is updated below.',
     'Done. OK for trunk?',
+    'Regtested on x86_64, ok for trunk?',
+    'Changes in v2:\n- use a constant',
+    'How about this?\n\nChangeLog:\n\n\t* src/ring.c (slots): Raise.',
   ])('is a patch under "%s"', async (text) => {
     expect(await kindOf(inline(text))).toBe('patch');
   });
@@ -44,6 +47,11 @@ describe('a diff in a reply, without a sign-off', () => {
     'Your updated patch needs this:',
     'Here is the new version that I pushed.',
     'The final diff is below.',
+    'Diff from v2 below.',
+    'Does it look OK to both of you?',
+    'Updated patch looks good. One nit:',
+    'The new version breaks the build, see below.',
+    'This is needed in addition, ok?',
     'Another patch I had in mind fills the ring.',
     'Is this ok for you?',
     'Sorry.\n\nFrom: Ada\nTo: dev\nSubject: [PATCH v2] ring: more slots',
@@ -59,6 +67,8 @@ describe('a diff in a reply, without a sign-off', () => {
     ['patch', 'How about this?', 'v2-0001-Grow.patch', formatted('[PATCH v2] Grow', slots(8))],
     ['patch', 'Thanks.', 'ring-v2.diff', slots(8)],
     ['patch', 'The attached patch fixes it.', 'ring.diff', slots(8)],
+    ['patch', 'Thanks for the review. Fixed.', 'ring.diff', slots(8)],
+    ['reply', 'Here is a fix for your patch.', 'ring.diff', slots(8)],
     ['reply', 'Can you try the attached patch?', 'ring.diff', slots(8)],
     ['reply', 'I suggest something like this.', '0001-Grow.patch', formatted('[PATCH] Grow', slots(8))],
     ['reply', 'Oops.', '0001-fixup-Grow.patch', formatted('[PATCH] fixup! Grow', slots(8))],
@@ -85,6 +95,15 @@ describe('a new version in a reply', () => {
     ]);
     expect(q.revises).toMatchObject({ p: { patches: null } });
     expect(s.revises).toMatchObject({ p: { patches: null }, q: { patches: null } });
+  });
+
+  test('is one also where the archive dropped "Re:"', async () => {
+    const from = 'ada at example.org (Ada Lovelace)';
+    const { q } = await assembled([
+      note('p', RING, { from, body: slots(8) }),
+      note('q', RING, { from, under: 'p', at: DAY, body: `Updated diff.\n\n${REWRITE}` }),
+    ]);
+    expect(q.revises).toMatchObject({ p: { patches: null } });
   });
 
   test("takes its version from the file's name", async () => {
