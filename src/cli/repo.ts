@@ -8,9 +8,11 @@ import {
   removeRepository,
   type NewRepository,
 } from '../archive/repositories/repositories.ts';
+import { suggestBranches, type BranchSuggestion } from '../archive/repositories/suggest-branches.ts';
 import { syncRepository } from '../archive/repositories/sync.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { GitError } from '../git/process.ts';
+import { shellWord } from '../mail/reply.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { loadFollows } from '../store/ingest/sources.ts';
 import { loadListNames } from '../store/read/lists.ts';
@@ -49,24 +51,36 @@ export async function add(path: string, options: Omit<NewRepository, 'path'> & O
   });
 }
 
+async function printSuggestions(link: { list: string; path: string; suggestions: BranchSuggestion[] }) {
+  for (const { ref, series } of link.suggestions)
+    await printLines(
+      `The branch ${ref} holds ${series} open series. If what it holds is finished, link it:`,
+      `  patchtrail repo add --list ${shellWord(link.list)} --ref ${shellWord(ref)} ${shellWord(link.path)}`,
+    );
+}
+
 export async function list(output: Output): Promise<void> {
-  await printItems(
-    await withExistingStore((store) => listWithMirrors(store)),
-    output,
-    'No repository is linked.',
-    (each) => ({
-      ID: each.id,
-      LIST: each.list,
-      PATH: each.path,
-      REF: each.ref,
-      COMMITS: each.commits,
-      MATCHED: each.matched,
-      SKIPPED: each.skipped,
-      MIRROR: each.mirror && formatMegabytes(each.mirror.bytes),
-      'LAST SYNC': each.lastSync,
-      ERROR: each.error,
-    }),
+  const repositories = await withExistingStore(async (store) =>
+    Promise.all(
+      (await listWithMirrors(store)).map(async (each) => ({
+        ...each,
+        suggestions: await suggestBranches(store.read, each.id),
+      })),
+    ),
   );
+  await printItems(repositories, output, 'No repository is linked.', (each) => ({
+    ID: each.id,
+    LIST: each.list,
+    PATH: each.path,
+    REF: each.ref,
+    COMMITS: each.commits,
+    MATCHED: each.matched,
+    SKIPPED: each.skipped,
+    MIRROR: each.mirror && formatMegabytes(each.mirror.bytes),
+    'LAST SYNC': each.lastSync,
+    ERROR: each.error,
+  }));
+  if (!output.json) for (const each of repositories) await printSuggestions(each);
 }
 
 export async function remove(id: number): Promise<void> {
@@ -94,12 +108,14 @@ async function syncOne(store: Store, id: number, signal: AbortSignal, { json }: 
   const repository = await describeRepository(store.read, await findRepository(store.read, id));
   const changes = `read ${formatCount(read, 'new commit')}${dropped > 0 ? ` and dropped ${dropped} that were rewritten` : ''}`;
   const skippedNote = repository.skipped > 0 ? `; ${repository.skipped} skipped for missing objects` : '';
+  const suggestions = await suggestBranches(store.read, id);
   await (json
-    ? printJson({ ...repository, read, dropped })
+    ? printJson({ ...repository, read, dropped, suggestions })
     : printLines(
         `${repository.path}: ${changes} in ${whole.seconds.toFixed(1)} s; ${repository.matched.toLocaleString('en')} of ${formatCount(repository.commits, 'commit')} came from ${repository.list}${skippedNote}`,
         await describeChange(store, on, before),
       ));
+  if (!json) await printSuggestions({ ...repository, suggestions });
   return read + dropped > 0;
 }
 

@@ -58,7 +58,7 @@ export function mailtoLink({ to, cc, subject, inReplyTo }: ReplyFields): string 
 }
 
 /** A backslash goes outside the quotes too, because fish reads it as an escape inside them. */
-function shellWord(text: string): string {
+export function shellWord(text: string): string {
   return /^[\w@.+=-]+$/.test(text) ? text : `'${text.replace(/['\\]/g, "'\\$&'")}'`;
 }
 
