@@ -15,7 +15,7 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{borrowed-names,checks,events,operations,queue,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail}',
+  'archive/{borrowed-names,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail}',
   'git/{corrections,foreign,landing,projects,queue}',
   'http/{api,lore,paging,patchwork}',
   'patchwork/{events,requests}',

@@ -1,4 +1,4 @@
-// Which patches and pull requests the reports of trusted senders close. docs/landing.md gives the rules in words.
+// Which patches and pull requests the reports of trusted senders close. docs/reports.md gives the rules in words.
 import { group, least } from 'd3-array';
 import { isSamePerson, type Person } from '../mail/person.ts';
 import { baseName } from '../patch/diff/paths.ts';
@@ -30,7 +30,7 @@ export interface Witness {
 
 const withoutScheme = (url: string) => url.replace(/^[\w+]+:\/\/|(?:\.git)?\/?$/g, '');
 
-/** The merge that a report confirms. It must answer this very request, and what it repeats must be the request's. */
+/** Whether a report confirms a merge. It must answer this very request, and what it repeats must be the request's. */
 export function confirms({ report, references }: MailFacts, { pull, messageId }: MailFacts): boolean {
   if (!report || !pull || references.at(-1) !== messageId) return false;
   if (!report.merge) return report.patches.some(({ title }) => normaliseTitle(title) === pull.title);

@@ -116,7 +116,7 @@ function toSeriesRecord(
     waiting: toWaiting(statuses.get(id)),
     delegate: commonDelegate(patches.length > 0 ? patches : [key]),
     lastActivity: toIso(statuses.get(id)?.last_activity || null),
-    landedCount: patches.filter(({ landed }) => landed.length > 0).length,
+    landedCount: patches.filter(({ landed, stateReason }) => landed.length > 0 || stateReason?.report).length,
     unclearReviews: (unclear.get(id) ?? []).map((review) => toReviewRecord(review, review.source_id)),
     tally,
     checkSummary: checkSummaryOf(id),

@@ -20,13 +20,16 @@ export function countPatches(db: Database, series: number[]) {
         eb.fn
           .countAll<number>()
           .filterWhere(
-            eb.exists(
-              eb
-                .selectFrom('matches')
-                .select('message')
-                .whereRef('message', '=', 'messages.id')
-                .where('landed', '=', 1),
-            ),
+            eb.or([
+              eb('state_reason', '=', 'reported'),
+              eb.exists(
+                eb
+                  .selectFrom('matches')
+                  .select('message')
+                  .whereRef('message', '=', 'messages.id')
+                  .where('landed', '=', 1),
+              ),
+            ]),
           )
           .as('landed'),
       ])

@@ -139,7 +139,10 @@ function flagCondition(flag: Flag): Condition {
         eb(
           'messages.series',
           'in',
-          eb.selectFrom('messages').select('series').where(notNullAnd('series', landedAs())),
+          eb
+            .selectFrom('messages')
+            .select('series')
+            .where(notNullAnd('series', eb.or([landedAs(), eb('messages.state_reason', '=', 'reported')]))),
         ),
       ]);
     case 'conflicting':
