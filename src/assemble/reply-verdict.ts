@@ -41,6 +41,8 @@ const WITHDRAWAL = new RegExp(
     `\\b(?:withdraw|reject|drop|abandon|ignor|disregard|discard|skip|forget(?: about)?|(?:don't|do not) (?:consider|merge|apply))(?:e|p?ing)? ${THE_WORK}\\b`,
     `\\b(?:withdraw(?:ing)?|rejecting|closing|please (?:ignore|disregard|discard)) (?:this|it)(?: one| myself)?(?:[.,!]|$)`,
     `\\b${THE_WORK} (?:can|should|has to|needs to) be (?:ignored|dropped|rejected|abandoned)`,
+    `\\bsorry (?:for|to) wast\\w+ (?:your|everyone's) time|\\bnot (?:\\w+ ){0,3}(?:proceed|pursue|continue)\\w* (?:\\w+ ){0,3}any ?more`,
+    `^(?:yes, )?(?:it|this)(?:'s| is) (?:not needed (?:now|any ?more)|no longer needed)`,
     `\\bwrong (?:mailing )?list\\b|\\bself[- ]?nac?k\\b`,
   ].join('|'),
   'i',
@@ -58,6 +60,12 @@ const NEEDLESS = new RegExp(
     `\\b(?:mark|sett?|clos)(?:ed|ing)? (?:\\w+ ){0,4}(?:as|to) \\W?(?:rejected|superseded)\\b`,
     `\\b(?:patch|patchset|series) is (?:no longer needed|not needed|obsolete|superseded)\\b`,
   ].join('|'),
+  'i',
+);
+
+/** A reviewer who asks this takes the answer for granted. */
+const SUGGESTS_END = new RegExp(
+  `\\b(?:should|shall|can) (?:we|I) (?:just )?(?:reject|close) (?:${THE_WORK}|this|it)\\?|\\b(?:merged|applied|fixed),? this (?:patch )?(?:should not be|is not|is no longer) needed`,
   'i',
 );
 
@@ -95,7 +103,7 @@ export function verdictOf(sentences: string[], text: string): Verdict | undefine
   if (applied) return applied;
   if (stating(REVERTED)) return 'reverted';
   const withdrawal = /n't (?:think|want)/.test(text) ? undefined : stating(WITHDRAWAL);
-  const isNeedless = !withdrawal && stating(NEEDLESS);
+  const isNeedless = !withdrawal && (stating(NEEDLESS) ?? SUGGESTS_END.test(text));
   if ((withdrawal || isNeedless) && !GOES_ON.test(text))
     return !withdrawal ? 'needless' : NAMES_SERIES.test(withdrawal) ? 'withdrawal-series' : 'withdrawal';
   const goAhead = stating(GO_AHEAD);

@@ -71,7 +71,8 @@ async function printByTurn(store: Store, scope: QueueOptions, folded?: 'silent' 
     return size > 0 ? ['', `== ${PARTY_HEADINGS[turn]}: ${words}`, ...lines] : [];
   });
   if (sections.length > 0) await printLines(...sections.slice(1));
-  else process.stderr.write(`No ${folded ? 'such ' : ''}series is waiting.\n`);
+  else if (folded ?? counts.finished === 0)
+    process.stderr.write(`No ${folded ? 'such ' : ''}series is waiting.\n`);
   warnOfMore(
     rows.length,
     sum(parts, (part) => counts[part]),
@@ -81,7 +82,9 @@ async function printByTurn(store: Store, scope: QueueOptions, folded?: 'silent' 
       `Silent series are still open, with ${describeSilence(overview)}; --silent shows them\n`,
     );
   if (!folded && counts.finished > 0)
-    process.stderr.write(`${figure(counts.finished)} more said to be finished; --finished shows them\n`);
+    process.stderr.write(
+      `${formatCount(counts.finished, 'open series is', 'open series are')} said to be finished; --finished shows them\n`,
+    );
 }
 
 async function inProject(store: Store, q: string, typed: string | undefined, list: string | undefined) {

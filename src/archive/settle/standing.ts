@@ -9,12 +9,12 @@ import { loadTies } from '../../store/index/ties.ts';
 import type { Database } from '../../store/schema.ts';
 import { group } from 'd3-array';
 
-interface Reply {
+export interface Reply {
   id: number;
   about: number | null;
 }
 
-interface Authors {
+export interface Authors {
   /** The keys of the series' senders and authors, as `Aliases.personOf` gives them. */
   people: Set<string>;
   named: Person[];
