@@ -57,7 +57,7 @@ test.each<any>([
     'maintainer',
   ],
   ['a reviewed RFC', signed('RFC'), [REVIEWED], 'author'],
-  ['tags in a first version', carrying('PATCH'), [], 'review'],
+  ['tags from before a discussion', carrying('PATCH v2'), ['Why?', ['Because.', ADA]], 'review'],
   ['tags in a backport', carrying('PATCH v2 4.19'), [], 'review'],
 ])('%s', async (_, sent, replies, expected) => {
   const mails = replies.map((each, at) => {

@@ -49,10 +49,9 @@ export async function loadReplies(db: Database, members: Member[], aliases: Alia
 
 export type Discussion = Awaited<ReturnType<typeof loadReplies>>;
 
-/** The trailers in a first version or in a backport were given elsewhere, or for another tree. */
-function mayCarryApprovals({ row }: Member, mail: MailFacts | undefined): boolean {
-  const isBackport = mail && isSeriesMail(mail) && (mail.seriesPart.isBackport ?? branchOf(mail) !== '');
-  return (row.version ?? 1) > 1 && !isBackport;
+/** The trailers that a backport carries were given for another tree. */
+function isBackport(mail: MailFacts | undefined): boolean {
+  return !!mail && isSeriesMail(mail) && (mail.seriesPart.isBackport ?? branchOf(mail) !== '');
 }
 
 export function describeOpenSeries(
@@ -90,9 +89,7 @@ export function describeOpenSeries(
       changesRequested: state === 'changes-requested' ? { date: time, source: row.message_id } : undefined,
       nack: earliest(creditsOf(patch).filter((each) => each.role === 'Nacked-by' && !isTakenBack(each))),
       failedCheck: failed && { date: failed.created, source: row.message_id, context: failed.context },
-      approval: earliest(
-        approvals.filter(({ source }) => source !== row.message_id || mayCarryApprovals(patch, mail)),
-      ),
+      approval: earliest(approvals.filter(({ source }) => source !== row.message_id || !isBackport(mail))),
       isUnsigned: row.unsigned === 1,
       isRfc: !!mail?.seriesPart?.prefixes.some((tag) => /^rf[ct]$/i.test(tag)),
     };
