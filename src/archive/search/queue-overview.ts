@@ -1,5 +1,6 @@
 // The queue as people see it: by whose turn it is, with the silent series and those that are said to be finished apart.
 import { descending } from 'd3-array';
+import { SAID_FINISHED } from '../../assemble/said-finished.ts';
 import type { Party } from '../../assemble/turn.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
 import { withKnownLists } from '../../query/tree.ts';
@@ -41,6 +42,8 @@ interface Scope {
   limit: number;
 }
 
+const folding = (silentBefore: number) => ({ silentBefore, finishedReasons: SAID_FINISHED });
+
 async function countParts(store: Store, { q, list }: Scope) {
   const { lists, lastId } = await loadExtent(store.read);
   const query = judgingSeries(withKnownLists(parseListQuery(q, list), lists));
@@ -51,7 +54,7 @@ async function countParts(store: Store, { q, list }: Scope) {
   const silentBefore = latest - SILENCE_MS;
   const counts = { maintainer: 0, review: 0, author: 0, finished: 0, silent: 0 };
   const silent = { maintainer: 0, review: 0, author: 0 };
-  for (const row of await countQueueParts(store, query, ofList, silentBefore)) {
+  for (const row of await countQueueParts(store, query, ofList, folding(silentBefore))) {
     counts[row.turn] = row.active;
     silent[row.turn] = row.silent;
     counts.finished += row.finished;
@@ -77,7 +80,12 @@ export async function readQueueOverview(
   const partOf = new Map<string, QueuePart>();
   const ids: number[] = [];
   for (const part of parts.filter((each) => counts[each] > 0))
-    for (const { id, key } of await listQueuePart(store, query, { part, turn, silentBefore, limit })) {
+    for (const { id, key } of await listQueuePart(store, query, {
+      part,
+      turn,
+      ...folding(silentBefore),
+      limit,
+    })) {
       partOf.set(key, part);
       ids.push(id);
     }
@@ -112,7 +120,7 @@ export async function readQueuePart(
   const found = await listQueuePart(store, query, {
     part,
     turn,
-    silentBefore,
+    ...folding(silentBefore),
     limit: limit + 1,
     offset,
     cursor,

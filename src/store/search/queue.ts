@@ -1,5 +1,4 @@
 import { sql } from 'kysely';
-import { SAID_FINISHED } from '../../assemble/said-finished.ts';
 import type { Party } from '../../assemble/turn.ts';
 import { partsOf, type Query } from '../../query/tree.ts';
 import type { IdRange, Store } from '../dialect/dialect.ts';
@@ -42,10 +41,22 @@ export function countQueue(store: Store, query: Query) {
     .execute();
 }
 
-const IS_SAID_FINISHED = sql<boolean>`waiting_reason in (${sql.join(SAID_FINISHED)})`;
+/** What sets a series apart from those that the turns show. */
+interface Folding {
+  silentBefore: number;
+  finishedReasons: string[];
+}
+
+const hasReason = (reasons: string[]) => sql<boolean>`waiting_reason in (${sql.join(reasons)})`;
 
 /** Counts the series of each turn by part. They all have key mails among `ids`. */
-export async function countQueueParts(store: Store, query: Query, ids: IdRange, silentBefore: number) {
+export async function countQueueParts(
+  store: Store,
+  query: Query,
+  ids: IdRange,
+  { silentBefore, finishedReasons }: Folding,
+) {
+  const isFinished = hasReason(finishedReasons);
   // Lists are known by id, so most queues are counted without a visit to any mail's row.
   // Appending '' keeps the planner from walking an index of all open series instead of these ids.
   const open = partsOf(query, 'and').every(isList)
@@ -59,8 +70,8 @@ export async function countQueueParts(store: Store, query: Query, ids: IdRange, 
     finished: number;
     silent: number;
   }>`select waiting_on || '' as turn,
-    count(*) filter (where last_activity >= ${silentBefore} and not ${IS_SAID_FINISHED}) as active,
-    count(*) filter (where last_activity >= ${silentBefore} and ${IS_SAID_FINISHED}) as finished,
+    count(*) filter (where last_activity >= ${silentBefore} and not ${isFinished}) as active,
+    count(*) filter (where last_activity >= ${silentBefore} and ${isFinished}) as finished,
     count(*) filter (where last_activity < ${silentBefore}) as silent from ${open} group by 1`.execute(
     store.read,
   );
@@ -72,11 +83,10 @@ export interface QueueCursor extends QueuePosition {
   isBackwards: boolean;
 }
 
-interface PartRequest {
+interface PartRequest extends Folding {
   part: Party | 'finished' | 'silent';
   /** Narrows the silent series to those that wait on this party. */
   turn?: Party;
-  silentBefore: number;
   limit: number;
   offset?: number;
   cursor?: QueueCursor;
@@ -86,16 +96,17 @@ interface PartRequest {
 export function listQueuePart(
   store: Store,
   query: Query,
-  { part, turn, silentBefore, limit, offset = 0, cursor }: PartRequest,
+  { part, turn, silentBefore, finishedReasons, limit, offset = 0, cursor }: PartRequest,
 ) {
   const open = selectOpen(store, query);
+  const isFinished = hasReason(finishedReasons);
   const active = open.where('last_activity', '>=', silentBefore);
   const inPart =
     part === 'silent'
       ? (turn ? open.where('waiting_on', '=', turn) : open).where('last_activity', '<', silentBefore)
       : part === 'finished'
-        ? active.where(IS_SAID_FINISHED)
-        : active.where('waiting_on', '=', part).where((eb) => eb.not(IS_SAID_FINISHED));
+        ? active.where(isFinished)
+        : active.where('waiting_on', '=', part).where((eb) => eb.not(isFinished));
   // Adding 0 keeps the planner from walking past every silent series in order of waiting.
   const since = sql`waiting_since + 0`;
   const [direction, beyond] = cursor?.isBackwards ? (['asc', '>'] as const) : (['desc', '<'] as const);
