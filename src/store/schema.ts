@@ -10,7 +10,7 @@ import type { BaseTables } from './bases/schema.ts';
 import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
-import type { ReportTables } from './landing/reports.ts';
+import type { ReportTables } from './landing/report-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
 import type { ProjectTables } from './projects/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';

@@ -1,20 +1,7 @@
 // The index through which reports and the mails that they name find each other, and the senders who may report.
 import { inChunks } from '../chunks.ts';
 import type { Database, MessageRow } from '../schema.ts';
-
-export interface ReporterRow {
-  list: string;
-  /** In lower case. */
-  address: string;
-  actor: string;
-  created: number;
-}
-
-export interface ReportTables {
-  /** Finds the reports and shortlogs that name a mail's `report_key`. Their facts have the details. */
-  report_keys: { key: number; message: number };
-  reporters: ReporterRow;
-}
+import type { ReporterRow } from './report-schema.ts';
 
 export function findNamingMails(db: Database, keys: Iterable<number>) {
   return inChunks(new Set(keys), (chunk) =>
