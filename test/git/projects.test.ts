@@ -165,8 +165,8 @@ test('the places of series do not depend on their order, and no declared project
     fc.property(fc.array(signs, { maxLength: 12 }), (all) => {
       const places = placeSeries(list, all);
       expect(placeSeries(list, all.toReversed()).toReversed()).toEqual(places);
-      for (const [at, { declared }] of all.entries())
-        if (declared) expect(places[at]).toEqual({ project: 'own', strays: 'none' });
+      const declared = places.filter((_, at) => all[at].declared);
+      expect(declared).toEqual(declared.map(() => ({ project: 'own', strays: 'none' })));
     }),
     { seed: 5, numRuns: 1000 },
   );
