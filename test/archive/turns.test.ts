@@ -4,6 +4,7 @@ import { SAID_APPLIED, SAID_NEEDLESS, SAID_WITHDRAWN } from '../../src/assemble/
 import { ADA, BOB, CAROL, DAY, HOUR, change, note, patch, reply, series } from '../assemble/traffic.ts';
 import { useArchive } from '../support/archive.ts';
 import { patchBody } from '../support/mail.ts';
+import * as reports from '../support/reports.ts';
 
 const archive = useArchive();
 const REVIEWED = `Reviewed-by: ${BOB}`;
@@ -87,3 +88,16 @@ test.each([
     expect(await archive.find('is:patch')).toHaveLength(3);
   },
 );
+
+test('the patch that a pull request left out waits on its author', async () => {
+  const [taken, left] = ['port: count the ports', 'port: free the table'];
+  await archive.add([
+    reports.cover('c', 2),
+    reports.patch('a', taken, { tags: 'PATCH 1/2', parents: ['c'] }),
+    reports.patch('b', left, { tags: 'PATCH 2/2', parents: ['c'] }),
+    reports.pull('pull', [taken]),
+    reports.tracker('bot', 'pull'),
+  ]);
+  const [{ waiting }] = (await readQueue(archive.store, { q: '', limit: 1 })).items;
+  expect(waiting).toMatchObject({ on: 'author', reason: 'the other patches have landed' });
+});

@@ -117,9 +117,10 @@ export function describeOpenSeries(
     sent: latest(members.filter(isCurrentPatch).map(sentOf)) ?? { date: 0, source: '' },
     isComplete: discussion.complete.has(id),
     patches,
-    landings: members.flatMap(({ landing, row }) =>
-      landing ? { date: landing.time, source: row.message_id } : [],
-    ),
+    landings: members.flatMap(({ landing, reason, time, row }) => {
+      const date = landing?.time ?? (reason === 'reported' ? time : undefined);
+      return date === undefined ? [] : { date, source: row.message_id };
+    }),
     replies: [...committed, ...replies],
   };
 }
