@@ -11,7 +11,7 @@ function replacedPosition(
   piece: Series,
   aliases: Aliases,
 ): number | undefined {
-  const { title, index, total, version, files, sketch } = mail.seriesPart;
+  const { title, index, total, version, files, sketch, isNewVersion } = mail.seriesPart;
   const hasHigherVersion = (version ?? 1) > (series.version ?? 1);
   const isSimilar = (old: SeriesMail) => changeSimilarity(sketch, old.seriesPart.sketch) >= REPLACEMENT.LINES;
   // The series' sender named the author of each patch. A display name is never enough, since anyone can use it.
@@ -34,6 +34,7 @@ function replacedPosition(
         (!piece.borrowsSubject || isSimilar(old)),
     ) ??
     findPatch((old, at) => {
+      if (isNewVersion && old === piece.inReplyTo && isSimilar(old)) return true;
       if (piece.borrowsSubject || countShared(files, old.seriesPart.files) === 0) return false;
       return total === series.total
         ? at === index

@@ -106,6 +106,12 @@ describe('a new version in a reply', () => {
     expect(q.revises).toMatchObject({ p: { patches: null } });
   });
 
+  test('replaces the patch of a series that it answers, under any title', async () => {
+    const again = answer('q', inline('Updated diff.', change('pool')), 'a2');
+    const { a2, q } = await assembled([...series('a', ['ring', 'pool']), again]);
+    expect([a2.replaced, q.series]).toMatchObject([true, { key: 'a0', position: 2 }]);
+  });
+
   test("takes its version from the file's name", async () => {
     const files = { 'v3-0001-Grow.patch': formatted('[PATCH] Grow', REWRITE) };
     const { q } = await assembled([first, answer('q', attached('Thanks.', files))]);
