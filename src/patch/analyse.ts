@@ -4,7 +4,7 @@ import { readMail, type Mail } from '../mail/mail.ts';
 import { repeatsNotification } from '../mail/notification.ts';
 import { isSamePerson } from '../mail/person.ts';
 import { arrangeAttached } from './attached.ts';
-import { countCommits } from './commits.ts';
+import { countCommits } from './commit-groups.ts';
 import { withoutIndent } from './indented-diff.ts';
 import { offerOf, type Offer } from './offer.ts';
 import { readPatch, type Patch } from './patch.ts';

@@ -1,7 +1,7 @@
 // Whether a reply submits its diff or only suggests it, where no sign-off says so. docs/series.md gives the rules in words.
 import { isAttachment } from '../mail/mail.ts';
 import { attachedSubject } from './attached.ts';
-import { FORMAT_PATCH_START } from './commits.ts';
+import { FORMAT_PATCH_START } from './commit-groups.ts';
 import { isScissors } from './scissors.ts';
 import type { Section } from './section.ts';
 import type { Subject } from './subject.ts';

@@ -119,7 +119,10 @@ describe('a new version in a reply', () => {
   });
 
   test('that is a sliver of the patch supersedes nothing', async () => {
-    const large = [...'abcdefgh'].map((topic) => change(topic, 'src/ring.c')).join('');
+    const large = 'a b c d e f g h'
+      .split(' ')
+      .map((topic) => change(topic, 'src/ring.c'))
+      .join('');
     const { q } = await assembled([note('p', RING, { body: large }), answer('q', inline('New diff.'))]);
     expect(q.revises).toEqual({});
   });
