@@ -1,5 +1,6 @@
 import { describeBundles, findBundles } from '../../src/archive/bundles/read.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
+import { listProjects } from '../../src/archive/read/projects.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { inTransaction } from '../../src/archive/transaction.ts';
@@ -305,4 +306,12 @@ test('names the mail that asks not to be archived, and takes it once the setting
   }
   expect((await run({ PATCHTRAIL_KEEP_NO_ARCHIVE: 'true' })).stderr).not.toContain('left out');
   await expectWhole();
+});
+
+test('a project with a subject_match becomes a project of its list', async () => {
+  patchwork.project.subject_match = '\\[[^]]*libfabric';
+  await migrate();
+  expect(await listProjects(archive.store.read)).toContainEqual(
+    expect.objectContaining({ name: 'fabric', declared: true, prefixes: ['libfabric'] }),
+  );
 });

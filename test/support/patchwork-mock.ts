@@ -34,7 +34,7 @@ export function toPatchworkMail(id, raw, fields = {}) {
 /** A Patchwork on loopback with the one project "fabric". `intercept` may answer a request itself, by returning true. */
 export async function startPatchwork() {
   const mock: any = { patches: [], covers: [], bundles: [], requests: [], intercept: () => false };
-  const project = { id: 7, link_name: 'fabric' };
+  const project = (mock.project = { id: 7, link_name: 'fabric' });
   const server = createServer((request, response) => {
     const url = new URL(request.url, mock.url);
     mock.requests.push({ path: url.pathname, query: url.search, headers: request.headers });
