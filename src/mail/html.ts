@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2';
-import { simpleParser } from 'mailparser';
+import { mailparser } from './mailparser.ts';
 
 /** mailparser indents all the lines inside each of these again, so nesting them multiplies its work. */
 const INDENTING = new Set(['blockquote', 'ul', 'ol']);
@@ -44,7 +44,7 @@ function survey(html: string): { bareText: string; work: number } {
 export async function htmlToText(html: string): Promise<string> {
   const { bareText, work } = survey(html);
   if (work > MAX_LAYOUT_WORK) return bareText;
-  const { text = '' } = await simpleParser(`Content-Type: text/html; charset=utf-8\n\n${html}`, {
+  const { text = '' } = await mailparser().simpleParser(`Content-Type: text/html; charset=utf-8\n\n${html}`, {
     skipImageLinks: true,
     skipTextLinks: true,
     skipTextToHtml: true,

@@ -1,4 +1,4 @@
-import { parseAddressHeader } from 'mailparser';
+import { mailparser } from './mailparser.ts';
 import { decodeHeaderText } from './header.ts';
 import { withAtSign } from './hyperkitty.ts';
 import { memoize } from './memoize.ts';
@@ -75,7 +75,7 @@ export const parseMailbox = memoize((value): Person => {
   const commented = /^([^\s<>(),"]*) ?\((.*)\)$/.exec(text.trim());
   if (commented)
     return toPerson(decodeHeaderText(commented[2]?.replace(/\\(.)/g, '$1') ?? ''), commented[1] ?? '');
-  const mailboxes = parseAddressHeader(text, { flatten: true }).value;
+  const mailboxes = mailparser().parseAddressHeader(text, { flatten: true }).value;
   const addressed = mailboxes.findIndex(({ address }) => address);
   // An unquoted "Last, First <address>" parses as two mailboxes.
   const names = mailboxes.slice(0, addressed + 1 || undefined).map(({ name }) => name);
@@ -98,9 +98,9 @@ export const parseTypedPerson = memoize((value): Person => {
 
 /** Reads every mailbox in the values of address headers such as To and Cc. */
 export function parseMailboxes(values: readonly string[]): Person[] {
-  return parseAddressHeader(values.map(withAddressDecoded), { flatten: true }).value.map(
-    ({ name, address }) => toPerson(name, address ?? ''),
-  );
+  return mailparser()
+    .parseAddressHeader(values.map(withAddressDecoded), { flatten: true })
+    .value.map(({ name, address }) => toPerson(name, address ?? ''));
 }
 
 /** Returns a key for a person: the address, or the name if the address is hidden. */

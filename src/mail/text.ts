@@ -2,7 +2,6 @@ import libmime from 'libmime';
 import { decode } from 'libmime/lib/charset';
 import { withoutClearSignature } from './clear-signed.ts';
 import { footerStart } from './footer.ts';
-import { htmlToText } from './html.ts';
 import { crlfToLf, type Part } from './parts.ts';
 
 /** A text part of a mail, decoded into lines, without the list's footer. */
@@ -69,6 +68,8 @@ export function unflow({ part, bytes }: Text): Text {
 /** Converts an HTML part to plain text. */
 export async function readHtml(part: Part): Promise<Text> {
   const html = decode(part.bytes.subarray(0, MAX_HTML_BYTES), part.charset);
+  // Most processes never meet HTML, and need not load its parser.
+  const { htmlToText } = await import('./html.ts');
   const text = await htmlToText(html);
   return toText({ ...part, charset: 'utf-8' }, Buffer.from(text));
 }

@@ -8,10 +8,9 @@ export function isQuoted(line: string): boolean {
 /** Outlook quotes a mail by repeating its header and then its body, without ">" marks. */
 function opensUnmarkedQuote(lines: string[], at: number): boolean {
   const line = lines[at] ?? '';
-  if (line === '' || line[0] === '>') return false;
-  return line[0] === 'F'
-    ? line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: ')
-    : FORWARDED.test(line);
+  if (line === '') return false;
+  if (line[0] === 'F') return line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: ');
+  return (line[0] === '-' || line[0] === ' ' || line[0] === '\t') && FORWARDED.test(line);
 }
 
 /** Returns the index at which a quote without ">" marks starts, or the line count if there is none. */

@@ -18,7 +18,7 @@ export async function inChunks<Value, Row>(
   const rows: Row[][] = [];
   for (let at = 0; at < all.length; at += size)
     rows.push(await statement(all.slice(at, at + size)).execute());
-  return rows.flat();
+  return ([] as Row[]).concat(...rows);
 }
 
 /** Fills the values of an `in (…)` up to a power of two with the last, so that a few statements serve every length. */

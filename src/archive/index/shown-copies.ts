@@ -107,7 +107,9 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
     shownIds.set(messageId, message);
     for (const copy of all)
       if (extracted.has(copy.raw) || originals.has(copy))
-        copies.push({ ...copy, message, content_hash: (originals.get(copy) ?? copy).content_hash });
+        copies.push(
+          Object.assign({}, copy, { message, content_hash: (originals.get(copy) ?? copy).content_hash }),
+        );
   }
 
   const shown = extracts.filter(({ id, facts }) => shownIds.get(facts.messageId) === id);
