@@ -212,7 +212,7 @@ describe('in an archive of its own', () => {
     expect(await describePerson(own.store, { email: 'dev@lists.example.org' })).toBeNull();
   });
 
-  test('the queue sets a series apart once its list has gone on for half a year without it', async () => {
+  test('the queue sets a series apart once its list has gone on for a month without it', async () => {
     const read = () =>
       readQueueOverview(own.store, { q: '', list: 'dev', parts: ['review', 'silent'], limit: 5 });
     const later = mail({ id: 'later@example.org', date: '1 Oct 2020 10:00 +0000' });

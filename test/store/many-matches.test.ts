@@ -101,6 +101,6 @@ test('a page gives a small total exactly, and a large one on request', async () 
 test("a queue's silence is counted from its list's latest mail, wherever that is stored", async () => {
   const silentBefore = async (list) =>
     (await readQueueOverview(archive.store, { q: '', list, parts: [], limit: 1 })).silentBefore;
-  expect(await silentBefore('dev')).toBe(START + (179 - 183) * DAY_MS);
-  expect(await silentBefore(undefined)).toBe(START + (459 - 183) * DAY_MS);
+  expect(await silentBefore('dev')).toBe(START + (179 - 30) * DAY_MS);
+  expect(await silentBefore(undefined)).toBe(START + (459 - 30) * DAY_MS);
 });

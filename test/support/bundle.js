@@ -7,7 +7,7 @@ import { build } from 'esbuild';
 
 export const BUNDLES = '.test-bundles';
 /** The libraries that jest replaces with their bundles. */
-export const LIBRARIES = ['kysely', 'd3-array', 'mailparser'];
+export const LIBRARIES = ['kysely', 'd3-array'];
 /** These load binaries or other files by their own paths. */
 const UNBUNDLED = ['better-sqlite3', '@photostructure/sqlite', '@fastify/swagger*', 'pino*', 'msgpackr'];
 

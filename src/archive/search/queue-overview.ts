@@ -14,8 +14,8 @@ import { parseListQuery } from './search.ts';
 import { decodeQueueCursor, encodeQueueCursor } from './queue-cursor.ts';
 import { readTriageRows, type TriageRow } from './triage-rows.ts';
 
-/** After half a year without a mail, a series is seldom taken up again. */
-const SILENCE_MS = 183 * DAY_MS;
+/** After a month without a mail, a series has more often ended in some unseen way than not. */
+const SILENCE_MS = 30 * DAY_MS;
 
 /** In the order in which they are shown. */
 export const TURNS = ['maintainer', 'review', 'author'] as const;

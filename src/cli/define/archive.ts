@@ -67,7 +67,7 @@ export function defineArchiveCommands(program: Command): void {
       wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
     )
     .addOption(
-      new Option('--silent', 'show the series with no mail for half a year instead').conflicts('json'),
+      new Option('--silent', 'show the series with no mail for 30 days instead').conflicts('json'),
     )
     .addOption(
       new Option('--finished', 'show the open series that a reply says are finished instead').conflicts([
