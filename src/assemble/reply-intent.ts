@@ -59,7 +59,7 @@ const GIVING_UP =
   /\b(?:wrong (?:mailing )?list|(?:skip|ignore|discard|disregard|closing) (?:this|my)|(?:has|have|needs?) to be (?:ignored|dropped)|(?:as|is|be) (?:rejected|superseded)|(?:it's|it is|this is) (?:not needed|no longer needed|wrong))\b/i;
 /** In a short reply, these leave no room for a defence of the patch. */
 const ASSENT =
-  /\b(?:(?:sounds|seems) (?:\w+ )?(?:good|reasonable|right|better|fine)|(?:good|better|great),? (?:solution|suggestion|approach|point)|I (?:see|understand)[,.!]|(?:understood|got it|that's fair)\b|yes,? please|sorry (?:\w+ )?(?:overlook|miss|forg[eo]t)\w*|(?:thanks|thank you)[^.]{0,30} (?:pointing|the point|the info|explanation|explaining|clarif\w+))|(?:^|[,.!] )(?:sure|noted)[.!]/i;
+  /\b(?:(?:sounds|seems) (?:\w+ )?(?:good|reasonable|right|better|fine)|(?:good|better|great),? (?:solution|suggestion|approach|point)|I (?:see|understand)[,.!]|(?:understood|got it|that's fair|(?:it's|it is|that's) clear (?:now|(?:to|for) me))\b|yes,? please|sorry (?:\w+ )?(?:overlook|miss|forg[eo]t)\w*|(?:thanks|thank you)[^.]{0,30} (?:pointing|the point|the info|explanation|explaining|clarif\w+))|(?:^|[,.!] )(?:sure|noted)[.!]/i;
 const CONCESSION =
   /\b(?:agreed?|you(?:'re| are) (?:\w+ )?(?:right|correct)|good (?:point|catch|idea)|makes? sense|fair enough|my (?:bad|mistake|fault)|thanks for (?:catching|spotting|pointing)|I (?:did )?(?:miss(?:ed)?|overlooked|forgot)|(?:ok|okay|sure|yes|right)[,.]? (?:I'll|I will)|sorry (?:for|to) (?:the noise|wast\w+))\b/i;
 const OBJECTION =

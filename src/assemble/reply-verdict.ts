@@ -78,6 +78,7 @@ const GO_AHEAD = new RegExp(
     `^(?:thanks, )?(?:(?:this|(?:this|the) (?:patch|series)) is )?(?:approved\\b|ok(?:ay)?,? with (?:that|those|these|this|the) (?:\\w+ ){0,3}(?:change|fix|nit)\\w*)`,
     `(?:^|, )(?:please|go ahead and) (?:commit|push|install)(?: it| this)?(?:[.,!]|$)`,
     `\\b(?:I'll|I will|I'm going to|I am going to) (?:go ahead and )?(?:apply|merge|push|commit|queue|pick)(?: (?:it|this|them|up|to|for|${THE_WORK})\\b|[.,!]|$)`,
+    `\\b(?:I'll|I will) take (?:it|this|them|${THE_WORK}) (?:in|into|to|through|via) (?:my|the|our) (?:\\S+ )?(?:tree|branch)\\b`,
   ].join('|'),
   'i',
 );

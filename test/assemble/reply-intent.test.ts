@@ -45,6 +45,8 @@ test.each([
   ['go-ahead', 'This is OK for trunk and the release branches.'],
   ['go-ahead', 'OK with that change.'],
   ['go-ahead', "Thanks, I'll apply it after the release."],
+  ['go-ahead', 'I will take this through the net tree.'],
+  ['concession', 'It is clear now, thanks.'],
   ['remark', 'This is not OK for trunk.'],
   ['remark', 'OK for trunk?'],
   ['applied', 'From: Ada <ada@example.org>\nDate: Mon, 2 Mar 2020 10:00:00 +0000\n\n> A patch\n\nApplied.'],
