@@ -212,7 +212,7 @@ describe('in an archive of its own', () => {
     expect(await describePerson(own.store, { email: 'dev@lists.example.org' })).toBeNull();
   });
 
-  test('the queue sets a series apart once its list has gone on for a month without it', async () => {
+  test('the queue sets a series apart once its list has gone on for half a year without it', async () => {
     const read = () =>
       readQueueOverview(own.store, { q: '', list: 'dev', parts: ['review', 'silent'], limit: 5 });
     const later = mail({ id: 'later@example.org', date: '1 Oct 2020 10:00 +0000' });
@@ -222,5 +222,17 @@ describe('in an archive of its own', () => {
     expect(await read()).toMatchObject({ counts: { review: 1, silent: 0 }, rows: { review: [row] } });
     await own.add([later]);
     expect(await read()).toMatchObject({ counts: { review: 0, silent: 1 }, rows: { silent: [row] } });
+  });
+
+  test.each([
+    [199, '15 Apr', 0],
+    [200, '15 Apr', 1],
+    [200, '20 Mar', 0],
+  ])('%i later mails on %s leave %i series of March silent', async (length, day, silent) => {
+    const date = `${day} 2020 10:00 +0000`;
+    await own.add(series('port'));
+    await own.add(Array.from({ length }, (_, at) => mail({ id: `${at}@example.org`, date })));
+    const { counts } = await readQueueOverview(own.store, { q: '', list: 'dev', parts: [], limit: 1 });
+    expect(counts).toMatchObject({ review: 1 - silent, silent });
   });
 });

@@ -7,15 +7,11 @@ import { withKnownLists } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadExtent } from '../../store/read/lists.ts';
 import { findIdRange } from '../../store/search/blocks.ts';
-import { findLatestDate } from '../../store/search/hits.ts';
 import { countQueueParts, listQueuePart } from '../../store/search/queue.ts';
-import { DAY_MS } from '../../store/time.ts';
 import { parseListQuery } from './search.ts';
 import { decodeQueueCursor, encodeQueueCursor } from './queue-cursor.ts';
+import { findStartOfSilence } from './silence.ts';
 import { readTriageRows, type TriageRow } from './triage-rows.ts';
-
-/** After a month without a mail, a series has more often ended in some unseen way than not. */
-const SILENCE_MS = 30 * DAY_MS;
 
 /** In the order in which they are shown. */
 export const TURNS = ['maintainer', 'review', 'author'] as const;
@@ -49,9 +45,7 @@ async function countParts(store: Store, { q, list }: Scope) {
   const query = judgingSeries(withKnownLists(parseListQuery(q, list), lists));
   const onList = withKnownLists(parseListQuery('', list), lists);
   const ofList = await findIdRange(store.read, onList, lastId);
-  // Counting from the list's latest mail, and not from today, leaves an imported archive the queue that it had.
-  const latest = await findLatestDate(store, onList, ofList);
-  const silentBefore = latest - SILENCE_MS;
+  const silentBefore = await findStartOfSilence(store, onList, ofList);
   const counts = { maintainer: 0, review: 0, author: 0, finished: 0, silent: 0 };
   const silent = { maintainer: 0, review: 0, author: 0 };
   for (const row of await countQueueParts(store, query, ofList, folding(silentBefore))) {

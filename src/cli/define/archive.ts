@@ -66,9 +66,7 @@ export function defineArchiveCommands(program: Command): void {
     .option('--limit <n>', 'print at most this many series (default: 50, or all with --json)', (typed) =>
       wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
     )
-    .addOption(
-      new Option('--silent', 'show the series with no mail for 30 days instead').conflicts('json'),
-    )
+    .addOption(new Option('--silent', 'show the series that have fallen silent instead').conflicts('json'))
     .addOption(
       new Option('--finished', 'show the open series that a reply says are finished instead').conflicts([
         'json',

@@ -150,18 +150,23 @@ export async function findHits(
   return { hits, total };
 }
 
-/** The date of the newest mail among `ids` that matches, or 0 if there is none. */
-export async function findLatestDate(store: Store, query: Query, ids: IdRange): Promise<number> {
+/** The dates of the newest mails among `ids` that match, the latest first. */
+export async function findLatestDates(
+  store: Store,
+  query: Query,
+  ids: IdRange,
+  limit: number,
+): Promise<number[]> {
   const request = {
     query,
     newestId: ids.last,
     order: 'date',
-    limit: 1,
+    limit,
     after: null,
     isBackwards: false,
   } as const;
-  const [latest] = isBlockwise(query)
+  const hits = isBlockwise(query)
     ? await findByBlocks(store, request, ids, await loadBlocks(store.read, query, ids))
     : await findAmong(store, request, ids);
-  return latest?.date ?? 0;
+  return hits.map(({ date }) => date);
 }
