@@ -132,18 +132,23 @@ export function placeSeries(list: ListSetup, all: Counted[]): Placement[] {
     // Two projects may both have a README, so the folders outvote one series' files.
     const owner = ownerOf(signs, folderRepositories);
     const repository = owner === 0 ? 0 : (signs.repository ?? owner);
+    const byFolders = tags.get(ownerOf(signs, folderTags) ?? '');
     return (
       signs.declared ??
       tags.get(signs.tag) ??
       projectOf.get(repository ?? 0) ??
-      tags.get(ownerOf(signs, folderTags) ?? '')
+      // No number of tags gives a repository a folder that it lacks.
+      (owner === 0 && linked.includes(byFolders ?? '') ? undefined : byFolders)
     );
   }
   const rest = all.filter((signs) => namedProjectOf(signs) === undefined);
   // Until a repository has been read, nothing is known of its files.
   const isLinked = linked.length > 0 && all.some(({ repository }) => repository !== null);
   const [largest, ...others] = findTrees(rest);
-  const unknown = largest?.members.filter(({ repository }) => !isLinked || repository === 0) ?? [];
+  // Moved series count too, so that neither a move nor other mail can close the rest.
+  const unknown = all.filter(
+    ({ repository, tag }) => repository === 0 && (!tags.has(tag) || linked.includes(tags.get(tag) ?? '')),
+  );
   const hasUnlinkedWork = !isLinked || isSteady(unknown, STEADY.untagged);
   const mainName = linked.includes(list.name) && isLinked ? (largest?.name ?? '') : list.name;
   const further = new Map(

@@ -40,6 +40,12 @@ export function pullFactsOf(analysis: Analysis): PullFacts {
 
 const topicOf = ({ pull }: SentPull) => pull.title.replace(TRAILING_VERSION, '');
 
+/** "Take 2" is also what maintainers call the next batch, which has other commits. */
+function mayOverlap({ shortlog: one }: PullFacts, { shortlog: other }: PullFacts): boolean {
+  const titles = new Set(one.map(({ title }) => title));
+  return one.length === 0 || other.length === 0 || other.some(({ title }) => titles.has(title));
+}
+
 /**
  * Maps each superseded pull request to the first that revises it. A new version revises its sender's last request that
  * it answers, or that has its title. `pulls` must be sorted by date.
@@ -50,7 +56,11 @@ export function findPullRevisions<Pull extends SentPull>(pulls: Pull[]): Map<str
   for (const later of pulls) {
     const topic = `${later.origin} ${topicOf(later)}`;
     const related = [byTopic.get(topic), ...later.references.map((id) => byId.get(id))].flatMap((each) =>
-      each?.origin === later.origin && later.date - each.date <= MAX_PULL_REVISION_WAIT_MS ? each : [],
+      each?.origin === later.origin &&
+      later.date - each.date <= MAX_PULL_REVISION_WAIT_MS &&
+      mayOverlap(each.pull, later.pull)
+        ? each
+        : [],
     );
     const earlier = greatest(related, ({ date }) => date);
     if (earlier && earlier.pull.version < later.pull.version && !revisers.has(earlier.messageId))

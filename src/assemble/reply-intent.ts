@@ -44,7 +44,7 @@ const COMMITTED_TAG =
 const SPAM =
   /\b(?:(?:archive|file|zip|document) password|beneficiary|business proposal|investment (?:offer|opportunity)|dear (?:friend|beloved|customer|winner)|click (?:here|the link|on the link)|(?:attached|enclosed|overdue) (?:invoice|payment)|you(?: have|'ve) won)\b/i;
 const PING =
-  /\b(?:ping(?:ing|ed)?(?![ -](?:test|command|pong|flood|\d))|bump(?! (?:the|up|it|to)\b)|reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?|takers)|(?:please|kindly|could \w+|can \w+|would \w+) (?:\w+ ){0,3}(?:review|(?:have|take) a look(?! at (?!th(?:is|ese)\b|(?:the|my|his|her) (?:patch|series)))|(?:merge|apply|pick up|pick|grab|take|queue) (?:this|these|it)\b(?! (?:into|with|in|out)\b))|what(?:'s| is) the (?:status|state) of|(?:is|will|can) (?:this|it)(?: patch| series)? (?:going to )?(?:be|get) (?:merged|applied|picked)|(?:fall|fell|fallen|slip(?:ped)?) through the cracks|(?:still|also) (?:waiting|interested))\b/i;
+  /\b(?:ping(?:ing|ed)?(?![ -](?:test|command|pong|flood|\d))|bump(?! (?:the|up|it|to)\b)|reminder|any (?:\w+ ){0,2}(?:comments?|feedback|updates?|news|thoughts|progress|chance|objections?|reviews?|takers)|(?:please|kindly|could \w+|can \w+|would \w+) (?:\w+ ){0,3}(?:review|(?:have|take) a look(?! at (?!th(?:is|ese)\b|(?:the|my|his|her) (?:patch|series)))|(?:merge|apply|pick up|pick|grab|take|queue) (?:this|these|it)\b(?! (?:into|with|in|out)\b))|what(?:'s| is) the (?:status|state) of|(?:is|will|can) (?:this|it)(?: patch| series)? (?:going to )?(?:be|get) (?:merged|applied|picked)|(?:fall|fell|fallen|slip(?:ped)?) through the cracks|(?:still|also) (?:waiting|interested)|(?:we|I) still need (?:this|it|these|the patch)|(?:this|it|patch|series) (?:is still needed|(?:has not|hasn't) (?:yet )?been (?:applied|merged)))\b/i;
 const WILL = "(?:will|I'll|we'll|going to|let me|I can) (?:\\w+ ){0,3}";
 const PROMISE = new RegExp(
   `\\b(?:${WILL}(?:re-?send|re-?spin|spin|re-?post|re-?submit|re-?work|re-?write|revise|rebase|send|post|submit|prepare|fix|change|update|address|incorporate|remove|drop|add|move|do(?! (?:some|a|more)\\b)|split|rename|use)|(?:in|for) (?:the )?(?:next (?:version|revision|iteration)|v\\d+)\\b[^?]{0,40}\\bwill|(?:ignore|disregard|drop) (?:this|it|these|the patch)|(?:can|should) be (?:ignored|dropped)|let's drop|never ?mind|and rework the patch)\\b`,
@@ -56,7 +56,7 @@ const WILL_LOOK = new RegExp(
 );
 /** The author's own verdict on the patch, which is read only in a short reply. */
 const GIVING_UP =
-  /\b(?:wrong (?:mailing )?list|(?:skip|ignore|discard|disregard|closing) (?:this|my)|(?:has|have|needs?) to be (?:ignored|dropped)|(?:as|is|be) (?:rejected|superseded)|(?:it's|it is|this is) (?:not needed|no longer needed|wrong))\b/i;
+  /\b(?:wrong (?:mailing )?list(?! address)|(?:skip|ignore|discard|disregard|closing) (?:this|my)|(?:has|have|needs?) to be (?:ignored|dropped)|(?:as|is|be) (?:rejected|superseded)|(?:it's|it is|this is) (?:not needed|no longer needed|wrong))\b/i;
 /** In a short reply, these leave no room for a defence of the patch. */
 const ASSENT =
   /\b(?:(?:sounds|seems) (?:\w+ )?(?:good|reasonable|right|better|fine)|(?:good|better|great),? (?:solution|suggestion|approach|point)|I (?:see|understand)[,.!]|(?:understood|got it|that's fair|(?:it's|it is|that's) clear (?:now|(?:to|for) me))\b|yes,? please|sorry (?:\w+ )?(?:overlook|miss|forg[eo]t)\w*|(?:thanks|thank you)[^.]{0,30} (?:pointing|the point|the info|explanation|explaining|clarif\w+))|(?:^|[,.!] )(?:sure|noted)[.!]/i;

@@ -12,7 +12,7 @@ const TAKEN =
 const WORK = '(?:patch(?:es|set)?|patch[- ]set|series|set|both|all|PR)';
 const APPLIED = new RegExp(
   [
-    `(?:^|[,:;-] |\\b(?:and|so|now|thanks|ok|FYI) )(?:${TAKEN}|applying (?:to|for|now)|installed(?=[ ,.]*(?:$|thanks|as|on|in (?:trunk|master)))|applies to for-\\w+, thanks)\\b`,
+    `(?:^|[,:;-] |\\b(?:and|so|now|thanks|ok|FYI) )(?:${TAKEN}(?! \\w+s (?:are|were|have)\\b)|applying (?:to|for|now)|installed(?=[ ,.]*(?:$|thanks|as|on|in (?:trunk|master)))|applies to for-\\w+, thanks)\\b`,
     `\\b(?:I|we)(?:'ve| have)? (?:\\w+ )?${TAKEN}\\b`,
     `(?:^|, |\\b(?:this|the|your|whole|entire) )${WORK} (?:(?:is|was|are|were|has been|have been|now) ){0,2}${TAKEN}\\b`,
     `^(?:this|it)(?: is|'s| was| has been) (?:now |already )?${TAKEN}(?:[.,!]|$| (?:to|into|as|now|upstream)\\b)`,
@@ -27,7 +27,7 @@ const IS_CONDITION =
 const NEGATION = /\b(?:not|no)\b|n't\b/i;
 /** Testers apply patches too, and authors push to trees of their own. */
 const IS_TRIAL =
-  /\b(?:local(?:ly)?|fork|force|my (?:github|repo\w*|\S* ?branch)|pushed (?:v\d|an? )\w*|on top|, ran|(?:to|for) (?:test|try)\w*|and (?:test|tri|ran|run|buil|got|saw)\w*|fail\w*|cleanly|v\d+ to|(?:your|the|these|all) (?:\w+ )?(?:suggest|comment|remark)\w*(?<!with .{0,40}))\b/i;
+  /\b(?:local(?:ly)?|fork|force|my (?:github|repo\w*|\S* ?branch)|pushed (?:v\d|an? )\w*|on top|, ran|(?:to|for) (?:test|try)\w*|and (?:test|tri|ran|run|buil|got|saw)\w*|fail\w*|cleanly|(?:I|we)(?:'ve| have)? applied .{0,30}(?:and|but) (?:my|our|the|it|now|nothing)|v\d+ to|(?:your|the|these|all) (?:\w+ )?(?:suggest|comment|remark)\w*(?<!with .{0,40}))\b/i;
 const IS_PARTIAL =
   /\b(?:(?:first|last|other|remaining) (?:\w+ )?(?:patch|commit|one|two|three|four|five)\w*(?! need)|except|minus|(?:all|everything) but|only (?:the|these)|apart from|up to|without the|patch(?:es)? #?\d|a few (?:patches|of)|some of)\b/i;
 const LEAVES_SOME = /\b(?:the (?:rest|others)|needs? (?:more work|resending))\b/i;
@@ -43,13 +43,13 @@ const WITHDRAWAL = new RegExp(
     `\\b${THE_WORK} (?:can|should|has to|needs to) be (?:ignored|dropped|rejected|abandoned)`,
     `\\bsorry (?:for|to) wast\\w+ (?:your|everyone's) time|\\bnot (?:\\w+ ){0,3}(?:proceed|pursue|continue)\\w* (?:\\w+ ){0,3}any ?more`,
     `^(?:yes, )?(?:it|this)(?:'s| is) (?:not needed (?:now|any ?more)|no longer needed)`,
-    `\\bwrong (?:mailing )?list\\b|\\bself[- ]?nac?k\\b`,
+    `\\bwrong (?:mailing )?list\\b(?! address)|\\bself[- ]?nac?k\\b`,
   ].join('|'),
   'i',
 );
 /** An author who withdraws a patch for a better one has not finished. */
 const GOES_ON =
-  /\b(?:v\d+|re-?send|re-?spin|re-?post|resent|re-?submit|(?:more|further) work|(?:new|next|another|updated) (?:version|revision|one))\b/i;
+  /\b(?:v\d+|please rebase|re-?send|re-?spin|re-?post|resent|re-?submit|(?:more|further) work|(?:new|next|another|updated) (?:version|revision|one))\b/i;
 const NEEDLESS = new RegExp(
   [
     `\\balready (?:been |got )?(?:fixed|upstream)\\b|\\b(?:was|been|got) fixed (?:recently|upstream|by commit|in commit)`,
@@ -62,6 +62,8 @@ const NEEDLESS = new RegExp(
   ].join('|'),
   'i',
 );
+
+const NAMES_PART = /\b(?:hunks?|(?:first|second|last|this|that|one) (?:part|half|chunk))\b/i;
 
 /** A reviewer who asks this takes the answer for granted. */
 const SUGGESTS_END = new RegExp(
@@ -104,7 +106,8 @@ export function verdictOf(sentences: string[], text: string): Verdict | undefine
   if (applied) return applied;
   if (stating(REVERTED)) return 'reverted';
   const withdrawal = /n't (?:think|want)/.test(text) ? undefined : stating(WITHDRAWAL);
-  const isNeedless = !withdrawal && (stating(NEEDLESS) ?? SUGGESTS_END.test(text));
+  const needless = stating(NEEDLESS);
+  const isNeedless = !withdrawal && (needless ? !NAMES_PART.test(needless) : SUGGESTS_END.test(text));
   if ((withdrawal || isNeedless) && !GOES_ON.test(text))
     return !withdrawal ? 'needless' : NAMES_SERIES.test(withdrawal) ? 'withdrawal-series' : 'withdrawal';
   const goAhead = stating(GO_AHEAD);

@@ -81,11 +81,13 @@ function toChanges(patches: Candidate[]): Candidate[][] {
   const changes: Candidate[][] = [];
   for (const patch of patches) {
     const isFirstSender = !!first && originOf(patch) === originOf(first);
-    const isRevisionOf = ({ series, seriesPart: { index, files } }: Candidate) =>
+    const isRevisionOf = ({ series, seriesPart: { index, files, version } }: Candidate) =>
       series === patch.series
         ? index === patch.seriesPart.index
         : patch.revises.includes(series ?? 0) ||
-          (isFirstSender && files.some((path) => patch.seriesPart.files.includes(path)));
+          (isFirstSender &&
+            (patch.seriesPart.version ?? 1) > (version ?? 1) &&
+            files.some((path) => patch.seriesPart.files.includes(path)));
     const change = changes.find((revisions) => revisions.some(isRevisionOf));
     if (change) change.push(patch);
     else if (isFirstSender) changes.push([patch]);

@@ -16,6 +16,7 @@ import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
+import { SAID_FINISHED } from '../assemble/said-finished.ts';
 
 const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
@@ -24,7 +25,7 @@ function describeSeries(series: TriageRow): string[] {
   const { title, version, from, waiting, key } = series;
   const turn =
     waiting &&
-    `${PARTY_HEADINGS[waiting.on]} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
+    `${SAID_FINISHED.includes(waiting.reason) ? 'Said to be finished' : PARTY_HEADINGS[waiting.on]} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
   return [
     title || '(no subject)',
     `  ${[`v${version}`, describeSize(series), from.name ?? from.email].filter(Boolean).join(' · ')}`,

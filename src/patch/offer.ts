@@ -47,7 +47,7 @@ const PRESENTS_FIX =
 
 /** The diff goes with a patch, or is in the tree already. */
 const IS_ADDITION =
-  /\bafter applying\b|(?<!rebased?\b.{0,20})\bon top\b(?! of (?:the )?(?:current |latest )?(?:master|main|trunk|head)\b)|\b(?:incremental|interdiff|fix-?up|delta (?:patch|diff)|(?:diff|delta) (?:against|from|to) v\d|in addition(?: to (?:the|my) (?:\w+ )?(?:patch|diff)|(?<=\w in addition)[,.:])|additional (?:patch|diff|hunk)|squash (?:this|it|in)|fold (?:this|it|in)|be (?:squashed|folded))|\b(?:I|I've|I have|and) (?:pushed|committed|merged|installed)\b/i;
+  /\bafter applying\b|(?<!rebased?\b.{0,20})\bon top\b(?! of (?:the )?(?:current |latest )?(?:master|main|trunk|head)\b)|\b(?:incremental|interdiff|fix-?up|delta (?:patch|diff)|version of (?:th(?:e|is|at|ese|ose)) (?:\w+ )?(?:hunk|chunk|part|function|comment|line)s?|(?:diff|delta) (?:against|from|to) v\d|in addition(?: to (?:the|my) (?:\w+ )?(?:patch|diff)|(?<=\w in addition)[,.:])|additional (?:patch|diff|hunk)|squash (?:this|it|in)|fold (?:this|it|in)|be (?:squashed|folded))|\b(?:I|I've|I have|and) (?:pushed|committed|merged|installed)\b/i;
 const IS_TENTATIVE =
   /\b(?:something (?:like|along)|(?:how|what) about|untested|not (?:even )?(?:tested|compiled)|I(?:'d| would)? (?:suggest|prefer)|(?:my|some|few) (?:\w+ )?(?:suggestions|tweaks|edits|nits)|(?:you|please) (?:\w+ )?(?:try|test)|try (?:this|the)|for (?:debugging|testing|reference)|debug(?:ging)? patch|reproducer|as a proper patch|possible (?:patch|fix)|(?:for|to|in) your (?:patch|diff))\b|#syz /i;
 const NAMED_AS_ADDITION = /^(?:fixup|squash|amend)!|(?:^|[-_.])(?:fixups?|delta|incremental|interdiff)[-_.]/i;

@@ -36,6 +36,7 @@ const B4_ENTRY = /^\[\d+\/\d+\] \S/;
 const B4_MERGE = /^merge commit: /;
 const APPLIED = /\b(?:applied|merged|queued|pushed|picked|pulled)\b/i;
 const TAKEN_BACK = /\b(?:not|never|dropp(?:ed|ing)|revert(?:ed|ing)|unapplied)\b|n't\b/i;
+const TO_COME = /\b(?:will|would|to|can|may) be (?:applied|merged|queued|pushed|picked|pulled)\b/gi;
 const B4_TREE =
   /\b(?:applied|merged|queued|pushed) (?:in)?to:?\s+(?:the )?(\S*[^\s.,!:](?: \(\S+\)|(?<=\.git) [\w/.-]*\w)?)/i;
 const SHORT_LINK = /\/\/git\.kernel\.org\/(\S+)\/c\//;
@@ -93,7 +94,7 @@ function readThanks(own: string[]): Report | null {
     .slice(0, Math.max(0, start))
     .filter((line) => !line.endsWith(' wrote:'))
     .join('\n');
-  if (!APPLIED.test(words) || TAKEN_BACK.test(words)) return null;
+  if (!APPLIED.test(words.replace(TO_COME, '')) || TAKEN_BACK.test(words)) return null;
   const merge = commitIn(own.find((line) => B4_MERGE.test(line)));
   return {
     tree: B4_TREE.exec(words)?.[1] ?? firstMatch(own.slice(start), SHORT_LINK),

@@ -54,7 +54,7 @@ describe('reindex', () => {
     await reindex(archive.store, extract);
     expect(await archive.records()).toEqual(records);
     expect(await archive.events()).toEqual(events);
-    expect(await archive.find('tbl_size signed-off-by:ada')).toHaveLength(4);
+    expect(await archive.find('tbl_size signed-off-by:ada')).toHaveLength(5);
   });
 
   test('counts the mail that a killed run left waiting', async () => {

@@ -4,6 +4,7 @@ import { requireMail } from '../../src/archive/read/mail.ts';
 import { readSeries } from '../../src/archive/read/series-record.ts';
 import { addReporter, listReporters, removeReporter } from '../../src/archive/tracking/reporters.ts';
 import { emptyArchive, useArchive } from '../support/archive.ts';
+import { diff, mail, patchBody } from '../support/mail.ts';
 // prettier-ignore
 import { ADA, added, COMMIT, cover, MERGE, patch, patchwork, PATCHWORK, pull, thanks, tipBot, tracker, TRACKER } from '../support/reports.ts';
 
@@ -85,6 +86,17 @@ describe('a pull request', () => {
     expect(await found('state:accepted is:patch')).toEqual(closed);
   });
 
+  test('leaves open two unrelated patches of one title and file', async () => {
+    const other = mail({
+      id: 'other@example.org',
+      subject: `[PATCH] ${A}`,
+      date: '5 Jan 2020 10:00 +0000',
+      body: patchBody(diff('src/port.c', 'free(lanes);', 'release(lanes);')),
+    });
+    await archive.add([other, patch('a', A), ...merged([A])]);
+    expect(await found('state:new is:patch')).toEqual(['a', 'other']);
+  });
+
   test('lists a patch that another sent for its author, under a wrapped title', async () => {
     const relayed = patch('a', A, { from: 'Leo <leo@example.org>', author: ADA });
     await archive.add([relayed, ...merged(['port: count\n         the ports'])]);
@@ -124,6 +136,15 @@ describe('a pull request', () => {
     await removeMail(archive.store, ['next@example.org']);
     expect(await found('state:superseded')).toEqual([]);
   });
+
+  test.each([
+    [[B], []],
+    [[A, B], ['pull']],
+  ])('is superseded by a take 2 only if that has one of its commits: %j', async (titles, superseded) => {
+    const subject = '[GIT PULL] fabric changes, take 2';
+    await archive.add([pull('pull', [A]), pull('next', titles, { day: 12, subject, parents: ['pull'] })]);
+    expect(await found('state:superseded')).toEqual(superseded);
+  });
 });
 
 test('patchwork-bot closes the patches for which it names a commit, in the series that it answers', async () => {
@@ -160,6 +181,7 @@ test.each([
 test.each([
   ['only says so', thanks('r', 'a', [])],
   ['takes it back', thanks('r', 'a', [`[1/2] ${A}`], { words: 'I had applied this, and have dropped it:' })],
+  ['only promises', thanks('r', 'a', [`[1/2] ${A}`], { words: 'Once CI passes this will be applied.' })],
   ['quotes a report', thanks('r', 'a', [], { words: `Applied?\n> [1/2] ${A}\n>   commit: ${COMMIT}` })],
   ['reports a failure', added('r', A, 'x', { subject: `FAILED: patch "${A}" failed to apply to x tree` })],
 ])('a trusted sender who %s closes nothing', async (_, report) => {

@@ -224,6 +224,28 @@ describe('in an archive of its own', () => {
     expect(await read()).toMatchObject({ counts: { review: 0, silent: 1 }, rows: { silent: [row] } });
   });
 
+  test('a series that is said to be finished is not counted as silent, however old', async () => {
+    const applied = mail({
+      id: 'applied@example.org',
+      from: 'Max <max@example.org>',
+      subject: 'Re: port',
+      parents: ['port-0@example.org'],
+      date: '9 Mar 2020 10:00 +0000',
+      body: 'Series applied.\n',
+    });
+    await own.add([
+      ...series('port'),
+      applied,
+      mail({ id: 'later@example.org', date: '1 Dec 2020 10:00 +0000' }),
+    ]);
+    expect(
+      await readQueueOverview(own.store, { q: '', parts: ['finished', 'silent'], limit: 5 }),
+    ).toMatchObject({
+      counts: { finished: 1, silent: 0 },
+      rows: { finished: [{ key: 'port-0@example.org' }], silent: [] },
+    });
+  });
+
   test.each([
     [199, '15 Apr', 0],
     [200, '15 Apr', 1],

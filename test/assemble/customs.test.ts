@@ -45,6 +45,7 @@ describe('a diff in a reply, without a sign-off', () => {
     'Here is a small fix on top of v2.',
     'Incremental diff below, ok?',
     'Your updated patch needs this:',
+    'Here is the updated version of that hunk:',
     'Here is the new version that I pushed.',
     'The final diff is below.',
     'Diff from v2 below.',

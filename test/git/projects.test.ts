@@ -61,6 +61,36 @@ test.each(['mail', 'repository'])(
   },
 );
 
+test('unlinked work is steady also where it is spread over folders', async () => {
+  await project.add([
+    ...library(),
+    ...['drivers', 'net', 'fs'].flatMap((top) => many(4, top, '', (at) => `${top}/a/f${at}.c`)),
+  ]);
+  await project.sync();
+  expect(await strays()).toEqual([]);
+});
+
+test("neither a stranger's mail nor a move closes an unlinked project", async () => {
+  await project.add([...library(), ...kernel(10)]);
+  await project.sync();
+  await project.add(Array.from({ length: 11 }, (_, at) => patch(`new${at}`, '', creating(`zz/n${at}.c`))));
+  expect(await strays()).toEqual([]);
+  await moveSeries(project.store, 'kernel0@example.org', 'libfabric', 'max');
+  expect(await strays()).toEqual([]);
+  await project.add(many(12, 'eve', 'libfabric', (at) => `drivers/fabric/e${at}.c`));
+  expect([await strays(), await projectOf('kernel1')]).toEqual([[], 'dev']);
+});
+
+test('a project is not removed from under the series that were moved there', async () => {
+  await project.add(kernel(2));
+  await declareProject(project.store, { list: 'dev', name: 'extra', prefixes: [], paths: [] });
+  await moveSeries(project.store, 'kernel0@example.org', 'extra', 'max');
+  await expect(removeProject(project.store, 'extra')).rejects.toThrow('series were moved to "extra"');
+  await moveSeries(project.store, 'kernel0@example.org', 'auto', 'max');
+  await removeProject(project.store, 'extra');
+  expect(await open()).toEqual({});
+});
+
 test('a stray series is closed whole, also its patch that only adds a file', async () => {
   await project.add([
     ...library(),

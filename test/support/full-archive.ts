@@ -21,6 +21,9 @@ import { source } from './landing.ts';
 import { diff, mail, patchBody, series, TOO_DEEP } from './mail.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { fileSource } from '../../src/sources/files/file-source.ts';
+import { declareProject, moveSeries } from '../../src/archive/tracking/projects.ts';
+import { addReporter } from '../../src/archive/tracking/reporters.ts';
+import { added } from './reports.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
@@ -62,6 +65,7 @@ export async function fillEveryTable(project) {
       parents: ['fix@example.org'],
       body: 'Tested-by: Bob Kahn <bob@example.org>\n',
     }),
+    added('added', 'port: count the lanes', 'fabric-next'),
     mail({ id: 'gone@example.org' }),
     mail({ id: 'orphan@example.org', parents: ['lost@example.org'] }),
     mail({ id: 'deep@example.org', ...TOO_DEEP }),
@@ -74,7 +78,13 @@ export async function fillEveryTable(project) {
   const withdrawn = { prefix: 'inbox', mails: [{ raw: spam, size: spam.length, origin: 'inbox' }] };
   await importMail(store, extract, fileSource([{ notice: { withdrawn } }]), { list: 'dev', isNews: false });
   project.repo.commit('link: trace', files);
+  project.repo.git(['checkout', '--quiet', '-b', 'next']);
+  project.repo.commit('Add lanes', { 'lanes/lane.c': 'int lane;\n' });
+  project.repo.git(['checkout', '--quiet', '-']);
   await project.sync();
+  await addReporter(store, { list: 'dev', address: 'max@example.org' }, 'operator');
+  await declareProject(store, { list: 'dev', name: 'uart', prefixes: ['uart'], paths: [] });
+  await moveSeries(store, 'fix@example.org', 'uart', 'max');
   await applyAliasSetting(store, [['grace@home.example.org', 'grace@example.org']]);
   await chooseCopy(store, extract, 'port-0@example.org', 1);
   await correct(store, 'port-v2-2@example.org', {

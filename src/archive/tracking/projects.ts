@@ -2,15 +2,18 @@
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import {
+  countBySigns,
   deleteDeclaredProject,
   saveDeclaredProject,
   type DeclaredProject,
 } from '../../store/projects/projects.ts';
+import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { AUTO, parseProjectName } from '../phrases/project.ts';
 import { toIso } from '../phrases/time.ts';
 import { requireMail } from '../read/mail.ts';
 import { listProjects, loadProjectsOf } from '../read/projects.ts';
+import { toCounted } from '../settle/projects.ts';
 import { HISTORY, inTransaction } from '../transaction.ts';
 import { inAction, nameOf, Unstored, type ActionOptions, type Actor } from './action.ts';
 import { carryOut, markMails, planAnnotation, type AnnotationKind } from './annotate.ts';
@@ -42,6 +45,17 @@ export async function declareProject(store: Store, { list, ...typed }: DeclaredP
   return name;
 }
 
+/** Moves alone would keep up a project that nobody can remove. */
+async function requireNoneLeftByMoves(db: Database, list: string, name: string): Promise<void> {
+  const left = (await countBySigns(db, list))
+    .map(({ signs, project, count }) => ({ project, ...toCounted(signs, count) }))
+    .filter(({ project, declared }) => (declared ?? project) === name);
+  if (left.length > 0 && left.every(({ declared }) => declared === name))
+    throw new BadInput(
+      `series were moved to "${name}"; find them with "project:${name}", and return each with "patchtrail project move ID auto"`,
+    );
+}
+
 /** Without a list, the name must be that of one declared project. Returns its list. */
 export function removeProject(store: Store, typed: string, list?: string): Promise<string> {
   const name = parseProjectName(typed);
@@ -59,6 +73,7 @@ export function removeProject(store: Store, typed: string, list?: string): Promi
         );
       await deleteDeclaredProject(tx.db, project.list, name);
       await settleList(tx, project.list);
+      await requireNoneLeftByMoves(tx.db, project.list, name);
       return project.list;
     },
     HISTORY,

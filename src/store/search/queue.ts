@@ -71,8 +71,8 @@ export async function countQueueParts(
     silent: number;
   }>`select waiting_on || '' as turn,
     count(*) filter (where last_activity >= ${silentBefore} and not ${isFinished}) as active,
-    count(*) filter (where last_activity >= ${silentBefore} and ${isFinished}) as finished,
-    count(*) filter (where last_activity < ${silentBefore}) as silent from ${open} group by 1`.execute(
+    count(*) filter (where ${isFinished}) as finished,
+    count(*) filter (where last_activity < ${silentBefore} and not ${isFinished}) as silent from ${open} group by 1`.execute(
     store.read,
   );
   return rows;
@@ -100,13 +100,17 @@ export function listQueuePart(
 ) {
   const open = selectOpen(store, query);
   const isFinished = hasReason(finishedReasons);
-  const active = open.where('last_activity', '>=', silentBefore);
+  const unfinished = open.where((eb) => eb.not(isFinished));
   const inPart =
     part === 'silent'
-      ? (turn ? open.where('waiting_on', '=', turn) : open).where('last_activity', '<', silentBefore)
+      ? (turn ? unfinished.where('waiting_on', '=', turn) : unfinished).where(
+          'last_activity',
+          '<',
+          silentBefore,
+        )
       : part === 'finished'
-        ? active.where(isFinished)
-        : active.where('waiting_on', '=', part).where((eb) => eb.not(isFinished));
+        ? open.where(isFinished)
+        : unfinished.where('waiting_on', '=', part).where('last_activity', '>=', silentBefore);
   // Adding 0 keeps the planner from walking past every silent series in order of waiting.
   const since = sql`waiting_since + 0`;
   const [direction, beyond] = cursor?.isBackwards ? (['asc', '>'] as const) : (['desc', '<'] as const);
