@@ -16,6 +16,9 @@ const MAX_RESTARTS = 4;
 const MISSING_OBJECT =
   /unable to read|could not (?:fetch|read)|bad (?:tree )?object|missing \w+ |promisor|lazy fetching/i;
 
+export const isMissingObject = (error: unknown) =>
+  error instanceof GitError && MISSING_OBJECT.test(error.message);
+
 /** Ends after the first commit that cannot be read, since git does. */
 async function* showUntilUnreadable(
   repository: Repository,
@@ -49,7 +52,7 @@ async function* showUntilUnreadable(
     }
   } catch (error) {
     const hash = hashes[done];
-    if (!(error instanceof GitError && MISSING_OBJECT.test(error.message) && hash)) throw error;
+    if (!isMissingObject(error) || !hash) throw error;
     yield { hash, text: null };
   }
 }

@@ -1,4 +1,5 @@
 import { withTopFolders } from '../../git/known-paths.ts';
+import { isMissingObject } from '../../git/log.ts';
 import type { Repository } from '../../git/repository.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { deleteBranchFiles } from '../../store/landing/files.ts';
@@ -8,7 +9,7 @@ import { nameKeyOf } from '../landing/foreign-patches.ts';
 /** A clone may also hold the whole history of another tree. */
 const MAX_COMMITS = 20_000;
 
-/** The paths that were added on any branch but the linked one. It reads only trees, which a partial clone has too. */
+/** The paths that were added on any branch but the linked one. A partial clone that lacks their trees has none. */
 export async function listBranchPaths(repository: Repository, tip: string): Promise<string[]> {
   const revisions = [
     '--branches',
@@ -19,7 +20,10 @@ export async function listBranchPaths(repository: Repository, tip: string): Prom
     `--max-count=${MAX_COMMITS}`,
   ];
   const output = ['--format=', '--name-only', '-z', '--no-renames', '--diff-filter=A', '--no-show-signature'];
-  const names = await repository.run(['log', ...output, ...revisions, '--']);
+  const names = await repository.run(['log', ...output, ...revisions, '--']).catch((error: unknown) => {
+    if (isMissingObject(error)) return '';
+    throw error;
+  });
   return withTopFolders(names.toString().split('\0').filter(Boolean));
 }
 
