@@ -4,7 +4,7 @@ import { formatCount } from '../archive/phrases/count.ts';
 import { describeSilence } from '../archive/phrases/silence.ts';
 import { parseProjectName } from '../archive/phrases/project.ts';
 import { listProjects } from '../archive/read/projects.ts';
-import { describeSize, PARTY_HEADINGS } from '../archive/read/series-phrases.ts';
+import { describeSize, headingOfTurn, PARTY_HEADINGS } from '../archive/read/series-phrases.ts';
 import { listHasMail } from '../archive/read/lists.ts';
 import { BadInput } from '../archive/errors.ts';
 import { findHints } from '../archive/search/hints.ts';
@@ -16,7 +16,6 @@ import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
-import { SAID_FINISHED } from '../assemble/said-finished.ts';
 
 const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
@@ -25,7 +24,7 @@ function describeSeries(series: TriageRow): string[] {
   const { title, version, from, waiting, key } = series;
   const turn =
     waiting &&
-    `${SAID_FINISHED.includes(waiting.reason) ? 'Said to be finished' : PARTY_HEADINGS[waiting.on]} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
+    `${headingOfTurn(waiting)} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
   return [
     title || '(no subject)',
     `  ${[`v${version}`, describeSize(series), from.name ?? from.email].filter(Boolean).join(' · ')}`,

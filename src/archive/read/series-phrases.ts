@@ -1,6 +1,8 @@
 import type { SeriesRecord } from './series-record.ts';
 import type { SeriesSummary } from './series-summary.ts';
 import { formatCount } from '../phrases/count.ts';
+import { SAID_FINISHED } from '../../assemble/said-finished.ts';
+import type { Party } from '../../assemble/turn.ts';
 
 const MAX_NAMED = 20;
 
@@ -22,4 +24,8 @@ export function describeSize(series: SeriesRecord | SeriesSummary): string {
   const count = 'patches' in series ? series.patches.length : series.patchCount;
   const size = complete ? formatCount(count, 'patch', 'patches') : `${count} of ${total} patches`;
   return landedCount > 0 ? `${size}, ${landedCount} landed` : size;
+}
+
+export function headingOfTurn({ on, reason }: { on: Party; reason: string }): string {
+  return SAID_FINISHED.includes(reason) ? 'Said to be finished' : PARTY_HEADINGS[on];
 }

@@ -26,7 +26,7 @@ export function readingTests(site, visit) {
   test('the front page is the queue with every turn, and leads to revisions and on through the patches', async () => {
     const page = await visit('/fabric-dev/');
     expect(await page.locator('#maintainer').innerText()).toMatch(/rename tbl_size.*is reviewed.*Farah/s);
-    expect(await page.locator('#author .reason').last().getAttribute('href')).toContain(
+    expect(await page.locator('#author .reason').first().getAttribute('href')).toContain(
       'config-leak-damaged',
     );
     const row = page.locator('#review tr', { hasText: 'Survive lost replies' });
