@@ -102,5 +102,6 @@ test("a queue's silence is counted from its list's latest mail, wherever that is
   const silentBefore = async (list) =>
     (await readQueueOverview(archive.store, { q: '', list, parts: [], limit: 1 })).silentBefore;
   expect(await silentBefore('dev')).toBe(START + (179 - 30) * DAY_MS);
-  expect(await silentBefore(undefined)).toBe(START + (459 - 30) * DAY_MS);
+  // At six mails a day, 200 take longer than a month.
+  expect(await silentBefore(undefined)).toBe(START + (459 - Math.floor(200 / 6)) * DAY_MS);
 });
