@@ -30,7 +30,8 @@ test('a batch is stored and indexed in one commit, in its turn, and a repeated m
   const committed = [];
   const counts = await importNames([['a', 'b', 'a'], ['b'], ['c']], { store, committed });
   expect(counts).toMatchObject({ read: 5, new: 3, duplicate: 2 });
-  expect({ writes, committed }).toEqual({ writes: 3, committed: [1, 2, 3] });
+  // One more settles the discussions of all batches.
+  expect({ writes, committed }).toEqual({ writes: 4, committed: [1, 2, 3] });
   expect(await archive.find('')).toHaveLength(3);
 });
 

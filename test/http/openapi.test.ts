@@ -49,6 +49,7 @@ test('every operation that needs no repository answers with its documented statu
     setSeriesDelegate: { delegate: null },
     triageMatches: { q: 'is:patch', state: 'deferred', dryRun: true },
     setRule: { delegate: 'admin' },
+    moveSeries: { project: 'auto' },
     addCorrection: { kind: 'not-landed' },
     addSeriesCorrection: { kind: 'auto' },
     confirmReview: { verdict: 'confirmed' },
