@@ -239,3 +239,8 @@ export function extractFacts(analysis: Analysis, received: number): ExtractedFac
     ...(prerequisites.length > 0 && { prerequisites }),
   };
 }
+
+/** Whether a patch names the upstream commit that it copies, or a stable branch. */
+export function isBackport(mail: SeriesMail): boolean {
+  return !!mail.seriesPart.isBackport || branchOf(mail) !== '';
+}

@@ -4,7 +4,15 @@ import { isSamePerson, type Person } from '../mail/person.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { Report } from '../patch/report.ts';
 import { normaliseTitle } from '../patch/similarity.ts';
-import { branchOf, byDate, originOf, wasSentBy, type MailFacts, type SeriesMail } from './mail-facts.ts';
+import {
+  branchOf,
+  byDate,
+  isBackport,
+  originOf,
+  wasSentBy,
+  type MailFacts,
+  type SeriesMail,
+} from './mail-facts.ts';
 import { titleKey } from './report-keys.ts';
 
 /** A patch can wait a whole release cycle in a maintainer's tree. After that, its title may be another patch's. */
@@ -41,7 +49,6 @@ export function confirms({ report, references }: MailFacts, { pull, messageId }:
   );
 }
 
-const isBackport = (patch: Candidate) => !!patch.seriesPart.isBackport || branchOf(patch) !== '';
 const releasesOf = (patch: Candidate): string[] => branchOf(patch).match(/(?<![\d.])\d+\.\d+/g) ?? [];
 const isBy = (author: Person) => (patch: Candidate) => isSamePerson(patch.seriesPart.author, author);
 

@@ -1,7 +1,7 @@
 // Gathers what the rules for turns need to know of an open series.
 import { group } from 'd3-array';
 import type { Aliases } from '../../assemble/aliases.ts';
-import { branchOf, isSeriesMail, type MailFacts } from '../../assemble/mail-facts.ts';
+import { isBackport, isSeriesMail } from '../../assemble/mail-facts.ts';
 import { isApplied } from '../../assemble/said-finished.ts';
 import { earliest, latest, type OpenSeries } from '../../assemble/turn.ts';
 import { loadFacts } from '../../store/index/messages.ts';
@@ -10,7 +10,7 @@ import { APPROVALS } from '../../store/read/credits.ts';
 import type { Database } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
 import { loadCreditsWithSources, loadRepliesAbout } from '../../store/tracking/turns.ts';
-import { isCurrentPatch } from './current-patch.ts';
+import { isCover, isCurrentPatch } from './current-patch.ts';
 import { isOpenPatch } from './members.ts';
 import { loadStandings } from './standing.ts';
 import type { Member } from './states.ts';
@@ -49,11 +49,6 @@ export async function loadReplies(db: Database, members: Member[], aliases: Alia
 
 export type Discussion = Awaited<ReturnType<typeof loadReplies>>;
 
-/** The trailers that a backport carries were given for another tree. */
-function isBackport(mail: MailFacts | undefined): boolean {
-  return !!mail && isSeriesMail(mail) && (mail.seriesPart.isBackport ?? branchOf(mail) !== '');
-}
-
 export function describeOpenSeries(
   id: number,
   members: Member[],
@@ -73,6 +68,7 @@ export function describeOpenSeries(
     named: open.flatMap(creditsOf).filter(({ role }) => role === 'Author'),
   };
   const sentOf = ({ row }: Member) => ({ date: row.date, source: row.message_id });
+  const aboutOf = ({ row }: Member) => (isCover(row) ? null : row.message_id);
 
   const patches = open.map((patch) => {
     const { state, time = 0, row } = patch;
@@ -83,26 +79,28 @@ export function describeOpenSeries(
     const isTakenBack = (nack: (typeof approvals)[number]) =>
       approvals.some((approval) => personOf(approval) === personOf(nack) && approval.date > nack.date);
     const mail = discussion.approved.get(row.id);
+    // The trailers that a backport carries were given for another tree.
+    const isPorted = !!mail && isSeriesMail(mail) && isBackport(mail);
     const failed = discussion.checks.get(row.message_id)?.find((check) => check.state === 'fail');
     return {
       sent: sentOf(patch),
       changesRequested: state === 'changes-requested' ? { date: time, source: row.message_id } : undefined,
       nack: earliest(creditsOf(patch).filter((each) => each.role === 'Nacked-by' && !isTakenBack(each))),
       failedCheck: failed && { date: failed.created, source: row.message_id, context: failed.context },
-      approval: earliest(approvals.filter(({ source }) => source !== row.message_id || !isBackport(mail))),
+      approval: earliest(approvals.filter(({ source }) => source !== row.message_id || !isPorted)),
       isUnsigned: row.unsigned === 1,
       isRfc: !!mail?.seriesPart?.prefixes.some((tag) => /^rf[ct]$/i.test(tag)),
     };
   });
   const replies = members.flatMap((member) =>
     (discussion.replies.get(member.row.id) ?? []).flatMap((reply) => {
-      const [standing, isCover] = [discussion.standingOf(reply, authors), member.row.position === 0];
+      const standing = discussion.standingOf(reply, authors);
       // Whoever says that it was applied, it means the same.
       if (standing === 'nobody' && !isApplied(reply)) return [];
-      if (!isCover && !isOpenPatch(member)) return [];
+      if (!isCover(member.row) && !isOpenPatch(member)) return [];
       const { source, date, intent } = reply;
       const isByAuthor = standing === 'author';
-      return { source, date, intent, isByAuthor, about: isCover ? null : member.row.message_id };
+      return { source, date, intent, isByAuthor, about: aboutOf(member) };
     }),
   );
   const committed = members
@@ -111,7 +109,7 @@ export function describeOpenSeries(
       ...sentOf(member),
       intent: member.row.intent,
       isByAuthor: true,
-      about: member.row.position === 0 ? null : member.row.message_id,
+      about: aboutOf(member),
     }));
   return {
     sent: latest(members.filter(isCurrentPatch).map(sentOf)) ?? { date: 0, source: '' },

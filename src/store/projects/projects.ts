@@ -17,10 +17,8 @@ export async function loadDeclaredProjects(db: Database): Promise<DeclaredProjec
   return rows.map((row) => ({ ...row, prefixes: parse(row.prefixes), paths: parse(row.paths) }));
 }
 
-/** Returns whether there was such a project. */
-export async function deleteDeclaredProject(db: Database, list: string, name: string): Promise<boolean> {
-  const deleting = db.deleteFrom('projects').where('list', '=', list).where('name', '=', name);
-  return (await deleting.returning('name').execute()).length > 0;
+export async function deleteDeclaredProject(db: Database, list: string, name: string): Promise<void> {
+  await db.deleteFrom('projects').where('list', '=', list).where('name', '=', name).execute();
 }
 
 export async function saveDeclaredProject(db: Database, { list, name, prefixes, paths }: DeclaredProject) {
