@@ -73,6 +73,7 @@ export async function list(output: Output): Promise<void> {
     LIST: each.list,
     PATH: each.path,
     REF: each.ref,
+    PUBLISHED: each.published ? 'yes' : 'no',
     COMMITS: each.commits,
     MATCHED: each.matched,
     SKIPPED: each.skipped,

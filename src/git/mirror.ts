@@ -112,17 +112,26 @@ export async function fetchRef(
 }
 
 /** Asks the remote whether it has a ref, and fetches nothing. */
-export async function remoteHasRef(url: string, name: string): Promise<boolean> {
+export async function remoteHasRef(url: string, name: string, options?: RemoteOptions): Promise<boolean> {
   // git lists every ref that merely ends with the name.
   const wanted = fullNames(name);
   let isFound = false;
   await withTemporaryFolder((folder) =>
     runWithRemote(folder, ['ls-remote', '--', 'mirrored', ...wanted], parseRemote(url), TRANSPORTS, {
+      ...options,
       silenceLimitMs: LISTING_LIMIT_MS,
       printed: (line) => void (isFound ||= wanted.includes(line.slice(line.indexOf('\t') + 1))),
     }),
   );
   return isFound;
+}
+
+/** A stored login or a rewritten URL in the user's settings may be what lets a fetch succeed, so this asks without them. */
+export function isReadableByAnyone(url: string, name: string, signal?: AbortSignal): Promise<boolean> {
+  return remoteHasRef(url, name, { signal, isAnonymous: true }).catch((error: unknown) => {
+    if (error instanceof RemoteFailed) return false;
+    throw error;
+  });
 }
 
 /** Deletes a mirror, unless it is being fetched. */

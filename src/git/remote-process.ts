@@ -20,6 +20,8 @@ export interface RemoteOptions {
   silenceLimitMs?: number;
   timeLimitMs?: number;
   userAgent?: string;
+  /** Leaves out the user's settings, keys and stored logins. */
+  isAnonymous?: boolean;
   /** Gets each line of git's output. */
   printed?(line: string): void;
 }
@@ -36,6 +38,9 @@ const MAX_ERROR_LINE_LENGTH = 300;
 
 const INHERITED =
   /^(?:PATH|HOME|XDG_CONFIG_HOME|SSH_AUTH_SOCK|(?:https?|all|no)_proxy|SSL_CERT_\w+|GIT_(?:SSL_\w+|SSH\w*|CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM)))$/i;
+const INHERITED_IF_ANONYMOUS = /^(?:PATH|(?:https?|all|no)_proxy|SSL_CERT_\w+|GIT_SSL_CA\w+)$/i;
+/** curl finds `.netrc` without HOME too. */
+const NO_HOME = { HOME: '/nonexistent', GIT_CONFIG_NOSYSTEM: '1' };
 const PROGRESS = /^(?:remote: )?([A-Z][a-z ]+): +\d+% \((\d+)\/(\d+)\)/;
 const CHATTER = /^(?:remote: (?:Enumerating|Counting|Total) |From |hint: |\s*$| [ *+-] )/;
 const NEEDS_LOGIN = /terminal prompts disabled$/;
@@ -64,11 +69,13 @@ const FETCH_CONFIG = {
 function environmentFor(
   { url, login }: Remote,
   transports: readonly string[],
-  userAgent: string | undefined,
+  { userAgent, isAnonymous }: RemoteOptions,
 ) {
   if (transports.length === 0) return LOCAL_ENVIRONMENT;
+  const inherited = isAnonymous ? INHERITED_IF_ANONYMOUS : INHERITED;
   return {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name))),
+    ...(isAnonymous && NO_HOME),
     ...configVariables({
       ...FETCH_CONFIG,
       'remote.mirrored.url': url,
@@ -100,7 +107,7 @@ export async function runWithRemote(
   // In a session of its own, ssh has no terminal to ask on, and git can be ended together with its helpers.
   const child = spawn('git', ['--git-dir=.', ...args], {
     cwd: folder,
-    env: environmentFor(remote, transports, options.userAgent),
+    env: environmentFor(remote, transports, options),
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
   });

@@ -8,7 +8,8 @@ import {
 import { loadMailsInOrder, summarise } from '../archive/read/records.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { filterOf, linksOf } from './links.ts';
-import { bundlePage, bundlesPage, type Site } from './pages/bundle-pages.tsx';
+import type { Site } from './origin.ts';
+import { bundlePage, bundlesPage } from './pages/bundle-pages.tsx';
 import { toHtml } from './pages/send.ts';
 
 async function renderBundles({ read: db }: Store, { list, reader }: { list: string; reader?: string }) {

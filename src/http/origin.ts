@@ -13,3 +13,13 @@ export function originOf(request: FastifyRequest, { settings }: { settings: Sett
 export function archiveUrlOf(request: FastifyRequest, context: { settings: Settings }): string {
   return context.settings.publicUrl ?? originOf(request, context);
 }
+
+/** What a command on a page needs to reach this archive. */
+export interface Site {
+  origin: string;
+  isPrivate: boolean;
+}
+
+export function siteOf(request: FastifyRequest, context: { settings: Settings }): Site {
+  return { origin: originOf(request, context), isPrivate: context.settings.isPrivate };
+}

@@ -64,6 +64,12 @@ export interface DurableTables {
     follows_links: 0 | 1;
     /** Null if it was linked without naming one. */
     project: string | null;
+    /** Whether the operator allows its files to be served, or null to go by `is_public`. */
+    publish: 0 | 1 | null;
+    /** 1 if the last sync found that anyone can fetch its URL. */
+    is_public: 0 | 1;
+    /** Where its forge shows a commit, with `{}` for the id. */
+    commit_url: string | null;
     /** The commit up to which the history is stored, or null while that is not known. */
     tip: string | null;
     /** Tells whether commits that were skipped are worth another try. */

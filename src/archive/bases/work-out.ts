@@ -7,6 +7,7 @@ import { checkTips, holdersOf, NOT_KNOWN } from './check-tips.ts';
 import { toBaseFields, type Base } from '../settle/base-fields.ts';
 import type { Task } from './task.ts';
 import type { Workbench } from './workbench.ts';
+import { NO_RESULT } from '../../store/bases/bases.ts';
 
 async function searchAll(benches: Workbench[], patches: MessageRow[]) {
   const searches = [];
@@ -62,6 +63,7 @@ export async function workOut(
     base && task.members.is_open ? await checkTips(task, base, benches) : NOT_KNOWN;
   const { declared = [], paths = [] } = searches[0] ?? {};
   return {
+    ...NO_RESULT,
     inputs: task.inputs,
     base: base && JSON.stringify(base),
     hash: base?.commit ?? null,

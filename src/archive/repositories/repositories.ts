@@ -26,6 +26,8 @@ import { replaceAliases } from '../people/aliases.ts';
 import { parseProjectName } from '../phrases/project.ts';
 import { toIso } from '../phrases/time.ts';
 import { HISTORY, inTransaction } from '../transaction.ts';
+import { isPublished } from '../settle/published.ts';
+import { commitUrlOf, parseCommitUrl, setPublishing } from './publishing.ts';
 
 export interface NewRepository {
   list: string;
@@ -34,6 +36,8 @@ export interface NewRepository {
   ref: string;
   ignoreLinks?: boolean;
   project?: string;
+  publish?: boolean;
+  commitUrl?: string;
 }
 
 export async function findRepository(db: Database, id: number): Promise<RepositoryRow> {
@@ -48,15 +52,15 @@ export async function resolveRef(repository: Repository, ref: string): Promise<s
   return tip;
 }
 
-export async function describeRepository(
-  db: Database,
-  { id, list, path, ref, synced_at, error }: RepositoryRow,
-) {
+export async function describeRepository(db: Database, row: RepositoryRow) {
+  const { id, list, path, ref, synced_at, error } = row;
   return {
     id,
     list,
     path: publicPath(path),
     ref,
+    published: isPublished(row),
+    commitUrl: commitUrlOf(row),
     lastSync: toIso(synced_at),
     error,
     ...(await countCommits(db, id)),
@@ -99,6 +103,8 @@ async function checkRepository(path: string, ref: string): Promise<void> {
 
 export async function addRepository(store: Store, { list, ref, ignoreLinks, ...given }: NewRepository) {
   const project = given.project === undefined ? null : parseProjectName(given.project);
+  const commit_url = given.commitUrl === undefined ? null : parseCommitUrl(given.commitUrl);
+  const publish = given.publish === undefined ? null : bit(given.publish);
   const path = isUrl(given.path) && !existsSync(given.path) ? given.path : resolve(given.path);
   await checkRepository(path, ref);
   return inTransaction(
@@ -109,10 +115,15 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
       );
       if (same) {
         // Adding a URL again is the way to change its login.
-        if (same.path !== path) await updateRepository(tx.db, same.id, { path, tried_at: 0 });
+        if (same.path !== path) {
+          await updateRepository(tx.db, same.id, { path, tried_at: 0 });
+          await setPublishing(tx.db, same.id, { is_public: 0 });
+        }
+        if (publish !== null) await setPublishing(tx.db, same.id, { publish });
+        if (commit_url !== null) await updateRepository(tx.db, same.id, { commit_url });
         if (project !== null) await updateRepository(tx.db, same.id, { project });
         tx.marks().lists.add(list);
-        return describeRepository(tx.db, same);
+        return describeRepository(tx.db, await findRepository(tx.db, same.id));
       }
       const unsynced = { tip: null, object_stamp: null, synced_at: null, tried_at: 0, error: null };
       const row = await insertRepository(tx.db, {
@@ -120,6 +131,9 @@ export async function addRepository(store: Store, { list, ref, ignoreLinks, ...g
         path,
         ref,
         project,
+        publish,
+        is_public: 0,
+        commit_url,
         follows_links: bit(!ignoreLinks),
         ...unsynced,
       });

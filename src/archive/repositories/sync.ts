@@ -19,6 +19,8 @@ import { syncMailmap } from './mailmap.ts';
 import { listBranchPaths, replaceBranchFiles } from './other-branches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
 import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
+import { bit } from '../../store/schema.ts';
+import { isPublicUrl, setPublishing } from './publishing.ts';
 
 export interface SyncCounts {
   read: number;
@@ -117,7 +119,14 @@ export async function syncRepository(
   try {
     await updateMirror(store, row, { signal: options.signal, progressed: options.fetchProgressed });
     const { repository, ref } = openLinked(store, row);
-    const counts = await syncHistory(store, row, repository, await resolveRef(repository, ref), options);
+    const tip = await resolveRef(repository, ref);
+    // This comes first, so that no commit is served that was made after the remote was closed.
+    if (tip !== row.tip || !row.is_public) {
+      const is_public = bit(await isPublicUrl(row, options));
+      if (is_public !== row.is_public)
+        await inTransaction(store, ({ db }) => setPublishing(db, id, { is_public }));
+    }
+    const counts = await syncHistory(store, row, repository, tip, options);
     await recordEdits(store, id, repository, options);
     await recordAttempt({ synced_at: Date.now(), error: null });
     return counts;

@@ -11,6 +11,9 @@ export function defineGitCommands(program: Command): void {
     .addOption(listOption().makeOptionMandatory())
     .option('--ref <ref>', 'the branch whose commits count as landed', 'HEAD')
     .option('--project <name>', 'the project of the list that it holds')
+    .option('--publish', 'serve its files, and its series as git refs; the default for a public URL')
+    .option('--no-publish', 'serve none of its files')
+    .option('--commit-url <template>', 'where its forge shows a commit, with {} for the id')
     .option('--ignore-links', 'do not match commits by their Link and Message-Id trailers')
     .addOption(jsonOption())
     .action(lazyAction(load, 'add'));

@@ -6,12 +6,7 @@ import { ALL_LISTS, API_DOCS, type Links } from '../links.ts';
 import { Badge, DateTime } from './components.tsx';
 import { Layout } from './layout.tsx';
 import { Results } from './results.tsx';
-
-/** What the command that applies a bundle depends on. */
-export interface Site {
-  origin: string;
-  isPrivate: boolean;
-}
+import type { Site } from '../origin.ts';
 
 function Byline({ bundle }: { bundle: BundleRecord }) {
   return (

@@ -6,7 +6,7 @@ import { bundleId } from '../api/bundles.ts';
 import { sendBundleMbox } from '../bundle-download.ts';
 import type { Context, Server } from '../context.ts';
 import { byList, resolveListScope } from '../list-scope.ts';
-import { originOf } from '../origin.ts';
+import { siteOf } from '../origin.ts';
 import { sendPage } from './send.ts';
 
 export function bundlePageRoutes(server: Server, context: Context): void {
@@ -23,8 +23,7 @@ export function bundlePageRoutes(server: Server, context: Context): void {
   });
 
   server.get('/:list/_/bundles/:bundle', options, async (request, reply) => {
-    const site = { origin: originOf(request, context), isPrivate: context.settings.isPrivate };
-    const page = { row: await find(reply, request.params), site };
+    const page = { row: await find(reply, request.params), site: siteOf(request, context) };
     return sendPage(reply, await context.reads('bundlePage', page, reply));
   });
 

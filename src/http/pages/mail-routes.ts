@@ -4,7 +4,7 @@ import { DRAFT_FILE } from '../../mail/reply.ts';
 import type { Context, Server } from '../context.ts';
 import { sendRepairedMbox } from '../downloads.ts';
 import { byListAndId, findMailInList } from '../list-scope.ts';
-import { originOf } from '../origin.ts';
+import { siteOf } from '../origin.ts';
 import { sendPage } from './send.ts';
 
 /** public-inbox has a flat and a nested view of a thread, and links to both are common. */
@@ -33,8 +33,7 @@ export function mailRoutes(server: Server, context: Context): void {
       const { from, to } = request.query;
       const { list, row } = await find(request.params);
       const shown = to ? await requireMail(context.store.read, to) : row;
-      const { isPrivate } = context.settings;
-      const options = { list, row: shown, origin: originOf(request, context), isPrivate, from };
+      const options = { list, row: shown, from, ...siteOf(request, context) };
       return sendPage(reply, await context.reads('seriesPage', options, reply));
     },
   );

@@ -1,31 +1,24 @@
 // These pages parse mail, which can take long, so they are rendered in other processes (see ../reads.ts).
-import { readSeriesWithBase } from '../../archive/bases/on-demand.ts';
 import { Unprocessable } from '../../archive/errors.ts';
 import { readEdits } from '../../archive/repositories/edits.ts';
-import { canRepair } from '../../archive/repair/repair-bases.ts';
 import { repairPatch } from '../../archive/repair/repair.ts';
 import { hasRepository } from '../../archive/repositories/repositories.ts';
-import { compareSeries } from '../../archive/read/compare-series.ts';
-import { requireMail, readAnalysis } from '../../archive/read/mail.ts';
+import { readAnalysis } from '../../archive/read/mail.ts';
 import { readRecord } from '../../archive/read/records.ts';
 import { readRemarksOn, RemarkReader } from '../../archive/read/remarks.ts';
-import { readReviewers } from '../../archive/read/reviewers.ts';
-import { loadSeriesMails } from '../../archive/read/series-mbox.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
 import { readThread } from '../../archive/read/thread.ts';
 import { readHistory } from '../../archive/tracking/history.ts';
 import { replyDraft } from '../../mail/reply.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import type { Database, MessageRow } from '../../store/schema.ts';
+import type { MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
-import { breaksGitAm, noRepairPage, type DamagedPatch } from './damage.tsx';
+import { noRepairPage } from './damage.tsx';
 import { repairPage } from './landing.tsx';
 import { mailPage } from './mail-page.tsx';
 import { replaceControlCharacters, toHtml } from './send.ts';
-import { seriesPage } from './series-page.tsx';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
-import { isCurrentPatch } from '../../archive/settle/current-patch.ts';
-import { loadProjectNames } from '../../archive/read/projects.ts';
+import { SERIES_PAGES } from './render-series.ts';
 
 export interface PageRequest {
   list: string;
@@ -75,53 +68,11 @@ async function renderThread({ read: db }: Store, { list, row }: PageRequest): Pr
   return toHtml(threadPage({ links: linksOf(list), entries, current: row.message_id, first, analyses }));
 }
 
-async function findDamaged(db: Database, patches: MessageRow[]): Promise<DamagedPatch[]> {
-  const damaged: DamagedPatch[] = [];
-  for (const { id, message_id } of patches.filter((row) => row.damaged)) {
-    const { patch } = await readAnalysis(db, id);
-    if (patch && breaksGitAm(patch.damage))
-      damaged.push({ messageId: message_id, title: patch.subject.title });
-  }
-  return damaged;
-}
-
-async function compareWith(db: Database, from: string, row: MessageRow) {
-  const earlier = await requireMail(db, from);
-  const { key } = await readSeries(db, earlier);
-  return { from: key, changes: await compareSeries(db, earlier, row, new RemarkReader(db)) };
-}
-
-async function renderSeries(
-  store: Store,
-  { list, origin, isPrivate, row, from }: PageRequest & { origin: string; isPrivate: boolean; from?: string },
-): Promise<string> {
-  const db = store.read;
-  const series = await readSeriesWithBase(store, row);
-  const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
-  const earlier = from || series.previous;
-  return toHtml(
-    seriesPage({
-      links: linksOf(list),
-      origin,
-      isPrivate,
-      series,
-      revisions: await readRevisions(db, row.series ?? row.id),
-      comparison: earlier === null ? null : await compareWith(db, earlier, row),
-      reviewers: await readReviewers(db, patches),
-      history: await readHistory(db, row, true),
-      projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
-      damaged: await findDamaged(db, patches),
-      canRepair: await canRepair(db, row),
-      cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
-    }),
-  );
-}
-
 export const MAIL_PAGES = {
   mailPage: renderMail,
   repairPage: renderRepair,
   threadPage: renderThread,
-  seriesPage: renderSeries,
+  ...SERIES_PAGES,
   remarks: readRemarksOn,
   // git shows the draft in a terminal before it sends it.
   replyDraft: async ({ read: db }: Store, { row }: PageRequest) =>

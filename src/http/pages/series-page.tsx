@@ -7,16 +7,16 @@ import type { Analysis } from '../../patch/analyse.ts';
 import { describeLines } from '../../archive/read/landing-phrases.ts';
 import { describeMissing, describeSize } from '../../archive/read/series-phrases.ts';
 import type { Links } from '../links.ts';
-import { ApplyCommands, BaseFields, NoBaseNotice } from './base.tsx';
+import { ApplySection } from './apply.tsx';
+import { BaseFields } from './base.tsx';
 import { Comparison, nameRevision, type ComparisonProps } from './comparison.tsx';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
-import { CannotApply, type DamagedPatch } from './damage.tsx';
 import { Dependencies } from './dependencies.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { ReplyReview } from './reply-review.tsx';
 import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx';
-import { Warnings } from './warnings.tsx';
+import type { Applying } from './read-applying.ts';
 import { MoveForm, projectQueue } from './projects.tsx';
 import { SeriesChecks } from './series-checks.tsx';
 import { Delegate, TriagePanel } from './triage/panel.tsx';
@@ -25,15 +25,11 @@ const COVER_LINES = 300;
 
 interface SeriesProps {
   links: Links;
-  origin: string;
-  isPrivate: boolean;
   series: SeriesRecord;
   revisions: RevisionEntry[];
   comparison: ComparisonProps['comparison'];
   reviewers: Reviewer[];
-  /** The patches that git cannot apply as they are. */
-  damaged: DamagedPatch[];
-  canRepair: boolean;
+  applying: Applying;
   cover: Analysis | null;
   history: HistoryEntry[];
   /** The projects of its lists. */
@@ -125,7 +121,7 @@ function Legend() {
 }
 
 export function seriesPage(props: SeriesProps) {
-  const { links, origin, isPrivate, series, revisions, comparison, damaged, cover } = props;
+  const { links, series, revisions, comparison, cover } = props;
   const title = series.title || NO_SUBJECT;
   return (
     <Layout title={title} links={links}>
@@ -172,26 +168,7 @@ export function seriesPage(props: SeriesProps) {
       </ol>
       {series.patches.length > 0 && <Legend />}
       <SeriesChecks series={series} links={links} />
-      {series.patches.length > 0 && [
-        <h2>Apply it</h2>,
-        damaged.length > 0 ? (
-          <CannotApply
-            links={links}
-            patches={damaged}
-            repair={props.canRepair ? { key: series.key, origin, isPrivate } : null}
-          />
-        ) : (
-          <>
-            {props.canRepair && <NoBaseNotice series={series} links={links} />}
-            <ApplyCommands series={series} links={links} origin={origin} isPrivate={isPrivate} />
-          </>
-        ),
-        <p class="quiet">
-          The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
-          replies.{series.missing.length > 0 && ' It has only the patches that arrived.'}
-        </p>,
-        <Warnings warnings={series.warnings} />,
-      ]}
+      <ApplySection links={links} series={series} applying={props.applying} />
       <Comparison links={links} series={series} revisions={revisions} comparison={comparison} />
       {cover && [<h2>Cover letter</h2>, <MailBody analysis={cover} links={links} maxLines={COVER_LINES} />]}
     </Layout>

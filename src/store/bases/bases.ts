@@ -3,7 +3,8 @@ import { inChunks, insertMissingRows, insertRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import { DUE, type BaseResult, type BaseRow } from './schema.ts';
 
-export const NO_BASE = { inputs: null, base: null, hash: null, repository: null } as const;
+export const NO_REF = { head: null, commits: null, trailers: null } as const;
+export const NO_BASE = { inputs: null, base: null, hash: null, repository: null, ...NO_REF } as const;
 export const NO_RESULT: BaseResult = {
   ...NO_BASE,
   awaits_declared: 0,
@@ -11,6 +12,8 @@ export const NO_RESULT: BaseResult = {
   paths: '[]',
   applies: null,
   conflict: null,
+  remaining: null,
+  repair: null,
 };
 
 /** The row of a series that has not been looked at. */
@@ -156,4 +159,12 @@ export async function hasUnmatched(db: Database, messages: number[]): Promise<bo
 
 export async function deleteAllBases(db: Database): Promise<void> {
   await db.deleteFrom('bases').execute();
+}
+
+export async function forgetRefsIn(db: Database, repository: number): Promise<void> {
+  await db
+    .updateTable('bases')
+    .set({ ...NO_REF, repair: null })
+    .where('repository', '=', repository)
+    .execute();
 }

@@ -20,6 +20,15 @@ export interface BaseResult {
   applies: Bit | null;
   /** The `Conflict` as JSON. */
   conflict: string | null;
+  /** A JSON list of the Message-IDs that were tried on the tip, or null if those are all of its patches. */
+  remaining: string | null;
+  /** The commit that its ref names, and a JSON list of `AppliedPatch`. Both are null unless its base is published. */
+  head: string | null;
+  commits: string | null;
+  /** A hash of the trailers that replies gave, with which `head` and `repair` were made. */
+  trailers: string | null;
+  /** The `RepairOutcome` as JSON, once a reader has asked for it. */
+  repair: string | null;
 }
 
 export interface BaseRow extends BaseResult {
@@ -40,4 +49,6 @@ export interface BaseRow extends BaseResult {
 
 export interface BaseTables {
   bases: BaseRow;
+  /** The patches that look undamaged, but whose tabs the repository shows to have become spaces. */
+  respaced_patches: { message: number };
 }

@@ -13,6 +13,7 @@ import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
 import { addProjects } from './projects.ts';
+import { addSeriesRefs } from './series-refs.ts';
 
 const STEPS = [
   ...JSON_OF_FORMAT_1,
@@ -33,8 +34,7 @@ const STEPS = [
   addDiscussions,
   addProjects,
   sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
-  // Each conflict is checked again, and quietly, to learn whether a three-way merge resolves it.
-  sqlStep(() => [sql`update bases set due = 2, is_quiet = 1 where conflict is not null and due < 2`]),
+  addSeriesRefs,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {

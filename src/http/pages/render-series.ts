@@ -1,0 +1,48 @@
+import { readSeriesWithBase } from '../../archive/bases/on-demand.ts';
+import { compareSeries } from '../../archive/read/compare-series.ts';
+import { readAnalysis, requireMail } from '../../archive/read/mail.ts';
+import { loadProjectNames } from '../../archive/read/projects.ts';
+import { RemarkReader } from '../../archive/read/remarks.ts';
+import { readReviewers } from '../../archive/read/reviewers.ts';
+import { loadSeriesMails } from '../../archive/read/series-mbox.ts';
+import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
+import { isCurrentPatch } from '../../archive/settle/current-patch.ts';
+import { readHistory } from '../../archive/tracking/history.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import type { Database, MessageRow } from '../../store/schema.ts';
+import { linksOf } from '../links.ts';
+import type { Site } from '../origin.ts';
+import { readApplying } from './read-applying.ts';
+import { toHtml } from './send.ts';
+import { seriesPage } from './series-page.tsx';
+
+async function compareWith(db: Database, from: string, row: MessageRow) {
+  const earlier = await requireMail(db, from);
+  const { key } = await readSeries(db, earlier);
+  return { from: key, changes: await compareSeries(db, earlier, row, new RemarkReader(db)) };
+}
+
+async function renderSeries(
+  store: Store,
+  { list, row, from, ...site }: Site & { list: string; row: MessageRow; from?: string },
+): Promise<string> {
+  const db = store.read;
+  const series = await readSeriesWithBase(store, row);
+  const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
+  const earlier = from || series.previous;
+  return toHtml(
+    seriesPage({
+      links: linksOf(list),
+      series,
+      revisions: await readRevisions(db, row.series ?? row.id),
+      comparison: earlier === null ? null : await compareWith(db, earlier, row),
+      reviewers: await readReviewers(db, patches),
+      history: await readHistory(db, row, true),
+      projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
+      applying: await readApplying(store, row, series, site),
+      cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
+    }),
+  );
+}
+
+export const SERIES_PAGES = { seriesPage: renderSeries };
