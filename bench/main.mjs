@@ -46,6 +46,9 @@ benchmark(
   'bases <data>',
   "find bases for the landed series in an archive's data folder, and try git am on them",
 ).option('--count <n>', 'how many series', Number, 200);
+benchmark('refs <data>', "fetch random series of an archive's data folder, and compare them with git am")
+  .option('--count <n>', 'how many series with a base', Number, 200)
+  .option('--seed <n>', 'which sample', '1');
 benchmark('follow <archive...>', 'follow epochs or pipermail folders over HTTP, beside their import')
   .option('--runs <n>', 'how often each is timed; 0 only compares the records', Number, 1)
   .option('--kills <n>', 'how often a further first sync is killed', Number, 3);

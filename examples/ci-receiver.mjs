@@ -1,4 +1,4 @@
-// A CI system in one page: it applies each complete series to its base, and posts the result.
+// A CI system in one page: it fetches or applies each complete series, and posts the result.
 // docs/webhooks.md shows how to run it.
 import { execFile } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -17,8 +17,8 @@ if (!WEBHOOK_SECRET || !PATCHTRAIL_TOKEN || !REPOSITORY) {
 const CONTEXT = 'git-am';
 const EVENTS = ['series.completed', 'series.base_found', 'series.updated', 'series.retest_requested'];
 
-const git = (...args) =>
-  promisify(execFile)('git', ['-c', 'user.name=CI', '-c', 'user.email=ci@example.org', ...args]);
+const run = (args, env) => promisify(execFile)('git', args, { env: { ...process.env, ...env } });
+const git = (...args) => run(['-c', 'user.name=CI', '-c', 'user.email=ci@example.org', ...args]);
 
 async function call(url, check) {
   const headers = { authorization: `Bearer ${PATCHTRAIL_TOKEN}`, 'content-type': 'application/json' };
@@ -30,23 +30,38 @@ async function call(url, check) {
   return response;
 }
 
-async function test(mboxUrl, commit) {
-  const folder = await mkdtemp(join(tmpdir(), 'ci-'));
-  const [tree, mbox] = [join(folder, 'tree'), join(folder, 'series.mbox')];
+async function fetchRef(tree, { url, ref }) {
+  // A private archive needs the token, which a command line would show to other users.
+  const header = { HEADER: `Authorization: Bearer ${PATCHTRAIL_TOKEN}` };
+  await run(['-C', tree, '--config-env=http.extraHeader=HEADER', 'fetch', '--quiet', '--', url, ref], header);
+  await git('-C', tree, 'checkout', '--quiet', '--detach', 'FETCH_HEAD');
+  return {
+    state: 'success',
+    description: `Fetched ${(await git('-C', tree, 'rev-parse', 'HEAD')).stdout.trim()}`,
+  };
+}
+
+async function applyMbox(tree, mboxUrl, commit) {
+  const mbox = join(tree, '.git/series.mbox');
+  await writeFile(mbox, (await call(mboxUrl)).body);
+  await git('-C', tree, 'checkout', '--quiet', '--detach', commit);
+  return git('-C', tree, 'am', mbox).then(
+    () => ({ state: 'success', description: `The series applies to ${commit}` }),
+    ({ stdout, stderr }) => ({
+      state: 'fail',
+      description: `${/^Patch failed at .*\n/m.exec(stdout)?.[0] ?? ''}${stderr}`.slice(0, 1000),
+    }),
+  );
+}
+
+async function test(checkOut, ...source) {
+  const tree = await mkdtemp(join(tmpdir(), 'ci-'));
   try {
-    await writeFile(mbox, (await call(mboxUrl)).body);
     await git('clone', '--quiet', '--no-checkout', '--', REPOSITORY, tree);
-    await git('-C', tree, 'checkout', '--quiet', '--detach', commit);
-    // A real CI builds and tests here, in a sandbox: anyone can mail a patch.
-    return await git('-C', tree, 'am', mbox).then(
-      () => ({ state: 'success', description: `The series applies to ${commit}` }),
-      ({ stdout, stderr }) => ({
-        state: 'fail',
-        description: `${/^Patch failed at .*\n/m.exec(stdout)?.[0] ?? ''}${stderr}`.slice(0, 1000),
-      }),
-    );
+    // A real CI builds and tests after this, in a sandbox: anyone can mail a patch.
+    return await checkOut(tree, ...source);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await rm(tree, { recursive: true, force: true });
   }
 }
 
@@ -63,9 +78,12 @@ async function answer(id, type, { title, mboxUrl, mboxWithDependenciesUrl, check
   const needs = base?.needs ?? (dependencyProblems.some(({ blocksMbox }) => blocksMbox) ? [] : dependsOn);
   const job = JSON.stringify([patches, commit, needs]);
   if (type === 'series.retest_requested' || !done.has(job)) {
-    let result = await test(needs.length > 0 ? mboxWithDependenciesUrl : mboxUrl, commit);
+    // A series has a ref if it has a base in a published repository.
+    let result = series.git
+      ? await test(fetchRef, series.git)
+      : await test(applyMbox, needs.length > 0 ? mboxWithDependenciesUrl : mboxUrl, commit);
     // Without a base, the archive may not know that the branch has the dependencies already.
-    if (result.state === 'fail' && !base && needs.length > 0) result = await test(mboxUrl, commit);
+    if (result.state === 'fail' && !base && needs.length > 0) result = await test(applyMbox, mboxUrl, commit);
     await call(checksUrl, { context: CONTEXT, ...result, patches });
     console.log(JSON.stringify({ title, ...result }));
   }

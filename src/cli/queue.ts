@@ -16,6 +16,8 @@ import { checkOpenSeries, warnOfUncheckedSeries } from './bases.ts';
 import { warnOfHints } from './hints.ts';
 import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
+import { withGitUrl } from '../archive/settle/series-ref.ts';
+import { readArchiveUrl } from './archive-url.ts';
 
 const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
@@ -43,10 +45,12 @@ function warnOfMore(printed: number, total: number): void {
 async function printRecords(store: Store, { limit, ...scope }: QueueOptions): Promise<void> {
   let [printed, total] = [0, 0];
   let after: string | undefined;
+  let archiveUrl: string | undefined;
   do {
     const page = await readQueue(store, { ...scope, after, limit: Math.min(PAGE_SIZE, limit - printed) });
     if (!after) warnOfHints(page.hints);
-    for (const series of page.items) await printJson(series);
+    for (const series of page.items)
+      await printJson(series.git ? withGitUrl(series, (archiveUrl ??= await readArchiveUrl())) : series);
     [printed, total, after] = [printed + page.items.length, page.total, page.next ?? undefined];
   } while (after && printed < limit);
   warnOfMore(printed, total);

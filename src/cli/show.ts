@@ -15,6 +15,7 @@ import { formatFixes } from '../patch/fixes.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
+import { requirePublicUrl } from './archive-url.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
 function fieldTable(rows: (string | null | undefined)[][]): string[] {
@@ -131,7 +132,9 @@ async function showSeries(db: Database, row: MessageRow, options: MboxOptions): 
 
 export default async function show(
   typedId: string,
-  output: Partial<Record<'json' | 'raw' | 'diff' | 'am' | 'allTags' | 'dependencies', boolean>>,
+  output: Partial<
+    Record<'json' | 'raw' | 'diff' | 'am' | 'allTags' | 'dependencies' | 'remaining' | 'link', boolean>
+  >,
 ): Promise<void> {
   await withExistingStore(async ({ read: db }) => {
     const commit = await readTypedCommit(db, typedId);
@@ -139,7 +142,8 @@ export default async function show(
       return output.json ? printJson(commit) : printLines(...describeCommit(commit));
     const row = await requireTypedMail(db, typedId, commit);
     if (output.raw) return printBytes(await readRaw(db, row.id));
-    if (output.am) return showSeries(db, row, output);
+    if (output.am)
+      return showSeries(db, row, { ...output, linkTo: output.link ? await requirePublicUrl() : undefined });
     if (output.json) return printJson(await readRecord(db, row));
     if (output.diff) return printBytes(await readDiff(db, row));
 

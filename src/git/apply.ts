@@ -1,10 +1,10 @@
 // Applies patches as `git am` would, with no work tree. git runs in a scratch repository that borrows the objects of
 // the linked one, so the settings, hooks and attributes of that one have no effect, and nothing is written to it.
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { fillIndex } from './fill-index.ts';
 import { GitError, type GitOptions } from './process.ts';
-import { Repository } from './repository.ts';
+import { Repository, type ObjectStore } from './repository.ts';
 import { withTemporaryFolder, writeBareRepository } from './temporary.ts';
 
 /** A diff as git has read it. */
@@ -14,27 +14,44 @@ export interface ReadDiff {
   sources: string[];
   /** Why git refuses it on any commit, or null. */
   fault: string | null;
+  /** If it is from an mbox: the fields that `git mailinfo` printed, as Latin-1, and the file with the message. */
+  mail?: { fields: string; message: string };
 }
 
 export interface ApplyFailure {
   /** The place of the first diff that did not apply. */
   at: number;
-  /** The file that git names, if it names one. */
-  path: string | null;
+  /** The files of that diff that git names. There may be none. */
+  paths: string[];
   message: string;
 }
 
 /** git holds every file of a diff in memory, and a short diff can copy or inflate a file many times. */
 const MAX_SOURCE_BYTES = 256 * 2 ** 20;
 const ALLOCATION_LIMIT = { GIT_ALLOC_LIMIT: String(MAX_SOURCE_BYTES) };
-const SEARCHED_LINES = /^error: while searching for:$[^]*(?=^error: patch failed: )/m;
+const SEARCHED_LINES = /^error: while searching for:$[^]*?(?=^error: patch failed: )/gm;
 const FAILED_PATH =
-  /^error: (?:patch failed: (.*):\d+|(.*?): (?:patch does not apply|does not exist in index|already exists in index|wrong type))$/m;
+  /^error: (?:patch failed: (.*):\d+|(.*?): (?:patch does not apply|does not exist in index|already exists in index|wrong type))$/gm;
 
 /** Returns git's message, and throws again anything but a refusal. */
 function refusalOf(error: unknown): string {
   if (error instanceof GitError && !/^cannot run|No space left/.test(error.message)) return error.message;
   throw error;
+}
+
+function toFailure(error: unknown, diffs: ReadDiff[]): ApplyFailure {
+  // The verbose output quotes the lines that git looked for, which must not be taken for its own.
+  const output = refusalOf(error).replace(SEARCHED_LINES, '');
+  let applied = output.match(/^Applied patch /gm)?.length ?? 0;
+  const at = Math.max(
+    0,
+    diffs.findIndex(({ sources }) => (applied -= sources.length) < 0),
+  );
+  const message = output.match(/^(?:error|fatal): .*/gm)?.join('\n') ?? output;
+  // A partial clone may lack the file, which says nothing about the diff.
+  if (/^error: failed to read /m.test(message)) return { at, paths: [], message };
+  const named = [...message.matchAll(FAILED_PATH)].flatMap(([, withLine, alone]) => withLine ?? alone ?? []);
+  return { at, paths: [...new Set(named)], message };
 }
 
 export class Scratch {
@@ -44,13 +61,18 @@ export class Scratch {
 
   constructor(
     private readonly folder: string,
+    readonly linked: ObjectStore,
     private readonly signal: AbortSignal | undefined,
   ) {
     this.repository = new Repository(folder);
   }
 
-  private async git(args: string[], options: GitOptions = {}): Promise<string> {
-    return (await this.repository.run(args, { ...options, signal: this.signal })).toString();
+  run(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    return this.repository.run(args, { ...options, signal: this.signal });
+  }
+
+  async git(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).toString();
   }
 
   /** Runs git without the borrowed objects, since it would touch the file of each one that it was about to write. */
@@ -84,6 +106,16 @@ export class Scratch {
     return this.inspect(file);
   }
 
+  private async readMail(mail: string): Promise<ReadDiff> {
+    const [message, file] = [`${mail}.message`, `${mail}.diff`];
+    const input = [await readFile(join(this.folder, mail))];
+    const fields = await this.run(['mailinfo', message, file], { input }).catch(refusalOf);
+    if (typeof fields === 'string') return { file, sources: [], fault: fields };
+    if (fields.includes(0) || (await readFile(join(this.folder, message))).includes(0))
+      return { file, sources: [], fault: 'its message holds a NUL byte' };
+    return { ...(await this.inspect(file)), mail: { fields: fields.toString('latin1'), message } };
+  }
+
   /** Takes the diff out of each mail of an mbox, with the commands that `git am` uses. */
   async readMbox(mbox: Buffer): Promise<ReadDiff[]> {
     const folder = `mails-${this.files++}`;
@@ -92,14 +124,7 @@ export class Scratch {
     const diffs: ReadDiff[] = [];
     for (let number = 1; number <= count; number++) {
       const mail = `${folder}/${String(number).padStart(9, '0')}`;
-      const [message, file] = [`${folder}/message`, `${mail}.diff`];
-      const input = [await readFile(join(this.folder, mail))];
-      const fault = await this.git(['mailinfo', message, file], { input }).then(
-        async () =>
-          (await readFile(join(this.folder, message))).includes(0) ? 'its message holds a NUL byte' : null,
-        refusalOf,
-      );
-      diffs.push(fault === null ? await this.inspect(file) : { file, sources: [], fault });
+      diffs.push(await this.readMail(mail));
     }
     return diffs;
   }
@@ -129,36 +154,45 @@ export class Scratch {
   }
 
   /**
-   * Starts afresh from a commit or tree, given by its full id. Returns null if every diff has applied. With `paths`,
-   * which are all that the diffs touch, it is quicker, but leaves no tree to write.
+   * Starts afresh from a commit or tree, given by its full id, for these diffs to be pushed. With `paths`, which are all
+   * that they touch, it is quicker, but leaves no tree to write.
    */
-  async apply(commit: string, diffs: ReadDiff[], paths?: string[]): Promise<ApplyFailure | null> {
+  async start(commit: string, diffs: ReadDiff[], paths?: string[]): Promise<void> {
     if (!/^[0-9a-f]{40,64}$/.test(commit)) throw new Error(`expected a full object id, got "${commit}"`);
-    const faulty = diffs.findIndex(({ fault }) => fault !== null);
-    if (faulty >= 0) return { at: faulty, path: null, message: diffs[faulty]?.fault ?? '' };
+    await rm(join(this.folder, 'index'), { force: true });
+    await fillIndex((args, options) => this.git(args, options), commit, paths);
+    await this.copySources(commit, diffs);
+  }
+
+  /** Returns null if every diff has applied. git finishes each before it reads the next, as `git am` does each mail. */
+  async push(diffs: ReadDiff[], ignoresSpace = false): Promise<ApplyFailure | null> {
+    const options = [
+      '--cached',
+      '--verbose',
+      '--whitespace=nowarn',
+      ...(ignoresSpace ? ['--ignore-whitespace'] : []),
+    ];
     try {
-      await rm(join(this.folder, 'index'), { force: true });
-      await fillIndex((args, options) => this.git(args, options), commit, paths);
-      await this.copySources(commit, diffs);
-      // git finishes each file of its command line before it reads the next, as `git am` does each mail.
-      const files = diffs.map(({ file }) => file);
-      if (files.length > 0)
-        await this.write(['apply', '--cached', '--verbose', '--whitespace=nowarn', ...files]);
+      if (diffs.length > 0) await this.write(['apply', ...options, ...diffs.map(({ file }) => file)]);
       return null;
     } catch (error) {
-      // The verbose output quotes the lines that git looked for, which must not be taken for its own.
-      const output = refusalOf(error).replace(SEARCHED_LINES, '');
-      let applied = output.match(/^Applied patch /gm)?.length ?? 0;
-      const at = Math.max(
-        0,
-        diffs.findIndex(({ sources }) => (applied -= sources.length) < 0),
-      );
-      const message = output.match(/^(?:error|fatal): .*/gm)?.join('\n') ?? output;
-      // A partial clone may lack the file, which says nothing about the diff.
-      if (/^error: failed to read /m.test(message)) return { at, path: null, message };
-      const [, withLine, alone] = FAILED_PATH.exec(message) ?? [];
-      return { at, path: withLine ?? alone ?? null, message };
+      return toFailure(error, diffs);
     }
+  }
+
+  /** Does `start` and `push`. */
+  async apply(
+    commit: string,
+    diffs: ReadDiff[],
+    paths?: string[],
+    ignoresSpace?: boolean,
+  ): Promise<ApplyFailure | null> {
+    const faulty = diffs.findIndex(({ fault }) => fault !== null);
+    if (faulty >= 0) return { at: faulty, paths: [], message: diffs[faulty]?.fault ?? '' };
+    return this.start(commit, diffs, paths).then(
+      () => this.push(diffs, ignoresSpace),
+      (error: unknown) => toFailure(error, diffs),
+    );
   }
 
   /** Whether the changes from the second blob to each of the others merge without a conflict. */
@@ -187,19 +221,11 @@ export async function withScratch<Result>(
   work: (scratch: Scratch) => Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result> {
-  const [objects = '', format = ''] = await linked.lines([
-    'rev-parse',
-    '--git-path',
-    'objects',
-    '--show-object-format',
-  ]);
+  const store = await linked.objectStore();
   return withTemporaryFolder(async (folder) => {
-    await writeBareRepository(folder, format);
+    await writeBareRepository(folder, store.format);
     await mkdir(join(folder, 'written/pack'), { recursive: true });
-    await writeFile(
-      join(folder, 'objects/info/alternates'),
-      `${resolve(linked.path, objects)}\n../written\n`,
-    );
-    return work(new Scratch(folder, signal));
+    await writeFile(join(folder, 'objects/info/alternates'), `${store.objects}\n../written\n`);
+    return work(new Scratch(folder, store, signal));
   });
 }

@@ -2,6 +2,7 @@ import { streamGit } from './process.ts';
 
 export interface GitObject {
   name: string;
+  type?: string;
   size: number;
   /** The first `maxBytes` of the object, or null if the repository lacks it. */
   content: Buffer | null;
@@ -33,7 +34,8 @@ export async function* readObjects(
       while (!unread.includes('\n')) await refill();
       const heading = unread.toString('utf8', 0, unread.indexOf('\n'));
       unread = unread.subarray(unread.indexOf('\n') + 1);
-      const size = Number(/^[0-9a-f]+ \w+ (\d+)$/.exec(heading)?.[1] ?? -1);
+      const [, type, digits = -1] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(heading) ?? [];
+      const size = Number(digits);
       if (size < 0) {
         yield { name, size: 0, content: null };
         continue;
@@ -47,7 +49,7 @@ export async function* readObjects(
         taken += piece.length;
         unread = unread.subarray(piece.length);
       }
-      yield { name, size, content: Buffer.concat(pieces, Math.min(size, maxBytes)) };
+      yield { name, type, size, content: Buffer.concat(pieces, Math.min(size, maxBytes)) };
     }
   } finally {
     await output.return(undefined);

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readObjects } from './objects.ts';
 import { GitError, runGit, streamGit, type GitOptions } from './process.ts';
 import { branchFirst } from './ref-names.ts';
@@ -8,6 +8,12 @@ import { branchFirst } from './ref-names.ts';
 export interface TreeEntry {
   path: string;
   blob: string;
+}
+
+/** The folder of a repository's objects, from which another can borrow them. */
+export interface ObjectStore {
+  objects: string;
+  format: string;
 }
 
 /** A local repository, bare or not, which is only ever read. */
@@ -60,6 +66,12 @@ export class Repository {
 
   async objectFormat(): Promise<string> {
     return (await this.run(['rev-parse', '--show-object-format'])).toString().trim();
+  }
+
+  async objectStore(): Promise<ObjectStore> {
+    const args = ['rev-parse', '--git-path', 'objects', '--show-object-format'];
+    const [objects = '', format = ''] = await this.lines(args);
+    return { objects: resolve(this.path, objects), format };
   }
 
   /** Returns a hash that changes when objects come or go, as when a partial clone fetches what it lacked. */

@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
+import Type, { type Static } from 'typebox';
 import { readRaw } from '../archive/read/mail.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
 import { ALL_LISTS } from './links.ts';
@@ -52,6 +53,23 @@ export function sendRepairedMbox(reply: FastifyReply, mbox: Uint8Array): Fastify
 /** For HEAD, fastify would read a stream to its end. An empty one, unlike no body, claims no length. */
 function sendStream(reply: FastifyReply, open: () => NodeJS.ReadableStream): FastifyReply {
   return reply.send(reply.request.method === 'HEAD' ? Readable.from([]) : open());
+}
+
+const flag = (description: string) => Type.Optional(Type.Boolean({ description }));
+
+export const MboxQuery = Type.Object({
+  dependencies: flag(
+    'Put in front the patches of its dependencies that have not landed. If one is missing or they form a cycle, the answer is 422',
+  ),
+  remaining: flag('Leave out the patches that have landed or were closed, unless the open ones need them'),
+  link: flag('Give each patch a Link trailer to its mail'),
+});
+
+export function toMboxOptions(
+  { dependencies, remaining, link }: Static<typeof MboxQuery>,
+  archiveUrl: string,
+) {
+  return { dependencies, remaining, linkTo: link ? archiveUrl : undefined };
 }
 
 export async function sendSeriesMbox(

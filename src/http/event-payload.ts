@@ -1,6 +1,7 @@
 import type { ArchiveEvent, EventMail } from '../archive/events/read.ts';
 import { isAboutSeries } from '../archive/events/enqueue.ts';
 import { ALL_LISTS, linksOf } from './links.ts';
+import { withGitUrl } from '../archive/settle/series-ref.ts';
 
 export interface EventData extends Omit<ArchiveEvent['data'], 'patches'> {
   /** The web page of the mail or series. */
@@ -27,10 +28,10 @@ export function toPayload({ type, timestamp, data }: ArchiveEvent, archiveUrl: s
     type,
     timestamp,
     data: {
-      ...data,
+      ...withGitUrl(data, archiveUrl),
       url: isAboutSeries({ type }) ? links.series(messageId) : links.mail(messageId),
       mboxUrl: series ? links.seriesMbox(messageId) : `${links.mail(messageId)}raw`,
-      mboxWithDependenciesUrl: series && links.seriesMboxWithDependencies(messageId),
+      mboxWithDependenciesUrl: series && links.seriesMbox(messageId, { dependencies: true }),
       checksUrl:
         data.state && `${isAboutSeries({ type }) ? links.seriesApi(messageId) : links.api(messageId)}/checks`,
       patches: patches?.map((patch) => ({ ...patch, url: links.mail(patch.messageId) })),

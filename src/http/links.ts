@@ -1,3 +1,4 @@
+import { encodeSegment } from '../archive/phrases/segment.ts';
 import { DRAFT_FILE } from '../mail/reply.ts';
 import { currentBasePath } from './base-path.ts';
 
@@ -9,15 +10,6 @@ export const API_DOCS = '/api/v1/docs';
 /** The list that a search is limited to, given the list name in a URL. */
 export function filterOf(list: string): string | undefined {
   return list === ALL_LISTS ? undefined : list;
-}
-
-export function encodeSegment(text: string): string {
-  if (/^\w[\w.@-]*$/.test(text)) return text;
-  // Clients resolve the segments "." and "..", even when percent-encoded. Routes take off the angle brackets.
-  if (text === '.' || text === '..') return `%3C${text}%3E`;
-  return encodeURIComponent(text.toWellFormed())
-    .replaceAll('%40', '@')
-    .replace(/['()!*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
 }
 
 /**
@@ -48,8 +40,16 @@ export function linksOf(list: string, base = currentBasePath()) {
     repairedMbox: (messageId: string) => `${mail(messageId)}repaired.mbox`,
     reply: (messageId: string) => `${mail(messageId)}#reply`,
     draft: (messageId: string) => `${mail(messageId)}${DRAFT_FILE}`,
-    seriesMbox: (messageId: string) => `${mail(messageId)}series.mbox`,
-    seriesMboxWithDependencies: (messageId: string) => `${mail(messageId)}series.mbox?dependencies=true`,
+    seriesMbox(
+      messageId: string,
+      options: { dependencies?: boolean; remaining?: boolean; link?: boolean } = {},
+    ) {
+      const query = Object.entries(options).flatMap(([name, isOn]) => (isOn ? `${name}=true` : []));
+      return `${mail(messageId)}series.mbox${query.length > 0 ? '?' : ''}${query.join('&')}`;
+    },
+    widened: (messageId: string, file: number, context: string) =>
+      `${mail(messageId)}?file=${file}&context=${context}`,
+    file: (messageId: string, file: number, side: string) => `${mail(messageId)}files/${file}/${side}`,
     api: (messageId: string) => `${base}/api/v1/messages/${encodeSegment(messageId)}`,
     seriesApi: (messageId: string) => `${base}/api/v1/series/${encodeSegment(messageId)}`,
   };

@@ -16,7 +16,7 @@ import { summariseLists } from '../archive/read/lists.ts';
 import { readPerson } from '../archive/read/people.ts';
 import { listProjects } from '../archive/read/projects.ts';
 import { readRecord } from '../archive/read/records.ts';
-import { readRevisions } from '../archive/read/series-record.ts';
+import { readRevisions, type SeriesRecord } from '../archive/read/series-record.ts';
 import { summariseThread } from '../archive/read/thread.ts';
 import { repairSeries } from '../archive/repair/repair-series.ts';
 import { repairPatch } from '../archive/repair/repair.ts';
@@ -35,9 +35,24 @@ import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
 import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
+import { readServed } from '../archive/bases/served-refs.ts';
+import { withGitUrl } from '../archive/settle/series-ref.ts';
 
 interface OfMail {
   row: MessageRow;
+}
+
+interface OfArchive {
+  archiveUrl: string;
+}
+
+function withGitUrls<Options, Page extends { items: SeriesRecord[] }>(
+  read: (store: Store, options: Options) => Promise<Page>,
+) {
+  return async (store: Store, options: Options & OfArchive): Promise<Page> => {
+    const page = await read(store, options);
+    return { ...page, items: page.items.map((item) => withGitUrl(item, options.archiveUrl)) };
+  };
 }
 
 async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
@@ -48,9 +63,9 @@ async function readThreadRecord({ read: db }: Store, { row }: OfMail) {
 /** A client or a mail can make these reads expensive, so the server runs them in processes that it can stop. */
 const CORE_READS = {
   search,
-  searchSeries,
+  searchSeries: withGitUrls(searchSeries),
   discussions: searchDiscussions,
-  queue: readQueue,
+  queue: withGitUrls(readQueue),
   activity: monthlyActivity,
   lists: summariseLists,
   projects: ({ read: db }: Store, { list }: { list: string | undefined }) => listProjects(db, list),
@@ -60,10 +75,11 @@ const CORE_READS = {
   targets: findTargets,
   record: ({ read: db }: Store, { row }: OfMail) => readRecord(db, row),
   thread: readThreadRecord,
-  series: async (store: Store, { row }: OfMail) => ({
-    ...(await readSeriesWithBase(store, row)),
+  series: async (store: Store, { row, archiveUrl }: OfMail & OfArchive) => ({
+    ...withGitUrl(await readSeriesWithBase(store, row), archiveUrl),
     revisions: await readRevisions(store.read, row.series ?? row.id),
   }),
+  servedRefs: readServed,
   commit: ({ read: db }: Store, { commit }: { commit: string }) => readCommit(db, commit),
   compare: compareWithRevision,
   repair: repairPatch,
@@ -105,7 +121,15 @@ export type ReadRequest = {
 export type ReadResult = { value: unknown } | { statusCode: number; message: string };
 
 /** These take as long as a search can, even for ordinary mail. */
-const SLOW_READS: ReadName[] = ['events', 'findAll', 'listPortion', 'repair', 'repairPage', 'seriesRepair'];
+const SLOW_READS: ReadName[] = [
+  'events',
+  'findAll',
+  'listPortion',
+  'repair',
+  'repairPage',
+  'seriesRepair',
+  'servedRefs',
+];
 
 /** Keeps the reads whose cost the client chooses apart from those that show a mail or a list. */
 export function laneOf({ name, options }: ReadRequest): 'searches' | 'pages' {

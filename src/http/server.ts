@@ -15,6 +15,7 @@ import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
 import { buildSerializerLazily } from './serializers.ts';
 import fastify, { LogController } from 'fastify';
+import { gitRoutes } from './git-routes.ts';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -76,6 +77,7 @@ export async function createServer(context: Context): Promise<Server> {
   pageRoutes(server, context);
   bundlePageRoutes(server, context);
   for (const addTo of pluginRoutes) await addTo(server, context);
+  await server.register(async (scope: Server) => gitRoutes(scope, context));
   redirectShortLinks(server, context);
   await server.register(async (scope: Server) => loreRoutes(scope, context));
   return server;

@@ -1,6 +1,6 @@
 import type { EventData, EventPayload } from '../http/event-payload.ts';
 
-type SeriesFields = 'patches' | 'base' | 'applies' | 'conflict' | 'dependsOn';
+type SeriesFields = 'patches' | 'base' | 'applies' | 'conflict' | 'remaining' | 'git' | 'dependsOn';
 
 /** The fields of `data` that each type of event always has, beyond the common ones. */
 interface ExtraFields {

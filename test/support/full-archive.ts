@@ -24,6 +24,8 @@ import { fileSource } from '../../src/sources/files/file-source.ts';
 import { declareProject, moveSeries } from '../../src/archive/tracking/projects.ts';
 import { addReporter } from '../../src/archive/tracking/reporters.ts';
 import { added } from './reports.ts';
+import { requireMail } from '../../src/archive/read/mail.ts';
+import { replaceRespaced } from '../../src/store/bases/respaced.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
@@ -82,6 +84,7 @@ export async function fillEveryTable(project) {
   project.repo.commit('Add lanes', { 'lanes/lane.c': 'int lane;\n' });
   project.repo.git(['checkout', '--quiet', '-']);
   await project.sync();
+  await store.write(async (db) => replaceRespaced(db, [], [(await requireMail(db, 'fix@example.org')).id]));
   await addReporter(store, { list: 'dev', address: 'max@example.org' }, 'operator');
   await declareProject(store, { list: 'dev', name: 'uart', prefixes: ['uart'], paths: [] });
   await moveSeries(store, 'fix@example.org', 'uart', 'max');

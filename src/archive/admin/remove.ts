@@ -21,6 +21,7 @@ import { judgeClaims } from '../landing/judge-claims.ts';
 import { decompress } from '../parse/compression.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
+import { expireRefs } from '../bases/expire-refs.ts';
 
 type Named = Pick<MessageRow, 'message_id' | 'sender'>;
 
@@ -129,7 +130,7 @@ export async function removeMail(
   const messageIds = typedIds.map(normaliseMessageId);
   // This runs outside the lock because the backlog can be long. Indexing erases any copy that arrives meanwhile.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
-  return inTransaction(
+  const copies = await inTransaction(
     store,
     async (tx) => {
       const erased: Removal[] = [];
@@ -143,8 +144,10 @@ export async function removeMail(
       );
       // A maintainer's word on a reviewer may have been erased with the rest.
       await judgeClaims(tx, await loadJudgedClaims(tx.db));
-      return new Set(erased.flatMap(({ copies }) => copies)).size;
+      return new Set(erased.flatMap((each) => each.copies)).size;
     },
     HISTORY,
   );
+  await expireRefs(store);
+  return copies;
 }

@@ -2,12 +2,13 @@
 import { findObstacle } from '../../git/bases/find-obstacle.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { isOpen } from '../settle/state-rules.ts';
-import type { Base, BaseFields } from '../settle/base-fields.ts';
+import type { Base, BaseFields, Conflict } from '../settle/base-fields.ts';
 import type { Task } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
-export const NOT_KNOWN = { applies: null, conflict: null };
-const APPLIES = { applies: true, conflict: null };
+type TipFields = Pick<BaseFields, 'applies' | 'conflict' | 'remaining'>;
+
+export const NOT_KNOWN: TipFields = { applies: null, conflict: null, remaining: null };
 
 function isInBranch({ state, state_reason }: MessageRow): boolean {
   return state === 'accepted' || state_reason === 'another-landed' || state_reason === 'overtaken';
@@ -26,52 +27,62 @@ async function meantFor(base: Base, benches: Workbench[]): Promise<Workbench[]> 
   return base.evidence === 'declared' ? holdersOf(base.commit, benches) : benches;
 }
 
-export async function checkTips(
-  task: Task,
-  base: Base,
-  benches: Workbench[],
-): Promise<Omit<BaseFields, 'base'>> {
+/** Tries the open patches on a tip. One that was rejected or revised is in nobody's way, unless the open ones need it. */
+async function tryTip(bench: Workbench, needed: MessageRow[], unlanded: MessageRow[]) {
+  const attempt = async (patches: MessageRow[]) => {
+    const stack = await bench.stackOf([...needed, ...patches]);
+    const failure = await bench.branch.apply(bench.branch.tip, stack);
+    const failing = failure && stack.owners[failure.at];
+    return { bench, patches, stack, failure, failing, reach: failing ? unlanded.indexOf(failing) : Infinity };
+  };
+  const open = await attempt(unlanded.filter(({ state }) => isOpen(state)));
+  if (!open.failure || open.patches.length === unlanded.length) return open;
+  const all = await attempt(unlanded);
+  return all.reach > open.reach ? all : open;
+}
+
+type Attempt = Awaited<ReturnType<typeof tryTip>>;
+
+async function findConflict(task: Task, base: Base, attempt: Attempt): Promise<Conflict | null> {
+  const { bench, stack, failure, failing } = attempt;
+  const { branch, link } = bench;
+  // A series can only have stopped applying to a branch that it once applied to.
+  const isFoundHere = base.repository === link.id && base.evidence !== 'declared';
+  if (!failure?.paths[0] || !(isFoundHere || (await branch.contains(base.commit)))) return null;
+  // A mail with several commits is applied whole, also when some of them have landed.
+  if (task.landings.some(({ message }) => message === failing?.id)) return null;
+  const [landing] = await branch.inHistoryOrder(task.landings.map(({ hash }) => hash));
+  const start = landing && !(await branch.apply(landing, stack)) ? landing : base.commit;
+  const obstacle = await findObstacle(branch, stack, start, failure);
+  if (!obstacle) return null;
+  const { title, committed } = await branch.describe(obstacle.commit);
+  return {
+    file: obstacle.failure.paths.find((path) => failure.paths.includes(path)) ?? failure.paths[0],
+    files: failure.paths,
+    commit: obstacle.commit,
+    title,
+    date: new Date(committed).toISOString(),
+    ref: link.ref,
+    patch: failing?.message_id ?? '',
+    ...((await branch.merges(start, stack)) && { merges: true as const }),
+  };
+}
+
+export async function checkTips(task: Task, base: Base, benches: Workbench[]): Promise<TipFields> {
   const needed = base.needs.length > 0 ? task.needed.map(({ row }) => row) : [];
   const unlanded = task.patches.filter((patch) => !isInBranch(patch));
-  const open = unlanded.filter(({ state }) => isOpen(state));
+  const remainingOf = ({ patches }: Attempt) =>
+    patches.length < task.patches.length ? patches.map(({ message_id }) => message_id) : null;
   const meant = await meantFor(base, benches);
-  const failures = [];
+  const failed: Attempt[] = [];
   for (const bench of meant.length > 0 ? meant : benches) {
-    const { branch } = bench;
-    const stack = await bench.stackOf([...needed, ...unlanded]);
-    const failure = await branch.apply(branch.tip, stack);
-    if (!failure) return APPLIES;
-    // A patch that was rejected or revised is in nobody's way, unless the open ones need it.
-    if (
-      open.length < unlanded.length &&
-      !(await branch.apply(branch.tip, await bench.stackOf([...needed, ...open])))
-    )
-      return APPLIES;
-    failures.push({ bench, stack, failure });
+    const attempt = await tryTip(bench, needed, unlanded);
+    if (!attempt.failure) return { applies: true, conflict: null, remaining: remainingOf(attempt) };
+    failed.push(attempt);
   }
-  for (const { bench, stack, failure } of failures) {
-    const { branch, link } = bench;
-    // A series can only have stopped applying to a branch that it once applied to.
-    const isFoundHere = base.repository === link.id && base.evidence !== 'declared';
-    if (failure.path === null || !(isFoundHere || (await branch.contains(base.commit)))) continue;
-    const [landing] = await branch.inHistoryOrder(task.landings.map(({ hash }) => hash));
-    const start = landing && !(await branch.apply(landing, stack)) ? landing : base.commit;
-    const obstacle = await findObstacle(branch, stack, start, failure);
-    if (!obstacle) continue;
-    const owner = stack.owners[obstacle.failure.at];
-    // A mail with several commits is applied whole, also when some of them have landed.
-    if (task.landings.some(({ message }) => message === owner?.id)) continue;
-    const { title, committed } = await branch.describe(obstacle.commit);
-    const conflict = {
-      file: obstacle.failure.path ?? failure.path,
-      commit: obstacle.commit,
-      title,
-      date: new Date(committed).toISOString(),
-      ref: link.ref,
-      patch: owner?.message_id ?? '',
-      ...((await branch.merges(start, stack)) && { merges: true as const }),
-    };
-    return { applies: false, conflict };
+  for (const attempt of failed) {
+    const conflict = await findConflict(task, base, attempt);
+    if (conflict) return { applies: false, conflict, remaining: remainingOf(attempt) };
   }
   return NOT_KNOWN;
 }

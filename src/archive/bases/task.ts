@@ -9,6 +9,8 @@ import type { Database } from '../../store/schema.ts';
 import { planDependencies } from '../references/plan.ts';
 import { isCover, isCurrentPatch } from '../settle/current-patch.ts';
 import { describeMembers } from '../settle/members.ts';
+import { stampTrailers } from '../read/added-trailers.ts';
+import { isPublished } from '../settle/published.ts';
 
 export type Task = NonNullable<Awaited<ReturnType<typeof loadTask>>>;
 
@@ -33,13 +35,23 @@ export async function loadTask(db: Database, series: number) {
     .sort((a, b) => ids.indexOf(a.message) - ids.indexOf(b.message));
   const isComplete = patches.length > 0 && (await filterComplete(db, [series])).has(series);
   const members = describeMembers(rows.map((row) => ({ row, state: row.state })));
+  // A base cannot rest on an mbox with dependencies that is refused.
+  const needed = plan.problems.some(({ blocksMbox }) => blocksMbox)
+    ? []
+    : plan.patches.filter(({ commit }) => commit === null);
   const inputs = hashOf([
     members.mails,
     isComplete,
     plan.stamp,
     landings.map((landing) => landing.hash),
-    synced.map(({ id }) => id),
+    synced.map((row) => [row.id, isPublished(row)]),
+    needed.length > 0 &&
+      (await stampTrailers(
+        db,
+        needed.map(({ row }) => row),
+      )),
   ]);
+  const trailers = await stampTrailers(db, patches);
   return {
     series,
     members,
@@ -49,16 +61,19 @@ export async function loadTask(db: Database, series: number) {
     landings,
     hasDependencies: plan.stamp !== '',
     landedDependencies: plan.patches.flatMap(({ commit }) => commit ?? []),
-    // A base cannot rest on an mbox with dependencies that is refused.
-    needed: plan.problems.some(({ blocksMbox }) => blocksMbox)
-      ? []
-      : plan.patches.filter(({ commit }) => commit === null),
+    needed,
     repositories: synced.flatMap(({ tip, ...row }) => (tip === null ? [] : { ...row, tip })),
     /** While a sync runs or a patch is unmatched, a patch that has landed would look like a conflict. */
     awaits: isSyncing ? ('sync' as const) : (await hasUnmatched(db, ids)) ? ('matching' as const) : null,
     /** A base holds as long as this stays the same and its commit stays on the branch. */
     inputs,
+    trailers,
     /** A result may be stored only if this is still the same. */
-    stamp: hashOf([inputs, members.states, synced.map(({ tip, object_stamp }) => [tip, object_stamp])]),
+    stamp: hashOf([
+      inputs,
+      trailers,
+      members.states,
+      synced.map(({ tip, object_stamp }) => [tip, object_stamp]),
+    ]),
   };
 }

@@ -1,15 +1,16 @@
 // Brings the base of a series up to date: in the background, on demand, or for a command.
 import { GitError } from '../../git/process.ts';
 import { blankRow, loadBase, NO_RESULT, replaceBases, updateBases } from '../../store/bases/bases.ts';
-import { DUE, type BaseResult, type BaseRow } from '../../store/bases/schema.ts';
+import { DUE, type BaseRow } from '../../store/bases/schema.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { bit } from '../../store/schema.ts';
 import type { ViewParser } from '../parse/views.ts';
-import { toBaseFields } from '../settle/base-fields.ts';
+import { baseOf } from '../settle/base-fields.ts';
 import { HISTORY, inTransaction, NEWS, type Transaction } from '../transaction.ts';
 import { hashOf, loadTask, type Task } from './task.ts';
-import { workOut } from './work-out.ts';
+import { workOut, type Outcome } from './work-out.ts';
 import { OverLimit, readPatchViews, withWorkbenches } from './workbench.ts';
+import { replaceRespaced } from '../../store/bases/respaced.ts';
 
 /** A usual series takes a fraction of a second. */
 const TIME_LIMIT_MS = 60_000;
@@ -22,8 +23,8 @@ export interface BaseOptions {
   timeLimitMs?: number;
 }
 
-function nothingFor({ inputs, hasDependencies }: Task): BaseResult {
-  return { ...NO_RESULT, inputs, has_dependencies: bit(hasDependencies) };
+function nothingFor({ inputs, trailers, hasDependencies }: Task): Outcome {
+  return { ...NO_RESULT, inputs, trailers, respaced: [], has_dependencies: bit(hasDependencies) };
 }
 
 export async function computeResult(
@@ -54,12 +55,16 @@ export async function computeResult(
 }
 
 /** Stores a result with the turn that follows from it, unless the series or a branch has changed meanwhile. */
-export async function saveResult(tx: Transaction, task: Task, result: BaseResult): Promise<void> {
+export async function saveResult(
+  tx: Transaction,
+  task: Task,
+  { respaced, ...result }: Outcome,
+): Promise<void> {
   const { db } = tx;
   const { series, members, patches } = task;
   if ((await loadTask(db, series))?.stamp !== task.stamp) return;
   const before = (await loadBase(db, series)) ?? blankRow(series);
-  const { base } = toBaseFields(result);
+  const base = baseOf(result);
   const wasTried = task.isComplete && task.repositories.length > 0;
   const told = wasTried
     ? hashOf([patches.map(({ message_id }) => message_id), base?.commit, base?.needs])
@@ -67,6 +72,11 @@ export async function saveResult(tx: Transaction, task: Task, result: BaseResult
   const isNews = !before.is_quiet && before.is_live && (members.is_open || before.announced === null);
   const done = { due: DUE.never, not_before: 0, is_quiet: 0, announced: told ?? before.announced } as const;
   await replaceBases(db, [series], [{ ...before, ...members, ...result, ...done }]);
+  await replaceRespaced(
+    db,
+    patches.map(({ id }) => id),
+    respaced,
+  );
   await tx.within(before.is_quiet ? HISTORY : NEWS, async (part) => {
     if (result.conflict !== before.conflict) part.marks().addSeries([series]);
     if (isNews && told && told !== before.announced)

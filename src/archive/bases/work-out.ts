@@ -4,10 +4,12 @@ import { BASE_EVIDENCE, type BaseEvidence } from '../../git/bases/model.ts';
 import type { BaseResult } from '../../store/bases/schema.ts';
 import { bit, type MessageRow } from '../../store/schema.ts';
 import { checkTips, holdersOf, NOT_KNOWN } from './check-tips.ts';
-import { toBaseFields, type Base } from '../settle/base-fields.ts';
+import { baseOf, type Base } from '../settle/base-fields.ts';
 import type { Task } from './task.ts';
 import type { Workbench } from './workbench.ts';
 import { NO_RESULT } from '../../store/bases/bases.ts';
+import { makeRef } from './make-ref.ts';
+import { findRespaced } from './respaced.ts';
 
 async function searchAll(benches: Workbench[], patches: MessageRow[]) {
   const searches = [];
@@ -43,13 +45,31 @@ async function chooseBase(
   return { commit, evidence, repository: holder.link.id, ref: holder.link.ref, needs };
 }
 
+/** What is stored of a series, and the ids of the patches whose tabs became spaces. */
+export type Outcome = BaseResult & { respaced: number[] };
+
+/** A branch moves far more often than a series changes, so its commits are made again only if they would differ. */
+async function keptRef(task: Task, base: Base, benches: Workbench[], before: BaseResult | undefined) {
+  const isSame =
+    before?.inputs === task.inputs &&
+    before.trailers === task.trailers &&
+    before.base === JSON.stringify(base);
+  const bench = benches.find(({ link }) => link.id === base.repository);
+  const isKept =
+    isSame &&
+    before.head &&
+    (await bench?.branch.contains(base.commit)) &&
+    (await bench?.ours.use(before.head));
+  return isKept ? { head: before.head, commits: before.commits } : undefined;
+}
+
 /** A base that was found from the same inputs is kept, unless the declared one has arrived since. */
 export async function workOut(
   task: Task,
   benches: Workbench[],
   before: BaseResult | undefined,
-): Promise<BaseResult> {
-  const stored = before?.inputs === task.inputs ? toBaseFields(before).base : null;
+): Promise<Outcome> {
+  const stored = before?.inputs === task.inputs ? baseOf(before) : null;
   // A declared base may be on a branch that is not linked, whose rewriting no sync notices.
   const kept = stored?.evidence === 'declared' ? null : stored;
   const kinds = BASE_EVIDENCE.slice(0, kept ? 1 : undefined);
@@ -59,7 +79,7 @@ export async function workOut(
   // What it depends on may be in the branch in a form that no patch matches.
   if (!base && needs.length > 0) base = await chooseBase(await searchAll(benches, task.patches), kinds, []);
 
-  const { applies, conflict } =
+  const { applies, conflict, remaining } =
     base && task.members.is_open ? await checkTips(task, base, benches) : NOT_KNOWN;
   const { declared = [], paths = [] } = searches[0] ?? {};
   return {
@@ -75,6 +95,10 @@ export async function workOut(
     paths: JSON.stringify(paths),
     applies: applies === null ? null : bit(applies),
     conflict: conflict && JSON.stringify(conflict),
+    remaining: remaining && JSON.stringify(remaining),
+    trailers: task.trailers,
+    ...(base && ((await keptRef(task, base, benches, before)) ?? (await makeRef(task, base, benches)))),
+    respaced: base ? [] : await findRespaced(searches, task.patches),
   };
 }
 

@@ -7,6 +7,7 @@ import { isOnThisHost, isUrl, parseRemote } from '../../git/remote.ts';
 import { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
+import { SeriesRepository } from '../../git/refs/series-repository.ts';
 
 type Link = Pick<RepositoryRow, 'path' | 'ref'>;
 
@@ -23,9 +24,18 @@ export function syncIntervalMs(path: string, configuredMs: number): number {
   return isRemote ? Math.max(configuredMs, MIN_REMOTE_INTERVAL_MS) : configuredMs;
 }
 
+const folderNameOf = (path: string) => `${hash('sha256', publicPath(path)).slice(0, 16)}.git`;
+
 /** The folder is not stored, since it differs between hosts and after a restore. */
 function mirrorFolder({ dataFolder }: Store, url: string): string {
-  return join(dataFolder, 'repositories', `${hash('sha256', publicPath(url)).slice(0, 16)}.git`);
+  return join(dataFolder, 'repositories', folderNameOf(url));
+}
+
+export const seriesFolder = ({ dataFolder }: Store) => join(dataFolder, 'series');
+
+/** Where this host keeps the commits that it made of the series that are based on a repository. */
+export function seriesRepositoryOf(store: Store, { path }: Pick<Link, 'path'>): SeriesRepository {
+  return new SeriesRepository(join(seriesFolder(store), folderNameOf(path)));
 }
 
 /** Links to one URL share a mirror. Hashing keeps their refs apart even if they are "next" and "next/fixes". */

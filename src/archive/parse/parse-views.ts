@@ -7,6 +7,7 @@ import { toPatchView } from './patch-view.ts';
 import { toEventMail } from './event-mail.ts';
 import { decompress } from './compression.ts';
 import { closestPart, describeEdits, type Committed } from './describe-edits.ts';
+import type { Trailer } from '../../patch/trailers.ts';
 
 const VIEWS = {
   event: toEventMail,
@@ -22,7 +23,9 @@ const VIEWS = {
 type ViewName = keyof typeof VIEWS;
 export type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
 export type ViewRequest =
-  { view: 'event' | 'fingerprint' | 'patch' } | { view: 'edits'; committed: Committed };
+  | { view: 'event' | 'fingerprint' }
+  | { view: 'patch'; trailers: Trailer[] }
+  | { view: 'edits'; committed: Committed };
 
 export interface CompressedMail {
   id: number;

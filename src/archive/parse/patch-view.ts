@@ -3,13 +3,16 @@ import { toAmMail } from '../../patch/am-mail.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { proseLines } from '../../patch/section.ts';
+import type { Trailer } from '../../patch/trailers.ts';
 
 /** What applying needs of a cover or a patch. */
 export interface PatchView extends PatchClues {
-  /** Its entry in the mbox of its series, without the reviews. It is empty for a cover. */
+  /** Its entry in the mbox of its series. It is empty for a cover. */
   mbox: Uint8Array;
   declared: string | null;
   prefixes: string[];
+  /** Its hunks have no tab, as after a mail program made spaces of them. */
+  lacksTabs: boolean;
 }
 
 /** The commit named by the line that `git format-patch --base` adds. */
@@ -25,12 +28,15 @@ function blobsOf({ gitHeader, path, oldPath }: FileDiff): PatchClues['blobs'] {
   ];
 }
 
-export function toPatchView(analysis: Analysis): PatchView {
+export function toPatchView(analysis: Analysis, { trailers }: { trailers: Trailer[] }): PatchView {
   const { patch, subject } = analysis;
   return {
-    mbox: patch ? toAmMail(analysis, patch, [], '[PATCH]') : new Uint8Array(),
+    mbox: patch ? toAmMail(analysis, patch, trailers, '[PATCH]') : new Uint8Array(),
     declared: declaredBase(analysis),
     prefixes: subject.prefixes,
+    lacksTabs: !patch?.files.some(({ hunks }) =>
+      hunks.some(({ lines }) => lines.some((line) => line.includes('\t'))),
+    ),
     blobs: patch?.files.flatMap(blobsOf) ?? [],
   };
 }

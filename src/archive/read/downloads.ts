@@ -10,7 +10,10 @@ import { NotFound, Unprocessable } from '../errors.ts';
 import { planDependencies } from '../references/plan.ts';
 import { isCurrentPatch } from '../settle/current-patch.ts';
 import { readAnalysis, readRaw } from './mail.ts';
-import { loadSeriesMails, patchesMbox } from './series-mbox.ts';
+import { loadSeriesMails, patchesMbox, type TrailerOptions } from './series-mbox.ts';
+import { loadBase } from '../../store/bases/bases.ts';
+import { toBaseFields } from '../settle/base-fields.ts';
+import { isOpen } from '../settle/state-rules.ts';
 
 /** This bounds the memory that a download of any length takes. */
 const PORTION_BYTES = 1024 * 1024;
@@ -30,15 +33,33 @@ export async function loadSeriesToApply(db: Database, row: MessageRow): Promise<
   return members;
 }
 
-export interface MboxOptions {
-  allTags?: boolean;
+export interface MboxOptions extends TrailerOptions {
+  /** Leaves out the patches that have landed or were closed, unless the open ones need them. */
+  remaining?: boolean;
   /** Puts in front the patches of its dependencies that have not landed. */
   dependencies?: boolean;
 }
 
+async function filterRemaining(db: Database, { series, id, message_id }: MessageRow, patches: MessageRow[]) {
+  const { applies, remaining } = toBaseFields(await loadBase(db, series ?? id));
+  const left = patches.filter((patch) =>
+    applies === null
+      ? isOpen(patch.state)
+      : patch.state !== 'accepted' && (remaining?.includes(patch.message_id) ?? true),
+  );
+  if (left.length === 0)
+    throw new NotFound(`no patch of the series <${message_id}> is open, so nothing remains to apply`);
+  return left;
+}
+
 /** The patches of a series' mbox. Dependencies that cannot all be given are refused, since the mbox would look whole. */
-export async function loadMboxPatches(db: Database, row: MessageRow, { dependencies }: MboxOptions) {
-  const own = (await loadSeriesToApply(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
+export async function loadMboxPatches(
+  db: Database,
+  row: MessageRow,
+  { dependencies, remaining }: MboxOptions,
+) {
+  const all = (await loadSeriesToApply(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
+  const own = remaining ? await filterRemaining(db, row, all) : all;
   if (!dependencies) return own;
   const { patches, problems } = await planDependencies(db, row.series ?? row.id);
   if (problems.some(({ blocksMbox }) => blocksMbox))

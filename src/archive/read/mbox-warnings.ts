@@ -4,6 +4,7 @@ import type { MboxOptions } from './downloads.ts';
 import { readAnalysis } from './mail.ts';
 import { describeMissing } from './series-phrases.ts';
 import { readSeries } from './series-record.ts';
+import { filterRespaced } from '../../store/bases/respaced.ts';
 
 interface MboxWarning {
   message: string;
@@ -27,8 +28,12 @@ export async function* mboxWarnings(
       yield { message: `the series needs <${key}>, which is left out`, unless: 'dependencies' };
     if (newerRevision) yield { message: `the dependency <${key}> has a newer revision, <${newerRevision}>` };
   }
+  const respaced = await filterRespaced(
+    db,
+    patches.map(({ id }) => id),
+  );
   for (const { message_id, damaged, id, received } of patches) {
-    if (damaged) yield { message: `<${message_id}> is damaged and may not apply` };
+    if (damaged || respaced.has(id)) yield { message: `<${message_id}> is damaged and may not apply` };
     // A wrong charset does no harm here, since the mbox has the mail's own bytes.
     for (const { code, message } of toRecord(await readAnalysis(db, id), received).warnings)
       if (code !== 'charset') yield { message: `<${message_id}>: ${message}` };

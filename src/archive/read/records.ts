@@ -10,6 +10,7 @@ import { readAnalysis } from './mail.ts';
 import { loadMailStatuses, type MailStatus } from './mail-status.ts';
 import { limitWarnings, statusWarnings } from './warnings.ts';
 import { toIso } from '../phrases/time.ts';
+import { filterRespaced } from '../../store/bases/respaced.ts';
 
 export type ArchiveRecord = MailRecord & MailStatus & FixFields;
 
@@ -33,8 +34,15 @@ export interface Summary extends MailStatus {
 
 const MAILS_PER_LOAD = 200;
 
-function toArchiveRecord(analysis: Analysis, row: MessageRow, status: MailStatus & FixFields): ArchiveRecord {
+const patchIdsOf = (rows: MessageRow[]) => rows.flatMap(({ id, kind }) => (kind === 'patch' ? id : []));
+
+function toArchiveRecord(
+  analysis: Analysis,
+  row: MessageRow,
+  { isRespaced, ...status }: MailStatus & FixFields & { isRespaced: boolean },
+): ArchiveRecord {
   const record = toRecord(analysis, row.received);
+  if (isRespaced && record.patch) record.patch = { ...record.patch, damage: ['whitespace'] };
   const overLimit = limitWarnings(reviewsOf(analysis).reviewsOverLimit);
   return { ...record, warnings: [...record.warnings, ...overLimit, ...statusWarnings(status)], ...status };
 }
@@ -42,7 +50,8 @@ function toArchiveRecord(analysis: Analysis, row: MessageRow, status: MailStatus
 async function loadRecordFields(db: Database, rows: MessageRow[]) {
   const statusOf = await loadMailStatuses(db, rows);
   const fixesOf = await loadFixFields(db, rows);
-  return (row: MessageRow) => ({ ...statusOf(row), ...fixesOf(row) });
+  const respaced = await filterRespaced(db, patchIdsOf(rows));
+  return (row: MessageRow) => ({ ...statusOf(row), ...fixesOf(row), isRespaced: respaced.has(row.id) });
 }
 
 /** A caller that has parsed the mail already passes its `analysis`. */
@@ -69,10 +78,9 @@ export async function summarise(db: Database, stored: IndexedMail[]): Promise<Su
     db,
     stored.map(({ row }) => row),
   );
-  const tallies = await loadTallies(
-    db,
-    stored.flatMap(({ row }) => (row.kind === 'patch' ? row.id : [])),
-  );
+  const patches = patchIdsOf(stored.map(({ row }) => row));
+  const tallies = await loadTallies(db, patches);
+  const respaced = await filterRespaced(db, patches);
   return stored.map(({ row, facts }) => {
     const heading = facts.kind === 'pull' && row.series === null ? undefined : facts.seriesPart;
     const diff = facts.kind === 'patch' ? facts.seriesPart : undefined;
@@ -86,7 +94,7 @@ export async function summarise(db: Database, stored: IndexedMail[]): Promise<Su
       prefixes: heading?.prefixes ?? [],
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
-      damaged: row.damaged === 1,
+      damaged: row.damaged === 1 || respaced.has(row.id),
       tally: tallies.get(row.id) ?? emptyTally(),
       ...statusOf(row),
     };

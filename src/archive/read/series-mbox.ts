@@ -3,9 +3,9 @@ import { toAmMail } from '../../patch/am-mail.ts';
 import { loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
-import { loadReplyFixes } from '../references/reply-fixes.ts';
+import { encodeSegment } from '../phrases/segment.ts';
+import { loadAddedTrailers } from './added-trailers.ts';
 import { readAnalysis } from './mail.ts';
-import { isCounted, loadMailStatuses } from './mail-status.ts';
 import { isCurrentPatch } from '../settle/current-patch.ts';
 
 /** The mails of a series by position, with each replaced patch just before its replacement. */
@@ -32,20 +32,31 @@ export function subjectTagOf({ version, position }: MessageRow, total: number | 
   return `[PATCH${(version ?? 1) === 1 ? '' : ` v${version}`}${total ? ` ${position}/${total}` : ''}]`;
 }
 
-/** Patches as an mbox for `git am`. A trailer that a reply gave in someone else's name needs `allTags`. */
+export interface TrailerOptions {
+  /** Also adds the trailers that a reply gave in someone else's name. */
+  allTags?: boolean;
+  /** The archive's URL, with which each patch gets a Link trailer to its mail. */
+  linkTo?: string;
+}
+
+/** Patches as an mbox for `git am`. */
 export async function* patchesMbox(
   db: Database,
   rows: MessageRow[],
-  { allTags = false, format = toAmMail } = {},
+  { allTags, linkTo, format = toAmMail }: TrailerOptions & { format?: typeof toAmMail } = {},
 ): AsyncGenerator<Buffer> {
-  const statusOf = await loadMailStatuses(db, rows);
-  const fixesOf = await loadReplyFixes(db, rows);
+  const { statusOf, trailersOf } = await loadAddedTrailers(db, rows, allTags);
   for (const row of rows) {
     const analysis = await readAnalysis(db, row.id);
-    const { reviews, series } = statusOf(row);
-    const wanted = reviews.filter((each) => isCounted(each) || (allTags && each.senderMatch === 'none'));
-    const tags = [...fixesOf(row), ...wanted];
-    if (analysis.patch) yield format(analysis, analysis.patch, tags, subjectTagOf(row, series?.total));
+    const link = {
+      key: 'Link',
+      value: `${linkTo}/r/${encodeSegment(row.message_id)}`,
+      name: null,
+      email: null,
+    };
+    const tags = [...trailersOf(row), ...(linkTo === undefined ? [] : [link])];
+    if (analysis.patch)
+      yield format(analysis, analysis.patch, tags, subjectTagOf(row, statusOf(row).series?.total));
   }
 }
 

@@ -6,14 +6,14 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import { loadCommits } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
-import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
+import type { RepositoryRow } from '../../store/landing/repositories.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { BadInput, Unprocessable } from '../errors.ts';
 import { openLinked } from '../landing/mirrors.ts';
 import { parseFingerprint } from '../parse/parse-fingerprint.ts';
 import { shortCommitId } from '../phrases/commit.ts';
 import { BASE_DESCRIPTIONS } from '../read/landing-phrases.ts';
-import { hasRepository } from '../repositories/repositories.ts';
+import { findLinks } from '../repositories/repositories.ts';
 
 export interface RepairRequest {
   row: MessageRow;
@@ -72,14 +72,10 @@ async function candidatesIn(
   );
 }
 
-export async function canRepair(db: Database, row: MessageRow): Promise<boolean> {
-  return hasRepository(db, await listsOf(db, row));
-}
-
 async function findCandidates(store: Store, request: RepairRequest): Promise<CandidateBase[]> {
   const db = store.read;
   const lists = await listsOf(db, request.row);
-  const linked = (await loadRepositories(db)).filter(({ list }) => lists.includes(list));
+  const linked = await findLinks(db, lists);
   if (linked.length === 0)
     throw new Unrepairable(
       `no repository is linked to ${lists.join(' or ')}; the operator can add one with "repo add"`,

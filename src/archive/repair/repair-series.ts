@@ -24,6 +24,8 @@ export interface SeriesRepair {
   /** The commit that the whole mbox has applied to. */
   base: string;
   baseSource: BaseSource;
+  /** The id of the linked repository that has it. */
+  repository: number;
   repaired: { messageId: string; files: RepairedFile[] }[];
   mbox: Uint8Array;
 }
@@ -100,5 +102,11 @@ export async function repairSeries(
   const repaired = [...repairs].flatMap(([messageId, commits]) =>
     commits.some(Boolean) ? { messageId, files: commits.flatMap((repair) => repair?.files ?? []) } : [],
   );
-  return { base: candidate.commit, baseSource: candidate.source, repaired, mbox: Buffer.concat(mails) };
+  return {
+    base: candidate.commit,
+    baseSource: candidate.source,
+    repository: candidate.repositoryId,
+    repaired,
+    mbox: Buffer.concat(mails),
+  };
 }

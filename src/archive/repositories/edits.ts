@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { group, sort } from 'd3-array';
 import { readCommits } from '../../git/commit.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -6,6 +6,9 @@ import { loadEdits, loadLandingsWithoutEdits, updateMatch } from '../../store/la
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
 import { inTransaction } from '../transaction.ts';
+import { COMMIT_MESSAGE } from '../../patch/interdiff.ts';
+import { formatCount } from '../phrases/count.ts';
+import { isPublished } from '../settle/published.ts';
 
 const EDITS_PER_WRITE = 500;
 
@@ -40,7 +43,25 @@ export async function recordEdits(
   if (found.length > 0) await flush();
 }
 
+/** Leaves out the lines and names of files that only the commit has. */
+function withoutLaterCode(edits: string): string {
+  const [, message = '', files = ''] =
+    new RegExp(`^( ## ${COMMIT_MESSAGE}\\n.*?(?=\\n[ +-]## |$))?(.*)`, 's').exec(edits) ?? [];
+  const count = (lines: string) => formatCount(lines.split('\n+').length - 1, 'line');
+  const hidden = `\n${files}`.replace(
+    /(?:\n\+[^\n]*)+/g,
+    (lines) => `\n… ${count(lines)} of a repository that is not published`,
+  );
+  return message + hidden.slice(1);
+}
+
 /** Returns what the maintainer changed in a patch, by commit. A value is null until a sync has computed it. */
-export function readEdits(db: Database, row: MessageRow): Promise<Map<string, string | null>> {
-  return loadEdits(db, row.id);
+export async function readEdits(db: Database, row: MessageRow): Promise<Map<string, string | null>> {
+  const rows = sort(await loadEdits(db, row.id), isPublished);
+  return new Map(
+    rows.map(({ hash, edits, ...link }) => [
+      hash,
+      edits && !isPublished(link) ? withoutLaterCode(edits) : edits,
+    ]),
+  );
 }

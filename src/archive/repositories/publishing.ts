@@ -7,6 +7,7 @@ import type { Database } from '../../store/schema.ts';
 import { isPrivateHost, isPublicAddress, systemResolver, type Resolver } from '../../webhooks/address.ts';
 import { BadInput } from '../errors.ts';
 import { isPublished } from '../settle/published.ts';
+import { filterHashes } from '../../store/landing/commits.ts';
 
 const COMMIT_PATHS: Record<string, string | undefined> = {
   'github.com': '/commit/{}',
@@ -30,6 +31,18 @@ export function commitUrlOf({ path, commit_url, is_public }: RepositoryRow): str
   const url = commit_url === null && is_public ? URL.parse(parseRemote(path).url) : null;
   const tail = url && COMMIT_PATHS[url.hostname];
   return tail ? `https://${url.hostname}${url.pathname.replace(/(?:\.git)?\/*$/, '')}${tail}` : commit_url;
+}
+
+/** Where a forge shows each of these commits, for those that a linked branch has. */
+export async function readCommitUrls(db: Database, commits: (string | false | null | undefined)[]) {
+  const ids = commits.filter((commit) => typeof commit === 'string');
+  const urls = new Map<string, string>();
+  for (const link of ids.length > 0 ? await loadRepositories(db) : []) {
+    const template = commitUrlOf(link);
+    if (template)
+      for (const id of await filterHashes(db, link.id, ids)) urls.set(id, template.replaceAll('{}', id));
+  }
+  return urls;
 }
 
 /** A server in a private network may well ask for no login, so the host must be on the internet too. */

@@ -28,6 +28,7 @@ import { toIso } from '../phrases/time.ts';
 import { HISTORY, inTransaction } from '../transaction.ts';
 import { isPublished } from '../settle/published.ts';
 import { commitUrlOf, parseCommitUrl, setPublishing } from './publishing.ts';
+import { expireRefs } from '../bases/expire-refs.ts';
 
 export interface NewRepository {
   list: string;
@@ -162,10 +163,11 @@ export async function removeRepository(store: Store, id: number): Promise<void> 
     HISTORY,
   );
   await deleteMirrorIfUnused(store, removed);
+  await expireRefs(store);
   await finishThreads(store);
 }
 
-/** Tells whether a repository is linked to any of these lists. */
-export async function hasRepository(db: Database, lists: string[]): Promise<boolean> {
-  return (await loadRepositories(db)).some(({ list }) => lists.includes(list));
+/** The repositories that are linked to any of these lists. */
+export async function findLinks(db: Database, lists: string[]): Promise<RepositoryRow[]> {
+  return (await loadRepositories(db)).filter(({ list }) => lists.includes(list));
 }

@@ -21,6 +21,7 @@ import { findRepository, resolveRef } from './repositories.ts';
 import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
 import { bit } from '../../store/schema.ts';
 import { isPublicUrl, setPublishing } from './publishing.ts';
+import { expireRefsNowAndThen } from '../bases/expire-refs.ts';
 
 export interface SyncCounts {
   read: number;
@@ -128,6 +129,7 @@ export async function syncRepository(
     }
     const counts = await syncHistory(store, row, repository, tip, options);
     await recordEdits(store, id, repository, options);
+    await expireRefsNowAndThen(store);
     await recordAttempt({ synced_at: Date.now(), error: null });
     return counts;
   } catch (error) {

@@ -5,6 +5,7 @@ import {
   loadBases,
   markDependentsDue,
   markSeriesDue,
+  NO_REF,
   NO_RESULT,
   replaceBases,
   updateBases,
@@ -18,9 +19,15 @@ import { ofType } from '../settle/changes.ts';
 import { describeMembers } from '../settle/members.ts';
 import type { Member } from '../settle/states.ts';
 import type { Subscriber } from '../settle/subscriber.ts';
+import { stampTrailers } from '../read/added-trailers.ts';
+import { isCurrentPatch } from '../settle/current-patch.ts';
 
 /** The webhooks of a new series go out in this time, before git competes with them. */
 const HEAD_START_MS = 200;
+
+function dueOf({ due, is_open }: BaseRow): BaseRow['due'] {
+  return due === DUE.live ? due : is_open ? DUE.backlog : DUE.onDemand;
+}
 
 /** Returns the row that a series should have now, which is `before` if nothing has changed. */
 function reschedule(series: number, members: Member[], before: BaseRow | undefined): BaseRow | undefined {
@@ -28,20 +35,29 @@ function reschedule(series: number, members: Member[], before: BaseRow | undefin
   if (members.length === 0 || (!before && !now.is_open)) return undefined;
   if (before?.series === series && before.mails === now.mails && before.states === now.states) return before;
   const row = { ...(before ?? blankRow(series)), ...now, series };
-  if (row.due !== DUE.live) row.due = now.is_open ? DUE.backlog : DUE.onDemand;
+  row.due = dueOf(row);
   if (before?.mails !== now.mails) return { ...row, ...NO_RESULT, is_quiet: bit(!row.is_live) };
-  return now.is_open ? row : { ...row, applies: null, conflict: null };
+  return now.is_open ? row : { ...row, applies: null, conflict: null, remaining: null };
+}
+
+/** The commits of a ref have the reviews in their messages. */
+async function checkTrailers(db: Database, row: BaseRow | undefined, members: Member[]) {
+  if (!row?.head) return row;
+  const patches = members.filter(isCurrentPatch).map((member) => member.row);
+  if ((await stampTrailers(db, patches)) === row.trailers) return row;
+  return { ...row, ...NO_REF, trailers: null, due: dueOf(row) };
 }
 
 /** Drops what no longer holds for series whose mails or states have changed. */
 async function rescheduleBases(db: Database, series: Map<number, Member[]>): Promise<void> {
   if (series.size === 0 || (await loadRepositories(db)).length === 0) return;
   const stored = await loadBases(db, series.keys());
-  const rows = [...series].map(([id, members]) => {
+  const rows = [];
+  for (const [id, members] of series) {
     // A late cover becomes the key of its series, which then takes over the row of its former key.
     const before = stored.get(id) ?? members.map(({ row }) => stored.get(row.id)).find(Boolean);
-    return { id, row: reschedule(id, members, before) };
-  });
+    rows.push({ id, row: await checkTrailers(db, reschedule(id, members, before), members) });
+  }
   const changed = rows.filter(({ id, row }) => row !== stored.get(id));
   await replaceBases(
     db,

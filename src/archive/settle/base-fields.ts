@@ -2,6 +2,8 @@ import type { BaseEvidence } from '../../git/bases/model.ts';
 import { loadBases } from '../../store/bases/bases.ts';
 import type { BaseResult } from '../../store/bases/schema.ts';
 import type { Database } from '../../store/schema.ts';
+import { loadRefs } from '../../store/bases/refs.ts';
+import { toSeriesRef, type SeriesRef } from './series-ref.ts';
 
 export { BASE_EVIDENCE } from '../../git/bases/model.ts';
 
@@ -16,7 +18,9 @@ export interface Base {
 }
 
 export interface Conflict {
+  /** The file that the commit changed, of all the `files` in which `git am` fails. An old event has only this. */
   file: string;
+  files?: string[];
   /** The commit in the way, with its title and its committer's date. */
   commit: string;
   title: string;
@@ -34,13 +38,26 @@ export interface BaseFields {
   /** Whether an open series applies to the tip of a linked branch, or null if that is not known. */
   applies: boolean | null;
   conflict: Conflict | null;
+  /** The patches that `applies` and `conflict` are about, if some of the series are left out. */
+  remaining: string[] | null;
+  git: SeriesRef | null;
 }
 
-export function toBaseFields(row: BaseResult | undefined): BaseFields {
+export function baseOf(row: BaseResult | undefined): Base | null {
+  return JSON.parse(row?.base ?? 'null') as Base | null;
+}
+
+/** `place` is the series' key and the list of its base's repository, which name its ref. */
+export function toBaseFields(
+  row: BaseResult | undefined,
+  place?: { key: string; list: string | null },
+): BaseFields {
   return {
-    base: JSON.parse(row?.base ?? 'null') as Base | null,
+    base: baseOf(row),
     applies: !row || row.applies === null ? null : row.applies === 1,
     conflict: JSON.parse(row?.conflict ?? 'null') as Conflict | null,
+    remaining: JSON.parse(row?.remaining ?? 'null') as string[] | null,
+    git: row?.head && place?.list ? toSeriesRef(place.list, place.key, row.head) : null,
   };
 }
 
@@ -50,5 +67,7 @@ export async function loadBaseFields(
   series: number[],
 ): Promise<(series: number) => BaseFields> {
   const rows = await loadBases(db, series);
-  return (id) => toBaseFields(rows.get(id));
+  const withRef = [...rows.values()].flatMap((row) => (row.head ? row.series : []));
+  const places = new Map((await loadRefs(db, withRef)).map((place) => [place.series, place]));
+  return (id) => toBaseFields(rows.get(id), places.get(id));
 }

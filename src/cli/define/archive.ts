@@ -80,6 +80,10 @@ export function defineArchiveCommands(program: Command): void {
   const outputs = ['json', 'raw', 'diff', 'am'];
   const outputOption = (name: string, description: string) =>
     new Option(`--${name}`, description).conflicts(outputs.filter((other) => other !== name));
+  const mboxOption = (name: string, description: string) =>
+    new Option(`--${name}`, `with --am, ${description}`)
+      .implies({ am: true })
+      .conflicts(outputs.filter((other) => other !== 'am'));
   program
     .command('show')
     .description('print one mail, or the mails that a commit came from')
@@ -88,19 +92,10 @@ export function defineArchiveCommands(program: Command): void {
     .addOption(outputOption('raw', 'print the mail exactly as it was received'))
     .addOption(outputOption('diff', 'print its diff'))
     .addOption(outputOption('am', 'print its whole series with review trailers, for git am'))
-    .addOption(
-      new Option('--all-tags', "with --am, include review trailers that replies gave in others' names")
-        .implies({ am: true })
-        .conflicts(['json', 'raw', 'diff']),
-    )
-    .addOption(
-      new Option(
-        '--dependencies',
-        'with --am, put in front the patches that it needs and that have not landed',
-      )
-        .implies({ am: true })
-        .conflicts(['json', 'raw', 'diff']),
-    )
+    .addOption(mboxOption('all-tags', "include review trailers that replies gave in others' names"))
+    .addOption(mboxOption('dependencies', 'put in front the patches that it needs and that have not landed'))
+    .addOption(mboxOption('remaining', 'leave out the patches that have landed or were closed'))
+    .addOption(mboxOption('link', 'give each patch a Link trailer to its mail'))
     .action(lazyAction(() => import('../show.ts')));
 
   program

@@ -15,6 +15,7 @@ function isInside(path: string): boolean {
 export interface Stack {
   diffs: ReadDiff[];
   paths: string[];
+  ignoresSpace?: boolean;
 }
 
 /** A linked branch at one tip, on whose commits diffs are tried. */
@@ -111,13 +112,15 @@ export class Branch {
   }
 
   /** Returns null if the diffs apply. They are not tried again on files that they have failed on. */
-  async apply(commit: string, { diffs, paths }: Stack): Promise<ApplyFailure | null> {
-    const stack = diffs.map(({ file }) => file).join();
+  async apply(commit: string, { diffs, paths, ignoresSpace }: Stack): Promise<ApplyFailure | null> {
+    const stack = [ignoresSpace, ...diffs.map(({ file }) => file)].join();
     if (this.outcomes.get(`${stack} ${commit}`) === null) return null;
     const files = `${stack} ${(await this.blobsIn([commit], paths)).join()}`;
-    const failure = this.outcomes.get(files) ?? (await this.scratch.apply(commit, diffs, paths));
+    const failure =
+      this.outcomes.get(files) ?? (await this.scratch.apply(commit, diffs, paths, ignoresSpace));
     // A failure that names no file may come from a missing object, which another commit need not lack.
-    if (!failure || failure.path !== null) this.outcomes.set(failure ? files : `${stack} ${commit}`, failure);
+    if (!failure || failure.paths.length > 0)
+      this.outcomes.set(failure ? files : `${stack} ${commit}`, failure);
     return failure;
   }
 }

@@ -18,7 +18,7 @@ export class Stack {
   async push(diff: Buffer): Promise<string | null> {
     const failure = await this.scratch.apply(this.tree, [await this.scratch.readDiff(diff)]);
     if (!failure) this.tree = await this.scratch.writeTree();
-    return failure && (failure.path ? `it does not apply to ${failure.path}` : 'it does not apply');
+    return failure && (failure.paths[0] ? `it does not apply to ${failure.paths[0]}` : 'it does not apply');
   }
 
   async repair(patch: MailedPatch, options: RepairOptions): Promise<Repaired> {

@@ -49,6 +49,8 @@ const Event = Type.Object({
     base: Type.Optional(baseFields.base),
     applies: Type.Optional(baseFields.applies),
     conflict: Type.Optional(baseFields.conflict),
+    remaining: Type.Optional(baseFields.remaining),
+    git: Type.Optional(baseFields.git),
     dependsOn: Type.Optional(Type.Array(text)),
     patches: Type.Optional(Type.Array(Type.Object(eventMail))),
     review: Type.Optional(Review),

@@ -6,6 +6,7 @@ import type { Context, Server } from '../context.ts';
 import { sendRepairedMbox } from '../downloads.ts';
 import { byMessageId, fileResponse, okResponse, strictObject } from './route-schemas.ts';
 import { count, nullable, nullableText, Person, Summary, text } from './schemas.ts';
+import { SIDES } from '../../archive/bases/whole-file.ts';
 
 const Commit = Type.Object({
   commit: text,
@@ -42,6 +43,7 @@ const Repair = Type.Object({
 const SeriesRepair = Type.Object({
   base: text,
   baseSource: BaseSource,
+  repository: count,
   repaired: Type.Array(Type.Object({ messageId: text, files: Files })),
   mbox: text,
 });
@@ -77,6 +79,34 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
       },
     },
     ({ params }, reply) => reads.json('commit', { commit: params.commit }, reply),
+  );
+
+  api.get(
+    '/messages/:messageId/files/:index/:side',
+    {
+      schema: {
+        tags,
+        operationId: 'getFile',
+        summary: 'Download a whole file as it was before or after a patch, from a published repository',
+        params: Type.Object({
+          ...byMessageId.properties,
+          index: Type.Integer({
+            minimum: 0,
+            description: "The index in the patch's `files`, counted from 0",
+          }),
+          side: Type.Enum([...SIDES]),
+        }),
+        response: fileResponse('text/plain'),
+      },
+    },
+    async ({ params: { messageId, index, side } }, reply) => {
+      const content = await reads(
+        'file',
+        { row: await requireMail(store.read, messageId), index, side },
+        reply,
+      );
+      return reply.type('text/plain; charset=utf-8').send(content);
+    },
   );
 
   const repair = async (messageId: string, options: Static<typeof RepairOptions>, reply: FastifyReply) => {

@@ -1,7 +1,8 @@
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
-import { sendSeriesMbox } from '../downloads.ts';
+import { MboxQuery, sendSeriesMbox, toMboxOptions } from '../downloads.ts';
 import { ALL_LISTS } from '../links.ts';
 import { resolveListScope } from '../list-scope.ts';
 import {
@@ -15,10 +16,12 @@ import {
 } from './route-schemas.ts';
 import { QueueResults, SeriesResults } from './search-schemas.ts';
 import { Comparison, Series } from './series-schemas.ts';
+import { archiveUrlOf } from '../origin.ts';
 
 export function seriesRoutes(api: Server, context: Context): void {
   const { reads } = context;
   const db = context.store.read;
+  const at = ({ request }: FastifyReply) => ({ archiveUrl: archiveUrlOf(request, context) });
   const sharedSchema = { tags: ['series'], params: byMessageId };
 
   api.get(
@@ -35,7 +38,7 @@ export function seriesRoutes(api: Server, context: Context): void {
     async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
-      return reads.json('searchSeries', { q, list: filter, limit, cursor }, reply);
+      return reads.json('searchSeries', { q, list: filter, limit, cursor, ...at(reply) }, reply);
     },
   );
 
@@ -53,7 +56,7 @@ export function seriesRoutes(api: Server, context: Context): void {
     async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
-      return reads.json('queue', { q, list: filter, limit, after: cursor }, reply);
+      return reads.json('queue', { q, list: filter, limit, after: cursor, ...at(reply) }, reply);
     },
   );
 
@@ -68,7 +71,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       },
     },
     async ({ params }, reply) =>
-      reads.json('series', { row: await requireMail(db, params.messageId) }, reply),
+      reads.json('series', { row: await requireMail(db, params.messageId), ...at(reply) }, reply),
   );
 
   api.get(
@@ -82,12 +85,7 @@ export function seriesRoutes(api: Server, context: Context): void {
               description: "Also add the trailers that a reply gave in someone else's name",
             }),
           ),
-          dependencies: Type.Optional(
-            Type.Boolean({
-              description:
-                'Put in front the patches of its dependencies that have not landed. If one is missing or they form a cycle, the answer is 422',
-            }),
-          ),
+          ...MboxQuery.properties,
         }),
         operationId: 'getSeriesMbox',
         summary: 'Download a series with its review trailers, for git am',
@@ -98,7 +96,7 @@ export function seriesRoutes(api: Server, context: Context): void {
       sendSeriesMbox(reply, reads, {
         row: await requireMail(db, params.messageId),
         allTags: query.tags === 'all',
-        dependencies: query.dependencies,
+        ...toMboxOptions(query, at(reply).archiveUrl),
       }),
   );
 

@@ -2,14 +2,19 @@ import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import { readThreadIds } from '../../archive/read/thread.ts';
 import type { Context, Server } from '../context.ts';
-import { sendGzippedMbox, sendListMbox, sendRaw, sendSeriesMbox } from '../downloads.ts';
+import {
+  MboxQuery,
+  sendGzippedMbox,
+  sendListMbox,
+  sendRaw,
+  sendSeriesMbox,
+  toMboxOptions,
+} from '../downloads.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { byList, byListAndId, findMailInList, isList, resolveListScope } from '../list-scope.ts';
 import { archiveUrlOf, originOf } from '../origin.ts';
 import { ATOM_TYPE } from './atom.ts';
 import { sendMatchingFeed, sendMatchingMbox } from './search-results.ts';
-
-const mboxOptions = Type.Object({ dependencies: Type.Optional(Type.Boolean()) });
 
 /** The routes of public-inbox that b4, lei and feed readers use. */
 export function loreRoutes(server: Server, context: Context): void {
@@ -50,9 +55,12 @@ export function loreRoutes(server: Server, context: Context): void {
   );
   server.get(
     '/:list/:id/series.mbox',
-    { schema: { ...mailOptions.schema, querystring: mboxOptions } },
-    async ({ params, query }, reply) =>
-      sendSeriesMbox(reply, context.reads, { row: await findRow(params), dependencies: query.dependencies }),
+    { schema: { ...mailOptions.schema, querystring: MboxQuery } },
+    async (request, reply) =>
+      sendSeriesMbox(reply, context.reads, {
+        row: await findRow(request.params),
+        ...toMboxOptions(request.query, archiveUrlOf(request, context)),
+      }),
   );
   server.get('/:list/:id/t.mbox.gz', mailOptions, async ({ params }, reply) =>
     sendGzippedMbox(reply, context.reads, await readThreadIds(db, await findRow(params)), 'thread.mbox.gz'),

@@ -1,11 +1,10 @@
 import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { Damage } from '../../patch/diff/model.ts';
 import type { Links } from '../links.ts';
-import { amCommand } from './base.tsx';
 import { Layout } from './layout.tsx';
 
 const DAMAGE_DESCRIPTIONS: Record<Damage, string> = {
-  whitespace: 'indentation or blank lines were lost',
+  whitespace: 'tabs, indentation or blank lines were lost',
   wrapped: 'long lines were wrapped',
   nbsp: 'spaces became non-breaking spaces',
   truncated: 'the diff is cut short',
@@ -69,42 +68,6 @@ export function DamageNotice({
         </li>
         <WithoutRepair links={links} messageId={messageId} />
       </ul>
-    </div>
-  );
-}
-
-interface CannotApplyProps {
-  links: Links;
-  patches: DamagedPatch[];
-  /** The series' key and what a command needs to reach this site, or null if no repository is linked. */
-  repair: { key: string; origin: string; isPrivate: boolean } | null;
-}
-
-export function CannotApply({ links, patches, repair }: CannotApplyProps) {
-  return (
-    <div class="notice damage">
-      <strong>This series was damaged in the mail,</strong> so git cannot be trusted to apply it as it is. The
-      page of each damaged patch says what can be done:
-      <ul>
-        {patches.map(({ messageId, title }) => (
-          <li>
-            <a href={links.mail(messageId)}>{title || messageId}</a>
-          </li>
-        ))}
-      </ul>
-      {repair && [
-        <p>
-          The{' '}
-          <a href={links.repairedMbox(repair.key)} rel="nofollow">
-            repaired mbox
-          </a>{' '}
-          has reconstructions of these patches, each labelled in its commit message. If one cannot be
-          repaired, that link says why.
-        </p>,
-        <pre class="command">
-          {amCommand(`${repair.origin}${links.seriesApi(repair.key)}/repair/mbox`, repair.isPrivate)}
-        </pre>,
-      ]}
     </div>
   );
 }

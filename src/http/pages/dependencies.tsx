@@ -60,7 +60,7 @@ export function Dependencies({ series, links }: { series: SeriesRecord; links: L
             ))}
             {canDownload && (
               <li>
-                <a href={links.seriesMboxWithDependencies(series.key)}>mbox with dependencies</a>
+                <a href={links.seriesMbox(series.key, { dependencies: true })}>mbox with dependencies</a>
               </li>
             )}
           </ul>

@@ -3,9 +3,12 @@ import { formatCount } from '../../archive/phrases/count.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { rowsOf, type DiffRow } from '../../patch/diff/rows.ts';
 import { LineCounts } from './components.tsx';
+import type { WideRow } from '../../patch/diff/widen.ts';
+import { canWiden, FileLinks, MoreLines, type WideningProps } from './widening.tsx';
 
 const LINE_CLASSES: Record<string, string | undefined> = { '+': 'add', '-': 'del', '…': 'hunk', '@': 'hunk' };
 const BAR_WIDTH = 60;
+export const MAX_FILE_LINES = 20_000;
 
 function fileName({ path, oldPath }: FileDiff): string {
   return oldPath === null ? path : `${oldPath} → ${path}`;
@@ -48,7 +51,19 @@ function Row({ row: { text, oldLine, newLine }, id }: { row: DiffRow; id: string
           )}
         </td>
       ))}
-      {text.startsWith('@') ? <td>{text}</td> : <Code text={text} />}
+      <Code text={text} />
+    </tr>
+  );
+}
+
+function HunkHeader({ text, id, children }: { text: string; id: string; children: ComponentChildren }) {
+  // A hunk that a wider one has reached keeps its anchor.
+  if (text === '') return <tr id={id} />;
+  return (
+    <tr id={id} class="hunk">
+      <td class="number" />
+      <td class="number wider">{children}</td>
+      <td>{text}</td>
     </tr>
   );
 }
@@ -74,7 +89,7 @@ function RowUnder({ columns, children }: { columns: number; children: ComponentC
 }
 
 /** It takes the focus, so that the keyboard can scroll long lines into view. */
-function DiffTable({ children }: { children: ComponentChildren }) {
+export function DiffTable({ children }: { children: ComponentChildren }) {
   return (
     <div class="scroll" tabindex={0}>
       <table class="diff">{children}</table>
@@ -91,9 +106,22 @@ interface FileProps {
   id: string;
   isShown: boolean;
   under?: Under;
+  /** Present if the whole file can be shown. */
+  widening?: WideningProps;
 }
 
-export function FileView({ file, id, isShown, under }: FileProps) {
+export function FileView({ file, id, isShown, under, widening }: FileProps) {
+  const wide = widening?.widened?.rows;
+  let hunks = 0;
+  const show = (row: WideRow) => {
+    if (row.text !== '' && !row.text.startsWith('@')) return <Row row={row} id={id} />;
+    const anchor = `${id}h${++hunks}`;
+    return (
+      <HunkHeader text={row.text} id={anchor}>
+        {widening && canWiden(file) && <MoreLines {...widening} anchor={anchor} />}
+      </HunkHeader>
+    );
+  };
   return (
     <section class="file" id={id}>
       <h3>
@@ -103,13 +131,14 @@ export function FileView({ file, id, isShown, under }: FileProps) {
         </span>
         <LineCounts added={file.added} removed={file.removed} />
       </h3>
-      {isShown ? (
+      {widening && <FileLinks {...widening} diff={file} anchor={id} />}
+      {isShown || wide ? (
         <DiffTable>
           <RowUnder columns={3}>{under?.(-1)}</RowUnder>
-          {rowsOf(file).map((row, at) => [
-            <Row row={row} id={id} />,
-            <RowUnder columns={3}>{under?.(at)}</RowUnder>,
-          ])}
+          {(wide ?? rowsOf(file)).map((row: WideRow, index) => {
+            const at = wide ? row.at : index;
+            return [show(row), at !== undefined && <RowUnder columns={3}>{under?.(at)}</RowUnder>];
+          })}
         </DiffTable>
       ) : (
         <p class="cut">

@@ -4,6 +4,7 @@ import type { ArchiveRecord } from '../../archive/read/records.ts';
 import type { FixedByEntry } from '../../archive/references/fixed-by.ts';
 import type { FixesEntry } from '../../archive/references/fixes.ts';
 import type { Links } from '../links.ts';
+import { CommitId } from './commit-id.tsx';
 import { Badge, DateTime, NO_SUBJECT, PersonLink } from './components.tsx';
 import { Field } from './standing.tsx';
 
@@ -30,7 +31,7 @@ function LaterFixes({ name, fixes, links }: { name: string; fixes: FixedByEntry[
       <ul class="plain">
         {fixes.map((fix) => (
           <li>
-            {fix.commit && <code title={fix.commit}>{shortCommitId(fix.commit)}</code>}{' '}
+            {fix.commit && <CommitId id={fix.commit} />}{' '}
             <a href={links.mail(fix.messageId)}>
               <bdi>{fix.title || NO_SUBJECT}</bdi>
             </a>{' '}

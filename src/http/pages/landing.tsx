@@ -5,6 +5,7 @@ import type { Repair } from '../../archive/repair/repair.ts';
 import { findDiffs } from '../../patch/diff/find-diffs.ts';
 import { normaliseTitle } from '../../patch/similarity.ts';
 import type { Links } from '../links.ts';
+import { CommitId } from './commit-id.tsx';
 import { Badge, DateTime } from './components.tsx';
 import { FileView, lineCount, PlainDiff } from './diff-view.tsx';
 import { Layout } from './layout.tsx';
@@ -23,7 +24,7 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
     <ul class="plain">
       {landed.map((landing) => (
         <li>
-          <code title={landing.commit}>{shortCommitId(landing.commit)}</code> <DateTime date={landing.date} />{' '}
+          <CommitId id={landing.commit} /> <DateTime date={landing.date} />{' '}
           <span class="quiet">
             · {describeEvidence(landing)}
             {edits.get(landing.commit) === '' && '; the maintainer changed no line'}
@@ -31,14 +32,14 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
           {landing.revertedBy && [
             <Badge tone="damaged">reverted</Badge>,
             ' by ',
-            <code>{shortCommitId(landing.revertedBy)}</code>,
+            <CommitId id={landing.revertedBy} />,
           ]}
         </li>
       ))}
       {other && (
         <li>
           <a href={links.mail(other.messageId)}>{other.isLater ? 'A later' : 'An earlier'} revision</a> landed
-          as <code title={other.commit}>{shortCommitId(other.commit)}</code>
+          as <CommitId id={other.commit} />
         </li>
       )}
     </ul>
@@ -84,8 +85,7 @@ export function repairPage(
       <h1>{title}</h1>
       <p class="notice">
         <strong>This is a reconstruction, not the diff as it was sent.</strong> Context and removed lines come
-        from the repository, and git accepts the result against{' '}
-        {base && [<code title={base}>{shortCommitId(base)}</code>, ', ']}
+        from the repository, and git accepts the result against {base && [<CommitId id={base} />, ', ']}
         {BASE_DESCRIPTIONS[baseSource]}.
       </p>
       {after.length > 0 && [

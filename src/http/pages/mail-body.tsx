@@ -7,6 +7,7 @@ import type { Links } from '../links.ts';
 import { Diffstat, FileView, lineCount } from './diff-view.tsx';
 import { Prose } from './prose.tsx';
 import { RemarkThreads } from './remarks.tsx';
+import type { Widened } from './widening.tsx';
 
 /** A line of the mail's own diffstat. It is hidden, because the page draws its own. */
 const DIFFSTAT_LINE =
@@ -24,6 +25,8 @@ interface BodyProps {
   prefix?: string;
   maxLines: number;
   remarks?: LineRemark[];
+  hasFiles?: boolean;
+  widened?: Widened;
 }
 
 function textAboveDiff({ lines, files }: Section): string[] {
@@ -58,8 +61,17 @@ function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>)
   );
 }
 
-export function MailBody({ analysis, links, prefix = '', maxLines, remarks = [] }: BodyProps) {
+export function MailBody({
+  analysis,
+  links,
+  prefix = '',
+  maxLines,
+  remarks = [],
+  hasFiles,
+  widened,
+}: BodyProps) {
   let linesLeft = maxLines;
+  const numbers = new Map(analysis.patch?.files.map((file, at) => [file, at + 1]));
   const remarksAt = group(
     remarks,
     ({ file }) => analysis.patch?.files[file],
@@ -93,8 +105,14 @@ export function MailBody({ analysis, links, prefix = '', maxLines, remarks = [] 
               const here = remarksAt.get(file)?.get(row);
               return here && <RemarkThreads remarks={here} links={links} />;
             };
+            const number = numbers.get(file) ?? 0;
+            const own = widened?.file === number ? widened : undefined;
+            const widening =
+              number > 0 && (hasFiles || own)
+                ? { links, messageId: analysis.mail.messageId, file: number, widened: own }
+                : undefined;
             return [
-              <FileView file={file} id={anchor(at)} isShown={isShown} under={under} />,
+              <FileView file={file} id={anchor(at)} isShown={isShown} under={under} widening={widening} />,
               !isGitSignature(after) && prose(after),
             ];
           }),

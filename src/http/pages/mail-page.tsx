@@ -17,12 +17,18 @@ import { NewerRevision, WaitingNotice } from './standing.tsx';
 import { ThreadTree } from './thread-tree.tsx';
 import { TriagePanel } from './triage/panel.tsx';
 import { Warnings } from './warnings.tsx';
+import { NotPublished } from './apply.tsx';
+import type { Widened } from './widening.tsx';
 
 const MAX_LINES = 10_000;
 
 interface MailProps extends LandingProps {
   /** True when a repository is linked to one of the mail's lists. */
   canRepair: boolean;
+  /** Whether to offer the whole of the patch's files, and whether only the operator's word is missing for that. */
+  hasFiles: boolean;
+  isUnpublished: boolean;
+  widened: Widened | undefined;
   analysis: Analysis;
   series: SeriesRecord | null;
   revisions: RevisionEntry[];
@@ -86,6 +92,7 @@ export function mailPage(props: MailProps) {
         <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
         {patch && <a href={`${links.api(messageId)}/diff`}>Diff</a>}
         {canApply && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
+        {canApply && props.hasFiles && <a href={`${links.series(series.key)}#apply`}>Fetch with git</a>}
         <a href={links.api(messageId)}>JSON</a>
       </p>
       {record.state && (
@@ -103,7 +110,17 @@ export function mailPage(props: MailProps) {
       <Warnings warnings={record.warnings} />
       <MaintainerEdits record={record} edits={edits} />
       <RemarkCount links={links} messageId={messageId} remarks={remarks} />
-      <MailBody analysis={analysis} links={links} maxLines={MAX_LINES} remarks={remarks.items} />
+      <MailBody
+        analysis={analysis}
+        links={links}
+        maxLines={MAX_LINES}
+        remarks={remarks.items}
+        hasFiles={props.hasFiles}
+        widened={props.widened}
+      />
+      {canApply && patch && props.isUnpublished && (
+        <NotPublished what="The whole of each file can be shown here" />
+      )}
       {thread.length > 1 && [
         <h2>Thread</h2>,
         <ThreadTree

@@ -6,9 +6,17 @@ import { sendRepairedMbox } from '../downloads.ts';
 import { byListAndId, findMailInList } from '../list-scope.ts';
 import { siteOf } from '../origin.ts';
 import { sendPage } from './send.ts';
+import { SIDES } from '../../archive/bases/whole-file.ts';
+import { CONTEXTS } from './widening.tsx';
 
 /** public-inbox has a flat and a nested view of a thread, and links to both are common. */
-const VIEWS = { '': 'mailPage', 'T/': 'threadPage', 't/': 'threadPage' } as const;
+const THREAD_VIEWS = ['T/', 't/'];
+
+const fileNumber = Type.Integer({ minimum: 1 });
+const widening = Type.Object({
+  file: Type.Optional(fileNumber),
+  context: Type.Optional(Type.Enum([...CONTEXTS])),
+});
 
 /** Two revisions to compare, each by a Message-ID in it. */
 const revisions = Type.Object({ from: Type.Optional(Type.String()), to: Type.Optional(Type.String()) });
@@ -20,9 +28,24 @@ export function mailRoutes(server: Server, context: Context): void {
     return { list: links.list, row };
   };
 
-  for (const [view, page] of Object.entries(VIEWS)) {
+  server.get(
+    '/:list/:id/',
+    { schema: { ...schema, querystring: widening } },
+    async ({ params, query }, reply) => {
+      const widened = query.file ? { file: query.file, context: query.context ?? 'all' } : undefined;
+      return sendPage(reply, await context.reads('mailPage', { ...(await find(params)), widened }, reply));
+    },
+  );
+
+  const byFile = Type.Object({ ...byListAndId.properties, file: fileNumber, side: Type.Enum([...SIDES]) });
+  server.get('/:list/:id/files/:file/:side', { schema: { params: byFile } }, async ({ params }, reply) => {
+    const { file, side } = params;
+    return sendPage(reply, await context.reads('filePage', { ...(await find(params)), file, side }, reply));
+  });
+
+  for (const view of THREAD_VIEWS) {
     server.get(`/:list/:id/${view}`, { schema }, async ({ params }, reply) =>
-      sendPage(reply, await context.reads(page, await find(params), reply)),
+      sendPage(reply, await context.reads('threadPage', await find(params), reply)),
     );
   }
 

@@ -2,7 +2,7 @@
 import { Unprocessable } from '../../archive/errors.ts';
 import { readEdits } from '../../archive/repositories/edits.ts';
 import { repairPatch } from '../../archive/repair/repair.ts';
-import { hasRepository } from '../../archive/repositories/repositories.ts';
+import { findLinks } from '../../archive/repositories/repositories.ts';
 import { readAnalysis } from '../../archive/read/mail.ts';
 import { readRecord } from '../../archive/read/records.ts';
 import { readRemarksOn, RemarkReader } from '../../archive/read/remarks.ts';
@@ -19,28 +19,49 @@ import { mailPage } from './mail-page.tsx';
 import { replaceControlCharacters, toHtml } from './send.ts';
 import { MAILS_PER_PAGE, threadPage } from './thread-page.tsx';
 import { SERIES_PAGES } from './render-series.ts';
+import { mayHaveFiles } from '../../archive/bases/whole-file.ts';
+import { readCommitUrls } from '../../archive/repositories/publishing.ts';
+import { isPublished } from '../../archive/settle/published.ts';
+import { withCommitUrls } from './commit-id.tsx';
+import { FILE_READS, readWidened } from './render-file.ts';
+import type { Widened } from './widening.tsx';
 
 export interface PageRequest {
   list: string;
   row: MessageRow;
 }
 
-async function renderMail({ read: db }: Store, { list, row }: PageRequest): Promise<string> {
+async function renderMail(
+  store: Store,
+  { list, row, widened }: PageRequest & { widened?: Widened },
+): Promise<string> {
+  const db = store.read;
   const analysis = await readAnalysis(db, row.id);
   const record = await readRecord(db, row, analysis);
+  const { landed, landedRevision, fixedBy } = record;
+  const commits = [...landed, ...fixedBy, landedRevision].map((each) => each?.commit);
+  const repositories = await findLinks(db, record.lists);
+  const isAnyPublished = repositories.some(isPublished);
+  const page = mailPage({
+    links: linksOf(list),
+    record,
+    analysis,
+    widened: widened && (await readWidened(store, row, analysis, widened)),
+    hasFiles: isAnyPublished && (await mayHaveFiles(db, row)),
+    isUnpublished: repositories.length > 0 && !isAnyPublished,
+    series: row.series === null ? null : await readSeries(db, row),
+    revisions: row.series === null ? [] : await readRevisions(db, row.series),
+    remarks: await new RemarkReader(db).read(row, analysis),
+    thread: await readThread(db, row),
+    history: await readHistory(db, row),
+    edits: await readEdits(db, row),
+    canRepair: repositories.length > 0,
+  });
   return toHtml(
-    mailPage({
-      links: linksOf(list),
-      record,
-      analysis,
-      series: row.series === null ? null : await readSeries(db, row),
-      revisions: row.series === null ? [] : await readRevisions(db, row.series),
-      remarks: await new RemarkReader(db).read(row, analysis),
-      thread: await readThread(db, row),
-      history: await readHistory(db, row),
-      edits: await readEdits(db, row),
-      canRepair: await hasRepository(db, record.lists),
-    }),
+    withCommitUrls(
+      await readCommitUrls(db, [...commits, ...landed.map(({ revertedBy }) => revertedBy)]),
+      page,
+    ),
   );
 }
 
@@ -73,6 +94,7 @@ export const MAIL_PAGES = {
   repairPage: renderRepair,
   threadPage: renderThread,
   ...SERIES_PAGES,
+  ...FILE_READS,
   remarks: readRemarksOn,
   // git shows the draft in a terminal before it sends it.
   replyDraft: async ({ read: db }: Store, { row }: PageRequest) =>

@@ -15,6 +15,7 @@ import type { Site } from '../origin.ts';
 import { readApplying } from './read-applying.ts';
 import { toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
+import { withCommitUrls } from './commit-id.tsx';
 
 async function compareWith(db: Database, from: string, row: MessageRow) {
   const earlier = await requireMail(db, from);
@@ -30,18 +31,22 @@ async function renderSeries(
   const series = await readSeriesWithBase(store, row);
   const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
   const earlier = from || series.previous;
+  const applying = await readApplying(store, row, series, site);
   return toHtml(
-    seriesPage({
-      links: linksOf(list),
-      series,
-      revisions: await readRevisions(db, row.series ?? row.id),
-      comparison: earlier === null ? null : await compareWith(db, earlier, row),
-      reviewers: await readReviewers(db, patches),
-      history: await readHistory(db, row, true),
-      projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
-      applying: await readApplying(store, row, series, site),
-      cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
-    }),
+    withCommitUrls(
+      applying.commitUrls,
+      seriesPage({
+        links: linksOf(list),
+        series,
+        revisions: await readRevisions(db, row.series ?? row.id),
+        comparison: earlier === null ? null : await compareWith(db, earlier, row),
+        reviewers: await readReviewers(db, patches),
+        history: await readHistory(db, row, true),
+        projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
+        applying,
+        cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
+      }),
+    ),
   );
 }
 

@@ -1,9 +1,9 @@
 import { loadPatchesOf } from '../../archive/bundles/read.ts';
-import { encodeSegment } from '../../http/links.ts';
 import type { BundleRow } from '../../store/bundles/bundles.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadEmbedder } from './embedded.ts';
 import type { ApiRoot } from './route.ts';
+import { encodeSegment } from '../../archive/phrases/segment.ts';
 
 export async function readPatchworkBundles(
   { read: db }: Store,

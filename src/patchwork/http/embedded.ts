@@ -4,8 +4,8 @@ import { idKindOf, seriesKeyOf } from '../model/ids.ts';
 import { parseName, shorten } from '../mail/summary.ts';
 import type { Row } from '../../store/durable-schema.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { encodeSegment } from '../../http/links.ts';
 import type { ApiRoot } from './route.ts';
+import { encodeSegment } from '../../archive/phrases/segment.ts';
 
 /** Patchwork's specification sets these limits. */
 export const MAX_LENGTH = { checkUrl: 200, projectUrl: 2000, firstName: 30, lastName: 150 };

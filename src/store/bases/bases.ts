@@ -3,8 +3,15 @@ import { inChunks, insertMissingRows, insertRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import { DUE, type BaseResult, type BaseRow } from './schema.ts';
 
-export const NO_REF = { head: null, commits: null, trailers: null } as const;
-export const NO_BASE = { inputs: null, base: null, hash: null, repository: null, ...NO_REF } as const;
+export const NO_REF = { head: null, commits: null } as const;
+export const NO_BASE = {
+  inputs: null,
+  base: null,
+  hash: null,
+  repository: null,
+  trailers: null,
+  ...NO_REF,
+} as const;
 export const NO_RESULT: BaseResult = {
   ...NO_BASE,
   awaits_declared: 0,
@@ -159,12 +166,13 @@ export async function hasUnmatched(db: Database, messages: number[]): Promise<bo
 
 export async function deleteAllBases(db: Database): Promise<void> {
   await db.deleteFrom('bases').execute();
+  await db.deleteFrom('respaced_patches').execute();
 }
 
 export async function forgetRefsIn(db: Database, repository: number): Promise<void> {
   await db
     .updateTable('bases')
-    .set({ ...NO_REF, repair: null })
+    .set({ ...NO_REF, trailers: null })
     .where('repository', '=', repository)
     .execute();
 }

@@ -25,7 +25,7 @@ export interface BaseResult {
   /** The commit that its ref names, and a JSON list of `AppliedPatch`. Both are null unless its base is published. */
   head: string | null;
   commits: string | null;
-  /** A hash of the trailers that replies gave, with which `head` and `repair` were made. */
+  /** A hash of the trailers that replies gave, or null if nobody has tried to make its ref with those of today. */
   trailers: string | null;
   /** The `RepairOutcome` as JSON, once a reader has asked for it. */
   repair: string | null;

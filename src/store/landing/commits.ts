@@ -107,3 +107,11 @@ export async function findReverts(db: Database, hashes: string[]): Promise<Map<s
     }),
   );
 }
+
+/** Those of these commits that a repository's linked branch has. */
+export async function filterHashes(db: Database, repository: number, hashes: string[]): Promise<string[]> {
+  const rows = await inChunks(hashes, (chunk) =>
+    db.selectFrom('commits').select('hash').where('repository', '=', repository).where('hash', 'in', chunk),
+  );
+  return rows.map(({ hash }) => hash);
+}

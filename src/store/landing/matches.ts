@@ -58,15 +58,15 @@ export function loadLandingsWithoutEdits(db: Database, repository: number) {
     .execute();
 }
 
-export async function loadEdits(db: Database, message: number): Promise<Map<string, string | null>> {
-  const rows = await db
+export function loadEdits(db: Database, message: number) {
+  return db
     .selectFrom('matches')
     .innerJoin('commits', 'commits.id', 'matches.commit_id')
-    .select(['hash', 'edits'])
+    .innerJoin('repositories', 'repositories.id', 'commits.repository')
+    .select(['hash', 'edits', 'publish', 'is_public'])
     .where('message', '=', message)
     .where('landed', '=', 1)
     .execute();
-  return new Map(rows.map(({ hash, edits }) => [hash, edits]));
 }
 
 export function hasMatches(db: Database): Promise<boolean> {

@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { precompiledIn } from '../precompiled.ts';
 import type { Database } from '../schema.ts';
 import { HAS_CHECKS, LISTS } from './mail-status.ts';
+import { IS_DAMAGED } from '../bases/respaced.ts';
 
 const rowsBy = (column: 'id' | 'thread') =>
   precompiledIn((db, values: number[]) =>
@@ -14,7 +15,7 @@ const rowsBy = (column: 'id' | 'thread') =>
         'messages.id',
         'messages.message_id',
         'state',
-        'damaged',
+        IS_DAMAGED.as('damaged'),
         'has_diff',
         'json',
         'excerpt',

@@ -13,6 +13,7 @@ import { addressesOf } from '../read/addresses.ts';
 import { APPROVALS, IS_COUNTED } from '../read/credits.ts';
 import type { Schema } from '../schema.ts';
 import { selectChecked } from './checks.ts';
+import { IS_DAMAGED } from '../bases/respaced.ts';
 
 type Condition = Expression<SqlBool>;
 
@@ -114,8 +115,9 @@ function flagCondition(flag: Flag): Condition {
     case 'attachment':
       return eb(`messages.has_${flag}`, '=', 1);
     case 'damaged':
+      return eb(IS_DAMAGED, '=', 1);
     case 'unsigned':
-      return eb(`messages.${flag}`, '=', 1);
+      return eb('messages.unsigned', '=', 1);
     case 'complete':
       return notNullAnd(
         'series',
