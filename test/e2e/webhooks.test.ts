@@ -21,7 +21,7 @@ test('the example CI tests each series once on its base and again on request, un
   );
   // This moves the tip away from the base.
   repository.commit('Add the notes', { NOTES: 'Later than every mail.\n' }, { date: '2020-04-01T10:00:00Z' });
-  await scene.json(['repo', 'add', repository.folder, '--list', 'dev']);
+  await scene.json(['repo', 'add', repository.folder, '--list', 'dev', '--publish']);
   await scene.run(['repo', 'sync']);
   const { secret } = await addWebhook(`http://127.0.0.1:${port}/`);
   const { token } = await scene.json(['token', 'create', 'ci', '--scope', 'read,checks']);
@@ -58,7 +58,7 @@ test('the example CI tests each series once on its base and again on request, un
   const page = async (path) =>
     (await daemon.get(path, { headers: { authorization: `Bearer ${token}` } })).text();
   await eventually(async () => {
-    expect(await page('/dev/port-2@example.org/')).toMatch(/success<.*git-am.*The series applies/s);
+    expect(await page('/dev/port-2@example.org/')).toMatch(/success<.*git-am.*Fetched/s);
     expect(await page('/dev/absent-0@example.org/series/')).toMatch(
       /CI fail.*Patch failed at 0001 absent.*does not exist in index/s,
     );
@@ -70,7 +70,7 @@ test('the example CI tests each series once on its base and again on request, un
     base: { commit: start, needs: ['port-0@example.org'] },
     waiting: { on: 'review' },
     checkSummary: { state: 'success' },
-    patches: [{ checks: [{ description: `The series applies to ${start}` }] }],
+    patches: [{ checks: [{ description: `Fetched ${(await record('count')).git.commit}` }] }],
   });
 
   const { action } = await scene.json(['retest', 'count@example.org', '--context', 'git-am', '--by', 'max']);

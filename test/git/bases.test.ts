@@ -64,7 +64,7 @@ test('a live series gets its base, conflicts when the branch moves, and applies 
   const options = { list: 'dev', origin: '', isPrivate: false, row: await rowOf('tx') };
   const { value: page }: any = await runRead(project.store, { name: 'seriesPage', options });
   expect(page).toContain(`git switch --detach ${start}\n`);
-  expect(page).toContain(`since commit <code>${commit.slice(0, 12)}</code>`);
+  expect(page).toContain(`since commit <code title="${commit}">${commit.slice(0, 12)}</code>`);
 
   project.repo.commit('Revert the tracing', port(source()), OTHER);
   await settle();

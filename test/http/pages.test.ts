@@ -6,6 +6,7 @@ import { accessibilityTests } from './pages/accessibility.ts';
 import { hostileMailTests } from './pages/hostile.ts';
 import { READING_MAILS, readingTests } from './pages/reading.ts';
 import { triageTests } from './pages/triage.ts';
+import { wholeFileTests } from './pages/whole-file.ts';
 
 const site = useSite(() => [...HOSTILE_MAILS, ...READING_MAILS]);
 const visit = useBrowser(site);
@@ -21,4 +22,7 @@ describe('accessibility', () => {
 });
 describe('triage', () => {
   triageTests(site, visit);
+});
+describe('the whole file', () => {
+  wholeFileTests(site, visit);
 });
