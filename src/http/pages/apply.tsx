@@ -1,5 +1,4 @@
 // The ways to get a series into a checkout.
-import { formatCount } from '../../archive/phrases/count.ts';
 import { BASE_DESCRIPTIONS, describeLines } from '../../archive/read/landing-phrases.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
 import { isOpen } from '../../archive/settle/state-rules.ts';
@@ -77,8 +76,11 @@ function Remaining({ links, series: { key, base, remaining, applies, patches }, 
   return (
     <>
       <p id="remaining">
-        Of its {formatCount(patches.length, 'patch', 'patches')},{' '}
-        <a href={mbox}>patch {describeLines(left.map(({ series }) => series?.position ?? 1))}</a>{' '}
+        Only{' '}
+        <a href={mbox}>
+          {left.length === 1 ? 'patch' : 'patches'}{' '}
+          {describeLines(left.map(({ series }) => series?.position ?? 1))}
+        </a>{' '}
         {left.length === 1 ? 'is' : 'are'} left to apply to the branch:
       </p>
       <Command lines={[amCommand(mbox, applying)]} />
