@@ -1,7 +1,13 @@
 import { requireMail } from '../archive/read/mail.ts';
+import type { HistoryEntry } from '../archive/tracking/history-entry.ts';
 import { readHistory } from '../archive/tracking/history.ts';
 import { printItems } from '../terminal/listing.ts';
 import { withExistingStore } from './with-store.ts';
+
+function countMails({ mailCount, remainingCount, undone }: HistoryEntry): string | number {
+  const count = undone ? mailCount - remainingCount : remainingCount;
+  return count === mailCount ? count : `${count} of ${mailCount}`;
+}
 
 export default async function history(
   messageId: string,
@@ -15,7 +21,7 @@ export default async function history(
     DATE: entry.date,
     BY: entry.by,
     DID: entry.undone ? `${entry.text} (undone by ${entry.undone.by})` : entry.text,
-    MAILS: entry.mailCount,
+    MAILS: countMails(entry),
     NOTE: entry.note?.replace(/\s+/g, ' ') ?? '',
   }));
 }

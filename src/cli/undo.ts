@@ -1,15 +1,18 @@
 import { undo } from '../archive/tracking/history.ts';
 import { printItems } from '../terminal/listing.ts';
+import { warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 
 export default async function undoAction(
   action: number,
   options: { by: string; json?: boolean },
 ): Promise<void> {
-  const { items } = await withExistingStore((store) => undo(store, action, options.by));
+  const { items, left } = await withExistingStore((store) => undo(store, action, options.by));
   await printItems(items, options, '', (mail) => ({
     STATE: mail.state,
     DELEGATE: mail.delegate ?? 'none',
     'MESSAGE-ID': mail.messageId,
   }));
+  for (const { messageId, by, text, action: later } of left)
+    warn(`left <${messageId}> as it is, because ${by} ${text} later, in action ${later}`);
 }

@@ -1,4 +1,4 @@
-// An action is one write by one person, on one mail or on many. It is stored, refused and undone as a whole.
+// An action is one write by one person, on one mail or on many. It is stored or refused as a whole.
 import { group } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';

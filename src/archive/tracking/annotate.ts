@@ -31,9 +31,13 @@ export interface AnnotationKind<Table extends AnnotationTable, Input, PublicReco
   revert?(action: Action, mails: MessageRow[], entry: AnnotationEntry<Table>): Promise<void> | void;
   /** Whether two entries on one mail set the same thing. By default they do. */
   setsSame?(one: AnnotationValue<Table>, other: AnnotationValue<Table>): boolean;
+  /** Whether an entry says one thing of all its mails together, so that it cannot be undone on only some. */
+  isIndivisible?(value: AnnotationValue<Table>): boolean;
   /** An entry as the API and the CLI show it. */
   toRecord(entry: AnnotationEntry<Table>): PublicRecord;
 }
+
+export type AnyKind = AnnotationKind<AnnotationTable, never, unknown>;
 
 export const markMails = (action: Action, mails: MessageRow[]) => action.marks().addMails(mails);
 

@@ -85,6 +85,7 @@ export const CONFIRMATION: AnnotationKind<'confirmations', Value, ConfirmationRe
   alsoChanges: findReviewedBy,
   apply: judgeAgain,
   revert: judgeAgain,
+  isIndivisible: () => true,
   setsSame: (one, other) => keyOfClaim(one) === keyOfClaim(other),
   loadAbout: loadShownVerdicts,
   describe: ({ verdict, claimant, claimed, note }) => ({

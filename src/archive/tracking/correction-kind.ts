@@ -170,6 +170,7 @@ export const CORRECTION: AnnotationKind<'corrections', Correction, CorrectionRec
   },
   apply: refresh,
   revert: refresh,
+  isIndivisible: isOfRevision,
   loadAbout,
   describe: (value) => ({ text: toText(value), note: value.note }),
   toRecord: ({ kind, target, note, actor, created, is_latest }) => ({

@@ -23,7 +23,7 @@ export const HISTORY_KINDS = [
 /** These are passed on to others as they happen, so there is nothing to take back. */
 export const FINAL_KINDS: HistoryEntry['kind'][] = ['check', 'retest'];
 
-/** One thing that one person set at one time, on one mail or on many. */
+/** One thing that one person set at one time, on one mail or on many. An undo in part splits it. */
 export interface HistoryEntry {
   /** The number to undo it by. */
   action: number;
@@ -33,8 +33,10 @@ export interface HistoryEntry {
   note: string | null;
   /** The mails that it was set on, among those that the history is of. */
   messageIds: string[];
-  /** How many mails it was set on in all, which an undo would change. */
+  /** How many mails it was set on in all. */
   mailCount: number;
+  /** On how many of those it has not been undone. */
+  remainingCount: number;
   by: string;
   date: string;
   undone: { by: string; date: string } | null;
@@ -59,9 +61,11 @@ export function loadAbout<Table extends AnnotationTable>(
   return kind.loadAbout?.(db, mails) ?? loadAnnotations(db, kind.table, { messageIds });
 }
 
-/** Sorts entries of several kinds, oldest first. */
+/** Sorts entries of several kinds, oldest first. Of one action, what was undone comes before what remains. */
 export const inOrder = (entries: HistoryEntry[]) =>
-  entries.toSorted((a, b) => a.date.localeCompare(b.date) || a.action - b.action);
+  entries.toSorted(
+    (a, b) => a.date.localeCompare(b.date) || a.action - b.action || Number(!a.undone) - Number(!b.undone),
+  );
 
 export async function toHistoryEntries<Table extends AnnotationTable>(
   db: Database,
@@ -77,20 +81,21 @@ export async function toHistoryEntries<Table extends AnnotationTable>(
     kind.table,
     rows.map(({ action }) => action),
   );
-  return groups(rows, (row) => `${row.action} ${row.created} ${row.actor} ${kind.describe(row).text}`).map(
-    ([, same]) => {
-      const first = same[0] as AnnotationRow<Table>;
-      const undo = undos.get(first.undone_by ?? 0);
-      return {
-        action: first.action,
-        kind: kind.name,
-        ...kind.describe(first),
-        messageIds: [...new Set(same.map(({ message_id }) => message_id))],
-        mailCount: counts.get(first.action) ?? same.length,
-        by: first.actor,
-        date: toIso(first.created),
-        undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,
-      };
-    },
-  );
+  const keyOf = (row: AnnotationRow<Table>) =>
+    `${row.action} ${row.undone_by} ${row.created} ${row.actor} ${kind.describe(row).text}`;
+  return groups(rows, keyOf).map(([, same]) => {
+    const first = same[0] as AnnotationRow<Table>;
+    const [undo, count] = [undos.get(first.undone_by ?? 0), counts.get(first.action)];
+    return {
+      action: first.action,
+      kind: kind.name,
+      ...kind.describe(first),
+      messageIds: [...new Set(same.map(({ message_id }) => message_id))],
+      mailCount: count?.all ?? same.length,
+      remainingCount: count?.remaining ?? same.length,
+      by: first.actor,
+      date: toIso(first.created),
+      undone: undo ? { by: undo.actor, date: toIso(undo.created) } : null,
+    };
+  });
 }

@@ -1,4 +1,5 @@
 // One history of all that people set, and its undoing.
+import { greatest, max } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
@@ -10,6 +11,7 @@ import {
   type AnnotationTable,
 } from '../../store/tracking/annotations.ts';
 import { BadInput, NotFound } from '../errors.ts';
+import { readTitles } from '../read/titles.ts';
 import {
   inAction,
   nameOf,
@@ -19,7 +21,7 @@ import {
   type ActionOptions,
   type Actor,
 } from './action.ts';
-import { reload, type AnnotationKind } from './annotate.ts';
+import { reload, type AnyKind } from './annotate.ts';
 import { CHECK } from './checks.ts';
 import { CONFIRMATION } from './confirmations.ts';
 import { requireNothingUnseen } from './conflicts.ts';
@@ -31,12 +33,12 @@ import { MOVE } from './projects.ts';
 import { Conflict } from './refusals.ts';
 import { RETEST } from './retests.ts';
 import { toTriagedMails } from './triage.ts';
+import { planUndo, type LeftMail } from './undo-plan.ts';
 import { requireName } from './validate.ts';
 import { isCover } from '../settle/current-patch.ts';
 
 export { lastActionId } from '../../store/tracking/actions.ts';
 
-type AnyKind = AnnotationKind<AnnotationTable, never, unknown>;
 const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
 
 async function readEntries(
@@ -68,9 +70,34 @@ export async function readHistory(
   return readEntries(db, (kind) => loadAbout(db, kind, mails));
 }
 
-/** What an action set, if this person did it or undid it. */
-export async function readOwnAction(db: Database, id: number, name: string): Promise<HistoryEntry[]> {
-  return (await readActions(db, [id])).filter(({ by, undone }) => (undone?.by ?? by) === name);
+/** The report of an undo names this many of the mails that it left. */
+const MAX_NAMED_LEFT = 100;
+
+export interface OwnAction {
+  /** What was set or, after an undo, what that undo took back. */
+  entries: HistoryEntry[];
+  left: (LeftMail & { title: string | null })[];
+  leftCount: number;
+}
+
+/** What an action set, or what its latest undo took back and left, if this person did that. */
+export async function readOwnAction(db: Database, id: number, name: string): Promise<OwnAction> {
+  const all = await readActions(db, [id]);
+  const latest = greatest(all, ({ undone }) => undone?.date ?? '')?.undone;
+  const entries = all.filter(
+    ({ by, undone }) => undone?.date === latest?.date && (undone?.by ?? by) === name,
+  );
+  const left = latest && entries.length > 0 ? (await planUndo(db, KINDS, id)).left : [];
+  const named = left.slice(0, MAX_NAMED_LEFT);
+  const titles = await readTitles(
+    db,
+    named.map(({ messageId }) => ({ messageIds: [messageId] })),
+  );
+  return {
+    entries,
+    left: named.map((mail) => ({ ...mail, title: titles.get(mail.messageId) ?? null })),
+    leftCount: left.length,
+  };
 }
 
 /** What a person did in their latest actions, oldest first. */
@@ -83,64 +110,73 @@ async function isOwnUnseen({ db, by, lastAction = Infinity }: Action, undoId: nu
   return undoId > lastAction && (await loadActions(db, [undoId])).get(undoId)?.actor === by;
 }
 
-/** Takes back what an action set of one kind, and returns the mails that it was set on. */
-async function undoKind(action: Action, kind: AnyKind, id: number) {
-  const { db } = action;
-  const own = await loadAnnotations(db, kind.table, { actions: [id] });
-  const [entry] = own;
-  if (!entry) return { mails: [], isRepeat: false };
-  if (!kind.revert)
-    throw new BadInput(
-      `a ${kind.name} cannot be undone${kind.name === 'check' ? '; post another in its place' : ''}`,
-    );
-  const messageIds = own.map(({ message_id }) => message_id);
-  const mails = await findByMessageIds(db, new Set(messageIds));
-  await requireWritable(action, mails);
-  if (entry.undone_by !== null && (await isOwnUnseen(action, entry.undone_by)))
-    return { mails, isRepeat: true };
-  if (entry.undone_by !== null) throw new Conflict(await toHistoryEntries(db, kind, own));
-  const later = (await loadAnnotations(db, kind.table, { messageIds })).filter(
-    (row) =>
-      row.id > entry.id &&
-      row.action !== id &&
-      row.undone_by === null &&
-      (kind.setsSame?.(entry, row) ?? true),
-  );
-  if (later.length > 0) throw new Conflict(await toHistoryEntries(db, kind, later));
+type Row = AnnotationRow<AnnotationTable>;
 
-  await markUndone(db, kind.table, id, action.id);
-  const others = (await kind.alsoChanges?.(db, own)) ?? [];
+function mailsOf(rows: Row[], mails: MessageRow[]): MessageRow[] {
+  const messageIds = new Set(rows.map(({ message_id }) => message_id));
+  return mails.filter(({ message_id }) => messageIds.has(message_id));
+}
+
+/** Takes back these rows of one kind, which are on these mails. */
+async function undoRows(action: Action, kind: AnyKind, rows: Row[], mails: MessageRow[]): Promise<void> {
+  const [entry] = rows;
+  if (!entry) return;
+  await markUndone(
+    action.db,
+    kind.table,
+    rows.map(({ id }) => id),
+    action.id,
+  );
+  const others = (await kind.alsoChanges?.(action.db, rows)) ?? [];
   await requireWritable(action, others);
   const rivals = kind.name === 'correction' ? [CORRECTION, DECISION] : [CORRECTION];
-  await requireNothingUnseen({ ...action, seen: [action.id] }, rivals, [...mails, ...others]);
-  await kind.revert(action, mails, entry);
+  const seen = [action.id, ...(action.seen ?? [])];
+  await requireNothingUnseen({ ...action, seen }, rivals, [...mails, ...others]);
+  await kind.revert?.(action, mails, entry);
   await action.settle();
-  return { mails, isRepeat: false };
+}
+
+interface UndoOptions extends Pick<ActionOptions, 'lastAction' | 'seen'> {
+  /** Leaves a mail that was changed after `lastAction` too. Otherwise that is a `Conflict`, as for any write. */
+  leavesUnseen?: boolean;
 }
 
 /**
- * Takes an action back, so that what was set before it holds again, with its own author, note and time. If a later
- * action set the same thing on one of its mails, that is a `Conflict`, and nothing is undone.
+ * Takes an action back, so that what was set before it holds again, with its own author, note and time. `items` are
+ * the mails on which it was undone. Those on which a later action set the same thing are `left`, and another undo
+ * reaches them once that one is undone. With no mail to undo it on, that is a `Conflict`.
  */
-export async function undo(
-  store: Store,
-  id: number,
-  by: Actor,
-  { lastAction }: Pick<ActionOptions, 'lastAction'> = {},
-) {
+export async function undo(store: Store, id: number, by: Actor, options: UndoOptions = {}) {
   requireName('the name of the person who undoes the action', nameOf(by));
-  const { items } = await inAction(store, by, { lastAction }, async (action) => {
-    const mails = new Map<number, MessageRow>();
-    let isRepeat = false;
-    for (const kind of KINDS) {
-      const undone = await undoKind(action, kind, id);
-      for (const mail of undone.mails) mails.set(mail.id, mail);
-      isRepeat ||= undone.isRepeat;
+  const { lastAction, seen, leavesUnseen } = options;
+  const { items, left } = await inAction(store, by, { lastAction, seen }, async (action) => {
+    const { db } = action;
+    const { parts, later, left: leftMails } = await planUndo(db, KINDS, id);
+    const final = parts.find(({ kind }) => !kind.revert)?.kind.name;
+    if (final)
+      throw new BadInput(
+        `a ${final} cannot be undone${final === 'check' ? '; post another in its place' : ''}`,
+      );
+    const rows = parts.flatMap((part) => part.rows);
+    const mails = await findByMessageIds(db, new Set(rows.map(({ message_id }) => message_id)));
+    if (mails.length === 0) throw new NotFound(`there is no action ${id} that set anything`);
+    await requireWritable(action, mails);
+    const resultFor = async (undone: Row[]) => ({
+      items: await toTriagedMails(db, await reload(db, mailsOf(undone, mails))),
+      left: leftMails,
+    });
+
+    const free = parts.flatMap((part) => part.free);
+    if (mailsOf(free, mails).length === 0) {
+      const lastUndo = max(rows, ({ undone_by }) => undone_by);
+      if (lastUndo !== undefined && (await isOwnUnseen(action, lastUndo)))
+        throw new Unstored(await resultFor(rows.filter(({ undone_by }) => undone_by === lastUndo)));
+      throw new Conflict(later.length > 0 ? later : await readActions(db, [id]));
     }
-    if (mails.size === 0) throw new NotFound(`there is no action ${id} that set anything`);
-    const result = { items: await toTriagedMails(action.db, await reload(action.db, [...mails.values()])) };
-    if (isRepeat) throw new Unstored(result);
-    return result;
+    const unseen = later.filter((entry) => entry.action > (lastAction ?? Infinity));
+    if (unseen.length > 0 && !leavesUnseen) throw new Conflict(unseen);
+    for (const part of parts) await undoRows(action, part.kind, part.free, mailsOf(part.free, mails));
+    return resultFor(free);
   });
-  return { items };
+  return { items, left };
 }

@@ -86,6 +86,7 @@ export const MOVE: AnnotationKind<'moves', string, { project: string | null; by:
   parse: (project) => ({ project: project === AUTO ? null : parseProjectName(project) }),
   apply: markMails,
   revert: markMails,
+  isIndivisible: () => true,
   describe: ({ project }) => ({
     text: project === null ? 'left the project to the rules' : `moved it to the project ${project}`,
     note: null,

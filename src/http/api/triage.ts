@@ -44,12 +44,19 @@ const History = Type.Object({
       note: nullableText,
       messageIds: Type.Array(text),
       mailCount: Type.Integer({ description: 'How many mails it was set on in all' }),
+      remainingCount: Type.Integer({ description: 'On how many of those it has not been undone' }),
       by: text,
       date: text,
       undone: nullable(Type.Object({ by: text, date: text })),
     }),
   ),
   lastAction: Type.Integer({ description: 'Send this with a write, to be told if someone acts in between' }),
+});
+const Undone = Type.Object({
+  ...MailStates.properties,
+  left: Type.Array(Type.Object({ messageId: text, action: count, by: text, text, date: text }), {
+    description: 'The mails that were left as they are, each with the later change that stands on it',
+  }),
 });
 const Bulk = strictObject({
   q: Type.String({ description: 'A search query' }),
@@ -149,7 +156,7 @@ export function triageRoutes(api: Server, context: Context): void {
         querystring: strictObject({ lastAction }),
         operationId: 'undoAction',
         summary: 'Take back a state, a delegation or a correction',
-        response: okResponse(MailStates),
+        response: okResponse(Undone),
       },
     },
     (request) => thenWake(undo(store, request.params.action, request.actor, request.query)),

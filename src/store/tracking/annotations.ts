@@ -53,23 +53,27 @@ export async function loadLatestAnnotations<Table extends AnnotationTable>(
   return new Map(rows.filter(({ undone_by }) => undone_by === null).map((row) => [row.message_id, row]));
 }
 
-/** Counts the mails on which each of these actions set something of one kind. */
+/** Counts the mails on which each of these actions set something of one kind, and those where it is not undone. */
 export async function countByAction(db: Database, table: AnnotationTable, actions: number[]) {
   const rows = await inChunks(new Set(actions), (chunk) =>
     db
       .selectFrom(table)
-      .select((eb) => ['action', eb.fn.count<number>('message_id').distinct().as('count')])
+      .select(({ fn }) => [
+        'action',
+        fn.count<number>('message_id').distinct().as('all'),
+        fn.count<number>('message_id').distinct().filterWhere('undone_by', 'is', null).as('remaining'),
+      ])
       .where('action', 'in', chunk)
       .groupBy('action'),
   );
-  return new Map(rows.map(({ action, count }) => [action, count]));
+  return new Map(rows.map(({ action, ...counts }) => [action, counts]));
 }
 
 export async function markUndone(
   db: Database,
   table: AnnotationTable,
-  action: number,
+  ids: number[],
   undone_by: number,
 ): Promise<void> {
-  await db.updateTable(table).set({ undone_by }).where('action', '=', action).execute();
+  await inChunks(ids, (chunk) => db.updateTable(table).set({ undone_by }).where('id', 'in', chunk));
 }
