@@ -2,6 +2,7 @@
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { hasScope, listTokens, type Token } from '../archive/access/tokens.ts';
+import { findBundle } from '../archive/bundles/read.ts';
 import { lastActionId, readOwnAction } from '../archive/tracking/history.ts';
 import { currentBasePath, pathTo } from './base-path.ts';
 import type { Context } from './context.ts';
@@ -17,11 +18,25 @@ declare module 'fastify' {
 export const SESSION_COOKIE = 'patchtrail_session';
 /** Carries an action's number from a form to the page after it, which reports the action once. */
 export const DONE_COOKIE = 'patchtrail_done';
+/** Does the same for a bundle's id and the number of patches that were added to it, as `ID-COUNT`. */
+export const BUNDLED_COOKIE = 'patchtrail_bundled';
 
 export function cookieOptions(request: FastifyRequest, { settings }: Context): CookieSerializeOptions {
   const secure = request.protocol === 'https' || (settings.publicUrl?.startsWith('https:') ?? false);
   // With `strict`, a link in a mail would open its page signed out.
   return { path: currentBasePath() || '/', httpOnly: true, sameSite: 'lax', secure };
+}
+
+async function takeBundled(
+  reply: FastifyReply,
+  context: Context,
+  reader: string,
+): Promise<Viewer['bundled']> {
+  const [, id, added] = /^(\d{1,15})-(\d{1,6})$/.exec(reply.request.cookies[BUNDLED_COOKIE] ?? '') ?? [];
+  if (!id) return null;
+  reply.clearCookie(BUNDLED_COOKIE, cookieOptions(reply.request, context));
+  const row = await findBundle(context.store.read, { id: Number(id) }, reader);
+  return row?.owner === reader ? { id: row.id, list: row.list, name: row.name, added: Number(added) } : null;
 }
 
 export async function attachViewer(
@@ -44,10 +59,12 @@ export async function attachViewer(
     email: token.email,
     lists: token.lists,
     canTriage: hasScope(token, 'state'),
+    isAdmin: hasScope(token, 'admin'),
     csrfToken: reply.generateCsrf(),
     path: pathTo(request.method === 'GET' ? request.url : '/'),
     lastAction: await lastActionId(db),
     users: users.map(({ name, lists }) => ({ name, lists })),
     done: done ? await readOwnAction(db, done, token.name) : null,
+    bundled: await takeBundled(reply, context, token.name),
   };
 }

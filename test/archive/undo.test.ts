@@ -97,7 +97,8 @@ test('after any writes and undos, each mail has the last state that was set on i
     for (const stack of free) stack.pop();
     const left = NAMES.filter((_, at) => stacks[at].some((each) => each.action === action));
     const outcome = await undo(archive.store, action, 'eve').then((result) => idsOf(result.left), String);
-    expect(outcome).toEqual(free.length > 0 ? left.map(id).sort() : expect.stringContaining('acted first'));
+    const refusal = expect.stringContaining('acted first');
+    expect(outcome).toEqual(free.length > 0 ? left.map(id).sort() : refusal);
   }
   for (let step = 0; step < 60; step++) {
     await (actions.length === 0 || below(3) === 0 ? write() : undoOne());

@@ -63,6 +63,15 @@ test('a double click reports what was done', async () => {
   expect((await press(done, 'Undo', { action })).body).toContain('Undone, on 3 mails');
 });
 
+test('an undo that meets an unseen correction shows it, and can still go on', async () => {
+  const done = await press(await open(OLD), 'Apply to the series', { delegate: 'max' });
+  const action = /name="action" value="(\d+)"/.exec(done.body)[1];
+  await press(await open(OLD), 'Correct', { kind: 'replaced-by', target: 'new@example.org' });
+  const refused = await press(done, 'Undo', { action });
+  expect([refused.statusCode, (await project.record('old-1')).delegate]).toEqual([409, 'max']);
+  expect((await press(refused, 'Undo anyway', { action })).body).toContain('Undone, on 3 mails');
+});
+
 test('a correction that would close the newer series asks first', async () => {
   const asked = await press(await open(OLD), 'Correct', { kind: 'revises', target: 'new@example.org' });
   expect([asked.statusCode, await stateOf('new')]).toEqual([422, 'new']);

@@ -1,6 +1,8 @@
 // A bundle is a named, ordered set of one list's patches. It belongs to a user, who may let others see it.
+import { createHash } from 'node:crypto';
 import { group } from 'd3-array';
 import {
+  countBundlePatches,
   loadBundle,
   loadBundlePatches,
   loadBundlesFor,
@@ -26,13 +28,22 @@ export interface BundleRecord {
 }
 
 /** `reader` is the name of the user who asks. Another user's private bundle is as absent as one that never was. */
+export async function findBundle(
+  db: Database,
+  key: BundleKey,
+  reader: string | undefined,
+): Promise<BundleRow | undefined> {
+  const row = Object.values(key).join().includes('\0') ? undefined : await loadBundle(db, key);
+  return row && (row.is_public || row.owner === reader) ? row : undefined;
+}
+
 export async function requireBundle(
   db: Database,
   key: BundleKey,
   reader: string | undefined,
 ): Promise<BundleRow> {
-  const row = Object.values(key).join().includes('\0') ? undefined : await loadBundle(db, key);
-  if (row && (row.is_public || row.owner === reader)) return row;
+  const row = await findBundle(db, key, reader);
+  if (row) return row;
   const which = 'id' in key ? key.id : `"${key.name}" of ${key.owner}`;
   throw new NotFound(`there is no bundle ${which}, or it is private`);
 }
@@ -78,4 +89,29 @@ export async function describeBundles(db: Database, bundles: BundleRow[]): Promi
 
 export async function describeBundle(db: Database, row: BundleRow): Promise<BundleRecord> {
   return toBundleRecord(row, await loadBundlePatches(db, [row.id]));
+}
+
+export type BundleSummary = Omit<BundleRecord, 'patches'> & { patchCount: number };
+
+/** Counts the patches of each bundle without loading them. */
+export async function summariseBundles(db: Database, bundles: BundleRow[]): Promise<BundleSummary[]> {
+  const counts = await countBundlePatches(
+    db,
+    bundles.map(({ id }) => id),
+  );
+  return bundles.map((row) => ({ ...toBundleRecord(row, []), patchCount: counts.get(row.id) ?? 0 }));
+}
+
+/** An admin may tidy public bundles, since their owner may have left. */
+export function isInCharge(
+  { name, isAdmin }: { name: string; isAdmin: boolean },
+  { owner }: { owner: string },
+): boolean {
+  return owner === name || isAdmin;
+}
+
+/** Stands for which patches a bundle holds, in any order. */
+export function hashPatches(patches: MessageRow[]): string {
+  const messageIds = patches.map(({ message_id }) => message_id).sort();
+  return createHash('sha256').update(JSON.stringify(messageIds)).digest('base64url');
 }

@@ -8,21 +8,21 @@ import {
   type BundleRow,
 } from '../../store/bundles/bundles.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadLists } from '../../store/index/messages.ts';
+import { findByMessageIds, loadLists } from '../../store/index/messages.ts';
 import { bit, type Database, type MessageRow } from '../../store/schema.ts';
 import { hasScope, type Token } from '../access/tokens.ts';
-import { BadInput } from '../errors.ts';
+import { BadInput, Unprocessable } from '../errors.ts';
 import { requireList } from '../tracking/action.ts';
 import { Forbidden } from '../tracking/refusals.ts';
 import { resolveTargets } from '../tracking/targets.ts';
 import { requireName, requireText } from '../tracking/validate.ts';
 import { inTransaction } from '../transaction.ts';
-import { requireBundle } from './read.ts';
+import { hashPatches, isInCharge, requireBundle } from './read.ts';
 import { isCover } from '../settle/current-patch.ts';
 
 /** Patchwork's clients are promised no longer name. */
-const MAX_NAME_LENGTH = 50;
-/** A bundle is shown on one page and in one answer. A merge window of a large subsystem has fewer patches. */
+export const MAX_NAME_LENGTH = 50;
+/** A bundle is given in one answer. A merge window of a large subsystem has fewer patches. */
 export const MAX_BUNDLE_PATCHES = 5000;
 
 export interface BundleFields {
@@ -58,16 +58,24 @@ async function parseName(db: Database, typed: string, owner: string, ownId?: num
   return name;
 }
 
+export function requireFew(count: number): void {
+  if (count > MAX_BUNDLE_PATCHES)
+    throw new BadBundle('patches', `expected at most ${MAX_BUNDLE_PATCHES} patches, got ${count}`);
+}
+
 async function resolvePatches(db: Database, typedIds: string[]): Promise<MessageRow[]> {
-  const requireFew = (count: number) => {
-    if (count > MAX_BUNDLE_PATCHES)
-      throw new BadBundle('patches', `expected at most ${MAX_BUNDLE_PATCHES} patches, got ${count}`);
-  };
   requireFew(typedIds.length);
+  const found = await findByMessageIds(db, new Set(typedIds.filter((id) => !id.includes('\0'))));
+  const plain = new Map(
+    found.filter((row) => row.state && !isCover(row)).map((row) => [row.message_id, row]),
+  );
   const patches = new Map<number, MessageRow>();
-  // One at a time, since `resolveTargets` puts series before single patches.
+  // The others go one at a time, since `resolveTargets` puts series before single patches.
   for (const messageId of new Set(typedIds)) {
-    const [target] = await resolveTargets(db, [{ messageId, wholeSeries: false }]);
+    const patch = plain.get(messageId);
+    const [target] = patch
+      ? [{ mails: [patch] }]
+      : await resolveTargets(db, [{ messageId, wholeSeries: false }]);
     for (const row of target?.mails ?? []) if (!isCover(row)) patches.set(row.id, row);
     requireFew(patches.size);
   }
@@ -75,7 +83,11 @@ async function resolvePatches(db: Database, typedIds: string[]): Promise<Message
 }
 
 /** Returns the lists that all these patches are on, of which `list` must be one. */
-async function requireCommonList(db: Database, patches: MessageRow[], list?: string): Promise<string[]> {
+export async function requireCommonList(
+  db: Database,
+  patches: MessageRow[],
+  list?: string,
+): Promise<string[]> {
   const rows = await loadLists(
     db,
     patches.map(({ id }) => id),
@@ -133,39 +145,80 @@ export function createBundle(
   });
 }
 
-/** An admin may tidy public bundles, since their owner may have left. */
 async function requireOwn(db: Database, id: number, actor: Token): Promise<BundleRow> {
   const row = await requireBundle(db, { id }, actor.name);
-  if (row.owner !== actor.name && !hasScope(actor, 'admin'))
+  if (!isInCharge({ name: actor.name, isAdmin: hasScope(actor, 'admin') }, row))
     throw new Forbidden(`the bundle belongs to ${row.owner}, but the token is named ${actor.name}`);
   requireList(actor, [row.list], 'the bundle');
   return row;
 }
 
-/** `patches` replaces the bundle's patches. Then `add` appends some, and `remove` takes some out. */
+/** The patches keep their order, and the first gets this position, counted from 1. Past the end, they come last. */
+interface Move {
+  patches: string[];
+  position: number;
+}
+
+async function movePatches(
+  db: Database,
+  all: MessageRow[],
+  { patches, position }: Move,
+): Promise<MessageRow[]> {
+  if (!Number.isInteger(position) || position < 1)
+    throw new BadBundle('patches', `expected a position of 1 or more, got ${position}`);
+  const named = await resolvePatches(db, patches);
+  const held = new Set(all.map(({ id }) => id));
+  const absent = named.find(({ id }) => !held.has(id));
+  if (absent)
+    throw new BadBundle('patches', `<${absent.message_id}> is not in the bundle, so it cannot be moved`);
+  const moved = new Set(named.map(({ id }) => id));
+  return all
+    .filter(({ id }) => !moved.has(id))
+    .toSpliced(position - 1, 0, ...all.filter(({ id }) => moved.has(id)));
+}
+
+export type BundleChange = Partial<BundleFields> & { add?: string[]; remove?: string[]; move?: Move };
+
+/**
+ * `patches` replaces the bundle's patches. Then `add` appends some, `remove` takes some out and `move` moves some.
+ * Those three act on what the bundle holds by then, so they lose nothing that their sender has not seen.
+ */
 export function updateBundle(
   store: Store,
   id: number,
-  change: Partial<BundleFields> & { add?: string[]; remove?: string[] },
+  change: BundleChange,
   actor: Token,
-): Promise<BundleRow> {
+): Promise<BundleRow & { added: number }> {
   return inTransaction(store, async ({ db }) => {
     const row = await requireOwn(db, id, actor);
     if (change.name !== undefined) row.name = await parseName(db, change.name, row.owner, id);
     if (change.public !== undefined) row.is_public = bit(change.public);
     await updateBundleRow(db, row);
-    if (!change.patches && !change.add && !change.remove) return row;
+    if (!change.patches && !change.add && !change.remove && !change.move) return { ...row, added: 0 };
 
-    const kept = change.patches ?? (await loadBundlePatches(db, [id])).map(({ message_id }) => message_id);
+    const kept = change.patches
+      ? await resolvePatches(db, change.patches)
+      : await loadBundlePatches(db, [id]);
+    const held = new Set(kept.map((patch) => patch.id));
+    const added = (await resolvePatches(db, change.add ?? [])).filter((patch) => !held.has(patch.id));
     const removed = new Set((await resolvePatches(db, change.remove ?? [])).map((patch) => patch.id));
-    const all = await resolvePatches(db, [...kept, ...(change.add ?? [])]);
-    const patches = all.filter((patch) => !removed.has(patch.id));
+    const patches = [...kept, ...added].filter((patch) => !removed.has(patch.id));
+    requireFew(patches.length);
     await requireCommonList(db, patches, row.list);
-    await savePatches(db, row, patches);
-    return row;
+    await savePatches(db, row, change.move ? await movePatches(db, patches, change.move) : patches);
+    return { ...row, added: added.length };
   });
 }
 
-export function deleteBundle(store: Store, id: number, actor: Token): Promise<void> {
-  return inTransaction(store, async ({ db }) => deleteBundleRow(db, (await requireOwn(db, id, actor)).id));
+/** With `seen`, which is from `hashPatches`, a bundle that holds other patches by now is kept. */
+export function deleteBundle(store: Store, id: number, actor: Token, seen?: string): Promise<BundleRow> {
+  return inTransaction(store, async ({ db }) => {
+    const row = await requireOwn(db, id, actor);
+    if (seen !== undefined && seen !== hashPatches(await loadBundlePatches(db, [id])))
+      throw new Unprocessable(
+        "the bundle's patches have changed since you looked; look again before you delete it",
+      );
+    await deleteBundleRow(db, id);
+    return row;
+  });
 }

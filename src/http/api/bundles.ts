@@ -117,6 +117,12 @@ export function bundleRoutes(api: Server, context: Context): void {
           ...fields,
           add: messageIds('Patches to append'),
           remove: messageIds('Patches to take out'),
+          move: Type.Optional(
+            strictObject({
+              patches: Type.Array(text, { description: 'Patches to move. They keep their order' }),
+              position: Type.Integer({ minimum: 1, description: 'Where the first goes, counted from 1' }),
+            }),
+          ),
         }),
       },
     },

@@ -22,10 +22,16 @@ export function bundlePageRoutes(server: Server, context: Context): void {
     return sendPage(reply, await context.reads('bundlesPage', { list: links.list, reader }, reply));
   });
 
-  server.get('/:list/_/bundles/:bundle', options, async (request, reply) => {
-    const page = { row: await find(reply, request.params), site: siteOf(request, context) };
-    return sendPage(reply, await context.reads('bundlePage', page, reply));
-  });
+  const querystring = Type.Object({ page: Type.Optional(Type.Integer({ minimum: 1 })) });
+  server.get(
+    '/:list/_/bundles/:bundle',
+    { schema: { ...options.schema, querystring } },
+    async (request, reply) => {
+      const row = await find(reply, request.params);
+      const page = { row, site: siteOf(request, context), page: request.query.page ?? 1 };
+      return sendPage(reply, await context.reads('bundlePage', page, reply));
+    },
+  );
 
   server.get('/:list/_/bundles/:bundle/bundle.mbox', options, async (request, reply) =>
     sendBundleMbox(reply, context, await find(reply, request.params)),

@@ -86,3 +86,16 @@ export function loadBundlePatches(db: Database, bundles: number[]) {
       .orderBy('bundle_patches.position'),
   );
 }
+
+export async function countBundlePatches(db: Database, bundles: number[]): Promise<Map<number, number>> {
+  const rows = await inChunks(bundles, (chunk) =>
+    db
+      .selectFrom('bundle_patches')
+      .innerJoin('bundles', 'bundles.id', 'bundle')
+      .where(isOnList('bundle_patches.message_id', 'bundles.list'))
+      .select(({ fn }) => ['bundle', fn.countAll<number>().as('count')])
+      .where('bundle', 'in', chunk)
+      .groupBy('bundle'),
+  );
+  return new Map(rows.map(({ bundle, count }) => [bundle, count]));
+}

@@ -5,12 +5,23 @@ import { readStoreLocation } from '../../../src/settings/settings.ts';
 import { openStore } from '../../../src/store/open.ts';
 import { press } from '../../support/browser.ts';
 import { newArchiveSettings } from '../../support/database.ts';
-import { mbox, series } from '../../support/mail.ts';
+import { diff, mail, mbox, patchBody, series } from '../../support/mail.ts';
 import { createRepository } from '../../support/repository.ts';
+import { bulkTests } from './bulk.ts';
+import { bundleTests } from './bundles.ts';
 
 const PATCH = '/work/port-1@example.org/';
 const choose = (page, label, option) =>
   page.getByLabel(label, { exact: true }).and(page.locator('select')).selectOption(option);
+
+const MANY = Array.from({ length: 120 }, (_, at) =>
+  mail({
+    id: `many-${at}@example.org`,
+    subject: `[PATCH] part${at}: tidy it`,
+    date: new Date(Date.UTC(2020, 0, 1, at)).toUTCString(),
+    body: patchBody(diff(`part${at}/main.c`)),
+  }),
+);
 
 export function triageTests(site, visit) {
   const tokens = {};
@@ -18,6 +29,7 @@ export function triageTests(site, visit) {
 
   beforeAll(async () => {
     await site.run(['import', '--list', 'work', '-'], mbox([...series('port'), ...series('lane')]));
+    await site.run(['import', '--list', 'many', '-'], mbox(MANY));
     const repo = createRepository(join(site.folder, 'repo'));
     commit = repo.commit('Start', {
       'src/port-1.c': 'a\n',
@@ -31,6 +43,7 @@ export function triageTests(site, visit) {
       await site.run(['token', 'create', 'ada', '--email', 'Ada <ada@example.org>', '--list', 'work'])
     ).stdout.trim();
     tokens['eve'] = (await createToken(store, 'eve', ['state'])).token;
+    tokens['rex'] = (await createToken(store, 'rex', ['read'])).token;
   });
   afterAll(() => store.close());
 
@@ -151,6 +164,22 @@ export function triageTests(site, visit) {
       );
       expect(await picture()).toEqual(before);
     });
+
+    bulkTests(site, signIn, hasScript);
+    bundleTests(site, signIn, hasScript);
+  });
+
+  test('the command line names the mails that an undo left', async () => {
+    const { stderr } = await site.run(['state', '--query', 'list:many (s:part1 OR s:part2)', '--to', 'rfc']);
+    await site.run(['state', 'many-2@example.org', 'rejected', '--by', 'eve']);
+    const undone = await site.run(['undo', /undo (\d+)/.exec(stderr)[1], '--json']);
+    expect(JSON.parse(undone.stdout)).toEqual({
+      messageId: 'many-1@example.org',
+      state: 'new',
+      delegate: null,
+    });
+    expect(undone.stderr).toContain('left <many-2@example.org> as it is, because eve set rejected later');
+    expect((await site.run(['history', 'many-2@example.org'])).stdout).toMatch(/set rfc +1 of 2/);
   });
 
   test('the second of two people sees what the first did, and can still go on', async () => {

@@ -11,12 +11,20 @@ function showCount() {
 }
 
 if (form && rows.length > 0) {
-  form.prepend(all);
+  const area = Object.assign(document.createElement('label'), { className: 'pick-area' });
+  area.append(all);
+  form.prepend(area);
   all.addEventListener('change', () => {
     for (const row of rows) row.checked = all.checked;
   });
   document.addEventListener('change', showCount);
   showCount();
+  // The first checked row makes the form stick, which may be over the row if the page was scrolled by hand.
+  for (const row of rows)
+    row.addEventListener('change', () => {
+      if (row.getBoundingClientRect().top < form.getBoundingClientRect().bottom)
+        row.scrollIntoView({ block: 'nearest' });
+    });
 }
 
 const currentRow = () => rows.findIndex((row) => row.closest('tr, li').contains(document.activeElement));

@@ -1,5 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
+import { BadInput } from '../../../archive/errors.ts';
+import type { AnnotationTarget } from '../../../archive/tracking/targets.ts';
 import { pathTo } from '../../base-path.ts';
 import type { Context } from '../../context.ts';
 import { HttpError } from '../../errors.ts';
@@ -7,6 +9,31 @@ import { originOf } from '../../origin.ts';
 
 export const optionalField = Type.Optional(Type.String());
 export const commonFields = { _csrf: optionalField, back: optionalField };
+export const messageIds = Type.Array(Type.String());
+/** The mails and the whole series that a form is about. */
+export const targetFields = { mail: Type.Optional(messageIds), series: Type.Optional(messageIds) };
+
+/** This holds the Message-IDs of some thousand checked rows. */
+const MAX_FORM_BYTES = 512 * 1024;
+export const WRITE_OPTIONS = {
+  config: { scope: 'state', needsSession: true },
+  bodyLimit: MAX_FORM_BYTES,
+} as const;
+
+export function requireTargets({
+  mail = [],
+  series = [],
+}: {
+  mail?: string[];
+  series?: string[];
+}): AnnotationTarget[] {
+  if (mail.length + series.length === 0)
+    throw new BadInput('no row is checked; go back, and check those to change');
+  return [
+    ...mail.map((messageId) => ({ messageId, wholeSeries: false })),
+    ...series.map((messageId) => ({ messageId, wholeSeries: true })),
+  ];
+}
 
 /** A browser says where a form came from. This also stops a site on a neighbouring host, which can set our cookies. */
 export function requireSameOrigin(request: FastifyRequest, context: Context): void {

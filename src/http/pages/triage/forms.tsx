@@ -19,9 +19,12 @@ export interface FormValues {
   /** These two say what the sender knew of. Showing a form again must not make it seem fresher. */
   lastAction?: number;
   seen?: number[];
+  /** The action to undo. */
+  action?: number;
 }
 
-const FORM_ID = 'triage';
+/** The form that a page's checkboxes belong to. */
+export const FORM_ID = 'triage';
 /** A user's name follows this in the field `delegate`, so that no name can be taken for `none` or `auto`. */
 export const USER_PREFIX = 'user:';
 
@@ -39,6 +42,20 @@ const CORRECTIONS: Record<CorrectionKind, string> = {
 export function useMayTriage(lists?: string[]): boolean {
   const viewer = useViewer();
   return viewer !== null && viewer.canTriage && (!lists || mayWriteOn(viewer, lists));
+}
+
+/** Tells a signed-in viewer why there is no form for what is on these lists. */
+export function WhyNoForm({ lists, to = 'triage here' }: { lists?: string[]; to?: string }) {
+  const viewer = useViewer();
+  if (useMayTriage(lists) || !viewer) return null;
+  return (
+    <p class="quiet no-form">
+      You cannot {to}, because your token{' '}
+      {viewer.canTriage
+        ? `may write only on ${viewer.lists?.join(', ')}, and this is on ${[...new Set(lists)].join(', ')}.`
+        : 'lacks the scope "state".'}
+    </p>
+  );
 }
 
 interface PostFormProps {
@@ -112,7 +129,12 @@ interface FormProps {
 }
 
 /** Sets a state, a delegate or both on the mails in `values` or, if it has none, on the checked rows. */
-export function TriageForm({ values, lists, button = 'Apply' }: FormProps) {
+export function TriageForm({
+  values,
+  lists,
+  button = 'Apply',
+  offersBundle,
+}: FormProps & { offersBundle?: boolean }) {
   const users = useViewer()?.users.filter((user) => !lists || mayWriteOn(user, lists)) ?? [];
   const isForRows = !values.mail && !values.series;
   if (!useMayTriage(lists)) return null;
@@ -145,13 +167,29 @@ export function TriageForm({ values, lists, button = 'Apply' }: FormProps) {
       />
       <Note value={values.note} />
       <button>{button}</button>
+      {offersBundle && <button formaction={pathTo(PATHS.chooseBundle)}>Add to bundle…</button>}
     </PostForm>
   );
 }
 
-/** The form for a page's checked rows, if the viewer may triage any of them. */
+/** The form for a page's checked rows if the viewer may triage any of them, and the reason for those left out. */
 export function RowsForm({ rows }: { rows: { lists: string[] }[] }) {
-  return rows.length === 0 ? null : <TriageForm values={{}} lists={rows.flatMap(({ lists }) => lists)} />;
+  const viewer = useViewer();
+  if (!viewer || rows.length === 0) return null;
+  const lists = rows.flatMap((row) => row.lists);
+  const barred = rows.filter((row) => !mayWriteOn(viewer, row.lists));
+  const isMixed = viewer.canTriage && barred.length > 0 && barred.length < rows.length;
+  return (
+    <>
+      <WhyNoForm lists={lists} />
+      <TriageForm values={{}} lists={lists} offersBundle />
+      {isMixed && (
+        <p class="quiet no-form">
+          Some rows have no checkbox, because your token may write only on {viewer.lists?.join(', ')}.
+        </p>
+      )}
+    </>
+  );
 }
 
 /** Adds a row to those that the page's `RowsForm` acts on. */
@@ -167,7 +205,16 @@ export function RowCheckbox({
   lists?: string[];
 }) {
   return useMayTriage(lists) ? (
-    <input type="checkbox" class="pick" form={FORM_ID} name={of} value={id} aria-label={`Select ${title}`} />
+    <label class="pick-area">
+      <input
+        type="checkbox"
+        class="pick"
+        form={FORM_ID}
+        name={of}
+        value={id}
+        aria-label={`Select ${title}`}
+      />
+    </label>
   ) : null;
 }
 
@@ -207,13 +254,15 @@ export function UndoButton({
   action,
   what,
   label = 'Undo',
+  values,
 }: {
   action: number;
   what: string;
   label?: string;
+  values?: FormValues;
 }) {
   return (
-    <PostForm action={PATHS.undo} class="inline undo">
+    <PostForm action={PATHS.undo} values={values} class="inline undo">
       <button name="action" value={action} aria-label={`${label}: ${what}`}>
         {label}
       </button>

@@ -5,7 +5,8 @@ import { describeLines } from '../../../archive/read/landing-phrases.ts';
 import type { SeriesRecord } from '../../../archive/read/series-record.ts';
 import type { Titles } from '../../../archive/read/titles.ts';
 import { FINAL_KINDS, type HistoryEntry } from '../../../archive/tracking/history-entry.ts';
-import type { Links } from '../../links.ts';
+import type { OwnAction } from '../../../archive/tracking/history.ts';
+import { ALL_LISTS, linksOf, type Links } from '../../links.ts';
 import { DateTime } from '../components.tsx';
 import { UndoButton, useMayTriage } from './forms.tsx';
 import { useViewer } from './viewer.ts';
@@ -18,18 +19,32 @@ function merge(parts: HistoryEntry[]): HistoryEntry {
     note: merged.note ?? part.note,
     messageIds: [...new Set([...merged.messageIds, ...part.messageIds])],
     mailCount: Math.max(merged.mailCount, part.mailCount),
+    remainingCount: Math.max(merged.remainingCount, part.remainingCount),
   }));
 }
 
-/** The actions that no later one has overwritten. Only these can be undone. */
-function findUndoable(newestFirst: HistoryEntry[]): Set<HistoryEntry> {
-  const [undoable, overwritten] = [new Set<HistoryEntry>(), new Set<string>()];
-  for (const entry of newestFirst.filter(({ undone, kind }) => !undone && !FINAL_KINDS.includes(kind))) {
-    const keys = entry.messageIds.map((id) => `${entry.kind} ${id}`);
-    if (!keys.some((key) => overwritten.has(key))) undoable.add(entry);
-    for (const key of keys) overwritten.add(key);
+/** The lines of the history. An action that was undone in part has one for each part. */
+const toLines = (entries: HistoryEntry[]) =>
+  groups(entries, ({ action, undone }) => `${action} ${undone?.date}`).map(([, parts]) => parts);
+
+/** The lines that have a mail on which no later one has overwritten them. Only these can be undone. */
+function findUndoable(newestFirst: HistoryEntry[][]): Set<HistoryEntry[]> {
+  const [undoable, overwritten] = [new Set<HistoryEntry[]>(), new Set<string>()];
+  for (const parts of newestFirst) {
+    if (parts.some(({ undone, kind }) => undone || FINAL_KINDS.includes(kind))) continue;
+    const set = parts.flatMap(({ kind, messageIds }) =>
+      messageIds.map((id) => ({ id, key: `${kind} ${id}` })),
+    );
+    const left = new Set(set.flatMap(({ id, key }) => (overwritten.has(key) ? id : [])));
+    if (set.some(({ id }) => !left.has(id))) undoable.add(parts);
+    for (const { key } of set) overwritten.add(key);
   }
   return undoable;
+}
+
+function labelUndo({ messageIds, mailCount, remainingCount }: HistoryEntry): string {
+  if (remainingCount < mailCount) return `Undo on the remaining ${formatCount(remainingCount, 'mail')}`;
+  return mailCount > messageIds.length ? `Undo on all ${mailCount} mails` : 'Undo';
 }
 
 type NameMails = (messageIds: string[]) => ComponentChildren;
@@ -63,58 +78,96 @@ interface HistoryProps {
 }
 
 export function History({ entries, nameMails, lists, hasUndo = true }: HistoryProps) {
-  const undoable = findUndoable(useMayTriage(lists) && hasUndo ? entries.toReversed() : []);
+  const lines = toLines(entries).reverse();
+  const undoable = findUndoable(useMayTriage(lists) && hasUndo ? lines : []);
   return (
     <ul class="plain history">
-      {groups(entries, (entry) => entry.action)
-        .reverse()
-        .map(([, parts]) => {
-          const { action, by, text, note, date, undone, messageIds, mailCount } = merge(parts);
-          const label = mailCount > messageIds.length ? `Undo on all ${mailCount} mails` : 'Undo';
-          const did = (
-            <>
-              <b>
-                <bdi>{by}</bdi>
-              </b>{' '}
-              {text}
-              {nameMails && <span class="quiet"> on {nameMails(messageIds)}</span>}
-              {note && `: ${note}`}
-            </>
-          );
-          return (
-            <li>
-              <DateTime date={date} withTime /> {undone ? <s>{did}</s> : did}{' '}
-              {undone && (
-                <span class="quiet">
-                  (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
-                </span>
-              )}
-              {parts.every((part) => undoable.has(part)) && (
-                <UndoButton action={action} what={`${by} ${text}`} label={label} />
-              )}
-            </li>
-          );
-        })}
+      {lines.map((parts) => {
+        const entry = merge(parts);
+        const { action, by, text, note, date, undone, messageIds } = entry;
+        const did = (
+          <>
+            <b>
+              <bdi>{by}</bdi>
+            </b>{' '}
+            {text}
+            {nameMails && <span class="quiet"> on {nameMails(messageIds)}</span>}
+            {note && `: ${note}`}
+          </>
+        );
+        return (
+          <li>
+            <DateTime date={date} withTime /> {undone ? <s>{did}</s> : did}{' '}
+            {undone && (
+              <span class="quiet">
+                (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
+              </span>
+            )}
+            {undoable.has(parts) && (
+              <UndoButton action={action} what={`${by} ${text}`} label={labelUndo(entry)} />
+            )}
+          </li>
+        );
+      })}
     </ul>
+  );
+}
+
+/** A longer list is folded, so that the page stays in view. */
+export const MAX_OPEN_ENTRIES = 6;
+
+function LeftMails({ left, leftCount }: OwnAction) {
+  const links = linksOf(ALL_LISTS);
+  return (
+    <details open={leftCount <= MAX_OPEN_ENTRIES}>
+      <summary>
+        {formatCount(
+          leftCount,
+          'mail was changed later, and was left as it is',
+          'mails were changed later, and were left as they are',
+        )}
+      </summary>
+      <ul class="plain">
+        {left.map(({ messageId, title, by, text }) => (
+          <li>
+            <a href={links.mail(messageId)}>{title || messageId}</a>: <bdi>{by}</bdi> {text}
+          </li>
+        ))}
+        {leftCount > left.length && <li>and {leftCount - left.length} more</li>}
+      </ul>
+    </details>
   );
 }
 
 /** Reports what the viewer has just done, and offers to undo it. */
 export function DoneNotice() {
-  const parts = useViewer()?.done;
-  if (!parts) return null;
-  if (parts.length === 0)
+  const { done, bundled } = useViewer() ?? {};
+  if (bundled)
+    return (
+      <p class="notice done" role="status">
+        {bundled.added > 0
+          ? `You added ${formatCount(bundled.added, 'patch', 'patches')} to `
+          : 'Those patches were already in '}
+        <a href={linksOf(bundled.list).bundle(bundled.id)}>
+          <bdi>{bundled.name}</bdi>
+        </a>
+        .
+      </p>
+    );
+  if (!done) return null;
+  if (done.entries.length === 0)
     return (
       <p class="notice" role="status">
         Nothing was changed. A state for a whole series leaves its landed and superseded patches alone.
       </p>
     );
-  const { action, kind, by, text, mailCount, undone } = merge(parts);
-  const mails = formatCount(mailCount, 'mail');
+  const { action, kind, by, text, messageIds, undone } = merge(done.entries);
+  const mails = formatCount(messageIds.length, 'mail');
   return (
     <div class="notice done" role="status">
       {undone ? `Undone, on ${mails}: ${by} ${text}.` : `You ${text}, on ${mails}.`}{' '}
       {!undone && !FINAL_KINDS.includes(kind) && <UndoButton action={action} what={text} />}
+      {done.leftCount > 0 && <LeftMails {...done} />}
     </div>
   );
 }

@@ -3,11 +3,8 @@ import type { SeriesRecord } from '../../../archive/read/series-record.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import { toDelegateTerm } from '../../../archive/search/mine.ts';
 import type { Links } from '../../links.ts';
-import { CorrectionForm, TriageForm, useMayTriage } from './forms.tsx';
-import { byPosition, History } from './history.tsx';
-
-/** A longer history is folded, so that the patch stays in view. */
-const MAX_OPEN_ENTRIES = 6;
+import { CorrectionForm, TriageForm, useMayTriage, WhyNoForm } from './forms.tsx';
+import { byPosition, History, MAX_OPEN_ENTRIES } from './history.tsx';
 
 type DelegateProps = Pick<MailStatus, 'delegate'> &
   Partial<Pick<MailStatus, 'delegateReason'>> & { links: Links };
@@ -46,7 +43,13 @@ export function TriagePanel({ id, series, lists, history }: PanelProps) {
   const values = series ? { series: [id] } : { mail: [id] };
   return (
     <>
-      <TriageForm values={values} lists={lists} button={series ? 'Apply to the series' : 'Apply'} />
+      <WhyNoForm lists={lists} />
+      <TriageForm
+        values={values}
+        lists={lists}
+        button={series ? 'Apply to the series' : 'Apply'}
+        offersBundle
+      />
       {useMayTriage(lists) && (
         <details class="triage-more">
           <summary>Correct a revision or a landing</summary>

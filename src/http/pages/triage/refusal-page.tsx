@@ -3,7 +3,7 @@ import { Conflict, Unconfirmed } from '../../../archive/tracking/refusals.ts';
 import { ALL_LISTS, linksOf } from '../../links.ts';
 import { toSentence } from '../components.tsx';
 import { Layout } from '../layout.tsx';
-import { ConfirmationForm, type CorrectionForm, type FormValues } from './forms.tsx';
+import { ConfirmationForm, UndoButton, type CorrectionForm, type FormValues } from './forms.tsx';
 import { byTitle, History } from './history.tsx';
 
 /** Says why a write was refused, and shows its form again, so that nothing that was typed is lost. */
@@ -22,6 +22,14 @@ export function refusalPage(error: Error, values: FormValues, titles: Titles, Fo
       {isConflict && <History entries={error.entries} nameMails={byTitle(titles, links)} hasUndo={false} />}
       {Form && (values.mail ?? values.series) && (
         <Form values={{ ...values, seen }} button={isConflict ? 'Apply anyway' : 'Try again'} />
+      )}
+      {isConflict && error.actions.length > 0 && values.action !== undefined && (
+        <UndoButton
+          action={values.action}
+          what={`action ${values.action}`}
+          label="Undo anyway"
+          values={{ ...values, seen }}
+        />
       )}
       {error instanceof Unconfirmed && <ConfirmationForm values={values} />}
       <p>

@@ -2,7 +2,6 @@
 import formBody from '@fastify/formbody';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { BadInput } from '../../../archive/errors.ts';
 import { readTitles } from '../../../archive/read/titles.ts';
 import { confirmReview, VERDICTS } from '../../../archive/tracking/confirmations.ts';
 import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
@@ -16,24 +15,29 @@ import { STATES } from '../../../query/tree.ts';
 import type { Context, Server } from '../../context.ts';
 import { statusOf } from '../../errors.ts';
 import { cookieOptions, DONE_COOKIE } from '../../session.ts';
+import { bundleFormRoutes } from '../bundle-form-routes.ts';
 import { sendPage } from '../send.ts';
-import { commonFields, optionalField, requireSameOrigin, toLocalPath } from './form-guard.ts';
+import {
+  commonFields,
+  messageIds,
+  optionalField,
+  requireSameOrigin,
+  requireTargets,
+  targetFields,
+  toLocalPath,
+  WRITE_OPTIONS as options,
+} from './form-guard.ts';
 import { CorrectionForm, TriageForm, USER_PREFIX, type FormValues } from './forms.tsx';
 import { refusalPage } from './refusal-page.tsx';
 import { signInRoutes } from './sign-in-routes.ts';
 import { PATHS } from './viewer.ts';
 
-/** This holds the Message-IDs of some thousand checked rows. */
-const MAX_FORM_BYTES = 512 * 1024;
-
 const actionNumber = Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER });
-const messageIds = Type.Array(Type.String());
 const actionFields = { ...commonFields, lastAction: Type.Optional(actionNumber) };
 const writeFields = {
   ...actionFields,
   seen: Type.Optional(Type.Array(actionNumber)),
-  mail: Type.Optional(messageIds),
-  series: Type.Optional(messageIds),
+  ...targetFields,
   note: optionalField,
 };
 const TriageBody = Type.Object({
@@ -56,7 +60,6 @@ function toDelegateChoice(field = ''): DelegateChoice | undefined {
 
 function writeRoutes(server: Server, context: Context): void {
   const { store, dispatcher } = context;
-  const options = { config: { scope: 'state', needsSession: true }, bodyLimit: MAX_FORM_BYTES } as const;
 
   async function submit(
     reply: FastifyReply,
@@ -82,15 +85,10 @@ function writeRoutes(server: Server, context: Context): void {
 
   server.post(PATHS.triage, { ...options, schema: { body: TriageBody } }, ({ body, actor: by }, reply) =>
     submit(reply, body, TriageForm, () => {
-      const { mail = [], series = [], state, delegate, note, lastAction, seen } = body;
-      const targets = [
-        ...mail.map((messageId) => ({ messageId, wholeSeries: false })),
-        ...series.map((messageId) => ({ messageId, wholeSeries: true })),
-      ];
-      if (targets.length === 0) throw new BadInput('no row is checked; go back, and check those to change');
+      const { state, delegate, note, lastAction, seen } = body;
       return triage(
         store,
-        targets,
+        requireTargets(body),
         { state: state || undefined, delegate: toDelegateChoice(delegate), note, by },
         { lastAction, seen },
       );
@@ -133,9 +131,11 @@ function writeRoutes(server: Server, context: Context): void {
     ),
   );
 
-  const UndoBody = Type.Object({ ...actionFields, action: actionNumber });
+  const UndoBody = Type.Object({ ...writeFields, action: actionNumber });
   server.post(PATHS.undo, { ...options, schema: { body: UndoBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () => undo(store, body.action, actor, body).then(() => body)),
+    submit(reply, body, undefined, () =>
+      undo(store, body.action, actor, { ...body, leavesUnseen: true }).then(() => body),
+    ),
   );
 }
 
@@ -148,4 +148,5 @@ export async function formRoutes(server: Server, context: Context): Promise<void
   });
   await signInRoutes(server, context);
   writeRoutes(server, context);
+  bundleFormRoutes(server, context);
 }

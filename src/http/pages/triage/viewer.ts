@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
+import type { OwnAction } from '../../../archive/tracking/history.ts';
 import { pathTo } from '../../base-path.ts';
 
 interface User {
@@ -13,6 +13,7 @@ interface User {
 export interface Viewer extends User {
   email: string | null;
   canTriage: boolean;
+  isAdmin: boolean;
   csrfToken: string;
   /** The page's own path and query, to which a form returns. */
   path: string;
@@ -21,7 +22,9 @@ export interface Viewer extends User {
   /** Those whom a patch can be handed to. */
   users: User[];
   /** What the viewer has just done or undone, if this page follows a form. */
-  done: HistoryEntry[] | null;
+  done: OwnAction | null;
+  /** The bundle that the viewer has just added patches to. */
+  bundled: { id: number; list: string; name: string; added: number } | null;
 }
 
 export const ViewerContext = createContext<Viewer | null>(null);
@@ -39,6 +42,12 @@ export const PATHS = {
   retest: '/_/retest',
   move: '/_/move',
   undo: '/_/undo',
+  chooseBundle: '/_/bundle/choose',
+  createBundle: '/_/bundle/create',
+  addToBundle: '/_/bundle/add',
+  arrangeBundle: '/_/bundle/arrange',
+  changeBundle: '/_/bundle/change',
+  deleteBundle: '/_/bundle/delete',
 };
 
 export const signInLink = (back: string) =>
