@@ -65,5 +65,8 @@ benchmark('reviews <data>', "count the reviews in an archive's data folder by wh
 benchmark('remarks <data>', "place the remarks in an archive's data folder, and print some to be judged")
   .option('--seed <n>', 'which sample', Number, 1)
   .option(...verbose);
+benchmark('marks <data>', "print random remarks of an archive's data folder with their marks, to be judged")
+  .option('--seed <n>', 'which sample', Number, 1)
+  .option('--count <n>', 'how many remarks', Number, 50);
 
 await program.parseAsync();

@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { structuredPatch } from 'diff';
+import { diffArrays, structuredPatch } from 'diff';
 import type { FileDiff } from './diff/model.ts';
 import { baseName } from './diff/paths.ts';
 
@@ -11,6 +11,8 @@ export const COMMIT_MESSAGE = 'Commit message';
 export interface Part {
   name: string;
   lines: string[];
+  /** What the header of a file's diff changes. It is absent if the diff is not git's, and so cannot tell. */
+  header?: string[];
 }
 
 export interface InterdiffLine {
@@ -26,9 +28,28 @@ export interface PartChange {
   lines: InterdiffLine[];
 }
 
+const HEADER_CHANGE = /^(?:(?:old|new|new file|deleted file) mode|(?:rename|copy) from) /;
+/** git abbreviates an id to at least this many digits. */
+const BLOB_DIGITS = 7;
+
 /** A file's diff without line numbers, which change whenever the base does. Its lines match those of `rowsOf`. */
-export function comparablePart({ path, hunks }: FileDiff): Part {
-  return { name: path, lines: hunks.flatMap(({ heading, lines }) => [`@@ ${heading}`.trimEnd(), ...lines]) };
+export function comparablePart({ path, hunks, gitHeader, binary, newBlob }: FileDiff): Part {
+  const content = binary && newBlob ? [`binary content ${newBlob.slice(0, BLOB_DIGITS)}`] : [];
+  const changes = gitHeader?.map((line) => line.trimEnd()).filter((line) => HEADER_CHANGE.test(line));
+  return {
+    name: path,
+    lines: hunks.flatMap(({ heading, lines }) => [`@@ ${heading}`.trimEnd(), ...lines]),
+    ...(changes && { header: [...changes, ...content] }),
+  };
+}
+
+function compareHeaders(before: Part | undefined, after: Part | undefined): InterdiffLine[] {
+  if ([before, after].some((part) => part && !part.header)) return [];
+  const [earlier, later] = [new Set(before?.header), new Set(after?.header)];
+  return [
+    ...[...earlier].flatMap((line) => (later.has(line) ? [] : { text: `-${line}` })),
+    ...[...later].flatMap((line) => (earlier.has(line) ? [] : { text: `+${line}` })),
+  ];
 }
 
 /** Pairs by path, and then by the file's own name, since a file can move or be mailed from another folder. */
@@ -76,7 +97,27 @@ export function compareParts(earlier: Part[], later: Part[]): PartChange[] {
     const lines = compareLines(before?.lines ?? [], after?.lines ?? [], editsLeft);
     // Giving up costs time too, but one rewritten file should not hide the others.
     editsLeft -= lines?.filter(({ text }) => /^[+-]/.test(text)).length ?? MAX_EDIT_LENGTH / 2;
-    return { before, after, lines: lines ?? [{ text: '… too many lines differ to show them' }] };
+    const shown = lines ?? [{ text: '… too many lines differ to show them' }];
+    return { before, after, lines: [...compareHeaders(before, after), ...shown] };
+  });
+}
+
+/**
+ * For each line of the earlier part, the indexes of the first and the last line that it has become in the later one.
+ * A line that was only removed gets the line that follows. The result is empty if too many lines differ.
+ */
+export function followLines(before: Part, after: Part): [number, number][] {
+  const changes = diffArrays(before.lines, after.lines, { maxEditLength: MAX_EDIT_LENGTH }) ?? [];
+  let at = 0;
+  return changes.flatMap(({ added, removed, value }, index) => {
+    const start = at;
+    if (!removed) at += value.length;
+    if (added) return [];
+    const next = changes[index + 1];
+    const end = next?.added ? start + next.value.length - 1 : start;
+    return value.map((_, offset): [number, number] =>
+      removed ? [start, end] : [start + offset, start + offset],
+    );
   });
 }
 

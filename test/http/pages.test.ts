@@ -5,13 +5,17 @@ import { useSite } from '../support/site.ts';
 import { accessibilityTests } from './pages/accessibility.ts';
 import { hostileMailTests } from './pages/hostile.ts';
 import { READING_MAILS, readingTests } from './pages/reading.ts';
+import { REMARK_MAILS, remarkTests } from './pages/remarks.ts';
 import { triageTests } from './pages/triage.ts';
 
-const site = useSite(() => [...HOSTILE_MAILS, ...READING_MAILS]);
+const site = useSite(() => [...HOSTILE_MAILS, ...READING_MAILS, ...REMARK_MAILS]);
 const visit = useBrowser(site);
 
 describe('reading', () => {
   readingTests(site, visit);
+});
+describe('remarks', () => {
+  remarkTests(visit);
 });
 describe('hostile mail', () => {
   hostileMailTests(site, visit);

@@ -13,6 +13,7 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import type { IndexedMail } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
+import { explainAbsences, type Absence } from './absences.ts';
 import { readAnalysis, requireMail } from './mail.ts';
 import type { LineRemark, RemarkReader } from './remarks.ts';
 import { loadSeriesMails } from './series-mbox.ts';
@@ -21,6 +22,8 @@ import { isCurrentPatch } from '../settle/current-patch.ts';
 
 export interface PatchComparison {
   change: 'unchanged' | 'changed' | 'added' | 'dropped';
+  /** Why only one series has the patch, if that is not the author's choice. */
+  reason: Absence | null;
   title: string;
   before: string | null;
   after: string | null;
@@ -55,6 +58,7 @@ export async function compareSeries(
   const earlier = (await loadSeriesMails(db, from)).filter(isCurrentPatch);
   const later = (await loadSeriesMails(db, to)).filter(isCurrentPatch);
   const pairs = pairPatches(earlier, later);
+  const absences = await explainAbsences(db, earlier, later, pairs);
   const titleOf = ({ facts }: IndexedMail) => facts.seriesPart?.title ?? '';
 
   const compared: PatchComparison[] = [];
@@ -63,6 +67,7 @@ export async function compareSeries(
     const parts = before ? await comparePatches(db, before, after, reader) : [];
     compared.push({
       change: before ? (parts.some(isChanged) ? 'changed' : 'unchanged') : 'added',
+      reason: absences.get(after) ?? null,
       title: titleOf(after),
       before: before?.facts.messageId ?? null,
       after: after.facts.messageId,
@@ -73,6 +78,7 @@ export async function compareSeries(
   for (const before of earlier.filter((patch) => !kept.has(patch)))
     compared.push({
       change: 'dropped',
+      reason: absences.get(before) ?? null,
       title: titleOf(before),
       before: before.facts.messageId,
       after: null,

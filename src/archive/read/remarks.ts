@@ -37,7 +37,9 @@ export interface Remarks {
 }
 
 /** One request reads at most this much of a discussion, since each reply is parsed again. */
-const MAX_READ = { REPLIES: 300, CHARACTERS: 10_000_000 };
+const MAX_READ = { THREAD_MAILS: 20_000, REPLIES: 300, CHARACTERS: 10_000_000 };
+/** The patches count too, but for less, so that one large patch does not use up what its replies need. */
+const PATCH_DISCOUNT = 4;
 /** A longer patch is generated or imported code, whose index would cost more than the rest of its page. */
 const MAX_PATCH_LINES = 100_000;
 
@@ -45,9 +47,11 @@ const MAX_PATCH_LINES = 100_000;
 async function loadDiscussions(db: Database, thread: number) {
   const stored = await loadMails(db, 'thread', [thread]);
   const about = new Map(stored.map(({ row }) => [row.id, row.series === null ? row.about : null]));
-  return group(readingOrder(buildThreads(stored.map(({ facts }) => facts))), ({ mail }) =>
-    about.get(mail.id),
-  );
+  const nodes = readingOrder(buildThreads(stored.map(({ facts }) => facts)));
+  return {
+    replies: group(nodes, ({ mail }) => about.get(mail.id)),
+    mails: new Map(stored.map((mail) => [mail.row.message_id, mail])),
+  };
 }
 
 /** Reads the remarks on patches. All patches that one reader is asked about share its limits. */
@@ -60,11 +64,24 @@ export class RemarkReader {
     this.db = db;
   }
 
+  /** Whether a limit has been reached, so that asking about more patches gives nothing. */
+  get isSpent(): boolean {
+    return Object.values(this.left).some((left) => left <= 0);
+  }
+
+  private async loadThread(thread: number) {
+    const discussions = await loadDiscussions(this.db, thread);
+    this.threads.set(thread, discussions);
+    this.left.THREAD_MAILS -= discussions.mails.size;
+    return discussions;
+  }
+
   /** Every remark, placed or not. */
   async readAll(row: MessageRow, { sections }: Analysis) {
-    const discussions = this.threads.get(row.thread) ?? (await loadDiscussions(this.db, row.thread));
-    this.threads.set(row.thread, discussions);
-    const nodes = discussions.get(row.id) ?? [];
+    const discussions = this.threads.get(row.thread) ?? (await this.loadThread(row.thread));
+    const nodes = discussions.replies.get(row.id) ?? [];
+    this.left.CHARACTERS -=
+      nodes.length > 0 ? sum(sections, ({ bytes }) => bytes.length) / PATCH_DISCOUNT : 0;
     const replies: Reply[] = [];
     const isTooLong = sum(sections, ({ lines }) => lines.length) > MAX_PATCH_LINES;
     for (const { mail, parent } of isTooLong ? [] : nodes) {
@@ -75,7 +92,7 @@ export class RemarkReader {
       replies.push({ messageId: mail.messageId, parent: parent?.mail.messageId ?? null, lines });
     }
     const remarks = placeRemarks(sections, replies);
-    const mails = new Map(nodes.map(({ mail }) => [mail.messageId, mail]));
+    const { mails } = discussions;
     return { remarks, mails, complete: replies.length === nodes.length && remarks.length < MAX_REMARKS };
   }
 
@@ -88,7 +105,7 @@ export class RemarkReader {
     const itemOf = new Map<PlacedRemark | null, LineRemark>();
     for (const remark of remarks) {
       const { place, reply, answers, lines } = remark;
-      const [mail, file] = [mails.get(reply.messageId), place && files[place.file]];
+      const [mail, file] = [mails.get(reply.messageId)?.facts, place && files[place.file]];
       if (!place || !mail || !file) continue;
       const record = {
         messageId: mail.messageId,

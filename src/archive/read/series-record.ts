@@ -4,7 +4,6 @@ import type { Warning } from '../../mail/warning.ts';
 import type { State } from '../../query/tree.ts';
 import { findByMessageIds, loadMails, type IndexedMail } from '../../store/index/messages.ts';
 import { loadUnclearReviews } from '../../store/index/reviews.ts';
-import { loadLaterRevisions, loadPreviousRevisions } from '../../store/index/series.ts';
 import { emptyTally, type Tally } from '../../store/read/credits.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
@@ -17,6 +16,7 @@ import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
 import { loadProjectsOf } from './projects.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
+import { findEarlierRevisions, findLatestRevision, loadSuccessors, MAX_REVISIONS } from './revisions.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
 
@@ -55,10 +55,9 @@ export interface RevisionEntry {
   title: string;
   version: number;
   date: string | null;
+  /** True for the last revision that continues the series, which is not always the last by date. */
+  latest: boolean;
 }
-
-/** This bounds a chain of revisions, such as that of a patch that a bot posts daily. */
-const MAX_REVISIONS = 100;
 
 /** Loads what the records of these series need, in a fixed number of queries. */
 async function loadDetails(db: Database, mails: IndexedMail[]) {
@@ -157,19 +156,13 @@ export async function readManySeries(db: Database, keys: string[]): Promise<Seri
 
 /** Every revision of a series, itself included, oldest first. */
 export async function readRevisions(db: Database, series: number): Promise<RevisionEntry[]> {
-  const found = new Set([series]);
-  for (let at: number | undefined = series; at !== undefined && found.size < MAX_REVISIONS;) {
-    const earlier: number | undefined = (await loadPreviousRevisions(db, [at])).get(at)?.earlier;
-    at = earlier !== undefined && !found.has(earlier) ? earlier : undefined;
-    if (at !== undefined) found.add(at);
-  }
+  const found = new Set([series, ...(await findEarlierRevisions(db, series))]);
   for (let newest = [series]; newest.length > 0 && found.size < MAX_REVISIONS;) {
-    const later = (await loadLaterRevisions(db, newest)).map((revision) => revision.later);
-    const successors = [...(await loadPreviousRevisions(db, later)).values()].filter(({ earlier }) =>
-      found.has(earlier),
-    );
+    const successors = await loadSuccessors(db, newest);
     newest = successors.map((link) => link.later).filter((id) => !found.has(id) && found.add(id));
   }
+  const latest = await findLatestRevision(db, series);
+  found.add(latest);
   return (await loadMailsInOrder(db, [...found]))
     .sort((a, b) => a.row.date - b.row.date || (a.row.version ?? 1) - (b.row.version ?? 1))
     .map(({ row, facts }) => ({
@@ -177,5 +170,6 @@ export async function readRevisions(db: Database, series: number): Promise<Revis
       title: facts.seriesPart?.title ?? '',
       version: row.version ?? 1,
       date: toIso(facts.date),
+      latest: row.id === latest,
     }));
 }

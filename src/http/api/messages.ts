@@ -3,14 +3,8 @@ import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
 import { sendAttachment, sendDiff, sendRaw } from '../downloads.ts';
 import { okResponse, byMessageId, fileResponse } from './route-schemas.ts';
-import { count, flag, Message, nullable, nullableText, Person, text, Thread, time } from './schemas.ts';
-
-const remark = {
-  messageId: Type.String({ description: 'The Message-ID of the reply that has it' }),
-  from: Person,
-  date: time,
-  text,
-};
+import { count, flag, Message, nullable, nullableText, text, Thread } from './schemas.ts';
+import { remark } from './remark-schemas.ts';
 
 const Remarks = Type.Object({
   items: Type.Array(

@@ -59,7 +59,15 @@ export const QueuePage = Type.Object({
 
 export const Series = Type.Object({
   ...series,
-  revisions: Type.Array(Type.Object({ key: text, title: text, version: Type.Number(), date: time })),
+  revisions: Type.Array(
+    Type.Object({
+      key: text,
+      title: text,
+      version: Type.Number(),
+      date: time,
+      latest: Type.Boolean({ description: 'True for the last revision that continues this series' }),
+    }),
+  ),
 });
 
 export const Comparison = Type.Object({
@@ -68,6 +76,12 @@ export const Comparison = Type.Object({
   items: Type.Array(
     Type.Object({
       change: Type.Enum(['unchanged', 'changed', 'added', 'dropped']),
+      reason: nullable(
+        Type.Enum(['landed', 'missing'], {
+          description:
+            'Why only one side has the patch: it landed, or the archive lacks that part of the other series',
+        }),
+      ),
       title: text,
       before: nullableText,
       after: nullableText,

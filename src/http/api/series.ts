@@ -13,6 +13,7 @@ import {
   filterParameters,
   pageParameters,
 } from './route-schemas.ts';
+import { SeriesRemarks } from './remark-schemas.ts';
 import { QueueResults, SeriesResults } from './search-schemas.ts';
 import { Comparison, Series } from './series-schemas.ts';
 
@@ -100,6 +101,21 @@ export function seriesRoutes(api: Server, context: Context): void {
         allTags: query.tags === 'all',
         dependencies: query.dependencies,
       }),
+  );
+
+  api.get(
+    '/series/:messageId/remarks',
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getSeriesRemarks',
+        summary:
+          "Get the reviewers' remarks on a series and its earlier revisions, each as open, answered or changed",
+        response: okResponse(SeriesRemarks),
+      },
+    },
+    async ({ params }, reply) =>
+      reads.json('seriesRemarks', { row: await requireMail(db, params.messageId) }, reply),
   );
 
   const querystring = strictObject({

@@ -11,8 +11,25 @@ import { RemarkThreads } from './remarks.tsx';
 const MAX_UNFOLDED_CHANGES = 5;
 
 const dayOf = ({ date }: RevisionEntry) => date?.slice(0, 10) ?? 'no date';
+const minuteOf = ({ date }: RevisionEntry) => date?.slice(0, 16).replace('T', ' ') ?? 'no date';
 
-export const nameRevision = (revision: RevisionEntry) => `v${revision.version} · ${dayOf(revision)}`;
+/** When a revision was sent, as exactly as it takes to tell it from others of the same version. */
+function dateAmong(revision: RevisionEntry, revisions: RevisionEntry[]): string {
+  const twins = (dateOf: typeof dayOf) =>
+    revisions.filter((other) => other.version === revision.version && dateOf(other) === dateOf(revision));
+  if (twins(dayOf).length === 1) return dayOf(revision);
+  const sentTogether = twins(minuteOf);
+  return minuteOf(revision) + (sentTogether.length > 1 ? ` (${sentTogether.indexOf(revision) + 1})` : '');
+}
+
+export const nameRevision = (revision: RevisionEntry, revisions: RevisionEntry[]) =>
+  `v${revision.version} · ${dateAmong(revision, revisions)}`;
+
+function ChangeBadge({ patch: { change, reason } }: { patch: PatchComparison }) {
+  if (reason === 'landed') return <Badge tone="accepted">landed</Badge>;
+  if (reason === null) return <Badge>{change}</Badge>;
+  return <Badge tone="warning">{change === 'added' ? 'missing before' : 'not arrived'}</Badge>;
+}
 
 export interface ComparisonProps {
   links: Links;
@@ -48,7 +65,7 @@ function Change({ links, patch, isOpen }: { links: Links; patch: PatchComparison
   if (parts.length === 0)
     return (
       <div class="change">
-        <Badge>{change}</Badge> <a href={links.mail(after ?? before ?? '')}>{title}</a>
+        <ChangeBadge patch={patch} /> <a href={links.mail(after ?? before ?? '')}>{title}</a>
       </div>
     );
   return (
@@ -73,14 +90,17 @@ export function Comparison({ links, series, revisions, comparison }: ComparisonP
   const from = revisions.find(({ key }) => key === comparison?.from);
   // A version that was sent twice is told from its twin by its date.
   const hasTwin = revisions.some((other) => other !== from && other.version === from?.version);
-  const earlier = from ? `v${from.version}${hasTwin ? ` of ${dayOf(from)}` : ''}` : 'the other series';
+  const earlier = from
+    ? `v${from.version}${hasTwin ? ` of ${dateAmong(from, revisions)}` : ''}`
+    : 'the other series';
+  const newer = revisions.find(({ key, latest }) => latest && key !== series.key);
   const choice = (name: string, label: string, chosen: string | undefined) => (
     <label>
       {label}{' '}
       <select name={name}>
         {revisions.map((revision) => (
           <option value={revision.key} selected={revision.key === chosen}>
-            {nameRevision(revision)}
+            {nameRevision(revision, revisions)}
           </option>
         ))}
       </select>
@@ -92,7 +112,7 @@ export function Comparison({ links, series, revisions, comparison }: ComparisonP
       {revisions.length > 1 && (
         <form class="compare" action={`${links.series(series.key)}#changes`}>
           {choice('from', 'From', comparison?.from ?? series.key)}
-          {choice('to', 'to', comparison ? series.key : revisions.at(-1)?.key)}
+          {choice('to', 'to', comparison ? series.key : (newer ?? revisions.at(-1))?.key)}
           <button>Compare</button>
         </form>
       )}

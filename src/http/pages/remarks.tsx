@@ -7,7 +7,13 @@ import { Prose } from './prose.tsx';
 /** A longer remark is a log or a rewrite, which would push the diff out of view. */
 const MAX_SHOWN = { LINES: 40, CHARACTERS: 4000 };
 
-function Remark({ remark: { messageId, from, date, text }, links }: { remark: RemarkRecord; links: Links }) {
+export function Remark({
+  remark: { messageId, from, date, text },
+  links,
+}: {
+  remark: RemarkRecord;
+  links: Links;
+}) {
   const lines = text.slice(0, MAX_SHOWN.CHARACTERS).split('\n', MAX_SHOWN.LINES);
   return (
     <div class="remark">

@@ -6,6 +6,7 @@ import { RemarkReader } from '../../archive/read/remarks.ts';
 import { readReviewers } from '../../archive/read/reviewers.ts';
 import { loadSeriesMails } from '../../archive/read/series-mbox.ts';
 import { readRevisions, readSeries } from '../../archive/read/series-record.ts';
+import { readSeriesRemarks } from '../../archive/read/series-remarks.ts';
 import { isCurrentPatch } from '../../archive/settle/current-patch.ts';
 import { readHistory } from '../../archive/tracking/history.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -36,6 +37,7 @@ async function renderSeries(
       series,
       revisions: await readRevisions(db, row.series ?? row.id),
       comparison: earlier === null ? null : await compareWith(db, earlier, row),
+      remarks: await readSeriesRemarks(db, row),
       reviewers: await readReviewers(db, patches),
       history: await readHistory(db, row, true),
       projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
@@ -45,4 +47,7 @@ async function renderSeries(
   );
 }
 
-export const SERIES_PAGES = { seriesPage: renderSeries };
+export const SERIES_PAGES = {
+  seriesPage: renderSeries,
+  seriesRemarks: ({ read: db }: Store, { row }: { row: MessageRow }) => readSeriesRemarks(db, row),
+};

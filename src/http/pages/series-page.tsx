@@ -2,6 +2,7 @@ import { groups } from 'd3-array';
 import { isCounted } from '../../archive/read/mail-status.ts';
 import type { Reviewer } from '../../archive/read/reviewers.ts';
 import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
+import type { SeriesRemarks } from '../../archive/read/series-remarks.ts';
 import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { describeLines } from '../../archive/read/landing-phrases.ts';
@@ -19,6 +20,7 @@ import { Field, NewerRevision, StateReason, WaitingNotice } from './standing.tsx
 import type { Applying } from './read-applying.ts';
 import { MoveForm, projectQueue } from './projects.tsx';
 import { SeriesChecks } from './series-checks.tsx';
+import { RemarkList, RemarkTally } from './series-remarks.tsx';
 import { Delegate, TriagePanel } from './triage/panel.tsx';
 
 const COVER_LINES = 300;
@@ -28,6 +30,7 @@ interface SeriesProps {
   series: SeriesRecord;
   revisions: RevisionEntry[];
   comparison: ComparisonProps['comparison'];
+  remarks: SeriesRemarks;
   reviewers: Reviewer[];
   applying: Applying;
   cover: Analysis | null;
@@ -121,7 +124,7 @@ function Legend() {
 }
 
 export function seriesPage(props: SeriesProps) {
-  const { links, series, revisions, comparison, cover } = props;
+  const { links, series, revisions, comparison, remarks, cover } = props;
   const title = series.title || NO_SUBJECT;
   return (
     <Layout title={title} links={links}>
@@ -143,7 +146,7 @@ export function seriesPage(props: SeriesProps) {
       {revisions.length > 1 && (
         <Tabs
           tabs={revisions.map((revision) => ({
-            label: nameRevision(revision),
+            label: nameRevision(revision, revisions),
             href: links.series(revision.key),
             current: revision.key === series.key,
           }))}
@@ -162,6 +165,7 @@ export function seriesPage(props: SeriesProps) {
               {patch.title || NO_SUBJECT}
             </a>
             {!series.delegate && <Delegate delegate={patch.delegate} links={links} />}
+            <RemarkTally remarks={remarks} patch={patch.messageId} />
             <PatchBadges mail={patch} />
           </li>
         ))}
@@ -169,6 +173,7 @@ export function seriesPage(props: SeriesProps) {
       {series.patches.length > 0 && <Legend />}
       <SeriesChecks series={series} links={links} />
       <ApplySection links={links} series={series} applying={props.applying} />
+      <RemarkList links={links} remarks={remarks} version={series.version} />
       <Comparison links={links} series={series} revisions={revisions} comparison={comparison} />
       {cover && [<h2>Cover letter</h2>, <MailBody analysis={cover} links={links} maxLines={COVER_LINES} />]}
     </Layout>

@@ -56,11 +56,12 @@ interface NewerProps {
   links: Links;
   series: SeriesRecord;
   revisions: RevisionEntry[];
-  mail?: Mail & Pick<MailStatus, 'series'>;
+  mail?: Mail & Pick<MailStatus, 'series' | 'state'>;
 }
 
 export function NewerRevision({ links, series, revisions, mail }: NewerProps) {
-  const newest = revisions.at(-1);
+  if (mail?.state === 'accepted') return null;
+  const newest = revisions.find(({ latest }) => latest);
   if (newest && newest.key !== series.key)
     return (
       <p class="standing newer">

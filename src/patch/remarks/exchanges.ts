@@ -1,0 +1,112 @@
+// Sorts what was said about a patch into the reviewers' remarks and the answers to each.
+import { group } from 'd3-array';
+import { hasReservation, isRequest, needsAnswer, sentencesOf, tellsOfApplying } from './courtesy.ts';
+import type { PlacedRemark, Reply } from './place.ts';
+
+/** Who sent a reply, and what the reply does as a whole. */
+export interface Voice {
+  /** Equal for all replies of one person. */
+  person: string;
+  isAuthor: boolean;
+  /** It says that the patch was applied. Its notes then tell what was changed on the way. */
+  hasApplied: boolean;
+  /** It has a review trailer, or agrees in plain words. */
+  approves: boolean;
+  /** It agrees with a review, or promises a new version. */
+  concedes: boolean;
+}
+
+export interface Exchange {
+  remark: PlacedRemark;
+  /** All that followed from it, in reading order. */
+  replies: PlacedRemark[];
+  isAnswered: boolean;
+}
+
+const SECONDING =
+  /^(?:\+1|(?:yes|yep|yeah|right|indeed|true|exactly|also|and|(?:I )?(?:\w+ )?agreed?|good (?:point|catch|idea)|same)\b)/i;
+const COVERS_THE_REST =
+  /\b(?:all|rest|other|others|remaining|your|these|both)\b(?: \w+){0,3} (?:comments|remarks|suggestions|points|nits|notes|issues|changes|feedback)\b|\b(?:with|fix|address|to|for|do) (?:the rest|all of|everything|them all|all the)\b|\bthe rest\b.{0,30}\b(?:ok|fine|agree|will|clear|sense)/i;
+const THANKS_FOR_REVIEW = /\bthank.{0,30}\b(?:review|comments|feedback|suggestions)/i;
+const TAKES_BACK =
+  /\b(?:never ?mind|(?:please )?(?:ignore|disregard|scratch) (?:my|this|that|the)|I was wrong|my (?:bad|mistake)|I (?:missed|overlooked|misread)|(?:ah|oh|now),? I see)\b/i;
+const WITH_CHANGES =
+  /\b(?:fix(?:ed|es)|chang(?:ed|es?)|adjust\w+|amended|tweak\w*|suggest\w+|addressed|corrected)\b/i;
+
+const says = (words: RegExp, { lines }: PlacedRemark) => words.test(sentencesOf(lines).join(' '));
+
+function isAnswer(piece: PlacedRemark, voice: Voice, reviewer: Voice | undefined): boolean {
+  if (voice.isAuthor) return true;
+  return voice.person === reviewer?.person ? says(TAKES_BACK, piece) : !says(SECONDING, piece);
+}
+
+/** The part of a reply that answers a whole review, as "Thanks, I'll fix it all in v2" does. */
+function findAnswerToAll(said: PlacedRemark[], voice: Voice, counts: { remarks: number; quoted: number }) {
+  if (voice.hasApplied || said.some(({ lines }) => tellsOfApplying(lines))) {
+    const fixed = said.find((piece) => says(WITH_CHANGES, piece));
+    if (fixed) return fixed;
+  }
+  if (!voice.isAuthor) return undefined;
+  const isGeneral =
+    counts.quoted === 0
+      ? voice.concedes || counts.remarks === 1
+      : voice.concedes && said.length === 1 && said.every((piece) => says(THANKS_FOR_REVIEW, piece));
+  return said.find((piece) => says(COVERS_THE_REST, piece)) ?? (isGeneral ? said.at(-1) : undefined);
+}
+
+function opensExchange(piece: PlacedRemark, { hasApplied, approves }: Voice): boolean {
+  const { lines, place, answers } = piece;
+  if (hasApplied || tellsOfApplying(lines)) return isRequest(lines);
+  // Beside an approval, or in answer to someone's note, people often only talk.
+  const mayBeTalk = answers !== null || (approves && !place);
+  return !mayBeTalk || hasReservation(lines);
+}
+
+/** Replies for which `voiceOf` gives nothing, such as a bot's, are left out. */
+export function findExchanges(all: PlacedRemark[], voiceOf: (reply: Reply) => Voice | undefined): Exchange[] {
+  const exchanges: Exchange[] = [];
+  const exchangeOf = new Map<PlacedRemark | null, Exchange>();
+  /** The exchanges in which each reply has a part. */
+  const joined = new Map<string | null, Set<Exchange>>();
+
+  for (const [reply, pieces] of group(all, (piece) => piece.reply)) {
+    const voice = voiceOf(reply);
+    if (!voice) continue;
+    const above = [...(joined.get(reply.parent) ?? [])];
+    const own = new Set<Exchange>();
+    joined.set(reply.messageId, own);
+    const join = (exchange: Exchange, piece: PlacedRemark) => {
+      exchange.replies.push(piece);
+      exchange.isAnswered ||= isAnswer(piece, voice, voiceOf(exchange.remark.reply));
+      if (!exchangeOf.has(piece)) exchangeOf.set(piece, exchange);
+      own.add(exchange);
+    };
+
+    const said = pieces.filter(({ lines }) => sentencesOf(lines).length > 0);
+    for (const piece of said) {
+      const quoted = exchangeOf.get(piece.answers);
+      // Some people answer under the code, and cut out the remark that was on it.
+      const beside = above.find(
+        ({ remark: { place } }) => place && place.file === piece.place?.file && place.row === piece.place.row,
+      );
+      const exchange = quoted ?? (voice.isAuthor ? beside : undefined);
+      if (exchange) join(exchange, piece);
+      else if (voice.isAuthor || !needsAnswer(piece.lines)) continue;
+      else if (above.length === 1 && above[0] && !piece.place && !piece.answers) join(above[0], piece);
+      else if (opensExchange(piece, voice)) {
+        const opened = { remark: piece, replies: [], isAnswered: false };
+        exchanges.push(opened);
+        exchangeOf.set(piece, opened);
+        own.add(opened);
+      }
+    }
+
+    const toAll = findAnswerToAll(said, voice, { remarks: above.length, quoted: own.size });
+    if (!toAll) continue;
+    for (const exchange of above.filter((each) => !own.has(each))) {
+      join(exchange, toAll);
+      exchange.isAnswered = true;
+    }
+  }
+  return exchanges;
+}
