@@ -14,6 +14,7 @@ import {
   filterParameters,
   pageParameters,
 } from './route-schemas.ts';
+import { SeriesRemarks } from './remark-schemas.ts';
 import { QueueResults, SeriesResults } from './search-schemas.ts';
 import { Comparison, Series } from './series-schemas.ts';
 import { archiveUrlOf } from '../origin.ts';
@@ -98,6 +99,21 @@ export function seriesRoutes(api: Server, context: Context): void {
         allTags: query.tags === 'all',
         ...toMboxOptions(query, at(reply).archiveUrl),
       }),
+  );
+
+  api.get(
+    '/series/:messageId/remarks',
+    {
+      schema: {
+        ...sharedSchema,
+        operationId: 'getSeriesRemarks',
+        summary:
+          "Get the reviewers' remarks on a series and its earlier revisions, each as open, answered or changed",
+        response: okResponse(SeriesRemarks),
+      },
+    },
+    async ({ params }, reply) =>
+      reads.json('seriesRemarks', { row: await requireMail(db, params.messageId) }, reply),
   );
 
   const querystring = strictObject({
