@@ -43,11 +43,13 @@ async function printChanges(db, patch, { changedIn, path, row }) {
         .where('id', '=', next ?? 0)
         .executeTakeFirst();
   if (!later) return console.log(' no later revision');
-  const compared = (await compareSeries(db, patch, later)).find(({ before }) => before === patch.message_id);
+  const compared = (await compareSeries(db, patch, later)).find(({ before, change }) =>
+    patch.kind === 'patch' ? before === patch.message_id : change !== 'unchanged',
+  );
   const parts = compared?.parts.filter(isChanged) ?? [];
   show(
     `v${later.version}:`,
-    `${compared?.reason ?? compared?.change ?? 'cover'} ${parts.map(({ before, after }) => (before ?? after).name.split('/').at(-1)).join()}`,
+    `${compared?.reason ?? compared?.change ?? 'no pair'} ${parts.map(({ before, after }) => (before ?? after).name.split('/').at(-1)).join()}`,
   );
   const lines = (path ? parts.filter(({ before }) => before?.name === path) : parts).flatMap(
     (part) => part.lines,

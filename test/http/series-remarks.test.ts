@@ -32,6 +32,14 @@ const site = useSite(() => [
   ...revision('land', 2, LINES.slice(0, 2)),
   ...revision('twin', 1, LINES),
   ...revision('twin', 1, LINES, { time: '15:00', tag: 'b' }),
+  ...revision('inline', 1, LINES.slice(0, 1)),
+  reply('doubt', ['inline-v1-0', 'inline-v1-1'], '> +int first;\nIs it used?\n'),
+  mail({
+    id: 'inline@example.org',
+    subject: 'Re: [PATCH] rework',
+    parents: ['inline-v1-0@example.org', 'inline-v1-1@example.org', 'doubt@example.org'],
+    body: `> Is it used?\n\nWith this, it is.\n\n-- >8 --\nSubject: [PATCH] main: use it\n\n${patchBody(diff('main.c'))}`,
+  }),
   ...revision('long', 1, LINES),
   ...Array.from({ length: 301 }, (_, at) => reply(`long${at}`, ['long-v1-0', 'long-v1-1'], `Why ${at}?\n`)),
 ]);
@@ -94,6 +102,13 @@ test('a patch that never arrived or that landed is not shown as dropped', async 
   expect((await changes('land')).at(-1)).toBe('dropped landed');
   expect(await page('land-v2-0@example.org/series/')).not.toContain('>dropped<');
   expect(await page('land-v1-3@example.org/')).not.toContain('newer version');
+});
+
+test('a reply that brings a patch is an answer too', async () => {
+  expect((await site.json('/messages/inline@example.org')).kind).toBe('patch');
+  expect((await site.json('/series/inline-v1-0@example.org/remarks')).items).toMatchObject([
+    { mark: 'answered' },
+  ]);
 });
 
 test('two revisions of one day have different tabs', async () => {

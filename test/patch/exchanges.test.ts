@@ -49,6 +49,8 @@ test.each([
   'Applied, thanks.',
   'A few comments below.',
   '+1',
+  'I like this part. Amazing.',
+  'Reviwed-by: Bo <bo@example.org>',
 ])('%j needs no answer', (text) => {
   expect(needsAnswer(text.split('\n'))).toBe(false);
 });
@@ -89,6 +91,22 @@ test.each([
     [REVIEW, ['bo', 'Fixed these and merged.', { hasApplied: true }]],
     [true, true],
   ],
+  [
+    'the author answers a remark that is repeated',
+    [
+      ['bo', '> +\tlock();\nCheck the result.\n> +\twait();\nHere as well.'],
+      ['ada', '> Check the result.\nIt is void.'],
+    ],
+    [true, true],
+  ],
+  ['a maintainer tells of a plan', [['bo', 'There is a freeze. I will merge it afterwards.']], []],
+  [
+    'the author quotes past a remark',
+    [REVIEW, ['ada', '> This can hang for ever.\n> > +\tunlock();\nIt has a timeout.']],
+    [false, true],
+  ],
+  ['someone only talks', [['bo', 'My first computer had such a port.']], []],
+  ['a maintainer has made the edit', [['bo', '> +\tlock();\nAnd fixed this call.']], []],
   ['the author makes a note', [['ada', '> +\tlock();\nThis should go.']], []],
   ['a bot speaks', [['bot', '> +\tlock();\nwarning: unused result']], []],
   ['a maintainer tells of an edit', [['bo', '> +\tlock();\nI dropped this and pushed.']], []],
@@ -120,6 +138,7 @@ test.each([
     edited('\tunlock();', '\tport_stop();'),
     'there',
   ],
+  ['a file that it names comes', `${quote('{')}This belongs in b.c.`, { path: 'lib/b.c' }, 'there'],
   ['the file only moves', ON_WAIT, { path: 'lib/b.c' }, null],
   [
     'the mode changes under a remark on the header',

@@ -46,7 +46,13 @@ const MAX_PATCH_LINES = 100_000;
 /** The replies to each patch of a thread, in reading order, by the patch's id. */
 async function loadDiscussions(db: Database, thread: number) {
   const stored = await loadMails(db, 'thread', [thread]);
-  const about = new Map(stored.map(({ row }) => [row.id, row.series === null ? row.about : null]));
+  // A reply that brings a new patch is a series of its own, and still answers what it quotes.
+  const about = new Map(
+    stored.map(({ row, facts }) => [
+      row.id,
+      row.series === null || facts.seriesPart?.sentAsReply ? row.about : null,
+    ]),
+  );
   const nodes = readingOrder(buildThreads(stored.map(({ facts }) => facts)));
   return {
     replies: group(nodes, ({ mail }) => about.get(mail.id)),
@@ -88,7 +94,7 @@ export class RemarkReader {
       if (this.left.REPLIES-- <= 0 || this.left.CHARACTERS <= 0) break;
       const { sections: texts } = await readAnalysis(this.db, mail.id);
       for (const { bytes } of texts) this.left.CHARACTERS -= bytes.length;
-      const lines = texts[0]?.lines ?? [];
+      const lines = texts[0]?.lines.slice(0, mail.seriesPart && texts[0].files[0]?.start) ?? [];
       replies.push({ messageId: mail.messageId, parent: parent?.mail.messageId ?? null, lines });
     }
     const remarks = placeRemarks(sections, replies);

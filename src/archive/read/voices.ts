@@ -10,7 +10,6 @@ import type { Database } from '../../store/schema.ts';
 import { loadStandings } from '../settle/standing.ts';
 
 const UNHEARD: Intent[] = ['automatic', 'unrelated'];
-const APPROVING: Intent[] = ['approval', 'ok', 'go-ahead', 'seconding'];
 const CONCEDING: Intent[] = [
   'promise',
   'concession',
@@ -44,7 +43,6 @@ export async function loadVoices(
       person: aliases.personOf(originOf(reply.facts)),
       isAuthor,
       hasApplied: isApplied(reply.row),
-      approves: APPROVING.includes(reply.row.intent),
       concedes: CONCEDING.includes(reply.row.intent),
     });
   }

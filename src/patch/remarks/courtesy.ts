@@ -5,7 +5,7 @@ const MAX_LENGTH = 1500;
 const ATTRIBUTION = /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|napsal\S*|pisze|写道) ?[:：]\s*$/;
 const OPENS_ATTRIBUTION = /^(?:On|Am|Le|Dne|在) .{0,80}\d[:\d]\d|^-+ ?Original Message/;
 const FIELD =
-  /^\s{0,4}(?:(?:reviewed|acked|tested|signed-off)[- ]by:?|(?:from|to|cc|date|sent|subject):.*@|(?:sent|date):.*\d:\d\d)/i;
+  /^\s{0,4}(?:(?:rev\w{2,8}|acked|tested|signed-off)[- ]by:?|(?:from|to|cc|date|sent|subject):.*@|(?:sent|date):.*\d:\d\d)/i;
 /** A footnote, or the header of a file that a mailer left out of its quote. */
 const ASIDE = /^\s{0,4}\[\d+\]:? *(?:https?:\S+)?\s*$|^(?:---|\+\+\+) (?:\/dev\/null|[ab]\/)/;
 const CLOSING =
@@ -19,7 +19,7 @@ const ONE_WORD_REMARK =
 /** A sentence with one of these is courtesy, unless it goes on to ask for something. */
 const COURTESY = new RegExp(
   [
-    '\\b(?:thanks?|thx|lgtm|sorry|acked|congrat\\w+|appreciated?)\\b',
+    '\\b(?:thanks?|thx|lgtm|sorry|acked|congrat\\w+|amazing|awesome|excellent|I (?:really )?(?:like|love)|appreciated?)\\b',
     '\\b(?:looks?|looking|seems?|sounds?|is|are) (?:\\w+ ){0,2}(?:good|fine|ok|okay|great|nice|correct|reasonable|sane|ready|obvious)\\b',
     '\\b(?:good|nice|great) (?:\\w+ )?(?:catch|work|job|point|idea|cleanup|one|improvement|find\\w*|test|patch)\\b',
     '^(?:\\+1|ack|ok|okay|yes|yep|yeah|sure|right|nice|great|cool|good|indeed|ah|oh|agreed?|I agree|I see|makes? sense|fair enough)\\b(?:\\W+\\w+){0,3}\\W*$',
@@ -38,7 +38,9 @@ const POINTER =
 const REQUEST =
   /\?|\b(?:but|however|though|although|except|please|should|shall|could|would|must|needs?|nit|maybe|perhaps|instead|why|missing|wrong|typo|fails?|wonder|not|only|just)\b|n't\b|'d\b/i;
 const CORRECTION =
-  /\^|\bs\/|=>|->|\b(?:fixes:|add|remove|drop|use|rename|move|mention|prefer|suggest|better|worth|can|might|may|let's|ha(?:ve|s) to)/i;
+  /\^|\bs\/|=>|^.{0,30}->|\b(?:fix|fail|br[eo]a?k|error|warn|crash|bug|leak|hang|problem|issue|lack|no\b|too\b|same\b|unused|redundant|split|squash|rebase|nac?k|add|remove|drop|use|rename|move|mention|prefer|suggest|better|worth|can|might|may|let's|ha(?:ve|s) to)/i;
+const DID_EDIT =
+  /^(?:(?:and|also|here|FYI),? )?(?:I(?:'ve| have)? )?(?:also )?(?:fixed|changed|removed|dropped|added|renamed|moved|adjusted|amended) (?:th(?:is|ese|e|at)|it|an?)\b/i;
 const DID_APPLY = /(?:^|\b(?:I|I've|I have|and|so|anyways?),? )(?:merged|pushed|applied)\b/i;
 /** A longer sentence has more in it than its courteous words. */
 const MAX_COURTESY_WORDS = 20;
@@ -86,6 +88,11 @@ export function isRequest(lines: string[]): boolean {
 /** Whether it has a wish, a doubt or a correction in it, and is more than talk. */
 export function hasReservation(lines: string[]): boolean {
   return sentencesOf(lines).some((sentence) => REQUEST.test(sentence) || CORRECTION.test(sentence));
+}
+
+/** Whether it opens with an edit that its writer has made already. */
+export function tellsOfEdit(lines: string[]): boolean {
+  return DID_EDIT.test(sentencesOf(lines).find((sentence) => !isCourtesy(sentence, false)) ?? '');
 }
 
 /** Whether it tells what its writer changed while applying the patch. */

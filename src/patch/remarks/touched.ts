@@ -14,8 +14,8 @@ const REACH = { NEAR: 3, NAMED: 25 };
 const MAX_LINES_WITH_NAME = 3;
 /** A shorter line, such as "return 0;", says nothing by being somewhere. */
 const MIN_TELLING_LENGTH = 12;
-/** Only the start of a remark is searched for names and for suggested code. */
-const MAX_READ = { CHARACTERS: 2000, LINES: 30, NAMES: 10 };
+/** Only the start of a remark is searched for names and suggested code. A log further down names many files. */
+const MAX_READ = { CHARACTERS: 2000, LINES: 30, NAMES: 10, BEFORE_LOG: 200 };
 const WORD = /[A-Za-z_]\w{2,}/g;
 const CODE_NAME = /\b\w*(?:_|[a-z][A-Z])\w*|\b[A-Z]{4,}\b|\b\w+(?=\()/g;
 const ABOUT_MESSAGE =
@@ -96,6 +96,21 @@ function touchesLines(remark: PlacedRemark, row: number, before: FileText, after
   return !after.some(({ lines }) => joinRows(lines).includes(around));
 }
 
+/** Whether another file than its own has changed that the remark names, as in "add it to .gitignore". */
+function touchesNamedFile(remark: PlacedRemark, before: Version, after: Version, own?: FileText): boolean {
+  const words = new Set(
+    startOf(remark)
+      .slice(0, MAX_READ.BEFORE_LOG)
+      .match(/[\w./-]*\w/g),
+  );
+  const texts = new Map(before.files.map(({ name, text }) => [name, text]));
+  const isNamed = (name: string) =>
+    words.has(name) || (baseName(name).includes('.') && words.has(baseName(name)));
+  return after.files.some(
+    ({ name, text }) => name !== own?.name && isNamed(name) && text !== texts.get(name),
+  );
+}
+
 /** `elsewhere` is for a remark that names no line of the diff, when the diff has changed in any way. */
 export type Touch = 'there' | 'elsewhere' | null;
 
@@ -104,7 +119,8 @@ function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version)
   const quoted = remark.quote.slice(-REACH.NEAR).map(({ text }) => squeeze(text));
   const isReworded = quoted.some((text) => before.message.includes(text) && !after.message.includes(text));
   const all = { name: '', lines: [], text: before.files.map(({ text }) => text).join('') };
-  if (isReworded || takesSuggestion(remark, all, after.files)) return 'there';
+  if (isReworded || takesSuggestion(remark, all, after.files) || touchesNamedFile(remark, before, after))
+    return 'there';
   return after.changes === before.changes ? null : 'elsewhere';
 }
 
@@ -112,7 +128,9 @@ function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version)
 export function findTouch(remark: PlacedRemark, before: Version, later: [Version, ...Version[]]): Touch {
   const file = remark.place && before.files[remark.place.file];
   if (!remark.place || !file) return touchOutsideDiff(remark, before, later[0]);
-  return touchesFile(remark, remark.place.row, file, later) ? 'there' : null;
+  const isTouched =
+    touchesFile(remark, remark.place.row, file, later) || touchesNamedFile(remark, before, later[0], file);
+  return isTouched ? 'there' : null;
 }
 
 function touchesFile(
