@@ -76,7 +76,7 @@ test.each([
     [false, true],
   ],
   ['the author promises all', [REVIEW, ['ada', 'Will fix in v2.', { concedes: true }]], [true, true]],
-  ['the author only pings', [REVIEW, ['ada', 'Anyone else?']], [false, false]],
+  ['the author only pings', [REVIEW, ['ada', 'Anyone else?', { isAside: true }]], [false, false]],
   [
     'the author accepts the rest',
     [REVIEW, ['ada', '> Why take the lock here?\nFor the list. I agree with the rest.']],
@@ -105,6 +105,12 @@ test.each([
     [REVIEW, ['ada', '> This can hang for ever.\n> > +\tunlock();\nIt has a timeout.']],
     [false, true],
   ],
+  [
+    'the author answers above the quote',
+    [REVIEW, ['ada', 'The list needs it, and it times out.']],
+    [true, true],
+  ],
+  ['someone praises a line', [['bo', '> +\tlock();\n+1 for this, it is not obvious.']], []],
   ['someone only talks', [['bo', 'My first computer had such a port.']], []],
   ['a maintainer has made the edit', [['bo', '> +\tlock();\nAnd fixed this call.']], []],
   ['the author makes a note', [['ada', '> +\tlock();\nThis should go.']], []],
@@ -125,7 +131,7 @@ test.each([
   ['its white space changes', ON_WAIT, edited('\twait();', '    wait();'), 'there'],
   ['a line is put under it', ON_WAIT, edited('\twait();', '\twait();', '\tcheck();'), 'there'],
   ['only the next line changes', ON_WAIT, edited('\tunlock();', '\tdrop();'), null],
-  ['a far line changes', ON_WAIT, edited('\tint n = MAX_PORTS;', '\tint n = 4;'), null],
+  ['a far line changes', ON_WAIT, edited('\tint n = MAX_PORTS;', '\tint n = 4;'), 'elsewhere'],
   [
     'a far line that it names changes',
     `${quote('\treturn n;')}MAX_PORTS is too many.`,
@@ -139,6 +145,7 @@ test.each([
     'there',
   ],
   ['a file that it names comes', `${quote('{')}This belongs in b.c.`, { path: 'lib/b.c' }, 'there'],
+  ['a line that it does not quote changes', '> +\twait();\nThis can hang.', edited('\tlock();'), null],
   ['the file only moves', ON_WAIT, { path: 'lib/b.c' }, null],
   [
     'the mode changes under a remark on the header',

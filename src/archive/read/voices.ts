@@ -10,6 +10,7 @@ import type { Database } from '../../store/schema.ts';
 import { loadStandings } from '../settle/standing.ts';
 
 const UNHEARD: Intent[] = ['automatic', 'unrelated'];
+const ASIDES: Intent[] = ['ping', 'acknowledgement'];
 const CONCEDING: Intent[] = [
   'promise',
   'concession',
@@ -43,6 +44,7 @@ export async function loadVoices(
       person: aliases.personOf(originOf(reply.facts)),
       isAuthor,
       hasApplied: isApplied(reply.row),
+      isAside: ASIDES.includes(reply.row.intent),
       concedes: CONCEDING.includes(reply.row.intent),
     });
   }

@@ -40,7 +40,7 @@ const REQUEST =
 const CORRECTION =
   /\^|\bs\/|=>|^.{0,30}->|\b(?:fix|fail|br[eo]a?k|error|warn|crash|bug|leak|hang|problem|issue|lack|no\b|too\b|same\b|unused|redundant|split|squash|rebase|nac?k|add|remove|drop|use|rename|move|mention|prefer|suggest|better|worth|can|might|may|let's|ha(?:ve|s) to)/i;
 const DID_EDIT =
-  /^(?:(?:and|also|here|FYI),? )?(?:I(?:'ve| have)? )?(?:also )?(?:fixed|changed|removed|dropped|added|renamed|moved|adjusted|amended) (?:th(?:is|ese|e|at)|it|an?)\b/i;
+  /^(?:(?:and|also|here|FYI),? )?(?:I(?:'ve| have)? )?(?:also )?(?:fixed|changed|removed|dropped|added|renamed|moved|adjusted|amended) (?:th(?:is|ese|e|at)|it|an?)\b|^FYI,? I (?:also )?(?:ma[kd]e|\w+ed) /i;
 const DID_APPLY = /(?:^|\b(?:I|I've|I have|and|so|anyways?),? )(?:merged|pushed|applied)\b/i;
 /** A longer sentence has more in it than its courteous words. */
 const MAX_COURTESY_WORDS = 20;

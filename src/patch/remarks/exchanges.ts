@@ -19,6 +19,8 @@ export interface Voice {
   hasApplied: boolean;
   /** It agrees with a review, or promises a new version. */
   concedes: boolean;
+  /** It only pings, thanks or promises to look. */
+  isAside: boolean;
 }
 
 export interface Exchange {
@@ -38,6 +40,8 @@ const TAKES_BACK =
 const WITH_CHANGES =
   /\b(?:fix(?:ed|es)|chang(?:ed|es?)|adjust\w+|amended|tweak\w*|suggest\w+|addressed|corrected)\b/i;
 
+const PRAISE = /^\+1\b/;
+const SUGGESTS = /\b(?:should|could|would|might|maybe|nit|worth)\b|'d\b/i;
 const WILL_APPLY =
   /\bI(?:'ll| will|'d like to|'m going to| am going to| plan to) (?:\w+ )?(?:merge|push|apply)\b/i;
 const REPEATS =
@@ -63,16 +67,16 @@ function findNear({ place, quote, lines }: PlacedRemark, above: Exchange[]): Exc
 }
 
 /** The part of a reply that answers a whole review, as "Thanks, I'll fix it all in v2" does. */
-function findAnswerToAll(said: PlacedRemark[], voice: Voice, counts: { remarks: number; quoted: number }) {
+function findAnswerToAll(said: PlacedRemark[], voice: Voice, quotesRemark: boolean) {
   if (voice.hasApplied || said.some(({ lines }) => tellsOfApplying(lines))) {
     const fixed = said.find((piece) => says(WITH_CHANGES, piece));
     if (fixed) return fixed;
   }
   if (!voice.isAuthor) return undefined;
-  const isGeneral =
-    counts.quoted === 0
-      ? voice.concedes || counts.remarks === 1
-      : voice.concedes && said.length === 1 && said.every((piece) => says(THANKS_FOR_REVIEW, piece));
+  // Some mail programs put the whole answer above the quote.
+  const isGeneral = quotesRemark
+    ? voice.concedes && said.length === 1 && said.every((piece) => says(THANKS_FOR_REVIEW, piece))
+    : !voice.isAside;
   return said.find((piece) => says(COVERS_THE_REST, piece)) ?? (isGeneral ? said.at(-1) : undefined);
 }
 
@@ -80,6 +84,7 @@ function opensExchange(piece: PlacedRemark, { hasApplied }: Voice): boolean {
   const { lines, place, answers } = piece;
   if (hasApplied || tellsOfApplying(lines) || tellsOfEdit(lines) || (!place && says(WILL_APPLY, piece)))
     return isRequest(lines);
+  if (says(PRAISE, piece)) return isRequest(lines) || says(SUGGESTS, piece);
   // Away from the diff, or in answer to someone's note, people often only talk.
   const mayBeTalk = answers !== null || !place;
   return !mayBeTalk || hasReservation(lines);
@@ -130,7 +135,7 @@ export function findExchanges(all: PlacedRemark[], voiceOf: (reply: Reply) => Vo
       }
     }
 
-    const toAll = findAnswerToAll(said, voice, { remarks: above.length, quoted: own.size });
+    const toAll = findAnswerToAll(said, voice, own.size > 0);
     if (!toAll) continue;
     for (const exchange of above.filter((each) => !own.has(each))) {
       join(exchange, toAll);

@@ -9,7 +9,7 @@ export const TOPICS = ['diff', 'message', 'patch'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 /** A remark is about the lines just above it, and about those farther up in its quote that it names. */
-const REACH = { NEAR: 3, NAMED: 25 };
+const REACH = { NEAR: 3, POSSIBLE: 8, NAMED: 25 };
 /** A name that is in more of the quoted lines points to none of them. */
 const MAX_LINES_WITH_NAME = 3;
 /** A shorter line, such as "return 0;", says nothing by being somewhere. */
@@ -18,6 +18,7 @@ const MIN_TELLING_LENGTH = 12;
 const MAX_READ = { CHARACTERS: 2000, LINES: 30, NAMES: 10, BEFORE_LOG: 200 };
 const WORD = /[A-Za-z_]\w{2,}/g;
 const CODE_NAME = /\b\w*(?:_|[a-z][A-Z])\w*|\b[A-Z]{4,}\b|\b\w+(?=\()/g;
+const HEADER_FILE = /\b[\w/-]{1,60}\.h\b/g;
 const ABOUT_MESSAGE =
   /\b(?:(?:commit|patch|git) (?:message|msg|log|description|title)|subject|change ?log|signed-off|sob|fixes tag)\b|^\s{0,4}(?:fixes|link|closes|\w+-by):|^\s{0,4}s\/.+\//im;
 const LEADS_ON = /\b(?:this|these|here|following|below)\b[^.:]{0,60}:\s*$/i;
@@ -64,7 +65,8 @@ function takesSuggestion(remark: PlacedRemark, before: FileText, after: FileText
     .map((line) => line.replace(/^\+/, '').trim())
     .filter((line) => line.length >= MIN_TELLING_LENGTH);
   const names = [...new Set(startOf(remark).match(CODE_NAME))].filter((name) => /\w_\w/.test(name));
-  return [...lines, ...names.slice(0, MAX_READ.NAMES)].some(
+  const paths = [...new Set(startOf(remark).slice(0, MAX_READ.BEFORE_LOG).match(HEADER_FILE))];
+  return [...lines, ...paths, ...names.slice(0, MAX_READ.NAMES)].some(
     (code) => !before.text.includes(code) && after.some(({ text }) => text.includes(code)),
   );
 }
@@ -111,7 +113,22 @@ function touchesNamedFile(remark: PlacedRemark, before: Version, after: Version,
   );
 }
 
-/** `elsewhere` is for a remark that names no line of the diff, when the diff has changed in any way. */
+/** Whether a line has changed that the patch adds a little farther up in the quote. */
+function touchesQuote(remark: PlacedRemark, row: number, file: FileText, after: Version): boolean {
+  const successors = findFile(file, [after]);
+  return file.lines
+    .slice(Math.max(0, row + 1 - 2 * REACH.POSSIBLE), row + 1)
+    .filter(hasText)
+    .slice(-Math.min(REACH.POSSIBLE, Math.max(1, remark.quote.length)))
+    .some(
+      (line) =>
+        line.startsWith('+') &&
+        successors.length > 0 &&
+        countIn(successors, [line]) < countIn([file], [line]),
+    );
+}
+
+/** `elsewhere` is a change that may be the remark's: one farther up in its quote, or any if it quotes no diff. */
 export type Touch = 'there' | 'elsewhere' | null;
 
 function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version): Touch {
@@ -130,7 +147,8 @@ export function findTouch(remark: PlacedRemark, before: Version, later: [Version
   if (!remark.place || !file) return touchOutsideDiff(remark, before, later[0]);
   const isTouched =
     touchesFile(remark, remark.place.row, file, later) || touchesNamedFile(remark, before, later[0], file);
-  return isTouched ? 'there' : null;
+  if (isTouched) return 'there';
+  return touchesQuote(remark, remark.place.row, file, later[0]) ? 'elsewhere' : null;
 }
 
 function touchesFile(
