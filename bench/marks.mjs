@@ -6,7 +6,7 @@ import { readAnalysis, requireMail } from '../dist/src/archive/read/mail.js';
 import { findNextRevision } from '../dist/src/archive/read/revisions.js';
 import { readSeriesRemarks } from '../dist/src/archive/read/series-remarks.js';
 import { isChanged } from '../dist/src/patch/interdiff.js';
-import { withoutQuotes } from '../dist/src/patch/quotes.js';
+import { isQuoted } from '../dist/src/patch/quotes.js';
 import { openArchive } from '../dist/src/plugins.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
 
@@ -28,7 +28,7 @@ async function printOtherReplies(db, patch, { messageId, replies }) {
     const { mail, sections } = await readAnalysis(db, row.id);
     if (mail.references.at(-1) !== messageId || replies.some((each) => each.messageId === row.message_id))
       continue;
-    const text = withoutQuotes(sections[0]?.lines ?? []).filter((line) => !line.endsWith('wrote:'));
+    const text = (sections[0]?.lines ?? []).filter((line) => !isQuoted(line) && !line.endsWith('wrote:'));
     show(`other reply (${row.sender === patch.sender ? 'author' : mail.from.name}):`, text.join(' '), 300);
   }
 }

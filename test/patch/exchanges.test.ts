@@ -111,6 +111,11 @@ test.each([
     [true, true],
   ],
   ['someone praises a line', [['bo', '> +\tlock();\n+1 for this, it is not obvious.']], []],
+  [
+    'the author answers from Zimbra',
+    [REVIEW, ['ada', '----- Original Message -----\n> This can hang for ever.\n\nIt has a timeout.']],
+    [false, true],
+  ],
   ['someone only talks', [['bo', 'My first computer had such a port.']], []],
   ['a maintainer has made the edit', [['bo', '> +\tlock();\nAnd fixed this call.']], []],
   ['the author makes a note', [['ada', '> +\tlock();\nThis should go.']], []],

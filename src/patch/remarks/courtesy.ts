@@ -34,7 +34,7 @@ const COURTESY = new RegExp(
 );
 /** These only announce the remarks that follow. */
 const POINTER =
-  /\b(?:comments?|notes?|nits?|remarks?|questions?|suggestions?|things?|issues?|see|details?|inline)\b.{0,30}\b(?:below|inline|follow)\b|\b(?:few|some|couple(?: of)?|two|minor) (?:\w+ ){0,2}(?:comments|notes|nits|remarks)\W*$/i;
+  /\b(?:comments?|notes?|nits?|remarks?|questions?|suggestions?|things?|issues?|see|details?|inline)\b.{0,30}\b(?:below|inline|follow)\b|^below (?:is|are)\b|\b(?:few|some|couple(?: of)?|two|minor) (?:\w+ ){0,2}(?:comments|notes|nits|remarks)\W*$/i;
 const REQUEST =
   /\?|\b(?:but|however|though|although|except|please|should|shall|could|would|must|needs?|nit|maybe|perhaps|instead|why|missing|wrong|typo|fails?|wonder|not|only|just)\b|n't\b|'d\b/i;
 const CORRECTION =

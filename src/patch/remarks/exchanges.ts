@@ -38,7 +38,7 @@ const THANKS_FOR_REVIEW = /\bthank.{0,30}\b(?:review|comments|feedback|suggestio
 const TAKES_BACK =
   /\b(?:never ?mind|(?:please )?(?:ignore|disregard|scratch) (?:my|this|that|the)|I was wrong|my (?:bad|mistake)|I (?:missed|overlooked|misread)|(?:ah|oh|now),? I see)\b/i;
 const WITH_CHANGES =
-  /\b(?:fix(?:ed|es)|chang(?:ed|es?)|adjust\w+|amended|tweak\w*|suggest\w+|addressed|corrected)\b/i;
+  /\b(?:fix(?:ed|es)|chang(?:ed|es?)|adjust\w+|amended|tweak\w*|suggest\w+|addressed|corrected|(?:pushed|merged|applied) with)\b/i;
 
 const PRAISE = /^\+1\b/;
 const SUGGESTS = /\b(?:should|could|would|might|maybe|nit|worth)\b|'d\b/i;
@@ -54,7 +54,9 @@ const says = (words: RegExp, { lines }: PlacedRemark) => words.test(sentencesOf(
 
 function isAnswer(piece: PlacedRemark, voice: Voice, reviewer: Voice | undefined): boolean {
   if (voice.isAuthor) return true;
-  return voice.person === reviewer?.person ? says(TAKES_BACK, piece) : !says(SECONDING, piece);
+  return voice.person === reviewer?.person
+    ? says(TAKES_BACK, piece)
+    : !says(SECONDING, piece) || says(/\bbut\b/i, piece);
 }
 
 /** Some people answer under the code, and either cut out the remark that was on it or quote a little past it. */
