@@ -9,15 +9,16 @@ export const TOPICS = ['diff', 'message', 'patch'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 /** A remark is about the lines just above it, and about those farther up in its quote that it names. */
-const REACH = { NEAR: 3, NAMED: 25 };
+const REACH = { NEAR: 3, POSSIBLE: 8, NAMED: 25 };
 /** A name that is in more of the quoted lines points to none of them. */
 const MAX_LINES_WITH_NAME = 3;
 /** A shorter line, such as "return 0;", says nothing by being somewhere. */
 const MIN_TELLING_LENGTH = 12;
-/** Only the start of a remark is searched for names and for suggested code. */
-const MAX_READ = { CHARACTERS: 2000, LINES: 30, NAMES: 10 };
+/** Only the start of a remark is searched for names and suggested code. A log further down names many files. */
+const MAX_READ = { CHARACTERS: 2000, LINES: 30, NAMES: 10, BEFORE_LOG: 200 };
 const WORD = /[A-Za-z_]\w{2,}/g;
 const CODE_NAME = /\b\w*(?:_|[a-z][A-Z])\w*|\b[A-Z]{4,}\b|\b\w+(?=\()/g;
+const HEADER_FILE = /\b[\w/-]{1,60}\.h\b/g;
 const ABOUT_MESSAGE =
   /\b(?:(?:commit|patch|git) (?:message|msg|log|description|title)|subject|change ?log|signed-off|sob|fixes tag)\b|^\s{0,4}(?:fixes|link|closes|\w+-by):|^\s{0,4}s\/.+\//im;
 const LEADS_ON = /\b(?:this|these|here|following|below)\b[^.:]{0,60}:\s*$/i;
@@ -64,7 +65,8 @@ function takesSuggestion(remark: PlacedRemark, before: FileText, after: FileText
     .map((line) => line.replace(/^\+/, '').trim())
     .filter((line) => line.length >= MIN_TELLING_LENGTH);
   const names = [...new Set(startOf(remark).match(CODE_NAME))].filter((name) => /\w_\w/.test(name));
-  return [...lines, ...names.slice(0, MAX_READ.NAMES)].some(
+  const paths = [...new Set(startOf(remark).slice(0, MAX_READ.BEFORE_LOG).match(HEADER_FILE))];
+  return [...lines, ...paths, ...names.slice(0, MAX_READ.NAMES)].some(
     (code) => !before.text.includes(code) && after.some(({ text }) => text.includes(code)),
   );
 }
@@ -96,7 +98,37 @@ function touchesLines(remark: PlacedRemark, row: number, before: FileText, after
   return !after.some(({ lines }) => joinRows(lines).includes(around));
 }
 
-/** `elsewhere` is for a remark that names no line of the diff, when the diff has changed in any way. */
+/** Whether another file than its own has changed that the remark names, as in "add it to .gitignore". */
+function touchesNamedFile(remark: PlacedRemark, before: Version, after: Version, own?: FileText): boolean {
+  const words = new Set(
+    startOf(remark)
+      .slice(0, MAX_READ.BEFORE_LOG)
+      .match(/[\w./-]*\w/g),
+  );
+  const texts = new Map(before.files.map(({ name, text }) => [name, text]));
+  const isNamed = (name: string) =>
+    words.has(name) || (baseName(name).includes('.') && words.has(baseName(name)));
+  return after.files.some(
+    ({ name, text }) => name !== own?.name && isNamed(name) && text !== texts.get(name),
+  );
+}
+
+/** Whether a line has changed that the patch adds a little farther up in the quote. */
+function touchesQuote(remark: PlacedRemark, row: number, file: FileText, after: Version): boolean {
+  const successors = findFile(file, [after]);
+  return file.lines
+    .slice(Math.max(0, row + 1 - 2 * REACH.POSSIBLE), row + 1)
+    .filter(hasText)
+    .slice(-Math.min(REACH.POSSIBLE, Math.max(1, remark.quote.length)))
+    .some(
+      (line) =>
+        line.startsWith('+') &&
+        successors.length > 0 &&
+        countIn(successors, [line]) < countIn([file], [line]),
+    );
+}
+
+/** `elsewhere` is a change that may be the remark's: one farther up in its quote, or any if it quotes no diff. */
 export type Touch = 'there' | 'elsewhere' | null;
 
 function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version): Touch {
@@ -104,7 +136,8 @@ function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version)
   const quoted = remark.quote.slice(-REACH.NEAR).map(({ text }) => squeeze(text));
   const isReworded = quoted.some((text) => before.message.includes(text) && !after.message.includes(text));
   const all = { name: '', lines: [], text: before.files.map(({ text }) => text).join('') };
-  if (isReworded || takesSuggestion(remark, all, after.files)) return 'there';
+  if (isReworded || takesSuggestion(remark, all, after.files) || touchesNamedFile(remark, before, after))
+    return 'there';
   return after.changes === before.changes ? null : 'elsewhere';
 }
 
@@ -112,7 +145,10 @@ function touchOutsideDiff(remark: PlacedRemark, before: Version, after: Version)
 export function findTouch(remark: PlacedRemark, before: Version, later: [Version, ...Version[]]): Touch {
   const file = remark.place && before.files[remark.place.file];
   if (!remark.place || !file) return touchOutsideDiff(remark, before, later[0]);
-  return touchesFile(remark, remark.place.row, file, later) ? 'there' : null;
+  const isTouched =
+    touchesFile(remark, remark.place.row, file, later) || touchesNamedFile(remark, before, later[0], file);
+  if (isTouched) return 'there';
+  return touchesQuote(remark, remark.place.row, file, later[0]) ? 'elsewhere' : null;
 }
 
 function touchesFile(
