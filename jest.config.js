@@ -15,8 +15,8 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{borrowed-names,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail}',
-  'git/{corrections,foreign,landing,projects,queue}',
+  'archive/{borrowed-names,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
+  'git/{corrections,foreign,landing,projects,queue,reviewers}',
   'http/{api,lore,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',

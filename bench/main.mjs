@@ -62,6 +62,10 @@ benchmark(
   'print random revision links and unlinked later versions, to be judged',
 ).option('--seed <n>', 'which sample', Number, 1);
 benchmark('reviews <data>', "count the reviews in an archive's data folder by what confirms their sender");
+benchmark('reviewers <data>', "suggest reviewers for the reviewed series in an archive's data folder")
+  .option('--count <n>', 'how many series', Number, 200)
+  .option('--seed <n>', 'which sample', '1')
+  .option('--trailers', 'count only a Reviewed-by or Acked-by as a review');
 benchmark('remarks <data>', "place the remarks in an archive's data folder, and print some to be judged")
   .option('--seed <n>', 'which sample', Number, 1)
   .option(...verbose);

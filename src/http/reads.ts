@@ -20,9 +20,12 @@ import { readRevisions } from '../archive/read/series-record.ts';
 import { summariseThread } from '../archive/read/thread.ts';
 import { repairSeries } from '../archive/repair/repair-series.ts';
 import { repairPatch } from '../archive/repair/repair.ts';
+import { ownFilesQuery } from '../archive/reviewers/own-files.ts';
+import { suggestReviewers } from '../archive/reviewers/suggest.ts';
 import { monthlyActivity } from '../archive/search/activity.ts';
 import { searchDiscussions } from '../archive/search/discussions.ts';
 import { readQueue } from '../archive/search/queue.ts';
+import { readReviewActivity } from '../archive/search/review-activity.ts';
 import { findMatchingIds, search, searchSeries } from '../archive/search/search.ts';
 import { findTargets } from '../archive/tracking/targets.ts';
 import type { Store } from '../store/dialect/dialect.ts';
@@ -52,9 +55,12 @@ const CORE_READS = {
   discussions: searchDiscussions,
   queue: readQueue,
   activity: monthlyActivity,
+  reviewActivity: readReviewActivity,
   lists: summariseLists,
   projects: ({ read: db }: Store, { list }: { list: string | undefined }) => listProjects(db, list),
   person: readPerson,
+  ownFiles: ownFilesQuery,
+  reviewers: suggestReviewers,
   events: readEventPage,
   findAll: findMatchingIds,
   targets: findTargets,

@@ -208,6 +208,7 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['prefix', prefix],
   ['delegate', exactly('delegate', (text) => text)],
   ['person', exactly('person')],
+  ['maintainer', exactly('maintainer')],
   ['involves', either(inText('sender'), creditedAs(null))],
   ['state', (value) => ({ type: 'exact', field: 'state', value: oneOf(STATES, value) })],
   ['waiting', (value) => ({ type: 'exact', field: 'waiting', value: oneOf(PARTIES, value) })],

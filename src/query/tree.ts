@@ -97,6 +97,7 @@ export type ExactField =
   | 'delegate'
   | 'project'
   | 'person'
+  | 'maintainer'
   | 'commit';
 
 export type Query =

@@ -14,6 +14,7 @@ import type { ReportTables } from './landing/report-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
 import type { ProjectTables } from './projects/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
+import type { MaintainerTables } from './reviewers/schema.ts';
 
 export type { CommitRow, MatchRow } from './landing/schema.ts';
 
@@ -156,6 +157,7 @@ export interface CoreTables
     BaseTables,
     ReportTables,
     ReferenceTables,
+    MaintainerTables,
     ProjectTables {
   meta: { key: string; value: string };
 

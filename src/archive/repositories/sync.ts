@@ -16,6 +16,7 @@ import { HISTORY, inTransaction, NEWS, type Cause, type Transaction } from '../t
 import { compareHistory } from './compare-history.ts';
 import { recordEdits } from './edits.ts';
 import { syncMailmap } from './mailmap.ts';
+import { syncMaintainers } from './maintainers.ts';
 import { listBranchPaths, replaceBranchFiles } from './other-branches.ts';
 import { findRepository, resolveRef } from './repositories.ts';
 import { readAndSave, saveCommits, type CommitEntry } from './save-commits.ts';
@@ -84,6 +85,7 @@ async function syncHistory(
   const since = await readAndSave(source, fresh, shallowEnds, saveAndCount);
 
   await syncMailmap(store, row.id, repository, tip, options.signal);
+  await syncMaintainers(store, row.id, repository, tip);
 
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);

@@ -2,6 +2,7 @@
 import { sum } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findAddresses, ownWorkQuery } from '../read/people.ts';
+import { ownFilesQuery } from '../reviewers/own-files.ts';
 import { newestRows, readQueueOverview, TURNS } from './queue-overview.ts';
 import { search } from './search.ts';
 
@@ -26,12 +27,14 @@ async function readOpenSeries(store: Store, q: string, { list, limit }: MineOpti
 export async function readMine(store: Store, options: MineOptions) {
   const { name, email, list, limit } = options;
   const own = email && `waiting:author (${ownWorkQuery(await findAddresses(store, email))})`;
+  const files = email && (await ownFilesQuery(store, { email }));
   return {
     handed: await readOpenSeries(store, toDelegateTerm(name), options),
     pulls: (
       await search(store, { q: `is:pull is:open ${toDelegateTerm(name)}`, list, limit, snippets: false })
     ).items,
     own: own ? await readOpenSeries(store, own, options) : null,
+    inFiles: files ? await readOpenSeries(store, files, { ...options, list: undefined }) : null,
     unclaimed: await readOpenSeries(store, 'waiting:maintainer delegate:none', { ...options, limit: 0 }),
   };
 }

@@ -11,6 +11,7 @@ import { eventRoutes } from './events.ts';
 import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';
 import { retestRoutes } from './retests.ts';
+import { reviewerRoutes } from './reviewers.ts';
 import { searchRoutes } from './search.ts';
 import { seriesRoutes } from './series.ts';
 import { trackingRoutes } from './tracking.ts';
@@ -68,6 +69,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         searchRoutes,
         messageRoutes,
         seriesRoutes,
+        reviewerRoutes,
         landingRoutes,
         trackingRoutes,
         retestRoutes,

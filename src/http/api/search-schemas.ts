@@ -36,6 +36,27 @@ export const Activity = Type.Object({
   items: Type.Array(Type.Object({ month: text, messages: count, patches: count })),
 });
 
+const hours = nullable(Type.Number());
+const waits = (description: string) =>
+  Type.Object({ series: count, medianHours: hours, p90Hours: hours }, { description });
+
+export const ReviewActivity = Type.Object({
+  months: Type.Array(
+    Type.Object({
+      month: text,
+      sent: count,
+      firstReview: waits('Of the series that were sent in the month, and have had an answer'),
+      landing: waits('Of the series that landed in the month, from their first version'),
+      open: Type.Integer({ description: "The series that were open at the month's end" }),
+      openRecent: Type.Integer({ description: 'Those of them that were sent in the 90 days before' }),
+    }),
+  ),
+  reviewers: Type.Array(Type.Object({ ...Person.properties, series: count, open: count }), {
+    description: 'Who answered the most series in the 90 days up to `until`, and how many of those are open',
+  }),
+  until: time,
+});
+
 export const Hints = Type.Array(
   Type.Object({
     message: text,

@@ -11,7 +11,14 @@ import {
   pageParameters,
   strictObject,
 } from './route-schemas.ts';
-import { Activity, DiscussionResults, Lists, PersonWithAddresses, SearchResults } from './search-schemas.ts';
+import {
+  Activity,
+  DiscussionResults,
+  Lists,
+  PersonWithAddresses,
+  ReviewActivity,
+  SearchResults,
+} from './search-schemas.ts';
 
 export function searchRoutes(api: Server, context: Context): void {
   const { reads } = context;
@@ -89,6 +96,21 @@ export function searchRoutes(api: Server, context: Context): void {
     async ({ query }, reply) => ({
       items: await reads('activity', { q: query.q ?? '', list: await filterOf(query.list) }, reply),
     }),
+  );
+
+  api.get(
+    '/activity/reviews',
+    {
+      schema: {
+        tags,
+        operationId: 'getReviewActivity',
+        summary: "Get the times to review and to landing, the queue's size and the load of reviewers",
+        querystring: strictObject(filterParameters),
+        response: okResponse(ReviewActivity),
+      },
+    },
+    async ({ query }, reply) =>
+      reads('reviewActivity', { q: query.q ?? '', list: await filterOf(query.list) }, reply),
   );
 
   const byEmail = { email: Type.String() };

@@ -68,6 +68,7 @@ export const TERMS: Example[] = [
   ['active:..6.months.ago', "The date of a series' latest mail"],
   ['is:series is:open active:..1.year.ago', 'Work that was dropped: never closed, and silent for a year'],
   ['delegate:none', 'What was handed to nobody. Give a name to see what that user has'],
+  ['maintainer:ada@example.org', 'Patches to the files that MAINTAINERS gives to this address'],
   ['check:fail', 'The latest result of a CI check: pending, success, warning or fail'],
   [
     'check:build/x86=fail',

@@ -4,6 +4,7 @@ import { formatCount } from '../../archive/phrases/count.ts';
 import { describeSilence } from '../../archive/phrases/silence.ts';
 import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { Month } from '../../archive/search/activity.ts';
+import type { ReviewActivity } from '../../archive/search/review-activity.ts';
 import type { Paging } from '../../archive/search/search.ts';
 import {
   TURNS,
@@ -15,11 +16,13 @@ import type { TriageRow } from '../../archive/search/triage-rows.ts';
 import type { Hint } from '../../query/hints.ts';
 import { ALL_LISTS, type Links } from '../links.ts';
 import { ActivityChart } from './chart.tsx';
+import { chartedMonths } from './charted-months.ts';
 import { Pager, Tabs } from './components.tsx';
 import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { andSilent, linkToPart, QueueSections, SilentLink, type Party } from './queue-sections.tsx';
 import { ProjectTabs } from './projects.tsx';
+import { ReviewCharts } from './review-charts.tsx';
 import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
@@ -195,7 +198,8 @@ export function seriesListPage(
   );
 }
 
-export function activityPage(links: Links, months: Month[]) {
+export function activityPage(links: Links, months: Month[], activity: ReviewActivity) {
+  const charted = new Set(chartedMonths(months, Date.now()).map(({ month }) => month));
   const total = (column: 'messages' | 'patches') => sum(months, (month) => month[column]);
   return (
     <ListFrame links={links} view="activity">
@@ -203,6 +207,7 @@ export function activityPage(links: Links, months: Month[]) {
         {formatCount(total('messages'), 'mail')}, {formatCount(total('patches'), 'patch', 'patches')}
       </p>
       <ActivityChart months={months} links={links} />
+      <ReviewCharts activity={activity} charted={charted} links={links} />
     </ListFrame>
   );
 }

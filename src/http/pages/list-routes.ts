@@ -85,6 +85,8 @@ export function listRoutes(server: Server, context: Context): void {
             view: view ?? 'queue',
             ...start,
             ...(q !== undefined && { q }),
+            // The charts read every series, so they take their turn among the searches.
+            ...(view === 'activity' && { q: '' }),
             ...(view === 'silent' && { turn }),
           },
           reply,

@@ -7,6 +7,7 @@ import { findHints } from '../../archive/search/hints.ts';
 import { findPage, searchRows } from '../../archive/search/search.ts';
 import { readMine } from '../../archive/search/mine.ts';
 import { readQueueOverview, readQueuePart, TURNS } from '../../archive/search/queue-overview.ts';
+import { readReviewActivity } from '../../archive/search/review-activity.ts';
 import { readTriageRows } from '../../archive/search/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -45,7 +46,12 @@ async function renderList(
   { list: name, cursor, view, q = '', turn, place, page }: ListRequest,
 ): Promise<string> {
   const [links, list] = [linksOf(name), filterOf(name)];
-  if (view === 'activity') return toHtml(activityPage(links, await monthlyActivity(store, { q: '', list })));
+  if (view === 'activity') {
+    const scope = { q: '', list };
+    return toHtml(
+      activityPage(links, await monthlyActivity(store, scope), await readReviewActivity(store, scope)),
+    );
+  }
   const hints = await findHints(store.read, q);
   if (view === 'queue') {
     const queue = await readQueueOverview(store, { q, list, parts: TURNS, limit: ROWS_PER_TURN });

@@ -11,6 +11,7 @@ import { hashStartsWith } from '../landing/commits.ts';
 import type { FullText, IdRange, TextQuery } from '../dialect/dialect.ts';
 import { addressesOf } from '../read/addresses.ts';
 import { APPROVALS, IS_COUNTED } from '../read/credits.ts';
+import { isMaintainedBy } from '../reviewers/maintainers.ts';
 import type { Schema } from '../schema.ts';
 import { selectChecked } from './checks.ts';
 
@@ -100,6 +101,8 @@ function exactCondition(field: ExactField, value: string): Condition {
       return delegatedTo(value);
     case 'commit':
       return landedAs(hashStartsWith(value));
+    case 'maintainer':
+      return isMaintainedBy(value);
     case 'person':
       return eb.or([
         sql<SqlBool>`messages.sender in ${addressesOf(value)}`,

@@ -1,7 +1,7 @@
 import { formatCount } from '../../../archive/phrases/count.ts';
 import type { Mine } from '../../../archive/search/mine.ts';
 import { TURNS } from '../../../archive/search/queue-overview.ts';
-import type { Links } from '../../links.ts';
+import { ALL_LISTS, linksOf, type Links } from '../../links.ts';
 import { Layout } from '../layout.tsx';
 import { andSilent, FinishedLink, SilentLink } from '../queue-sections.tsx';
 import { Results } from '../results.tsx';
@@ -46,11 +46,12 @@ function Section({
   );
 }
 
-export function minePage(links: Links, { handed, pulls, own, unclaimed }: Mine) {
+export function minePage(links: Links, { handed, pulls, own, inFiles, unclaimed }: Mine) {
+  const heading = 'In my files, on all lists';
   return (
     <Layout title="Mine" links={links}>
       <h1>Mine</h1>
-      <RowsForm rows={[...handed.rows, ...pulls, ...(own?.rows ?? [])]} />
+      <RowsForm rows={[...handed.rows, ...pulls, ...(own?.rows ?? []), ...(inFiles?.rows ?? [])]} />
       <Section heading="Handed to me" part={handed} links={links} showsTurn />
       {pulls.length > 0 && [
         <h2>Pull requests handed to me</h2>,
@@ -60,8 +61,19 @@ export function minePage(links: Links, { handed, pulls, own, unclaimed }: Mine) 
         <Section heading="Waiting on me as the author" part={own} links={links} />
       ) : (
         <p class="quiet">
-          Your token has no address, so this page cannot show your own series that wait on you.
+          Your token has no address, so this page cannot show your own series that wait on you, or what is in
+          your files.
         </p>
+      )}
+      {inFiles ? (
+        <Section heading={heading} part={inFiles} links={linksOf(ALL_LISTS)} showsTurn />
+      ) : (
+        own && [
+          <h2>{heading}</h2>,
+          <p class="quiet">
+            No open series touches a file that you maintain, or lately reviewed or committed.
+          </p>,
+        ]
       )}
       {unclaimed.total + unclaimed.queue.counts.silent > 0 && (
         <p>

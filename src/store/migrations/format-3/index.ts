@@ -13,6 +13,7 @@ import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
 import { addProjects } from './projects.ts';
+import { addMaintainers } from './maintainers.ts';
 import { addSeriesRefs } from './series-refs.ts';
 
 const STEPS = [
@@ -35,6 +36,7 @@ const STEPS = [
   addProjects,
   sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
   addSeriesRefs,
+  addMaintainers,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
