@@ -16,7 +16,7 @@ import { loadAnswers, loadCommitsWithKeys, loadNamed } from '../../store/reviewe
 import type { Database } from '../../store/schema.ts';
 import { findHits } from '../../store/search/hits.ts';
 import { DAY_MS } from '../../store/time.ts';
-import { filesOf, type Subject } from './subject.ts';
+import { authorsOf, filesOf, type Subject } from './subject.ts';
 
 export type Ground = 'revision' | 'files' | 'commits' | 'folders' | 'author' | 'list';
 
@@ -98,7 +98,9 @@ async function loadReviewers(db: Database, mails: IndexedMail[], before: number,
       ]),
     ];
     const people = new Set(addresses.map((address) => aliases.personOf(address)));
-    for (const { row } of ofSeries) people.delete(aliases.personOf(row.sender));
+    // Many send from one address, and write and reply under another.
+    for (const { email } of ofSeries.flatMap(({ facts }) => authorsOf(facts)))
+      if (email) people.delete(aliases.personOf(email));
     return people;
   };
 }

@@ -1,6 +1,6 @@
 // The query for what is in one person's files.
 import type { CommitFingerprint } from '../../git/fingerprint.ts';
-import { isStockFile } from '../../patch/diff/paths.ts';
+import { baseName, isStockFile } from '../../patch/diff/paths.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadFacts } from '../../store/index/messages.ts';
 import { loadListNames } from '../../store/read/lists.ts';
@@ -19,11 +19,18 @@ import { filesOf } from './subject.ts';
 const LATELY_MS = 183 * DAY_MS;
 const MAX_WORKS_PER_LIST = 1000;
 const MAX_OPEN_PATCHES = 5000;
-/** The query goes into links, so it must stay well within what a proxy takes. */
-const MAX_FILES = 100;
+/** The query goes into links, so it must stay well within what a proxy takes. Each path costs a search. */
+const MAX_FILES = 60;
 const MAX_FILES_LENGTH = 4000;
 /** Such a path means only itself in a query. */
 const PLAIN_PATH = /^[\p{L}\p{N}_.][\p{L}\p{N}_./+@, -]*$/u;
+
+/** A change often adds a line to a Makefile or a list as well, which makes that file nobody's own. */
+function mainFilesOf(paths: string[]): string[] {
+  const own = paths.filter((path) => !isStockFile(path));
+  const typed = own.filter((path) => baseName(path).includes('.'));
+  return typed.length > 0 ? typed : own;
+}
 
 async function findWorkedOn(db: Database, addresses: string[], list: string): Promise<string[]> {
   const since = (await findLastDate(db, [list], Date.now())) - LATELY_MS;
@@ -34,7 +41,7 @@ async function findWorkedOn(db: Database, addresses: string[], list: string): Pr
     .filter(({ committer, reviews = [] }) =>
       [committer, ...reviews].some(({ email }) => addresses.includes(email?.toLowerCase() ?? '')),
     );
-  return [...[...patches.values()].flatMap(filesOf), ...commits.flatMap(({ files }) => files)];
+  return [...[...patches.values()].map(filesOf), ...commits.map(({ files }) => files)].flatMap(mainFilesOf);
 }
 
 /** Picks one of these files from each open patch, the latest first. So only what a mail has shown is named. */
@@ -66,7 +73,7 @@ export async function ownFilesQuery(store: Store, { email }: { email: string }):
   ];
   const own = new Set<string>();
   for (const list of (await loadListNames(db)).filter((each) => !maintained.includes(each)))
-    for (const path of await findWorkedOn(db, addresses, list)) if (!isStockFile(path)) own.add(path);
+    for (const path of await findWorkedOn(db, addresses, list)) own.add(path);
   const files = (await pickOpen(db, own)).map((path) => `"^${path}"`);
   const terms = [
     ...(maintained.length > 0 ? [`maintainer:"${address}"`] : []),

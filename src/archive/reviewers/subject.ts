@@ -3,10 +3,9 @@ import { groups, sort } from 'd3-array';
 import { isSeriesMail, type MailFacts } from '../../assemble/mail-facts.ts';
 import type { Person } from '../../mail/person.ts';
 import { loadLists } from '../../store/index/messages.ts';
-import { loadRepositories, type RepositoryRow } from '../../store/landing/repositories.ts';
-import { loadHomes } from '../../store/projects/projects.ts';
+import type { RepositoryRow } from '../../store/landing/repositories.ts';
 import { findLastDate } from '../../store/reviewers/history.ts';
-import { MAX_PATH_LENGTH } from '../../store/reviewers/maintainers.ts';
+import { loadRepositoriesOf, MAX_PATH_LENGTH } from '../../store/reviewers/maintainers.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadSeriesMails } from '../read/series-mbox.ts';
 import { isCurrentPatch } from '../settle/current-patch.ts';
@@ -21,7 +20,7 @@ export interface Subject {
   /** Its senders, and the authors of its patches. */
   authors: Person[];
   files: string[];
-  /** The linked repositories that it may be for. */
+  /** The linked repositories that it is for. */
   repositories: RepositoryRow[];
   /** Only what happened before this time is looked at. */
   before: number;
@@ -34,11 +33,8 @@ export function filesOf(facts: MailFacts): string[] {
   return files.filter((path) => path.length <= MAX_PATH_LENGTH && !path.includes('\0'));
 }
 
-async function findRepositories(db: Database, series: number, lists: string[]) {
-  const linked = (await loadRepositories(db)).filter(({ list }) => lists.includes(list));
-  const homes = new Set((await loadHomes(db, [series])).map(({ repository }) => repository));
-  // A series that only adds files shows neither a home nor that it is foreign.
-  return linked.filter(({ id }) => homes.size === 0 || homes.has(id));
+export function authorsOf(facts: MailFacts): Person[] {
+  return isSeriesMail(facts) ? [facts.from, facts.seriesPart.author] : [facts.from];
 }
 
 export async function describeSubject(db: Database, row: MessageRow, before: number): Promise<Subject> {
@@ -48,17 +44,14 @@ export async function describeSubject(db: Database, row: MessageRow, before: num
   const ids = patches.map((patch) => patch.row.id);
   const lists = [...new Set((await loadLists(db, [series, ...ids])).map(({ list }) => list))];
   const places = patches.flatMap(({ facts }) => filesOf(facts).map((path, at) => ({ path, at })));
-  const authors = mails.flatMap(({ facts }) => [
-    facts.from,
-    ...(isSeriesMail(facts) ? [facts.seriesPart.author] : []),
-  ]);
+  const authors = mails.flatMap(({ facts }) => authorsOf(facts));
   return {
     series,
     lists,
     sender: (mails[0]?.row ?? row).sender,
     authors: groups(authors, ({ name, email }) => `${name} ${email}`).flatMap(([, [first]]) => first ?? []),
     files: [...new Set(sort(places, ({ at }) => at).map(({ path }) => path))].slice(0, MAX_FILES),
-    repositories: await findRepositories(db, series, lists),
+    repositories: await loadRepositoriesOf(db, series),
     before,
     latest: await findLastDate(db, lists, before),
   };

@@ -3,7 +3,7 @@ import { greatest, groups, sort, sum } from 'd3-array';
 import type { Aliases } from '../../assemble/aliases.ts';
 import { isBot } from '../../assemble/reply-intent.ts';
 import { isTied } from '../../assemble/ties.ts';
-import { isSamePerson, type Person } from '../../mail/person.ts';
+import type { Person } from '../../mail/person.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadFacts } from '../../store/index/messages.ts';
 import { loadTies } from '../../store/index/ties.ts';
@@ -13,6 +13,7 @@ import { DAY_MS } from '../../store/time.ts';
 import { loadSeriesStatuses } from '../../store/tracking/turns.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { isListAddress } from '../people/list-address.ts';
+import { fullNameOf } from '../people/same-name.ts';
 import { loadSeriesMails } from '../read/series-mbox.ts';
 import { gatherEvidence } from './evidence.ts';
 import { weighMaintainers, weighWork, type Reason, type Support } from './grounds.ts';
@@ -35,7 +36,7 @@ export interface Suggestion {
 
 export interface Suggestions {
   items: Suggestion[];
-  /** Whether it is open, waits on a review, and has had no answer from anyone but its authors. */
+  /** Whether it is open, and has had no answer from anyone but its authors. */
   isUnanswered: boolean;
 }
 
@@ -46,9 +47,7 @@ interface Candidate extends Omit<Suggestion, 'reasons'> {
   score: number;
 }
 
-/** One word is too common a name to tell a person by. */
-const haveSameName = (a: Person, b: Person) =>
-  /\S\s+\S/.test(a.name ?? '') && isSamePerson({ ...a, email: null }, b);
+const haveSameName = (a: Person, b: Person) => fullNameOf(a) !== null && fullNameOf(a) === fullNameOf(b);
 
 /** Any mail can name anyone in a trailer, so only a published MAINTAINERS file vouches for someone who never posted. */
 async function toCandidate(db: Database, subject: Subject, aliases: Aliases, supports: Support[]) {
@@ -148,9 +147,9 @@ export async function suggestReviewers(
     (each) => each.supports.every(({ code }) => code === 'catch-all'),
     ({ score }) => -score,
   );
-  const answers = turn === 'review' ? await loadAnswers(db, [series], subject.before) : null;
+  const answers = await loadAnswers(db, [series], subject.before);
   return {
     items: ranked.slice(0, limit).map(toSuggestion),
-    isUnanswered: answers?.every(({ sender }) => authors.has(aliases.personOf(sender))) ?? false,
+    isUnanswered: answers.every(({ sender }) => authors.has(aliases.personOf(sender))),
   };
 }

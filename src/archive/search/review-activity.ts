@@ -1,10 +1,12 @@
 // How quickly a list reviews and lands its series, and who does the work. docs/reviewers.md defines each figure.
-import { bisectLeft, greatest, group, max, min, quantile, range, rollup, sort } from 'd3-array';
+import { bisectLeft, greatest, group, groups, max, min, quantile, range, rollup, sort } from 'd3-array';
+import { UnionFind } from '../../assemble/union-find.ts';
 import { judgingSeries } from '../../query/series-terms.ts';
 import { withKnownLists } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadFacts } from '../../store/index/messages.ts';
 import { loadListNames } from '../../store/read/lists.ts';
+import type { Database } from '../../store/schema.ts';
 import {
   loadRevisionDates,
   loadSeriesAnswers,
@@ -15,6 +17,7 @@ import {
 import { DAY_MS, HOUR_MS } from '../../store/time.ts';
 import { loadAliases } from '../people/aliases.ts';
 import { isListAddress } from '../people/list-address.ts';
+import { fullNameOf } from '../people/same-name.ts';
 import { toIso } from '../phrases/time.ts';
 import { parseListQuery } from './search.ts';
 
@@ -91,30 +94,40 @@ function findFirstVersions(links: { later: number; earlier: number; sent: number
   return firstSent;
 }
 
+/** Joins the addresses that have an alias or a name in common. `mails` gives one mail from each address. */
+async function loadPeople(db: Database, mails: Map<string, number>) {
+  const [aliases, facts] = [await loadAliases(db), await loadFacts(db, mails.values())];
+  const fromOf = (sender: string) => facts.get(mails.get(sender) ?? 0)?.from ?? { name: null, email: null };
+  const people = new UnionFind();
+  for (const sender of mails.keys()) {
+    people.join(sender, aliases.personOf(sender));
+    people.join(sender, fullNameOf(fromOf(sender)) ?? sender);
+  }
+  return { fromOf, personOf: (sender: string) => people.leaderOf(sender) };
+}
+
 async function readLoads(
   store: Store,
-  people: SeriesAnswers[][],
+  answers: SeriesAnswers[],
   open: Set<number>,
+  { fromOf, personOf }: Awaited<ReturnType<typeof loadPeople>>,
 ): Promise<ReviewerLoad[]> {
-  const counted = people.map((own) => ({
+  const people = groups(answers, ({ sender }) => personOf(sender)).map(([, own]) => ({
     series: [...new Set(own.map(({ series }) => series))],
-    latest: greatest(own, ({ last }) => last),
+    address:
+      greatest(groups(own.map(({ sender }) => sender).sort(), String), ([, same]) => same.length)?.[0] ?? '',
   }));
   const loads: ReviewerLoad[] = [];
-  for (const { series, latest } of sort(
-    counted,
+  for (const { series, address } of sort(
+    people,
     (each) => -each.series.length,
-    (each) => each.latest?.sender,
+    (each) => each.address,
   )) {
     if (loads.length === MAX_REVIEWERS) break;
-    if (!latest || (await isListAddress(store, latest.sender))) continue;
-    const from = (await loadFacts(store.read, [latest.reply])).get(latest.reply)?.from;
-    loads.push({
-      name: from?.name ?? null,
-      email: from?.email?.toLowerCase() ?? null,
-      series: series.length,
-      open: series.filter((id) => open.has(id)).length,
-    });
+    if (await isListAddress(store, address)) continue;
+    const { name, email } = fromOf(address);
+    const stillOpen = series.filter((id) => open.has(id));
+    loads.push({ name, email: email && address, series: series.length, open: stillOpen.length });
   }
   return loads;
 }
@@ -126,12 +139,19 @@ export async function readReviewActivity(
 ): Promise<ReviewActivity> {
   const now = Date.now();
   const query = judgingSeries(withKnownLists(parseListQuery(q, list), await loadListNames(store.read)));
-  const aliases = await loadAliases(store.read);
   const series = (await loadSeriesTimes(store, query)).filter(({ sent }) => sent > 0 && sent <= now);
   if (series.length === 0) return { months: [], reviewers: [], until: null };
-  const authors = new Map(series.map((each) => [each.series, aliases.personOf(each.sender)]));
-  const answers = (await loadSeriesAnswers(store, query, now)).filter(
-    (each) => authors.has(each.series) && authors.get(each.series) !== aliases.personOf(each.sender),
+  const replies = await loadSeriesAnswers(store, query, now);
+  const people = await loadPeople(
+    store.read,
+    new Map([
+      ...series.map((each) => [each.sender, each.series] as const),
+      ...replies.map(({ sender, reply }) => [sender, reply] as const),
+    ]),
+  );
+  const authors = new Map(series.map((each) => [each.series, people.personOf(each.sender)]));
+  const answers = replies.filter(
+    (each) => authors.has(each.series) && authors.get(each.series) !== people.personOf(each.sender),
   );
   const firstAnswers = rollup(
     answers,
@@ -166,10 +186,7 @@ export async function readReviewActivity(
       openRecent: recentAt(end),
     };
   });
-  const people = group(
-    answers.filter(({ last }) => last > until - RECENT_MS),
-    ({ sender }) => aliases.personOf(sender),
-  );
+  const recent = answers.filter(({ last }) => last > until - RECENT_MS);
   const open = new Set(series.flatMap((each) => (each.waiting_on ? each.series : [])));
-  return { months, reviewers: await readLoads(store, [...people.values()], open), until: toIso(until) };
+  return { months, reviewers: await readLoads(store, recent, open, people), until: toIso(until) };
 }

@@ -7,7 +7,7 @@ import type { Database } from '../schema.ts';
 const ASIDES: Intent[] = ['automatic', 'unrelated', 'ping', 'acknowledgement'];
 
 /** Whether a row of `messages`, under the name `reply`, says something of a patch. Its author may have sent it. */
-export const IS_ANSWER = sql<boolean>`(reply.kind = 'reply' and reply.intent not in (${sql.join(ASIDES.map(sql.lit))}))`;
+export const IS_ANSWER = sql<boolean>`(reply.kind = 'reply' and reply.intent not in (${sql.join(ASIDES.map((intent) => sql.lit(intent)))}))`;
 
 const isOn = (id: string, lists: string[]) =>
   sql<boolean>`exists (select 1 from message_lists where message = ${sql.ref(id)} and list in (${sql.join(lists)}))`;

@@ -97,15 +97,31 @@ export async function loadMaintainedLists(db: Database, address: string): Promis
   return rows.map(({ list }) => list);
 }
 
-/** Whether a row of `messages` is a patch to a file of this person's, and is not for another repository. */
+/** Whether a row `place` of `series_projects` is for a row of `repositories`. The signs end with the series' home. */
+const IS_FOR_REPOSITORY = sql<SqlBool>`place.list = repositories.list and (
+  (place.project is null and strays <> 'all') or place.project = repositories.project
+  or signs like '%"repository":' || cast(repositories.id as text) || '}')`;
+
+/** The linked repositories that a series is for. A list can carry the patches of other projects too. */
+export function loadRepositoriesOf(db: Database, series: number) {
+  return db
+    .selectFrom(['series_projects as place', 'repositories'])
+    .selectAll('repositories')
+    .where('place.series', '=', series)
+    .where(IS_FOR_REPOSITORY)
+    .execute();
+}
+
+/** Whether a row of `messages` is a patch to a file that MAINTAINERS gives to this person. */
 export function isMaintainedBy(address: string) {
-  // The rows that end in a colon stand for top folders.
+  // The paths that end in a colon stand for top folders.
   return sql<SqlBool>`messages.id in (with sections as materialized (${selectSectionsOf(address)})
-    select file.message from sections cross join maintained_paths as included cross join patch_files as file
-    where included.repository = sections.repository and included.section = sections.section
-      and length(file.path) <= ${sql.lit(MAX_PATH_LENGTH)} and ${covers(sql`file.path`)} and file.path not like '%:'
-      and exists (select 1 from message_lists where message = file.message and list = sections.list)
-      and not exists (select 1 from foreign_patches where message = file.message)
-      and (exists (select 1 from patch_homes where message = file.message and repository = sections.repository)
-        or not exists (select 1 from patch_homes where message = file.message)))`;
+    select file.message from repositories cross join series_projects as place cross join messages as patch
+      cross join patch_files as file
+    where repositories.id in (select repository from sections) and ${IS_FOR_REPOSITORY}
+      and patch.series = place.series and file.message = patch.id
+      and length(file.path) <= ${sql.lit(MAX_PATH_LENGTH)} and file.path not like '%:'
+      and exists (select 1 from sections cross join maintained_paths as included
+        where sections.repository = repositories.id and included.repository = sections.repository
+          and included.section = sections.section and ${covers(sql`file.path`)}))`;
 }
