@@ -15,8 +15,8 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{borrowed-names,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
-  'git/{corrections,foreign,landing,projects,queue,reviewers}',
+  'archive/{borrowed-names,bundles,undo,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
+  'git/{applying,corrections,foreign,landing,projects,queue,reviewers}',
   'http/{api,lore,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',
@@ -25,8 +25,8 @@ const ON_BOTH = [
 /** These send hardly any SQL that the suites above do not, so only the slow tests run them on PostgreSQL too. */
 const ON_BOTH_IN_SLOW_TESTS = [
   'archive/{order,order-copies,patchwork-migration,strangers,tracking}',
-  'git/sync',
-  'http/{patchwork-ids,review,sessions}',
+  'git/{refs,sync}',
+  'http/{patchwork-ids,review,series-remarks,sessions}',
   'patchwork/bundles',
 ];
 const onPostgres = [...ON_BOTH, ...(process.env.PATCHTRAIL_SLOW_TESTS ? ON_BOTH_IN_SLOW_TESTS : [])];

@@ -74,7 +74,7 @@ const SECONDING = /(?:^|\s)\+1[.,!]?(?:\s|$)/;
 const RESERVATION =
   /\?|\b(?:but|however|except|apart|otherwise|rest|please|should|could|needs?|not|nit|once|if|with)\b|n't\b/i;
 
-function isBot({ name, email }: Person): boolean {
+export function isBot({ name, email }: Person): boolean {
   return (BOT_ADDRESS.test(email ?? '') && !NOT_BOT.test(email ?? '')) || BOT_NAME.test(name ?? '');
 }
 

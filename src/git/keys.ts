@@ -30,7 +30,7 @@ function workKey({ name, email }: Person, date: number): string {
 }
 
 /** A commit that overtakes a patch may share nothing else with it than a file. The folder tells Makefiles apart. */
-function fileKey(path: string, date: number): string {
+export function fileKey(path: string, date: number): string {
   return `file ${path.split('/').slice(-2).join('/')} ${Math.floor(date / MAX_WAIT_MS)}`;
 }
 

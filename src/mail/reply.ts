@@ -45,6 +45,15 @@ export function replyFields({ mail, subject: { title } }: Answered): ReplyFields
   };
 }
 
+/** Adds people to the Cc of a reply, unless it goes to them already. */
+export function withCopies(fields: ReplyFields, people: { email: string }[]): ReplyFields {
+  const named = new Set([...fields.to, ...fields.cc].map((address) => address.toLowerCase()));
+  const added = people
+    .map(({ email }) => email)
+    .filter((email) => PLAIN_ADDRESS.test(email) && !named.has(email));
+  return { ...fields, cc: [...fields.cc, ...added] };
+}
+
 /** A link as RFC 6068 defines it. */
 export function mailtoLink({ to, cc, subject, inReplyTo }: ReplyFields): string {
   const list = (addresses: string[]) =>

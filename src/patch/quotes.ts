@@ -16,7 +16,8 @@ function opensUnmarkedQuote(lines: string[], at: number): boolean {
 /** Returns the index at which a quote without ">" marks starts, or the line count if there is none. */
 export function unmarkedQuoteStart(lines: string[]): number {
   const start = lines.findIndex((_, at) => opensUnmarkedQuote(lines, at));
-  if (start < 0) return lines.length;
+  // Zimbra opens a quote as Outlook does, but then marks its lines.
+  if (start < 0 || isQuoted(lines[start + 1] ?? '')) return lines.length;
   const firstBodyLine = lines.slice(lines.indexOf('', start) + 1).find((line) => line.trim() !== '');
   // If the quoted body has ">" marks after all, the unmarked lines within it are the sender's answers.
   return firstBodyLine !== undefined && isQuoted(firstBodyLine) ? lines.length : start;
@@ -28,7 +29,7 @@ export function withoutQuotes(lines: string[]): string[] {
   let inQuotedHeader = false;
   for (let at = 0, end = unmarkedQuoteStart(lines); at < end; at++) {
     const line = lines[at] ?? '';
-    inQuotedHeader = inQuotedHeader ? line.trim() !== '' : opensUnmarkedQuote(lines, at);
+    inQuotedHeader = inQuotedHeader ? line.trim() !== '' && !isQuoted(line) : opensUnmarkedQuote(lines, at);
     if (!inQuotedHeader && !isQuoted(line)) own.push(line);
   }
   return own;

@@ -11,7 +11,7 @@ import { loadRepositories } from '../../store/landing/repositories.ts';
 import { requireBase } from './on-demand.ts';
 import { BadInput, NotFound } from '../errors.ts';
 import { openLinked, seriesRepositoryOf } from '../landing/mirrors.ts';
-import { findLatestRevision } from '../read/revisions.ts';
+import { findLatestRevision } from '../references/successors.ts';
 import { isPublished } from '../settle/published.ts';
 import { formatOf, messageIdOfRef, refFolderOf, SERIES_REFS } from '../settle/series-ref.ts';
 import { expireRefsNowAndThen } from './expire-refs.ts';

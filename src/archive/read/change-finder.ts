@@ -6,7 +6,7 @@ import type { Version } from '../../patch/remarks/version.ts';
 import type { IndexedMail } from '../../store/index/messages.ts';
 import { isCover } from '../settle/current-patch.ts';
 import type { Lineage, Step } from './lineage.ts';
-import { MAX_REVISIONS } from './revisions.ts';
+import { MAX_REVISIONS } from '../references/successors.ts';
 
 /** How many characters of later versions one request searches, counting each once for each remark. */
 const MAX_SEARCHED = 100_000_000;

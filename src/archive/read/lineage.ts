@@ -6,7 +6,7 @@ import type { Database } from '../../store/schema.ts';
 import { isCover, isCurrentPatch } from '../settle/current-patch.ts';
 import { explainAbsences } from './absences.ts';
 import { readAnalysis } from './mail.ts';
-import { findNextRevision, loadSuccessors } from './revisions.ts';
+import { findNextRevision, loadSuccessors } from '../references/successors.ts';
 
 /** What one request may load, pair and parse. */
 const MAX_READ = { MAILS: 3000, PAIRS: 1_000_000, PARSED: 600, CHARACTERS: 10_000_000 };

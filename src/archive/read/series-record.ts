@@ -16,7 +16,12 @@ import { loadCheckSummaries, type CheckSummary } from './check-summary.ts';
 import { toReviewRecord, type ReviewRecord } from './mail-status.ts';
 import { loadProjectsOf } from './projects.ts';
 import { loadMailsInOrder, summarise, type Summary } from './records.ts';
-import { findEarlierRevisions, findLatestRevision, loadSuccessors, MAX_REVISIONS } from './revisions.ts';
+import {
+  findEarlierRevisions,
+  findLatestRevision,
+  loadSuccessors,
+  MAX_REVISIONS,
+} from '../references/successors.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
 

@@ -15,7 +15,7 @@ import { ChangeFinder } from './change-finder.ts';
 import { Lineage, type Step } from './lineage.ts';
 import { readAnalysis } from './mail.ts';
 import { RemarkReader, type RemarkRecord } from './remarks.ts';
-import { findEarlierRevisions, MAX_REVISIONS } from './revisions.ts';
+import { findEarlierRevisions, MAX_REVISIONS } from '../references/successors.ts';
 import { loadSeriesMails } from './series-mbox.ts';
 import { loadVoices } from './voices.ts';
 

@@ -1,23 +1,15 @@
-import { greatest } from 'd3-array';
 import { loadRows } from '../../store/index/messages.ts';
-import { loadLaterRevisions, loadPreviousRevisions } from '../../store/index/series.ts';
+import { loadPreviousRevisions } from '../../store/index/series.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
+import { findLatestRevision } from './successors.ts';
 
 /** This bounds a chain of revisions, such as that of a patch that a bot posts daily. */
 const MAX_STEPS = 30;
 
-/** The key mail of the newest series that supersedes this one, directly or not. */
+/** The key mail of the latest series that continues this one, if there is one. */
 export async function findNewestRevision(db: Database, series: number): Promise<MessageRow | undefined> {
-  const found = new Set<number>();
-  for (let step = 0, newest = [series]; newest.length > 0 && step < MAX_STEPS; step++) {
-    const links = (await loadLaterRevisions(db, newest)).filter(({ patches }) => patches !== '[]');
-    newest = links.map(({ later }) => later).filter((id) => id !== series && !found.has(id) && found.add(id));
-  }
-  return greatest(
-    await loadRows(db, 'id', found),
-    (a, b) =>
-      (a.version ?? 1) - (b.version ?? 1) || a.date - b.date || a.message_id.localeCompare(b.message_id),
-  );
+  const latest = await findLatestRevision(db, series);
+  return latest === series ? undefined : (await loadRows(db, 'id', [latest]))[0];
 }
 
 /** Loads the earlier revisions of these series, and returns a test for whether one series revises another. */

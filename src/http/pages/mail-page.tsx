@@ -19,6 +19,7 @@ import { TriagePanel } from './triage/panel.tsx';
 import { Warnings } from './warnings.tsx';
 import { NotPublished } from './apply.tsx';
 import type { Widened } from './widening.tsx';
+import { SuggestedReviewers, type Suggested } from './suggested-reviewers.tsx';
 
 const MAX_LINES = 10_000;
 
@@ -34,6 +35,7 @@ interface MailProps extends LandingProps {
   revisions: RevisionEntry[];
   remarks: Remarks;
   thread: ThreadEntry[];
+  suggested: Suggested | null;
   history: HistoryEntry[];
 }
 
@@ -84,6 +86,7 @@ export function mailPage(props: MailProps) {
       <h1>{title}</h1>
       {series && <NewerRevision links={links} series={series} revisions={revisions} mail={record} />}
       {series && isOpen(record.state) && <WaitingNotice links={links} series={series} />}
+      <SuggestedReviewers links={links} suggested={props.suggested} />
       <MailFields {...props} />
       <p class="actions">
         <a href={mailtoLink(reply)}>Reply</a>

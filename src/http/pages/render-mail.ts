@@ -25,6 +25,7 @@ import { isPublished } from '../../archive/settle/published.ts';
 import { withCommitUrls } from './commit-id.tsx';
 import { FILE_READS, readWidened } from './render-file.ts';
 import type { Widened } from './widening.tsx';
+import { readSuggested } from './suggested-reviewers.tsx';
 
 export interface PageRequest {
   list: string;
@@ -53,6 +54,7 @@ async function renderMail(
     revisions: row.series === null ? [] : await readRevisions(db, row.series),
     remarks: await new RemarkReader(db).read(row, analysis),
     thread: await readThread(db, row),
+    suggested: row.kind === 'patch' && (row.total ?? 1) === 1 ? await readSuggested(store, row) : null,
     history: await readHistory(db, row),
     edits: await readEdits(db, row),
     canRepair: repositories.length > 0,

@@ -17,6 +17,7 @@ import { readApplying } from './read-applying.ts';
 import { toHtml } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { withCommitUrls } from './commit-id.tsx';
+import { readSuggested } from './suggested-reviewers.tsx';
 
 async function compareWith(db: Database, from: string, row: MessageRow) {
   const earlier = await requireMail(db, from);
@@ -43,6 +44,7 @@ async function renderSeries(
         comparison: earlier === null ? null : await compareWith(db, earlier, row),
         remarks: await readSeriesRemarks(db, row),
         reviewers: await readReviewers(db, patches),
+        suggested: await readSuggested(store, row),
         history: await readHistory(db, row, true),
         projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
         applying,

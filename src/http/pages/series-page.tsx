@@ -22,6 +22,7 @@ import { MoveForm, projectQueue } from './projects.tsx';
 import { SeriesChecks } from './series-checks.tsx';
 import { RemarkList, RemarkTally } from './series-remarks.tsx';
 import { Delegate, TriagePanel } from './triage/panel.tsx';
+import { SuggestedReviewers, type Suggested } from './suggested-reviewers.tsx';
 
 const COVER_LINES = 300;
 
@@ -34,6 +35,7 @@ interface SeriesProps {
   reviewers: Reviewer[];
   applying: Applying;
   cover: Analysis | null;
+  suggested: Suggested | null;
   history: HistoryEntry[];
   /** The projects of its lists. */
   projects: string[];
@@ -135,6 +137,7 @@ export function seriesPage(props: SeriesProps) {
       </p>
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
+      <SuggestedReviewers links={links} suggested={props.suggested} />
       <SeriesFields {...props} />
       <MoveForm series={series} projects={props.projects} />
       <TriagePanel

@@ -55,12 +55,6 @@ function substanceOf(lines: string[]): string[] {
   return kept.every((line) => isFiller(line) || REVIEW_TRAILER.test(line)) ? [] : kept;
 }
 
-function ownTextEnd(body: string[]): number {
-  const start = unmarkedQuoteStart(body);
-  // Zimbra opens a quote as Outlook does, but then marks its lines.
-  return Math.min(footerStart(body), isQuoted(body[start + 1] ?? '') ? body.length : start);
-}
-
 /** `isPatchLine` recognises a quoted line whose end a mailer wrapped onto a line without ">". */
 export function readRemarks(body: string[], isPatchLine: (text: string) => boolean): Remark[] {
   const remarks: Remark[] = [];
@@ -72,7 +66,7 @@ export function readRemarks(body: string[], isPatchLine: (text: string) => boole
     remarks.push({ quote, lines });
     quote = [];
   };
-  for (const line of body.slice(0, ownTextEnd(body))) {
+  for (const line of body.slice(0, Math.min(footerStart(body), unmarkedQuoteStart(body)))) {
     const last = quote.at(-1);
     if (isQuoted(line)) {
       endRemark();
