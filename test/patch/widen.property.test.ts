@@ -4,7 +4,11 @@ import { findDiffs } from '../../src/patch/diff/find-diffs.ts';
 import { rowsOf } from '../../src/patch/diff/rows.ts';
 import { widen } from '../../src/patch/diff/widen.ts';
 
-const edits = fc.array(fc.constantFrom(...'            -+'), { minLength: 1, maxLength: 80, size: 'max' });
+const edits = fc.array(fc.constantFrom(...Array(12).fill(' '), '-', '+'), {
+  minLength: 1,
+  maxLength: 80,
+  size: 'max',
+});
 const text = (lines) => lines.map((line) => `${line}\n`).join('');
 
 test('a widened diff has its own rows in order, and the right line under each number, also where it has moved', () => {
