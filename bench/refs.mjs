@@ -41,6 +41,7 @@ function cloneOf(path) {
     '--shared',
     '--sparse',
     '--config=gc.auto=0',
+    '--config=fetch.recurseSubmodules=false',
     '--config=maintenance.auto=false',
     path,
     '.',
