@@ -164,6 +164,15 @@ export class Scratch {
     await this.copySources(commit, diffs);
   }
 
+  /**
+   * Drops the files that were copied or made so far. A binary diff can name any of them as its result, and they may
+   * be from a commit that is not on a linked branch.
+   */
+  async forgetFiles(): Promise<void> {
+    await rm(join(this.folder, 'written'), { recursive: true, force: true });
+    await mkdir(join(this.folder, 'written/pack'), { recursive: true });
+  }
+
   /** Returns null if every diff has applied. git finishes each before it reads the next, as `git am` does each mail. */
   async push(diffs: ReadDiff[], ignoresSpace = false): Promise<ApplyFailure | null> {
     const options = [

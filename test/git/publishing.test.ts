@@ -219,3 +219,35 @@ test('a commit id links to the forge that the operator names, or that a public U
   expect(commitUrlOf({ ...link, is_public: 1 })).toBe('https://github.com/example/project/commit/{}');
   expect(commitUrlOf({ ...link, is_public: 0 })).toBeNull();
 });
+
+test('a file of another branch does not stay at hand after a declared base was tried there', async () => {
+  const adds = (blob) =>
+    `diff --git a/src/hole.c b/src/hole.c\nnew file mode 100644\nindex ${'0'.repeat(40)}..${blob}\nBinary files /dev/null and b/src/hole.c differ\n`;
+  await publishBesideSecret(() => [
+    mail({
+      id: 'both@example.org',
+      subject: '[PATCH] hole: add',
+      body: `${patchBody(adds(idOf('embargo:src/hole.c')))}\nbase-commit: ${idOf('embargo')}\n`,
+    }),
+  ]);
+  expect(await project.text('/api/v1/messages/both@example.org/files/0/after')).not.toContain(SECRET);
+  expect(await project.series('both')).toMatchObject({ base: null, git: null });
+});
+
+test('what a force-push took from the branch is served no longer', async () => {
+  const { repo } = project;
+  const start = idOf('main');
+  const leaked = repo.commit('Add a key', { 'key.txt': `${SECRET}\n` }, BEFORE);
+  const body = `${patchBody(project.diffOf({ 'key.txt': `${SECRET}\n`, 'a.c': 'int a;\n' }))}\nbase-commit: ${leaked}\n`;
+  await project.add([mail({ id: 'a@example.org', subject: '[PATCH] a: add', body })]);
+  await project.sync(undefined, { publish: true });
+  const { git } = await project.series('a');
+  repo.gitSteps([
+    ['branch', 'kept'],
+    ['reset', '--quiet', '--hard', start],
+  ]);
+  await project.sync();
+  for (const id of [git.commit, leaked, git.ref, git.baseRef])
+    await expect(project.git('fetch', project.gitUrl, id)).rejects.toThrow(/is no commit|couldn't find/);
+  expect(await project.series('a')).toMatchObject({ git: null });
+});

@@ -116,8 +116,10 @@ export class Branch {
     const stack = [ignoresSpace, ...diffs.map(({ file }) => file)].join();
     if (this.outcomes.get(`${stack} ${commit}`) === null) return null;
     const files = `${stack} ${(await this.blobsIn([commit], paths)).join()}`;
-    const failure =
-      this.outcomes.get(files) ?? (await this.scratch.apply(commit, diffs, paths, ignoresSpace));
+    const known = this.outcomes.get(files);
+    if (known) return known;
+    await this.scratch.forgetFiles();
+    const failure = await this.scratch.apply(commit, diffs, paths, ignoresSpace);
     // A failure that names no file may come from a missing object, which another commit need not lack.
     if (!failure || failure.paths.length > 0)
       this.outcomes.set(failure ? files : `${stack} ${commit}`, failure);
