@@ -1,12 +1,14 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createToken } from '../../src/archive/access/tokens.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { workOnBacklog } from '../../src/archive/bases/backlog.ts';
 import { CLOSED_REFS, expireRefs } from '../../src/archive/bases/expire-refs.ts';
+import { requireBase } from '../../src/archive/bases/on-demand.ts';
+import { requireMail } from '../../src/archive/read/mail.ts';
 import { messageIdOfRef, refFolderOf } from '../../src/archive/settle/series-ref.ts';
-import { port, source, withLines } from '../support/landing.ts';
+import { BEFORE, port, source, withLines } from '../support/landing.ts';
 import { mail, patchBody } from '../support/mail.ts';
 import { useServedProject } from '../support/served-project.ts';
 
@@ -153,6 +155,57 @@ test('the ref of a series holds the dependencies that have not landed', async ()
   await publish();
   expect(await fetched('refs/series/rx@example.org/head')).toBe(await applied('rx'));
   expect(await project.git('rev-list', '--count', `${start}..HEAD`)).toBe('2');
+
+  // A reader who has no time to wait gets no ref rather than one with the removed mail.
+  await removeMail(project.store, ['tx@example.org']);
+  const { series } = await requireMail(project.store.read, 'rx@example.org');
+  expect((await requireBase(project.store, series, 0)).result.head).toBeNull();
+  expect(packs()).toEqual([]);
+});
+
+test('a series has its base where no commits can be kept, and its ref once they can', async () => {
+  const folder = join(project.store.dataFolder, 'series');
+  // Permissions would not stop root.
+  writeFileSync(folder, '');
+  await project.add([project.patch('tx', 'port: count', CHANGE)]);
+  await publish();
+  await workOnBacklog(project.store);
+  expect(await project.series('tx')).toMatchObject({ base: { evidence: 'blobs' }, applies: true, git: null });
+  rmSync(folder);
+  expect(await fetched('refs/series/tx@example.org/head')).toBe(await applied('tx'));
+});
+
+test('each commit of a mail that has several shows the files of its own step', async () => {
+  const { repo } = project;
+  const start = repo.git(['rev-parse', 'HEAD']).trim();
+  const [first, second] = [CHANGE['src/port.c'], withLines('rx', 2, CHANGE['src/port.c'], 4)];
+  repo.commit('One', port(first));
+  repo.commit('Two', port(second));
+  const both = repo.git(['format-patch', '--stdout', start]);
+  repo.git(['reset', '--quiet', '--hard', start]);
+  const headers = { 'Content-Transfer-Encoding': 'base64' };
+  const body = `${Buffer.from(`Two steps.\n\n${both}`).toString('base64')}\n`;
+  await project.add([mail({ id: 'two@example.org', subject: '[PATCH] port: count', headers, body })]);
+  await publish();
+  const files = [];
+  for (const view of ['0/before', '0/after', '1/before', '1/after'])
+    files.push(await project.text(`/api/v1/messages/two@example.org/files/${view}`));
+  expect(files).toEqual([source(), first, first, second]);
+});
+
+test('a repository that uses SHA-256 is served at an address of its own', async () => {
+  for (const each of [project.repo, project.client]) {
+    rmSync(join(each.folder, '.git'), { recursive: true });
+    each.git(['init', '--quiet', '--initial-branch=main', '--object-format=sha256']);
+  }
+  project.repo.commit('Start', port(source()), BEFORE);
+  await project.add([project.patch('tx', 'port: count', CHANGE)]);
+  await publish();
+  const { git } = await project.series('tx');
+  expect(git.url).toBe(`${project.url}/dev/_/series-sha256.git`);
+  project.gitUrl = git.url;
+  expect(await fetched(git.ref, '-c', 'protocol.version=0')).toBe(git.commit);
+  expect(await fetched(git.ref)).toBe(await applied('tx'));
 });
 
 test('a mail without a date has the same commit at any time', async () => {

@@ -21,6 +21,7 @@ import { judgeClaims } from '../landing/judge-claims.ts';
 import { decompress } from '../parse/compression.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
+import { forgetDependentsRefs } from '../../store/bases/bases.ts';
 import { expireRefs } from '../bases/expire-refs.ts';
 
 type Named = Pick<MessageRow, 'message_id' | 'sender'>;
@@ -144,6 +145,7 @@ export async function removeMail(
       );
       // A maintainer's word on a reviewer may have been erased with the rest.
       await judgeClaims(tx, await loadJudgedClaims(tx.db));
+      await forgetDependentsRefs(tx.db);
       return new Set(erased.flatMap((each) => each.copies)).size;
     },
     HISTORY,

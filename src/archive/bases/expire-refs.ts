@@ -2,6 +2,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sort } from 'd3-array';
+import { UNWRITABLE } from '../../git/refs/series-repository.ts';
 import { findSeriesWithHeads, loadRefs } from '../../store/bases/refs.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRepositories } from '../../store/landing/repositories.ts';
@@ -42,6 +43,6 @@ export async function expireRefsNowAndThen(store: Store): Promise<void> {
   if (Date.now() - expired < INTERVAL_MS) return;
   expired = Date.now();
   await expireRefs(store).catch((error: NodeJS.ErrnoException) => {
-    if (!['EACCES', 'EPERM', 'EROFS'].includes(error.code ?? '')) throw error;
+    if (!UNWRITABLE.includes(error.code ?? '')) throw error;
   });
 }

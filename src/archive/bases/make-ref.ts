@@ -12,7 +12,7 @@ export async function makeRef(
   task: Task,
   base: Base,
   benches: Workbench[],
-): Promise<Pick<BaseResult, 'head' | 'commits'>> {
+): Promise<Pick<BaseResult, 'head' | 'commits'> & { trailers?: null }> {
   const bench = benches.find(({ link }) => link.id === base.repository);
   // A stranger can declare a base that is on a branch which is not linked.
   if (!bench || !isPublished(bench.link) || !(await bench.branch.contains(base.commit))) return NO_REF;
@@ -21,7 +21,8 @@ export async function makeRef(
   const commits = await commitMails(bench.branch.scratch, base.commit, stack);
   const head = commits?.at(-1);
   if (!commits || !head) return NO_REF;
-  await bench.ours.save(bench.branch.scratch, base.commit, head);
+  // The base holds all the same. Without `trailers`, the ref is tried again when it is asked for.
+  if (!(await bench.ours.save(bench.branch.scratch, base.commit, head))) return { ...NO_REF, trailers: null };
   const applied = commits.map((commit, at): AppliedPatch => [stack.owners[at]?.message_id ?? '', commit]);
   return { head, commits: JSON.stringify(applied) };
 }

@@ -8,6 +8,7 @@ import { seriesRepositoryOf } from '../landing/mirrors.ts';
 import { readSeries, type SeriesRecord } from '../read/series-record.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { toBaseFields } from '../settle/base-fields.ts';
+import { isPublished } from '../settle/published.ts';
 import { loadTask, type Task } from './task.ts';
 import { computeResult, saveResult } from './update.ts';
 import { OverLimit } from './workbench.ts';
@@ -34,9 +35,9 @@ async function leaveToBackground(db: Database, { series, members }: Task): Promi
 async function isKnown(store: Store, task: Task, row: BaseRow | undefined): Promise<boolean> {
   if (row?.due !== DUE.never || row.inputs !== task.inputs) return false;
   const link = task.repositories.find(({ id }) => id === row.repository);
-  return (
-    !row.head || !link || (row.trailers === task.trailers && seriesRepositoryOf(store, link).use(row.head))
-  );
+  if (!link) return true;
+  if (!row.head) return row.trailers !== null || !isPublished(link);
+  return row.trailers === task.trailers && seriesRepositoryOf(store, link).use(row.head);
 }
 
 /** Works out a series' base and ref if those are not known. Without its repository, the result is what is stored. */
@@ -46,9 +47,10 @@ export async function requireBase(store: Store, series: number, timeLimitMs = TI
   let result: BaseResult | undefined = before;
   if (task?.isComplete && task.repositories.length > 0 && !(await isKnown(store, task, before))) {
     try {
+      // This comes first, since it would delete new commits whose result could not be stored.
+      await expireRefsNowAndThen(store);
       const outcome = await computeResult(store, task, before, { timeLimitMs });
       if (!task.awaits) await tryToStore(store, (tx) => saveResult(tx, task, outcome));
-      await expireRefsNowAndThen(store);
       const { applies = null, conflict = null, remaining = null } = before ?? {};
       result = task.awaits ? { ...outcome, applies, conflict, remaining } : outcome;
     } catch (error) {

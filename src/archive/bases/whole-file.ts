@@ -68,9 +68,12 @@ export async function readWholeFile(
   const diff = patch?.files[index];
   if (!diff) throw new NotFound(`<${row.message_id}> has no file ${index + 1}`);
   const { commits, ours } = await findCommits(store, row);
-  const part = groupByCommit(sections).findIndex((group) => group.some(({ files }) => files.includes(diff)));
+  // Grouping may parse the diffs anew, so a file is known by its place.
+  const parts = groupByCommit(sections).flatMap((group, at) =>
+    group.flatMap(({ files }) => files.map(() => at)),
+  );
   const path = side === 'before' ? (diff.oldPath ?? diff.path) : diff.path;
-  const name = `${commits[part] ?? commits[0]}${side === 'before' ? '^' : ''}:${path}`;
+  const name = `${commits[parts[index] ?? 0] ?? commits[0]}${side === 'before' ? '^' : ''}:${path}`;
   try {
     // git reads a name up to the end of its line, and dies at a path that starts with a dot and a slash.
     const objects = /[\r\n\0]|^\.\.?\//.test(path) ? [] : ours.open().readObjects([name], MAX_FILE_BYTES);

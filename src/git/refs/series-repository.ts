@@ -14,6 +14,8 @@ const INDEX = /^([0-9a-f]+)-[0-9a-f]+\.idx$/;
 /** A file without an index belongs to a pack that is being written, or was left by a process that was killed. */
 const MAX_WRITING_MS = 3_600_000;
 
+export const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR'];
+
 export class SeriesRepository {
   private readonly packs: string;
 
@@ -49,8 +51,9 @@ export class SeriesRepository {
     await rename(draft, join(this.folder, name));
   }
 
-  async save(scratch: Scratch, base: string, head: string): Promise<void> {
-    if (await this.use(head)) return;
+  /** Returns false if the folder cannot be written to. */
+  async save(scratch: Scratch, base: string, head: string): Promise<boolean> {
+    if (await this.use(head)) return true;
     const input = [`${head}\n^${base}\n`];
     const id = (
       await scratch.git(['pack-objects', '--revs', '--quiet', '--threads=1', head], { input })
@@ -65,7 +68,9 @@ export class SeriesRepository {
         await this.put(`objects/pack/${name}`, (draft) =>
           copyFile(join(scratch.repository.path, name), draft),
         );
+      return true;
     } catch (error) {
+      if (UNWRITABLE.includes((error as NodeJS.ErrnoException).code ?? '')) return false;
       throw new GitError(`cannot keep the commits of a series: ${asError(error).message}`);
     }
   }

@@ -169,10 +169,14 @@ export async function deleteAllBases(db: Database): Promise<void> {
   await db.deleteFrom('respaced_patches').execute();
 }
 
+const forgetRefs = (db: Database) => db.updateTable('bases').set({ ...NO_REF, trailers: null });
+
 export async function forgetRefsIn(db: Database, repository: number): Promise<void> {
-  await db
-    .updateTable('bases')
-    .set({ ...NO_REF, trailers: null })
-    .where('repository', '=', repository)
-    .execute();
+  await forgetRefs(db).where('repository', '=', repository).execute();
+}
+
+/** Their commits hold the mail of other series. */
+export async function forgetDependentsRefs(db: Database): Promise<void> {
+  await forgetRefs(db).where('has_dependencies', '=', 1).execute();
+  await markDependentsDue(db);
 }
