@@ -68,6 +68,11 @@ export class Repository {
     return (await this.run(['rev-parse', '--show-object-format'])).toString().trim();
   }
 
+  /** Both are full ids of commits. */
+  async isInHistory(commit: string, tip: string): Promise<boolean> {
+    return (await this.run(['rev-list', '-1', commit, `^${tip}`])).length === 0;
+  }
+
   async objectStore(): Promise<ObjectStore> {
     const args = ['rev-parse', '--git-path', 'objects', '--show-object-format'];
     const [objects = '', format = ''] = await this.lines(args);

@@ -3,6 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { workOnBacklog } from '../../src/archive/bases/backlog.ts';
+import { requireMail } from '../../src/archive/read/mail.ts';
+import { repairPatch } from '../../src/archive/repair/repair.ts';
 import { commitUrlOf, isPublicUrl } from '../../src/archive/repositories/publishing.ts';
 import { toPacketLine } from '../../src/git/serve/request.ts';
 import { BEFORE, port, source, withLines } from '../support/landing.ts';
@@ -250,4 +252,13 @@ test('what a force-push took from the branch is served no longer', async () => {
   for (const id of [git.commit, leaked, git.ref, git.baseRef])
     await expect(project.git('fetch', project.gitUrl, id)).rejects.toThrow(/is no commit|couldn't find/);
   expect(await project.series('a')).toMatchObject({ git: null });
+});
+
+test('only the operator can repair against a commit of another branch', async () => {
+  await publishBesideSecret();
+  const row = await requireMail(project.store.read, 'tx@example.org');
+  const repair = (name, isLinkedOnly) => repairPatch(project.store, { row, base: idOf(name), isLinkedOnly });
+  await expect(repair('embargo', true)).rejects.toThrow('no linked repository has the commit');
+  expect(await repair('main', true)).toMatchObject({ baseSource: 'given' });
+  expect(await repair('embargo', false)).toMatchObject({ baseSource: 'given' });
 });

@@ -18,6 +18,8 @@ import { findLinks } from '../repositories/repositories.ts';
 export interface RepairRequest {
   row: MessageRow;
   base?: string;
+  /** Takes `base` only from a linked branch. A repair tells of its base's paths and blobs. */
+  isLinkedOnly?: boolean;
   directory?: string;
 }
 
@@ -56,13 +58,15 @@ export async function pathHints(
 async function candidatesIn(
   store: Store,
   linked: RepositoryRow,
-  { row, base }: RepairRequest,
+  { row, base, isLinkedOnly }: RepairRequest,
 ): Promise<CandidateBase[]> {
   const { repository, ref } = openLinked(store, linked);
   const landed = await loadLanding(store.read, row, linked.id);
   const tip = await repository.resolveBranchFirst(ref);
+  const given = base === undefined ? null : await repository.resolveBranchFirst(base);
+  const isAllowed = !isLinkedOnly || (given && tip && (await repository.isInHistory(given, tip)));
   const commits: [BaseSource, string | null | undefined][] = [
-    ['given', base === undefined ? null : await repository.resolveBranchFirst(base)],
+    ['given', isAllowed ? given : null],
     ['landing', landed && (await repository.resolve(`${landed.hash}^`))],
     ['date', tip && row.date !== 0 ? await repository.commitBefore(tip, new Date(row.date)) : null],
     ['tip', row.date === 0 ? tip : null],
