@@ -84,7 +84,7 @@ const CORE: Declarations<CoreTables> = {
   delegates: { lifetime: 'derived', pagedBy: 'message_id', belongsTo: { message_id: 'messageId' } },
   unsettled: { lifetime: 'work', pagedBy: 'id' },
   bases: { lifetime: 'work', pagedBy: 'series', refersTo: { series: 'series', repository: 'repository' } },
-  respaced_patches: { lifetime: 'work', pagedBy: 'message', belongsTo: { message: 'patch' } },
+  respaced_patches: { lifetime: 'work', pagedBy: 'message', refersTo: { message: 'patch' } },
 
   repositories: { lifetime: 'durable', pagedBy: 'serial' },
   known_files: { lifetime: 'durable', pagedBy: 'repository', belongsTo: { repository: 'repository' } },

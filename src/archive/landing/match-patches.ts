@@ -6,6 +6,7 @@ import { loadMails, loadRows } from '../../store/index/messages.ts';
 import { deleteCandidates } from '../../store/landing/candidates.ts';
 import { loadUnmatched, takeUnmatched } from '../../store/landing/fingerprints.ts';
 import { deleteMatches } from '../../store/landing/matches.ts';
+import { replaceRespaced } from '../../store/bases/respaced.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
 import { HISTORY, inTransaction, NEWS, type Transaction } from '../transaction.ts';
@@ -25,6 +26,7 @@ export async function forgetPatches(tx: Transaction, mails: number[]): Promise<v
   const ids = mails.filter((id) => !pulls.has(id));
   await takeUnmatched(tx.db, ids);
   await deleteOwned(tx.db, 'patch', ids);
+  await replaceRespaced(tx.db, ids, []);
   const pairs = [
     ...(await deleteMatches(tx.db, 'message', ids)),
     ...(await deleteCandidates(tx.db, 'message', ids)),
