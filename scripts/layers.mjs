@@ -19,7 +19,8 @@ const MAY_IMPORT = {
   library: 'mail patch assemble sources type:archive type:http',
   'plugin.ts': 'type:store type:archive',
   patchwork: 'mail patch query sources store archive settings terminal http plugin.ts',
-  'plugins.ts': 'store plugin.ts patchwork',
+  mcp: 'mail patch query store archive settings terminal http plugin.ts',
+  'plugins.ts': 'store plugin.ts patchwork mcp',
   workers:
     'mail patch assemble query git sources store webhooks archive queue settings terminal http library plugins.ts',
   cli: 'mail patch query git sources store webhooks archive settings terminal library plugins.ts workers',
@@ -29,7 +30,7 @@ const MAY_IMPORT = {
 // prettier-ignore
 const ARCHIVE = [
   'errors.ts', 'phrases', 'parse', 'people', 'settle', 'references', 'read', 'search', 'events', 'scheduling',
-  'transaction.ts', 'access', 'landing', 'index', 'bases', 'repositories', 'repair', 'withdrawals', 'ingest', 'follows',
+  'transaction.ts', 'access', 'landing', 'index', 'bases', 'repositories', 'repair', 'why', 'withdrawals', 'ingest', 'follows',
   'tracking', 'bundles', 'notifications', 'admin',
 ];
 

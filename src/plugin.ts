@@ -10,6 +10,12 @@ export type WithExtractor = <Result>(
   work: (store: Store, extract: Extractor) => Promise<Result>,
 ) => Promise<Result>;
 
-export interface Plugin extends Record<PluginPart, () => Promise<unknown>> {
-  commands(): Promise<{ defineCommands(program: Command, withExtractor: WithExtractor): void }>;
+export interface ArchiveOpeners {
+  withExtractor: WithExtractor;
+  /** Fails if there is no archive. */
+  withExistingStore: <Result>(work: (store: Store) => Promise<Result>) => Promise<Result>;
+}
+
+export interface Plugin extends Partial<Record<PluginPart, () => Promise<unknown>>> {
+  commands(): Promise<{ defineCommands(program: Command, openers: ArchiveOpeners): void }>;
 }

@@ -1,11 +1,9 @@
 // What the sender of a reply wrote, without all that mail programs and employers add to it.
-import { withoutQuotes } from '../patch/quotes.ts';
+import { isAttribution, withoutQuotes } from '../patch/quotes.ts';
 import { proseLines, type Section } from '../patch/section.ts';
 
 /** Only the start of a long reply is read. */
 const MAX_TEXT_LENGTH = 4000;
-const ATTRIBUTION =
-  /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：][-\s]*$|^On .*\d:\d\d|^From: .*@|^Date: .*\d:\d\d/;
 const SIGNATURE =
   /^(?:-- ?$|(?:(?:best|kind|warm|with|thanks (?:and|&)) )*regards\b.{0,20}$|\W*(?:important notice|confidential\w*|disclaimer)\b|\W*(?:this|the information in this) (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended))/i;
 const GREETING = /^(?:hi|hello|hey|dear)\b[^.?]{0,30}[,!]$|^(?:hi|hello)(?: \S+)?$/i;
@@ -15,8 +13,7 @@ export function ownSentences(body: Section | undefined): string[] {
   let text = '';
   for (const line of body ? withoutQuotes(proseLines(body)) : []) {
     if (text.length > MAX_TEXT_LENGTH || SIGNATURE.test(line)) break;
-    const isAdded =
-      line === '' || ATTRIBUTION.test(line.slice(-200)) || (text.trim() === '' && GREETING.test(line));
+    const isAdded = line === '' || isAttribution(line) || (text.trim() === '' && GREETING.test(line));
     text += isAdded ? '\n' : `${line} `;
   }
   return text

@@ -3,12 +3,11 @@ import { searchDiscussions, type Discussion } from '../archive/search/discussion
 import type { Store } from '../store/dialect/dialect.ts';
 import { printJson, printLines } from '../terminal/terminal.ts';
 import { warnOfHints } from './hints.ts';
+import { describeDiscussion } from '../archive/search/discussion-row.ts';
 
-function toLines({ title, named, mails, lastActivity, outcome, snippet, messageId }: Discussion): string[] {
-  const names = named.map(({ name, email }) => name ?? email).join(', ');
-  const facts = [lastActivity?.slice(0, 10), formatCount(mails, 'mail'), outcome?.state, names];
-  const details = [facts.filter(Boolean).join(' · '), snippet?.text, messageId];
-  return [title ?? '(no subject)', ...details.flatMap((line) => (line ? `  ${line}` : []))];
+export function toLines(item: Discussion, detail = item.snippet?.text): string[] {
+  const details = [describeDiscussion(item), detail, item.messageId];
+  return [item.title ?? '(no subject)', ...details.flatMap((line) => (line ? `  ${line}` : []))];
 }
 
 /** Prints the best discussions, and returns how many. */

@@ -35,9 +35,10 @@ defineProjectCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);
 for (const plugin of PLUGINS)
-  (await plugin.commands()).defineCommands(program, async (work) =>
-    (await import('./with-extractor.ts')).withExtractor(work),
-  );
+  (await plugin.commands()).defineCommands(program, {
+    withExtractor: async (work) => (await import('./with-extractor.ts')).withExtractor(work),
+    withExistingStore: async (work) => (await import('./with-store.ts')).withExistingStore(work),
+  });
 
 // A reader such as `head` may close the pipe early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -5,7 +5,6 @@ import { describeSilence } from '../archive/phrases/silence.ts';
 import { parseProjectName } from '../archive/phrases/project.ts';
 import { listProjects } from '../archive/read/projects.ts';
 import { describeSize, headingOfTurn, PARTY_HEADINGS } from '../archive/read/series-phrases.ts';
-import { listHasMail } from '../archive/read/lists.ts';
 import { BadInput } from '../archive/errors.ts';
 import { findHints } from '../archive/search/hints.ts';
 import { newestRows, readQueueOverview, TURNS } from '../archive/search/queue-overview.ts';
@@ -18,6 +17,8 @@ import { printJson, printLines } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
 import { readArchiveUrl } from './archive-url.ts';
+import { touching } from '../query/in-flight.ts';
+import { requireListName } from '../archive/read/lists.ts';
 
 const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
@@ -107,6 +108,8 @@ export default async function queue(
   {
     list,
     project,
+    path,
+    function: name,
     json,
     silent,
     finished,
@@ -115,6 +118,8 @@ export default async function queue(
   }: {
     list?: string;
     project?: string;
+    path?: string;
+    function?: string;
     json?: boolean;
     silent?: boolean;
     finished?: boolean;
@@ -123,10 +128,13 @@ export default async function queue(
   },
 ): Promise<void> {
   await withExistingStore(async (store) => {
-    if (list !== undefined && !(await listHasMail(store, list)))
-      throw new BadInput(`the archive has no list "${list}"`);
+    await requireListName(store, list);
     if (json || checkAll) await checkOpenSeries(store, { checkAll });
-    const scope = { q: await inProject(store, words.join(' '), project, list), list, limit };
+    const scope = {
+      q: await inProject(store, touching(words.join(' '), { path, function: name }), project, list),
+      list,
+      limit,
+    };
     const folded = silent ? 'silent' : finished ? 'finished' : undefined;
     await (json ? printRecords(store, scope) : printByTurn(store, scope, folded));
     await warnOfUncheckedSeries(store);

@@ -5,7 +5,7 @@ import { describeSender } from '../archive/phrases/review.ts';
 import { loadMboxPatches, readDiff, type MboxOptions } from '../archive/read/downloads.ts';
 import { describeEvidence } from '../archive/read/landing-phrases.ts';
 import type { ReviewRecord } from '../archive/read/mail-status.ts';
-import { readAnalysis, readRaw } from '../archive/read/mail.ts';
+import { findKnownIds, readRaw } from '../archive/read/mail.ts';
 import { mboxWarnings } from '../archive/read/mbox-warnings.ts';
 import { readRecord, type ArchiveRecord } from '../archive/read/records.ts';
 import { patchesMbox } from '../archive/read/series-mbox.ts';
@@ -16,6 +16,10 @@ import type { Database, MessageRow } from '../store/schema.ts';
 import { printBytes, printJson, printLines, table, warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
 import { requirePublicUrl } from './archive-url.ts';
+import { discussionLines } from '../archive/read/discussion-lines.ts';
+import { readMailText, readThreadText } from '../archive/read/discussion-text.ts';
+import { readLocation } from '../query/location.ts';
+import { ASKING, printWhy, readAllPages } from './why.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
 function fieldTable(rows: (string | null | undefined)[][]): string[] {
@@ -133,25 +137,36 @@ async function showSeries(db: Database, row: MessageRow, options: MboxOptions): 
 export default async function show(
   typedId: string,
   output: Partial<
-    Record<'json' | 'raw' | 'diff' | 'am' | 'allTags' | 'dependencies' | 'remaining' | 'link', boolean>
-  >,
+    Record<'json' | 'raw' | 'diff' | 'am' | 'link' | 'thread' | 'revisions' | 'diffs', boolean>
+  > &
+    MboxOptions,
 ): Promise<void> {
-  await withExistingStore(async ({ read: db }) => {
+  await withExistingStore(async (store) => {
+    const db = store.read;
+    const isMail = typedId.includes('@') || (await findKnownIds(db, [typedId])).size > 0;
+    if (!isMail && readLocation(typedId)) return printWhy(store, typedId, output);
     const commit = await readTypedCommit(db, typedId);
-    if (commit && !(output.raw || output.diff || output.am))
+    if (commit && !(output.raw || output.diff || output.am || output.thread))
       return output.json ? printJson(commit) : printLines(...describeCommit(commit));
     const row = await requireTypedMail(db, typedId, commit);
     if (output.raw) return printBytes(await readRaw(db, row.id));
+    if (output.thread) {
+      const request = {
+        row,
+        scope: output.revisions || commit ? 'series' : 'thread',
+        diffs: output.diffs,
+      } as const;
+      const text = await readAllPages(
+        (page) => readThreadText(store, { ...request, ...page }),
+        (page) => page,
+      );
+      return output.json ? printJson(text) : printLines(discussionLines(text, ASKING).join('\n'));
+    }
     if (output.am)
       return showSeries(db, row, { ...output, linkTo: output.link ? await requirePublicUrl() : undefined });
     if (output.json) return printJson(await readRecord(db, row));
     if (output.diff) return printBytes(await readDiff(db, row));
 
-    const { sections } = await readAnalysis(db, row.id);
-    return printLines(
-      ...describeMail(await readRecord(db, row)),
-      '',
-      sections.map(({ lines }) => lines.join('\n')).join('\n\n'),
-    );
+    return printLines(...describeMail(await readRecord(db, row)), '', await readMailText(store, { row }));
   });
 }

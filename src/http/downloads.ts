@@ -27,12 +27,16 @@ function asDownload(reply: FastifyReply, name: string, type: string): FastifyRep
   return reply.type(type).header('content-disposition', `attachment; filename="${safeName}"`);
 }
 
+export function sendText(reply: FastifyReply, text: string | Buffer): FastifyReply {
+  return reply.type(PLAIN_TEXT).send(text);
+}
+
 export async function sendRaw(reply: FastifyReply, db: Database, row: MessageRow): Promise<FastifyReply> {
-  return reply.type(PLAIN_TEXT).send(await readRaw(db, row.id));
+  return sendText(reply, await readRaw(db, row.id));
 }
 
 export async function sendDiff(reply: FastifyReply, reads: Reads, row: MessageRow): Promise<FastifyReply> {
-  return reply.type(PLAIN_TEXT).send(await reads('diff', { row }, reply));
+  return sendText(reply, await reads('diff', { row }, reply));
 }
 
 /** The mail's own content type is never used, because a browser would run an HTML or SVG attachment. */

@@ -27,6 +27,9 @@ export function linksOf(list: string, base = currentBasePath()) {
     mine: `${root}_/mine`,
     help: `${root}_/help`,
     search: (parameters: Record<string, string>) => `${root}?${new URLSearchParams(parameters).toString()}`,
+    why: (about: string, cursor?: string) =>
+      `${root}_/why?${new URLSearchParams({ about, ...(cursor && { cursor }) }).toString()}`,
+    similar: (messageId: string) => `${mail(messageId)}similar/`,
     person: (email: string) => `${root}_/people/${encodeSegment(email.toLowerCase())}`,
     bundles: `${root}_/bundles`,
     bundle: (id: number) => `${root}_/bundles/${id}`,

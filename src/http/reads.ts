@@ -37,6 +37,7 @@ import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 import { readServed } from '../archive/bases/served-refs.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
+import { WHY_READS } from './why-reads.ts';
 
 interface OfMail {
   row: MessageRow;
@@ -98,6 +99,7 @@ const CORE_READS = {
   ...LIST_PAGES,
   ...MAIL_PAGES,
   ...BUNDLE_READS,
+  ...WHY_READS,
 };
 
 /** A plug-in adds the types of its reads to this interface. */
@@ -105,9 +107,10 @@ export interface AllReads extends CoreReads {}
 type CoreReads = typeof CORE_READS;
 const READS = { ...CORE_READS } as AllReads;
 
-/** Adds a plug-in's reads, which may take the place of the core's. */
-export function addReads(reads: Partial<AllReads>): void {
+/** Adds a plug-in's reads, which may take the place of the core's. `slow` names those that can take as long as a search. */
+export function addReads(reads: Partial<AllReads>, slow: ReadName[] = []): void {
   Object.assign(READS, reads);
+  SLOW_READS.push(...slow);
 }
 
 export type ReadName = keyof AllReads;
@@ -129,6 +132,10 @@ const SLOW_READS: ReadName[] = [
   'repairPage',
   'seriesRepair',
   'servedRefs',
+  'why',
+  'whyPage',
+  'similar',
+  'similarPage',
 ];
 
 /** Keeps the reads whose cost the client chooses apart from those that show a mail or a list. */

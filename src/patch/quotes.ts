@@ -1,6 +1,12 @@
 const FORWARDED =
   /^\s{0,4}-{2,20} ?(?:original message|forwarded message|ursprüngliche nachricht|message d'origine|邮件原件|原始邮件) ?-{2,20}\s*$/i;
 
+const ATTRIBUTION =
+  /(?:wrote|writes|schrieb[^:]{0,80}|écrit ?|写道)[:：][-\s]*$|^On .*\d:\d\d|^From: .*@|^Date: .*\d:\d\d/;
+
+/** Whether a line says whose words follow, as "On Monday, Ada wrote:" does. */
+export const isAttribution = (line: string) => ATTRIBUTION.test(line.slice(-200));
+
 export function isQuoted(line: string): boolean {
   return line !== '' && (line[0] === '>' || line.startsWith(' >'));
 }
@@ -10,7 +16,7 @@ function opensUnmarkedQuote(lines: string[], at: number): boolean {
   const line = lines[at] ?? '';
   if (line === '') return false;
   if (line[0] === 'F') return line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: ');
-  return (line[0] === '-' || line[0] === ' ' || line[0] === '\t') && FORWARDED.test(line);
+  return '- \t\xa0'.includes(line.charAt(0)) && FORWARDED.test(line);
 }
 
 /** Returns the index at which a quote without ">" marks starts, or the line count if there is none. */

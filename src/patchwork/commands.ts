@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { WithExtractor } from '../plugin.ts';
+import type { ArchiveOpeners } from '../plugin.ts';
 import { integerParser, jsonOption, listOption } from '../terminal/options.ts';
 import type { MigrationFlags } from './migrate/command.ts';
 
 const MAX_PAUSE_MS = 60_000;
 
-export function defineCommands(program: Command, withExtractor: WithExtractor): void {
+export function defineCommands(program: Command, { withExtractor }: ArchiveOpeners): void {
   program
     .command('migrate-patchwork')
     .description('take over a project from a running Patchwork, with its mail, states, checks and ids')

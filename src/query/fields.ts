@@ -72,6 +72,8 @@ function exactly(field: ExactField, normalise = (text: string) => text.toLowerCa
   return ({ text }) => ({ type: 'exact', field, value: normalise(text) });
 }
 
+const withoutBrackets = (text: string) => text.replace(/^<(.*)>$/, '$1');
+
 function either(...readers: FieldReader[]): FieldReader {
   return (value) => {
     const parts = readers.flatMap((read) => read(value) ?? []);
@@ -172,7 +174,8 @@ const READERS_BY_NAME: [names: string, reader: FieldReader][] = [
   ['tc', inText('recipients', 'copied')],
   ['a', inText('sender', 'recipients', 'copied')],
   ['m', inText('mid')],
-  ['mid', exactly('mid', (text) => text.replace(/^<(.*)>$/, '$1'))],
+  ['mid', exactly('mid', withoutBrackets)],
+  ['thread', exactly('thread', withoutBrackets)],
   ['l', either(inText('listid'), exactly('list'))],
   ['list', exactly('list')],
   ['b body', inText(...BODY_FIELDS)],

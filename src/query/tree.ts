@@ -89,6 +89,7 @@ export interface CheckTerm {
 
 export type ExactField =
   | 'mid'
+  | 'thread'
   | 'list'
   | 'patchid'
   | 'state'

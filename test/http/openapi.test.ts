@@ -1,4 +1,4 @@
-import { mail } from '../support/mail.ts';
+import { diff, mail } from '../support/mail.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { useSite } from '../support/site.ts';
 
@@ -57,6 +57,7 @@ test('every operation that needs no repository answers with its documented statu
     updateBundle: { public: true },
     addMessageCheck: check,
     addSeriesCheck: check,
+    findSimilar: { diff: diff() },
     addWebhook: { url: receiver.url, allowPrivate: true },
     replayWebhookEvents: { failed: true },
   };

@@ -37,20 +37,23 @@ async function loadRevisionMails(db: Database, series: number[]) {
   );
 }
 
+/** The id of the one commit among the rows that an abbreviation found. */
+export function requireOneCommit(typed: string, rows: { hash: string }[]): string {
+  const hashes = [...new Set(rows.map(({ hash }) => hash))];
+  if (hashes.length > 1) throw new BadInput(`${typed} is the start of several commits: ${hashes.join(', ')}`);
+  if (!hashes[0]) throw new NotFound(`no linked repository has the commit ${typed}`);
+  return hashes[0];
+}
+
 /** Looks up a commit by its id, which may be abbreviated. */
 export async function readCommit(db: Database, typed: string): Promise<CommitRecord> {
   if (!COMMIT_ID.test(typed))
     throw new BadInput(`expected a commit id of at least 7 hex digits, got "${typed}"`);
   const rows = await findCommits(db, typed.toLowerCase());
-  const hashes = [...new Set(rows.map(({ hash }) => hash))];
-  if (hashes.length > 1) throw new BadInput(`${typed} is the start of several commits: ${hashes.join(', ')}`);
+  const hash = requireOneCommit(typed, rows);
   const row = rows.find(({ fingerprint }) => fingerprint !== null);
   if (!row?.fingerprint)
-    throw new NotFound(
-      rows.length > 0
-        ? `the commit ${typed} was skipped, because its repository lacks some of its objects`
-        : `no linked repository has the commit ${typed}`,
-    );
+    throw new NotFound(`the commit ${typed} was skipped, because its repository lacks some of its objects`);
 
   const matches = await loadMatches(
     db,
@@ -76,7 +79,7 @@ export async function readCommit(db: Database, typed: string): Promise<CommitRec
     title: row.title,
     author: parseFingerprint(row.fingerprint).author,
     date: toIso(row.committed),
-    revertedBy: (await findReverts(db, hashes)).get(row.hash) ?? null,
+    revertedBy: (await findReverts(db, [hash])).get(row.hash) ?? null,
     patch: revisions.findLast(isLanded) ?? null,
     revisions,
   };

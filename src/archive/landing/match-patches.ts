@@ -47,7 +47,7 @@ async function savePatches(tx: Transaction, patches: Map<number, PatchFingerprin
   await replacePatchFiles(tx, messages, patches);
 }
 
-async function readFingerprints(db: Database, ids: number[], parser?: ViewParser) {
+export async function readFingerprints(db: Database, ids: number[], parser?: ViewParser) {
   const mails = await loadMails(db, 'id', ids);
   const views = await readViews(db, ids, { view: 'fingerprint' }, parser);
   const fingerprints: [number, PatchFingerprint][] = [];

@@ -2,7 +2,7 @@ import type { RepairedFile } from '../../git/repair/repair.ts';
 import { quotePath } from '../../patch/diff/paths.ts';
 import type { Landing } from '../references/landings.ts';
 
-export function describeEvidence({ evidence, similarity }: Landing): string {
+export function describeEvidence({ evidence, similarity }: Pick<Landing, 'evidence' | 'similarity'>): string {
   return {
     link: 'the commit names this mail',
     'patch-id': 'same patch id',

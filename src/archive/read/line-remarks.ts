@@ -7,13 +7,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { NotFound } from '../errors.ts';
 import { readAnalysis, requireMail } from './mail.ts';
 import { readSeriesRemarks, type SeriesRemark } from './series-remarks.ts';
-
-/** Lines of a file as the patch leaves it, counted from 1. */
-export interface LineRange {
-  path: string;
-  first: number;
-  last: number;
-}
+import type { Location } from '../../query/location.ts';
 
 /** People put a remark under the last line of what they mean, so one this many rows below still counts. */
 const ROWS_BELOW = 2;
@@ -27,7 +21,7 @@ async function readParts(db: Database, messageId: string): Promise<Part[]> {
 export async function readRemarksOnLines(
   db: Database,
   row: MessageRow,
-  { path, first, last }: LineRange,
+  { path, first, last }: Location,
 ): Promise<{ items: SeriesRemark[]; complete: boolean }> {
   const file = (await readAnalysis(db, row.id)).patch?.files.find((each) => each.path === path);
   if (!file) throw new NotFound(`<${row.message_id}> does not change the file "${path}"`);

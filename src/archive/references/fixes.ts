@@ -1,10 +1,11 @@
 // The fields of a patch's record that say what it fixes, and what fixes it.
 import { loadMails, loadMessageIds } from '../../store/index/messages.ts';
-import { loadFixesOf } from '../../store/references/fixes.ts';
+import { findFixes, loadFixesOf } from '../../store/references/fixes.ts';
 import type { FixRow } from '../../store/references/schema.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { findTrailersNaming, toFixedBy, type FixedByEntry } from './fixed-by.ts';
 import { findFixedMail, type FixedMail } from './fixed-mail.ts';
+import { shortIdOf } from './save.ts';
 
 export interface FixesEntry {
   /** The id as the trailer has it. */
@@ -77,4 +78,31 @@ export async function loadFixFields(
     fields.get(row.id)?.fixedBy.push(...(await toFixedBy(db, confirmed)));
   }
   return ({ id }) => fields.get(id) ?? { fixes: [], fixedBy: [] };
+}
+
+/** The later fixes of a commit. `patch` is the mail that it came from, if there is one. */
+export async function readFixesOfCommit(
+  db: Database,
+  commit: string,
+  patch: MessageRow | undefined,
+): Promise<FixedByEntry[]> {
+  if (patch) return (await loadFixFields(db, [patch]))(patch).fixedBy;
+  const trailers = (await findFixes(db, 'short_id', [shortIdOf(commit)])).filter(({ commit_id }) =>
+    commit.startsWith(commit_id),
+  );
+  const mails = await loadById(
+    db,
+    trailers.map(({ message }) => message),
+  );
+  const sources = await loadMessageIds(
+    db,
+    trailers.map(({ source }) => source),
+  );
+  return toFixedBy(
+    db,
+    trailers.flatMap(({ message, source }) => {
+      const mail = mails.get(message);
+      return mail ? { mail, source: sources.get(source) ?? '', evidence: 'commit' as const } : [];
+    }),
+  );
 }

@@ -56,12 +56,16 @@ function withoutLaterCode(edits: string): string {
 }
 
 /** Returns what the maintainer changed in a patch, by commit. A value is null until a sync has computed it. */
-export async function readEdits(db: Database, row: MessageRow): Promise<Map<string, string | null>> {
+export async function readEdits(
+  db: Database,
+  row: MessageRow,
+  mayQuote = false,
+): Promise<Map<string, string | null>> {
   const rows = sort(await loadEdits(db, row.id), isPublished);
   return new Map(
     rows.map(({ hash, edits, ...link }) => [
       hash,
-      edits && !isPublished(link) ? withoutLaterCode(edits) : edits,
+      edits && !mayQuote && !isPublished(link) ? withoutLaterCode(edits) : edits,
     ]),
   );
 }

@@ -69,7 +69,11 @@ async function readSummaries(db: Database, ids: number[]): Promise<Map<number, D
   return summaries;
 }
 
-async function readDiscussions(db: Database, found: Found[], finders: Finders): Promise<Discussion[]> {
+export async function readDiscussions(
+  db: Database,
+  found: Pick<Found, 'discussion' | 'mail'>[],
+  finders: Finders,
+): Promise<Discussion[]> {
   const summaries = await readSummaries(
     db,
     found.map(({ discussion }) => discussion),

@@ -63,6 +63,8 @@ export function defineArchiveCommands(program: Command): void {
     .argument('[query...]', 'such as: waiting:maintainer active:6.months.ago..')
     .addOption(listOption())
     .option('--project <name>', "show only one project's queue")
+    .option('--path <path>', 'show only what changes this file or folder')
+    .option('--function <name>', 'show only what changes or calls this function')
     .option('--limit <n>', 'print at most this many series (default: 50, or all with --json)', (typed) =>
       wholeNumber('--limit', typed, 1, MAX_SEARCH_LIMIT),
     )
@@ -80,6 +82,10 @@ export function defineArchiveCommands(program: Command): void {
   const outputs = ['json', 'raw', 'diff', 'am'];
   const outputOption = (name: string, description: string) =>
     new Option(`--${name}`, description).conflicts(outputs.filter((other) => other !== name));
+  const textOption = (name: string, description: string) =>
+    new Option(`--${name}`, description)
+      .implies({ thread: true })
+      .conflicts(outputs.filter((other) => other !== 'json'));
   const mboxOption = (name: string, description: string) =>
     new Option(`--${name}`, `with --am, ${description}`)
       .implies({ am: true })
@@ -87,11 +93,14 @@ export function defineArchiveCommands(program: Command): void {
   program
     .command('show')
     .description('print one mail, or the mails that a commit came from')
-    .argument('<id>', 'a Message-ID, or a commit id')
+    .argument('<id>', 'a Message-ID, a commit id, or PATH:LINE')
     .addOption(outputOption('json', 'print its record as JSON'))
     .addOption(outputOption('raw', 'print the mail exactly as it was received'))
     .addOption(outputOption('diff', 'print its diff'))
     .addOption(outputOption('am', 'print its whole series with review trailers, for git am'))
+    .addOption(textOption('thread', 'print its thread as compact text'))
+    .addOption(textOption('revisions', "with --thread, add the threads of its series' other revisions"))
+    .addOption(textOption('diffs', 'with --thread, keep the diffs'))
     .addOption(mboxOption('all-tags', "include review trailers that replies gave in others' names"))
     .addOption(mboxOption('dependencies', 'put in front the patches that it needs and that have not landed'))
     .addOption(mboxOption('remaining', 'leave out the patches that have landed or were closed'))

@@ -36,6 +36,27 @@ export function defineGitCommands(program: Command): void {
     .action(lazyAction(load, 'sync'));
 
   program
+    .command('why')
+    .description('print the discussion behind a line or a commit, from this checkout or a linked repository')
+    .argument('<line-or-commit>', 'PATH:LINE, PATH:FIRST-LAST or a commit')
+    .addOption(listOption())
+    .option('--diffs', 'keep the diffs')
+    .option(
+      '--server <url>',
+      'ask the archive at this address, with the token in PATCHTRAIL_TOKEN if it is private',
+    )
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../why.ts')));
+  program
+    .command('similar')
+    .description('find what was proposed before that is like a diff, and what became of it')
+    .argument('[message-id]', 'a patch in the archive; by default, the diff on standard input')
+    .addOption(listOption())
+    .option('--limit <n>', 'how many discussions to print', integerParser('--limit', 1), 10)
+    .addOption(jsonOption())
+    .action(lazyAction(() => import('../similar.ts')));
+
+  program
     .command('repair')
     .description("print a damaged patch's diff, reconstructed against its repository")
     .argument('<message-id>')

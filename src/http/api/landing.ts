@@ -3,7 +3,7 @@ import Type, { type Static } from 'typebox';
 import { BASE_DESCRIPTIONS } from '../../archive/read/landing-phrases.ts';
 import { requireMail } from '../../archive/read/mail.ts';
 import type { Context, Server } from '../context.ts';
-import { sendRepairedMbox } from '../downloads.ts';
+import { sendRepairedMbox, sendText } from '../downloads.ts';
 import { byMessageId, fileResponse, okResponse, strictObject } from './route-schemas.ts';
 import { count, nullable, nullableText, Person, Summary, text } from './schemas.ts';
 import { SIDES } from '../../archive/bases/whole-file.ts';
@@ -105,7 +105,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
         { row: await requireMail(store.read, messageId), index, side },
         reply,
       );
-      return reply.type('text/plain; charset=utf-8').send(content);
+      return sendText(reply, content);
     },
   );
 
@@ -143,8 +143,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
         response: fileResponse('text/plain'),
       },
     },
-    async ({ params, query }, reply) =>
-      reply.type('text/plain; charset=utf-8').send((await repair(params.messageId, query, reply)).diff),
+    async ({ params, query }, reply) => sendText(reply, (await repair(params.messageId, query, reply)).diff),
   );
 
   const repairSeries = async (

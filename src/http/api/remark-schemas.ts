@@ -37,9 +37,11 @@ const seriesRemark = {
   replies: Type.Array(Type.Object(remark)),
 };
 
+export const SeriesRemark = Type.Object(seriesRemark);
+
 export const SeriesRemarks = Type.Object({
   key: text,
-  items: Type.Array(Type.Object(seriesRemark)),
+  items: Type.Array(SeriesRemark),
   earlier: Type.Array(
     Type.Object({
       ...seriesRemark,

@@ -1,5 +1,6 @@
 // The parameters and responses that routes share.
 import Type, { type TProperties, type TSchema } from 'typebox';
+import { QUERY_LANGUAGE } from '../../query/language.ts';
 
 const ErrorBody = Type.Object(
   {
@@ -38,7 +39,9 @@ export const byMessageId = Type.Object({
 });
 
 export const filterParameters = {
-  q: Type.Optional(Type.String({ description: 'A search query. An empty one matches all mail' })),
+  q: Type.Optional(
+    Type.String({ description: `A search query. An empty one matches all mail. ${QUERY_LANGUAGE}` }),
+  ),
   list: Type.Optional(Type.String({ description: 'Search only this list' })),
 };
 

@@ -17,6 +17,8 @@ import { trackingRoutes } from './tracking.ts';
 import { triageRoutes } from './triage.ts';
 import { webhookRoutes } from './webhooks.ts';
 import { projectRoutes } from './projects.ts';
+import { textRoutes } from './text.ts';
+import { whyRoutes } from './why.ts';
 
 const PREFIX = '/api/v1';
 /** The API documentation needs inline styles and requests. That is safe because it never renders mail as markup. */
@@ -41,7 +43,10 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
       schema: {
         ...schema,
         hide: schema?.hide ?? !url.startsWith(PREFIX),
-        security: config?.scope || context.settings.isPrivate ? [{ token: [config?.scope ?? 'read'] }] : [],
+        security:
+          (config?.scope ?? 'read') !== 'read' || context.settings.isPrivate
+            ? [{ token: [config?.scope ?? 'read'] }]
+            : [],
       },
       url,
     }),
@@ -68,6 +73,8 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         searchRoutes,
         messageRoutes,
         seriesRoutes,
+        textRoutes,
+        whyRoutes,
         landingRoutes,
         trackingRoutes,
         retestRoutes,

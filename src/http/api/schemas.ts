@@ -169,6 +169,20 @@ const FixEvidence = Type.Enum([...FIX_EVIDENCE], {
 });
 const fixSource = Type.String({ description: 'The Message-ID of the patch or reply that has the trailer' });
 
+export const FixedBy = Type.Array(
+  Type.Object({
+    messageId: text,
+    title: text,
+    from: Person,
+    date: time,
+    state: nullable(State),
+    commit: nullable(Type.String({ description: 'The commit that the fix landed as' })),
+    source: fixSource,
+    evidence: FixEvidence,
+  }),
+  { description: 'The later patches that say they fix it, with one entry for the revisions of each' },
+);
+
 export const Message = Type.Object({
   ...mailIdentity,
   to: Type.Array(Person),
@@ -199,19 +213,7 @@ export const Message = Type.Object({
     }),
     { description: 'The commits that it fixes, each with the mail that it came from' },
   ),
-  fixedBy: Type.Array(
-    Type.Object({
-      messageId: text,
-      title: text,
-      from: Person,
-      date: time,
-      state: nullable(State),
-      commit: nullable(Type.String({ description: 'The commit that the fix landed as' })),
-      source: fixSource,
-      evidence: FixEvidence,
-    }),
-    { description: 'The later patches that say they fix it, with one entry for the revisions of each' },
-  ),
+  fixedBy: FixedBy,
 });
 
 const summary = {

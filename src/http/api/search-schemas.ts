@@ -50,7 +50,7 @@ export const SearchResults = Type.Object({
   hints: Hints,
 });
 
-const Discussion = Type.Object(
+export const Discussion = Type.Object(
   {
     ...Type.Omit(Type.Object(mailIdentity), ['kind']).properties,
     lists: Type.Array(text),

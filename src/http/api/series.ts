@@ -18,6 +18,7 @@ import { SeriesRemarks } from './remark-schemas.ts';
 import { QueueResults, SeriesResults } from './search-schemas.ts';
 import { Comparison, Series } from './series-schemas.ts';
 import { archiveUrlOf } from '../origin.ts';
+import { touching } from '../../query/in-flight.ts';
 
 export function seriesRoutes(api: Server, context: Context): void {
   const { reads } = context;
@@ -50,14 +51,23 @@ export function seriesRoutes(api: Server, context: Context): void {
         tags: sharedSchema.tags,
         operationId: 'getQueue',
         summary: 'List the open series, the one that has waited longest first',
-        querystring: strictObject({ ...filterParameters, ...pageParameters }),
+        querystring: strictObject({
+          ...filterParameters,
+          path: Type.Optional(Type.String({ description: 'Only what changes this file or folder' })),
+          function: Type.Optional(Type.String({ description: 'Only what changes or calls this function' })),
+          ...pageParameters,
+        }),
         response: okResponse(QueueResults),
       },
     },
     async ({ query }, reply) => {
       const { filter } = await resolveListScope(context, query.list ?? ALL_LISTS);
       const { q = '', limit = DEFAULT_PAGE_SIZE, cursor } = query;
-      return reads.json('queue', { q, list: filter, limit, after: cursor, ...at(reply) }, reply);
+      return reads.json(
+        'queue',
+        { q: touching(q, query), list: filter, limit, after: cursor, ...at(reply) },
+        reply,
+      );
     },
   );
 

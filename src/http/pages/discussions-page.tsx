@@ -1,7 +1,7 @@
 import { shortCommitId } from '../../archive/phrases/commit.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
 import { rankedFinders, type Discussion, type DiscussionPage } from '../../archive/search/discussions.ts';
-import { highlight, type Finder } from '../../query/highlight.ts';
+import { highlight, termFinder, type Finder } from '../../query/highlight.ts';
 import { isRanked, parseRankedQuery, toExactQuery } from '../../query/ranked-query.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Badge, DateTime, Highlighted, NextPageLink, NO_SUBJECT, PersonLink } from './components.tsx';
@@ -10,6 +10,8 @@ import { Hints, NamedPeople } from './hints.tsx';
 import { Layout } from './layout.tsx';
 import { ListFrame } from './list-page.tsx';
 import { markup } from './markup.ts';
+import { describeLikeness } from '../../archive/search/discussion-row.ts';
+import type { Similar } from '../../archive/why/similar.ts';
 
 const VIEW = { view: 'discussions' } as const;
 
@@ -85,6 +87,26 @@ export function discussionsPage(links: Links, q: string, { items, next, hints }:
         ]}
       </p>
       {results}
+    </Layout>
+  );
+}
+
+export function similarPage(links: Links, messageId: string, items: Similar[]) {
+  const rows = items.map((item) =>
+    rowOf(
+      { ...item, subject: null, snippet: { text: describeLikeness(item), highlights: [] } },
+      links,
+      termFinder([]),
+    ),
+  );
+  return (
+    <Layout title="Similar patches" links={links}>
+      <h1>Similar patches</h1>
+      <p class="meta">
+        {items.length > 0 ? 'These other discussions have' : 'No other discussion has'} a patch with the
+        lines, names or functions of <a href={links.mail(messageId)}>this one</a>.
+      </p>
+      {markup`<ol class="rows">${rows}</ol>`}
     </Layout>
   );
 }

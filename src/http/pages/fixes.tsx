@@ -24,7 +24,7 @@ function Origin({ links, entry: { source, evidence }, fix }: OriginProps) {
   );
 }
 
-function LaterFixes({ name, fixes, links }: { name: string; fixes: FixedByEntry[]; links: Links }) {
+export function LaterFixes({ name, fixes, links }: { name: string; fixes: FixedByEntry[]; links: Links }) {
   if (fixes.length === 0) return null;
   return (
     <Field name={name}>

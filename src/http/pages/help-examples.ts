@@ -78,5 +78,6 @@ export const TERMS: Example[] = [
   ['has:attachment', 'Mail with an attachment; also has:diff'],
   ['project:NAME', "Mail of one of a list's projects"],
   ['prefix:for-next', 'Mail with exactly this tag in its subject'],
+  ['thread:MESSAGE-ID', "The mails of that mail's thread"],
   ['list:NAME', 'Mail on one list'],
 ];

@@ -29,6 +29,10 @@ export function Landings({ links, record: { landed, landedRevision: other }, edi
             · {describeEvidence(landing)}
             {edits.get(landing.commit) === '' && '; the maintainer changed no line'}
           </span>{' '}
+          ·{' '}
+          <a href={links.why(landing.commit)} rel="nofollow">
+            its whole discussion
+          </a>{' '}
           {landing.revertedBy && [
             <Badge tone="damaged">reverted</Badge>,
             ' by ',

@@ -19,6 +19,7 @@ import { LIST_VIEWS, QUEUE_PARTS, type ListView } from './list-page.tsx';
 import { badQueryPage } from './search-page.tsx';
 import { sendPage } from './send.ts';
 import { signInLink } from './triage/viewer.ts';
+import { asksWhy } from '../../archive/why/locate.ts';
 
 /** No queue has this many pages. */
 const MAX_PAGE = 100_000;
@@ -74,6 +75,8 @@ export function listRoutes(server: Server, context: Context): void {
     const start = QUEUE_VIEWS.includes(view) ? { cursor: undefined, place: cursor, page } : { cursor };
     const pasted = q && (await findPastedMail(context.store.read, q));
     if (pasted) return reply.redirect(scope.links.mail(pasted));
+    if (q && !view && !sort && (await asksWhy(context.store.read, scope.filter, q)))
+      return reply.redirect(scope.links.why(q.trim()));
     function render(): Promise<string> {
       if (view === 'discussions' || (q && !view && !sort && !count && isPlainQuery(q, Date.now())))
         return reads('discussionsPage', { list, q: q ?? '', cursor }, reply);
@@ -108,6 +111,19 @@ export function listRoutes(server: Server, context: Context): void {
     const sample = await findSamplePatch(context.store, filter);
     return sendPage(reply, helpPage(links, originOf(request, context), sample));
   });
+
+  const WhyQuery = Type.Object({ about: Type.Optional(Type.String()), cursor: optionalText });
+  server.get(
+    '/:list/_/why',
+    { schema: { params: byList, querystring: WhyQuery } },
+    async ({ params, query }, reply) => {
+      const { links } = await resolveListScope(context, params.list);
+      return sendPage(
+        reply,
+        await reads('whyPage', { list: links.list, about: query.about ?? '', cursor: query.cursor }, reply),
+      );
+    },
+  );
 
   server.get('/:list/_/mine', { schema: { params: byList } }, async ({ params, viewer }, reply) => {
     const { links } = await resolveListScope(context, params.list);

@@ -8,10 +8,8 @@ import { Diffstat, FileView, lineCount } from './diff-view.tsx';
 import { Prose } from './prose.tsx';
 import { RemarkThreads } from './remarks.tsx';
 import type { Widened } from './widening.tsx';
+import { isDiffstatLine } from '../../patch/diff/stat.ts';
 
-/** A line of the mail's own diffstat. It is hidden, because the page draws its own. */
-const DIFFSTAT_LINE =
-  /^ \S.{0,300}\| +(?:\d+(?: [+-]+)?|Bin\b.*) *$|^ \d+ files? changed|^ (?:create|delete) mode \d|^ rename .{0,300}%\)$/;
 /** The signature with the version of git, which `git format-patch` puts under the diff. */
 const GIT_SIGNATURE = /^-- ?\n\d+\.\d[\w.() -]{0,60}$/;
 const MAX_LINE_LENGTH = 5000;
@@ -31,9 +29,9 @@ interface BodyProps {
 
 function textAboveDiff({ lines, files }: Section): string[] {
   const text = lines.slice(0, files[0]?.start);
-  // Above the "---", a line of that shape is the author's own, such as a table of results.
+  // The page draws its own diffstat. Above the "---", a line of that shape is the author's own, such as a table of results.
   const separator = text.lastIndexOf('---');
-  const kept = text.filter((line, at) => separator < 0 || at < separator || !DIFFSTAT_LINE.test(line));
+  const kept = text.filter((line, at) => separator < 0 || at < separator || !isDiffstatLine(line));
   while (kept.at(-1)?.trim() === '' || kept.at(-1) === '---') kept.pop();
   return kept;
 }

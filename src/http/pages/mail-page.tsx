@@ -93,6 +93,11 @@ export function mailPage(props: MailProps) {
         {patch && <a href={`${links.api(messageId)}/diff`}>Diff</a>}
         {canApply && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
         {canApply && props.hasFiles && <a href={`${links.series(series.key)}#apply`}>Fetch with git</a>}
+        {patch && (
+          <a href={links.similar(messageId)} rel="nofollow">
+            Similar patches
+          </a>
+        )}
         <a href={links.api(messageId)}>JSON</a>
       </p>
       {record.state && (

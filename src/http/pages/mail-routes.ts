@@ -61,6 +61,10 @@ export function mailRoutes(server: Server, context: Context): void {
     },
   );
 
+  server.get('/:list/:id/similar/', { schema }, async ({ params }, reply) =>
+    sendPage(reply, await context.reads('similarPage', await find(params), reply)),
+  );
+
   server.get('/:list/:id/repair/', { schema }, async ({ params }, reply) => {
     const { html, isRepaired } = await context.reads('repairPage', await find(params), reply);
     return sendPage(reply.code(isRepaired ? 200 : 422), html);

@@ -5,6 +5,7 @@ import { MARKS, type SeriesRemark, type SeriesRemarks } from '../../archive/read
 import type { Links } from '../links.ts';
 import { Badge, NO_SUBJECT } from './components.tsx';
 import { Remark } from './remarks.tsx';
+import { describeMark } from '../../archive/read/remark-lines.ts';
 
 /** More than a wide line can show. */
 const GIST_LENGTH = 160;
@@ -20,11 +21,6 @@ function describeMarks(remarks: SeriesRemark[]): string {
   }).join(', ');
 }
 
-function describeMark({ mark, changedIn, on }: SeriesRemark): string {
-  if (!changedIn) return mark;
-  return `changed in ${changedIn.version === on.version ? 'a new ' : ''}v${changedIn.version}`;
-}
-
 function describePlace({ topic, path, oldLine, newLine, on }: SeriesRemark): string {
   if (path === null)
     return on.position === 0 ? 'cover' : topic === 'message' ? 'commit message' : 'whole patch';
@@ -32,10 +28,18 @@ function describePlace({ topic, path, oldLine, newLine, on }: SeriesRemark): str
   return `${path.split('/').at(-1)}${line === null ? '' : `:${line}`}`;
 }
 
-function Exchange({ remark, links }: { remark: SeriesRemark; links: Links }) {
+export function Exchange({
+  remark,
+  links,
+  isOpen,
+}: {
+  remark: SeriesRemark;
+  links: Links;
+  isOpen?: boolean;
+}) {
   const { mark, changedIn, on, from, text, quote, replies } = remark;
   return (
-    <details class="exchange">
+    <details class="exchange" open={isOpen}>
       <summary>
         <Badge tone={mark}>{describeMark(remark)}</Badge>{' '}
         <span class="quiet" title={remark.path ?? undefined}>

@@ -28,7 +28,7 @@ export function squeeze(text: string): string {
   return text.replaceAll(' at ', '@').replace(/[\s?\ufffd]+/g, '');
 }
 
-const isFiller = (line: string) => line.trim() === '' || OMISSION.test(line);
+export const isFiller = (line: string) => line.trim() === '' || OMISSION.test(line);
 
 function trimmed(lines: string[]): string[] {
   return lines.slice(
@@ -40,10 +40,9 @@ function trimmed(lines: string[]): string[] {
   );
 }
 
-/** Leaves out the signature and the closing. Review trailers alone are about the patch, and not about a line. */
-function substanceOf(lines: string[]): string[] {
-  const signature = lines.findIndex((line) => /^-- ?$/.test(line));
-  const text = trimmed(signature < 0 ? lines : lines.slice(0, signature));
+/** Leaves out a closing such as "Kind regards" with the name under it, and the blank lines at both ends. */
+export function withoutClosing(lines: string[]): string[] {
+  const text = trimmed(lines);
   const closing = text.findLastIndex((line) => CLOSING.test(line));
   const name = text.slice(closing + 1).filter((line) => !isFiller(line));
   const isSigned =
@@ -51,7 +50,13 @@ function substanceOf(lines: string[]): string[] {
     name.length > 0 &&
     name.length <= NAME.LINES &&
     name.every(({ length }) => length <= NAME.LENGTH);
-  const kept = isSigned ? trimmed(text.slice(0, closing)) : text;
+  return isSigned ? trimmed(text.slice(0, closing)) : text;
+}
+
+/** Leaves out the signature and the closing. Review trailers alone are about the patch, and not about a line. */
+function substanceOf(lines: string[]): string[] {
+  const signature = lines.findIndex((line) => /^-- ?$/.test(line));
+  const kept = withoutClosing(signature < 0 ? lines : lines.slice(0, signature));
   return kept.every((line) => isFiller(line) || REVIEW_TRAILER.test(line)) ? [] : kept;
 }
 

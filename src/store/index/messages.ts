@@ -60,7 +60,7 @@ export function findByMessageIds(db: Database, messageIds: Iterable<string>): Pr
 /** Loads the rows of the mails with these ids, or in these series. */
 export function loadRows(
   db: Database,
-  column: 'id' | 'series',
+  column: 'id' | 'series' | 'thread',
   values: Iterable<number>,
 ): Promise<MessageRow[]> {
   return inChunks(new Set(values), (chunk) =>

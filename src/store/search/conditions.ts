@@ -79,6 +79,8 @@ function exactCondition(field: ExactField, value: string): Condition {
   switch (field) {
     case 'mid':
       return eb('messages.message_id', '=', value);
+    case 'thread':
+      return sql<SqlBool>`messages.thread in (select thread from messages as named where named.message_id = ${value})`;
     case 'patchid':
       return notNullAnd('patch_id', eb('messages.patch_id', '=', value));
     case 'state':

@@ -1,0 +1,137 @@
+// What a mail adds to its discussion: its sender's words, each under the few quoted lines that they answer.
+import { sum } from 'd3-array';
+import { footerStart } from '../mail/footer.ts';
+import type { Analysis } from './analyse.ts';
+import type { FileDiff } from './diff/model.ts';
+import { isDiffstatLine } from './diff/stat.ts';
+import { isAttribution, isQuoted, unmarkedQuoteStart } from './quotes.ts';
+import { isFiller, squeeze, withoutClosing } from './remarks/read.ts';
+import type { Section } from './section.ts';
+
+export interface CondenseOptions {
+  /** Keeps every diff. */
+  diffs: boolean;
+  /** Tells whether a mail that this one answers has a line, which reveals a quote that has no marks. */
+  wasSaid(line: string): boolean;
+}
+
+/** People answer the last thing that they quote. */
+const QUOTE = { LINES: 3, CHARACTERS: 200 };
+/** Longer text under "-- " is a postscript, or a mail that goes on. */
+const MAX_SIGNATURE_LINES = 8;
+/** A diff this short in a reply is a remark in another form. */
+const MAX_SUGGESTED_LINES = 40;
+const MAX_NAMED_FILES = 8;
+const MAX_SEARCHED = { CHARACTERS: 100_000, LINES: 1000 };
+const HEADER_OF_QUOTE =
+  /^\s{0,4}(?:-{2,20}[^-]{1,40}-{2,20}|(?:From|Sent|Date|To|Cc|Subject|Importance): .*)\s*$/;
+
+const isBlank = (line: string) => line.trim() === '';
+const depthOf = (line: string) => /^[> ]{0,100}/.exec(line)?.[0].split('>').length ?? 0;
+const unquoted = (line: string) => line.replace(/^[> ]{0,100}/, '');
+
+function describeDiff(files: FileDiff[]): string {
+  const named = files
+    .slice(0, MAX_NAMED_FILES)
+    .map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const more = files.length - named.length;
+  return `[diff: ${named.join(', ')}${more > 0 ? ` and ${more} more files` : ''}]`;
+}
+
+function endOfQuote(quote: string[]): string[] {
+  const lines = quote.filter((line) => !isFiller(unquoted(line)) && !isAttribution(unquoted(line)));
+  const last = lines.slice(-QUOTE.LINES);
+  // Lines of another depth are another person's.
+  const own = last.slice(last.findLastIndex((line) => depthOf(line) !== depthOf(last.at(-1) ?? '')) + 1);
+  return own.map((line) => (line.length > QUOTE.CHARACTERS ? `${line.slice(0, QUOTE.CHARACTERS)}…` : line));
+}
+
+function withoutSignature(lines: string[]): string[] {
+  const start = lines.findLastIndex((line) => /^-- ?$/.test(line));
+  const isSignature =
+    start >= 0 && sum(lines.slice(start + 1), (line) => Number(!isBlank(line))) <= MAX_SIGNATURE_LINES;
+  return withoutClosing(isSignature ? lines.slice(0, start) : lines);
+}
+
+/** An attribution such as "On Monday, Ada wrote:" may be wrapped. */
+function withoutAttribution(lines: string[]): string[] {
+  const end = lines.findLastIndex((line) => !isBlank(line));
+  if (!isAttribution(lines[end] ?? '')) return lines;
+  return lines.slice(
+    0,
+    /^On .*\d/.test(lines[end - 1] ?? '') && !lines[end]?.startsWith('On ') ? end - 1 : end,
+  );
+}
+
+/** `isAnswer` is false for the message of a patch, whose quotes are its author's own choice. */
+function condenseProse(lines: string[], isAnswer: boolean): string[] {
+  const runs: { quote: string[]; own: string[] }[] = [{ quote: [], own: [] }];
+  for (const line of lines) {
+    const isQuote = isAnswer && isQuoted(line);
+    if (isQuote && runs.at(-1)?.own.some((each) => !isFiller(each))) runs.push({ quote: [], own: [] });
+    runs.at(-1)?.[isQuote ? 'quote' : 'own'].push(line);
+  }
+  return runs.flatMap(({ quote, own }, at) => {
+    const text = withoutSignature(at < runs.length - 1 ? withoutAttribution(own) : own);
+    return text.length > 0 ? [...endOfQuote(quote), ...text, ''] : [];
+  });
+}
+
+/** Outlook repeats a mail without marks. What is new among those lines are answers. */
+function markQuote(lines: string[], { wasSaid }: CondenseOptions): string[] {
+  const start = unmarkedQuoteStart(lines);
+  return lines.map((line, at) =>
+    at >= start && !isQuoted(line) && !isBlank(line) && (HEADER_OF_QUOTE.test(line) || wasSaid(line))
+      ? `> ${line}`
+      : line,
+  );
+}
+
+function condenseSection(
+  { lines: all, files }: Section,
+  { kind }: Analysis,
+  options: CondenseOptions,
+): string[] {
+  const lines = all.slice(0, Math.max(footerStart(all), files.at(-1)?.end ?? 0));
+  const prose = (from: number | undefined, to?: number) => {
+    const text = lines.slice(from, to);
+    const isOwn = kind === 'patch' || kind === 'cover' || kind === 'pull';
+    const isAnswer = !isOwn || text.some(isAttribution);
+    return condenseProse(
+      isOwn ? text.filter((line) => line !== '---' && !isDiffstatLine(line)) : markQuote(text, options),
+      isAnswer,
+    );
+  };
+  if (files.length === 0) return prose(0);
+  const isKept =
+    options.diffs || (kind !== 'patch' && sum(files, ({ start, end }) => end - start) <= MAX_SUGGESTED_LINES);
+  return [
+    ...prose(0, files[0]?.start),
+    ...(isKept ? [] : [describeDiff(files)]),
+    ...files.flatMap(({ start, end }, at) =>
+      (isKept ? lines.slice(start, end) : []).concat(prose(end, files[at + 1]?.start)),
+    ),
+  ];
+}
+
+export function condense(analysis: Analysis, options: CondenseOptions): string {
+  const lines = analysis.sections.flatMap((section) => condenseSection(section, analysis, options));
+  const attachments = [...analysis.mail.attachments, ...analysis.mail.scrubbed].flatMap(({ name }) =>
+    name && !/^(?:signature\.asc|smime\.p7s)$/.test(name) ? `[attachment: ${name}]` : [],
+  );
+  return [...lines, ...attachments]
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim();
+}
+
+/** Gives `wasSaid` for the mails that one answers. A quote may be wrapped anew, so white space does not count. */
+export function saidIn(mails: Analysis[]): CondenseOptions['wasSaid'] {
+  const lines = new Set(
+    mails.flatMap(({ sections }) => sections.flatMap((section) => section.lines.map(squeeze))),
+  );
+  const text = [...lines].join('').slice(0, MAX_SEARCHED.CHARACTERS);
+  let searches = 0;
+  return (line) =>
+    lines.has(squeeze(line)) || (searches++ < MAX_SEARCHED.LINES && text.includes(squeeze(line)));
+}
