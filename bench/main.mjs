@@ -49,6 +49,10 @@ benchmark(
 benchmark('refs <data>', "fetch random series of an archive's data folder, and compare them with git am")
   .option('--count <n>', 'how many series with a base', Number, 200)
   .option('--seed <n>', 'which sample', '1');
+benchmark('why <data>', "ask why of random lines of an archive's first repository, beside git blame")
+  .option('--count <n>', 'how many lines', Number, 200)
+  .option('--seed <n>', 'which sample', '1')
+  .option('--verbose', 'print each answer that no Link trailer decides');
 benchmark('follow <archive...>', 'follow epochs or pipermail folders over HTTP, beside their import')
   .option('--runs <n>', 'how often each is timed; 0 only compares the records', Number, 1)
   .option('--kills <n>', 'how often a further first sync is killed', Number, 3);
@@ -65,6 +69,10 @@ benchmark(
   'print random revision links and unlinked later versions, to be judged',
 ).option('--seed <n>', 'which sample', Number, 1);
 benchmark('reviews <data>', "count the reviews in an archive's data folder by what confirms their sender");
+benchmark('reviewers <data>', "suggest reviewers for the reviewed series in an archive's data folder")
+  .option('--count <n>', 'how many series', Number, 200)
+  .option('--seed <n>', 'which sample', '1')
+  .option('--trailers', 'count only a Reviewed-by or Acked-by as a review');
 benchmark('remarks <data>', "place the remarks in an archive's data folder, and print some to be judged")
   .option('--seed <n>', 'which sample', Number, 1)
   .option(...verbose);

@@ -6,7 +6,7 @@ import { readAnalysis, requireMail } from '../dist/src/archive/read/mail.js';
 import { findNextRevision } from '../dist/src/archive/read/revisions.js';
 import { readSeriesRemarks } from '../dist/src/archive/read/series-remarks.js';
 import { isChanged } from '../dist/src/patch/interdiff.js';
-import { withoutQuotes } from '../dist/src/patch/quotes.js';
+import { isQuoted } from '../dist/src/patch/quotes.js';
 import { openArchive } from '../dist/src/plugins.js';
 import { readStoreLocation } from '../dist/src/settings/settings.js';
 
@@ -28,7 +28,7 @@ async function printOtherReplies(db, patch, { messageId, replies }) {
     const { mail, sections } = await readAnalysis(db, row.id);
     if (mail.references.at(-1) !== messageId || replies.some((each) => each.messageId === row.message_id))
       continue;
-    const text = withoutQuotes(sections[0]?.lines ?? []).filter((line) => !line.endsWith('wrote:'));
+    const text = (sections[0]?.lines ?? []).filter((line) => !isQuoted(line) && !line.endsWith('wrote:'));
     show(`other reply (${row.sender === patch.sender ? 'author' : mail.from.name}):`, text.join(' '), 300);
   }
 }
@@ -43,11 +43,13 @@ async function printChanges(db, patch, { changedIn, path, row }) {
         .where('id', '=', next ?? 0)
         .executeTakeFirst();
   if (!later) return console.log(' no later revision');
-  const compared = (await compareSeries(db, patch, later)).find(({ before }) => before === patch.message_id);
+  const compared = (await compareSeries(db, patch, later)).find(({ before, change }) =>
+    patch.kind === 'patch' ? before === patch.message_id : change !== 'unchanged',
+  );
   const parts = compared?.parts.filter(isChanged) ?? [];
   show(
     `v${later.version}:`,
-    `${compared?.reason ?? compared?.change ?? 'cover'} ${parts.map(({ before, after }) => (before ?? after).name.split('/').at(-1)).join()}`,
+    `${compared?.reason ?? compared?.change ?? 'no pair'} ${parts.map(({ before, after }) => (before ?? after).name.split('/').at(-1)).join()}`,
   );
   const lines = (path ? parts.filter(({ before }) => before?.name === path) : parts).flatMap(
     (part) => part.lines,

@@ -98,6 +98,7 @@ export type ExactField =
   | 'delegate'
   | 'project'
   | 'person'
+  | 'maintainer'
   | 'commit';
 
 export type Query =

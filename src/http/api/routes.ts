@@ -11,6 +11,7 @@ import { eventRoutes } from './events.ts';
 import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';
 import { retestRoutes } from './retests.ts';
+import { reviewerRoutes } from './reviewers.ts';
 import { searchRoutes } from './search.ts';
 import { seriesRoutes } from './series.ts';
 import { trackingRoutes } from './tracking.ts';
@@ -75,6 +76,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         seriesRoutes,
         textRoutes,
         whyRoutes,
+        reviewerRoutes,
         landingRoutes,
         trackingRoutes,
         retestRoutes,
