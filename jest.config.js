@@ -16,8 +16,8 @@ const common = {
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
   'archive/{borrowed-names,bundles,undo,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
-  'git/{applying,corrections,foreign,landing,projects,queue,reviewers}',
-  'http/{api,lore,paging,patchwork}',
+  'git/{applying,corrections,foreign,landing,projects,queue,why,reviewers}',
+  'http/{api,text,lore,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',
   'webhooks/*',

@@ -16,13 +16,14 @@ export interface CondenseOptions {
 }
 
 /** People answer the last thing that they quote. */
-const QUOTE = { LINES: 3, CHARACTERS: 200 };
+const QUOTE = { LINES: 3, ENOUGH: 100, CHARACTERS: 200 };
 /** Longer text under "-- " is a postscript, or a mail that goes on. */
 const MAX_SIGNATURE_LINES = 8;
 /** A diff this short in a reply is a remark in another form. */
 const MAX_SUGGESTED_LINES = 40;
 const MAX_NAMED_FILES = 8;
 const MAX_SEARCHED = { CHARACTERS: 100_000, LINES: 1000 };
+const GREETING = /^(?:Hi|Hello|Hey|Dear)(?:,? (?:and|all|\p{Lu}\p{L}*)){0,4} ?[,!]?\n+/u;
 const HEADER_OF_QUOTE =
   /^\s{0,4}(?:-{2,20}[^-]{1,40}-{2,20}|(?:From|Sent|Date|To|Cc|Subject|Importance): .*)\s*$/;
 
@@ -43,6 +44,7 @@ function endOfQuote(quote: string[]): string[] {
   const last = lines.slice(-QUOTE.LINES);
   // Lines of another depth are another person's.
   const own = last.slice(last.findLastIndex((line) => depthOf(line) !== depthOf(last.at(-1) ?? '')) + 1);
+  while (sum(own.slice(1), ({ length }) => length) >= QUOTE.ENOUGH) own.shift();
   return own.map((line) => (line.length > QUOTE.CHARACTERS ? `${line.slice(0, QUOTE.CHARACTERS)}…` : line));
 }
 
@@ -122,7 +124,8 @@ export function condense(analysis: Analysis, options: CondenseOptions): string {
   return [...lines, ...attachments]
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
-    .trim();
+    .trim()
+    .replace(GREETING, '');
 }
 
 /** Gives `wasSaid` for the mails that one answers. A quote may be wrapped anew, so white space does not count. */

@@ -20,7 +20,7 @@ export function discussionLines(page: DiscussionText, asking: Asking): string[] 
     const when = date?.slice(0, 16).replace('T', ' ') ?? 'no date';
     const answering = answers === null ? '' : `, answers #${answers}${names.get(answers) ?? ''}`;
     const heading = [`#${number} ${who}, ${when}${answering} ${idOf(messageId)}`];
-    if (subject !== null) heading.push(`Subject: ${inline(subject)}`);
+    if (subject !== undefined) heading.push(`Subject: ${inline(subject)}`);
     return [...heading, ...indented(text), ''];
   });
   const hasDiffs = items.some(({ text }) => /^\[diff: /m.test(text));

@@ -19,8 +19,8 @@ export interface MailText {
   messageId: string;
   from: Person;
   date: string | null;
-  /** Null for a reply that keeps its parent's subject. */
-  subject: string | null;
+  /** Absent for a reply that keeps its parent's subject. */
+  subject?: string;
   /** The number of the mail that it answers. */
   answers: number | null;
   text: string;
@@ -39,6 +39,8 @@ export interface DiscussionText {
 interface Selection {
   mails: IndexedMail[];
   elsewhere: number;
+  /** The ids of the patches that are there only for the replies to them. */
+  anchors?: Set<number>;
 }
 
 export interface TextOptions {
@@ -110,7 +112,7 @@ function startOf(nodes: Node[], cursor: string | undefined): [at: number, offset
 
 export async function readDiscussionText(
   db: Database,
-  { mails, elsewhere }: Selection,
+  { mails, elsewhere, anchors }: Selection,
   { diffs = false, cursor, size = TEXT_PAGE.DEFAULT }: TextOptions,
 ): Promise<DiscussionText> {
   const nodes = inOrder(mails);
@@ -121,7 +123,9 @@ export async function readDiscussionText(
     const { mail, parent } = node;
     const analysis = await readAnalysis(db, mail.id);
     for (const { bytes } of analysis.sections) parsed += bytes.length;
-    const whole = (await readText(db, node, analysis, diffs)).slice(offset);
+    const whole = anchors?.has(mail.id)
+      ? '[another patch of the series]'
+      : (await readText(db, node, analysis, diffs)).slice(offset);
     const isLong = whole.length > size;
     const rest = mail.seriesPart && !isLong && !diffs ? withoutRepeats(whole, at + 1, seen) : whole;
     if (items.length > 0 && rest.length + HEADING_SIZE > room) break;
@@ -132,7 +136,7 @@ export async function readDiscussionText(
       messageId: mail.messageId,
       from: mail.from,
       date: toIso(mail.date),
-      subject: keepsSubject ? null : mail.subject,
+      ...(!keepsSubject && { subject: mail.subject ?? '' }),
       answers: (parent && numbers.get(parent)) ?? null,
       text,
     });
@@ -186,11 +190,15 @@ export async function loadDiscussionOf(db: Database, patches: MessageRow[]): Pro
   const replies = all.filter(({ row }) => row.series === null);
   const isWhole = replies.length <= MAX_REPLIES_OF_WHOLE;
   const topics = new Set([...patches, ...covers.map(({ row }) => row)].map(({ id }) => id));
-  if (isWhole) for (const { row } of replies) topics.add(row.about ?? row.id);
+  const discussed = new Set(isWhole ? replies.map(({ row }) => row.about) : []);
+  const anchors = new Set(all.flatMap(({ row: { id } }) => (discussed.has(id) && !topics.has(id) ? id : [])));
   const mails = all.filter(
-    ({ row }) => topics.has(row.id) || (row.series === null && topics.has(row.about ?? 0)),
+    ({ row }) =>
+      topics.has(row.id) ||
+      anchors.has(row.id) ||
+      (row.series === null && (isWhole || topics.has(row.about ?? 0))),
   );
-  return { mails, elsewhere: all.length - mails.length };
+  return { mails, anchors, elsewhere: all.length - mails.length + anchors.size };
 }
 
 /** All of a mail's text, decoded. */

@@ -31,7 +31,7 @@ export async function readRemarksOnLines(
   const [top = Infinity, bottom = -Infinity] = [wanted[0], wanted.at(-1)];
   const overlaps = ([from, to]: [number, number]) => to >= top && from <= bottom + ROWS_BELOW;
 
-  const { items, earlier, complete } = await readSeriesRemarks(db, row);
+  const { items, earlier, complete } = await readSeriesRemarks(db, row, row);
   const found = items.filter(
     (each) =>
       each.on.messageId === row.message_id &&

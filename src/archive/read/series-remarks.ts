@@ -154,7 +154,13 @@ class Tracer {
       });
   }
 
-  async read(series: number, shown: number): Promise<EarlierRemark[]> {
+  private async leadsTo(mail: IndexedMail, { id }: MessageRow): Promise<boolean> {
+    return (
+      mail.row.id === id || (await this.changes.stepsFrom(mail)).some((step) => step.mail?.row.id === id)
+    );
+  }
+
+  async read(series: number, shown: number, only?: MessageRow): Promise<EarlierRemark[]> {
     const mails = await this.lineage.mailsOf(series);
     const replies = await loadRepliesAbout(
       this.db,
@@ -164,7 +170,7 @@ class Tracer {
     const remarks: EarlierRemark[] = [];
     for (const mail of mails.filter(({ row }) => discussed.has(row.id))) {
       if (this.reader.isSpent || this.remarksLeft === 0) this.isCut = true;
-      else remarks.push(...(await this.readMail(mail, shown)));
+      else if (!only || (await this.leadsTo(mail, only))) remarks.push(...(await this.readMail(mail, shown)));
     }
     return remarks;
   }
@@ -175,17 +181,21 @@ function describeStep({ revision, mail }: Step): SeriesRemark['changedIn'] {
   return { key: revision.row.message_id, version, patch: mail?.row.message_id ?? null };
 }
 
-/** `row` is any mail of the series. */
-export async function readSeriesRemarks(db: Database, row: MessageRow): Promise<SeriesRemarks> {
+/** `row` is any mail of the series. With `only`, just the remarks on that patch and its earlier versions are read. */
+export async function readSeriesRemarks(
+  db: Database,
+  row: MessageRow,
+  only?: MessageRow,
+): Promise<SeriesRemarks> {
   const [first] = await loadSeriesMails(db, row);
   const series = first?.row.series ?? row.id;
   const revisions = await findEarlierRevisions(db, series);
   const lineage = new Lineage(db, new Map(revisions.map((id, at) => [id, revisions[at - 1] ?? series])));
   const tracer = new Tracer(db, lineage, await loadAliases(db));
   const key = (await lineage.mailsOf(series)).find((mail) => mail.row.id === series)?.row.message_id;
-  const own = await tracer.read(series, series);
+  const own = await tracer.read(series, series, only);
   const earlier: EarlierRemark[] = [];
-  for (const id of revisions) earlier.push(...(await tracer.read(id, series)));
+  for (const id of revisions) earlier.push(...(await tracer.read(id, series, only)));
   return {
     key: key ?? row.message_id,
     items: own.map(({ current: _current, untouched: _untouched, ...remark }) => remark),

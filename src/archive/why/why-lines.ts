@@ -57,7 +57,7 @@ export function whyLines(why: Why, asking: Asking, linkTo?: (messageId: string) 
       'Revisions:',
       why.revisions.length > 1
         ? why.revisions.map(
-            (each) => `- ${dayOf(each.date)} ${inline(each.subject)}, ${each.state} ${idOf(each.messageId)}`,
+            (each) => `- ${dayOf(each.date)} v${each.version}, ${each.state} ${idOf(each.messageId)}`,
           )
         : [],
     ),

@@ -49,7 +49,7 @@ export interface Why extends Brief, Pick<Origin, 'author' | 'date' | 'revertedBy
   passed: (Brief & { how: Source['how'] })[];
   /** The commits that wrote the other lines of a range. */
   others: (Brief & { lines: number[] })[];
-  revisions: { messageId: string; subject: string | null; date: string | null; state: State | null }[];
+  revisions: { messageId: string; version: number; date: string | null; state: State | null }[];
   reviewers: (Person & { key: string })[];
   remarks: SeriesRemark[];
   /** How the commit differs from the patch. It is empty if it does not, and null if that is not known. */
@@ -148,7 +148,12 @@ export async function explain(
         lines: part.own.map(({ asked }) => asked),
       })),
     ),
-    revisions: revisions.map(({ messageId, subject, date, state }) => ({ messageId, subject, date, state })),
+    revisions: revisions.map(({ messageId, series, date, state }) => ({
+      messageId,
+      version: series?.version ?? 1,
+      date,
+      state,
+    })),
     reviewers: await readAllReviewers(db, row, commit),
     remarks: row ? await readRemarks(db, row, commit, own) : [],
     edits:

@@ -23,7 +23,9 @@ export const DiscussionText = Type.Object({
       messageId: text,
       from: Person,
       date: time,
-      subject: nullable(Type.String({ description: "Null for a reply that keeps its parent's subject" })),
+      subject: Type.Optional(
+        Type.String({ description: "Absent for a reply that keeps its parent's subject" }),
+      ),
       answers: nullable(Type.Integer({ description: 'The number of the mail that it answers' })),
       text: Type.String({ description: 'What its sender wrote, under the quoted lines that it answers' }),
     }),

@@ -44,7 +44,7 @@ const Why = Type.Object({
     description: 'The commits that wrote the other lines of a range',
   }),
   revisions: Type.Array(
-    Type.Object({ messageId: text, subject: nullableText, date: time, state: nullable(State) }),
+    Type.Object({ messageId: text, version: Type.Number(), date: time, state: nullable(State) }),
   ),
   reviewers: Type.Array(Type.Object({ key: text, ...Person.properties })),
   remarks: Type.Array(SeriesRemark, { description: 'Those on the asked lines, in any revision' }),

@@ -97,7 +97,7 @@ function Facts({ links, why }: Props) {
         {(why.revisions.length > 1 ? why.revisions : []).map((each) => [
           <DateTime date={each.date} />,
           ' ',
-          <a href={links.mail(each.messageId)}>{each.subject ?? NO_SUBJECT}</a>,
+          <a href={links.mail(each.messageId)}>v{each.version}</a>,
           ' ',
           each.state && <Badge>{each.state}</Badge>,
         ])}
@@ -125,7 +125,7 @@ function Mail({ links, mail, names }: { links: Links; mail: MailText; names: Map
           <a href={`#m${answers}`}>answers {answered ? <bdi>{answered}</bdi> : `#${answers}`}</a>
         )}
       </p>
-      {subject !== null && <h3>{subject}</h3>}
+      {subject && <h3>{subject}</h3>}
       <Prose lines={text.split('\n')} />
     </article>
   );

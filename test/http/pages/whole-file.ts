@@ -46,8 +46,31 @@ export function wholeFileTests(site, visit) {
     },
   );
 
+  test.each(['plain', 'scripted'])(
+    'the search box leads from a line to why it is there (%s)',
+    async (tab) => {
+      const page = await visit('/lanes/', tab);
+      await page.getByRole('searchbox').fill('lane.c:1');
+      await Promise.all([page.waitForNavigation(), page.keyboard.press('Enter')]);
+      expect(await page.locator('main').innerText()).toMatch(
+        /Why lane.c:1.*<script>alert\(1\).*Start.*No mail in the archive/s,
+      );
+      await Promise.all([
+        page.waitForNavigation(),
+        page.getByRole('link', { name: 'In flight for this file' }).click(),
+      ]);
+      expect(await page.locator('main').innerText()).toContain('Only series that match file:"lane.c"');
+    },
+  );
+
   test('the pages of a file and the commands to fetch a series fit a phone', async () => {
-    for (const view of ['?file=1&context=20', 'files/1/after', 'series/']) {
+    for (const view of [
+      '?file=1&context=20',
+      'files/1/after',
+      'series/',
+      'similar/',
+      '../_/why?about=lane.c:1-9',
+    ]) {
       const page = await visit(`/lanes/lane@example.org/${view}`, 'phoneWithoutPolicy');
       expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(320);
       if (view === 'series/')
