@@ -28,7 +28,7 @@ export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
     const { q, cursor } = request.options as { q?: string; cursor?: string };
     // A bad query or cursor is refused here, so that it does not wait for a free process.
     if (q) (RANKED_READS.includes(request.name) ? parseRankedQuery : parseQuery)(q, Date.now());
-    if (cursor) decodeCursor(cursor);
+    if (cursor && q !== undefined) decodeCursor(cursor);
 
     const cancelling = new AbortController();
     const cancel = (reason: string) => cancelling.abort(new HttpError(503, reason));

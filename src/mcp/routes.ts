@@ -1,16 +1,27 @@
 import { createMcpHandler } from '@modelcontextprotocol/server';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Context, Server } from '../http/context.ts';
-import { HttpError } from '../http/errors.ts';
+import { HttpError, publicMessage, statusOf } from '../http/errors.ts';
 import { archiveUrlOf, originOf } from '../http/origin.ts';
 import { addRoutes } from '../http/server.ts';
 import { MAX_DIFF_BYTES } from '../archive/why/similar.ts';
 import './reads.ts';
 import { createMcpServer } from './server.ts';
 
+/** JSON-RPC leaves this code to the server. */
+const SERVER_ERROR = -32_000;
+
+function sendRpcError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
+  if (statusOf(error) === 500) request.log.error({ err: error }, 'a request failed');
+  void reply
+    .code(statusOf(error))
+    .send({ jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message: publicMessage(error) } });
+}
+
 async function mcpRoutes(server: Server, context: Context): Promise<void> {
   server.post(
     '/mcp',
-    { config: { scope: 'read' }, bodyLimit: 2 * MAX_DIFF_BYTES },
+    { config: { scope: 'read' }, bodyLimit: 2 * MAX_DIFF_BYTES, errorHandler: sendRpcError },
     async (request, reply) => {
       const { headers, body, log } = request;
       // The protocol demands this, so that a web page cannot use a server on its visitor's machine.

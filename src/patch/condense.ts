@@ -12,7 +12,7 @@ export interface CondenseOptions {
   /** Keeps every diff. */
   diffs: boolean;
   /** Tells whether a mail that this one answers has a line, which reveals a quote that has no marks. */
-  wasSaid(line: string): boolean;
+  wasSaid: (line: string) => boolean;
 }
 
 /** People answer the last thing that they quote. */
@@ -25,11 +25,13 @@ const MAX_NAMED_FILES = 8;
 const MAX_SEARCHED = { CHARACTERS: 100_000, LINES: 1000 };
 const GREETING = /^(?:Hi|Hello|Hey|Dear)(?:,? (?:and|all|\p{Lu}\p{L}*)){0,4} ?[,!]?\n+/u;
 const HEADER_OF_QUOTE =
-  /^\s{0,4}(?:-{2,20}[^-]{1,40}-{2,20}|(?:From|Sent|Date|To|Cc|Subject|Importance): .*)\s*$/;
+  /^\s{0,4}(?:-{2,20} ?\w+ message ?-{2,20}|(?:From|Sent|Date|To|Cc|Subject|Importance): .*)\s*$/i;
 
 const isBlank = (line: string) => line.trim() === '';
 const depthOf = (line: string) => /^[> ]{0,100}/.exec(line)?.[0].split('>').length ?? 0;
 const unquoted = (line: string) => line.replace(/^[> ]{0,100}/, '');
+
+const opensQuote = (line: string) => isAttribution(line) || HEADER_OF_QUOTE.test(line);
 
 function describeDiff(files: FileDiff[]): string {
   const named = files
@@ -40,7 +42,7 @@ function describeDiff(files: FileDiff[]): string {
 }
 
 function endOfQuote(quote: string[]): string[] {
-  const lines = quote.filter((line) => !isFiller(unquoted(line)) && !isAttribution(unquoted(line)));
+  const lines = quote.filter((line) => !isFiller(unquoted(line)) && !opensQuote(unquoted(line)));
   const last = lines.slice(-QUOTE.LINES);
   // Lines of another depth are another person's.
   const own = last.slice(last.findLastIndex((line) => depthOf(line) !== depthOf(last.at(-1) ?? '')) + 1);
@@ -58,7 +60,7 @@ function withoutSignature(lines: string[]): string[] {
 /** An attribution such as "On Monday, Ada wrote:" may be wrapped. */
 function withoutAttribution(lines: string[]): string[] {
   const end = lines.findLastIndex((line) => !isBlank(line));
-  if (!isAttribution(lines[end] ?? '')) return lines;
+  if (!opensQuote(lines[end] ?? '')) return lines;
   return lines.slice(
     0,
     /^On .*\d/.test(lines[end - 1] ?? '') && !lines[end]?.startsWith('On ') ? end - 1 : end,

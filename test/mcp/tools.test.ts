@@ -12,7 +12,7 @@ const site = useSite((folder) => {
   startProject((repo = createRepository(join(folder, 'repo'))));
   return (landed = discussCounting(repo)).mails;
 });
-const privateEnv = () => ({ PATCHTRAIL_DATA: site.folder, PATCHTRAIL_PRIVATE: 'yes' });
+const privateEnv = () => ({ ...site.env, PATCHTRAIL_PRIVATE: 'yes' });
 
 beforeAll(async () => {
   await site.run(['repo', 'add', '--list', 'dev', '--publish', repo.folder]);
@@ -74,7 +74,7 @@ test.each([
     { versionNegotiation: { mode: 'auto' } },
   ],
   ['HTTP, on a private archive', () => overHttp(privateSite.url, { authorization: `Bearer ${token}` }), {}],
-  ['standard input and output', () => overStdio({ PATCHTRAIL_DATA: site.folder }), {}],
+  ['standard input and output', () => overStdio(site.env), {}],
   ['standard input and output, on a private archive', () => overStdio(privateEnv()), {}],
 ])('every tool is listed, read-only, and answers over %s', (_, transport, options) =>
   withClient(

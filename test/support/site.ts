@@ -14,6 +14,7 @@ export function useSite(makeMails = (_folder): any[] => [], settings = {}) {
   beforeAll(async () => {
     site.folder = mkdtempSync(join(tmpdir(), 'patchtrail-test-'));
     const env = { ...(await newArchiveSettings(site.folder)), ...settings };
+    site.env = env;
     site.run = (args, input = '') => patchtrail(args, { env, input });
     await site.run(['import', '--list', 'fabric-dev', EXAMPLE_MBOX]);
     const mails = makeMails(site.folder);

@@ -49,7 +49,7 @@ export async function traceIn(repository: Repository, revision: string | null, l
     return await traceLines(repository, revision, location);
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    if (/^fatal: no such path/.test(error.message)) return undefined;
+    if (error.message.startsWith('fatal: no such path')) return undefined;
     const [, count] = /has only (\d+) lines?$/.exec(error.message) ?? [];
     if (count)
       throw new BadInput(`expected a line up to ${count} in ${location.path}, got ${location.first}`);

@@ -40,6 +40,8 @@ const CLUES = { LINES: 8, NAMES: 10, PLACES: 5, FILES: 3, PATCHES: 40 };
 const COMMON = 1000;
 /** Below this share of all the clues' weight, a patch merely touches the same file. */
 const MIN_SHARE = 0.2;
+/** Many things are done to one file. */
+const FILE_WEIGHT = 0.4;
 const NAME = /\b[A-Za-z_]\w*(?:_|[a-z][A-Z])\w*/g;
 
 const changed = (files: FileDiff[], sign: string) =>
@@ -95,8 +97,11 @@ export async function findSimilar(store: Store, request: SimilarRequest): Promis
     const { ids, total } = await findPatches(store, request.list, clue, CLUES.PATCHES);
     // A clue that no patch has counts half, so that a new diff is not taken for the few old lines in it.
     const weight = total === 0 ? Math.log(COMMON) / 2 : Math.max(0, Math.log(COMMON / total));
-    whole += weight;
-    for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + weight);
+    const counted = clue.every((term) => term.type === 'text' && term.fields[0] === 'file')
+      ? FILE_WEIGHT * weight
+      : weight;
+    whole += counted;
+    for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + counted);
   }
   const [sketch, names] = [sketchOf(files), files.map(({ path }) => baseName(path))];
   const places = await placeMails(db, [...weights.keys(), request.row?.id ?? 0]);
