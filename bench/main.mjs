@@ -49,6 +49,10 @@ benchmark(
 benchmark('refs <data>', "fetch random series of an archive's data folder, and compare them with git am")
   .option('--count <n>', 'how many series with a base', Number, 200)
   .option('--seed <n>', 'which sample', '1');
+benchmark('why <data>', "ask why of random lines of an archive's first repository, beside git blame")
+  .option('--count <n>', 'how many lines', Number, 200)
+  .option('--seed <n>', 'which sample', '1')
+  .option('--verbose', 'print each answer that no Link trailer decides');
 benchmark('follow <archive...>', 'follow epochs or pipermail folders over HTTP, beside their import')
   .option('--runs <n>', 'how often each is timed; 0 only compares the records', Number, 1)
   .option('--kills <n>', 'how often a further first sync is killed', Number, 3);

@@ -40,6 +40,7 @@ import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 import { readServed } from '../archive/bases/served-refs.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
+import { WHY_READS } from './why-reads.ts';
 
 interface OfMail {
   row: MessageRow;
@@ -104,6 +105,7 @@ const CORE_READS = {
   ...LIST_PAGES,
   ...MAIL_PAGES,
   ...BUNDLE_READS,
+  ...WHY_READS,
 };
 
 /** A plug-in adds the types of its reads to this interface. */
@@ -111,9 +113,10 @@ export interface AllReads extends CoreReads {}
 type CoreReads = typeof CORE_READS;
 const READS = { ...CORE_READS } as AllReads;
 
-/** Adds a plug-in's reads, which may take the place of the core's. */
-export function addReads(reads: Partial<AllReads>): void {
+/** Adds a plug-in's reads, which may take the place of the core's. `slow` names those that can take as long as a search. */
+export function addReads(reads: Partial<AllReads>, slow: ReadName[] = []): void {
   Object.assign(READS, reads);
+  SLOW_READS.push(...slow);
 }
 
 export type ReadName = keyof AllReads;
@@ -135,6 +138,10 @@ const SLOW_READS: ReadName[] = [
   'repairPage',
   'seriesRepair',
   'servedRefs',
+  'why',
+  'whyPage',
+  'similar',
+  'similarPage',
 ];
 
 /** Keeps the reads whose cost the client chooses apart from those that show a mail or a list. */

@@ -18,6 +18,8 @@ import { trackingRoutes } from './tracking.ts';
 import { triageRoutes } from './triage.ts';
 import { webhookRoutes } from './webhooks.ts';
 import { projectRoutes } from './projects.ts';
+import { textRoutes } from './text.ts';
+import { whyRoutes } from './why.ts';
 
 const PREFIX = '/api/v1';
 /** The API documentation needs inline styles and requests. That is safe because it never renders mail as markup. */
@@ -42,7 +44,10 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
       schema: {
         ...schema,
         hide: schema?.hide ?? !url.startsWith(PREFIX),
-        security: config?.scope || context.settings.isPrivate ? [{ token: [config?.scope ?? 'read'] }] : [],
+        security:
+          (config?.scope ?? 'read') !== 'read' || context.settings.isPrivate
+            ? [{ token: [config?.scope ?? 'read'] }]
+            : [],
       },
       url,
     }),
@@ -69,6 +74,8 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         searchRoutes,
         messageRoutes,
         seriesRoutes,
+        textRoutes,
+        whyRoutes,
         reviewerRoutes,
         landingRoutes,
         trackingRoutes,
