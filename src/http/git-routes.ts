@@ -61,16 +61,16 @@ export function gitRoutes(server: Server, { reads }: Context): void {
   const inTurn = pLimit(UPLOADS.AT_ONCE);
 
   async function answer(reply: FastifyReply, list: string, format: string, request?: FetchRequest) {
-    if (inTurn.pendingCount >= UPLOADS.WAITING) {
-      reply.header('retry-after', UPLOADS.RETRY_SECONDS);
-      throw new HttpError(503, 'too many clients are fetching; try again');
-    }
     const version = /(?:^|:)version=2(?::|$)/.test(String(reply.request.headers['git-protocol'])) ? 2 : 0;
     const served = await reads(
       'servedRefs',
       { list: list.toLowerCase(), format, ...askedBy(request, version) },
       reply,
     );
+    if (inTurn.pendingCount >= UPLOADS.WAITING) {
+      reply.header('retry-after', UPLOADS.RETRY_SECONDS);
+      throw new HttpError(503, 'too many clients are fetching; try again');
+    }
     const gone = new AbortController();
     reply.raw.once('close', () => gone.abort());
     if (reply.raw.destroyed) gone.abort();

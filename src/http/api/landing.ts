@@ -49,9 +49,11 @@ const SeriesRepair = Type.Object({
 });
 
 const RepairOptions = strictObject({
-  // Only a commit id is accepted, because a ref could reach a branch that the operator did not link.
   base: Type.Optional(
-    Type.String({ pattern: '^[0-9a-fA-F]{7,64}$', description: 'The id of the commit to repair against' }),
+    Type.String({
+      pattern: '^[0-9a-fA-F]{7,64}$',
+      description: 'The id of the commit to repair against, which a linked branch must have',
+    }),
   ),
   directory: Type.Optional(
     Type.String({ maxLength: 1000, description: "The folder that the patch's paths start from" }),
@@ -112,7 +114,7 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
   const repair = async (messageId: string, options: Static<typeof RepairOptions>, reply: FastifyReply) => {
     const repaired = await reads(
       'repair',
-      { ...options, row: await requireMail(store.read, messageId) },
+      { ...options, isLinkedOnly: true, row: await requireMail(store.read, messageId) },
       reply,
     );
     return { ...repaired, diff: Buffer.from(repaired.diff) };
@@ -152,7 +154,11 @@ export function landingRoutes(api: Server, { store, reads }: Context): void {
     reply: FastifyReply,
   ) => {
     const row = await requireMail(store.read, messageId);
-    const repaired = await reads('seriesRepair', { ...options, row, allTags: trailers === 'all' }, reply);
+    const repaired = await reads(
+      'seriesRepair',
+      { ...options, isLinkedOnly: true, row, allTags: trailers === 'all' },
+      reply,
+    );
     return { ...repaired, mbox: Buffer.from(repaired.mbox) };
   };
   const seriesSchema = { ...sharedSchema, querystring: SeriesRepairOptions };
