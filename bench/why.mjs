@@ -51,7 +51,7 @@ export default async function measureWhy(data, { count, seed, verbose }) {
       const verdict = judge(why, git(['log', '-1', '--format=%B', why.commit]));
       results.push({ verdict, ms, blameMs: blame.ms, isPassed: why.passed.length > 0 });
       if (!verbose || verdict.includes('trailer')) continue;
-      const mail = why.revisions.find(({ messageId }) => messageId === why.messageId);
+      const mail = why.messageId && (await json(`/messages/${encodeURIComponent(why.messageId)}`));
       console.log(
         `${verdict} | ${path}:${line} | ${why.commit.slice(0, 10)} ${why.date.slice(0, 10)} ${why.title}`,
       );

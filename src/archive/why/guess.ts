@@ -6,7 +6,7 @@ import type { FileDiff } from '../../patch/diff/model.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { rowsOf } from '../../patch/diff/rows.ts';
 import { normaliseTitle } from '../../patch/similarity.ts';
-import type { State } from '../../query/tree.ts';
+import type { Query, State } from '../../query/tree.ts';
 import { wordsOf } from '../../query/words.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails } from '../../store/index/messages.ts';
@@ -27,6 +27,7 @@ export interface Guess {
 const MAX_GUESSES = 3;
 const LINES_SOUGHT = 3;
 const CANDIDATES_PER_LINE = 10;
+const MIN_LENGTH_ELSEWHERE = 40;
 /** A short line such as "}" is sought through the telling ones this near to it. */
 const REACH = 5;
 /** Clocks differ, and some commit first and post then. */
@@ -67,18 +68,13 @@ export async function guessPatches(
   } as const;
   const ids = new Set<number>();
   for (const { text, path } of sought) {
-    const inFile = wordsOf(baseName(path)).length > 0 ? [phraseIn('file', baseName(path))] : [];
-    let found = await findPatches(
-      store,
-      list,
-      [phraseIn('added', text), before, ...inFile],
-      CANDIDATES_PER_LINE,
-    );
-    // A file can be renamed before it is committed. But a line that many files have says nothing.
-    if (found.total === 0)
-      found = await findPatches(store, list, [phraseIn('added', text), before], CANDIDATES_PER_LINE);
-    else found.total = 0;
-    for (const id of found.total <= CANDIDATES_PER_LINE ? found.ids : []) ids.add(id);
+    const withLine = (...terms: Query[]) =>
+      findPatches(store, list, [phraseIn('added', text), before, ...terms], CANDIDATES_PER_LINE);
+    const inFile =
+      wordsOf(baseName(path)).length > 0 ? (await withLine(phraseIn('file', baseName(path)))).ids : [];
+    // A file can be renamed before it is committed. But a line that several patches add to other files says nothing.
+    const anywhere = inFile.length === 0 && text.length >= MIN_LENGTH_ELSEWHERE ? (await withLine()).ids : [];
+    for (const id of anywhere.length <= MAX_GUESSES ? [...inFile, ...anywhere] : []) ids.add(id);
   }
   const scored = [];
   for (const mail of await loadMails(store.read, 'id', ids)) {
