@@ -21,7 +21,11 @@ export interface Timing {
   isLive?: boolean | undefined;
 }
 
-export type Destination = Timing & { lists: string[] };
+export interface Destination extends Timing {
+  lists: string[];
+  /** The operator's spam filter flagged it, so it waits for a moderator. */
+  isHeld?: boolean | undefined;
+}
 /** One commit can hold several of a source's batches, which stay apart if they become pending. */
 export type ReceivedMail = IncomingMail & Destination & { sourceBatch?: number | undefined };
 type Parsed = ExtractedMail | ExtractionFailure;
@@ -66,7 +70,7 @@ export async function prepareMails(
   const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
   const prepared: PreparedMail[] = [];
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
-    const { raw, size, origin, canBePurged, lists, isNews, isLive, sourceBatch } = mail;
+    const { raw, size, origin, canBePurged, lists, isNews, isLive, isHeld, sourceBatch } = mail;
     const result = results.get(id);
     const fromParser = result && 'compressed' in result ? result.compressed : undefined;
     const compressed = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
@@ -77,6 +81,7 @@ export async function prepareMails(
       lists,
       isNews,
       isLive,
+      isHeld,
       sourceBatch,
       sha256,
       hash,
