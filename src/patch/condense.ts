@@ -19,10 +19,17 @@ export interface CondenseOptions {
 const QUOTE = { LINES: 3, ENOUGH: 100, CHARACTERS: 200 };
 /** Longer text under "-- " is a postscript, or a mail that goes on. */
 const MAX_SIGNATURE_LINES = 8;
+/** Without its space, the mark also parts paragraphs and logs. */
+const MAX_LINES_UNDER_DASHES = 3;
+const POSTSCRIPT = /^(?:\[\d{1,2}\]|P\.? ?S\b)/i;
+/** What stands under "Thanks" is no name if it is like this. */
+const STATEMENT = /[.!?]\s*$|-by:|\b(?:applied|merged|pushed)\b/i;
+/** A shorter line, such as "Yes.", occurs somewhere in most mails. */
+const MIN_SEARCHED_LENGTH = 20;
 /** A diff this short in a reply is a remark in another form. */
 const MAX_SUGGESTED_LINES = 40;
 const MAX_NAMED_FILES = 8;
-const MAX_SEARCHED = { CHARACTERS: 100_000, LINES: 1000 };
+const MAX_SEARCHED = { CHARACTERS: 100_000, LINES: 3000 };
 const GREETING = /^(?:Hi|Hello|Hey|Dear)(?:,? (?:and|all|\p{Lu}\p{L}*)){0,4} ?[,!]?\n+/u;
 const HEADER_OF_QUOTE =
   /^\s{0,4}(?:-{2,20} ?\w+ message ?-{2,20}|(?:From|Sent|Date|To|Cc|Subject|Importance): .*)\s*$/i;
@@ -50,11 +57,27 @@ function endOfQuote(quote: string[]): string[] {
   return own.map((line) => (line.length > QUOTE.CHARACTERS ? `${line.slice(0, QUOTE.CHARACTERS)}…` : line));
 }
 
-function withoutSignature(lines: string[]): string[] {
+function withoutFarewell(lines: string[]): string[] {
+  const last = lines.findLastIndex((line) => !isFiller(line));
+  return STATEMENT.test(lines[last] ?? '')
+    ? lines.slice(
+        lines.findIndex((line) => !isFiller(line)),
+        last + 1,
+      )
+    : withoutClosing(lines);
+}
+
+/** `isAll` is true if the mail has no other lines. Some write all of theirs under the mark. */
+function withoutSignature(lines: string[], isAll: boolean): string[] {
   const start = lines.findLastIndex((line) => /^-- ?$/.test(line));
-  const isSignature =
-    start >= 0 && sum(lines.slice(start + 1), (line) => Number(!isBlank(line))) <= MAX_SIGNATURE_LINES;
-  return withoutClosing(isSignature ? lines.slice(0, start) : lines);
+  if (start < 0) return withoutFarewell(lines);
+  const [above, below] = [lines.slice(0, start), lines.slice(start + 1)];
+  if (isAll && above.every(isFiller)) return withoutFarewell(below);
+  const found = below.findIndex((line) => POSTSCRIPT.test(line));
+  const end = found < 0 ? below.length : found;
+  const most = lines[start] === '--' ? MAX_LINES_UNDER_DASHES : MAX_SIGNATURE_LINES;
+  if (sum(below.slice(0, end), (line) => Number(!isBlank(line))) > most) return withoutFarewell(lines);
+  return [...withoutFarewell(above), ...(found < 0 ? [] : ['', ...withoutFarewell(below.slice(found))])];
 }
 
 /** An attribution such as "On Monday, Ada wrote:" may be wrapped. */
@@ -67,8 +90,8 @@ function withoutAttribution(lines: string[]): string[] {
   );
 }
 
-/** `isAnswer` is false for the message of a patch, whose quotes are its author's own choice. */
-function condenseProse(lines: string[], isAnswer: boolean): string[] {
+/** `isAnswer` is false for the message of a patch, whose quotes are its author's own choice. `isWhole` is false beside a diff. */
+function condenseProse(lines: string[], isAnswer: boolean, isWhole: boolean): string[] {
   const runs: { quote: string[]; own: string[] }[] = [{ quote: [], own: [] }];
   for (const line of lines) {
     const isQuote = isAnswer && isQuoted(line);
@@ -76,7 +99,10 @@ function condenseProse(lines: string[], isAnswer: boolean): string[] {
     runs.at(-1)?.[isQuote ? 'quote' : 'own'].push(line);
   }
   return runs.flatMap(({ quote, own }, at) => {
-    const text = withoutSignature(at < runs.length - 1 ? withoutAttribution(own) : own);
+    const text = withoutSignature(
+      at < runs.length - 1 ? withoutAttribution(own) : own,
+      isWhole && runs.length === 1 && quote.length === 0,
+    );
     return text.length > 0 ? [...endOfQuote(quote), ...text, ''] : [];
   });
 }
@@ -84,8 +110,12 @@ function condenseProse(lines: string[], isAnswer: boolean): string[] {
 /** Outlook repeats a mail without marks. What is new among those lines are answers. */
 function markQuote(lines: string[], { wasSaid }: CondenseOptions): string[] {
   const start = unmarkedQuoteStart(lines);
+  // A short piece of a line that was wrapped anew is known by its neighbours.
+  const isRepeated = (line: string, at: number) =>
+    squeeze(line) !== '' &&
+    [line, `${lines[at - 1] ?? ''}${line}`, `${line}${lines[at + 1] ?? ''}`].some(wasSaid);
   return lines.map((line, at) =>
-    at >= start && !isQuoted(line) && !isBlank(line) && (HEADER_OF_QUOTE.test(line) || wasSaid(line))
+    at >= start && !isQuoted(line) && !isBlank(line) && (HEADER_OF_QUOTE.test(line) || isRepeated(line, at))
       ? `> ${line}`
       : line,
   );
@@ -100,10 +130,11 @@ function condenseSection(
   const prose = (from: number | undefined, to?: number) => {
     const text = lines.slice(from, to);
     const isOwn = kind === 'patch' || kind === 'cover' || kind === 'pull';
-    const isAnswer = !isOwn || text.some(isAttribution);
+    const isAnswer = !isOwn || text.some((line) => isAttribution(line) && !HEADER_OF_QUOTE.test(line));
     return condenseProse(
       isOwn ? text.filter((line) => line !== '---' && !isDiffstatLine(line)) : markQuote(text, options),
       isAnswer,
+      files.length === 0,
     );
   };
   if (files.length === 0) return prose(0);
@@ -137,6 +168,9 @@ export function saidIn(mails: Analysis[]): CondenseOptions['wasSaid'] {
   );
   const text = [...lines].join('').slice(0, MAX_SEARCHED.CHARACTERS);
   let searches = 0;
-  return (line) =>
-    lines.has(squeeze(line)) || (searches++ < MAX_SEARCHED.LINES && text.includes(squeeze(line)));
+  return (line) => {
+    const sought = squeeze(line);
+    if (sought.length < MIN_SEARCHED_LENGTH) return lines.has(sought);
+    return lines.has(sought) || (searches++ < MAX_SEARCHED.LINES && text.includes(sought));
+  };
 }

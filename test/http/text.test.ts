@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { discussCounting } from '../support/discussed.ts';
-import { mail } from '../support/mail.ts';
+import { diff, mail, patchBody } from '../support/mail.ts';
 import { useServedProject } from '../support/served-project.ts';
 
 const project = useServedProject();
@@ -23,6 +23,21 @@ test('a thread says who answered whom and what it left out, and a mail cannot pa
   );
   expect(await project.find('thread:<answer@example.org>')).toHaveLength(3);
   expect(await project.find('NOT thread:none@example.org')).toHaveLength(6);
+});
+
+test('a paragraph that a revision only wraps anew is not repeated', async () => {
+  const said =
+    'The lanes of a port are counted once, and never again, since they cannot change while it is up.';
+  await project.add([
+    mail({ id: 'a@example.org', subject: '[PATCH] lanes', body: `${said}\n\n${patchBody(diff())}` }),
+    mail({
+      id: 'b@example.org',
+      parents: ['a@example.org'],
+      subject: '[PATCH v2] lanes',
+      body: `${said.replace(', and', ',\n  and')}\n\nNew.\n\n${patchBody(diff())}`,
+    }),
+  ]);
+  expect(await project.text('/api/v1/threads/a@example.org/text')).toContain('  [as in #1]\n\n  New.');
 });
 
 test("a mail's text is decoded", async () => {

@@ -39,9 +39,27 @@ test.each([
     '----- Original Message -----\n> That is cheap.\nIt is not.\n',
     '> That is cheap.\nIt is not.',
   ],
+  ['what follows its thanks', '> Cheap.\nThanks!\nPushed.\n', '> Cheap.\nThanks!\nPushed.'],
+  [
+    'a footnote under the signature',
+    'See [1].\n-- \nGrace\n\n[1] https://example.org/\n',
+    'See [1].\n\n[1] https://example.org/',
+  ],
+  ['a paragraph under two dashes', 'A.\n--\nB\nC\nD\nE.\n', 'A.\n--\nB\nC\nD\nE.'],
+  ['a text that is all under the mark of a signature', '-- \nThe port hangs.\n', 'The port hangs.'],
+  [
+    'a short answer whose letters the quoted mail has, but no short piece of the quote',
+    '-----Original Message-----\nFrom: Ada\nSent: Monday\n\nThe lanes of a port are counted\nonce,\nand never again.\n\nnever?\n\nThat is cheap.\n???\n',
+    '> The lanes of a port are counted\n> once,\n> and never again.\nnever?\n\n> That is cheap.\n???',
+  ],
   ['a short suggested diff', `> Cheap.\nLike so:\n\n${diff()}`, `> Cheap.\nLike so:\n\n${diff().trim()}`],
 ])('a reply keeps %s', async (_, body, expected) => {
   expect(await condensed(body)).toBe(expected);
+});
+
+test('a patch that names its author keeps what its message quotes', async () => {
+  const message = 'From: Bo <bo@example.org>\n\nThe log says:\n> 1\n> 2\n> 3\n> 4\n';
+  expect(await condensed(message + patchBody(diff()), { subject: '[PATCH] lanes' })).toContain(message);
 });
 
 test("a patch's diff is summed up unless it is asked for", async () => {

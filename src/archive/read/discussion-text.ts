@@ -74,12 +74,13 @@ type Node = ReturnType<typeof inOrder>[number];
 const plainSubject = ({ mail }: Node) =>
   (mail.subject ?? '').replace(/^(?:\s*(?:re|aw|fwd?):|\s*\[[^\]]*\])*/i, '').replace(/\s+/g, '');
 
-/** A revision mostly repeats the message of the one before. `seen` has the page's paragraphs, with their mails' numbers. */
+/** A revision mostly repeats the message of the one before, perhaps wrapped anew. `seen` has the page's paragraphs, with their mails' numbers. */
 function withoutRepeats(text: string, number: number, seen: Map<string, number>): string {
   const runs: { paragraphs: string[]; firsts: Set<number> }[] = [];
   for (const paragraph of text.split('\n\n')) {
-    const first = seen.get(paragraph) ?? number;
-    seen.set(paragraph, first);
+    const words = paragraph.replace(/\s+/g, ' ').trim();
+    const first = seen.get(words) ?? number;
+    seen.set(words, first);
     if (first === number || !runs.at(-1)?.firsts.size) runs.push({ paragraphs: [], firsts: new Set() });
     runs.at(-1)?.paragraphs.push(paragraph);
     if (first !== number) runs.at(-1)?.firsts.add(first);
@@ -93,12 +94,13 @@ function withoutRepeats(text: string, number: number, seen: Map<string, number>)
   return parts.join('\n\n');
 }
 
-async function readText(db: Database, node: Node, analysis: Analysis, diffs: boolean): Promise<string> {
+/** The mails that one may repeat without marks. */
+async function readRepeated(db: Database, node: Node, analysis: Analysis): Promise<Analysis[]> {
   const ancestors: Analysis[] = [];
   const hasUnmarkedQuote = analysis.sections.some(({ lines }) => unmarkedQuoteStart(lines) < lines.length);
   for (let at = node.parent; hasUnmarkedQuote && at && ancestors.length < MAX_ANCESTORS; at = at.parent)
     ancestors.push(await readAnalysis(db, at.mail.id));
-  return condense(analysis, { diffs, wasSaid: saidIn(ancestors) });
+  return ancestors;
 }
 
 /** A cursor names a mail and not a place, since a new reply moves those after it. */
@@ -122,10 +124,12 @@ export async function readDiscussionText(
   for (let [room, parsed, node] = [size, 0, nodes[at]]; node && parsed < MAX_PARSED_BYTES; node = nodes[at]) {
     const { mail, parent } = node;
     const analysis = await readAnalysis(db, mail.id);
-    for (const { bytes } of analysis.sections) parsed += bytes.length;
+    const ancestors = await readRepeated(db, node, analysis);
+    for (const { bytes } of [analysis, ...ancestors].flatMap(({ sections }) => sections))
+      parsed += bytes.length;
     const whole = anchors?.has(mail.id)
       ? '[another patch of the series]'
-      : (await readText(db, node, analysis, diffs)).slice(offset);
+      : condense(analysis, { diffs, wasSaid: saidIn(ancestors) }).slice(offset);
     const isLong = whole.length > size;
     const rest = mail.seriesPart && !isLong && !diffs ? withoutRepeats(whole, at + 1, seen) : whole;
     if (items.length > 0 && rest.length + HEADING_SIZE > room) break;
