@@ -3,7 +3,7 @@ import { asError } from 'catch-unknown';
 import { EnvHttpProxyAgent, fetch } from 'undici';
 import { BadInput } from '../archive/errors.ts';
 import type { TextOptions } from '../archive/read/discussion-text.ts';
-import { askCheckout } from '../archive/why/checkout.ts';
+import { askCheckout, questionAbout } from '../archive/why/checkout.ts';
 import type { Question } from '../archive/why/locate.ts';
 import { byCommit, type Why } from '../archive/why/why.ts';
 
@@ -33,26 +33,51 @@ async function get(server: string, parameters: object): Promise<Why> {
 /** Gives a function that reads the answer's pages. */
 export async function askServer(server: string, { list, ...question }: Question) {
   const findings = await askCheckout(process.cwd(), question);
-  const [main, ...others] = findings ? byCommit(findings) : [];
-  const own = main?.own.filter(({ path }) => path === main.own[0]?.path) ?? [];
-  const numbers = own.map(({ line }) => line);
-  const { path, first, last } = own[0]
-    ? { path: own[0].path, first: Math.min(...numbers), last: Math.max(...numbers) }
-    : (question.location ?? {});
-  const commit = main?.commit ?? findings?.commit ?? question.commit;
+  const ask = ({ commit, location }: Question, page: TextOptions) =>
+    get(server, {
+      list,
+      commit,
+      path: location?.path,
+      line: location && `${location.first}-${location.last}`,
+      ...page,
+    });
+  if (!findings?.location)
+    return (page: TextOptions) => ask({ ...question, commit: findings?.commit ?? question.commit }, page);
+
+  // Where a shallow clone ends, the server traces the lines on.
+  const cutOff = findings.lines.filter(({ isCutOff }) => isCutOff);
+  const isShallow = cutOff.length > 0 && findings.lines.every(({ commit, isCutOff }) => isCutOff || !commit);
+  const [main, ...others] = isShallow ? [{ commit: '', own: cutOff }] : byCommit(findings);
+  const own =
+    main?.own.filter(({ commit, path }) => commit === main.own[0]?.commit && path === main.own[0]?.path) ??
+    [];
+  const toAsked = (lines: number[]) => own.flatMap(({ line, asked }) => (lines.includes(line) ? asked : []));
   const briefOf = (id: string) => ({
     commit: id,
-    title: findings?.commits.get(id)?.title ?? '',
+    title: findings.commits.get(id)?.title ?? '',
     messageId: null,
   });
-  const local = findings?.location && {
-    location: { ...findings.location, text: findings.lines.map(({ text }) => text) },
-    lines: own.map(({ asked }) => asked),
-    passed: own[0]?.passed.map(({ commit: id, how }) => ({ ...briefOf(id), how })) ?? [],
-    others: others.map((part) => ({ ...briefOf(part.commit), lines: part.own.map(({ asked }) => asked) })),
+  const location = {
+    ...findings.location,
+    last: findings.lines.at(-1)?.asked ?? 0,
+    text: findings.lines.map(({ text }) => text),
   };
-  return async (page: TextOptions): Promise<Why> => ({
-    ...(await get(server, { list, commit, path, line: first && `${first}-${last}`, ...page })),
-    ...local,
-  });
+  return async (page: TextOptions): Promise<Why> => {
+    const answer = await ask(questionAbout(own), page);
+    return {
+      ...answer,
+      location,
+      lines: toAsked(answer.lines),
+      passed: [
+        ...(own[0]?.passed ?? []).map(({ commit, how }) => ({ ...briefOf(commit), how })),
+        ...answer.passed,
+      ],
+      others: [
+        ...answer.others
+          .map((other) => ({ ...other, lines: toAsked(other.lines) }))
+          .filter(({ lines }) => lines.length > 0),
+        ...others.map((part) => ({ ...briefOf(part.commit), lines: part.own.map(({ asked }) => asked) })),
+      ],
+    };
+  };
 }

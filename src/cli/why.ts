@@ -1,7 +1,7 @@
 import type { Asking } from '../archive/read/discussion-lines.ts';
 import { TEXT_PAGE, type DiscussionText, type TextOptions } from '../archive/read/discussion-text.ts';
-import { askCheckout } from '../archive/why/checkout.ts';
-import { askLinked, toQuestion } from '../archive/why/locate.ts';
+import { askCheckoutFirst } from '../archive/why/checkout.ts';
+import { toQuestion } from '../archive/why/locate.ts';
 import { whyLines } from '../archive/why/why-lines.ts';
 import { explain, type Why } from '../archive/why/why.ts';
 import type { Store } from '../store/dialect/dialect.ts';
@@ -40,7 +40,7 @@ async function print(read: (options: TextOptions) => Promise<Why>, { json, diffs
 
 export async function printWhy(store: Store, typed: string, options: Options): Promise<void> {
   const question = { ...toQuestion(typed), list: options.list, isOperator: true };
-  const findings = (await askCheckout(process.cwd(), question)) ?? (await askLinked(store, question));
+  const findings = await askCheckoutFirst(store, process.cwd(), question);
   await print((page) => explain(store, findings, { ...page, list: options.list }), options);
 }
 

@@ -16,8 +16,8 @@ import { findHints, findPastedMail } from '../archive/search/hints.ts';
 import { findPage } from '../archive/search/search.ts';
 import { readTriageRows } from '../archive/search/triage-rows.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
-import { askCheckout } from '../archive/why/checkout.ts';
-import { askLinked, toQuestion } from '../archive/why/locate.ts';
+import { askCheckoutFirst } from '../archive/why/checkout.ts';
+import { toQuestion } from '../archive/why/locate.ts';
 import { findSimilar } from '../archive/why/similar.ts';
 import { whyLines } from '../archive/why/why-lines.ts';
 import { explain } from '../archive/why/why.ts';
@@ -26,7 +26,7 @@ import type { Hint } from '../query/hints.ts';
 import { touching } from '../query/in-flight.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { AGAIN, more, PAGE_SIZE, pageOf } from './paging.ts';
-import { headingLines, seriesLines } from './series-lines.ts';
+import { causeLines, headingLines, seriesLines } from './series-lines.ts';
 import type { Arguments, ToolName } from './tools.ts';
 
 export interface Reader {
@@ -54,10 +54,19 @@ async function findMail({ store: { read: db } }: Reader, id: string) {
 function listed(reader: Reader, item: Discussion, detail: string[]): string[] {
   return [
     '',
-    `${inline(item.title)} ${idOf(item.messageId)}`,
+    `Discussion: ${inline(item.title)} ${idOf(item.messageId)}`,
     describeDiscussion(item),
     ...detail,
     linksFor(reader).thread(item.messageId),
+  ];
+}
+
+/** The mail that matched may be one patch of a long series, which the discussion's title does not name. */
+function bestMailLines({ title, subject, from, snippet }: Discussion): string[] {
+  const isNamed = !subject || (title !== null && subject.endsWith(title));
+  return [
+    ...(isNamed ? [] : indented(`In: ${inline(subject)}`)),
+    ...(snippet?.text ? indented(`${nameOf(from)}: ${snippet.text}`) : []),
   ];
 }
 
@@ -65,9 +74,7 @@ export const ANSWERS: { [Name in ToolName]: (reader: Reader, args: Arguments<Nam
   async find_discussions(reader, { query: q, list, limit = DEFAULT_LIMIT, cursor }) {
     const options = { q, list: await requireListName(reader.store, list), limit, cursor };
     const { items, next, hints } = await searchDiscussions(reader.store, options);
-    const rows = items.flatMap((item) =>
-      listed(reader, item, item.snippet?.text ? indented(`${nameOf(item.from)}: ${item.snippet.text}`) : []),
-    );
+    const rows = items.flatMap((item) => listed(reader, item, bestMailLines(item)));
     return [...hintLines(hints), ...(rows.length > 0 ? rows : ['Nothing matches.']), ...more(next)];
   },
 
@@ -81,8 +88,7 @@ export const ANSWERS: { [Name in ToolName]: (reader: Reader, args: Arguments<Nam
     const { store, checkout } = reader;
     const list = await requireListName(store, name);
     const question = { ...toQuestion(about), list };
-    const findings =
-      (checkout && (await askCheckout(checkout, question))) || (await askLinked(store, question));
+    const findings = await askCheckoutFirst(store, checkout, question);
     const why = await explain(store, findings, { ...options, list, size: PAGE_SIZE });
     return options.cursor
       ? discussionLines(why.discussion, ASKING)
@@ -123,10 +129,8 @@ export const ANSWERS: { [Name in ToolName]: (reader: Reader, args: Arguments<Nam
 
   async compare_revisions(reader, { id, from: typed, cursor }) {
     const earlier = typed ? (await findMail(reader, typed)).message_id : undefined;
-    const { from, to, items } = await compareWithRevision(reader.store, {
-      row: await findMail(reader, id),
-      from: earlier,
-    });
+    const row = await findMail(reader, id);
+    const { from, to, items } = await compareWithRevision(reader.store, { row, from: earlier });
     const changed = sum(items, ({ change }) => Number(change !== 'unchanged'));
     const heading = [
       `From ${idOf(from)} to ${idOf(to)}: ${changed} of ${items.length} patches differ. In the first column, - is only before and + only after.`,
@@ -134,9 +138,12 @@ export const ANSWERS: { [Name in ToolName]: (reader: Reader, args: Arguments<Nam
       ...items.map(({ change, reason, title }) => `- ${reason ?? change}: ${inline(title)}`),
     ];
     const interdiffs = items.flatMap(({ title, interdiff }) =>
-      interdiff ? ['', `${inline(title)}:`].concat(indented(interdiff)) : [],
+      interdiff ? ['', `Patch: ${inline(title)}`].concat(indented(interdiff)) : [],
     );
-    return pageOf([...heading, ...interdiffs], cursor);
+    return pageOf(
+      [...heading, ...causeLines(await readSeriesRemarks(reader.store.read, row)), ...interdiffs],
+      cursor,
+    );
   },
 
   async find_similar(reader, { diff, id, list, limit = DEFAULT_LIMIT }) {

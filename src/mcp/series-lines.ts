@@ -7,13 +7,15 @@ import type { RevisionEntry, SeriesRecord } from '../archive/read/series-record.
 import type { SeriesRemarks } from '../archive/read/series-remarks.ts';
 import type { SeriesSummary } from '../archive/read/series-summary.ts';
 
+const MAX_CAUSE_LENGTH = 160;
+
 export function headingLines(series: SeriesRecord | SeriesSummary): string[] {
   const { key, title, version, from, date, state, waiting } = series;
   const turn = waiting
     ? `. ${headingOfTurn(waiting)} since ${dayOf(waiting.since)}: ${inline(waiting.reason)}`
     : '';
   return [
-    `${inline(title)} ${idOf(key)}`,
+    `Series: ${inline(title)} ${idOf(key)}`,
     `v${version}, ${describeSize(series)}, by ${nameOf(from)}, ${dayOf(date)}, ${state}${turn}`,
   ];
 }
@@ -38,6 +40,18 @@ function patchLine({
     ...checks.map((check) => `check ${inline(check.context)}: ${check.state}`),
   ];
   return `${series?.position}. ${inline(title)} (${facts.join(', ')}) ${idOf(messageId)}`;
+}
+
+/** Who asked for what a revision changed. It is brief, since the changes follow. */
+export function causeLines({ key, earlier }: SeriesRemarks): string[] {
+  const lines = earlier
+    .filter(({ changedIn }) => changedIn?.key === key)
+    .flatMap((remark) => {
+      const text = remark.text.replace(/\s+/g, ' ');
+      const start = text.length > MAX_CAUSE_LENGTH ? `${text.slice(0, MAX_CAUSE_LENGTH)}…` : text;
+      return remarkLines({ ...remark, text: start, quote: [], replies: [] });
+    });
+  return lines.length > 0 ? ['', 'Remarks on what this revision changed:', ...lines] : [];
 }
 
 export function seriesLines(

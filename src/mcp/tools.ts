@@ -35,7 +35,7 @@ export const TOOLS = {
   },
   why: {
     description:
-      'Why is this code as it is? Gives the commit that wrote some lines, its patch and reviewers, the remarks on those lines, what the maintainer changed, later fixes, and the discussion of every revision. It looks through commits that only moved or reformatted a line.',
+      'Why is this code as it is? Gives the commit that wrote some lines, its patch and reviewers, the remarks on those lines, what the maintainer changed, later fixes, other patches that name the commit, and the discussion of every revision. It looks through commits that only moved or reformatted a line.',
     input: strictObject({
       about: Type.String({ description: 'PATH:LINE, PATH:FIRST-LAST, or a commit id' }),
       list,
@@ -67,7 +67,8 @@ export const TOOLS = {
     }),
   },
   compare_revisions: {
-    description: 'Show what changed from an earlier revision of a series to this one, patch by patch.',
+    description:
+      'Show what changed from an earlier revision of a series to this one, patch by patch, and who asked for it.',
     input: strictObject({
       id,
       from: optional('A mail of the earlier revision; the previous one by default'),

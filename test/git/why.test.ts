@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { askCheckout } from '../../src/archive/why/checkout.ts';
+import { askCheckout, askCheckoutFirst } from '../../src/archive/why/checkout.ts';
 import { toQuestion } from '../../src/archive/why/locate.ts';
 import { explain } from '../../src/archive/why/why.ts';
 import { COUNTED, discussCounting, LINE } from '../support/discussed.ts';
@@ -149,6 +149,53 @@ test("a checkout's own lines and commits are traced, with no repository linked",
   expect(await inCheckout('HEAD')).toMatchObject(found);
   await expect(inCheckout('src/port.c:1')).rejects.toThrow('not committed');
   expect(await askCheckout(folder, toQuestion('lib/none.c:1'))).toBeUndefined();
+});
+
+test("a file that git does not track is not taken for the linked branch's", async () => {
+  await land();
+  writeFileSync(join(project.repo.folder, 'port.c'), 'int mine;\n');
+  await expect(askCheckoutFirst(project.store, project.repo.folder, toQuestion('port.c:1'))).rejects.toThrow(
+    'git does not track a file port.c',
+  );
+});
+
+test("a shallow clone's last commit is not taken for the one that wrote a line", async () => {
+  const { commit, text } = await land();
+  const { repo, store } = project;
+  repo.commit('Add a comment', port(`// Ports.\n${text}`), LATER);
+  const folder = `${repo.folder}-shallow`;
+  repo.git(['clone', '--quiet', '--depth=1', `file://${repo.folder}`, folder]);
+  writeFileSync(join(folder, 'src/port.c'), `// Not committed.\n// Ports.\n${text}`);
+  const ask = async () =>
+    explain(store, await askCheckoutFirst(store, folder, toQuestion(`src/port.c:${LINE + 2}`)), {});
+  await expect(ask()).rejects.toThrow('shallow clone');
+  await project.sync();
+  expect(await ask()).toMatchObject({ commit, lines: [LINE + 2], remarks: [{ mark: 'changed' }] });
+});
+
+test('a patch that names the commit in its message is listed, unless as its base, with a Fixes trailer, or superseded', async () => {
+  const { commit } = await land();
+  const naming = (id, words) =>
+    mail({
+      id: `${id}@example.org`,
+      subject: `[PATCH] port: ${id}`,
+      body: `${words}\n\n${patchBody(project.diffOf({ [`${id}.c`]: `int ${id};\n` }))}`,
+    });
+  await project.add([
+    naming('repair', `Since commit ${commit.slice(0, 10)} the port hangs.`),
+    naming('again', `Commit ${commit.slice(0, 10)} is at fault.`),
+    mail({
+      id: 'again2@example.org',
+      date: '1 Jan 2021 10:00:00 +0000',
+      parents: ['again@example.org'],
+      subject: '[PATCH v2] port: again',
+      body: patchBody(project.diffOf({ 'again.c': 'int again;\n' })),
+    }),
+    naming('based', `base-commit: ${commit}`),
+    naming('other', `See ${commit.slice(0, 7)}${commit[7] === '0' ? '1' : '0'}000.`),
+  ]);
+  expect((await why({ commit })).namedBy).toMatchObject([{ messageId: 'repair@example.org' }]);
+  expect(await project.text(`/dev/_/why?about=${commit}`)).toMatch(/Named by.*port: repair/s);
 });
 
 test('the queue is narrowed to a file, a folder or a function', async () => {

@@ -4,13 +4,20 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { environment, MAIN, patchtrail, startDaemon } from '../support/cli.ts';
 import { discussCounting, LINE, startProject } from '../support/discussed.ts';
+import { mail } from '../support/mail.ts';
 import { createRepository } from '../support/repository.ts';
 import { useSite } from '../support/site.ts';
 
 let [repo, landed, token, privateSite]: any[] = [];
 const site = useSite((folder) => {
   startProject((repo = createRepository(join(folder, 'repo'))));
-  return (landed = discussCounting(repo)).mails;
+  const aside = mail({
+    id: 'aside@example.org',
+    parents: ['fix@example.org'],
+    subject: 'A deadlock',
+    body: 'Beware of philosophers.\n',
+  });
+  return [...(landed = discussCounting(repo)).mails, aside];
 });
 const privateEnv = () => ({ ...site.env, PATCHTRAIL_PRIVATE: 'yes' });
 
@@ -44,7 +51,7 @@ async function withClient(transport, work, options = {}) {
 const CALLS = {
   find_discussions: [
     { query: 'counting packets', list: 'dev' },
-    /port: count the packets <.*accepted as \w{12}.*\/T\/$/s,
+    /\nDiscussion: port: count the packets <.*accepted as \w{12}.*\/T\/$/s,
   ],
   read_discussion: [
     { id: 'remark@example.org', scope: 'series' },
@@ -54,12 +61,15 @@ const CALLS = {
     { about: `src/port.c:${LINE}` },
     /Patch <v2@example.org>.*Remarks on these lines:\n- Grace Hopper.*changed in v2/s,
   ],
-  queue: [{ path: 'src/port.c', list: 'dev' }, /Open series: 1\n\nport: lock the lanes/],
+  queue: [{ path: 'src/port.c', list: 'dev' }, /Open series: 1\n\nSeries: port: lock the lanes/],
   series: [
     { id: 'v2@example.org', all_remarks: true },
     /git fetch http\S+ refs\/series\/v2@example.org\/head.*Use the increment/s,
   ],
-  compare_revisions: [{ id: 'v2@example.org' }, /-\+\t\tp->tx_packets\[0\] \+= 1;/],
+  compare_revisions: [
+    { id: 'v2@example.org' },
+    /\n- Grace Hopper.*Use the increment.*\nPatch: port.*-\+\t\tp->tx_packets\[0\] \+= 1;/s,
+  ],
   find_similar: [
     { diff: '--- a/src/port.c\n+++ b/src/port.c\n@@ -1,0 +1 @@\n+\tp->tx_packets[2]++;\n' },
     /count the packets/,
@@ -94,6 +104,13 @@ test.each([
     options,
   ),
 );
+
+test('a search names the mail that matched, if its subject is not the title', () =>
+  withClient(overHttp(site.url), async (_, call) => {
+    expect(await call('find_discussions', { query: 'philosophers' })).toMatch(
+      /lock the lanes.*\n {2}In: A deadlock\n/s,
+    );
+  }));
 
 test('a mistake is told to the agent', () =>
   withClient(overHttp(site.url), async (_, call) => {
@@ -150,6 +167,14 @@ test('the commands answer from the archive, from a checkout, and from a server',
     messageId: 'v2@example.org',
     lines: [LINE + 2],
     remarks: [{ mark: 'changed' }],
+  });
+  const shallow = join(site.folder, 'shallow');
+  repo.git(['clone', '--quiet', '--depth=1', `file://${repo.folder}`, shallow]);
+  const range = ['why', `src/port.c:${LINE - 1}-${LINE + 1}`, '--server', site.url, '--json'];
+  expect(JSON.parse((await patchtrail(range, { cwd: shallow })).stdout)).toMatchObject({
+    messageId: 'v2@example.org',
+    lines: [LINE, LINE + 1],
+    others: [{ title: 'Start', lines: [LINE - 1] }],
   });
   expect(await ask({})).toMatchObject({ status: 1, stderr: expect.stringContaining('needs a token') });
 });

@@ -1,28 +1,24 @@
 // For a commit that has no mail: the patches that added the same lines.
 import { sort } from 'd3-array';
 import type { Commit } from '../../git/commit.ts';
-import type { Person } from '../../mail/person.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { baseName } from '../../patch/diff/paths.ts';
 import { rowsOf } from '../../patch/diff/rows.ts';
-import { normaliseTitle } from '../../patch/similarity.ts';
-import type { Query, State } from '../../query/tree.ts';
+import type { Query } from '../../query/tree.ts';
 import { wordsOf } from '../../query/words.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadMails } from '../../store/index/messages.ts';
 import { DAY_MS } from '../../store/time.ts';
-import { toIso } from '../phrases/time.ts';
 import { readAnalysis } from '../read/mail.ts';
-import { findPatches, isTelling, mostTelling, phraseIn } from './lookalikes.ts';
-
-export interface Guess {
-  messageId: string;
-  title: string;
-  from: Person;
-  date: string | null;
-  version: number;
-  state: State | null;
-}
+import {
+  findPatches,
+  firstOfEachTitle,
+  isTelling,
+  mostTelling,
+  phraseIn,
+  toLead,
+  type Lead,
+} from './lookalikes.ts';
 
 const MAX_GUESSES = 3;
 const LINES_SOUGHT = 3;
@@ -58,7 +54,7 @@ export async function guessPatches(
   list: string | undefined,
   commit: Commit,
   place?: { path: string; lines: number[] },
-): Promise<Guess[]> {
+): Promise<Lead[]> {
   const sought = linesToSeek(commit, place);
   const before = {
     type: 'range',
@@ -87,18 +83,5 @@ export async function guessPatches(
     ({ shared }) => -shared,
     ({ row }) => -row.date,
   );
-  // Of the revisions of one patch, the last will do.
-  const titles = new Set<string>();
-  const isFirst = (title: string) => !titles.has(title) && titles.add(title);
-  return ranked
-    .filter(({ facts }) => isFirst(normaliseTitle(facts.seriesPart?.title ?? '')))
-    .slice(0, MAX_GUESSES)
-    .map(({ row, facts }) => ({
-      messageId: row.message_id,
-      title: facts.seriesPart?.title ?? '',
-      from: facts.from,
-      date: toIso(facts.date),
-      version: row.version ?? 1,
-      state: row.state,
-    }));
+  return firstOfEachTitle(ranked).slice(0, MAX_GUESSES).map(toLead);
 }

@@ -30,11 +30,10 @@ export async function readOrigin(
   known: Commit | undefined,
 ): Promise<Origin> {
   const db = store.read;
-  const isStored = (await findCommits(db, hash)).some(
-    ({ fingerprint, is_merge }) => fingerprint !== null && !is_merge,
-  );
-  const stored = await readCommit(db, hash).catch((error: unknown) => {
-    if (error instanceof NotFound && known && !isStored) return undefined;
+  const isStored = async () =>
+    (await findCommits(db, hash)).some(({ fingerprint, is_merge }) => fingerprint !== null && !is_merge);
+  const stored = await readCommit(db, hash).catch(async (error: unknown) => {
+    if (error instanceof NotFound && known && !(await isStored())) return undefined;
     throw error;
   });
   if (stored) return { ...stored, match: stored.patch?.landed.find(({ commit }) => commit === hash) ?? null };

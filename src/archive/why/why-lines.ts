@@ -4,6 +4,7 @@ import { dayOf, idOf, indented, inline, nameOf, personOf } from '../phrases/line
 import { discussionLines, type Asking } from '../read/discussion-lines.ts';
 import { describeEvidence, describeLines } from '../read/landing-phrases.ts';
 import { remarkLines } from '../read/remark-lines.ts';
+import type { Lead } from './lookalikes.ts';
 import type { Why } from './why.ts';
 
 export const GUESS =
@@ -22,6 +23,11 @@ export function whyLines(why: Why, asking: Asking, linkTo?: (messageId: string) 
     ?.map((text, at) => `${location.first + at} ${text.slice(0, 300)}`)
     .join('\n');
   const link = (id: string) => (linkTo ? [linkTo(id)] : []);
+  const leadLine = (lead: Lead) =>
+    [
+      `- ${dayOf(lead.date)} v${lead.version} ${inline(lead.title)}, by ${nameOf(lead.from)}, ${lead.state} ${idOf(lead.messageId)}`,
+      ...link(lead.messageId),
+    ].join(' ');
   return [
     ...(location ? [inline(formatLocation(location)), ...(numbered ? indented(numbered) : []), ''] : []),
     `Commit ${shortCommitId(why.commit)} ${inline(why.title)}`,
@@ -44,15 +50,7 @@ export function whyLines(why: Why, asking: Asking, linkTo?: (messageId: string) 
       'The other lines:',
       why.others.map((each) => `- ${describeLines(each.lines)}: ${briefOf(each)}`),
     ),
-    ...section(
-      GUESS,
-      why.guesses.map((each) =>
-        [
-          `- ${dayOf(each.date)} v${each.version} ${inline(each.title)}, by ${nameOf(each.from)}, ${each.state} ${idOf(each.messageId)}`,
-          ...link(each.messageId),
-        ].join(' '),
-      ),
-    ),
+    ...section(GUESS, why.guesses.map(leadLine)),
     ...section(
       'Revisions:',
       why.revisions.length > 1
@@ -73,6 +71,7 @@ export function whyLines(why: Why, asking: Asking, linkTo?: (messageId: string) 
           `- ${dayOf(fix.date)} ${fix.commit ? shortCommitId(fix.commit) : `proposed, ${fix.state}:`} ${inline(fix.title)} ${idOf(fix.messageId)}`,
       ),
     ),
+    ...section('Other patches that name this commit:', why.namedBy.map(leadLine)),
     ...section('Discussion:', discussionLines(why.discussion, asking)),
   ];
 }

@@ -12,7 +12,7 @@ import type { State } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
-import { NotFound } from '../errors.ts';
+import { NotFound, Unprocessable } from '../errors.ts';
 import {
   loadDiscussionOf,
   readDiscussionText,
@@ -26,8 +26,10 @@ import type { SeriesRemark } from '../read/series-remarks.ts';
 import type { FixedByEntry } from '../references/fixed-by.ts';
 import { readFixesOfCommit } from '../references/fixes.ts';
 import { readEdits } from '../repositories/edits.ts';
-import { guessPatches, type Guess } from './guess.ts';
+import { guessPatches } from './guess.ts';
 import { askLinked, type Findings, type Question } from './locate.ts';
+import type { Lead } from './lookalikes.ts';
+import { findNamingPatches } from './named-by.ts';
 import { readOrigin, type Origin } from './origin.ts';
 
 interface Brief {
@@ -55,7 +57,9 @@ export interface Why extends Brief, Pick<Origin, 'author' | 'date' | 'revertedBy
   /** How the commit differs from the patch. It is empty if it does not, and null if that is not known. */
   edits: string | null;
   fixedBy: FixedByEntry[];
-  guesses: Guess[];
+  /** The other patches whose message names the commit, oldest first. */
+  namedBy: Lead[];
+  guesses: Lead[];
   discussion: DiscussionText;
 }
 
@@ -97,9 +101,14 @@ async function readAllReviewers(db: Database, patch: MessageRow | undefined, com
 
 /** The lines by the commit that wrote them. The one with most words comes first, since a brace says little. */
 export function byCommit({ lines, location }: Findings) {
-  const parts = groups(lines, ({ commit }) => commit).flatMap(([commit, own]) =>
+  const traced = lines.filter(({ isCutOff }) => !isCutOff);
+  const parts = groups(traced, ({ commit }) => commit).flatMap(([commit, own]) =>
     commit ? { commit, own } : [],
   );
+  if (parts.length === 0 && traced.length < lines.length)
+    throw new Unprocessable(
+      'the repository is a shallow clone that ends before this was written; "git fetch --unshallow" gets the rest',
+    );
   if (location && parts.length === 0)
     throw new NotFound(`${location.path} has changes there that are not committed`);
   return sort(parts, ({ own }) => -own.filter(({ text }) => /\w/.test(text)).length);
@@ -129,6 +138,8 @@ export async function explain(
   const passed = new Map(own.flatMap((line) => line.passed).map((each) => [each.commit, each.how]));
   const place = own[0] && { path: own[0].path, lines: own.map(({ line }) => line) };
   const edits = (row && (await readEdits(db, row, mayQuote)).get(hash)) ?? null;
+  const fixedBy = await readFixesOfCommit(db, hash, row);
+  const listed = [origin, ...fixedBy].map(({ title }) => title ?? '');
   return {
     ...origin,
     messageId: patch?.messageId ?? null,
@@ -160,7 +171,8 @@ export async function explain(
       edits && edits.length > MAX_EDITS_LENGTH
         ? `${edits.slice(0, edits.lastIndexOf('\n', MAX_EDITS_LENGTH))}\n… the patch's page has the rest`
         : edits,
-    fixedBy: await readFixesOfCommit(db, hash, row),
+    fixedBy,
+    namedBy: await findNamingPatches(store, options.list, hash, listed),
     guesses: !patch && commit ? await guessPatches(store, options.list, commit, place) : [],
     discussion: await readDiscussionText(db, await loadDiscussionOf(db, rows), options),
   };

@@ -14,6 +14,8 @@ export interface TracedLine {
   commit: string | null;
   path: string;
   line: number;
+  /** True if a shallow clone ends at `commit`, so that any earlier one may have written the line. */
+  isCutOff: boolean;
   /** Newest first. */
   passed: { commit: string; how: Source['how'] }[];
 }
@@ -28,7 +30,7 @@ export interface Trace {
 const MAX_BLAMES = 30;
 const ENTRY = /^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t(.*)/gm;
 /** The repository's own settings must not change the answer. */
-const OPTIONS = ['--line-porcelain', '--no-textconv', '--ignore-revs-file='];
+const OPTIONS = ['--line-porcelain', '--no-textconv', '--no-root', '--ignore-revs-file='];
 
 /** Without a revision, it takes the file in the work tree. */
 async function blame(repository: Repository, revision: string | null, path: string, ranges: string[]) {
@@ -42,12 +44,16 @@ async function blame(repository: Repository, revision: string | null, path: stri
   ];
   // A dot in a pattern stops at these too, and git does not.
   const output = (await repository.run(args)).toString().replace(/[\r\u2028\u2029]/g, '');
-  return [...output.matchAll(ENTRY)].map(([, commit = '', line, asked, name = '', text = '']) => ({
+  const entries = [...output.matchAll(ENTRY)];
+  const root = entries.find(([entry]) => entry.includes('\nboundary\n'));
+  const ends = root ? await repository.shallowEnds(revision ?? 'HEAD') : [];
+  return entries.map(([, commit = '', line, asked, name = '', text = '']) => ({
     asked: Number(asked),
     text,
     commit: /^0+$/.test(commit) ? null : commit,
     path: unquotePath(name),
     line: Number(line),
+    isCutOff: ends.includes(commit),
   }));
 }
 
@@ -64,7 +70,9 @@ export async function traceLines(
   const finders = new Map<string | null, ReturnType<typeof sourceFinder>>();
   let blames = 1;
   for (let open = lines; open.length > 0;) {
-    const unread = new Set(open.flatMap(({ commit }) => (commit && !commits.has(commit) ? commit : [])));
+    const unread = new Set(
+      open.flatMap(({ commit, isCutOff }) => (commit && !isCutOff && !commits.has(commit) ? commit : [])),
+    );
     for await (const commit of readCommits(repository, [...unread])) {
       if (typeof commit === 'string') continue;
       commits.set(commit.hash, commit);
@@ -83,7 +91,7 @@ export async function traceLines(
         const earlier = found.find(({ asked }) => asked === source.line);
         if (!earlier) continue;
         line.passed.push({ commit, how: source.how });
-        open.push(Object.assign(line, { commit: earlier.commit, path: earlier.path, line: earlier.line }));
+        open.push(Object.assign(line, earlier, { asked: line.asked, text: line.text }));
       }
     }
   }

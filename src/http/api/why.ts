@@ -18,6 +18,15 @@ const brief = {
 };
 const lines = Type.Array(count, { description: 'The asked lines that this commit wrote' });
 
+const Lead = Type.Object({
+  messageId: text,
+  title: text,
+  from: Person,
+  date: time,
+  version: Type.Number(),
+  state: nullable(State),
+});
+
 const Why = Type.Object({
   ...brief,
   author: Person,
@@ -50,17 +59,10 @@ const Why = Type.Object({
   remarks: Type.Array(SeriesRemark, { description: 'Those on the asked lines, in any revision' }),
   edits: nullable(Type.String({ description: 'What the maintainer changed, as an interdiff' })),
   fixedBy: FixedBy,
-  guesses: Type.Array(
-    Type.Object({
-      messageId: text,
-      title: text,
-      from: Person,
-      date: time,
-      version: Type.Number(),
-      state: nullable(State),
-    }),
-    { description: 'If the commit has no mail: patches that add the same lines. Each is only a guess' },
-  ),
+  namedBy: Type.Array(Lead, { description: 'Up to five other patches whose message names the commit' }),
+  guesses: Type.Array(Lead, {
+    description: 'If the commit has no mail: patches that add the same lines. Each is only a guess',
+  }),
   discussion: DiscussionText,
 });
 

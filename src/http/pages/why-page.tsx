@@ -3,6 +3,7 @@ import { shortCommitId } from '../../archive/phrases/commit.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { MailText } from '../../archive/read/discussion-text.ts';
 import { describeEvidence, describeLines } from '../../archive/read/landing-phrases.ts';
+import type { Lead } from '../../archive/why/lookalikes.ts';
 import { GUESS } from '../../archive/why/why-lines.ts';
 import type { Why } from '../../archive/why/why.ts';
 import { touching } from '../../query/in-flight.ts';
@@ -57,6 +58,18 @@ function Items({ name, children }: { name: string; children: ComponentChildren[]
   );
 }
 
+function leadItem(links: Links, { messageId, title, version, from, date, state }: Lead) {
+  return (
+    <>
+      <a href={links.thread(messageId)}>
+        <bdi>{title || NO_SUBJECT}</bdi>
+      </a>{' '}
+      · v{version} · <PersonLink person={from} links={links} /> · <DateTime date={date} />{' '}
+      {state && <Badge>{state}</Badge>}
+    </>
+  );
+}
+
 function Facts({ links, why }: Props) {
   const { commit, messageId, evidence, similarity, location } = why;
   const another = (other: Why['passed' | 'others'][number], about = other.commit) => [
@@ -108,6 +121,7 @@ function Facts({ links, why }: Props) {
         </Field>
       ))}
       <LaterFixes name="Later fixes" fixes={why.fixedBy} links={links} />
+      <Items name="Named by">{why.namedBy.map((lead) => leadItem(links, lead))}</Items>
     </dl>
   );
 }
@@ -156,10 +170,7 @@ export function whyPage(links: Links, about: string, why: Why) {
         <p class="notice">{GUESS}</p>,
         <ul>
           {guesses.map((guess) => (
-            <li>
-              <a href={links.thread(guess.messageId)}>{guess.title || NO_SUBJECT}</a> · v{guess.version} ·{' '}
-              <PersonLink person={guess.from} links={links} /> · <DateTime date={guess.date} />
-            </li>
+            <li>{leadItem(links, guess)}</li>
           ))}
         </ul>,
       ]}
