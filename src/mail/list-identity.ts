@@ -63,6 +63,10 @@ export function addressesIn(header: Header, fields: FieldName[]): string[] {
   return addresses;
 }
 
+function hasIdOf({ ids }: ListIdentity, address: string): boolean {
+  return ids.includes(address.replace('@', '.')) || ids.includes(address.split('@')[0] ?? '');
+}
+
 /** Whether the list software wrote the mail, as it does for a bounce or a membership reminder. */
 function isNotice(header: Header): boolean {
   const sender = parseMailbox(header.value('from')).email ?? '';
@@ -87,12 +91,7 @@ export function identifyLists(header: Header, lists: ListIdentity[]): string[] |
     list.ids.includes(id) || list.ids.includes(id.split('.')[0] ?? '');
   const isInListHeaders = (list: ListIdentity) =>
     listIds.some((id) => hasId(list, id)) ||
-    listAddresses.some(
-      (address) =>
-        list.addresses.includes(address) ||
-        list.ids.includes(address.replace('@', '.')) ||
-        list.ids.includes(address.split('@')[0] ?? ''),
-    );
+    listAddresses.some((address) => list.addresses.includes(address) || hasIdOf(list, address));
   const isRecipient = (list: ListIdentity) =>
     list.addresses.length > 0 &&
     parseMailboxes([...header.values('to'), ...header.values('cc')]).some(({ email }) =>
@@ -102,4 +101,12 @@ export function identifyLists(header: Header, lists: ListIdentity[]): string[] |
   if (isNotice(header)) return 'list-notice';
   const names = lists.filter((list) => isInListHeaders(list) || isRecipient(list)).map(({ name }) => name);
   return names.length > 0 ? [...new Set(names)] : 'not-list-mail';
+}
+
+/** The list that an address stands for: by its posting address, or else by an id. */
+export function findListAt(typed: string, lists: ListIdentity[]): ListIdentity | undefined {
+  const address = typed.toLowerCase();
+  return (
+    lists.find((list) => list.addresses.includes(address)) ?? lists.find((list) => hasIdOf(list, address))
+  );
 }

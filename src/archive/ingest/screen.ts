@@ -14,6 +14,8 @@ export interface ScreeningRules {
   lists: ListIdentity[];
   /** Whether to archive mail that says `X-No-Archive: yes`. */
   keepsNoArchive?: boolean;
+  /** The lists' own software hands the mail over as a post, so its header need not name them. */
+  isPost?: boolean;
 }
 
 export type SkippedMail = Pick<IncomingMail, 'raw' | 'origin'> & { reason: string };
@@ -26,10 +28,14 @@ export function asksNotToBeArchived(raw: Buffer): boolean {
   return NO_ARCHIVE_FIELD.test(raw.toString('latin1', 0, bodyOffset(raw)));
 }
 
-/** Returns the lists to archive a mailbox's mail under, or the reason to skip it. */
-export function screenMail(raw: Buffer, { lists, keepsNoArchive }: ScreeningRules): string[] | string {
+/** Returns the lists to archive a mailbox's or a mail server's mail under, or the reason to skip it. */
+export function screenMail(
+  raw: Buffer,
+  { lists, keepsNoArchive, isPost }: ScreeningRules,
+): string[] | string {
   try {
-    const found = identifyLists(new Header(raw), lists);
+    const named = identifyLists(new Header(raw), lists);
+    const found = isPost && named === 'not-list-mail' ? lists.map(({ name }) => name) : named;
     return typeof found !== 'string' && !keepsNoArchive && asksNotToBeArchived(raw) ? 'no-archive' : found;
   } catch {
     // It cannot be shown to be list mail, so it may be private.
