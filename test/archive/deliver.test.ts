@@ -23,7 +23,9 @@ const archived = () => index().then(() => site.find(''));
 
 test.each(['a@example.org', undefined])('mail %s that comes again is one mail with one event', async (id) => {
   const again = (hop) =>
-    deliver(Buffer.from(`Delivered-To: ${hop}@example.org\nReceived: by ${hop}; now\n${post(id)}`));
+    deliver(
+      Buffer.from(`Delivered-To: ${hop}@example.org\nReceived: by ${hop}; now\n${post(id).toString()}`),
+    );
   await Promise.all([again('one'), again('two')]);
   await index();
   await again('three');

@@ -9,7 +9,7 @@ import { eventually, freePort, startProcess } from '../support/processes.ts';
 
 const post = (id, { headers = {}, ...rest }: any = {}) =>
   mail({ id, headers: { To: 'dev@example.org', 'List-Id': '<dev.example.org>', ...headers }, ...rest });
-const withPostfix = canRunPostfix ? test : test.skip;
+const withPostfix = canRunPostfix ? describe : describe.skip;
 
 let folder;
 const cleanUps = [];
@@ -32,7 +32,7 @@ test('deliver stores a searchable mail without a daemon, and refuses what it can
   const raw = post('a@example.org', {
     body: 'Text.\n\nFrom here on Mon Mar  2 10:00:00 2020\n>From there\n',
   });
-  expect(await deliver(`From ada@example.org  Mon Mar  2 10:00:00 2020\n${raw}`)).toMatchObject({
+  expect(await deliver(`From ada@example.org  Mon Mar  2 10:00:00 2020\n${raw.toString()}`)).toMatchObject({
     status: 0,
     stdout: '',
     stderr: '',
@@ -69,42 +69,44 @@ test("what is the operator's or the database's fault makes a mail server try aga
   expect(existsSync(`${folder}/mistyped`)).toBe(false);
 });
 
-withPostfix('Postfix delivers by pipe and by LMTP, and the alias stays private', async () => {
-  const lmtpPort = await freePort();
-  const env = {
-    DATABASE_URL: await newSchema(process.env.TEST_POSTGRES_URL),
-    PATCHTRAIL_DATA: folder,
-    PATCHTRAIL_LIST: 'dev',
-  };
-  const daemon = await serve({ ...env, PATCHTRAIL_LMTP_PORT: `${lmtpPort}` });
-  const postfix = await startPostfix({ lmtpPort, env });
-  cleanUps.push(() => postfix.close());
-  const body = `.\n..dots\nFrom me\n\n${patchBody(diff())}`;
-  for (const way of ['pipe', 'lmtp']) {
-    const send = (raw) =>
-      postfix.send(raw, `secret@${way}.example.org`, `dev-bounces+secret=${way}.example.org@example.org`);
-    await send(post(`${way}@example.org`, { subject: '[PATCH] port: count', body }));
-    await send(post('both@example.org'));
-    await send(mail({ id: `private-${way}@example.org` }));
-  }
-  await eventually(async () => {
-    expect(postfix.deliveries('sent')).toHaveLength(4);
-    expect(postfix.deliveries('bounced').filter((line) => line.includes('to=<secret@'))).toHaveLength(2);
-    expect(await daemon.find()).toEqual(['both@example.org', 'lmtp@example.org', 'pipe@example.org']);
+withPostfix('Postfix', () => {
+  test('it delivers by pipe and by LMTP, and the alias stays private', async () => {
+    const lmtpPort = await freePort();
+    const env = {
+      DATABASE_URL: await newSchema(process.env.TEST_POSTGRES_URL),
+      PATCHTRAIL_DATA: folder,
+      PATCHTRAIL_LIST: 'dev',
+    };
+    const daemon = await serve({ ...env, PATCHTRAIL_LMTP_PORT: `${lmtpPort}` });
+    const postfix = await startPostfix({ lmtpPort, env });
+    cleanUps.push(() => postfix.close());
+    const body = `.\n..dots\nFrom me\n\n${patchBody(diff())}`;
+    for (const way of ['pipe', 'lmtp']) {
+      const send = (raw) =>
+        postfix.send(raw, `secret@${way}.example.org`, `dev-bounces+secret=${way}.example.org@example.org`);
+      await send(post(`${way}@example.org`, { subject: '[PATCH] port: count', body }));
+      await send(post('both@example.org'));
+      await send(mail({ id: `private-${way}@example.org` }));
+    }
+    await eventually(async () => {
+      expect(postfix.deliveries('sent')).toHaveLength(4);
+      expect(postfix.deliveries('bounced').filter((line) => line.includes('to=<secret@'))).toHaveLength(2);
+      expect(await daemon.find()).toEqual(['both@example.org', 'lmtp@example.org', 'pipe@example.org']);
+    });
+    for (const way of ['pipe', 'lmtp']) {
+      const raw = (await daemon.raw(`${way}@example.org`)).replaceAll('\r', '');
+      expect(raw).toContain('by mail.example.org (Postfix)');
+      expect(raw).not.toContain('secret');
+      expect(raw).toContain('\n\n.\n..dots\n');
+    }
+    expect(await daemon.find('is:patch')).toHaveLength(2);
   });
-  for (const way of ['pipe', 'lmtp']) {
-    const raw = (await daemon.raw(`${way}@example.org`)).replaceAll('\r', '');
-    expect(raw).toContain('by mail.example.org (Postfix)');
-    expect(raw).not.toContain('secret');
-    expect(raw).toContain('\n\n.\n..dots\n');
-  }
-  expect(await daemon.find('is:patch')).toHaveLength(2);
-});
 
-withPostfix('no mail is lost, doubled or bounced through kills and a crash of the database', async () => {
-  const count = 60;
-  const result = await deliverThroughFaults({ count, piped: 3, kills: 1 });
-  expect(result).toMatchObject({ acknowledged: count, lost: 0, bounced: 0, mails: count, events: count });
+  test('no mail is lost, doubled or bounced through kills and a crash of the database', async () => {
+    const count = 60;
+    const result = await deliverThroughFaults({ count, piped: 3, kills: 1 });
+    expect(result).toMatchObject({ acknowledged: count, lost: 0, bounced: 0, mails: count, events: count });
+  });
 });
 
 test("Mailman's HyperKitty plugin archives its posts, and links to them", async () => {

@@ -12,7 +12,7 @@ if (process.pid % 8 === 0) kill();
 if (process.pid % 8 === 3) process.on('exit', kill);`;
 
 /** Sends mail through Postfix while the daemon and the pipe's commands are killed and PostgreSQL crashes. */
-export async function deliverThroughFaults({ count, piped, kills, patienceMs = undefined }) {
+export async function deliverThroughFaults({ count, piped, kills, patienceMs }: any) {
   const [postgres, lmtpPort] = await Promise.all([startPostgres({ durable: true }), freePort()]);
   const folder = mkdtempSync('/tmp/delivery-');
   const env = { DATABASE_URL: postgres.url, PATCHTRAIL_DATA: folder, PATCHTRAIL_LIST: 'dev' };
