@@ -29,7 +29,9 @@ test('what a DKIM signature covers stays, but not what was written above it', ()
 test('any other bytes stay as they are', () => {
   const piece = fc.constantFrom('\n', '\r\n', '\r', ' ', '\t', 'To:', 'X-A: b', '\xff', '\0', ' for <a@b>');
   fc.assert(
-    fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => clean(pieces.join('')) === pieces.join('')),
+    fc.property(fc.array(piece, { maxLength: 30 }), (pieces) =>
+      expect(clean(pieces.join(''))).toBe(pieces.join('')),
+    ),
     { seed: 1 },
   );
 });
