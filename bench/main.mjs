@@ -56,6 +56,9 @@ benchmark('why <data>', "ask why of random lines of an archive's first repositor
 benchmark('follow <archive...>', 'follow epochs or pipermail folders over HTTP, beside their import')
   .option('--runs <n>', 'how often each is timed; 0 only compares the records', Number, 1)
   .option('--kills <n>', 'how often a further first sync is killed', Number, 3);
+benchmark('deliver', 'deliver through Postfix while the daemon is killed and PostgreSQL crashes')
+  .option('--count <n>', 'how many mails', Number, 1000)
+  .option('--piped <n>', 'how many of them go by pipe, and not by LMTP', Number, 100);
 benchmark('latency', 'time single mails from their IMAP append');
 benchmark('costly', 'send costly mail through Dovecot, and watch the daemon').option(
   '--only <pattern>',

@@ -88,6 +88,13 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       stops.push(startEventExpiry(store, settings.eventRetentionDays, log));
     if (roles.includes('poller')) {
       stops.push((await import('./poller.ts')).startPoller(store, settings, log, () => started.wake()));
+      const { lmtp } = settings;
+      if (lmtp) {
+        const listener = await (
+          await import('./lmtp.ts')
+        ).startLmtp(store, indexer, { ...settings, lmtp }, log);
+        stops.push(() => listener.stop());
+      }
     }
     return { url, stop };
   } catch (error) {

@@ -8,6 +8,7 @@ import { QueryError } from '../query/tree.ts';
 import { SettingError } from '../settings/error.ts';
 import { warn } from '../terminal/terminal.ts';
 import { defineArchiveCommands } from './define/archive.ts';
+import { defineDeliverCommand } from './define/deliver.ts';
 import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
@@ -29,6 +30,7 @@ const program = new Command('patchtrail')
   .exitOverride()
   .showHelpAfterError('(--help shows the usage)');
 defineArchiveCommands(program);
+defineDeliverCommand(program);
 defineFollowCommands(program);
 defineGitCommands(program);
 defineProjectCommands(program);

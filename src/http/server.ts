@@ -10,6 +10,7 @@ import { formatValidationError, sendError } from './errors.ts';
 import { addEtags } from './etag.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { escapeStrayPercents, redirectShortLinks } from './lore/short-links.ts';
+import { mailmanRoutes } from './mailman-routes.ts';
 import { operationRoutes } from './operations.ts';
 import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
@@ -74,6 +75,7 @@ export async function createServer(context: Context): Promise<Server> {
 
   await apiRoutes(server, context);
   operationRoutes(server, context);
+  await server.register(async (scope: Server) => mailmanRoutes(scope, context));
   pageRoutes(server, context);
   bundlePageRoutes(server, context);
   for (const addTo of pluginRoutes) await addTo(server, context);

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { defineList } from '../mail/list-identity.ts';
+import { defineList, type ListIdentity } from '../mail/list-identity.ts';
 import type { Mailbox } from '../sources/imap/connect.ts';
 import type { StoreLocation } from '../store/open.ts';
 import type { SmtpServer } from '../webhooks/smtp-server.ts';
@@ -53,6 +53,9 @@ export interface Settings {
   redisUrl: string | undefined;
   logLevel: string;
   mailboxes: FollowedMailbox[];
+  /** The lists that the settings define. */
+  lists: ListIdentity[];
+  lmtp: { host: string; port: number } | undefined;
 }
 
 export const ARCHIVE_FILE = 'archive.sqlite';
@@ -100,7 +103,7 @@ function readMailbox(env: Environment, imapUrl: string): Mailbox {
   );
 }
 
-async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
+async function readConfig(env: Environment): Promise<Pick<Settings, 'lists' | 'mailboxes'>> {
   const read = variableReader(env);
   const list = defineList(
     listName('PATCHTRAIL_LIST', read('PATCHTRAIL_LIST') ?? 'openib-general'),
@@ -109,11 +112,20 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
       emailAddress('PATCHTRAIL_LIST_ADDRESSES', address),
     ),
   );
-  const [configPath, imapUrl] = [read('PATCHTRAIL_CONFIG'), read('IMAP_URL')];
+  const configPath = read('PATCHTRAIL_CONFIG');
   const config = configPath
     ? (await import('./config-file.ts')).readConfigFile(configPath, list)
     : { lists: [], mailboxes: [] };
-  const lists = [list, ...config.lists];
+  return { lists: [list, ...config.lists], mailboxes: config.mailboxes };
+}
+
+export async function readLists(env: Environment): Promise<ListIdentity[]> {
+  return (await readConfig(env)).lists;
+}
+
+async function readSources(env: Environment): Promise<Pick<Settings, 'lists' | 'mailboxes'>> {
+  const { lists, ...config } = await readConfig(env);
+  const imapUrl = variableReader(env)('IMAP_URL');
   const mailboxes = [...(imapUrl ? [{ ...readMailbox(env, imapUrl), lists }] : []), ...config.mailboxes];
 
   const repeated = mailboxes.find(({ name }, at) => mailboxes.findIndex((other) => other.name === name) < at);
@@ -122,7 +134,17 @@ async function readMailboxes(env: Environment): Promise<FollowedMailbox[]> {
       'PATCHTRAIL_CONFIG',
       `the mailbox ${repeated.name} is set twice; name all of its lists in one entry`,
     );
-  return mailboxes;
+  return { lists, mailboxes };
+}
+
+function readLmtp(env: Environment): Settings['lmtp'] {
+  const read = variableReader(env);
+  const port = read('PATCHTRAIL_LMTP_PORT');
+  if (port === undefined) return undefined;
+  return {
+    host: read('PATCHTRAIL_LMTP_HOST') ?? '127.0.0.1',
+    port: wholeNumber('PATCHTRAIL_LMTP_PORT', port, 0, MAX_PORT, 'a port'),
+  };
 }
 
 /** An address that means "every interface" can be listened on, but not linked to. */
@@ -176,6 +198,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
     smtp: readSmtpServer(env),
     redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
-    mailboxes: await readMailboxes(env),
+    lmtp: readLmtp(env),
+    ...(await readSources(env)),
   };
 }

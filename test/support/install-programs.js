@@ -17,9 +17,11 @@ const PACKAGES = {
   curl: 'curl',
   '/usr/sbin/nginx': 'nginx-light',
   'public-inbox-httpd': 'public-inbox',
+  '/usr/lib/postfix/sbin/master': 'postfix',
+  '/usr/lib/python3/dist-packages/mailman_hyperkitty': 'python3-mailman-hyperkitty',
 };
 /** Debian starts these when it installs them. The tests start servers of their own. */
-const SERVICES = ['dovecot', 'nginx', 'postgresql', 'redis-server'];
+const SERVICES = ['dovecot', 'mailman3', 'nginx', 'postfix', 'postgresql', 'redis-server'];
 
 const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'ignore' }).status === 0;
 const isInstalled = (program) =>

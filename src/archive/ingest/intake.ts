@@ -1,4 +1,4 @@
-// The one path of mail into the archive, from a file, a follow or a mailbox.
+// The one path of mail into the archive, from a file, a follow, a mailbox or a mail server.
 import type { SourceBatch } from '../../sources/source.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { Pipeline } from '../index/pipeline.ts';

@@ -1,8 +1,7 @@
 import { Unprocessable } from '../errors.ts';
 import type { HistoryEntry } from './history-entry.ts';
 
-/** A write that the token's lists do not allow. */
-export class Forbidden extends Error {}
+export { Forbidden } from '../errors.ts';
 
 function describe({ by, text, date, undone, messageIds }: HistoryEntry): string {
   const done = `on <${messageIds[0]}>, ${by} ${text} at ${date}`;
