@@ -1,4 +1,5 @@
 // HyperKitty, Mailman 3's archive, exports each "word@word" of a mail's body as "word(a)word".
+import { hash } from 'node:crypto';
 import type { Header } from './header.ts';
 import type { Part } from './parts.ts';
 import { wordForAt } from './pipermail.ts';
@@ -8,6 +9,15 @@ const AT = String.raw`\(a\)(?<=\w...)(?<!\b(?:if|while)...)`;
 const REWRITTEN = new RegExp(String.raw`${AT}(?=\w)`, 'g');
 const REWRITTEN_ADDRESS = new RegExp(String.raw`${AT}(?=[\w-]{1,63}\.[\w.-]{0,200}[A-Za-z]{2})`);
 const DIFF_LINE = /^[ +-]/;
+const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
+
+/** What stands for a mail in HyperKitty's links: base32 of the SHA-1 of its Message-ID. */
+export function hyperKittyHash(messageId: string): string {
+  const digits = BigInt(`0x${hash('sha1', messageId)}`)
+    .toString(32)
+    .padStart(32, '0');
+  return digits.replace(/./g, (digit) => BASE32.charAt(parseInt(digit, 32)));
+}
 
 /** For a text that is known to name a person, such as a trailer's value. */
 export function withAtSign(person: string): string {

@@ -1,3 +1,5 @@
+import { MONTHS } from './date.ts';
+
 const USER = String.raw`[\w.+=%-]`;
 /**
  * Pipermail writes a sender as "user at host (Name)", with "at" in the list's language. Some translations have two
@@ -35,4 +37,19 @@ export function withEnglishAt(lines: string[], word: string): string[] {
       ? line.replace(bare, '$1 at ')
       : line.replace(bracketed, '<$1 at $2>'),
   );
+}
+
+/** The time that a volume covers, by its name. */
+export function periodOf(name: string): [start: number, end: number] | null {
+  const [, week, ...date] = /^(Week-of-Mon-)?(\d{4})([01]\d)([0-3]\d)$/.exec(name) ?? [];
+  if (date.length > 0) {
+    const [year = 0, month = 0, day = 0] = date.map(Number);
+    return [Date.UTC(year, month - 1, day), Date.UTC(year, month - 1, day + (week ? 7 : 1))];
+  }
+  const [, year, quarter, monthName] = /^(\d{4})(?:q([1-4])|-([\p{L}%\d]{3,40}))?$/u.exec(name) ?? [];
+  if (!year) return null;
+  const month = MONTHS.indexOf(monthName?.slice(0, 3).toLowerCase() ?? '');
+  // Of a month with a translated name, only the year is known.
+  const [first, months] = quarter ? [3 * (Number(quarter) - 1), 3] : month < 0 ? [0, 12] : [month, 1];
+  return [Date.UTC(Number(year), first), Date.UTC(Number(year), first + months)];
 }

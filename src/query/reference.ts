@@ -78,3 +78,10 @@ export function readPastedCommit(text: string): string | undefined {
     .map((piece) => piece.replace(/\.(?:patch|diff)$/, ''))
     .findLast((piece) => COMMIT.test(piece));
 }
+
+/** Reads a query that is nothing but the address of a page. Its scheme may be missing. */
+export function readPastedUrl(q: string): URL | null {
+  const text = unwrap(q);
+  if (/\s/.test(text) || !text.includes('/')) return null;
+  return URL.parse(/^https?:/i.test(text) ? text : `https://${text}`);
+}

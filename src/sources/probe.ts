@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { listPageOf, readListPage } from './hyperkitty/list-page.ts';
 import { isPipermailIndex } from './pipermail/pipermail-source.ts';
 import { holdsMail, withoutMail } from './public-inbox/epoch.ts';
 import { epochsOf, fetchManifest, inboxesOf, MANIFEST_FILE } from './public-inbox/manifest.ts';
@@ -23,10 +24,10 @@ const MAILMAN_LIST_PAGE = /(?:\/cgi-bin)?(?:\/mailman)?\/listinfo\/([^/]+)\/?$/;
 const EXTERNAL_INDEX = /<hr><pre>This is an external index [^]{0,500}$/;
 /** Sites give it this name, and its pages may be closed to programs. */
 const ALL = /^\/all(?:\/|$)/;
-const EXPECTED = 'expected a public-inbox or a pipermail archive';
+const EXPECTED = 'expected a public-inbox or a pipermail archive, or a list in HyperKitty,';
 
 export interface FoundSource {
-  kind: 'public-inbox' | 'pipermail';
+  kind: 'public-inbox' | 'pipermail' | 'hyperkitty';
   /** The archive's own URL, or an absolute path. The URL ends with a slash, unless it is that of a plain epoch. */
   url: string;
   /** Where a public-inbox lists its epochs. Null if it is local, or a plain epoch. */
@@ -134,6 +135,16 @@ function pipermailAt({ origin, pathname }: URL): FoundSource {
   return { kind: 'pipermail', url: origin + path, manifestUrl: null };
 }
 
+/** An inbox named "list" has such addresses too, so only the page can tell. */
+async function findHyperKitty(client: WebClient, url: URL): Promise<FoundSource | null> {
+  const list = listPageOf(url);
+  const page = list && (await client.get(list).catch(answerOnly));
+  if (page instanceof Refusal && page.status === 403)
+    throw new Error(`${page.message}; a private list in HyperKitty cannot be followed`);
+  if (!page || page instanceof Refusal || !readListPage(page.body.toString())) return null;
+  return { kind: 'hyperkitty', url: (listPageOf(page.url) ?? list).href, manifestUrl: null };
+}
+
 export async function probeSource(client: WebClient, typed: string): Promise<FoundSource> {
   const text = typed.trim().replace(/^<(.*)>$/, '$1');
   if (/^file:/i.test(text)) return probePath(fileURLToPath(text));
@@ -146,6 +157,8 @@ export async function probeSource(client: WebClient, typed: string): Promise<Fou
   if (url.username || url.password)
     throw new Error('expected the URL of a public archive, got one with a user name or password');
 
+  const hyperKitty = await findHyperKitty(client, url);
+  if (hyperKitty) return hyperKitty;
   url.pathname = url.pathname.replace(PIPERMAIL_VOLUME, '/').replace(MAILMAN_LIST_PAGE, '/pipermail/$1/');
   const page = await client.get(url).catch(answerOnly);
   if (!(page instanceof Refusal) && isPipermailIndex(page.body.toString())) return pipermailAt(page.url);

@@ -67,3 +67,13 @@ export async function startPipermail() {
   };
   return site;
 }
+
+/** A volume's date.html. Each entry is a number, a subject and an author, as HTML. */
+export function datePage(...entries) {
+  const items = entries.map(
+    ([number, subject, author = 'Ada']) =>
+      `<LI><A HREF="${String(number).padStart(6, '0')}.html">${subject}\n</A><A NAME="${number}">&nbsp;</A>\n<I>${author}\n</I>\n`,
+  );
+  const sorts = '<ul><li><a href="thread.html#start">[ thread ]</a></li></ul>';
+  return `<HTML><BODY>${sorts}<b>Starting:</b> <i>Mon Mar 2</i><ul>${items.join('\n')}</ul><b>Last:</b> <i>Mon Mar 2</i>${sorts}`;
+}

@@ -1,7 +1,6 @@
 // A cursor says how far a source has been read, where its history ends, and what it has passed over.
-import { parseMailDate } from '../../mail/date.ts';
-import { Header } from '../../mail/header.ts';
 import { backOff } from '../../queue/back-off.ts';
+import { isBefore } from '../../sources/is-before.ts';
 import type { SourceBatch, SourceReader } from '../../sources/source.ts';
 import { deleteSkippedMails } from '../../store/ingest/skipped-mails.ts';
 import type { SourceRow, SourceSummary } from '../../store/ingest/sources.ts';
@@ -29,15 +28,6 @@ export function unfetchedOf({ unfetched }: SourceSummary): UnfetchedMail[] {
 export function skippedOf({ skipped }: SourceSummary): Record<string, number> {
   const counts = Object.entries(JSON.parse(skipped) as Record<string, number>);
   return Object.fromEntries(counts.sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-/** A mail whose date cannot be read is not. */
-export function isBefore(raw: Buffer, time: number): boolean {
-  try {
-    return (parseMailDate(new Header(raw).value('date'))?.getTime() ?? time) < time;
-  } catch {
-    return false;
-  }
 }
 
 /** History that comes late, because its file could not be read at first, is known by its date. */

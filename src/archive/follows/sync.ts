@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { mirrorBytes } from '../../git/mirror.ts';
 import type { RemoteOptions } from '../../git/remote-process.ts';
+import { isBefore } from '../../sources/is-before.ts';
 import type { MailSource, SourceBatch } from '../../sources/source.ts';
 import { RetryLater, WebClient } from '../../sources/web/client.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
@@ -10,7 +11,6 @@ import { importBatches, type ImportCounts, type ImportObserver } from '../ingest
 import type { Indexer } from '../ingest/indexer.ts';
 import type { Batches } from '../ingest/intake.ts';
 import { toIso } from '../phrases/time.ts';
-import { isBefore } from './cursor.ts';
 import { mirrorFolder } from './follows.ts';
 import { readSource } from './read-source.ts';
 import { retryTimeOf, withFollowLease } from './schedule.ts';
@@ -35,6 +35,10 @@ async function sourceOf(
   if (follow.kind === 'pipermail') {
     const { PipermailSource } = await import('../../sources/pipermail/pipermail-source.ts');
     return new PipermailSource(url, { web: client, since: since === null ? null : new Date(since) });
+  }
+  if (follow.kind === 'hyperkitty') {
+    const { HyperKittySource } = await import('../../sources/hyperkitty/hyperkitty-source.ts');
+    return new HyperKittySource(url, { web: client, since });
   }
   const { PublicInboxSource } = await import('../../sources/public-inbox/public-inbox-source.ts');
   if (isAbsolute(url)) return new PublicInboxSource(url);
@@ -96,6 +100,10 @@ export async function syncFollow(
           importing,
           observer,
         );
+        const synced = follow.kind === 'pipermail' && (await loadSource(store.read, { id: wanted.id }));
+        if (!synced) return;
+        const { syncNumbers } = await import('./numbers.ts');
+        await syncNumbers(store, synced, { web: options.client ?? new WebClient(), signal });
       },
     });
     return counts;

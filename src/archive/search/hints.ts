@@ -10,7 +10,7 @@ import {
 } from '../../query/hints.ts';
 import { parseQuery } from '../../query/parse.ts';
 import { flagsOf, toExactQuery } from '../../query/ranked-query.ts';
-import { readReferences } from '../../query/reference.ts';
+import { readPastedUrl, readReferences } from '../../query/reference.ts';
 import { tokenise } from '../../query/tokens.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds } from '../../store/index/messages.ts';
@@ -19,6 +19,7 @@ import { loadExtent, loadListNames } from '../../store/read/lists.ts';
 import type { Database } from '../../store/schema.ts';
 import { isKnownContext } from '../../store/search/checks.ts';
 import { findSome } from '../../store/search/found.ts';
+import { findLinkedMail } from '../old-links/resolve.ts';
 import { listProjects } from '../read/projects.ts';
 import { findSpellingHints, RARE_MAILS } from './spelling.ts';
 
@@ -88,6 +89,9 @@ export async function findRankedHints(store: Store, search: RankedSearch): Promi
 
 /** The Message-ID of the mail that a pasted Message-ID, commit id or URL stands for. */
 export async function findPastedMail(db: Database, q: string): Promise<string | undefined> {
+  const url = readPastedUrl(q);
+  const linked = url && (await findLinkedMail(db, url));
+  if (linked) return linked;
   const { messageIds, commit } = readReferences(q);
   const [mail] = await findByMessageIds(db, messageIds);
   return mail?.message_id ?? (commit && (await findLandedAs(db, commit.toLowerCase())));

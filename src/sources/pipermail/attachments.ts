@@ -6,7 +6,8 @@ import { withAttachments, type RestoredAttachment } from '../../mail/restored.ts
 import { attachmentPath, type ScrubbedAttachment } from '../../mail/scrubbed.ts';
 import type { IncomingMail } from '../incoming.ts';
 import { Refusal, RetryLater } from '../web/client.ts';
-import { isMissing, WrongContent, type Site } from './site.ts';
+import { WrongContent } from '../web/errors.ts';
+import { isMissing, type Site } from './site.ts';
 
 /** A series that is sent as attachments rarely has more, and a stranger can type any number of notes. */
 const MAX_ATTACHMENTS = 30;

@@ -1,6 +1,6 @@
 // Reads the page on which Mailman 2 lists a list's volumes. Only its links are used, so any language will do.
-import { Parser } from 'htmlparser2';
-import { MONTHS } from '../../mail/date.ts';
+import { periodOf } from '../../mail/pipermail.ts';
+import { readLinks } from '../web/links.ts';
 
 /** A file with the mail of one year, quarter, month, week or day. */
 export interface Volume {
@@ -18,42 +18,10 @@ const VOLUME_LINK = /^(.*\/)?(([^/]+)\.txt(?:\.gz)?)$/;
 export const MONTH_MS = 32 * 24 * 3_600_000;
 const MAX_LABEL_LENGTH = 80;
 
-function periodOf(name: string): [start: number, end: number] | null {
-  const [, week, ...date] = /^(Week-of-Mon-)?(\d{4})([01]\d)([0-3]\d)$/.exec(name) ?? [];
-  if (date.length > 0) {
-    const [year = 0, month = 0, day = 0] = date.map(Number);
-    return [Date.UTC(year, month - 1, day), Date.UTC(year, month - 1, day + (week ? 7 : 1))];
-  }
-  const [, year, quarter, monthName] = /^(\d{4})(?:q([1-4])|-([\p{L}%\d]{3,40}))?$/u.exec(name) ?? [];
-  if (!year) return null;
-  const month = MONTHS.indexOf(monthName?.slice(0, 3).toLowerCase() ?? '');
-  // Of a month with a translated name, only the year is known.
-  const [first, months] = quarter ? [3 * (Number(quarter) - 1), 3] : month < 0 ? [0, 12] : [month, 1];
-  return [Date.UTC(Number(year), first), Date.UTC(Number(year), first + months)];
-}
-
 export function toVolume(link: string, label: string): Volume | null {
   const [, , file, name] = VOLUME_LINK.exec(link) ?? [];
   const period = name ? periodOf(name) : null;
   return file && name && period ? { name, file, label, start: period[0], end: period[1] } : null;
-}
-
-/** Returns each link with the text from its start to the end of its table row, or to the next link. */
-function readLinks(html: string): { href: string; text: string }[] {
-  const links: { href: string; text: string }[] = [];
-  let open: { text: string } | undefined;
-  new Parser({
-    onopentag(name, { href }) {
-      if (name === 'a' && href) open = links[links.push({ href, text: '' }) - 1];
-    },
-    ontext(text) {
-      if (open) open.text += text;
-    },
-    onclosetag(name) {
-      if (name === 'tr' || name === 'pre') open = undefined;
-    },
-  }).end(html);
-  return links;
 }
 
 /** Returns the volumes, oldest first, or null if the page is not pipermail's index. */

@@ -1,13 +1,12 @@
 import type { MailSource, SourceReader } from '../source.ts';
 import { WebClient, withoutCredentials } from '../web/client.ts';
+import { MAX_MBOX_BYTES } from '../web/mbox-download.ts';
 import { Site } from './site.ts';
 import { parseState } from './state.ts';
 import { Sync } from './sync.ts';
 
 export { isPipermailIndex } from './index-page.ts';
 
-/** A year of the busiest pipermail lists fits into this, unpacked. It is held on disk. */
-const MAX_VOLUME_BYTES = 1024 * 1024 * 1024;
 /** Pipermail needs far less to finish a mail that it has begun to write. */
 const SETTLE_MS = 250;
 
@@ -38,7 +37,7 @@ export class PipermailSource implements MailSource {
   }
 
   async open(signal?: AbortSignal, stored?: string): Promise<SourceReader> {
-    const { since, web = new WebClient(), maxVolumeBytes = MAX_VOLUME_BYTES } = this.options;
+    const { since, web = new WebClient(), maxVolumeBytes = MAX_MBOX_BYTES } = this.options;
     const { settleMs = SETTLE_MS, now = Date.now } = this.options;
     const closing = new AbortController();
     const signals = signal ? [signal, closing.signal] : [closing.signal];

@@ -1,7 +1,6 @@
 // Makes the requests to one pipermail archive. After the index, none leaves the archive's own URL.
-import { peek, rejoin, type Chunks } from '../chunks.ts';
+import { peek, type Chunks } from '../chunks.ts';
 import { mailFileStart, SNIFFED_BYTES } from '../files/mail-file.ts';
-import { startsMbox } from '../files/mbox-dialect.ts';
 import {
   Refusal,
   withoutCredentials,
@@ -10,14 +9,14 @@ import {
   type WebClient,
   type WebRequest,
 } from '../web/client.ts';
+import { WrongContent } from '../web/errors.ts';
+import { MBOX_TIMEOUT_MS, spoolMbox } from '../web/mbox-download.ts';
 import { charsetOfIndex } from './charset.ts';
 import { readIndex } from './index-page.ts';
-import type { Spool } from './spool.ts';
+import type { Spool } from '../web/spool.ts';
 
 /** A daily index of thirty years has 4 MB. */
 const MAX_INDEX_BYTES = 16 * 1024 * 1024;
-/** This lets the largest volume come at half a megabyte a second. */
-const VOLUME_TIMEOUT_MS = 35 * 60_000;
 /** Last-Modified counts whole seconds, so a file of this age can change without changing it. */
 export const FRESH_MS = 2000;
 
@@ -31,14 +30,6 @@ export interface Download {
 
 export function isMissing(error: unknown): boolean {
   return error instanceof Refusal && [403, 404, 410].includes(error.status ?? 0);
-}
-
-/** The server sent something else in a file's place, such as an error page with status 200. */
-export class WrongContent extends Refusal {
-  constructor(expected: string, url: URL, body: Buffer) {
-    const start = body.length > 0 ? JSON.stringify(body.toString('utf8', 0, 80)) : 'nothing';
-    super(`expected ${expected} at ${withoutCredentials(url).href}, got ${start}`);
-  }
 }
 
 function ageOf({ headers }: Answer<unknown>): number {
@@ -95,12 +86,9 @@ export class Site {
 
   /** Puts a volume's file into the spool, unpacked, unless it still matches the validators. */
   async download(file: string, validators: Validators | undefined, spool: Spool): Promise<Download> {
-    const answer = await this.readVolume(file, validators, async (body) => {
-      const { head, rest } = await peek(body, SNIFFED_BYTES);
-      const { noise, start } = mailFileStart(head);
-      if (start !== '' && !startsMbox(start)) throw new WrongContent('an mbox', this.urlOf(file), head);
-      await spool.fill(rejoin(head.subarray(noise), rest));
-    });
+    const answer = await this.readVolume(file, validators, (body) =>
+      spoolMbox(body, this.urlOf(file), spool),
+    );
     const { isUnchanged } = answer;
     return { file, isUnchanged, validators: trustedValidators(answer), ageMs: ageOf(answer) };
   }
@@ -125,7 +113,7 @@ export class Site {
     validators: Validators | undefined,
     consume: (body: Chunks) => Promise<T>,
   ) {
-    const limits = { maxBytes: this.maxVolumeBytes, timeoutMs: VOLUME_TIMEOUT_MS };
+    const limits = { maxBytes: this.maxVolumeBytes, timeoutMs: MBOX_TIMEOUT_MS };
     return this.web.read(
       new URL(file, this.base),
       { ...this.inside(), ...limits, validators, gunzip: true },

@@ -3,16 +3,15 @@ import { asError } from 'catch-unknown';
 import { inBatches } from '../batches.ts';
 import type { SourceBatch } from '../source.ts';
 import { Refusal, RetryLater } from '../web/client.ts';
+import { MAX_OUTAGES } from '../web/mbox-download.ts';
 import { MONTH_MS, toVolume, type Volume } from './index-page.ts';
 import type { Site } from './site.ts';
-import { Spool } from './spool.ts';
+import { Spool } from '../web/spool.ts';
 import { formatState, type SiteState, type VolumeState } from './state.ts';
 import { isRetryDue, readVolume, type Step } from './volume.ts';
 
 /** A mail with a false Date can open a volume years ahead, which is not where new mail goes. */
 const MAX_AHEAD_MS = MONTH_MS;
-/** After this many volumes in a row, the fault is taken to be the site's. */
-const MAX_OUTAGES = 3;
 /** The index rounds sizes, so it may never show a late mail. Each volume is asked for after this long. */
 const RECHECK_MS = 7 * 24 * 3_600_000;
 /** A sync asks for no more than these, so that new mail does not wait long. */

@@ -1,16 +1,15 @@
 // Reads what is new in one volume.
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseMailDate } from '../../mail/date.ts';
-import { Header } from '../../mail/header.ts';
-import { MAX_HEADER_BYTES } from '../../mail/limits.ts';
 import { splitMbox } from '../files/mbox.ts';
 import type { IncomingMail, SkippedInput } from '../incoming.ts';
+import { isBefore } from '../is-before.ts';
+import { WrongContent } from '../web/errors.ts';
 import { restoreAttachments } from './attachments.ts';
 import { labelled } from './charset.ts';
 import type { Volume } from './index-page.ts';
-import { FRESH_MS, isMissing, WrongContent, type Download, type Site } from './site.ts';
-import type { Spool } from './spool.ts';
+import { FRESH_MS, isMissing, type Download, type Site } from './site.ts';
+import type { Spool } from '../web/spool.ts';
 import type { VolumeState } from './state.ts';
 
 /** A file that has not changed for this long is not being written, however it ends. */
@@ -104,9 +103,7 @@ async function* withoutLast<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
 }
 
 function isTooOld({ raw }: IncomingMail, { since, volume }: VolumeJob): boolean {
-  if (since === null || volume.start >= since) return false;
-  const date = parseMailDate(new Header(raw.subarray(0, MAX_HEADER_BYTES)).text('date'));
-  return date !== null && date.getTime() < since;
+  return since !== null && volume.start < since && isBefore(raw, since);
 }
 
 export async function* readVolume(job: VolumeJob): AsyncGenerator<Step> {

@@ -52,3 +52,11 @@ export function describeFailure(error: unknown): string {
   const { code = '', message } = asError(error) as NodeJS.ErrnoException;
   return CAUSES[code] ?? (message || code || 'the connection failed');
 }
+
+/** The server sent something else in a file's place, such as an error page with status 200. */
+export class WrongContent extends Refusal {
+  constructor(expected: string, url: URL, body: Buffer) {
+    const start = body.length > 0 ? JSON.stringify(body.toString('utf8', 0, 80)) : 'nothing';
+    super(`expected ${expected} at ${withoutCredentials(url).href}, got ${start}`);
+  }
+}

@@ -29,7 +29,7 @@ export interface IngestTables {
   /** Each place whose mail is read again and again, with its cursor and how its last sync went. */
   sources: {
     id: Generated<number>;
-    kind: 'imap' | 'public-inbox' | 'pipermail';
+    kind: 'imap' | 'public-inbox' | 'pipermail' | 'hyperkitty';
     /** The list that a follow's mail goes onto. This is empty for a mailbox, whose mail names its lists. */
     list: string;
     /** A URL, the path of a local inbox, or a mailbox's name. */
