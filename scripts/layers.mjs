@@ -29,7 +29,7 @@ const MAY_IMPORT = {
 /** Each part of src/archive may import those before it. */
 // prettier-ignore
 const ARCHIVE = [
-  'errors.ts', 'phrases', 'parse', 'people', 'settle', 'references', 'read', 'reviewers', 'search', 'events', 'scheduling',
+  'errors.ts', 'phrases', 'parse', 'people', 'settle', 'references', 'read', 'old-links', 'reviewers', 'search', 'events', 'scheduling',
   'transaction.ts', 'access', 'landing', 'index', 'bases', 'repositories', 'repair', 'why', 'withdrawals', 'ingest', 'follows',
   'tracking', 'bundles', 'notifications', 'admin',
 ];

@@ -15,6 +15,7 @@ import { followJobs } from './follower.ts';
 import { catchUpJobs, indexJobs } from './indexer.ts';
 import { matchJobs, syncJobs } from './landing.ts';
 import { notifyJobs, startEventExpiry } from './notifier.ts';
+import { hashJobs } from './old-links.ts';
 import type { Role } from './roles.ts';
 
 export interface Daemon {
@@ -72,6 +73,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       followJobs(store, pool.extract, settings, { signal: stopping.signal, indexer }, log),
       catchUpJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log, pool.parseViews),
+      hashJobs(store),
       matchJobs(store, pool.parseViews),
       syncJobs(store, pool.parseViews, settings.syncSeconds * 1000, stopping.signal, log),
       ...baseJobs(store, pool.parseViews, stopping.signal, log),

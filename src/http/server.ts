@@ -11,6 +11,7 @@ import { addEtags } from './etag.ts';
 import { loreRoutes } from './lore/routes.ts';
 import { escapeStrayPercents, redirectShortLinks } from './lore/short-links.ts';
 import { mailmanRoutes } from './mailman-routes.ts';
+import { redirectOldLinks } from './old-links.ts';
 import { operationRoutes } from './operations.ts';
 import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
@@ -81,6 +82,7 @@ export async function createServer(context: Context): Promise<Server> {
   for (const addTo of pluginRoutes) await addTo(server, context);
   await server.register(async (scope: Server) => gitRoutes(scope, context));
   redirectShortLinks(server, context);
+  redirectOldLinks(server, context);
   await server.register(async (scope: Server) => loreRoutes(scope, context));
   return server;
 }

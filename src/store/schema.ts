@@ -12,6 +12,7 @@ import type { ActionColumns, DurableTables } from './durable-schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { ReportTables } from './landing/report-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
+import type { OldLinkTables } from './old-links/schema.ts';
 import type { ProjectTables } from './projects/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
 import type { MaintainerTables } from './reviewers/schema.ts';
@@ -158,6 +159,7 @@ export interface CoreTables
     ReportTables,
     ReferenceTables,
     MaintainerTables,
+    OldLinkTables,
     ProjectTables {
   meta: { key: string; value: string };
 

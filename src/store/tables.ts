@@ -58,6 +58,9 @@ const CORE: Declarations<CoreTables> = {
   set_aside: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
   sources: { lifetime: 'durable', pagedBy: 'serial' },
   skipped_mails: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' } },
+  pipermail_volumes: { lifetime: 'durable', pagedBy: 'name' },
+  pipermail_numbers: { lifetime: 'durable', pagedBy: 'message_id', belongsTo: { message_id: 'messageId' } },
+  id_hashes: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
 
   copies: { lifetime: 'derived', pagedBy: 'raw', belongsTo: { raw: 'copy' }, refersTo: { message: 'mail' } },
   messages: { lifetime: 'derived', pagedBy: 'id', refersTo: { id: 'copy', series: 'series', about: 'mail' } },

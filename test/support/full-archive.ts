@@ -17,6 +17,8 @@ import { correct } from '../../src/archive/tracking/corrections.ts';
 import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { saveMailbox } from '../../src/store/ingest/sources.ts';
 import { saveAttempts } from '../../src/store/events/webhooks.ts';
+import { saveVolume } from '../../src/store/old-links/pipermail.ts';
+import { hashSomeIds } from '../../src/archive/old-links/hashes.ts';
 import { source } from './landing.ts';
 import { diff, mail, patchBody, series, TOO_DEEP } from './mail.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
@@ -119,5 +121,10 @@ export async function fillEveryTable(project) {
   );
   await updateProject(store, 'dev', { web_url: 'https://example.org/' }, 'max');
   await setRule(store, { list: 'dev', path: 'doc/', delegate: 'ci' }, 'max');
+  const volume = { name: 'dev', volume: '2020-March', host: '', list: 'dev', digest: '', listed: 1 };
+  await store.write((db) =>
+    saveVolume(db, { ...volume, error: null, retry_at: null }, [[1, target.messageId]]),
+  );
+  await hashSomeIds(store);
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
 }

@@ -16,6 +16,7 @@ const PACKAGES = {
   lei: 'lei',
   curl: 'curl',
   '/usr/sbin/nginx': 'nginx-light',
+  '/usr/lib/python3/dist-packages/hyperkitty': 'python3-django-hyperkitty',
   'public-inbox-httpd': 'public-inbox',
   '/usr/lib/postfix/sbin/master': 'postfix',
   '/usr/lib/python3/dist-packages/mailman_hyperkitty': 'python3-mailman-hyperkitty',

@@ -33,12 +33,31 @@ function defineWithdrawals(withdrawals: Command): void {
       .action(lazyAction(load, name));
 }
 
+function defineOldLinks(links: Command): void {
+  const load = () => import('../old-links.ts');
+  links
+    .command('import')
+    .description("take the numbers of pipermail's pages from its folder")
+    .argument('<folder>', 'the folder with the volumes, such as 2007-August.txt and 2007-August/date.html')
+    .addOption(listOption().makeOptionMandatory())
+    .option('--url <url>', "where the archive was; by default its name is the folder's")
+    .action(lazyAction(load, 'importFolder'));
+  links
+    .command('list')
+    .description("show how many of each volume's links work")
+    .addOption(jsonOption())
+    .action(lazyAction(load, 'list'));
+}
+
 export function defineFollowCommands(program: Command): void {
+  defineOldLinks(program.command('old-links').description("keep pipermail's links working"));
   defineWithdrawals(
     program.command('withdrawals').description('decide on mail that its source has withdrawn'),
   );
   const load = () => import('../follow.ts');
-  const follow = program.command('follow').description('follow a public-inbox or a pipermail archive');
+  const follow = program
+    .command('follow')
+    .description('follow a public-inbox, pipermail or HyperKitty archive');
   follow
     .command('add')
     .description("take a list's whole history from a public archive, and then its new mail")

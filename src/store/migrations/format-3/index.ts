@@ -14,6 +14,7 @@ import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
 import { addProjects } from './projects.ts';
 import { addMaintainers } from './maintainers.ts';
+import { addOldLinks } from './old-links.ts';
 import { addSeriesRefs } from './series-refs.ts';
 
 const STEPS = [
@@ -37,6 +38,7 @@ const STEPS = [
   sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
   addSeriesRefs,
   addMaintainers,
+  addOldLinks,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
