@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import pLimit from 'p-limit';
-import Type from 'typebox';
+import Type, { type Static, type TObject } from 'typebox';
 import {
   askedBy,
   BadRequest,
@@ -13,10 +13,13 @@ import {
   GitError,
   toPacketLine,
   upload,
+  type Upload,
 } from '../archive/bases/upload.ts';
+import { readEpoch, requireClonable } from '../archive/epochs/serve.ts';
 import { REPOSITORY_NAMES } from '../archive/settle/series-ref.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError, publicMessage, statusOf } from './errors.ts';
+import { askToRetry } from './inbox-routes.ts';
 import { byList } from './list-scope.ts';
 
 /** This holds the ids of some 20,000 commits. */
@@ -27,6 +30,11 @@ const UPLOADS = { AT_ONCE: 4, WAITING: 32, RETRY_SECONDS: 30 };
 const TIME_LIMITS_MS = { silence: 60_000, whole: 3_600_000 };
 const READ_ONLY = 'this repository is read-only; send patches to the list';
 const RESULT_TYPE = 'application/x-git-upload-pack-result';
+const EPOCH_NAME = /^(0|[1-9]\d{0,3})(?:\.git)?$/;
+const byEpoch = Type.Object({ ...byList.properties, epoch: Type.String() });
+
+/** Finds the repository that a request's path names. */
+type Opener = (reply: FastifyReply, asked: ReturnType<typeof askedBy>) => Promise<Upload>;
 
 async function readRequest({ body, headers }: FastifyReply['request']): Promise<FetchRequest> {
   try {
@@ -42,7 +50,8 @@ async function readRequest({ body, headers }: FastifyReply['request']): Promise<
 }
 
 /** git prints a refusal of its first request if it is plain text, and of a later one if it is an ERR packet. */
-function sendRefusal(error: Error, request: FastifyReply['request'], reply: FastifyReply): void {
+function sendRefusal(cause: Error, request: FastifyReply['request'], reply: FastifyReply): void {
+  const error = askToRetry(cause, reply);
   const status = error instanceof GitError ? 503 : statusOf(error);
   if (status === 500 || error instanceof GitError) request.log.error({ err: error }, 'a git request failed');
   const message = error instanceof GitError ? 'the repository cannot be read here' : publicMessage(error);
@@ -54,19 +63,15 @@ function sendRefusal(error: Error, request: FastifyReply['request'], reply: Fast
 /** A well-formed request for what is not served. */
 class Refusal extends HttpError {}
 
-export function gitRoutes(server: Server, { reads }: Context): void {
+export function gitRoutes(server: Server, { reads, store, settings }: Context): void {
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   server.setErrorHandler(sendRefusal);
   const inTurn = pLimit(UPLOADS.AT_ONCE);
 
-  async function answer(reply: FastifyReply, list: string, format: string, request?: FetchRequest) {
+  async function answer(reply: FastifyReply, open: Opener, request?: FetchRequest) {
     const version = /(?:^|:)version=2(?::|$)/.test(String(reply.request.headers['git-protocol'])) ? 2 : 0;
-    const served = await reads(
-      'servedRefs',
-      { list: list.toLowerCase(), format, ...askedBy(request, version) },
-      reply,
-    );
+    const served = await open(reply, askedBy(request, version));
     if (inTurn.pendingCount >= UPLOADS.WAITING) {
       reply.header('retry-after', UPLOADS.RETRY_SECONDS);
       throw new HttpError(503, 'too many clients are fetching; try again');
@@ -92,28 +97,41 @@ export function gitRoutes(server: Server, { reads }: Context): void {
     return reply;
   }
 
-  const schema = { params: byList };
-  const posting = { schema, config: { scope: 'read' }, bodyLimit: MAX_REQUEST_BYTES } as const;
   const querystring = Type.Object({ service: Type.Optional(Type.String()) });
-  for (const [format, name] of Object.entries(REPOSITORY_NAMES)) {
-    const path = `/:list/_/${name}`;
+  function serve(path: string, params: TObject, open: Opener): void {
     server.get(
       `${path}/info/refs`,
-      { schema: { ...schema, querystring }, exposeHeadRoute: false },
-      ({ params, query }, reply) => {
-        if (query.service === 'git-upload-pack') return answer(reply, params.list, format);
+      { schema: { params, querystring }, exposeHeadRoute: false },
+      ({ query }, reply) => {
+        if (query.service === 'git-upload-pack') return answer(reply, open);
         throw new HttpError(
           403,
           query.service ? READ_ONLY : 'expected a client of git\'s smart HTTP, such as "git fetch"',
         );
       },
     );
+    const posting = { schema: { params }, config: { scope: 'read' }, bodyLimit: MAX_REQUEST_BYTES } as const;
     server.post(`${path}/git-upload-pack`, posting, async (request, reply) =>
-      answer(reply, request.params.list, format, await readRequest(request)).catch((error: unknown) => {
+      answer(reply, open, await readRequest(request)).catch((error: unknown) => {
         const isRefused = error instanceof Error && statusOf(error) < 500;
         throw isRefused ? new Refusal(statusOf(error), error.message) : error;
       }),
     );
     server.post(`${path}/git-receive-pack`, posting, () => Promise.reject(new HttpError(403, READ_ONLY)));
   }
+
+  for (const [format, name] of Object.entries(REPOSITORY_NAMES))
+    serve(`/:list/_/${name}`, byList, async (reply, asked) => {
+      const { list } = reply.request.params as Static<typeof byList>;
+      return {
+        ...(await reads('servedRefs', { list: list.toLowerCase(), format, ...asked }, reply)),
+        refusal: 'is no commit of a linked branch, and not the last of a series',
+      };
+    });
+  serve('/:list/git/:epoch', byEpoch, async (reply) => {
+    const { list, epoch } = reply.request.params as Static<typeof byEpoch>;
+    const number = EPOCH_NAME.exec(epoch)?.[1];
+    if (!number) throw new HttpError(404, 'expected the name of an epoch, such as 0.git');
+    return readEpoch(store, await requireClonable(store, list, settings), Number(number));
+  });
 }

@@ -29,7 +29,19 @@ const PersonRecord = Type.Object({
 });
 
 export const Lists = Type.Object({
-  items: Type.Array(Type.Object({ name: text, messages: count, patches: count, first: time, last: time })),
+  items: Type.Array(
+    Type.Object({
+      name: text,
+      messages: count,
+      patches: count,
+      first: time,
+      last: time,
+      description: nullableText,
+      address: nullable(Type.String({ description: 'The address that people post to' })),
+      subscribe: nullable(Type.String({ description: 'The URL at which people subscribe' })),
+      clonable: Type.Boolean({ description: 'Whether it can be mirrored as a public-inbox' }),
+    }),
+  ),
 });
 
 export const Activity = Type.Object({

@@ -78,7 +78,7 @@ export function searchRoutes(api: Server, context: Context): void {
       },
     },
     async (_, reply) => ({
-      items: await reads('lists', {}, reply),
+      items: await reads('lists', { isPrivate: context.settings.isPrivate }, reply),
     }),
   );
 

@@ -3,6 +3,7 @@ import type { summariseLists } from '../../archive/read/lists.ts';
 import { ALL_LISTS, linksOf } from '../links.ts';
 import { DateTime } from './components.tsx';
 import { Layout } from './layout.tsx';
+import { AboutList } from './list-profile.tsx';
 
 export function homePage(lists: Awaited<ReturnType<typeof summariseLists>>) {
   return (
@@ -22,7 +23,7 @@ export function homePage(lists: Awaited<ReturnType<typeof summariseLists>>) {
         </>
       )}
       <ol class="rows">
-        {lists.map(({ name, messages, patches, first, last }) => (
+        {lists.map(({ name, messages, patches, first, last, ...profile }) => (
           <li>
             <a class="title" href={linksOf(name).root}>
               {name}
@@ -36,6 +37,7 @@ export function homePage(lists: Awaited<ReturnType<typeof summariseLists>>) {
                 </>
               )}
             </span>
+            <AboutList class="byline" profile={profile} links={linksOf(name)} />
           </li>
         ))}
       </ol>

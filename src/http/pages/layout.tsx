@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { pathTo } from '../base-path.ts';
 import { ALL_LISTS, API_DOCS, type Links } from '../links.ts';
+import { currentSite } from '../site-identity.ts';
 import { AccountLinks, TriageScript } from './triage/account-links.tsx';
 import { DoneNotice } from './triage/history.tsx';
 
@@ -22,13 +23,14 @@ export function Layout({
   feed = q ? links.search({ q, x: 'A' }) : links.feed,
   children,
 }: LayoutProps) {
+  const { siteName = 'patchtrail', privacyUrl } = currentSite() ?? {};
   const listName = links.list === ALL_LISTS ? 'all lists' : links.list;
   return (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`${title} · patchtrail`}</title>
+        <title>{`${title} · ${siteName}`}</title>
         <link rel="stylesheet" href={pathTo('/static/style.css')} />
         <link rel="icon" href={pathTo('/static/icon.svg')} />
         <link rel="alternate" type="application/atom+xml" href={feed} />
@@ -41,7 +43,7 @@ export function Layout({
         <header class="site">
           <nav aria-label="Site">
             <a class="brand" href={pathTo('/')}>
-              patchtrail
+              {siteName}
             </a>
             <a href={links.root}>{listName}</a>
           </nav>
@@ -66,6 +68,7 @@ export function Layout({
         </main>
         <footer class="site">
           Times are in UTC · <a href={feed}>Atom feed</a> · <a href={pathTo(API_DOCS)}>API</a>
+          {privacyUrl && [' · ', <a href={privacyUrl}>Privacy</a>]}
         </footer>
       </body>
     </html>

@@ -1,7 +1,9 @@
 import { sum } from 'd3-array';
-import type { ComponentChildren } from 'preact';
+import { createContext, type ComponentChildren } from 'preact';
+import { useContext } from 'preact/hooks';
 import { formatCount } from '../../archive/phrases/count.ts';
 import { describeSilence } from '../../archive/phrases/silence.ts';
+import type { ListOutline } from '../../archive/read/lists.ts';
 import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
 import type { Month } from '../../archive/search/activity.ts';
 import type { ReviewActivity } from '../../archive/search/review-activity.ts';
@@ -20,15 +22,24 @@ import { chartedMonths } from './charted-months.ts';
 import { Pager, Tabs } from './components.tsx';
 import { Hints } from './hints.tsx';
 import { Layout } from './layout.tsx';
+import { AboutList } from './list-profile.tsx';
 import { andSilent, linkToPart, QueueSections, SilentLink, type Party } from './queue-sections.tsx';
 import { ProjectTabs } from './projects.tsx';
 import { ReviewCharts } from './review-charts.tsx';
 import { SeriesTable } from './series-table.tsx';
 import { RowsForm } from './triage/forms.tsx';
+import { useViewer } from './triage/viewer.ts';
 
 export const QUEUE_PARTS = [...TURNS, 'finished', 'silent'] as const;
 export const LIST_VIEWS = ['queue', 'discussions', 'open', 'all', 'activity', ...QUEUE_PARTS] as const;
 export type ListView = (typeof LIST_VIEWS)[number];
+
+const OutlineContext = createContext<ListOutline | null>(null);
+
+/** Gives the `ListFrame` in a page what it shows. */
+export function withOutline(outline: ListOutline | null, page: ComponentChildren) {
+  return <OutlineContext.Provider value={outline}>{page}</OutlineContext.Provider>;
+}
 
 interface FrameProps {
   links: Links;
@@ -39,26 +50,37 @@ interface FrameProps {
 
 export function ListFrame({ links, view, q, children }: FrameProps) {
   const title = links.list === ALL_LISTS ? 'All lists' : links.list;
-  const tab = (name: ListView, label: string) => ({
-    label,
-    href: name === 'queue' ? links.root : links.search({ view: name }),
-    current: view === name,
-  });
+  const outline = useContext(OutlineContext);
+  const isSignedIn = useViewer() !== null;
+  if (!outline) throw new Error("expected a list's page to be rendered with its outline");
+  const { profile, has } = outline;
+  const home: ListView = has.series ? 'queue' : 'discussions';
+  const tab = (name: ListView, label: string, isShown = true) =>
+    (isShown || view === name) && {
+      label,
+      href: name === home ? links.root : links.search({ view: name }),
+      current: view === name,
+    };
+  const tabs = [
+    tab('queue', 'Queue', has.series),
+    tab('discussions', 'Discussions'),
+    tab('open', 'Open series', has.openSeries),
+    tab('all', 'All series', has.series),
+    has.openPulls && {
+      label: 'Open pull requests',
+      href: links.search({ q: 'is:pull is:open' }),
+      current: false,
+    },
+    { label: 'All mail', href: links.search({ q: '' }), current: false },
+    // Those who are signed in may have private bundles.
+    (has.bundles || (isSignedIn && has.series)) && { label: 'Bundles', href: links.bundles, current: false },
+    tab('activity', 'Activity'),
+  ];
   return (
     <Layout title={title} links={links} q={q}>
       <h1>{title}</h1>
-      <Tabs
-        tabs={[
-          tab('queue', 'Queue'),
-          tab('discussions', 'Discussions'),
-          tab('open', 'Open series'),
-          tab('all', 'All series'),
-          { label: 'Open pull requests', href: links.search({ q: 'is:pull is:open' }), current: false },
-          { label: 'All mail', href: links.search({ q: '' }), current: false },
-          { label: 'Bundles', href: links.bundles, current: false },
-          tab('activity', 'Activity'),
-        ]}
-      />
+      <AboutList profile={profile} links={links} />
+      <Tabs tabs={tabs.filter((each) => each !== false)} />
       {children}
     </Layout>
   );

@@ -1,4 +1,5 @@
 // These pages search, which can take long, so they are rendered in other processes (see ../reads.ts).
+import { readListOutline } from '../../archive/read/lists.ts';
 import { ownWorkQuery, personQuery, readPerson } from '../../archive/read/people.ts';
 import { loadProjectNames } from '../../archive/read/projects.ts';
 import { monthlyActivity } from '../../archive/search/activity.ts';
@@ -12,8 +13,16 @@ import { readTriageRows } from '../../archive/search/triage-rows.ts';
 import type { Order } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { filterOf, linksOf } from '../links.ts';
+import { currentSite } from '../site-identity.ts';
 import { discussionsPage } from './discussions-page.tsx';
-import { activityPage, queuePage, queuePartPage, seriesListPage, type ListView } from './list-page.tsx';
+import {
+  activityPage,
+  queuePage,
+  queuePartPage,
+  seriesListPage,
+  withOutline,
+  type ListView,
+} from './list-page.tsx';
 import { personPage } from './person-page.tsx';
 import type { Party } from './queue-sections.tsx';
 import { searchPage } from './search-page.tsx';
@@ -41,22 +50,34 @@ export interface ListRequest extends PageRequest {
   page?: number;
 }
 
+const outlineOf = (store: Store, list: string) =>
+  readListOutline(store, filterOf(list), currentSite()?.isPrivate);
+
 async function renderList(
   store: Store,
   { list: name, cursor, view, q = '', turn, place, page }: ListRequest,
 ): Promise<string> {
   const [links, list] = [linksOf(name), filterOf(name)];
+  const outline = await outlineOf(store, name);
+  if (view === 'queue' && !q && !outline.has.series)
+    return renderDiscussions(store, { list: name, q, cursor: undefined });
   if (view === 'activity') {
     const scope = { q: '', list };
     return toHtml(
-      activityPage(links, await monthlyActivity(store, scope), await readReviewActivity(store, scope)),
+      withOutline(
+        outline,
+        activityPage(links, await monthlyActivity(store, scope), await readReviewActivity(store, scope)),
+      ),
     );
   }
   const hints = await findHints(store.read, q);
   if (view === 'queue') {
     const queue = await readQueueOverview(store, { q, list, parts: TURNS, limit: ROWS_PER_TURN });
     return toHtml(
-      queuePage(links, queue, { q, hints }, await loadProjectNames(store.read, list ? [list] : [])),
+      withOutline(
+        outline,
+        queuePage(links, queue, { q, hints }, await loadProjectNames(store.read, list ? [list] : [])),
+      ),
     );
   }
   const limit = SERIES_PER_PAGE;
@@ -64,11 +85,14 @@ async function renderList(
     const series = view === 'open' ? 'is:series is:open' : 'is:series';
     const found = await findPage(store, { q: series, list, limit, cursor });
     return toHtml(
-      seriesListPage(links, view, await readTriageRows(store.read, found.ids), { ...found, cursor }),
+      withOutline(
+        outline,
+        seriesListPage(links, view, await readTriageRows(store.read, found.ids), { ...found, cursor }),
+      ),
     );
   }
   const queue = await readQueuePart(store, { q, list, part: view, turn, limit, cursor: place, page });
-  return toHtml(queuePartPage(links, queue, { part: view, turn, q, hints }));
+  return toHtml(withOutline(outline, queuePartPage(links, queue, { part: view, turn, q, hints })));
 }
 
 async function renderSearch(
@@ -84,7 +108,9 @@ async function renderDiscussions(
   { list, q, cursor }: PageRequest & { q: string },
 ): Promise<string> {
   const page = await searchDiscussions(store, { q, cursor, list: filterOf(list), limit: RESULTS_PER_PAGE });
-  return toHtml(discussionsPage(linksOf(list), q, page));
+  // The results of a search have no tabs.
+  const outline = q.trim() ? null : await outlineOf(store, list);
+  return toHtml(withOutline(outline, discussionsPage(linksOf(list), q, page)));
 }
 
 async function renderPerson(store: Store, { list, email }: { list: string; email: string }): Promise<string> {

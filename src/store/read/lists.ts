@@ -1,6 +1,7 @@
-import { sql } from 'kysely';
+import { sql, type Selectable, type Updateable } from 'kysely';
+import { insertMissingRows } from '../chunks.ts';
 import { precompiled } from '../precompiled.ts';
-import type { Database } from '../schema.ts';
+import type { Database, Schema } from '../schema.ts';
 
 /** It steps along the index from name to name, since DISTINCT would read all of it. */
 const selectExtent = precompiled((db) =>
@@ -71,4 +72,28 @@ export async function loadIdsAfter(
         .limit(limit)
         .execute());
   return rows.map(({ id }) => id);
+}
+
+export type ListRow = Selectable<Schema['lists']>;
+
+const selectList = precompiled((db, [name]: [string]) =>
+  db.selectFrom('lists').selectAll().where('name', '=', name),
+);
+
+/** Only a list of which the operator has said something has a row. */
+export async function loadList(db: Database, name: string): Promise<ListRow | undefined> {
+  return (await selectList(db, [name]))[0];
+}
+
+export function loadListRows(db: Database): Promise<ListRow[]> {
+  return db.selectFrom('lists').selectAll().orderBy('name').execute();
+}
+
+export async function saveList(db: Database, name: string, change: Updateable<Schema['lists']>) {
+  await insertMissingRows(db, 'lists', [{ name }]);
+  await db
+    .updateTable('lists')
+    .set({ ...change, changes: sql`changes + 1` })
+    .where('name', '=', name)
+    .execute();
 }
