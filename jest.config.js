@@ -17,7 +17,7 @@ const common = {
 const ON_BOTH = [
   'archive/{borrowed-names,bundles,undo,checks,events,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
   'git/{applying,corrections,foreign,landing,projects,queue,why,reviewers}',
-  'http/{api,text,lore,old-links,paging,patchwork}',
+  'http/{api,cloning,list-profile,text,lore,old-links,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',
   'webhooks/*',

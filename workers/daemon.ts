@@ -10,6 +10,7 @@ import { linkOrigin, type Settings } from '../src/settings/settings.ts';
 import { readMeta } from '../src/store/meta.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { baseJobs } from './bases.ts';
+import { startEpochUpkeep } from './epochs.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { followJobs } from './follower.ts';
 import { catchUpJobs, indexJobs } from './indexer.ts';
@@ -62,6 +63,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       ).startApi({ store, dispatcher: queue, sender, settings, log });
       stops.push(() => api.stop());
       url = api.url;
+      stops.push(startEpochUpkeep(store, settings, log));
     }
 
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';

@@ -12,6 +12,7 @@ import { defineDeliverCommand } from './define/deliver.ts';
 import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
+import { defineListCommands } from './define/lists.ts';
 import { defineOperationCommands } from './define/operations.ts';
 import { defineProjectCommands } from './define/projects.ts';
 
@@ -33,6 +34,7 @@ defineArchiveCommands(program);
 defineDeliverCommand(program);
 defineFollowCommands(program);
 defineGitCommands(program);
+defineListCommands(program);
 defineProjectCommands(program);
 defineIntegrationCommands(program);
 defineOperationCommands(program);

@@ -6,6 +6,7 @@ import { parseRankedQuery } from '../query/ranked-query.ts';
 import { currentBasePath } from './base-path.ts';
 import { HttpError } from './errors.ts';
 import type { ReadName, ReadOptions, ReadRequest, ReadResult, ReadValue } from './reads.ts';
+import { currentSite } from './site-identity.ts';
 
 export interface Reads {
   /** With `reply`, the read is cancelled when the client goes away, and a page knows who is signed in. */
@@ -41,7 +42,10 @@ export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
     reply?.raw.once('close', onGone);
     if (reply?.raw.destroyed) onGone();
     try {
-      const result = await run({ ...request, basePath: currentBasePath() }, cancelling.signal);
+      const result = await run(
+        { ...request, basePath: currentBasePath(), site: currentSite() },
+        cancelling.signal,
+      );
       if ('statusCode' in result) throw new HttpError(result.statusCode, result.message);
       return result.value;
     } finally {

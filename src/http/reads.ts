@@ -40,6 +40,7 @@ import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
 import { readServed } from '../archive/bases/served-refs.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
+import { asSite, type SiteIdentity } from './site-identity.ts';
 import { WHY_READS } from './why-reads.ts';
 
 interface OfMail {
@@ -123,7 +124,14 @@ export type ReadName = keyof AllReads;
 export type ReadOptions<N extends ReadName> = Parameters<AllReads[N]>[1];
 export type ReadValue<N extends ReadName> = Awaited<ReturnType<AllReads[N]>>;
 export type ReadRequest = {
-  [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean; viewer?: Viewer; basePath?: string };
+  [N in ReadName]: {
+    name: N;
+    options: ReadOptions<N>;
+    asJson?: boolean;
+    viewer?: Viewer;
+    basePath?: string;
+    site?: SiteIdentity;
+  };
 }[ReadName];
 
 /** Errors lose their class between processes, so an error that the client caused is sent as a value. */
@@ -152,11 +160,11 @@ export function laneOf({ name, options }: ReadRequest): 'searches' | 'pages' {
 /** Runs one read in the current process. */
 export async function runRead(
   store: Store | Promise<Store>,
-  { name, options, asJson, viewer, basePath = '' }: ReadRequest,
+  { name, options, asJson, viewer, site, basePath = '' }: ReadRequest,
 ): Promise<ReadResult> {
   try {
     const read = async (): Promise<unknown> => READS[name](await store, options as never);
-    const value = await underBasePath(basePath, () => asViewer(viewer, read));
+    const value = await underBasePath(basePath, () => asSite(site, () => asViewer(viewer, read)));
     return { value: asJson ? Buffer.from(JSON.stringify(value)) : value };
   } catch (error) {
     if (!(error instanceof Error) || statusOf(error) === 500) throw error;

@@ -18,6 +18,8 @@ import { pageRoutes } from './pages/routes.ts';
 import { buildSerializerLazily } from './serializers.ts';
 import fastify, { LogController } from 'fastify';
 import { gitRoutes } from './git-routes.ts';
+import { inboxRoutes } from './inbox-routes.ts';
+import { asSite } from './site-identity.ts';
 
 const SECURITY_HEADERS = {
   'content-security-policy':
@@ -40,6 +42,7 @@ export function addRoutes(routes: Routes): void {
 export async function createServer(context: Context): Promise<Server> {
   const { settings } = context;
   const basePath = basePathOf(settings);
+  const onSite = (run: () => unknown) => underBasePath(basePath, () => asSite(settings, run));
   const server = fastify({
     rewriteUrl: ({ url = '/' }) => escapeStrayPercents(withoutBasePath(basePath, url)),
     loggerInstance: context.log,
@@ -55,10 +58,10 @@ export async function createServer(context: Context): Promise<Server> {
     schemaErrorFormatter: formatValidationError,
     forceCloseConnections: true,
     frameworkErrors: (error, request, reply) =>
-      underBasePath(basePath, () => sendError(error, request, reply.headers(SECURITY_HEADERS))),
+      onSite(() => sendError(error, request, reply.headers(SECURITY_HEADERS))),
   }).withTypeProvider<TypeBoxTypeProvider>();
 
-  server.addHook('onRequest', (_request, _reply, next) => underBasePath(basePath, next));
+  server.addHook('onRequest', (_request, _reply, next) => onSite(next));
   server.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
   guardRoutes(server, context);
   server.setErrorHandler(sendError);
@@ -79,6 +82,7 @@ export async function createServer(context: Context): Promise<Server> {
   await server.register(async (scope: Server) => mailmanRoutes(scope, context));
   pageRoutes(server, context);
   bundlePageRoutes(server, context);
+  inboxRoutes(server, context);
   for (const addTo of pluginRoutes) await addTo(server, context);
   await server.register(async (scope: Server) => gitRoutes(scope, context));
   redirectShortLinks(server, context);

@@ -13,6 +13,7 @@ import {
   listName,
   networkAddress,
   oneOf,
+  parseUrl,
   postgresUrl,
   publicAddress,
   redisServerUrl,
@@ -30,6 +31,9 @@ export interface Settings {
   port: number;
   /** The address that people reach the server at, without a final slash. */
   publicUrl: string | undefined;
+  /** What pages call the site, and where its privacy notice is. */
+  siteName: string | undefined;
+  privacyUrl: string | undefined;
   /** How many requests one client may make in a minute. 0 means no limit. */
   rateLimit: number;
   trustedProxies: string[];
@@ -77,6 +81,10 @@ export function readStoreLocation(env: Environment): StoreLocation {
 
 export function readKeepsNoArchive(env: Environment): boolean {
   return yesOrNo('PATCHTRAIL_KEEP_NO_ARCHIVE', variableReader(env)('PATCHTRAIL_KEEP_NO_ARCHIVE'));
+}
+
+export function readIsPrivate(env: Environment): boolean {
+  return yesOrNo('PATCHTRAIL_PRIVATE', variableReader(env)('PATCHTRAIL_PRIVATE'));
 }
 
 function readMailbox(env: Environment, imapUrl: string): Mailbox {
@@ -163,6 +171,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
   const read = variableReader(env);
   const redisUrl = read('REDIS_URL');
   const publicUrl = read('PATCHTRAIL_PUBLIC_URL');
+  const privacyUrl = read('PATCHTRAIL_PRIVACY_URL');
   const proxies = splitItems(read('PATCHTRAIL_TRUST_PROXY'));
   const seconds = (name: string, fallback: number) =>
     wholeNumber(name, read(name) ?? `${fallback}`, 1, WEEK_SECONDS);
@@ -172,6 +181,10 @@ export async function readSettings(env: Environment): Promise<Settings> {
     host: read('PATCHTRAIL_HOST') ?? '127.0.0.1',
     port: wholeNumber('PATCHTRAIL_PORT', read('PATCHTRAIL_PORT') ?? '7480', 0, MAX_PORT, 'a port'),
     publicUrl: publicUrl && publicAddress('PATCHTRAIL_PUBLIC_URL', publicUrl),
+    siteName: read('PATCHTRAIL_SITE_NAME'),
+    privacyUrl:
+      privacyUrl &&
+      parseUrl('PATCHTRAIL_PRIVACY_URL', privacyUrl, ['https', 'http'], 'https://example.org/privacy').href,
     rateLimit: wholeNumber(
       'PATCHTRAIL_RATE_LIMIT',
       read('PATCHTRAIL_RATE_LIMIT') ?? '600',
@@ -179,7 +192,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
       MAX_RATE_LIMIT,
     ),
     trustedProxies: proxies.map((proxy) => networkAddress('PATCHTRAIL_TRUST_PROXY', proxy)),
-    isPrivate: yesOrNo('PATCHTRAIL_PRIVATE', read('PATCHTRAIL_PRIVATE')),
+    isPrivate: readIsPrivate(env),
     allowsPrivateWebhooks: yesOrNo(
       'PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS',
       read('PATCHTRAIL_ALLOW_PRIVATE_WEBHOOKS'),

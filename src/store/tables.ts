@@ -121,6 +121,10 @@ const CORE: Declarations<CoreTables> = {
   tokens: { lifetime: 'durable', pagedBy: 'serial' },
   sessions: { lifetime: 'durable', pagedBy: 'sha256', refersTo: { token: 'token' } },
 
+  lists: { lifetime: 'durable', pagedBy: 'name' },
+  epochs: { lifetime: 'durable', pagedBy: 'list' },
+  epoch_entries: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
+
   events: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' } },
   webhooks: { lifetime: 'durable', pagedBy: 'serial' },
   outbox: { lifetime: 'work', pagedBy: 'webhook', belongsTo: { webhook: 'webhook', event: 'event' } },

@@ -24,6 +24,8 @@ import { diff, mail, patchBody, series, TOO_DEEP } from './mail.ts';
 import { importMail } from '../../src/archive/ingest/import.ts';
 import { fileSource } from '../../src/sources/files/file-source.ts';
 import { declareProject, moveSeries } from '../../src/archive/tracking/projects.ts';
+import { extendLog } from '../../src/archive/epochs/extend-log.ts';
+import { setList } from '../../src/archive/tracking/lists.ts';
 import { addReporter } from '../../src/archive/tracking/reporters.ts';
 import { added } from './reports.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
@@ -126,5 +128,7 @@ export async function fillEveryTable(project) {
     saveVolume(db, { ...volume, error: null, retry_at: null }, [[1, target.messageId]]),
   );
   await hashSomeIds(store);
+  await setList(store, 'dev', { description: 'Ports', clonable: true });
+  await extendLog(store, 'dev');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');
 }

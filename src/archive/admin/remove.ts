@@ -13,6 +13,7 @@ import { withoutReceipts } from '../../store/ingest/receipts.ts';
 import type { WithdrawalRow } from '../../store/ingest/schema.ts';
 import { listWithdrawals, loadWithdrawals } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
+import { purgeEpochs } from '../epochs/folders.ts';
 import { NotFound } from '../errors.ts';
 import type { EventSnapshot } from '../events/event-log.ts';
 import { dropMails, reportLeaving } from '../index/drop-mails.ts';
@@ -151,5 +152,6 @@ export async function removeMail(
     HISTORY,
   );
   await expireRefs(store);
+  await purgeEpochs(store);
   return copies;
 }

@@ -50,7 +50,9 @@ const ListQuery = Type.Object({
 
 export function listRoutes(server: Server, context: Context): void {
   const { reads } = context;
-  server.get('/', async (_, reply) => sendPage(reply, homePage(await reads('lists', {}, reply))));
+  server.get('/', async (_, reply) =>
+    sendPage(reply, homePage(await reads('lists', { isPrivate: context.settings.isPrivate }, reply))),
+  );
 
   server.get('/:list/', { schema: { params: byList, querystring: ListQuery } }, async (request, reply) => {
     const { list } = request.params;

@@ -9,6 +9,7 @@ import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
 import { addReports } from './reports.ts';
+import { addLists } from './lists.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
@@ -39,6 +40,7 @@ const STEPS = [
   addSeriesRefs,
   addMaintainers,
   addOldLinks,
+  addLists,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {
