@@ -1,6 +1,7 @@
-import { Kysely, PostgresDialect, sql } from 'kysely';
+import { Kysely, PostgresDialect, sql, type Logger } from 'kysely';
 import type { Schema } from '../schema.ts';
 import { Outage, type OpenDatabase } from './dialect.ts';
+import { watchChanges } from './edition.ts';
 import { addEarly, postgresFullText } from './postgres-full-text.ts';
 import { Merger, PENDING_LIST_LIMIT } from './postgres-merger.ts';
 import { createPool } from './postgres-pool.ts';
@@ -29,9 +30,10 @@ const WRITE_LOCK = sql`hashtext('patchtrail'), hashtext(current_schema())`;
 const sequenceOf = (table: string) => sql`pg_get_serial_sequence(${table}, 'id')::regclass`;
 
 export async function openPostgres(url: string): Promise<OpenDatabase> {
-  const connect = (max: number, setup: string) =>
-    new Kysely<Schema>({ dialect: new PostgresDialect({ pool: createPool(url, max, setup) }) });
-  const [read, writer] = [connect(READING_CONNECTIONS, READER_SETUP), connect(1, WRITER_SETUP)];
+  const connect = (max: number, setup: string, log?: Logger) =>
+    new Kysely<Schema>({ dialect: new PostgresDialect({ pool: createPool(url, max, setup) }), log });
+  const changes = watchChanges();
+  const [read, writer] = [connect(READING_CONNECTIONS, READER_SETUP), connect(1, WRITER_SETUP, changes.log)];
   const merger = new Merger(read);
   // Writers wait their turn here, where no time limit of the pool's applies.
   const inTurn = pLimit(1);
@@ -40,7 +42,7 @@ export async function openPostgres(url: string): Promise<OpenDatabase> {
     const committed = await writer.transaction().execute(async (db) => {
       const early = await addEarly(db, merger, likely);
       await sql`select pg_advisory_xact_lock(${WRITE_LOCK})`.execute(db);
-      const result = await work(db, early.fullText);
+      const result = await changes.publishing(db, () => work(db, early.fullText));
       await early.dropUnwanted();
       return result;
     });

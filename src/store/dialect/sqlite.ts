@@ -15,6 +15,7 @@ import { LRUCache } from 'lru-cache';
 import { IS_BACKUP_KEY } from '../meta.ts';
 import type { Database, Schema } from '../schema.ts';
 import { isOutage, Outage, type OpenDatabase } from './dialect.ts';
+import { watchChanges } from './edition.ts';
 import { PaddingCompiler } from './sqlite-compiler.ts';
 import { connect, type Connection } from './sqlite-connection.ts';
 import { pauseBetweenStatements } from './sqlite-pauses.ts';
@@ -112,7 +113,8 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
   const reading = openForReading(file);
 
   const dialect = dialectFor(writing, WritingDriver);
-  const writer = new Kysely<Schema>({ dialect, plugins: [pauseBetweenStatements] });
+  const changes = watchChanges();
+  const writer = new Kysely<Schema>({ dialect, log: changes.log, plugins: [pauseBetweenStatements] });
   const read = new Kysely<Schema>({ dialect: dialectFor(reading, SqliteDriver) });
   const asOutage = (error: unknown): never => {
     const code = codeOf(error);
@@ -149,7 +151,7 @@ export async function openSqlite(file: string, { readonly = false } = {}): Promi
     write: (work) =>
       writer
         .transaction()
-        .execute((db) => work(db, fullText))
+        .execute((db) => changes.publishing(db, () => work(db, fullText)))
         .catch(asOutage),
     isLocked,
     snapshot: (work) => read.transaction().execute(work),

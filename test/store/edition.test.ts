@@ -1,0 +1,19 @@
+import { PROBED_AT_KEY, readEdition } from '../../src/store/dialect/edition.ts';
+import { saveLease } from '../../src/store/leases.ts';
+import { readMeta, writeMeta } from '../../src/store/meta.ts';
+import { useArchive } from '../support/archive.ts';
+
+const archive = useArchive();
+
+test.each([
+  ['any write', true, (db) => writeMeta(db, 'note', 'x')],
+  ['a read', false, (db) => readMeta(db, 'format')],
+  ['a lease', false, (db) => saveLease(db, { name: 'job', holder: 'me', expires: 1 })],
+  ['the health check', false, (db) => writeMeta(db, PROBED_AT_KEY, '1')],
+  ['a failure', false, (db) => writeMeta(db, 'note', 'x').then(() => Promise.reject(new Error('no')))],
+])('%s starts a new edition: %s', async (name, isNew, work) => {
+  const { store } = archive;
+  const before = await readEdition(store.read);
+  await store.write(work).catch((error) => expect([name, error.message]).toEqual(['a failure', 'no']));
+  expect((await readEdition(store.read)) !== before).toBe(isNew);
+});
