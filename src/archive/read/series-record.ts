@@ -167,8 +167,17 @@ export async function readRevisions(db: Database, series: number): Promise<Revis
     newest = successors.map((link) => link.later).filter((id) => !found.has(id) && found.add(id));
   }
   const latest = await findLatestRevision(db, series);
-  found.add(latest);
-  return (await loadMailsInOrder(db, [...found]))
+  return toRevisionEntries(db, [...found.add(latest)], latest);
+}
+
+/** The last revision that continues a series, unless that is the series itself. It costs far less than all revisions. */
+export async function readNewerRevision(db: Database, series: number): Promise<RevisionEntry[]> {
+  const latest = await findLatestRevision(db, series);
+  return latest === series ? [] : toRevisionEntries(db, [latest], latest);
+}
+
+async function toRevisionEntries(db: Database, ids: number[], latest: number): Promise<RevisionEntry[]> {
+  return (await loadMailsInOrder(db, ids))
     .sort((a, b) => a.row.date - b.row.date || (a.row.version ?? 1) - (b.row.version ?? 1))
     .map(({ row, facts }) => ({
       key: row.message_id,

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { jsxEscape, jsxTemplate } from 'preact/jsx-runtime';
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { FileDiff } from '../../patch/diff/model.ts';
 import { rowsOf, type DiffRow } from '../../patch/diff/rows.ts';
@@ -37,23 +38,22 @@ export function Diffstat({ files, anchor }: { files: FileDiff[]; anchor: (file: 
   );
 }
 
-/** A line's anchor is its number in the new file (R) or, when it is removed, in the old (L). */
-function Row({ row: { text, oldLine, newLine }, id }: { row: DiffRow; id: string }) {
+const escape = (text: string) => jsxEscape(text) as string;
+
+function codeCell(text: string): string {
+  return `<td><span class="sign">${escape(text.slice(0, 1))}</span><span class="code">${escape(text.slice(1))}</span></td>`;
+}
+
+/**
+ * A line's anchor is its number in the new file (R) or, when it is removed, in the old (L). Rows are most of a page, and
+ * are written as text, since an element for each cell took a third of a thread page's time.
+ */
+function rowHtml({ text, oldLine, newLine }: DiffRow, id: string): string {
   const anchor = newLine !== null ? `${id}R${newLine}` : oldLine !== null ? `${id}L${oldLine}` : undefined;
-  return (
-    <tr id={anchor} class={LINE_CLASSES[text.charAt(0)]}>
-      {[oldLine, newLine].map((number) => (
-        <td class="number">
-          {number !== null && (
-            <a href={`#${anchor}`} tabindex={-1}>
-              {number}
-            </a>
-          )}
-        </td>
-      ))}
-      <Code text={text} />
-    </tr>
-  );
+  const kind = LINE_CLASSES[text.charAt(0)];
+  const cell = (number: number | null) =>
+    `<td class="number">${number === null ? '' : `<a href="#${anchor}" tabindex="-1">${number}</a>`}</td>`;
+  return `<tr${anchor ? ` id="${anchor}"` : ''}${kind ? ` class="${kind}"` : ''}>${cell(oldLine)}${cell(newLine)}${codeCell(text)}</tr>`;
 }
 
 function HunkHeader({ text, id, children }: { text: string; id: string; children: ComponentChildren }) {
@@ -65,15 +65,6 @@ function HunkHeader({ text, id, children }: { text: string; id: string; children
       <td class="number wider">{children}</td>
       <td>{text}</td>
     </tr>
-  );
-}
-
-function Code({ text }: { text: string }) {
-  return (
-    <td>
-      <span class="sign">{text.slice(0, 1)}</span>
-      <span class="code">{text.slice(1)}</span>
-    </td>
   );
 }
 
@@ -113,8 +104,7 @@ interface FileProps {
 export function FileView({ file, id, isShown, under, widening }: FileProps) {
   const wide = widening?.widened?.rows;
   let hunks = 0;
-  const show = (row: WideRow) => {
-    if (row.text !== '' && !row.text.startsWith('@')) return <Row row={row} id={id} />;
+  const header = (row: WideRow) => {
     const anchor = `${id}h${++hunks}`;
     return (
       <HunkHeader text={row.text} id={anchor}>
@@ -122,6 +112,20 @@ export function FileView({ file, id, isShown, under, widening }: FileProps) {
       </HunkHeader>
     );
   };
+  function showRows(): ComponentChildren[] {
+    const shown: ComponentChildren[] = [];
+    const [lines, escapedId]: [string[], string] = [[], escape(id)];
+    const add = (element: ComponentChildren) => shown.push(jsxTemplate([lines.splice(0).join('')]), element);
+    (wide ?? rowsOf(file)).forEach((row: WideRow, index) => {
+      if (row.text === '' || row.text.startsWith('@')) add(header(row));
+      else lines.push(rowHtml(row, escapedId));
+      const at = wide ? row.at : index;
+      const remarks = at !== undefined && under?.(at);
+      if (remarks) add(<RowUnder columns={3}>{remarks}</RowUnder>);
+    });
+    add(null);
+    return shown;
+  }
   return (
     <section class="file" id={id}>
       <h3>
@@ -135,10 +139,7 @@ export function FileView({ file, id, isShown, under, widening }: FileProps) {
       {isShown || wide ? (
         <DiffTable>
           <RowUnder columns={3}>{under?.(-1)}</RowUnder>
-          {(wide ?? rowsOf(file)).map((row: WideRow, index) => {
-            const at = wide ? row.at : index;
-            return [show(row), at !== undefined && <RowUnder columns={3}>{under?.(at)}</RowUnder>];
-          })}
+          {showRows()}
         </DiffTable>
       ) : (
         <p class="cut">
@@ -155,7 +156,7 @@ export function PlainDiff({ lines, under }: { lines: string[]; under?: Under }) 
     <DiffTable>
       {lines.map((text, at) => [
         <tr class={/^.## /.test(text) ? 'hunk part' : LINE_CLASSES[text.charAt(0)]}>
-          <Code text={text} />
+          {jsxTemplate([codeCell(text)])}
         </tr>,
         <RowUnder columns={1}>{under?.(at)}</RowUnder>,
       ])}

@@ -46,8 +46,10 @@ function Attachments({ analysis: { mail }, links }: Omit<BodyProps, 'maxLines'>)
     <ul class="attachments">
       {mail.attachments.map(({ name, type, bytes }, at) => (
         <li>
-          <a href={`${links.api(mail.messageId)}/attachments/${at}`}>{name ?? 'attachment'}</a> {type},{' '}
-          {formatCount(bytes.length, 'byte')}
+          <a href={`${links.api(mail.messageId)}/attachments/${at}`} rel="nofollow">
+            {name ?? 'attachment'}
+          </a>{' '}
+          {type}, {formatCount(bytes.length, 'byte')}
         </li>
       ))}
       {mail.scrubbed.map(({ name, url }) => (

@@ -1,5 +1,6 @@
 import type { Remarks } from '../../archive/read/remarks.ts';
-import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../archive/read/series-outline.ts';
+import type { RevisionEntry } from '../../archive/read/series-record.ts';
 import type { ThreadEntry } from '../../archive/read/thread.ts';
 import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
@@ -31,7 +32,7 @@ interface MailProps extends LandingProps {
   isUnpublished: boolean;
   widened: Widened | undefined;
   analysis: Analysis;
-  series: SeriesRecord | null;
+  series: SeriesOutline | null;
   revisions: RevisionEntry[];
   remarks: Remarks;
   thread: ThreadEntry[];
@@ -43,7 +44,7 @@ function SeriesNavigation({
   links,
   record,
   series,
-}: Pick<MailProps, 'links' | 'record'> & { series: SeriesRecord }) {
+}: Pick<MailProps, 'links' | 'record'> & { series: SeriesOutline }) {
   const members = [...(series.cover ? [series.cover] : []), ...series.patches];
   const position = record.series?.position ?? 0;
   const previous = members.findLast((mail) => (mail.series?.position ?? 0) < position);
@@ -91,17 +92,31 @@ export function mailPage(props: MailProps) {
       <p class="actions">
         <a href={mailtoLink(reply)}>Reply</a>
         <a href="#reply">Reply with git</a>
-        <a href={`${links.thread(messageId)}#m${place}`}>Thread ({thread.length})</a>
-        <a href={`${links.mail(messageId)}raw`}>Raw mail</a>
-        {patch && <a href={`${links.api(messageId)}/diff`}>Diff</a>}
-        {canApply && <a href={links.seriesMbox(series.key)}>mbox for git am</a>}
+        <a href={`${links.thread(messageId)}#m${place}`} rel={place > 1 ? 'nofollow' : undefined}>
+          Thread ({thread.length})
+        </a>
+        <a href={`${links.mail(messageId)}raw`} rel="nofollow">
+          Raw mail
+        </a>
+        {patch && (
+          <a href={`${links.api(messageId)}/diff`} rel="nofollow">
+            Diff
+          </a>
+        )}
+        {canApply && (
+          <a href={links.seriesMbox(series.key)} rel="nofollow">
+            mbox for git am
+          </a>
+        )}
         {canApply && props.hasFiles && <a href={`${links.series(series.key)}#apply`}>Fetch with git</a>}
         {patch && (
           <a href={links.similar(messageId)} rel="nofollow">
             Similar patches
           </a>
         )}
-        <a href={links.api(messageId)}>JSON</a>
+        <a href={links.api(messageId)} rel="nofollow">
+          JSON
+        </a>
       </p>
       {record.state && (
         <TriagePanel

@@ -1,11 +1,12 @@
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import { DRAFT_FILE } from '../../mail/reply.ts';
 import type { Context, Server } from '../context.ts';
 import { sendRepairedMbox } from '../downloads.ts';
 import { byListAndId, findMailInList } from '../list-scope.ts';
-import { siteOf } from '../origin.ts';
-import { sendPage } from './send.ts';
+import { originOf, siteOf } from '../origin.ts';
+import { sendPage, type CanonicalPage } from './send.ts';
 import { SIDES } from '../../archive/bases/whole-file.ts';
 import { CONTEXTS } from './widening.tsx';
 
@@ -23,6 +24,12 @@ const revisions = Type.Object({ from: Type.Optional(Type.String()), to: Type.Opt
 
 export function mailRoutes(server: Server, context: Context): void {
   const schema = { params: byListAndId };
+  const config = { shared: 'lasting', isIndexed: true } as const;
+  const sendCanonical = (reply: FastifyReply, { html, canonical }: CanonicalPage) =>
+    sendPage(
+      reply.header('link', `<${originOf(reply.request, context)}${canonical}>; rel="canonical"`),
+      html,
+    );
   const find = async (params: { list: string; id: string }) => {
     const { links, row } = await findMailInList(context, params);
     return { list: links.list, row };
@@ -30,10 +37,13 @@ export function mailRoutes(server: Server, context: Context): void {
 
   server.get(
     '/:list/:id/',
-    { schema: { ...schema, querystring: widening } },
+    { schema: { ...schema, querystring: widening }, config },
     async ({ params, query }, reply) => {
       const widened = query.file ? { file: query.file, context: query.context ?? 'all' } : undefined;
-      return sendPage(reply, await context.reads('mailPage', { ...(await find(params)), widened }, reply));
+      return sendCanonical(
+        reply,
+        await context.reads('mailPage', { ...(await find(params)), widened }, reply),
+      );
     },
   );
 
@@ -44,20 +54,20 @@ export function mailRoutes(server: Server, context: Context): void {
   });
 
   for (const view of THREAD_VIEWS) {
-    server.get(`/:list/:id/${view}`, { schema }, async ({ params }, reply) =>
-      sendPage(reply, await context.reads('threadPage', await find(params), reply)),
+    server.get(`/:list/:id/${view}`, { schema, config }, async ({ params }, reply) =>
+      sendCanonical(reply, await context.reads('threadPage', await find(params), reply)),
     );
   }
 
   server.get(
     '/:list/:id/series/',
-    { schema: { ...schema, querystring: revisions } },
+    { schema: { ...schema, querystring: revisions }, config: { ...config, shared: 'timed' } },
     async (request, reply) => {
       const { from, to } = request.query;
       const { list, row } = await find(request.params);
       const shown = to ? await requireMail(context.store.read, to) : row;
       const options = { list, row: shown, from, ...siteOf(request, context) };
-      return sendPage(reply, await context.reads('seriesPage', options, reply));
+      return sendCanonical(reply, await context.reads('seriesPage', options, reply));
     },
   );
 

@@ -14,7 +14,7 @@ import type { Database, MessageRow } from '../../store/schema.ts';
 import { linksOf } from '../links.ts';
 import type { Site } from '../origin.ts';
 import { readApplying } from './read-applying.ts';
-import { toHtml } from './send.ts';
+import { toCanonicalPage, type CanonicalPage } from './send.ts';
 import { seriesPage } from './series-page.tsx';
 import { withCommitUrls } from './commit-id.tsx';
 import { readSuggested } from './suggested-reviewers.tsx';
@@ -28,13 +28,14 @@ async function compareWith(db: Database, from: string, row: MessageRow) {
 async function renderSeries(
   store: Store,
   { list, row, from, ...site }: Site & { list: string; row: MessageRow; from?: string },
-): Promise<string> {
+): Promise<CanonicalPage> {
   const db = store.read;
   const series = await readSeriesWithBase(store, row);
   const patches = (await loadSeriesMails(db, row)).filter(isCurrentPatch).map((patch) => patch.row);
   const earlier = from || series.previous;
   const applying = await readApplying(store, row, series, site);
-  return toHtml(
+  const lists = (series.cover ?? series.patches[0])?.lists ?? [];
+  return toCanonicalPage(
     withCommitUrls(
       applying.commitUrls,
       seriesPage({
@@ -46,11 +47,12 @@ async function renderSeries(
         reviewers: await readReviewers(db, patches),
         suggested: await readSuggested(store, row),
         history: await readHistory(db, row, true),
-        projects: await loadProjectNames(db, (series.cover ?? series.patches[0])?.lists ?? []),
+        projects: await loadProjectNames(db, lists),
         applying,
         cover: series.cover && (await readAnalysis(db, row.series ?? row.id)),
       }),
     ),
+    linksOf(lists[0] ?? list).series(series.key),
   );
 }
 

@@ -20,8 +20,20 @@ export function toHtml(page: VNode, viewer = readingFor.getStore() ?? null): str
   return `<!doctype html>${replaceControlCharacters(render(h(ViewerContext.Provider, { value: viewer }, page)))}`;
 }
 
-export function sendPage(reply: FastifyReply, page: VNode | string): FastifyReply {
+/** A page that many addresses show, since a mail is found under any list and a thread under any of its mails. */
+export interface CanonicalPage {
+  /** It is encoded where it is rendered, which spares the main thread and halves what is sent to it. */
+  html: Buffer;
+  /** The path that search engines should know it by. */
+  canonical: string;
+}
+
+export function toCanonicalPage(page: VNode, canonical: string): CanonicalPage {
+  return { html: Buffer.from(toHtml(page)), canonical };
+}
+
+export function sendPage(reply: FastifyReply, page: VNode | string | Buffer): FastifyReply {
   return reply
     .type('text/html; charset=utf-8')
-    .send(typeof page === 'string' ? page : toHtml(page, reply.request.viewer));
+    .send(typeof page === 'string' || Buffer.isBuffer(page) ? page : toHtml(page, reply.request.viewer));
 }

@@ -28,8 +28,14 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
     <Layout title={title} links={links} feed={links.threadFeed(current)}>
       <h1>{title}</h1>
       <p class="meta">
-        {formatCount(entries.length, 'mail')} · <a href={`${links.mail(current)}t.mbox.gz`}>mbox.gz</a> ·{' '}
-        <a href={links.threadFeed(current)}>Atom feed of this thread</a>
+        {formatCount(entries.length, 'mail')} ·{' '}
+        <a href={`${links.mail(current)}t.mbox.gz`} rel="nofollow">
+          mbox.gz
+        </a>{' '}
+        ·{' '}
+        <a href={links.threadFeed(current)} rel="nofollow">
+          Atom feed of this thread
+        </a>
       </p>
       <ThreadTree entries={entries} current={current} links={links} hrefOf={hrefOf} />
       {entries.slice(first, first + analyses.length).map(({ summary: mail }, offset) => {

@@ -2,6 +2,7 @@ import type { ThreadEntry } from '../../archive/read/thread.ts';
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { Links } from '../links.ts';
 import { PatchBadges, NO_SUBJECT, DateTime, PersonLink } from './components.tsx';
+import { markup } from './markup.ts';
 
 export const DEEPEST_INDENT = 10;
 const MAX_ROWS = 300;
@@ -34,21 +35,18 @@ export function ThreadTree({ entries, current, links, hrefOf }: TreeProps) {
         const mail = entry.summary;
         const repeatsSubject =
           mail.kind === 'reply' && subjects.get(mail.parent ?? '') === subjects.get(mail.messageId);
+        const name = repeatsSubject
+          ? `↳ ${mail.from.name ?? mail.from.email ?? 'reply'}`
+          : (mail.subject ?? NO_SUBJECT);
+        const person = !repeatsSubject && PersonLink({ person: mail.from, links });
+        const line = markup`<span class="line"><a href="${hrefOf(entry, first + offset)}">${name}</a> ${person}</span>`;
+        const badges = mail.kind === 'patch' && PatchBadges({ mail });
         return (
           <li
             class={`d${Math.min(mail.depth, DEEPEST_INDENT)}`}
             aria-current={mail.messageId === current || undefined}
           >
-            <span class="line">
-              <a href={hrefOf(entry, first + offset)}>
-                {repeatsSubject
-                  ? `↳ ${mail.from.name ?? mail.from.email ?? 'reply'}`
-                  : (mail.subject ?? NO_SUBJECT)}
-              </a>{' '}
-              {!repeatsSubject && <PersonLink person={mail.from} links={links} />}
-            </span>
-            {mail.kind === 'patch' && <PatchBadges mail={mail} />}
-            <DateTime date={mail.date} withTime />
+            {markup`${line}${badges}${DateTime({ date: mail.date, withTime: true })}`}
           </li>
         );
       })}
