@@ -2,21 +2,36 @@ import { asError } from 'catch-unknown';
 import type { Context } from '../src/http/context.ts';
 import { HttpError } from '../src/http/errors.ts';
 import { readsThrough } from '../src/http/read-client.ts';
-import { laneOf, type ReadResult } from '../src/http/reads.ts';
+import { laneOf } from '../src/http/read-costs.ts';
+import type { ReadResult } from '../src/http/reads.ts';
 import { createServer } from '../src/http/server.ts';
 import { loadPlugins } from '../src/plugins.ts';
 import { PARSING_LIMITS } from './extractor-pool.ts';
 import { OverLimit, ProcessPool, QueueFull } from './processes/pool.ts';
 import type { ReadTask } from './searcher.ts';
 
-/** Neither lane may take all of the processes, so slow searches leave one to the pages, and the reverse. */
 const READING_PROCESSES = 3;
-const PER_LANE = { running: READING_PROCESSES - 1, waiting: 500 };
+/** No lane may take all of the processes, so slow searches leave one to the pages, and the reverse. */
+const ALL_BUT_ONE = READING_PROCESSES - 1;
+const LANES = {
+  'pages of the known': { running: ALL_BUT_ONE, waiting: 500 },
+  searches: { running: ALL_BUT_ONE, waiting: Infinity },
+  'searches of the known': { running: ALL_BUT_ONE, waiting: 500 },
+  // Strangers leave a process to those who are known, and their searches leave one to their pages.
+  strangers: { running: ALL_BUT_ONE, waiting: Infinity },
+  'pages of strangers': { running: ALL_BUT_ONE, waiting: 256 },
+  'searches of strangers': { running: 1, waiting: 256 },
+};
 const PROCESS_IDLE_MS = 600_000;
 /** Most reads end in this time by themselves, which costs less than starting another process. */
 const CANCELLED_READ_GRACE_MS = 1000;
 /** A page parses its mail again, so it needs as much memory as a parser. */
 const { megabytes } = PARSING_LIMITS;
+
+function lanesOf(kind: 'pages' | 'searches', isKnown: boolean): (keyof typeof LANES)[] {
+  const ofAll = kind === 'searches' ? [kind] : [];
+  return isKnown ? [...ofAll, `${kind} of the known`] : [...ofAll, `${kind} of strangers`, 'strangers'];
+}
 
 function refuse(error: unknown): never {
   if (error instanceof QueueFull) throw new HttpError(503, 'too many requests are waiting; try again');
@@ -32,13 +47,14 @@ export async function startApi(context: Omit<Context, 'reads'>) {
     limits: { megabytes },
     minProcesses: 1,
     maxProcesses: READING_PROCESSES,
-    perLane: PER_LANE,
+    lanes: LANES,
     idleMs: PROCESS_IDLE_MS,
     graceMs: CANCELLED_READ_GRACE_MS,
   });
-  const reads = readsThrough((request, signal) =>
-    pool.run({ location: settings.store, request }, { lane: laneOf(request), signal }).catch(refuse),
-  );
+  const reads = readsThrough((request, signal, { isKnown, charge }) => {
+    const options = { lanes: lanesOf(laneOf(request), isKnown), isUrgent: isKnown, signal, onSpent: charge };
+    return pool.run({ location: settings.store, request }, options).catch(refuse);
+  });
   await loadPlugins('routes');
   const server = await createServer({ ...context, reads });
   const stop = async () => {

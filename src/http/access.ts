@@ -26,6 +26,8 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** The token that authorised the request, itself or through a session. */
     actor: Token;
+    /** It has a session or a valid token, even if its route needs none. It then goes first, and has no budget. */
+    isKnown: boolean;
   }
   interface FastifyInstance {
     routeTable: { method: string; url: string; scope: TokenScope | 'none' }[];
@@ -87,7 +89,13 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
   const session = await resume(request, reply, context);
   if (needsSession && !session) throw new HttpError(403, 'you are not signed in, or your session has ended');
   if (isOpen && needsToken) request.actor = await requireToken(request, reply, context, 'read');
-  if (isOpen) return;
+  if (isOpen) {
+    const secret = tokenOf(request, 'read');
+    // The health checks must answer without the database, and a route with a secret of its own checks that itself.
+    const isValid = secret && scope === 'read' && (await authenticate(context.store.read, secret));
+    request.isKnown = !!(session ?? isValid);
+    return;
+  }
 
   const takesSession = needsSession || (scope === 'read' && session && hasScope(session, scope));
   const token = (takesSession && session) || (await requireToken(request, reply, context, scope));
@@ -101,6 +109,7 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
       `this route needs a token for all lists, but this one is limited to ${token.lists.join(', ')}`,
     );
   request.actor = token;
+  request.isKnown = true;
 }
 
 /** The user who asks, for a route that anyone may read and that shows a user more. A wrong token is refused. */
@@ -118,6 +127,7 @@ export function guardRoutes(server: Server, context: Context): void {
   // With the session's secret as its own, a form's CSRF token is good for that session alone.
   void server.register(csrfProtection, { cookieKey: SESSION_COOKIE, logLevel: 'debug' });
   server.decorateRequest('actor');
+  server.decorateRequest('isKnown', false);
   server.decorateRequest('viewer', null);
   server.decorate('routeTable', []);
   server.addHook('onRoute', ({ method: methods, url, config }) => {

@@ -4,6 +4,7 @@ import type { FastifyReply } from 'fastify';
 import Type, { type Static } from 'typebox';
 import { readRaw } from '../archive/read/mail.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
+import { admit } from './admission.ts';
 import { ALL_LISTS } from './links.ts';
 import type { Reads } from './read-client.ts';
 import type { ReadOptions } from './reads.ts';
@@ -16,6 +17,8 @@ const MAX_TITLE_LENGTH = 240;
 const GZIP_LEVEL = 3;
 /** A download is read in portions, between which other requests get their turn. */
 const MAILS_PER_PORTION = 500;
+/** A client that stops reading would keep its place in the budget for good. */
+const MAX_SILENCE_MS = 300_000;
 
 /** The name may come from a mail, so it keeps only characters that are safe in a header and on a disk. */
 function asDownload(reply: FastifyReply, name: string, type: string): FastifyReply {
@@ -130,6 +133,7 @@ export function sendPatchesMbox(
 
 /** Sends mboxrd as a gzip file, because b4 and lei do not expect a content encoding. */
 function sendGzipped(reply: FastifyReply, name: string, open: () => Readable): FastifyReply {
+  reply.raw.setTimeout(MAX_SILENCE_MS, () => reply.raw.destroy());
   // An error destroys the gzip stream, which breaks off the response.
   return sendStream(asDownload(reply, name, 'application/gzip'), () =>
     pipeline(open(), createGzip({ level: GZIP_LEVEL }), () => undefined),
@@ -141,13 +145,16 @@ export function sendGzippedMbox(
   reads: Reads,
   ids: number[],
   name: string,
+  readName: 'mboxPortion' | 'matchesPortion' = 'mboxPortion',
 ): FastifyReply {
-  const read = (portion: number[]) => reads('mboxPortion', { ids: portion }, reply);
+  const read = (portion: number[]) => reads(readName, { ids: portion }, reply);
   return sendGzipped(reply, name, () => inPortions(ids, read));
 }
 
 /** Sends every mail of a list, or of the archive. Not even their ids are held at once. */
 export function sendListMbox(reply: FastifyReply, reads: Reads, list: string | undefined): FastifyReply {
+  // The first read comes when the download has begun, which is too late to refuse it.
+  if (reply.request.method !== 'HEAD') admit(reply, 'listMboxes');
   async function* portions(): AsyncGenerator<Buffer> {
     for (let after = 0; ;) {
       const { bytes, last } = await reads('listPortion', { list, after, limit: MAILS_PER_PORTION }, reply);

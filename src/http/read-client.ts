@@ -3,8 +3,10 @@ import type { FastifyReply } from 'fastify';
 import { decodeCursor } from '../archive/search/cursor.ts';
 import { parseQuery } from '../query/parse.ts';
 import { parseRankedQuery } from '../query/ranked-query.ts';
+import { admit, tryToAdmit } from './admission.ts';
 import { currentBasePath } from './base-path.ts';
 import { HttpError } from './errors.ts';
+import { budgetOf } from './read-costs.ts';
 import type { ReadName, ReadOptions, ReadRequest, ReadResult, ReadValue } from './reads.ts';
 
 export interface Reads {
@@ -17,10 +19,27 @@ export interface Reads {
   json<N extends ReadName>(name: N, options: ReadOptions<N>, reply: FastifyReply): Promise<ReadValue<N>>;
 }
 
-type Runner = (request: ReadRequest, signal: AbortSignal) => Promise<ReadResult>;
+/** Whom a read is for. */
+export interface Reader {
+  isKnown: boolean;
+  /** Takes the time for which the read held a process. */
+  charge: (milliseconds: number) => void;
+}
+
+type Runner = (request: ReadRequest, signal: AbortSignal, reader: Reader) => Promise<ReadResult>;
 
 const READ_TIMEOUT_MS = 20_000;
 const RANKED_READS: ReadName[] = ['discussions', 'discussionsPage'];
+
+/** A read that should be quick has found that it needs git. Only a series page is of use without. */
+function decideGitWork({ name }: ReadRequest, reply: FastifyReply): 'do' | 'skip' {
+  if (name !== 'seriesPage') admit(reply, 'analyses');
+  else if (tryToAdmit(reply, 'bases')) {
+    if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
+    return 'skip';
+  }
+  return 'do';
+}
 
 /** Gives routes their `reads` function, which passes each request to `run` under a time limit. */
 export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
@@ -29,6 +48,8 @@ export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
     // A bad query or cursor is refused here, so that it does not wait for a free process.
     if (q) (RANKED_READS.includes(request.name) ? parseRankedQuery : parseQuery)(q, Date.now());
     if (cursor && q !== undefined) decodeCursor(cursor);
+    const budget = budgetOf(request);
+    if (budget && reply) admit(reply, budget);
 
     const cancelling = new AbortController();
     const cancel = (reason: string) => cancelling.abort(new HttpError(503, reason));
@@ -41,9 +62,16 @@ export function readsThrough(run: Runner, timeoutMs = READ_TIMEOUT_MS): Reads {
     reply?.raw.once('close', onGone);
     if (reply?.raw.destroyed) onGone();
     try {
-      const result = await run({ ...request, basePath: currentBasePath() }, cancelling.signal);
+      const reader: Reader = {
+        isKnown: reply?.request.isKnown ?? false,
+        charge: (milliseconds) => reply?.request.ticket?.charge(milliseconds),
+      };
+      const attempt = (gitWork: ReadRequest['gitWork']) =>
+        run({ ...request, basePath: currentBasePath(), gitWork }, cancelling.signal, reader);
+      let result = await attempt(reply && !budget ? 'ask' : undefined);
+      if (reply && 'needsGitWork' in result) result = await attempt(decideGitWork(request, reply));
       if ('statusCode' in result) throw new HttpError(result.statusCode, result.message);
-      return result.value;
+      return (result as { value: unknown }).value;
     } finally {
       clearTimeout(timer);
       reply?.raw.off('close', onGone);

@@ -1,3 +1,4 @@
+import { NeedsGitWork, withGitWork, type GitWork } from '../archive/bases/git-work.ts';
 import { readSeriesWithBase } from '../archive/bases/on-demand.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { readCommit } from '../archive/landing/commit-record.ts';
@@ -38,6 +39,7 @@ import { LIST_PAGES } from './pages/render-list.ts';
 import { MAIL_PAGES } from './pages/render-mail.ts';
 import { asViewer } from './pages/send.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
+import { addCostlyReads } from './read-costs.ts';
 import { readServed } from '../archive/bases/served-refs.ts';
 import { withGitUrl } from '../archive/settle/series-ref.ts';
 import { WHY_READS } from './why-reads.ts';
@@ -94,6 +96,7 @@ const CORE_READS = {
   diff: ({ read: db }: Store, { row }: OfMail) => readDiff(db, row),
   attachment: readAttachment,
   mboxPortion: readMboxPortion,
+  matchesPortion: readMboxPortion,
   patchesPortion: readPatchesPortion,
   listPortion: readListPortion,
   seriesMbox: readSeriesMbox,
@@ -116,49 +119,39 @@ const READS = { ...CORE_READS } as AllReads;
 /** Adds a plug-in's reads, which may take the place of the core's. `slow` names those that can take as long as a search. */
 export function addReads(reads: Partial<AllReads>, slow: ReadName[] = []): void {
   Object.assign(READS, reads);
-  SLOW_READS.push(...slow);
+  addCostlyReads(slow);
 }
 
 export type ReadName = keyof AllReads;
 export type ReadOptions<N extends ReadName> = Parameters<AllReads[N]>[1];
 export type ReadValue<N extends ReadName> = Awaited<ReturnType<AllReads[N]>>;
 export type ReadRequest = {
-  [N in ReadName]: { name: N; options: ReadOptions<N>; asJson?: boolean; viewer?: Viewer; basePath?: string };
+  [N in ReadName]: {
+    name: N;
+    options: ReadOptions<N>;
+    asJson?: boolean;
+    viewer?: Viewer;
+    basePath?: string;
+    gitWork?: GitWork;
+  };
 }[ReadName];
 
 /** Errors lose their class between processes, so an error that the client caused is sent as a value. */
-export type ReadResult = { value: unknown } | { statusCode: number; message: string };
-
-/** These take as long as a search can, even for ordinary mail. */
-const SLOW_READS: ReadName[] = [
-  'events',
-  'findAll',
-  'listPortion',
-  'repair',
-  'repairPage',
-  'seriesRepair',
-  'servedRefs',
-  'why',
-  'whyPage',
-  'similar',
-  'similarPage',
-];
-
-/** Keeps the reads whose cost the client chooses apart from those that show a mail or a list. */
-export function laneOf({ name, options }: ReadRequest): 'searches' | 'pages' {
-  return SLOW_READS.includes(name) || 'q' in options ? 'searches' : 'pages';
-}
+export type ReadResult =
+  { value: unknown } | { statusCode: number; message: string } | { needsGitWork: true };
 
 /** Runs one read in the current process. */
 export async function runRead(
   store: Store | Promise<Store>,
-  { name, options, asJson, viewer, basePath = '' }: ReadRequest,
+  { name, options, asJson, viewer, basePath = '', gitWork }: ReadRequest,
 ): Promise<ReadResult> {
   try {
-    const read = async (): Promise<unknown> => READS[name](await store, options as never);
+    const read = async (): Promise<unknown> =>
+      READS[name](withGitWork(await store, gitWork), options as never);
     const value = await underBasePath(basePath, () => asViewer(viewer, read));
     return { value: asJson ? Buffer.from(JSON.stringify(value)) : value };
   } catch (error) {
+    if (error instanceof NeedsGitWork) return { needsGitWork: true };
     if (!(error instanceof Error) || statusOf(error) === 500) throw error;
     return { statusCode: statusOf(error), message: publicMessage(error) };
   }

@@ -3,8 +3,10 @@ import type { TypeBoxTypeProvider } from '@fastify/type-provider-typebox';
 import { NotFound } from '../archive/errors.ts';
 import { MAX_QUERY_BYTES } from '../query/parse.ts';
 import { guardRoutes } from './access.ts';
+import { addBudgets, clientOf, isLoopback } from './admission.ts';
 import { apiRoutes } from './api/routes.ts';
 import { basePathOf, underBasePath, withoutBasePath } from './base-path.ts';
+import { addCaching } from './caching.ts';
 import type { Context, Server } from './context.ts';
 import { formatValidationError, sendError } from './errors.ts';
 import { addEtags } from './etag.ts';
@@ -13,6 +15,7 @@ import { escapeStrayPercents, redirectShortLinks } from './lore/short-links.ts';
 import { operationRoutes } from './operations.ts';
 import { bundlePageRoutes } from './pages/bundle-routes.ts';
 import { pageRoutes } from './pages/routes.ts';
+import { guideCrawlers } from './robots.ts';
 import { buildSerializerLazily } from './serializers.ts';
 import fastify, { LogController } from 'fastify';
 import { gitRoutes } from './git-routes.ts';
@@ -26,7 +29,6 @@ const SECURITY_HEADERS = {
 const MAX_PATH_SEGMENT_LENGTH = 2000;
 const MAX_BODY_BYTES = 64 * 1024;
 const RATE_LIMIT_WINDOW_MS = 60_000;
-const LOOPBACK = /^(?:127\.|::1$|::ffff:127\.)/;
 
 type Routes = (server: Server, context: Context) => Promise<void>;
 const pluginRoutes: Routes[] = [];
@@ -59,19 +61,23 @@ export async function createServer(context: Context): Promise<Server> {
   server.addHook('onRequest', (_request, _reply, next) => underBasePath(basePath, next));
   server.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
   guardRoutes(server, context);
+  addBudgets(server, context);
   server.setErrorHandler(sendError);
   server.setNotFoundHandler((request, reply) =>
     sendError(new NotFound('there is nothing at this address'), request, reply),
   );
-  await addEtags(server);
+  await addEtags(server, context);
+  addCaching(server);
   if (settings.rateLimit > 0) {
     await server.register(rateLimit, {
       max: settings.rateLimit,
       timeWindow: RATE_LIMIT_WINDOW_MS,
-      allowList: ({ ip }) => LOOPBACK.test(ip),
+      keyGenerator: clientOf,
+      allowList: isLoopback,
     });
   }
 
+  guideCrawlers(server);
   await apiRoutes(server, context);
   operationRoutes(server, context);
   pageRoutes(server, context);

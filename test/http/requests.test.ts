@@ -1,7 +1,8 @@
 import { gunzipSync } from 'node:zlib';
 import { pino } from 'pino';
 import { readsThrough } from '../../src/http/read-client.ts';
-import { laneOf, runRead } from '../../src/http/reads.ts';
+import { laneOf } from '../../src/http/read-costs.ts';
+import { runRead } from '../../src/http/reads.ts';
 import { linksOf } from '../../src/http/links.ts';
 import { createServer } from '../../src/http/server.ts';
 import { readSettings } from '../../src/settings/settings.ts';
@@ -69,14 +70,16 @@ test.each([
   const response = await get(path, { method: 'HEAD' });
   expect(response.status).toBe(status);
   expect(response.headers.get('content-length')).not.toBe('0');
-  expect(requests.filter(({ name }) => ['mboxPortion', 'seriesMbox'].includes(name))).toEqual([]);
+  expect(
+    requests.filter(({ name }) => ['mboxPortion', 'matchesPortion', 'seriesMbox'].includes(name)),
+  ).toEqual([]);
 });
 
 test('an mbox of several portions holds each mail once', async () => {
   const response = await get('/all/?x=m&q=filler', { method: 'POST', body: 'x=m' });
   const text = gunzipSync(await response.arrayBuffer()).toString();
   expect(text.match(/(?<=^Message-ID: <)\w+/gm)).toEqual(['long1', 'long2', 'long3']);
-  expect(requests.filter(({ name }) => name === 'mboxPortion')).toHaveLength(2);
+  expect(requests.filter(({ name }) => name === 'matchesPortion')).toHaveLength(2);
 });
 
 test.each([

@@ -108,7 +108,7 @@ test('no cache can take a signed-in page for a public one, or the reverse', asyn
   const personal = await get('/dev/', cookiesOf(await signIn(await tokenFor('max'))), {
     'if-none-match': open.headers.etag,
   });
-  expect([open.headers.vary, open.cookies]).toEqual(['cookie', []]);
+  expect([open.headers.vary, open.cookies]).toEqual(['cookie, accept-encoding', []]);
   expect([personal.statusCode, personal.headers['cache-control']]).toEqual([200, 'private, no-store']);
   expect((await get('/dev/', {}, { 'if-none-match': personal.headers.etag })).body).toBe(open.body);
 });

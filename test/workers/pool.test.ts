@@ -61,16 +61,24 @@ test('a process that cannot start is an outage, and not the fault of a task', as
 });
 
 test('a full lane leaves a process to the other lane', async () => {
-  const pool = rig.start({ maxProcesses: 2, perLane: { running: 1, waiting: 1 } });
+  const pool = rig.start({ maxProcesses: 2, lanes: { searches: { running: 1, waiting: 1 } } });
   const search = () =>
     pool
-      .run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lane: 'searches' })
+      .run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lanes: ['searches'] })
       .catch((error) => error);
   void search();
   await rig.announcedPid();
   void search();
   expect(await search()).toBeInstanceOf(QueueFull);
-  expect(await pool.run({ steps: [] }, { lane: 'pages' })).toBeGreaterThan(0);
+  expect(await pool.run({ steps: [] }, { lanes: ['pages'] })).toBeGreaterThan(0);
+});
+
+test('urgent tasks go first, in their own order, and each task is charged', async () => {
+  const pool = rig.start();
+  const order = [];
+  const run = (name, isUrgent) => pool.run({ steps: [] }, { isUrgent, onSpent: () => order.push(name) });
+  await Promise.all([run('a', false), run('b', false), run('c', true), run('d', true)]);
+  expect(order).toEqual(['c', 'd', 'a', 'b']);
 });
 
 test('a process ends in the middle of a task when its parent is killed', async () => {

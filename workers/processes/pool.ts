@@ -13,8 +13,8 @@ export interface PoolOptions extends ChildOptions {
   idleMs: number;
   /** How many tasks a process holds, of which it runs one at a time. */
   tasksPerProcess?: number;
-  /** How many tasks of one lane may run at once, and how many may wait. */
-  perLane?: { running: number; waiting: number };
+  /** How many tasks of each lane may run at once, and how many may wait. */
+  lanes?: Record<string, { running: number; waiting: number }>;
   /** How long a cancelled task may go on before its process is killed. */
   graceMs?: number;
 }
@@ -27,11 +27,20 @@ export class OverLimit extends Error {
 
 export class QueueFull extends Error {}
 
-interface Job<Task, Result> {
+interface RunOptions {
+  /** The limits of all of these hold for the task. */
+  lanes?: string[];
+  /** It goes before all waiting tasks that are not. */
+  isUrgent?: boolean;
+  signal?: AbortSignal;
+  /** Takes the time for which the task held a process, also if it was cancelled. */
+  onSpent?: (milliseconds: number) => void;
+}
+
+interface Job<Task, Result> extends RunOptions {
   id: number;
   task: Task;
-  lane: string | undefined;
-  signal: AbortSignal | undefined;
+  started: number;
   /** Its process has crashed once. It is run again alone, to learn whether it was the cause. */
   isSuspect: boolean;
   resolve(result: Result): void;
@@ -59,15 +68,16 @@ export class ProcessPool<Task, Result> {
     this.dispatch();
   }
 
-  async run(task: Task, { lane, signal }: { lane?: string; signal?: AbortSignal } = {}): Promise<Result> {
+  async run(task: Task, options: RunOptions = {}): Promise<Result> {
+    const { signal, isUrgent } = options;
     signal?.throwIfAborted();
-    const queued = this.waiting.filter((job) => job.lane === lane).length;
-    if (queued >= (this.options.perLane?.waiting ?? Infinity)) throw new QueueFull();
+    if (this.isFull(options, 'waiting', this.waiting)) throw new QueueFull();
     const id = (this.lastId = (this.lastId % MAX_TASK_ID) + 1);
     const cancel = () => this.cancel(id, signal?.reason);
     signal?.addEventListener('abort', cancel);
     return new Promise<Result>((resolve, reject) => {
-      this.waiting.push({ id, task, lane, signal, isSuspect: false, resolve, reject });
+      const place = isUrgent ? this.waiting.findLastIndex((job) => job.isUrgent) + 1 : this.waiting.length;
+      this.waiting.splice(place, 0, { ...options, id, task, started: 0, isSuspect: false, resolve, reject });
       this.dispatch();
     }).finally(() => signal?.removeEventListener('abort', cancel));
   }
@@ -83,19 +93,29 @@ export class ProcessPool<Task, Result> {
     return this.members.flatMap(({ jobs }) => jobs);
   }
 
+  private isFull({ lanes = [] }: RunOptions, limit: 'running' | 'waiting', jobs: RunOptions[]): boolean {
+    return lanes.some((lane) => {
+      const most = this.options.lanes?.[lane]?.[limit] ?? Infinity;
+      return jobs.length >= most && jobs.filter((job) => job.lanes?.includes(lane)).length >= most;
+    });
+  }
+
   private dispatch(): void {
     if (this.isClosed) return this.refuseWaiting('the program is stopping');
-    const { minProcesses, tasksPerProcess = 1, perLane } = this.options;
+    const { minProcesses, tasksPerProcess = 1 } = this.options;
     if (this.members.length < minProcesses) this.grow();
+    const running = this.running();
+    const ready = this.members.filter(({ state }) => state === 'ready');
     for (const job of this.waiting) {
-      const inLane = this.running().filter(({ lane }) => lane === job.lane).length;
-      if (inLane >= (perLane?.running ?? Infinity)) continue;
-      const ready = this.members.filter(({ state }) => state === 'ready');
       const member = least(ready, ({ jobs }) => jobs.length);
+      // Also for a task whose lane is full, so that a process is ready for the other lanes.
       if (member?.jobs.length !== 0) this.grow();
+      if (this.isFull(job, 'running', running)) continue;
       const room = job.isSuspect || member?.jobs[0]?.isSuspect ? 1 : tasksPerProcess;
       if (!member || member.jobs.length >= room) return;
       this.waiting = this.waiting.filter((other) => other !== job);
+      job.started = performance.now();
+      running.push(job);
       member.jobs.push(job);
       member.child.send({ id: job.id, task: job.task });
     }
@@ -113,6 +133,7 @@ export class ProcessPool<Task, Result> {
   private receive(member: Member<Task, Result>, message: ChildMessage<Result>): void {
     if (message !== 'ready') {
       const [job, { outcome, isBloated }] = [member.jobs.shift(), message];
+      job?.onSpent?.(performance.now() - job.started);
       if ('error' in outcome) job?.reject(outcome.error);
       else job?.resolve(outcome.result);
       if (isBloated) this.kill(member);
@@ -152,6 +173,7 @@ export class ProcessPool<Task, Result> {
     const hasCrashed = member.state === 'ready' && !breach;
     const toRunAgain: Job<Task, Result>[] = [];
     for (const job of member.jobs) {
+      job.onSpent?.(performance.now() - job.started);
       if (job.id === breach?.id) job.reject(new OverLimit(breach));
       else if (hasCrashed && job.isSuspect) job.reject(new Error(`its process crashed twice (${cause})`));
       else if (!job.signal?.aborted) toRunAgain.push({ ...job, isSuspect: job.isSuspect || hasCrashed });

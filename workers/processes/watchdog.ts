@@ -26,6 +26,8 @@ function findPassedLimit(spentMs: number): Breach['limit'] | undefined {
 let last = { id: 0, stepsBegun: 0, usedMs: 0 };
 /** A task may leave a step and resume it, as the parser does with a mail in each stage. */
 const spentByStep = new Map<number, number>();
+/** Nothing wakes a wait on this, so a run of short tasks costs one look in a tick, and not one each. */
+const pause = new Int32Array(new SharedArrayBuffer(4));
 while (process.ppid === parent) {
   Atomics.wait(progress, CELL.task, 0);
   // The count is read last and written first, so a new step is never charged with the time of the one before.
@@ -40,6 +42,6 @@ while (process.ppid === parent) {
     writeSync(1, JSON.stringify({ limit, id, step } satisfies Breach));
     break;
   }
-  Atomics.wait(progress, CELL.task, id, TICK_MS);
+  Atomics.wait(pause, 0, 0, TICK_MS);
 }
 process.kill(process.pid, 'SIGKILL');

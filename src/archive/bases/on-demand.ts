@@ -9,6 +9,7 @@ import { readSeries, type SeriesRecord } from '../read/series-record.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { toBaseFields } from '../settle/base-fields.ts';
 import { isPublished } from '../settle/published.ts';
+import { mayDoGitWork } from './git-work.ts';
 import { loadTask, type Task } from './task.ts';
 import { computeResult, saveResult } from './update.ts';
 import { OverLimit } from './workbench.ts';
@@ -45,7 +46,8 @@ export async function requireBase(store: Store, series: number, timeLimitMs = TI
   const task = await loadTask(store.read, series);
   const before = task && (await loadBase(store.read, task.series));
   let result: BaseResult | undefined = before;
-  if (task?.isComplete && task.repositories.length > 0 && !(await isKnown(store, task, before))) {
+  const isDue = task?.isComplete && task.repositories.length > 0 && !(await isKnown(store, task, before));
+  if (isDue && mayDoGitWork(store)) {
     try {
       // This comes first, since it would delete new commits whose result could not be stored.
       await expireRefsNowAndThen(store);

@@ -21,6 +21,7 @@ export function loreRoutes(server: Server, context: Context): void {
   const db = context.store.read;
   const listOptions = { schema: { params: byList } };
   const mailOptions = { schema: { params: byListAndId } };
+  const config = { shared: 'lasting' } as const;
   const findRow = async (params: { list: string; id: string }) => (await findMailInList(context, params)).row;
 
   // Clients post an empty body or "x=m", with any content type. Only the query string matters.
@@ -34,13 +35,13 @@ export function loreRoutes(server: Server, context: Context): void {
       sendMatchingMbox(reply, context, await resolveListScope(context, params.list), query),
   );
 
-  server.get('/:list/new.atom', listOptions, async (request, reply) =>
+  server.get('/:list/new.atom', { ...listOptions, config }, async (request, reply) =>
     sendMatchingFeed(request, reply, context, await resolveListScope(context, request.params.list), ''),
   );
   server.get('/:list/all.mbox.gz', listOptions, async ({ params }, reply) =>
     sendListMbox(reply, context.reads, (await resolveListScope(context, params.list)).filter),
   );
-  server.get('/:list/:id/t.atom', mailOptions, async (request, reply) => {
+  server.get('/:list/:id/t.atom', { ...mailOptions, config }, async (request, reply) => {
     const { params } = request;
     const thread = {
       row: await findRow(params),
@@ -50,7 +51,7 @@ export function loreRoutes(server: Server, context: Context): void {
     const feed = await context.reads('threadFeed', thread, reply);
     return reply.type(ATOM_TYPE).send(feed);
   });
-  server.get('/:list/:id/raw', mailOptions, async ({ params }, reply) =>
+  server.get('/:list/:id/raw', { ...mailOptions, config }, async ({ params }, reply) =>
     sendRaw(reply, db, await findRow(params)),
   );
   server.get(

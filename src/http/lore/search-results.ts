@@ -18,7 +18,7 @@ export async function sendMatchingMbox(
     reply,
   );
   if (ids.length === 0) throw new NotFound('no mail matches');
-  return sendGzippedMbox(reply, context.reads, ids, 'results.mbox.gz');
+  return sendGzippedMbox(reply, context.reads, ids, 'results.mbox.gz', 'matchesPortion');
 }
 
 export async function sendMatchingFeed(

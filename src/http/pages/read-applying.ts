@@ -1,3 +1,4 @@
+import { skipsGitWork } from '../../archive/bases/git-work.ts';
 import { readSeriesWithBase } from '../../archive/bases/on-demand.ts';
 import { readAnalysis, requireMail } from '../../archive/read/mail.ts';
 import type { SeriesRecord } from '../../archive/read/series-record.ts';
@@ -32,6 +33,7 @@ export async function readApplying(store: Store, row: MessageRow, series: Series
   const commits = [base?.commit, conflict?.commit, repair && 'base' in repair && repair.base];
   return {
     ...site,
+    isPostponed: skipsGitWork(store),
     damaged,
     repair,
     isPublished: links.some((link) => link.id === base?.repository && isPublished(link)),

@@ -23,7 +23,7 @@ export function pageRoutes(server: Server, context: Context): void {
     const content = readStatic(name);
     // These hold nothing of the archive, and the page to sign in to a private one needs them.
     server.get(`/static/${name}`, { config: { rateLimit: false, scope: 'none' } }, (_, reply) =>
-      reply.type(type).header('cache-control', 'max-age=600').send(content),
+      reply.type(type).header('cache-control', 'public, max-age=600').send(content),
     );
   }
   void server.register(async (scope: Server) => formRoutes(scope, context));
