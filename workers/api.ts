@@ -18,7 +18,7 @@ const LANES = {
   searches: { running: ALL_BUT_ONE, waiting: Infinity },
   'searches of the known': { running: ALL_BUT_ONE, waiting: 500 },
   // Strangers leave a process to those who are known, and their searches leave one to their pages.
-  strangers: { running: ALL_BUT_ONE, waiting: Infinity },
+  strangers: { running: ALL_BUT_ONE, waiting: Infinity, leavesOne: true },
   'pages of strangers': { running: ALL_BUT_ONE, waiting: 256 },
   'searches of strangers': { running: 1, waiting: 256 },
 };

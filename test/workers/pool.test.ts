@@ -73,6 +73,14 @@ test('a full lane leaves a process to the other lane', async () => {
   expect(await pool.run({ steps: [] }, { lanes: ['pages'] })).toBeGreaterThan(0);
 });
 
+test('a lane that leaves a process does so before its own limit is reached', async () => {
+  const pool = rig.start({ maxProcesses: 2, lanes: { crowd: { running: 2, waiting: 9, leavesOne: true } } });
+  const hang = () => pool.run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lanes: ['crowd'] });
+  void Promise.allSettled([hang(), hang()]);
+  const taken = await rig.announcedPid();
+  expect(await pool.run({ steps: [] })).not.toBe(taken);
+});
+
 test('urgent tasks go first, in their own order, and each task is charged', async () => {
   const pool = rig.start();
   const order = [];

@@ -6,6 +6,13 @@ import { removeAbandonedFolders } from '../../src/git/temporary.ts';
 import { Child, type ChildOptions, type Ending } from './child.ts';
 import type { Breach, ChildMessage } from './protocol.ts';
 
+interface Lane {
+  running: number;
+  waiting: number;
+  /** It also leaves a process to the other lanes while some are still starting, unless only one is ready. */
+  leavesOne?: boolean;
+}
+
 export interface PoolOptions extends ChildOptions {
   minProcesses: number;
   maxProcesses: number;
@@ -14,7 +21,7 @@ export interface PoolOptions extends ChildOptions {
   /** How many tasks a process holds, of which it runs one at a time. */
   tasksPerProcess?: number;
   /** How many tasks of each lane may run at once, and how many may wait. */
-  lanes?: Record<string, { running: number; waiting: number }>;
+  lanes?: Record<string, Lane>;
   /** How long a cancelled task may go on before its process is killed. */
   graceMs?: number;
 }
@@ -93,9 +100,15 @@ export class ProcessPool<Task, Result> {
     return this.members.flatMap(({ jobs }) => jobs);
   }
 
+  private ready(): Member<Task, Result>[] {
+    return this.members.filter(({ state }) => state === 'ready');
+  }
+
   private isFull({ lanes = [] }: RunOptions, limit: 'running' | 'waiting', jobs: RunOptions[]): boolean {
     return lanes.some((lane) => {
-      const most = this.options.lanes?.[lane]?.[limit] ?? Infinity;
+      const { [limit]: stated = Infinity, leavesOne } = this.options.lanes?.[lane] ?? {};
+      const most =
+        leavesOne && limit === 'running' ? Math.min(stated, Math.max(1, this.ready().length - 1)) : stated;
       return jobs.length >= most && jobs.filter((job) => job.lanes?.includes(lane)).length >= most;
     });
   }
@@ -105,12 +118,13 @@ export class ProcessPool<Task, Result> {
     const { minProcesses, tasksPerProcess = 1 } = this.options;
     if (this.members.length < minProcesses) this.grow();
     const running = this.running();
-    const ready = this.members.filter(({ state }) => state === 'ready');
+    const ready = this.ready();
     for (const job of this.waiting) {
       const member = least(ready, ({ jobs }) => jobs.length);
-      // Also for a task whose lane is full, so that a process is ready for the other lanes.
-      if (member?.jobs.length !== 0) this.grow();
-      if (this.isFull(job, 'running', running)) continue;
+      const isHeldBack = this.isFull(job, 'running', running);
+      // A full lane starts a process too, so that one is ready for the other lanes.
+      if (isHeldBack || member?.jobs.length !== 0) this.grow();
+      if (isHeldBack) continue;
       const room = job.isSuspect || member?.jobs[0]?.isSuspect ? 1 : tasksPerProcess;
       if (!member || member.jobs.length >= room) return;
       this.waiting = this.waiting.filter((other) => other !== job);
