@@ -1,8 +1,8 @@
 // Lets a costly request in, or refuses it before it has cost anything.
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import ipaddr from 'ipaddr.js';
+import type { Settings } from '../settings/settings.ts';
 import { Budgets, type BudgetName, type Refusal, type Ticket } from './budgets.ts';
-import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';
 
 declare module 'fastify' {
@@ -54,7 +54,7 @@ export function admit(reply: FastifyReply, budget: BudgetName): void {
 }
 
 /** Call this after `guardRoutes`, which finds out who is known. */
-export function addBudgets(server: Server, { settings }: Context): void {
+export function addBudgets(server: FastifyInstance, settings: Settings): void {
   const budgets = new Budgets();
   server.decorateRequest('ticket', null);
   server.decorate('takeTicket', (request: FastifyRequest, budget: BudgetName) => {

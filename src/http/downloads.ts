@@ -4,7 +4,6 @@ import type { FastifyReply } from 'fastify';
 import Type, { type Static } from 'typebox';
 import { readRaw } from '../archive/read/mail.ts';
 import type { Database, MessageRow } from '../store/schema.ts';
-import { admit } from './admission.ts';
 import { ALL_LISTS } from './links.ts';
 import type { Reads } from './read-client.ts';
 import type { ReadOptions } from './reads.ts';
@@ -153,8 +152,6 @@ export function sendGzippedMbox(
 
 /** Sends every mail of a list, or of the archive. Not even their ids are held at once. */
 export function sendListMbox(reply: FastifyReply, reads: Reads, list: string | undefined): FastifyReply {
-  // The first read comes when the download has begun, which is too late to refuse it.
-  if (reply.request.method !== 'HEAD') admit(reply, 'listMboxes');
   async function* portions(): AsyncGenerator<Buffer> {
     for (let after = 0; ;) {
       const { bytes, last } = await reads('listPortion', { list, after, limit: MAILS_PER_PORTION }, reply);

@@ -3,8 +3,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import etag from '@fastify/etag';
 import type { FastifyRequest } from 'fastify';
-import { readEdition } from '../store/dialect/edition.ts';
-import { DAY_MS } from '../store/time.ts';
+import { readEdition } from '../archive/read/edition.ts';
 import type { Context, Server } from './context.ts';
 
 declare module 'fastify' {
@@ -15,7 +14,7 @@ declare module 'fastify' {
 }
 
 /** For how long the passing of time alone leaves an answer as it is. */
-const UNCHANGED_MS = { lasting: DAY_MS, timed: 60_000 };
+const UNCHANGED_MS = { lasting: 86_400_000, timed: 60_000 };
 const EDITION_LENGTH = 16;
 const TAG = /^(?:W\/)?"(?:([\w-]+)\.)?([^"]+)"$/;
 

@@ -61,7 +61,7 @@ export async function createServer(context: Context): Promise<Server> {
   server.addHook('onRequest', (_request, _reply, next) => underBasePath(basePath, next));
   server.addHook('onRequest', async (_, reply) => void reply.headers(SECURITY_HEADERS));
   guardRoutes(server, context);
-  addBudgets(server, context);
+  addBudgets(server, settings);
   server.setErrorHandler(sendError);
   server.setNotFoundHandler((request, reply) =>
     sendError(new NotFound('there is nothing at this address'), request, reply),

@@ -14,6 +14,7 @@ test.each([
 ])('%s starts a new edition: %s', async (name, isNew, work) => {
   const { store } = archive;
   const before = await readEdition(store.read);
-  await store.write(work).catch((error) => expect([name, error.message]).toEqual(['a failure', 'no']));
+  const [{ status }] = await Promise.allSettled([store.write(work)]);
+  expect(status).toBe(name === 'a failure' ? 'rejected' : 'fulfilled');
   expect((await readEdition(store.read)) !== before).toBe(isNew);
 });

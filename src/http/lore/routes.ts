@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { requireMail } from '../../archive/read/mail.ts';
 import { readThreadIds } from '../../archive/read/thread.ts';
+import { admit } from '../admission.ts';
 import type { Context, Server } from '../context.ts';
 import {
   MboxQuery,
@@ -38,9 +39,12 @@ export function loreRoutes(server: Server, context: Context): void {
   server.get('/:list/new.atom', { ...listOptions, config }, async (request, reply) =>
     sendMatchingFeed(request, reply, context, await resolveListScope(context, request.params.list), ''),
   );
-  server.get('/:list/all.mbox.gz', listOptions, async ({ params }, reply) =>
-    sendListMbox(reply, context.reads, (await resolveListScope(context, params.list)).filter),
-  );
+  server.get('/:list/all.mbox.gz', listOptions, async ({ params, method }, reply) => {
+    const { filter } = await resolveListScope(context, params.list);
+    // The first read comes when the download has begun, which is too late to refuse it.
+    if (method !== 'HEAD') admit(reply, 'listMboxes');
+    return sendListMbox(reply, context.reads, filter);
+  });
   server.get('/:list/:id/t.atom', { ...mailOptions, config }, async (request, reply) => {
     const { params } = request;
     const thread = {
