@@ -46,6 +46,15 @@ benchmark(
   'bases <data>',
   "find bases for the landed series in an archive's data folder, and try git am on them",
 ).option('--count <n>', 'how many series', Number, 200);
+benchmark(
+  'crawl <data>',
+  "time pages, readers and new mail under crawlers, on a copy of an archive's data folder",
+)
+  .option('--before <checkout>', 'a built checkout whose pages to time too')
+  .option('--public-inbox <folder>', 'a folder with the same mail, which --keep of "search" has made')
+  .option('--pages <n>', 'how many mail pages to time, or 0', Number, 800)
+  .option('--connections <n>', 'how many crawl at once', Number, 128)
+  .option('--seconds <n>', 'how long each crawl lasts, or 0', Number, 20);
 benchmark('refs <data>', "fetch random series of an archive's data folder, and compare them with git am")
   .option('--count <n>', 'how many series with a base', Number, 200)
   .option('--seed <n>', 'which sample', '1');

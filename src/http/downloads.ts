@@ -16,6 +16,8 @@ const MAX_TITLE_LENGTH = 240;
 const GZIP_LEVEL = 3;
 /** A download is read in portions, between which other requests get their turn. */
 const MAILS_PER_PORTION = 500;
+/** A client that stops reading would keep its place in the budget for good. */
+const MAX_SILENCE_MS = 300_000;
 
 /** The name may come from a mail, so it keeps only characters that are safe in a header and on a disk. */
 function asDownload(reply: FastifyReply, name: string, type: string): FastifyReply {
@@ -130,6 +132,7 @@ export function sendPatchesMbox(
 
 /** Sends mboxrd as a gzip file, because b4 and lei do not expect a content encoding. */
 function sendGzipped(reply: FastifyReply, name: string, open: () => Readable): FastifyReply {
+  reply.raw.setTimeout(MAX_SILENCE_MS, () => reply.raw.destroy());
   // An error destroys the gzip stream, which breaks off the response.
   return sendStream(asDownload(reply, name, 'application/gzip'), () =>
     pipeline(open(), createGzip({ level: GZIP_LEVEL }), () => undefined),
@@ -141,8 +144,9 @@ export function sendGzippedMbox(
   reads: Reads,
   ids: number[],
   name: string,
+  readName: 'mboxPortion' | 'matchesPortion' = 'mboxPortion',
 ): FastifyReply {
-  const read = (portion: number[]) => reads('mboxPortion', { ids: portion }, reply);
+  const read = (portion: number[]) => reads(readName, { ids: portion }, reply);
   return sendGzipped(reply, name, () => inPortions(ids, read));
 }
 

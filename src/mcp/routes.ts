@@ -21,7 +21,11 @@ function sendRpcError(error: Error, request: FastifyRequest, reply: FastifyReply
 async function mcpRoutes(server: Server, context: Context): Promise<void> {
   server.post(
     '/mcp',
-    { config: { scope: 'read' }, bodyLimit: 2 * MAX_DIFF_BYTES, errorHandler: sendRpcError },
+    {
+      config: { scope: 'read', budget: 'analyses' },
+      bodyLimit: 2 * MAX_DIFF_BYTES,
+      errorHandler: sendRpcError,
+    },
     async (request, reply) => {
       const { headers, body, log } = request;
       // The protocol demands this, so that a web page cannot use a server on its visitor's machine.

@@ -33,6 +33,18 @@ export function precompiled<Values extends unknown[], Row>(
   };
 }
 
+/** As `precompiledIn`, for a statement that has a few forms, such as one for each column. */
+export function precompiledBy<Form extends string, Value, Row>(
+  build: (db: Database, form: Form, values: Value[]) => Compilable<Row>,
+): (db: Database, form: Form, values: Iterable<Value>) => Promise<Row[]> {
+  const forms = new Map<Form, (db: Database, values: Iterable<Value>) => Promise<Row[]>>();
+  return (db, form, values) => {
+    const run = forms.get(form) ?? precompiledIn((each, chunk: Value[]) => build(each, form, chunk));
+    forms.set(form, run);
+    return run(db, values);
+  };
+}
+
 /** As `precompiled`, for the values of an `in (…)`. */
 export function precompiledIn<Value, Row>(
   build: (db: Database, values: Value[]) => Compilable<Row>,

@@ -62,7 +62,8 @@ test('a live series gets its base, conflicts when the branch moves, and applies 
   expect(await stored('tx')).toMatchObject({ base, applies: false, conflict, waiting });
   expect(await project.find('is:conflicting')).toEqual(['tx@example.org']);
   const options = { list: 'dev', origin: '', isPrivate: false, row: await rowOf('tx') };
-  const { value: page }: any = await runRead(project.store, { name: 'seriesPage', options });
+  const { value }: any = await runRead(project.store, { name: 'seriesPage', options });
+  const page = value.html.toString();
   expect(page).toContain(`git switch --detach ${start}\n`);
   expect(page).toContain(`since commit <code title="${commit}">${commit.slice(0, 12)}</code>`);
 

@@ -61,16 +61,32 @@ test('a process that cannot start is an outage, and not the fault of a task', as
 });
 
 test('a full lane leaves a process to the other lane', async () => {
-  const pool = rig.start({ maxProcesses: 2, perLane: { running: 1, waiting: 1 } });
+  const pool = rig.start({ maxProcesses: 2, lanes: { searches: { running: 1, waiting: 1 } } });
   const search = () =>
     pool
-      .run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lane: 'searches' })
+      .run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lanes: ['searches'] })
       .catch((error) => error);
   void search();
   await rig.announcedPid();
   void search();
   expect(await search()).toBeInstanceOf(QueueFull);
-  expect(await pool.run({ steps: [] }, { lane: 'pages' })).toBeGreaterThan(0);
+  expect(await pool.run({ steps: [] }, { lanes: ['pages'] })).toBeGreaterThan(0);
+});
+
+test('a lane that leaves a process does so before its own limit is reached', async () => {
+  const pool = rig.start({ maxProcesses: 2, lanes: { crowd: { running: 2, waiting: 9, leavesOne: true } } });
+  const hang = () => pool.run({ steps: ['announce', 'hang'], pidFile: rig.pidFile }, { lanes: ['crowd'] });
+  void Promise.allSettled([hang(), hang()]);
+  const taken = await rig.announcedPid();
+  expect(await pool.run({ steps: [] })).not.toBe(taken);
+});
+
+test('urgent tasks go first, in their own order, and each task is charged', async () => {
+  const pool = rig.start();
+  const order = [];
+  const run = (name, isUrgent) => pool.run({ steps: [] }, { isUrgent, onSpent: () => order.push(name) });
+  await Promise.all([run('a', false), run('b', false), run('c', true), run('d', true)]);
+  expect(order).toEqual(['c', 'd', 'a', 'b']);
 });
 
 test('a process ends in the middle of a task when its parent is killed', async () => {

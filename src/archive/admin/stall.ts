@@ -1,5 +1,6 @@
 import pTimeout from 'p-timeout';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { PROBED_AT_KEY } from '../../store/dialect/edition.ts';
 import { loadMailboxes } from '../../store/ingest/sources.ts';
 import { readBacklogIdleSeconds } from '../../store/ingest/pending.ts';
 import { writeMeta } from '../../store/meta.ts';
@@ -16,7 +17,7 @@ function createWriteProbe(store: Store, intervalMs: number): () => Promise<boole
   let isWritable = true;
   async function probe(): Promise<void> {
     try {
-      await store.write((db) => writeMeta(db, 'probed-at', String(Date.now())));
+      await store.write((db) => writeMeta(db, PROBED_AT_KEY, String(Date.now())));
       [isWritable, succeededAt] = [true, Date.now()];
     } catch {
       isWritable = false;

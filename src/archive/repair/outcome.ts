@@ -4,6 +4,7 @@ import { loadBase, updateBases } from '../../store/bases/bases.ts';
 import { DUE } from '../../store/bases/schema.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { MessageRow } from '../../store/schema.ts';
+import { mayDoGitWork } from '../bases/git-work.ts';
 import { tryToStore } from '../bases/on-demand.ts';
 import { Unprocessable } from '../errors.ts';
 import type { BaseSource } from './repair-bases.ts';
@@ -13,10 +14,11 @@ export type RepairOutcome =
   { base: string; baseSource: BaseSource; repository: number } | { refusal: string };
 
 /** The outcome is kept with the series' base, and is forgotten whenever that is worked out again. */
-export async function readRepairOutcome(store: Store, row: MessageRow): Promise<RepairOutcome> {
+export async function readRepairOutcome(store: Store, row: MessageRow): Promise<RepairOutcome | null> {
   const series = row.series ?? row.id;
   const before = await loadBase(store.read, series);
   if (before?.repair && before.due === DUE.never) return JSON.parse(before.repair) as RepairOutcome;
+  if (!mayDoGitWork(store)) return null;
   let outcome: RepairOutcome;
   try {
     const { base, baseSource, repository } = await repairSeries(store, { row });

@@ -77,7 +77,7 @@ function Remaining({ links, series: { key, base, remaining, applies, patches }, 
     <>
       <p id="remaining">
         Only{' '}
-        <a href={mbox}>
+        <a href={mbox} rel="nofollow">
           {left.length === 1 ? 'patch' : 'patches'}{' '}
           {describeLines(left.map(({ series }) => series?.position ?? 1))}
         </a>{' '}
@@ -156,10 +156,18 @@ export function ApplySection(props: Props) {
   return (
     <section id="apply">
       <h2>Apply it</h2>
+      {props.applying.isPostponed && (
+        <p class="notice">
+          The server is too busy to try this series on the repository now. Come back later, or sign in.
+        </p>
+      )}
       <Whole {...props} />
       <p class="quiet">
-        The <a href={links.seriesMbox(series.key)}>mbox</a> includes the review trailers that were given in
-        replies.
+        The{' '}
+        <a href={links.seriesMbox(series.key)} rel="nofollow">
+          mbox
+        </a>{' '}
+        includes the review trailers that were given in replies.
         {series.missing.length > 0 && ' It has only the patches that arrived.'} There is also one{' '}
         <a href={links.seriesMbox(series.key, { link: true })} rel="nofollow">
           with a Link trailer

@@ -1,5 +1,5 @@
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../archive/read/series-outline.ts';
 import type { Dependency, SeriesLink } from '../../archive/references/dependencies.ts';
 import type { Links } from '../links.ts';
 import { Badge, NO_SUBJECT, PersonLink } from './components.tsx';
@@ -39,7 +39,7 @@ function DependencyItem({ dependency, links }: { dependency: Dependency; links: 
   );
 }
 
-export function Dependencies({ series, links }: { series: SeriesRecord; links: Links }) {
+export function Dependencies({ series, links }: { series: SeriesOutline; links: Links }) {
   const { dependencies, dependencyProblems: problems, neededBy } = series;
   const canDownload =
     !problems.some(({ blocksMbox }) => blocksMbox) &&

@@ -50,11 +50,13 @@ const ListQuery = Type.Object({
 
 export function listRoutes(server: Server, context: Context): void {
   const { reads } = context;
-  server.get('/', async (_, reply) =>
+  const config = { shared: 'timed', isIndexed: true } as const;
+  server.get('/', { config }, async (_, reply) =>
     sendPage(reply, homePage(await reads('lists', { isPrivate: context.settings.isPrivate }, reply))),
   );
 
-  server.get('/:list/', { schema: { params: byList, querystring: ListQuery } }, async (request, reply) => {
+  const schema = { params: byList, querystring: ListQuery };
+  server.get('/:list/', { schema, config }, async (request, reply) => {
     const { list } = request.params;
     if (!(await isList(context, list))) {
       if (await isList(context, list.toLowerCase()))

@@ -1,5 +1,5 @@
 import { formatCount } from '../../archive/phrases/count.ts';
-import type { SeriesRecord } from '../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../archive/read/series-outline.ts';
 import { formatPerson, type Person } from '../../mail/person.ts';
 import { Badge, DateTime, PersonLink } from './components.tsx';
 import { Dependencies } from './dependencies.tsx';
@@ -30,7 +30,12 @@ function Recipients({ name, people }: { name: string; people: Person[] }) {
   );
 }
 
-export function MailFields({ links, record, edits, series }: LandingProps & { series: SeriesRecord | null }) {
+export function MailFields({
+  links,
+  record,
+  edits,
+  series,
+}: LandingProps & { series: SeriesOutline | null }) {
   const { patch, pull, from } = record;
   const trailers = patch ? record.trailers.filter(({ key }) => key.endsWith('-by')) : [];
   const isInTrailers = (review: { key: string; email: string | null }) =>

@@ -3,7 +3,8 @@ import type { ComponentChildren } from 'preact';
 import { shortCommitId } from '../../archive/phrases/commit.ts';
 import type { MailStatus } from '../../archive/read/mail-status.ts';
 import { PARTY_HEADINGS } from '../../archive/read/series-phrases.ts';
-import type { RevisionEntry, SeriesRecord } from '../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../archive/read/series-outline.ts';
+import type { RevisionEntry } from '../../archive/read/series-record.ts';
 import type { Links } from '../links.ts';
 import { DateTime } from './components.tsx';
 
@@ -29,7 +30,9 @@ export function StateReason({ mail: { messageId, stateReason }, links }: { mail:
         source !== messageId && [
           ' (',
           isCommit ? (
-            <a href={links.search({ q: `commit:${source}` })}>{shortCommitId(source)}</a>
+            <a href={links.search({ q: `commit:${source}` })} rel="nofollow">
+              {shortCommitId(source)}
+            </a>
           ) : (
             <a href={links.mail(source)}>see the mail</a>
           ),
@@ -40,7 +43,7 @@ export function StateReason({ mail: { messageId, stateReason }, links }: { mail:
   );
 }
 
-export function WaitingNotice({ series: { waiting }, links }: { series: SeriesRecord; links: Links }) {
+export function WaitingNotice({ series: { waiting }, links }: { series: SeriesOutline; links: Links }) {
   return (
     waiting && (
       <p class={`standing on-${waiting.on}`}>
@@ -54,7 +57,7 @@ export function WaitingNotice({ series: { waiting }, links }: { series: SeriesRe
 
 interface NewerProps {
   links: Links;
-  series: SeriesRecord;
+  series: SeriesOutline;
   revisions: RevisionEntry[];
   mail?: Mail & Pick<MailStatus, 'series' | 'state'>;
 }
@@ -67,7 +70,10 @@ export function NewerRevision({ links, series, revisions, mail }: NewerProps) {
       <p class="standing newer">
         <strong>There is a newer version:</strong> <a href={links.series(newest.key)}>v{newest.version}</a> of{' '}
         <DateTime date={newest.date} />.{' '}
-        <a href={links.comparison(series.key, newest.key)}>See what changed</a>.
+        <a href={links.comparison(series.key, newest.key)} rel="nofollow">
+          See what changed
+        </a>
+        .
       </p>
     );
   const isReplaced = series.replaced.some(({ messageId }) => messageId === mail?.messageId);

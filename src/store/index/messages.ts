@@ -2,6 +2,7 @@ import type { ExtractedFacts, MailFacts } from '../../assemble/mail-facts.ts';
 import { inChunks, insertRows } from '../chunks.ts';
 import { deleteWithOwned } from '../delete.ts';
 import type { FullText } from '../dialect/dialect.ts';
+import { precompiledBy, precompiledIn } from '../precompiled.ts';
 import type { Database, MessageRow, Schema } from '../schema.ts';
 
 export interface IndexedMail {
@@ -21,22 +22,24 @@ export function parseFacts(
   return Object.assign(JSON.parse(json) as ExtractedFacts, { id, messageId: message_id });
 }
 
+const selectMails = precompiledBy((db, column: 'id' | 'thread' | 'series', chunk: number[]) =>
+  db
+    .selectFrom('messages')
+    .innerJoin('facts', 'facts.id', 'messages.id')
+    .selectAll('messages')
+    .select('json')
+    .where(`messages.${column}`, 'in', chunk)
+    // Several versions of a patch share a position, and must not be listed in the order of their arrival.
+    .$if(column === 'series', (query) => query.orderBy('date').orderBy('message_id')),
+);
+
 /** Loads the rows and facts of the mails with these ids, or in these threads or series. */
 export async function loadMails(
   db: Database,
   column: 'id' | 'thread' | 'series',
   values: Iterable<number>,
 ): Promise<IndexedMail[]> {
-  const rows = await inChunks(values, (chunk) =>
-    db
-      .selectFrom('messages')
-      .innerJoin('facts', 'facts.id', 'messages.id')
-      .selectAll('messages')
-      .select('json')
-      .where(`messages.${column}`, 'in', chunk)
-      // Several versions of a patch share a position, and must not be listed in the order of their arrival.
-      .$if(column === 'series', (query) => query.orderBy('date').orderBy('message_id')),
-  );
+  const rows = await selectMails(db, column, values);
   return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
 
@@ -51,11 +54,9 @@ export async function loadFacts(db: Database, ids: Iterable<number>): Promise<Ma
   return new Map(rows.map((row) => [row.id, parseFacts(row.json, row)]));
 }
 
-export function findByMessageIds(db: Database, messageIds: Iterable<string>): Promise<MessageRow[]> {
-  return inChunks(messageIds, (chunk) =>
-    db.selectFrom('messages').selectAll().where('message_id', 'in', chunk),
-  );
-}
+export const findByMessageIds = precompiledIn((db, messageIds: string[]) =>
+  db.selectFrom('messages').selectAll().where('message_id', 'in', messageIds),
+);
 
 /** Loads the rows of the mails with these ids, or in these series. */
 export function loadRows(

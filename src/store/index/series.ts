@@ -1,5 +1,6 @@
 import { inChunks } from '../chunks.ts';
 import { choosePrevious } from './previous-revision.ts';
+import { precompiledIn } from '../precompiled.ts';
 import type { Database, RevisionRow, SeriesRow } from '../schema.ts';
 
 export function loadSeries(db: Database, ids: Iterable<number>): Promise<SeriesRow[]> {
@@ -66,11 +67,9 @@ function effectiveLinks(db: Database) {
 }
 
 /** Returns the links from these series to the later series that revise them. */
-export function loadLaterRevisions(db: Database, earlier: Iterable<number>): Promise<RevisionRow[]> {
-  return inChunks(earlier, (chunk) =>
-    effectiveLinks(db).selectAll('revisions').where('earlier', 'in', chunk),
-  );
-}
+export const loadLaterRevisions = precompiledIn((db, earlier: number[]) =>
+  effectiveLinks(db).selectAll('revisions').where('earlier', 'in', earlier),
+);
 
 /** The links from and to these series, with the sizes of the series at their ends. */
 export async function loadRevisionsAround(db: Database, series: number[]) {
@@ -85,17 +84,19 @@ export async function loadRevisionsAround(db: Database, series: number[]) {
   return [...(await load('earlier')), ...(await load('later'))];
 }
 
+const selectLinksTo = precompiledIn((db, chunk: number[]) =>
+  effectiveLinks(db)
+    .innerJoin('series as new', 'new.id', 'revisions.later')
+    .innerJoin('messages', 'messages.id', 'revisions.earlier')
+    .innerJoin('messages as reviser', 'reviser.id', 'revisions.later')
+    .select(['later', 'earlier', 'evidence', 'patches', 'old.version', 'reviser.sender as laterSender'])
+    .select(['messages.message_id', 'messages.date', 'messages.sender'])
+    .select(['old.present as earlierCount', 'new.present as laterCount', 'new.version as laterVersion'])
+    .where('later', 'in', chunk),
+);
+
 /** The series that each of these is the next version of. */
 export async function loadPreviousRevisions(db: Database, later: Iterable<number>) {
-  const links = await inChunks(later, (chunk) =>
-    effectiveLinks(db)
-      .innerJoin('series as new', 'new.id', 'revisions.later')
-      .innerJoin('messages', 'messages.id', 'revisions.earlier')
-      .innerJoin('messages as reviser', 'reviser.id', 'revisions.later')
-      .select(['later', 'earlier', 'evidence', 'patches', 'old.version', 'reviser.sender as laterSender'])
-      .select(['messages.message_id', 'messages.date', 'messages.sender'])
-      .select(['old.present as earlierCount', 'new.present as laterCount', 'new.version as laterVersion'])
-      .where('later', 'in', chunk),
-  );
+  const links = await selectLinksTo(db, later);
   return choosePrevious(links);
 }

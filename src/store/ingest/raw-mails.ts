@@ -1,4 +1,5 @@
 import { inChunks, insertRows } from '../chunks.ts';
+import { precompiled } from '../precompiled.ts';
 import { bit, type Database, type Schema } from '../schema.ts';
 
 const RECEIPTS_PER_INSERT = 2000;
@@ -53,9 +54,12 @@ export async function addReceipts(db: Database, receipts: Schema['receipts'][]):
   return new Set(added.map(({ raw }) => raw));
 }
 
+const selectCompressed = precompiled((db, [id]: [number]) =>
+  db.selectFrom('raw_mails').select('compressed').where('id', '=', id),
+);
+
 export async function loadCompressed(db: Database, id: number): Promise<Buffer | undefined> {
-  return (await db.selectFrom('raw_mails').select('compressed').where('id', '=', id).executeTakeFirst())
-    ?.compressed;
+  return (await selectCompressed(db, [id]))[0]?.compressed;
 }
 
 /** Returns the copies of these mails that are not shown and, on request, the unindexed mail of one list or of all. */

@@ -1,22 +1,25 @@
 import { sql } from 'kysely';
 import { inChunks } from '../chunks.ts';
+import { precompiledBy } from '../precompiled.ts';
 import type { Database, MatchRow } from '../schema.ts';
 import { hasRows } from '../admin/tables.ts';
 
 export type MatchColumn = 'commit_id' | 'message';
 
+const selectMatches = precompiledBy((db, column: MatchColumn, chunk: number[]) =>
+  db
+    .selectFrom('matches')
+    .innerJoin('commits', 'commits.id', 'matches.commit_id')
+    .innerJoin('messages', 'messages.id', 'matches.message')
+    .select(['commit_id', 'message', 'evidence', 'similarity', 'closeness', 'landed'])
+    .select(['hash', 'title', 'committed', 'repository', 'message_id', 'date', 'series'])
+    .where(`matches.${column}`, 'in', chunk)
+    .orderBy('committed')
+    .orderBy('hash'),
+);
+
 export function loadMatches(db: Database, column: MatchColumn, ids: Iterable<number>) {
-  return inChunks(new Set(ids), (chunk) =>
-    db
-      .selectFrom('matches')
-      .innerJoin('commits', 'commits.id', 'matches.commit_id')
-      .innerJoin('messages', 'messages.id', 'matches.message')
-      .select(['commit_id', 'message', 'evidence', 'similarity', 'closeness', 'landed'])
-      .select(['hash', 'title', 'committed', 'repository', 'message_id', 'date', 'series'])
-      .where(`matches.${column}`, 'in', chunk)
-      .orderBy('committed')
-      .orderBy('hash'),
-  );
+  return selectMatches(db, column, new Set(ids));
 }
 
 export type StoredMatch = Awaited<ReturnType<typeof loadMatches>>[number];

@@ -2,7 +2,7 @@ import { groups } from 'd3-array';
 import type { ComponentChildren } from 'preact';
 import { formatCount } from '../../../archive/phrases/count.ts';
 import { describeLines } from '../../../archive/read/landing-phrases.ts';
-import type { SeriesRecord } from '../../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../../archive/read/series-outline.ts';
 import type { Titles } from '../../../archive/read/titles.ts';
 import { FINAL_KINDS, type HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import type { OwnAction } from '../../../archive/tracking/history.ts';
@@ -56,7 +56,7 @@ export function byTitle(titles: Titles, links: Links): NameMails {
   ];
 }
 
-export function byPosition({ cover, patches }: SeriesRecord): NameMails {
+export function byPosition({ cover, patches }: SeriesOutline): NameMails {
   return (messageIds) => {
     const ids = new Set(messageIds);
     const positions = patches.flatMap(({ messageId, series }) =>

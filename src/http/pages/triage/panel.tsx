@@ -1,5 +1,5 @@
 import type { MailStatus } from '../../../archive/read/mail-status.ts';
-import type { SeriesRecord } from '../../../archive/read/series-record.ts';
+import type { SeriesOutline } from '../../../archive/read/series-outline.ts';
 import type { HistoryEntry } from '../../../archive/tracking/history-entry.ts';
 import { toDelegateTerm } from '../../../archive/search/mine.ts';
 import type { Links } from '../../links.ts';
@@ -33,7 +33,7 @@ export function Delegate({ delegate, delegateReason: reason, links }: DelegatePr
 interface PanelProps {
   id: string;
   /** With this, the forms act on the whole series. */
-  series: SeriesRecord | null;
+  series: SeriesOutline | null;
   lists: string[];
   history: HistoryEntry[];
 }
