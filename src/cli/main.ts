@@ -13,6 +13,7 @@ import { defineFollowCommands } from './define/follow.ts';
 import { defineGitCommands } from './define/git.ts';
 import { defineIntegrationCommands } from './define/integration.ts';
 import { defineListCommands } from './define/lists.ts';
+import { defineModerationCommands } from './define/moderation.ts';
 import { defineOperationCommands } from './define/operations.ts';
 import { defineProjectCommands } from './define/projects.ts';
 
@@ -37,6 +38,7 @@ defineGitCommands(program);
 defineListCommands(program);
 defineProjectCommands(program);
 defineIntegrationCommands(program);
+defineModerationCommands(program);
 defineOperationCommands(program);
 for (const plugin of PLUGINS)
   (await plugin.commands()).defineCommands(program, {

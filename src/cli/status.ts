@@ -15,6 +15,7 @@ function describeStatus({
   mailboxes,
   skipped: skippedMail,
   withdrawals,
+  withheld,
   follows,
   repositories,
   webhooks,
@@ -56,6 +57,11 @@ function describeStatus({
       `Withdrawn: ${formatCount(withdrawn, 'mail')} from ${list}; "patchtrail withdrawals list" shows them`,
       ...(held > 0 ? [`  ${describeHeld(held)}`] : []),
     ]),
+    ...Object.entries(withheld).flatMap(([why, copies]) =>
+      copies > 0
+        ? `Withheld:  ${formatCount(copies, 'mail')} ${why}; "patchtrail withheld list ${why}" shows them`
+        : [],
+    ),
     ...follows.flatMap(({ id, list, url, lastSync, lagSeconds, mirrorBytes, skipped, error }) => [
       `Follow:    ${id}, ${list} from ${url}`,
       `  ${lastSync ? `last in sync ${lastSync}, ${lagSeconds} s ago` : 'never in sync yet'}`,

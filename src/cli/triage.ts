@@ -1,11 +1,9 @@
 // What the commands `state` and `delegate` share.
 import { BadInput } from '../archive/errors.ts';
-import { listHasMail } from '../archive/read/lists.ts';
-import { findHints } from '../archive/search/hints.ts';
 import { findTargets, type AnnotationTarget } from '../archive/tracking/targets.ts';
 import { triage, type Triage } from '../archive/tracking/triage.ts';
 import type { Store } from '../store/dialect/dialect.ts';
-import { warnOfHints } from './hints.ts';
+import { checkQuery } from './hints.ts';
 import { printItems } from '../terminal/listing.ts';
 import { warn } from '../terminal/terminal.ts';
 import { withExistingStore } from './with-store.ts';
@@ -25,16 +23,13 @@ async function chooseTargets(
   messageId: string | undefined,
   { query: q, list, series: wholeSeries = false }: TriageOptions,
 ): Promise<AnnotationTarget[]> {
+  await checkQuery(store, q, list);
   if (q === undefined) {
     if (messageId === undefined) throw new BadInput('expected a Message-ID or --query, got neither');
-    if (list !== undefined) throw new BadInput('--list limits a query, so it needs --query');
     return [{ messageId, wholeSeries }];
   }
   if (messageId !== undefined)
     throw new BadInput(`expected either --query or a Message-ID, got both a query and "${messageId}"`);
-  if (list !== undefined && !(await listHasMail(store, list)))
-    throw new BadInput(`the archive has no list "${list}"`);
-  warnOfHints(await findHints(store.read, q));
   const { targets, coversLeftOut } = await findTargets(store, { q, list, wholeSeries });
   if (coversLeftOut > 0)
     warn('a cover letter that matches only follows its patches; --series changes whole series');

@@ -47,6 +47,8 @@ async function renderMetrics({ store }: Context, isStalled: boolean): Promise<Re
     'list',
   ]);
   for (const { list, held } of status.withdrawals) heldWithdrawals.set({ list }, held);
+  const withheld = gauge('withheld', 'Copies that are held, blocked or hidden', ['status']);
+  for (const [why, copies] of Object.entries(status.withheld)) withheld.set({ status: why }, copies);
   const repositoryFailing = gauge('repository_failing', '1 when the last sync failed', ['repository']);
   for (const { id, error } of status.repositories) repositoryFailing.set({ repository: id }, error ? 1 : 0);
   const pending = gauge('webhook_pending', 'Events that wait to be delivered', ['webhook']);

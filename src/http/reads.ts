@@ -2,6 +2,7 @@ import { NeedsGitWork, withGitWork, type GitWork } from '../archive/bases/git-wo
 import { readSeriesWithBase } from '../archive/bases/on-demand.ts';
 import { readEventPage } from '../archive/events/read.ts';
 import { readCommit } from '../archive/landing/commit-record.ts';
+import { findMatches } from '../archive/moderation/hide.ts';
 import { compareWithRevision } from '../archive/read/compare-series.ts';
 import {
   loadMboxPatches,
@@ -83,6 +84,7 @@ const CORE_READS = {
   events: readEventPage,
   findAll: findMatchingIds,
   targets: findTargets,
+  matches: findMatches,
   record: ({ read: db }: Store, { row }: OfMail) => readRecord(db, row),
   thread: readThreadRecord,
   series: async (store: Store, { row, archiveUrl }: OfMail & OfArchive) => ({

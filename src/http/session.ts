@@ -59,6 +59,7 @@ export async function attachViewer(
     email: token.email,
     lists: token.lists,
     canTriage: hasScope(token, 'state'),
+    canModerate: hasScope(token, 'moderate'),
     isAdmin: hasScope(token, 'admin'),
     csrfToken: reply.generateCsrf(),
     path: pathTo(request.method === 'GET' ? request.url : '/'),

@@ -43,7 +43,7 @@ export function bodyOffset(raw: Buffer): number {
 }
 
 /** Unfolds a field's value. As in mailparser, it is UTF-8 or else Latin-1, and a Unicode line break voids it. */
-function valueOf(line: string): string {
+export function unfold(line: string): string {
   const written = line.slice(line.indexOf(':') + 1);
   if (!NON_ASCII.test(written)) return written.replace(FOLD, ' ').trim();
   const utf8 = Buffer.from(written, 'latin1').toString();
@@ -103,13 +103,13 @@ export class Header {
   /** Returns the field's first value, unfolded but not decoded, or '' if the field is absent. */
   value(name: FieldName): string {
     const field = this.fields.get(name);
-    return field ? (field.first ??= valueOf(field.lines[0] ?? '')) : '';
+    return field ? (field.first ??= unfold(field.lines[0] ?? '')) : '';
   }
 
   /** Returns the values that are not empty. */
   values(name: FieldName): readonly string[] {
     const field = this.fields.get(name);
-    return field ? (field.all ??= field.lines.map(valueOf).filter(Boolean)) : NO_VALUES;
+    return field ? (field.all ??= field.lines.map(unfold).filter(Boolean)) : NO_VALUES;
   }
 
   /** Returns the field's first value with its encoded words decoded. */

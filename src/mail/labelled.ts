@@ -1,5 +1,6 @@
 // A mail from pipermail, labelled with the charset that pipermail declares only on its index page.
 import { isUtf8 } from 'node:buffer';
+import { decode } from 'libmime/lib/charset';
 
 const FIELD = 'X-Patchtrail-Charset';
 const LABEL = '[\\w.:-]{1,40}';
@@ -35,5 +36,15 @@ export function withoutLabel(raw: Buffer): Buffer {
   return Buffer.from(
     raw.toString('latin1').replace(markLine(charset), '').replace(typeLine(charset), ''),
     'latin1',
+  );
+}
+
+/** Gives a labelled mail in UTF-8, and labelled so. Any other mail stays as it is. */
+export function asUtf8(raw: Buffer): Buffer {
+  const charset = labelOf(raw);
+  if (charset === undefined) return raw;
+  const text = decode(raw, charset);
+  return Buffer.from(
+    text.replace(markLine(charset), markLine('utf-8')).replace(typeLine(charset), typeLine('utf-8')),
   );
 }

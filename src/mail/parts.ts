@@ -22,7 +22,7 @@ export interface Part {
   isRestored?: boolean;
 }
 
-type Node = InstanceType<typeof MimeNode>;
+export type Node = InstanceType<typeof MimeNode>;
 
 export function isAttachment(part: Part): boolean {
   return part.attached || part.name !== null || !/^text\/(?:plain|html)$/.test(part.type);
@@ -45,7 +45,7 @@ function decodeTransfer(encoding: string | false, body: Buffer): Buffer {
   return encoding === 'quoted-printable' ? libqp.decode(body) : body;
 }
 
-function toPart(node: Node, body: Buffer): Part {
+export function toPart(node: Node, body: Buffer): Part {
   const inDigest = node.parentNode && node.parentNode.multipart === 'digest';
   const type = node.contentType && node.contentType.includes('/') ? node.contentType : 'text/plain';
   return {
@@ -70,7 +70,7 @@ function depthOf(node: Node): number {
   return node.parentNode ? depthOf(node.parentNode) + 1 : 0;
 }
 
-async function* splitChunks(raw: Buffer): AsyncGenerator<SplitterChunk> {
+export async function* splitChunks(raw: Buffer): AsyncGenerator<SplitterChunk> {
   const splitter = new Splitter({
     ignoreEmbedded: true,
     maxHeadSize: MAX_HEADER_BYTES,

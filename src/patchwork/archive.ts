@@ -20,7 +20,8 @@ import { PATCHWORK_TABLES } from './store/tables.ts';
 async function follow(db: Database, change: Change): Promise<void> {
   if (change.type === 'userNamed') await giveUserId(db, change.name);
   if (change.type === 'placed') await numberMails(db, change.mails, change.series);
-  if (change.type === 'erased') await forgetIds(db, change.messageId, change.senders);
+  if (change.type === 'erased') await forgetIds(db, change.senders, change.messageId);
+  if (change.type === 'redacted') await forgetIds(db, change.senders);
   if (change.type === 'indexed') {
     const rows = change.copies.map((copy) => ({ message: copy.id, ...summaryOf(copy).row }));
     await insertRows(db, 'patchwork_mails', rows);

@@ -20,7 +20,7 @@ export const EVENT_TYPES = [
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
-export const SCOPES = ['read', 'checks', 'state', 'deliver', 'admin'] as const;
+export const SCOPES = ['read', 'checks', 'state', 'moderate', 'deliver', 'admin'] as const;
 export type TokenScope = (typeof SCOPES)[number];
 
 /** `auto` withdraws the earlier corrections, so that the rules decide again. */

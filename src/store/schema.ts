@@ -13,6 +13,7 @@ import type { EpochTables } from './epochs/schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { ReportTables } from './landing/report-schema.ts';
 import type { LandingTables } from './landing/schema.ts';
+import type { ModerationTables } from './moderation/schema.ts';
 import type { OldLinkTables } from './old-links/schema.ts';
 import type { ProjectTables } from './projects/schema.ts';
 import type { ReferenceTables } from './references/schema.ts';
@@ -161,6 +162,7 @@ export interface CoreTables
     ReportTables,
     ReferenceTables,
     MaintainerTables,
+    ModerationTables,
     OldLinkTables,
     ProjectTables {
   meta: { key: string; value: string };

@@ -33,6 +33,8 @@ export interface Declaration<Column extends string = string> {
   belongsTo?: { [Name in Column]?: Owner };
   /** These must not dangle either, but their writer mends them, since more follows from such a change. */
   refersTo?: { [Name in Column]?: Owner };
+  /** The durable columns that can hold a name from a mail, which a redaction rewrites. */
+  quotes?: Column[];
 }
 
 export type Declarations<Tables> = { [Table in keyof Tables]: Declaration<keyof Tables[Table] & string> };
@@ -51,13 +53,13 @@ const CORE: Declarations<CoreTables> = {
 
   raw_mails: { lifetime: 'durable', pagedBy: 'serial' },
   receipts: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
-  withdrawals: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
+  withdrawals: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' }, quotes: ['sender'] },
   shown_copies: { lifetime: 'durable', pagedBy: 'message_id', belongsTo: { raw: 'copy' } },
   tombstones: { lifetime: 'durable', pagedBy: 'sha256' },
   pending: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
   set_aside: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
   sources: { lifetime: 'durable', pagedBy: 'serial' },
-  skipped_mails: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' } },
+  skipped_mails: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' }, quotes: ['subject'] },
   pipermail_volumes: { lifetime: 'durable', pagedBy: 'name' },
   pipermail_numbers: { lifetime: 'durable', pagedBy: 'message_id', belongsTo: { message_id: 'messageId' } },
   id_hashes: { lifetime: 'work', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
@@ -107,25 +109,31 @@ const CORE: Declarations<CoreTables> = {
   matches: { lifetime: 'derived', pagedBy: 'commit_id', refersTo: { commit_id: 'commit', message: 'patch' } },
 
   actions: { lifetime: 'durable', pagedBy: 'serial' },
-  decisions: ANNOTATION,
-  checks: ANNOTATION,
-  corrections: ANNOTATION,
-  delegations: ANNOTATION,
+  decisions: { ...ANNOTATION, quotes: ['note'] },
+  checks: { ...ANNOTATION, quotes: ['description'] },
+  corrections: { ...ANNOTATION, quotes: ['note'] },
+  delegations: { ...ANNOTATION, quotes: ['note'] },
   retests: ANNOTATION,
   moves: ANNOTATION,
   projects: { lifetime: 'durable', pagedBy: 'list' },
-  confirmations: { ...ANNOTATION, belongsTo: { message_id: 'messageId', source: 'messageId' } },
+  confirmations: { ...ANNOTATION, belongsTo: { message_id: 'messageId', source: 'messageId' }, quotes: ['claimant', 'claimed', 'note'] },
   delegation_rules: { lifetime: 'durable', pagedBy: 'serial' },
   bundles: { lifetime: 'durable', pagedBy: 'serial' },
   bundle_patches: { lifetime: 'durable', pagedBy: 'bundle', belongsTo: { bundle: 'bundle', message_id: 'messageId' } },
   tokens: { lifetime: 'durable', pagedBy: 'serial' },
   sessions: { lifetime: 'durable', pagedBy: 'sha256', refersTo: { token: 'token' } },
 
+  withheld_copies: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' }, quotes: ['sender', 'subject', 'excerpt'] },
+  blocks: { lifetime: 'durable', pagedBy: 'sender' },
+  redactions: { lifetime: 'durable', pagedBy: 'serial' },
+  moderations: { lifetime: 'durable', pagedBy: 'serial', quotes: ['target', 'note'] },
+  moderated_mails: { lifetime: 'durable', pagedBy: 'moderation', belongsTo: { message_id: 'messageId' } },
+
   lists: { lifetime: 'durable', pagedBy: 'name' },
   epochs: { lifetime: 'durable', pagedBy: 'list' },
   epoch_entries: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
 
-  events: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' } },
+  events: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' }, quotes: ['json'] },
   webhooks: { lifetime: 'durable', pagedBy: 'serial' },
   outbox: { lifetime: 'work', pagedBy: 'webhook', belongsTo: { webhook: 'webhook', event: 'event' } },
   attempts: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { webhook: 'webhook' } },

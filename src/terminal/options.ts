@@ -14,6 +14,7 @@ export const listOption = () =>
 export const jsonOption = () => new Option('--json', 'print JSON');
 export const byOption = () =>
   new Option('--by <name>', 'the name that the history shows').env('USER').default('operator');
+export const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
 export const checkAllOption = () =>
   new Option('--check-all', 'check every open series for conflicts, however long that takes');
 export const integerParser =

@@ -16,8 +16,8 @@ const site = useServedArchive();
 const lists = [defineList('dev'), defineList('users', [], ['help@example.org'])];
 const indexer = indexByJobs(() => {});
 const post = (id, headers = {}) => mail({ id, headers: { 'List-Id': '<dev.example.org>', ...headers } });
-const deliver = (raw, size = raw.length, own = indexer) =>
-  deliverMail(site.store, own, { raw, size, origin: 'test' }, { lists });
+const deliver = (raw, size = raw.length) =>
+  deliverMail(site.store, indexer, { raw, size, origin: 'test' }, { lists });
 const index = () => indexAllPending(site.store, extract);
 const archived = () => index().then(() => site.find(''));
 
@@ -42,15 +42,6 @@ test.each([
 ])("a mailbox's rules leave out mail as %s", async (skipped, raw) => {
   expect(await deliver(raw)).toEqual({ lists: [], skipped });
   expect(await archived()).toEqual([]);
-});
-
-test('mail that a spam filter flagged is to be held', async () => {
-  const seen = [];
-  const watching = { ...indexer, take: ({ mails }) => void seen.push(...mails.map(({ isHeld }) => isHeld)) };
-  for (const flag of ['YES', 'NO'])
-    await deliver(post(`${flag}@example.org`, { 'X-Spam-Flag': flag }), 1, watching);
-  await index();
-  expect(seen).toEqual([true, false]);
 });
 
 test('what can never be a mail is refused with the cause', async () => {

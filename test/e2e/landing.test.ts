@@ -22,7 +22,7 @@ test('the daemon sees a commit, and the CLI, the API, the page and a webhook all
   ]);
   expect((await scene.run(['repair', 'p@example.org'])).stderr).toContain('no repository is linked to dev');
 
-  await scene.json(['repo', 'add', '--list', 'dev', repo.folder]);
+  await scene.json(['repo', 'add', '--list', 'dev', '--publish', repo.folder]);
   expect(await scene.json(['repo', 'sync'])).toMatchObject({ commits: 1, matched: 0 });
   const receiver = await scene.receiver();
   await scene.json(['webhook', 'add', receiver.url, '--allow-private', '--events', 'patch.landed']);

@@ -53,7 +53,7 @@ describe('the evidence', () => {
     await project.sync();
     expect(await landed()).toEqual([[commit, 'similar']]);
     const { id } = await requireMail(project.store.read, 'p@example.org');
-    expect((await loadEdits(project.store.read, id)).get(commit)).toMatch(
+    expect((await loadEdits(project.store.read, id)).find(({ hash }) => hash === commit).edits).toMatch(
       /^-\+.*\[7\]\+\+;\n\+\+.*\[7\] \+= 2;$/m,
     );
   });

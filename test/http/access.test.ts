@@ -22,6 +22,8 @@ const VALUES = {
   commit: '1234567',
   action: '1',
   bundle: '1',
+  copy: '1',
+  epoch: '0.git',
 };
 
 async function serve(env = {}) {
@@ -64,12 +66,15 @@ const bearer = async (name, scopes) => `Bearer ${await tokenFor(name, scopes)}`;
 
 test('each write route refuses a missing, unknown, revoked or wrongly scoped token', async () => {
   const { routes, call, deviating } = await serve();
-  // lei and b4 search with a POST, and the forms under /_/ take a session.
+  // Some clients read with a POST, and the forms under /_/ take a session.
   const writes = routes.filter(
-    ({ method, url }) => !['GET', 'HEAD'].includes(method) && url !== '/:list/' && !url.startsWith('/_/'),
+    ({ method, url, scope }) =>
+      !['GET', 'HEAD'].includes(method) && scope !== 'read' && !url.startsWith('/_/'),
   );
-  const guarded = [...writes, ...routes.filter(({ url }) => url.includes('/webhooks'))];
+  const guarded = [...writes, ...routes.filter(({ url }) => /^\/api.*\/(webhooks|moderation)/.test(url))];
   expect(writes.length).toBeGreaterThan(10);
+  const reading = routes.filter(({ method, scope }) => method === 'POST' && scope === 'read');
+  expect(reading.filter(({ url }) => !/\/(:list\/|mcp|similar|git-\w+-pack)$/.test(url))).toEqual([]);
   expect(await deviating(guarded, undefined, 401)).toEqual([]);
   expect(await deviating(guarded, 'Bearer pt_guess', 401)).toEqual([]);
 
@@ -108,8 +113,12 @@ test('a private archive asks for a token on every route but the health checks, s
   expect(await deviating(reads, undefined, 401)).toEqual([]);
   expect(await deviating(reads, await bearer('ci', ['checks', 'state']), 403)).toEqual([]);
   const token = await tokenFor('reader', ['read']);
+  // The tests of git, MCP and similar diffs send the requests that those need.
+  const plain = reads.filter(
+    ({ method, url }) => (method !== 'POST' || url === '/:list/') && !/git|mcp/.test(url),
+  );
   for (const authorization of [`Bearer ${token}`, `Basic ${btoa(`anyone:${token}`)}`])
-    expect(await deviating(reads, authorization, 200, 302, 404, 422)).toEqual([]);
+    expect(await deviating(plain, authorization, 200, 302, 400, 404, 422)).toEqual([]);
   expect((await call({ method: 'GET', url: '/dev/' })).headers['www-authenticate']).toMatch(/^Basic/);
 });
 

@@ -22,6 +22,8 @@ import { mail } from '../support/mail.ts';
 import { servePatchworkApi } from '../support/patchwork.ts';
 import { startProcess } from '../support/processes.ts';
 import { openServedArchive } from '../support/served-archive.ts';
+import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
+import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 
 let site;
 beforeEach(async () => {
@@ -83,13 +85,13 @@ async function redact(messageId, raw) {
   const [{ id }, compressed] = [await requireMail(site.store.read, messageId), await compress(raw)];
   const rewrite = async (tx) => {
     await tx.db.updateTable('raw_mails').set({ compressed }).where('id', '=', id).execute();
-    tx.report([{ type: 'redacted', copies: [id] }]);
+    tx.report([{ type: 'redacted', copies: [id], senders: [] }]);
   };
   await inTransaction(site.store, rewrite, HISTORY);
   site.isDamaged('the redacted copy was not indexed again');
 }
 
-test('public-inbox mirrors a list, and keeps up through new, withdrawn, returning and removed mail', async () => {
+test('public-inbox mirrors a list, and keeps up through new, hidden, returning and removed mail', async () => {
   await site.add(notes(1, 2, 3));
   await site.add(notes(20), 'other');
   await run('public-inbox-clone', `${site.url}/dev/`, 'mirror');
@@ -108,9 +110,10 @@ test('public-inbox mirrors a list, and keeps up through new, withdrawn, returnin
   const fetched = () => run('public-inbox-fetch', '-C', 'mirror').then(() => historyOf(epoch));
 
   await site.add(notes(4));
-  await withdraw(note(2));
+  await hideMail(site.store, ['2@example.org'], { by: 'max' });
   expect((await fetched()).slice(3)).toEqual(['d Day 2.', 'm Day 4.']);
-  await keepMail(site.store, extract, 'withdrawn', { messageIds: [], by: 'max' });
+  await unhideMail(site.store, ['2@example.org'], { by: 'max' });
+  await indexAllPending(site.store, extract);
   expect((await fetched()).slice(5)).toEqual(['m Day 2.']);
   await removeMail(site.store, ['2@example.org']);
   expect(await fetched()).toEqual(['m Day 1.', 'm purged', 'm Day 3.', 'm purged', 'm Day 4.', 'm purged']);

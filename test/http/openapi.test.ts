@@ -1,9 +1,11 @@
 import { diff, mail } from '../support/mail.ts';
+import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { useSite } from '../support/site.ts';
 
 const site = useSite(
   () => [
+    mail({ id: 'spam@example.org' }),
     mail({ id: 'file@example.org', headers: { 'Content-Type': 'application/pdf' } }),
     mail({
       id: 'ack@example.org',
@@ -40,6 +42,14 @@ test('no query parameter is documented as required, since each has a default', a
 test('every operation that needs no repository answers with its documented status and type', async () => {
   const token = (await site.run(['token', 'create', 'admin', '--scope', 'admin'])).stdout.trim();
   const receiver = await startReceiver();
+  const flagged = mail({
+    id: 'held@example.org',
+    headers: { 'List-Id': '<dev.example.org>', 'X-Spam-Flag': 'YES' },
+  });
+  await site.run(['deliver', '--list', 'dev'], flagged);
+  const { copy } = await eventually(async () =>
+    JSON.parse((await site.run(['withheld', 'list', '--json'])).stdout),
+  );
   const state = { state: 'accepted' };
   const check = { context: 'build', state: 'success' };
   const bodies = {
@@ -58,6 +68,10 @@ test('every operation that needs no repository answers with its documented statu
     addMessageCheck: check,
     addSeriesCheck: check,
     findSimilar: { diff: diff() },
+    hideMail: { messageIds: ['spam@example.org'] },
+    unhideMail: { messageIds: ['spam@example.org'] },
+    releaseMail: { copies: [copy], dryRun: true },
+    discardMail: { copies: [copy] },
     addWebhook: { url: receiver.url, allowPrivate: true },
     replayWebhookEvents: { failed: true },
   };
@@ -65,6 +79,8 @@ test('every operation that needs no repository answers with its documented statu
     email: 'ada@example.org',
     role: 'authored',
     index: 0,
+    copy,
+    sender: 'x@example.org',
     id: 1,
     list: 'dev',
     path: 'lib%2F',

@@ -4,6 +4,7 @@ import { HOSTILE_MAILS } from '../support/hostile.ts';
 import { useSite } from '../support/site.ts';
 import { accessibilityTests } from './pages/accessibility.ts';
 import { hostileMailTests } from './pages/hostile.ts';
+import { moderationTests } from './pages/moderation.ts';
 import { READING_MAILS, readingTests } from './pages/reading.ts';
 import { REMARK_MAILS, remarkTests } from './pages/remarks.ts';
 import { triageTests } from './pages/triage.ts';
@@ -26,6 +27,9 @@ describe('accessibility', () => {
 });
 describe('triage', () => {
   triageTests(site, visit);
+});
+describe('moderation', () => {
+  moderationTests(site, visit);
 });
 describe('the whole file', () => {
   wholeFileTests(site, visit);

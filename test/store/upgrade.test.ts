@@ -1,5 +1,4 @@
 // Archives that the releases wrote, asked through the routes and commands as their users would.
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
@@ -8,8 +7,8 @@ import { readStatus } from '../../src/archive/admin/status.ts';
 import { EVENT_TYPES } from '../../src/store/durable-schema.ts';
 import { useArchive } from '../support/archive.ts';
 import { patchtrail, startDaemon } from '../support/cli.ts';
+import { listGetRoutes, pathsOf } from '../support/every-route.ts';
 import { mail, mbox } from '../support/mail.ts';
-import { servePatchworkApi } from '../support/patchwork.ts';
 import { eventually } from '../support/processes.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { fixture, openReleased, RELEASED } from '../support/released.ts';
@@ -24,21 +23,6 @@ const schemaOf = async ({ read, saveAs }) => {
     where table_schema = current_schema() order by 1, 2`;
   return (await (saveAs ? sqlite : postgres).execute(read)).rows;
 };
-
-let routes;
-async function listGetRoutes() {
-  const found = [];
-  const record = ({ fastify }: any) =>
-    fastify.addHook(
-      'onRoute',
-      ({ method, url }) => void found.push(...([method].flat().includes('GET') ? [url] : [])),
-    );
-  subscribe('fastify.initialization', record);
-  const { server } = await servePatchworkApi(empty.store);
-  unsubscribe('fastify.initialization', record);
-  await server.close();
-  return found;
-}
 
 /** Gives the means to ask an archive as the release's administrator, with the release's token. */
 function clientOf(daemon, { tokens }) {
@@ -65,7 +49,7 @@ async function askEveryRoute({ call, json }, { commit }) {
   const first = async (kind, name) => (await idsAt(`${kind}/?project=dev&msgid=${name}@example.org&`))[0];
   const [patch, cover] = [await first('patches', 'port-1'), await first('covers', 'port-0')];
   const [bundle] = await idsAt('bundles');
-  const mails = ['port-v2-1', 'wrapped', 'log'].map((name) => `${name}@example.org`);
+  const mails = ['port-v2-1', 'wrapped', 'log', 'trace'].map((name) => `${name}@example.org`);
   const idOf = {
     patch: [patch],
     cover: [cover],
@@ -82,6 +66,10 @@ async function askEveryRoute({ call, json }, { commit }) {
     email: ['ada@example.org'],
     role: ['authored'],
     index: [0],
+    epoch: ['0.git'],
+    copy: (await json('/api/v1/moderation/mails?status=hidden')).items.map(({ copy }) => copy),
+    side: ['after'],
+    file: [1],
     messageId: mails,
     commit: [commit],
     bundle: [bundle],
@@ -91,19 +79,17 @@ async function askEveryRoute({ call, json }, { commit }) {
     check: await idsAt(`patches/${patch}/checks`),
   };
   const rests = { static: 'swagger-ui.css', patch: 'port-1@example.org/', cover: 'port-0@example.org/' };
-  routes ??= await listGetRoutes();
-  expect(routes.length).toBeGreaterThan(100);
+  const queries = {
+    'v1/why': `?commit=${commit}`,
+    '_/why': `?about=${commit}`,
+    'mailman/urls': '?mlist=dev@example.org',
+    'info/refs': '?service=git-upload-pack',
+  };
   const answers = [];
-  for (const route of routes) {
-    let paths = [route.replace(/\(\^.*\)/, '').replace(/(\w+)\/\*$/, (_, name) => `${name}/${rests[name]}`)];
-    for (const [parameter, before, name] of paths[0].matchAll(/(?<=(\w*)\/):(\w+)/g)) {
-      const kind = Object.keys(idOf).find((each) => before.startsWith(each));
-      const choices = name === 'id' ? (idOf[kind] ?? mails) : values[name];
-      paths = paths.flatMap((path) => choices.map((choice) => path.replace(parameter, choice)));
-    }
+  for (const route of await listGetRoutes(empty.store)) {
     const statuses = [];
-    for (const path of paths) {
-      const response = await call(path);
+    for (const path of pathsOf(route, { values, idOf, rests })) {
+      const response = await call(path + (queries[route.split('/').slice(-2).join('/')] ?? ''));
       await response.arrayBuffer();
       statuses.push(response.status);
     }
@@ -244,8 +230,15 @@ describe.each(RELEASED)('format %s', (format) => {
         expect(await readStatus(old.store.read)).toMatchObject({ outdated: 0, backlog: 0 }),
       );
       expect((await json('/api/v1/events?limit=1000')).items).toMatchObject(events);
+      await run(env, 'list set dev --clonable');
+      await run(env, `repo add --list dev --publish ${join(old.folder, 'repo')}`);
+      await run(env, 'repo sync');
+      await run(env, 'hide port-2@example.org');
       const answers = await askEveryRoute({ call, json }, released);
-      expect(answers.filter(({ statuses }) => Math.min(...statuses) >= 400)).toEqual([]);
+      // The moderators' page takes only a session, and no repository here has SHA-256 ids.
+      const failing = answers.filter(({ statuses }) => Math.min(...statuses) >= 400);
+      expect(failing.filter(({ route }) => !/^\/_\/moderation|sha256/.test(route))).toEqual([]);
+      await run(env, 'unhide port-2@example.org');
       await expectCommandsAnswer(env);
     } finally {
       receiver.close();

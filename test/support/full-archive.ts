@@ -30,6 +30,9 @@ import { addReporter } from '../../src/archive/tracking/reporters.ts';
 import { added } from './reports.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { replaceRespaced } from '../../src/store/bases/respaced.ts';
+import { hideMail } from '../../src/archive/moderation/hide.ts';
+import { blockSender } from '../../src/archive/moderation/blocks.ts';
+import { redact } from '../../src/archive/admin/redact.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
@@ -128,6 +131,10 @@ export async function fillEveryTable(project) {
     saveVolume(db, { ...volume, error: null, retry_at: null }, [[1, target.messageId]]),
   );
   await hashSomeIds(store);
+  await project.add([mail({ id: 'advert@example.org' })]);
+  await hideMail(store, ['advert@example.org'], { by: 'max' });
+  await blockSender(store, { sender: '@spam.example.org' }, { by: 'max' });
+  await redact(store, extract, ['Nobody Here'], { by: 'max' });
   await setList(store, 'dev', { description: 'Ports', clonable: true });
   await extendLog(store, 'dev');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');

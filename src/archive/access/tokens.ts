@@ -42,7 +42,7 @@ export function toToken({ name, scopes, created, revoked, email, lists }: TokenR
 export const hashSecret = (secret: string) => hash('sha256', secret);
 
 /** Takes a bare address, or one as git writes it after a name. */
-function parseEmail(typed: string): string {
+export function parseEmail(typed: string): string {
   const email = (/<([^<>]*)>\s*$/.exec(typed)?.[1] ?? typed).trim().toLowerCase();
   if (!/^[^\s\p{C}@<>",]{1,100}@[^\s\p{C}@<>",]{1,200}$/u.test(email))
     throw new BadInput(`expected an address such as ada@example.org, got "${typed}"`);

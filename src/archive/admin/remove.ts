@@ -5,7 +5,7 @@ import { insertMissingRows } from '../../store/chunks.ts';
 import { deleteOwned, deleteWithOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadReviewEvents } from '../../store/events/events.ts';
-import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
+import { findByMessageIds, loadCopies, loadMails, loadRows } from '../../store/index/messages.ts';
 import { loadJudgedClaims } from '../../store/index/ties.ts';
 import { listSetAside } from '../../store/ingest/pending.ts';
 import { findUnindexed, loadCompressed } from '../../store/ingest/raw-mails.ts';
@@ -24,6 +24,9 @@ import { mailNotFound, readRaw } from '../read/mail.ts';
 import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { forgetDependentsRefs } from '../../store/bases/bases.ts';
 import { expireRefs } from '../bases/expire-refs.ts';
+import { loadWithheld } from '../../store/moderation/withheld.ts';
+import { noteModeration, type Moderating } from '../moderation/history.ts';
+import { toOutcome } from '../moderation/withheld.ts';
 
 type Named = Pick<MessageRow, 'message_id' | 'sender'>;
 
@@ -57,7 +60,7 @@ async function eraseDurable(tx: Transaction, mails: Named[]): Promise<void> {
   }
 }
 
-const namedIn = (rows: WithdrawalRow[]): Named[] =>
+const namedIn = (rows: Pick<WithdrawalRow, 'message_id' | 'sender'>[]): Named[] =>
   rows.flatMap(({ message_id, sender }) =>
     message_id === null || sender === null ? [] : { message_id, sender },
   );
@@ -85,8 +88,11 @@ async function removeById(tx: Transaction, messageId: string, unindexed: number[
   const { db } = tx;
   const rows = await findByMessageIds(db, [messageId]);
   const ids = rows.map(({ id }) => id);
-  const withdrawn = await loadWithdrawals(db, 'message_id', [messageId]);
-  const copies = [...unindexed, ...[...(await loadCopies(db, ids)), ...withdrawn].map(({ raw }) => raw)];
+  const dormant = [
+    ...(await loadWithdrawals(db, 'message_id', [messageId])),
+    ...(await loadWithheld(db, 'message_id', [messageId])),
+  ];
+  const copies = [...unindexed, ...[...(await loadCopies(db, ids)), ...dormant].map(({ raw }) => raw)];
   const tombstone = tombstoneOf(messageId);
   // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
   if (copies.length === 0 && (await findTombstones(db, [tombstone])).size === 0)
@@ -95,7 +101,7 @@ async function removeById(tx: Transaction, messageId: string, unindexed: number[
   await reportLeaving(tx, rows);
   if (rows.length > 0) await dropMails(tx, rows);
   await addTombstone(tx, tombstone);
-  return { copies, mails: [...rows, ...namedIn(withdrawn)] };
+  return { copies, mails: [...rows, ...namedIn(dormant)] };
 }
 
 /** Leaves no tombstone, since another copy of the mail may be in the archive by right. */
@@ -123,13 +129,33 @@ async function removeSetAside(tx: Transaction, id: number): Promise<Removal> {
   return { copies: [id], mails: [] };
 }
 
+interface RemovalOptions extends Partial<Pick<Moderating, 'by' | 'note'>> {
+  setAside?: number[] | undefined;
+  withdrawn?: boolean | undefined;
+}
+
+/** Lists the mail to remove: what has these Message-IDs or matches, and on request all that is hidden. */
+export async function findRemovable(db: Database, typedIds: string[], matches: number[], hidden: boolean) {
+  const messageIds = typedIds.map(normaliseMessageId).filter((id) => !id.includes('\0'));
+  const named = (await findByMessageIds(db, messageIds)).map(({ id }) => id);
+  const shown = await loadMails(db, 'id', new Set([...named, ...matches]));
+  const withheld = [
+    ...(await loadWithheld(db, 'message_id', messageIds)),
+    ...(await loadWithheld(db, 'status', hidden ? ['hidden'] : [])),
+  ];
+  return toOutcome(null, [
+    ...withheld,
+    ...shown.map(({ row, facts }) => ({ ...row, subject: facts.subject })),
+  ]).items;
+}
+
 /** Erases all these mails, or none if one is unknown. Returns the number of copies erased. */
 export async function removeMail(
   store: Store,
   typedIds: string[],
-  { setAside = [], withdrawn = false }: { setAside?: number[]; withdrawn?: boolean } = {},
+  { setAside = [], withdrawn = false, by = 'operator', note }: RemovalOptions = {},
 ): Promise<number> {
-  const messageIds = typedIds.map(normaliseMessageId);
+  const messageIds = [...new Set(typedIds.map(normaliseMessageId))];
   // This runs outside the lock because the backlog can be long. Indexing erases any copy that arrives meanwhile.
   const unindexed = await findUnindexedCopies(store.read, messageIds.map(tombstoneOf));
   const copies = await inTransaction(
@@ -147,7 +173,9 @@ export async function removeMail(
       // A maintainer's word on a reviewer may have been erased with the rest.
       await judgeClaims(tx, await loadJudgedClaims(tx.db));
       await forgetDependentsRefs(tx.db);
-      return new Set(erased.flatMap((each) => each.copies)).size;
+      const mails = new Set(erased.flatMap((each) => each.copies)).size;
+      if (mails > 0) await noteModeration(tx, 'remove', { by, note }, { mails });
+      return mails;
     },
     HISTORY,
   );

@@ -12,6 +12,7 @@ import { listSkippedMail } from '../ingest/screen.ts';
 import { listRepositories } from '../repositories/repositories.ts';
 import { summariseWithdrawals } from '../withdrawals/decide.ts';
 import { isReindexing } from './reindex.ts';
+import { summariseWithheld } from '../moderation/withheld.ts';
 
 const SET_ASIDE_SHOWN = 20;
 
@@ -38,6 +39,7 @@ export async function readStatus(db: Database) {
     mailboxes: await describeMailboxes(db),
     skipped: await listSkippedMail(db),
     withdrawals: await summariseWithdrawals(db),
+    withheld: await summariseWithheld(db),
     follows: await listFollows(db),
     repositories: await listRepositories(db),
     webhooks: await listWebhooks(db),

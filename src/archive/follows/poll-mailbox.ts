@@ -10,6 +10,7 @@ import { indexByJobs } from '../ingest/indexer.ts';
 import { takeIn, type ScreenedBatch } from '../ingest/intake.ts';
 import { screenMail, type ScreeningRules } from '../ingest/screen.ts';
 import { readSource, type Reading } from './read-source.ts';
+import { isFlaggedAsSpam } from '../../mail/spam.ts';
 
 const RECONNECTS = { firstMs: 500, longestMs: 60_000, jitter: 0.25 };
 /** Any write but that of a failure shows that it works. Another poller may have marked it as no longer followed. */
@@ -51,7 +52,9 @@ export async function pollMailbox(store: Store, source: MailSource, options: Pol
         saveCursor: cursor.saveCursor,
         screen(mail) {
           const lists = screenMail(mail.raw, options);
-          return typeof lists === 'string' ? lists : { lists, ...cursor.timingOf(mail) };
+          return typeof lists === 'string'
+            ? lists
+            : { lists, ...cursor.timingOf(mail), isHeld: isFlaggedAsSpam(mail.raw) };
         },
         afterCommit(committed) {
           for (const batch of committed) logBatch(log, batch);

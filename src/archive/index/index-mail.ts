@@ -14,6 +14,7 @@ import { HISTORY, NEWS, settleDeferred, type Transaction } from '../transaction.
 import { findWithdrawnBefore, retiringChecks } from './returning.ts';
 import { saveExtracts, type SavedExtracts } from './save-extracts.ts';
 import { eraseTombstoned } from './tombstones.ts';
+import { withhold } from './withhold.ts';
 
 export type ParseResult = (ExtractedMail | ExtractionFailure) & { isNews: boolean };
 
@@ -81,9 +82,12 @@ export async function indexParsedMail(
       'reason' in each ? { raw: each.id, reason: each.reason, isNews: each.isNews } : [],
     ),
   );
-  const extracts = await eraseTombstoned(
+  const extracts = await withhold(
     db,
-    results.filter((result) => 'facts' in result),
+    await eraseTombstoned(
+      db,
+      results.filter((result) => 'facts' in result),
+    ),
   );
   const { messageIds, returning } = await findWithdrawnBefore(db, extracts);
   await resumeSkipped(

@@ -14,6 +14,8 @@ import { compress } from '../parse/compression.ts';
 import { asStored, type ExtractedMail, type ExtractionFailure, type MailToParse } from '../parse/extract.ts';
 import type { Transaction } from '../transaction.ts';
 import { noteArrivals } from '../withdrawals/bring-back.ts';
+import { loadRedactions } from '../../store/moderation/redactions.ts';
+import { holdCopies } from '../index/withhold.ts';
 
 export interface Timing {
   isNews: boolean;
@@ -46,6 +48,16 @@ async function withoutTombstoned(db: Database, mails: ReceivedMail[]): Promise<R
   return mails.filter((_, at) => !tombstones[at]?.some((tombstone) => found.has(tombstone)));
 }
 
+/** Replaces their bytes. They keep the hash that they came with, as the copies that were redacted in the archive do. */
+async function redactLacking(db: Database, mails: ReceivedMail[]): Promise<void> {
+  const redactions = await loadRedactions(db);
+  if (redactions.length === 0) return;
+  const { keepingIds, redactMail, Redactor } = await import('./redacting.ts');
+  const redactor = new Redactor(redactions);
+  for (const mail of mails)
+    mail.raw = (await keepingIds(db, redactor, () => redactMail(mail.raw, redactor))) ?? mail.raw;
+}
+
 /**
  * Does what needs no write lock. It leaves out the mail that an operator has removed, and has the mail that the
  * archive lacks parsed and compressed. If parsing fails, the mail is only prepared for storing.
@@ -62,6 +74,10 @@ export async function prepareMails(
   const stored = await findByHash(
     db,
     mails.map(({ sha256 }) => sha256),
+  );
+  await redactLacking(
+    db,
+    mails.flatMap(({ mail, hash }) => (stored.has(hash) ? [] : mail)),
   );
   const now = Date.now();
   const lacking = mails.flatMap(({ mail: { raw, size }, hash }, id) =>
@@ -130,6 +146,10 @@ export async function acceptMails(tx: Transaction, prepared: PreparedMail[]): Pr
   const receiptsOf = (some: typeof mails) =>
     some.flatMap(({ raw, lists, origin }) => [...new Set(lists)].map((list) => ({ raw, list, origin })));
   await insertRows(db, 'receipts', receiptsOf(fresh));
+  await holdCopies(
+    db,
+    fresh.filter(({ isHeld }) => isHeld),
+  );
   const newOnList = await addReceipts(db, receiptsOf(known));
   for (const { raw } of fresh) newOnList.add(raw);
   const claimed = known.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));

@@ -18,8 +18,8 @@ interface Kinds {
   left: { messageId: string; fellows: string[] };
   /** An operator removed a mail for good. */
   erased: { messageId: string; senders: string[] };
-  /** An operator had text taken out of these stored copies. Each keeps its id and the hash of its former bytes. */
-  redacted: { copies: number[] };
+  /** An operator had text taken out of these stored copies. `senders` may now have no mail. */
+  redacted: { copies: number[]; senders: string[] };
   /** `patch` is a Message-ID that identifies the occasion, since a late cover changes the series' key. */
   completed: { series: number; patch: string };
   updated: { series: number; patch: string };

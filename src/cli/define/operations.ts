@@ -23,18 +23,6 @@ export function defineOperationCommands(program: Command): void {
     .description('rebuild everything that is derived from the mail, or continue an interrupted reindex')
     .action(lazyAction(() => import('../reindex.ts')));
   program
-    .command('remove')
-    .description('erase mail permanently, and refuse it if it arrives again')
-    .argument('[message-id...]')
-    .option(
-      '--set-aside <n>',
-      'a mail that was set aside, by its number in status',
-      (typed, all?: number[]) => [...(all ?? []), integerParser('--set-aside', 1)(typed)],
-    )
-    .option('--withdrawn', 'every copy that its source has withdrawn; these are not refused afterwards')
-    .option('--quick', 'skip rewriting the SQLite file; traces of the mail may remain in its free space')
-    .action(lazyAction(() => import('../remove.ts')));
-  program
     .command('copies')
     .description('list the mails that have one Message-ID, or choose the one that is shown')
     .argument('<message-id>')

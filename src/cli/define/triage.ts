@@ -1,9 +1,14 @@
 import { Argument, Option, type Command } from 'commander';
 import { STATES } from '../../query/tree.ts';
 import { CORRECTION_KINDS, VERDICTS } from '../../store/durable-schema.ts';
-import { byOption, integerParser, jsonOption, lazyAction, listOption } from '../../terminal/options.ts';
-
-const noteOption = () => new Option('--note <text>', 'the reason, which the history shows');
+import {
+  byOption,
+  integerParser,
+  jsonOption,
+  lazyAction,
+  listOption,
+  noteOption,
+} from '../../terminal/options.ts';
 
 /** Adds the options that `state` and `delegate` share. */
 function withTriageOptions(command: Command): Command {

@@ -10,6 +10,7 @@ import { ruleRoutes } from './delegation-rules.ts';
 import { eventRoutes } from './events.ts';
 import { landingRoutes } from './landing.ts';
 import { messageRoutes } from './messages.ts';
+import { moderationRoutes } from './moderation.ts';
 import { retestRoutes } from './retests.ts';
 import { reviewerRoutes } from './reviewers.ts';
 import { searchRoutes } from './search.ts';
@@ -86,6 +87,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         correctionRoutes,
         confirmationRoutes,
         bundleRoutes,
+        moderationRoutes,
         eventRoutes,
         webhookRoutes,
       ])

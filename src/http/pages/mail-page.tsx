@@ -12,6 +12,7 @@ import { MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
 import { MailFields } from './mail-fields.tsx';
+import { HideMailForm } from './moderation/forms.tsx';
 import { RemarkCount } from './remarks.tsx';
 import { Reply } from './reply.tsx';
 import { NewerRevision, WaitingNotice } from './standing.tsx';
@@ -126,6 +127,7 @@ export function mailPage(props: MailProps) {
           history={props.history}
         />
       )}
+      <HideMailForm record={record} />
       <DamageNotice links={links} record={record} canRepair={canRepair} />
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
         <p class="notice">This patch has no Signed-off-by from its author.</p>

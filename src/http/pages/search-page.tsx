@@ -11,6 +11,7 @@ import { FilterControls, type SearchView } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
 import { Hints, NamedPeople } from './hints.tsx';
 import { Layout } from './layout.tsx';
+import { HideMatchesForm } from './moderation/forms.tsx';
 import { Results } from './results.tsx';
 import { RowsForm } from './triage/forms.tsx';
 
@@ -123,6 +124,7 @@ export function searchPage(
               mbox.gz
             </a>
           </p>
+          <HideMatchesForm q={q} list={links.list} />
           <RowsForm rows={items.filter(({ state }) => state)} />
           <Results
             items={items}

@@ -26,9 +26,9 @@ export async function passOnSeries(db: Database, left: Change<'left'>[]): Promis
   }
 }
 
-/** Erases a removed mail's name from its ids, which stay so that they are not given again. Call this once its row is gone. */
-export async function forgetIds(db: Database, messageId: string, senders: string[]): Promise<void> {
-  for (const id of await loadIdsOf(db, [messageId, ...senders])) {
+/** Erases a removed mail, and senders who have none left, from their ids. These stay, so that they are not given again. */
+export async function forgetIds(db: Database, senders: string[], messageId?: string): Promise<void> {
+  for (const id of await loadIdsOf(db, senders.concat(messageId ?? []))) {
     const isOfMail = id.key === messageId && id.list !== '';
     if (isOfMail || (id.kind === 'person' && !(await hasAnyMailFrom(db, id.key)))) await retireId(db, id);
   }

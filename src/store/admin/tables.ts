@@ -12,11 +12,11 @@ const RAW_MAILS_PER_PAGE = 100;
 export const serialTables = () =>
   [...TABLES].flatMap(([table, { pagedBy }]) => (pagedBy === 'serial' ? table : []));
 
-async function* pagesOf(
+export async function* pagesOf(
   db: Database,
   table: keyof Schema,
   pagedBy: string,
-): AsyncGenerator<object[], void, void> {
+): AsyncGenerator<Record<string, unknown>[], void, void> {
   const name = pagedBy === 'serial' ? 'id' : pagedBy;
   const [column, size] = [sql.ref(name), table === 'raw_mails' ? RAW_MAILS_PER_PAGE : ROWS_PER_PAGE];
   const select = (condition: unknown) =>

@@ -9,6 +9,7 @@ export function AccountLinks({ links }: { links: Links }) {
       {viewer ? (
         <>
           <a href={links.mine}>Mine</a>
+          {viewer.canModerate && <a href={pathTo(PATHS.moderation)}>Moderate</a>}
           <a href={pathTo(PATHS.account)}>
             <bdi>{viewer.name}</bdi>
           </a>

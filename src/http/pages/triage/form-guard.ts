@@ -20,6 +20,11 @@ export const WRITE_OPTIONS = {
   bodyLimit: MAX_FORM_BYTES,
 } as const;
 
+export function requireChecked<Value>(values: Value[] = []): Value[] {
+  if (values.length === 0) throw new BadInput('no row is checked; go back, and check those to change');
+  return values;
+}
+
 export function requireTargets({
   mail = [],
   series = [],
@@ -27,12 +32,10 @@ export function requireTargets({
   mail?: string[];
   series?: string[];
 }): AnnotationTarget[] {
-  if (mail.length + series.length === 0)
-    throw new BadInput('no row is checked; go back, and check those to change');
-  return [
+  return requireChecked([
     ...mail.map((messageId) => ({ messageId, wholeSeries: false })),
     ...series.map((messageId) => ({ messageId, wholeSeries: true })),
-  ];
+  ]);
 }
 
 /** A browser says where a form came from. This also stops a site on a neighbouring host, which can set our cookies. */

@@ -108,7 +108,7 @@ export function Choice({
   );
 }
 
-function Note({ value }: { value?: string }) {
+export function Note({ value }: { value?: string }) {
   return (
     <input
       name="note"

@@ -16,6 +16,7 @@ import type { Context, Server } from '../../context.ts';
 import { statusOf } from '../../errors.ts';
 import { cookieOptions, DONE_COOKIE } from '../../session.ts';
 import { bundleFormRoutes } from '../bundle-form-routes.ts';
+import { moderationRoutes } from '../moderation/routes.tsx';
 import { sendPage } from '../send.ts';
 import {
   commonFields,
@@ -149,4 +150,5 @@ export async function formRoutes(server: Server, context: Context): Promise<void
   await signInRoutes(server, context);
   writeRoutes(server, context);
   bundleFormRoutes(server, context);
+  moderationRoutes(server, context);
 }

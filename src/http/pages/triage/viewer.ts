@@ -13,6 +13,7 @@ interface User {
 export interface Viewer extends User {
   email: string | null;
   canTriage: boolean;
+  canModerate: boolean;
   isAdmin: boolean;
   csrfToken: string;
   /** The page's own path and query, to which a form returns. */
@@ -42,6 +43,13 @@ export const PATHS = {
   retest: '/_/retest',
   move: '/_/move',
   undo: '/_/undo',
+  moderation: '/_/moderation',
+  hide: '/_/moderation/hide',
+  unhide: '/_/moderation/unhide',
+  release: '/_/moderation/release',
+  discard: '/_/moderation/discard',
+  block: '/_/moderation/block',
+  unblock: '/_/moderation/unblock',
   chooseBundle: '/_/bundle/choose',
   createBundle: '/_/bundle/create',
   addToBundle: '/_/bundle/add',

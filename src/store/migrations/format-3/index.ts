@@ -15,6 +15,7 @@ import { mergeSources } from './sources.ts';
 import { addDiscussions } from './discussions.ts';
 import { addProjects } from './projects.ts';
 import { addMaintainers } from './maintainers.ts';
+import { addModeration } from './moderation.ts';
 import { addOldLinks } from './old-links.ts';
 import { addSeriesRefs } from './series-refs.ts';
 
@@ -41,6 +42,7 @@ const STEPS = [
   addMaintainers,
   addOldLinks,
   addLists,
+  addModeration,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {

@@ -1,0 +1,128 @@
+// Takes mail out of sight, and back. Its bytes, ids and events, and all that people set on it, stay dormant.
+import { index } from 'd3-array';
+import { normaliseMessageId } from '../../mail/message-id.ts';
+import { forgetDependentsRefs } from '../../store/bases/bases.ts';
+import { deleteOwned } from '../../store/delete.ts';
+import type { Store } from '../../store/dialect/dialect.ts';
+import { resumeSkipped } from '../../store/events/outbox.ts';
+import { loadCopies, loadMails } from '../../store/index/messages.ts';
+import { findHidings, loadModeratedMails } from '../../store/moderation/history.ts';
+import type { WithheldRow } from '../../store/moderation/schema.ts';
+import { loadExcerpts, loadWithheld, saveWithheld } from '../../store/moderation/withheld.ts';
+import type { Database } from '../../store/schema.ts';
+import { expireRefs } from '../bases/expire-refs.ts';
+import { BadInput, NotFound } from '../errors.ts';
+import { dropMails, reportLeaving } from '../index/drop-mails.ts';
+import { requireMail } from '../read/mail.ts';
+import { findMatchingIds } from '../search/search.ts';
+import { HISTORY, inTransaction } from '../transaction.ts';
+import { noteModeration, requireCopies, type Moderating } from './history.ts';
+import { letThrough, toOutcome, type Outcome } from './withheld.ts';
+
+export interface Matches {
+  query: string;
+  ids: number[];
+}
+
+/** Finds what a query stands for. An empty one is refused, since it would match the whole archive. */
+export async function findMatches(store: Store, { q, list }: { q: string; list?: string | undefined }) {
+  if (q.trim() === '') throw new BadInput('the query is empty');
+  return { query: q.trim(), ids: await findMatchingIds(store, { q, list }) };
+}
+
+async function loadHidden(db: Database, messageIds: string[]): Promise<WithheldRow[]> {
+  const storable = messageIds.filter((id) => !id.includes('\0'));
+  return (await loadWithheld(db, 'message_id', storable)).filter(({ status }) => status === 'hidden');
+}
+
+/** Hiding a mail twice is allowed. */
+async function requireShown(db: Database, typedIds: string[]): Promise<number[]> {
+  const messageIds = typedIds.map(normaliseMessageId);
+  const hidden = new Set((await loadHidden(db, messageIds)).map(({ message_id }) => message_id));
+  const ids = new Set<number>();
+  for (const id of messageIds) if (!hidden.has(id)) ids.add((await requireMail(db, id)).id);
+  return [...ids];
+}
+
+/** Hides all these mails, or none if one is unknown. */
+export async function hideMail(store: Store, which: string[] | Matches, how: Moderating): Promise<Outcome> {
+  const outcome = await inTransaction(
+    store,
+    async (tx) => {
+      const { db } = tx;
+      const ids = 'ids' in which ? which.ids : await requireShown(db, which);
+      const mails = index(await loadMails(db, 'id', ids), ({ row }) => row.id);
+      const excerpts = index(await loadExcerpts(db, ids), ({ id }) => id);
+      const copies = (await loadCopies(db, ids)).flatMap(({ raw, message }): WithheldRow | [] => {
+        const mail = mails.get(message);
+        if (!mail) return [];
+        const { message_id, sender } = mail.row;
+        const [subject, excerpt = null] = [mail.facts.subject, excerpts.get(message)?.excerpt];
+        return { raw, status: 'hidden', message_id, sender, subject, excerpt, is_news: 0 };
+      });
+      const lists = await requireCopies(db, how.by, copies);
+      if (how.dryRun || copies.length === 0) return toOutcome(null, copies);
+
+      const rows = [...mails.values()].map(({ row }) => row);
+      await saveWithheld(db, copies);
+      await deleteOwned(
+        db,
+        'copy',
+        copies.map(({ raw }) => raw),
+        { keepDurable: true },
+      );
+      await reportLeaving(tx, rows);
+      await dropMails(tx, rows);
+      await forgetDependentsRefs(db);
+      const messageIds = rows.map(({ message_id }) => message_id);
+      const target = 'query' in which ? which.query : undefined;
+      return toOutcome(await noteModeration(tx, 'hide', how, { target, lists, messageIds }), copies);
+    },
+    HISTORY,
+  );
+  if (outcome.entry !== null) await expireRefs(store);
+  return outcome;
+}
+
+/** Hidden mail cannot be searched, so a query stands for what was hidden with those very words. */
+export type Hidden = string[] | { query: string } | { entry: number };
+
+async function requireHidden(db: Database, which: Hidden): Promise<WithheldRow[]> {
+  if (Array.isArray(which)) {
+    const messageIds = which.map(normaliseMessageId);
+    const rows = await loadHidden(db, messageIds);
+    const hidden = new Set(rows.map(({ message_id }) => message_id));
+    const unknown = messageIds.find((id) => !hidden.has(id));
+    if (unknown !== undefined) throw new NotFound(`<${unknown}> is not hidden`);
+    return rows;
+  }
+  const entries = 'entry' in which ? [which.entry] : await findHidings(db, which.query.trim());
+  const mails = await loadModeratedMails(db, entries);
+  const rows = await loadHidden(
+    db,
+    mails.map(({ message_id }) => message_id),
+  );
+  if (rows.length === 0)
+    throw new NotFound(
+      `no mail is hidden by ${'entry' in which ? `entry ${which.entry}` : 'exactly that query'} of the history`,
+    );
+  return rows;
+}
+
+/** The mail is back once the pending mail has been indexed. */
+export function unhideMail(store: Store, which: Hidden, how: Moderating): Promise<Outcome> {
+  return inTransaction(
+    store,
+    async (tx) => {
+      const outcome = await letThrough(tx, 'unhide', await requireHidden(tx.db, which), how);
+      if (outcome.entry !== null)
+        await resumeSkipped(
+          tx.db,
+          outcome.items.map(({ messageId }) => messageId),
+          tx.now,
+        );
+      return outcome;
+    },
+    HISTORY,
+  );
+}
