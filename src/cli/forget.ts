@@ -13,7 +13,7 @@ import { requireArchive, withExistingStore } from './with-store.ts';
 
 type Options = ModerationOptions & { quick?: boolean };
 
-const EXAMPLES_SHOWN = 30;
+const EXAMPLES_SHOWN = 20;
 
 async function scrub(store: Store, { quick, dryRun }: Options, done: string, remedy: string): Promise<void> {
   if (quick || dryRun) return;
@@ -52,9 +52,13 @@ const someOf = (texts: string[]) =>
 export async function redact(people: string[], options: Options): Promise<void> {
   await requireArchive();
   await withExtractor(async (store, extract) => {
-    const { items, spellings, keptIds } = await redactAll(store, extract, people, options);
+    const { items, spellings, otherAddresses, keptIds } = await redactAll(store, extract, people, options);
     await printMails(items, options, 'Redacted');
     if (spellings.length > 0) warn(`found as: ${someOf(spellings)}`);
+    if (otherAddresses.length > 0)
+      warn(
+        `these addresses stand beside the name, and stay unless you give them too: ${someOf(otherAddresses)}`,
+      );
     if (keptIds.length > 0)
       warn(
         `it stays in the Message-ID of ${formatCount(keptIds.length, 'mail')}; remove those, and redact again: ${someOf(keptIds)}`,

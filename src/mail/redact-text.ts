@@ -1,4 +1,5 @@
 // Finds a person's name or address in text, however mailers and archives have written it.
+import { restoreAddresses } from './person.ts';
 
 export interface Redaction {
   /** It numbers the stand-in, so that two people do not become one. */
@@ -15,6 +16,7 @@ const DOT = '(?:\\.|\\s?[([]dot[)\\]]\\s?| dot )';
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
 const WITHOUT_MARK: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', ı: 'i' };
 const ID_CHARACTER = /[^\s<>"',;:()[\]/]/;
+const STAND_IN_DOMAIN = '@redacted.invalid';
 const MAX_ID_LENGTH = 250;
 
 const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -58,6 +60,17 @@ function surrounding(text: string, start: number, end: number): string {
   return text.slice(from, to).replace(/\.$/, '').replace('%40', '@');
 }
 
+/** The address in `Name <address>` or `address (Name)`. */
+function addressBeside(text: string, start: number, end: number): string | undefined {
+  const after = /^"?\s*[<([](?:mailto:)?([\w.+=-]+@[\w.-]+)/.exec(
+    restoreAddresses(text.slice(end, end + MAX_ID_LENGTH)),
+  );
+  const before = /(?<![\w.+=-])([\w.+=-]+@[\w.-]+) \($/.exec(
+    restoreAddresses(text.slice(Math.max(0, start - MAX_ID_LENGTH), start)),
+  );
+  return (after ?? before)?.[1]?.toLowerCase();
+}
+
 export class Redactor {
   /** Message-IDs that must stay as they are, since links and threads rest on them. */
   readonly kept = new Set<string>();
@@ -67,6 +80,8 @@ export class Redactor {
   readonly possibleIds = new Set<string>();
   /** What it has replaced, as that was written. */
   readonly spellings = new Set<string>();
+  /** The addresses that stand beside a name, and that it leaves. */
+  readonly otherAddresses = new Set<string>();
   private readonly rules: { pattern: RegExp; standIn: string }[];
 
   constructor(redactions: Redaction[]) {
@@ -76,7 +91,7 @@ export class Redactor {
     );
     this.rules = inOrder.map(({ id, text }) =>
       text.includes('@')
-        ? { pattern: addressPattern(text), standIn: `redacted-${id}@redacted.invalid` }
+        ? { pattern: addressPattern(text), standIn: `redacted-${id}${STAND_IN_DOMAIN}` }
         : { pattern: namePattern(text), standIn: 'Redacted' },
     );
   }
@@ -93,6 +108,8 @@ export class Redactor {
           }
           if (around.includes('@')) this.possibleIds.add(around);
           this.spellings.add(match.replace(/[\s>]+/g, ' '));
+          const other = addressBeside(current, start, start + match.length);
+          if (other && !other.endsWith(STAND_IN_DOMAIN)) this.otherAddresses.add(other);
           return standIn + (match.match(/\r?\n[ \t>|*#+-]*/g)?.join('') ?? '');
         }),
       text,

@@ -45,7 +45,7 @@ function deliver(name, fields = {}, headers = {}) {
 test('an archive with hidden mail reads as one that never had it, and unhiding brings all back', async () => {
   const mails = [...series('port'), ...series('port', { version: 2 }), review];
   const idOf = (raw) => /^Message-ID: <(.*)>/m.exec(raw)[1];
-  const records = async () => (await site.records()).map(({ received: _, ...record }) => record);
+  const records = async () => (await site.records()).map((record) => ({ ...record, received: null }));
   await fc.assert(
     fc.asyncProperty(fc.subarray(mails, { minLength: 1 }), async (hidden) => {
       await emptyArchive(site.store);

@@ -141,3 +141,11 @@ test('a mail that cannot be read is redacted in its bytes', async () => {
   const raw = mail({ id, from: 'jm@example.org', ...TOO_DEEP });
   expect((await redactMail(raw, redactor())).toString()).toContain(`From: ${ADDRESS}`);
 });
+
+test('the other addresses beside a name are noted', () => {
+  const own = redactor();
+  own.redact(
+    'Jörg Müller <jm@example.org>, "Jörg Müller" <J@home.example.org>, j at work.example.org (Jörg Müller)',
+  );
+  expect([...own.otherAddresses]).toEqual(['j@home.example.org', 'j@work.example.org']);
+});

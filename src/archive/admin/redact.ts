@@ -132,7 +132,12 @@ export async function redact(store: Store, extractor: Extractor, typed: string[]
     }
     if (changed.length > 0) for (const sender of await saveRedacted(store, changed)) senders.add(sender);
   }
-  const result = { items, spellings: [...redactor.spellings].sort(), keptIds: [...redactor.spared].sort() };
+  const result = {
+    items,
+    spellings: [...redactor.spellings].sort(),
+    otherAddresses: [...redactor.otherAddresses].sort(),
+    keptIds: [...redactor.spared].sort(),
+  };
   if (how.dryRun) return result;
 
   await indexAllPending(store, extractor);
