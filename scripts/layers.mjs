@@ -31,7 +31,7 @@ const MAY_IMPORT = {
 const ARCHIVE = [
   'errors.ts', 'phrases', 'parse', 'people', 'settle', 'references', 'read', 'old-links', 'reviewers', 'search', 'events', 'scheduling',
   'transaction.ts', 'access', 'landing', 'index', 'bases', 'epochs', 'repositories', 'repair', 'why', 'withdrawals', 'ingest', 'follows',
-  'tracking', 'moderation', 'bundles', 'notifications', 'admin',
+  'tracking', 'moderation', 'bundles', 'notifications', 'contributors', 'commands', 'admin',
 ];
 
 const PURE = ['mail', 'patch', 'assemble', 'query'];

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { indexByJobs } from '../src/archive/ingest/indexer.ts';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
+import { mailedUrls } from '../src/http/links.ts';
 import { openArchive } from '../src/plugins.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import { leased, type Dispatcher, type JobType } from '../src/queue/jobs.ts';
@@ -10,6 +11,7 @@ import { linkOrigin, type Settings } from '../src/settings/settings.ts';
 import { readMeta } from '../src/store/meta.ts';
 import { createSender } from '../src/webhooks/sender.ts';
 import { baseJobs } from './bases.ts';
+import { commandJobs, linkJobs } from './contributors.ts';
 import { startEpochUpkeep } from './epochs.ts';
 import { startExtractorPool } from './extractor-pool.ts';
 import { followJobs } from './follower.ts';
@@ -68,13 +70,16 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
 
     const archiveId = (await readMeta(store.read, 'archive-id')) ?? '';
     const origin = linkOrigin(settings, url);
+    const { isPrivate } = settings;
     const stopping = new AbortController();
     const indexer = indexByJobs(() => dispatcher?.wake());
     const jobTypes = [
       indexJobs(store, pool.extract, log),
       followJobs(store, pool.extract, settings, { signal: stopping.signal, indexer }, log),
       catchUpJobs(store, pool.extract, log),
-      notifyJobs(store, sender, { archiveId, origin }, log, pool.parseViews),
+      notifyJobs(store, sender, { archiveId, origin, isPrivate }, log, pool.parseViews),
+      linkJobs(store, { sender, isPrivate, urls: mailedUrls(origin) }, log),
+      commandJobs(store, { sendsMail: !!settings.smtp, parser: pool.parseViews }),
       hashJobs(store),
       matchJobs(store, pool.parseViews),
       syncJobs(store, pool.parseViews, settings.syncSeconds * 1000, stopping.signal, log),

@@ -10,3 +10,6 @@ export class Forbidden extends Error {}
 
 /** A valid request that the archive declines, because its answer would be a guess. */
 export class Unprocessable extends Error {}
+
+/** A request that is past a limit for now. */
+export class TooMany extends Error {}

@@ -3,6 +3,7 @@
 import type { SearchDocument, Store } from '../store/dialect/dialect.ts';
 import { logEvents } from './events/event-log.ts';
 import { scheduleBases } from './scheduling/bases.ts';
+import { scheduleCommands } from './scheduling/commands.ts';
 import { scheduleEpochs } from './scheduling/epochs.ts';
 import type { Change } from './settle/changes.ts';
 import { deferMarks, takeDeferredMarks } from './settle/deferred.ts';
@@ -32,7 +33,7 @@ export interface Transaction extends Writing, Cause {
 }
 
 /** An event tells of a series' base, so an outdated one is dropped first. */
-const subscribers: Subscriber[] = [scheduleBases, scheduleEpochs, logEvents];
+const subscribers: Subscriber[] = [scheduleBases, scheduleEpochs, scheduleCommands, logEvents];
 
 export function subscribe(subscriber: Subscriber): void {
   subscribers.push(subscriber);

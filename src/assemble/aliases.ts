@@ -1,7 +1,7 @@
 import { originOf, type ExtractedFacts } from './mail-facts.ts';
 import { UnionFind } from './union-find.ts';
 
-/** Tells which addresses belong to one person. Only a `.mailmap` says so, and never a mail. */
+/** Tells which addresses belong to one person. Only a `.mailmap` or a confirmed link says so, and never a mail. */
 export class Aliases {
   private readonly groups = new Map<string, string[]>();
 

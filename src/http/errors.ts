@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaValidationError } from 'fastify';
-import { BadInput, NotFound, Outage, Unprocessable } from '../archive/errors.ts';
+import { BadInput, NotFound, Outage, TooMany, Unprocessable } from '../archive/errors.ts';
 import { Conflict, Forbidden } from '../archive/tracking/refusals.ts';
 import { QueryError } from '../query/tree.ts';
 import { pathTo } from './base-path.ts';
@@ -33,6 +33,7 @@ export function statusOf(error: Error): number {
   if (error instanceof Forbidden) return 403;
   if (error instanceof Conflict) return 409;
   if (error instanceof Unprocessable) return 422;
+  if (error instanceof TooMany) return 429;
   if (error instanceof Outage) return 503;
   return 'statusCode' in error && typeof error.statusCode === 'number' ? error.statusCode : 500;
 }

@@ -12,7 +12,7 @@ export function isQuoted(line: string): boolean {
 }
 
 /** Outlook quotes a mail by repeating its header and then its body, without ">" marks. */
-function opensUnmarkedQuote(lines: string[], at: number): boolean {
+export function opensUnmarkedQuote(lines: string[], at: number): boolean {
   const line = lines[at] ?? '';
   if (line === '') return false;
   if (line[0] === 'F') return line.startsWith('From: ') && !!lines[at + 1]?.startsWith('Sent: ');

@@ -1,4 +1,5 @@
 // Where Patchwork's ids, summaries and events follow the archive.
+import { isByAddress } from '../archive/phrases/actor.ts';
 import { addEventLog } from '../archive/events/retention.ts';
 import { addNumbering } from '../archive/references/numberings.ts';
 import { ofType, type Change } from '../archive/settle/changes.ts';
@@ -37,7 +38,7 @@ subscribe(async ({ db }, { changes, news, by }) => {
     ofType(changes, 'indexed').flatMap(({ copies }) => copies),
   );
   await logArrivals(db, ofType(news, 'received'), ofType(news, 'completed'));
-  await logChanges(db, ofType(news, 'state', 'delegate', 'checked'), by);
+  await logChanges(db, ofType(news, 'state', 'delegate', 'checked'), by && isByAddress(by) ? null : by);
 });
 declareTables(PATCHWORK_TABLES);
 addCounter(skipIds);

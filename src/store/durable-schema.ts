@@ -155,8 +155,11 @@ export interface DurableTables {
     email: string | null;
     /** The lists that it may write on, joined with commas. Null means all lists. */
     lists: string | null;
+    /** 1 if its user signs in by a link that is mailed to `email`. */
+    is_invited: Generated<0 | 1>;
   };
-  sessions: { sha256: string; token: number; expires: number };
+  /** `address` is set if a mailed link started it. */
+  sessions: { sha256: string; token: number | null; address: string | null; expires: number };
 
   events: {
     id: Generated<number>;
@@ -188,6 +191,10 @@ export interface DurableTables {
     held_until: number;
     /** How often the receiver was overloaded since its last success. */
     overloads: Generated<number>;
+    /** The contributor whose watch it is. Null for an operator's webhook. */
+    owner: string | null;
+    /** The Message-ID of the series that is watched. */
+    series: string | null;
     created: number;
   };
   /** The delivery of each event to each webhook that wants it. */

@@ -9,6 +9,7 @@ import type { State } from '../query/tree.ts';
 import type { BaseTables } from './bases/schema.ts';
 import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
+import type { ContributorTables } from './contributors/schema.ts';
 import type { EpochTables } from './epochs/schema.ts';
 import type { IngestTables } from './ingest/schema.ts';
 import type { ReportTables } from './landing/report-schema.ts';
@@ -158,6 +159,7 @@ export interface CoreTables
     LandingTables,
     BundleTables,
     BaseTables,
+    ContributorTables,
     EpochTables,
     ReportTables,
     ReferenceTables,

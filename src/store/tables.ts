@@ -122,6 +122,9 @@ const CORE: Declarations<CoreTables> = {
   bundle_patches: { lifetime: 'durable', pagedBy: 'bundle', belongsTo: { bundle: 'bundle', message_id: 'messageId' } },
   tokens: { lifetime: 'durable', pagedBy: 'serial' },
   sessions: { lifetime: 'durable', pagedBy: 'sha256', refersTo: { token: 'token' } },
+  mailed_links: { lifetime: 'durable', pagedBy: 'serial', quotes: ['subject'] },
+  unread_replies: { lifetime: 'work', pagedBy: 'message_id', belongsTo: { message_id: 'messageId' } },
+  mail_commands: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' }, refersTo: { action: 'action' }, quotes: ['sender', 'verb', 'argument', 'reason'] },
 
   withheld_copies: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' }, quotes: ['sender', 'subject', 'excerpt'] },
   blocks: { lifetime: 'durable', pagedBy: 'sender' },
@@ -134,7 +137,7 @@ const CORE: Declarations<CoreTables> = {
   epoch_entries: { lifetime: 'durable', pagedBy: 'raw', belongsTo: { raw: 'copy' } },
 
   events: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { message_id: 'messageId' }, quotes: ['json'] },
-  webhooks: { lifetime: 'durable', pagedBy: 'serial' },
+  webhooks: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { series: 'messageId' }, quotes: ['query'] },
   outbox: { lifetime: 'work', pagedBy: 'webhook', belongsTo: { webhook: 'webhook', event: 'event' } },
   attempts: { lifetime: 'durable', pagedBy: 'serial', belongsTo: { webhook: 'webhook' } },
 };

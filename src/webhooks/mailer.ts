@@ -16,6 +16,12 @@ const AUTOMATIC = {
   Precedence: 'bulk',
 };
 
+/** RFC 8058. The URL is not folded, since some readers would take the space for a part of it. */
+const oneClick = (url: string) => ({
+  'List-Unsubscribe': { prepared: true, value: `<${url}>` },
+  'List-Unsubscribe-Post': 'List-Unsubscribe=One-Click',
+});
+
 type Result = Pick<SendOutcome, 'status' | 'error' | 'verdict'>;
 
 function toFailure(error: unknown): Result {
@@ -36,7 +42,7 @@ function toFailure(error: unknown): Result {
 export async function sendMail(
   { host, port, security, caFile, login, from }: SmtpServer,
   address: string,
-  { id, subject, body }: WebhookRequest,
+  { id, subject, body, unsubscribe }: WebhookRequest,
   signal: AbortSignal,
 ): Promise<Result> {
   try {
@@ -54,7 +60,7 @@ export async function sendMail(
       messageId: `<${id}@${from.address.split('@').at(-1)}>`,
       subject,
       text: body,
-      headers: AUTOMATIC,
+      headers: { ...AUTOMATIC, ...(unsubscribe && oneClick(unsubscribe)) },
       signal,
     });
     return { status: SMTP_OK, error: null };

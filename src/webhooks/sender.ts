@@ -96,6 +96,7 @@ export function createSender({ timeoutMs, smtp, ...options }: SenderOptions = {}
   }
 
   return {
+    mail,
     async send(webhook: WebhookRow, message: WebhookRequest): Promise<SendOutcome> {
       const started = Date.now();
       const address = mailAddressOf(webhook.url);

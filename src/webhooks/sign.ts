@@ -8,6 +8,8 @@ export interface WebhookRequest {
   body: string;
   /** Only a mail has one. */
   subject?: string;
+  /** The URL at which one click stops such mail. */
+  unsubscribe?: string | undefined;
 }
 
 export function createSecret(): string {

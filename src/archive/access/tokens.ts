@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import {
+  findInvitedToken,
   findValidToken,
   insertToken,
   loadTokens,
@@ -8,10 +9,11 @@ import {
 } from '../../store/admin/tokens.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { TokenScope } from '../../store/durable-schema.ts';
-import type { Database } from '../../store/schema.ts';
+import { bit, type Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
+import { isByAddress } from '../phrases/actor.ts';
 import { toIso } from '../phrases/time.ts';
-import { inTransaction } from '../transaction.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 
 export interface Token {
   name: string;
@@ -38,7 +40,9 @@ export function toToken({ name, scopes, created, revoked, email, lists }: TokenR
   };
 }
 
-/** A token or a session has 256 random bits, so a slow or salted hash would add nothing. */
+export const createSecret = () => randomBytes(32).toString('base64url');
+
+/** A token, a session or a link has 256 random bits, so a slow or salted hash would add nothing. */
 export const hashSecret = (secret: string) => hash('sha256', secret);
 
 /** Takes a bare address, or one as git writes it after a name. */
@@ -49,32 +53,45 @@ export function parseEmail(typed: string): string {
   return email;
 }
 
-/** Returns the new token itself, which cannot be shown again because only its hash is stored. */
-export async function createToken(
-  store: Store,
+interface TokenOptions {
+  email?: string;
+  lists?: string[];
+  isInvited?: boolean;
+}
+
+export async function addToken(
+  tx: Transaction,
   name: string,
   scopes: TokenScope[],
-  { email, lists = [] }: { email?: string; lists?: string[] } = {},
+  { email, lists = [], isInvited }: TokenOptions = {},
 ): Promise<Token & { token: string }> {
+  const { db, now } = tx;
   if (!/^[^\p{C}]{1,100}$/u.test(name))
     throw new BadInput('expected a token name of 1 to 100 printable characters');
-  return inTransaction(store, async (tx) => {
-    const { db, now } = tx;
-    if (await findValidToken(db, 'name', name))
-      throw new BadInput(`a token named "${name}" already exists; revoke it or choose another name`);
-    const token = `pt_${randomBytes(32).toString('base64url')}`;
-    const row = await insertToken(db, {
-      name,
-      sha256: hashSecret(token),
-      scopes: scopes.join(),
-      created: now,
-      revoked: null,
-      email: email === undefined ? null : parseEmail(email),
-      lists: [...new Set(lists)].join() || null,
-    });
-    tx.report([{ type: 'userNamed', name }]);
-    return { ...toToken(row), token };
+  if (isByAddress(name)) throw new BadInput(`the history keeps names such as "${name}" for people without a token`);
+  if (await findValidToken(db, 'name', name))
+    throw new BadInput(`a token named "${name}" already exists; revoke it or choose another name`);
+  const address = email === undefined ? null : parseEmail(email);
+  const invited = isInvited && address && (await findInvitedToken(db, address));
+  if (invited) throw new BadInput(`${address} is already invited as "${invited.name}", and can sign in by mail`);
+  const token = `pt_${createSecret()}`;
+  const row = await insertToken(db, {
+    name,
+    sha256: hashSecret(token),
+    scopes: scopes.join(),
+    created: now,
+    revoked: null,
+    email: address,
+    lists: [...new Set(lists)].join() || null,
+    is_invited: bit(isInvited),
   });
+  tx.report([{ type: 'userNamed', name }]);
+  return { ...toToken(row), token };
+}
+
+/** Returns the new token itself, which cannot be shown again because only its hash is stored. */
+export function createToken(store: Store, name: string, scopes: TokenScope[], options?: TokenOptions) {
+  return inTransaction(store, (tx) => addToken(tx, name, scopes, options));
 }
 
 export async function listTokens(db: Database): Promise<Token[]> {

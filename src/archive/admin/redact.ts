@@ -24,6 +24,7 @@ import { noteModeration, type Moderating } from '../moderation/history.ts';
 import { indexLater } from '../moderation/withheld.ts';
 import { compress } from '../parse/compression.ts';
 import type { Extractor } from '../parse/extract.ts';
+import { forgetContributors } from '../people/contributors.ts';
 import { toIso } from '../phrases/time.ts';
 import { readRaw } from '../read/mail.ts';
 import { requireName } from '../tracking/validate.ts';
@@ -141,6 +142,7 @@ export async function redact(store: Store, extractor: Extractor, typed: string[]
   if (how.dryRun) return result;
 
   await indexAllPending(store, extractor);
+  await inTransaction(store, ({ db }) => forgetContributors(db, [...senders]), HISTORY);
   await redactQuotes(store, redactor);
   await inTransaction(
     store,

@@ -20,6 +20,7 @@ import { dropMails, reportLeaving } from '../index/drop-mails.ts';
 import { tombstoneOf, tombstoneOfBytes, tombstonesOf } from '../index/tombstones.ts';
 import { judgeClaims } from '../landing/judge-claims.ts';
 import { decompress } from '../parse/compression.ts';
+import { forgetContributors } from '../people/contributors.ts';
 import { mailNotFound, readRaw } from '../read/mail.ts';
 import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { forgetDependentsRefs } from '../../store/bases/bases.ts';
@@ -58,6 +59,10 @@ async function eraseDurable(tx: Transaction, mails: Named[]): Promise<void> {
   for (const [messageId, same] of byId) {
     tx.report([{ type: 'erased', messageId, senders: same.map(({ sender }) => sender) }]);
   }
+  await forgetContributors(
+    db,
+    mails.map(({ sender }) => sender),
+  );
 }
 
 const namedIn = (rows: Pick<WithdrawalRow, 'message_id' | 'sender'>[]): Named[] =>

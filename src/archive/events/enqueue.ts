@@ -11,6 +11,7 @@ import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
 import { filterMatching } from '../../store/search/matching.ts';
 import { DAY_MS } from '../../store/time.ts';
 import type { Writing } from '../settle/subscriber.ts';
+import { sortForWatchers } from './watched-series.ts';
 
 /** A mail that reaches a second list later than this is not delivered to that list's webhooks. */
 const CROSS_POST_WINDOW_MS = DAY_MS;
@@ -58,6 +59,8 @@ export async function filterEvents(
   events: EventRow[],
 ): Promise<number[]> {
   const ofType = filterByType(webhook, events);
+  if (webhook.series !== null)
+    return (await sortForWatchers(scope.db, ofType)).get(webhook.series)?.map(({ id }) => id) ?? [];
   if (webhook.query === null) return ofType.map(({ id }) => id);
 
   const query = parseQuery(webhook.query, scope.now);
@@ -96,8 +99,14 @@ async function enqueueForWebhook(scope: Writing, webhook: WebhookRow, events: Ev
 
 /** Schedules the delivery of new events to each webhook that wants them. */
 export async function enqueueWebhooks(scope: Writing, events: EventRow[]): Promise<void> {
-  if (events.length > 0)
-    for (const webhook of await loadWebhooks(scope.db)) await enqueueForWebhook(scope, webhook, events);
+  let watched: Map<string, EventRow[]> | undefined;
+  for (const webhook of events.length > 0 ? await loadWebhooks(scope.db) : []) {
+    if (webhook.series === null) await enqueueForWebhook(scope, webhook, events);
+    else {
+      watched ??= await sortForWatchers(scope.db, events);
+      await enqueueForWebhook(scope, webhook, watched.get(webhook.series) ?? []);
+    }
+  }
 }
 
 /** Events are logged when a mail reaches its first list, so a query for its second list must be tested again now. */

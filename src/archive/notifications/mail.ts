@@ -9,17 +9,18 @@ export interface MailText {
 }
 
 /** Adds the marks by which the archive knows its own mail. The mail refers to no other, so it joins no thread. */
-export function toMail(id: string, webhook: number, { subject, lines }: MailText): WebhookRequest {
+export function toMail(id: string, webhook: number, { subject, lines }: MailText, unsubscribe?: string): WebhookRequest {
   const footer = [
     '-- ',
     NOTIFICATION_FOOTER,
-    `To stop it, ask the archive's operator to remove webhook ${webhook}.`,
+    ...(unsubscribe ? [`To unsubscribe: ${unsubscribe}`] : []),
   ];
   return {
     id: `${id}.${webhook}.${NOTIFICATION_ID_MARK}`,
     // nodemailer leaves an encoded word as it is, and a reader would decode it to anything, even a line break.
     subject: `${NOTIFICATION_TAG} ${subject.replaceAll('=?', '= ?')}`,
     body: [...lines, '', ...footer, ''].join('\n'),
+    unsubscribe,
   };
 }
 

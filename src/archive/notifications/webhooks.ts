@@ -20,7 +20,7 @@ import { createSecret } from '../../webhooks/sign.ts';
 import { NotFound } from '../errors.ts';
 import { toIso } from '../phrases/time.ts';
 import { findHints } from '../search/hints.ts';
-import { inTransaction } from '../transaction.ts';
+import { inTransaction, type Transaction } from '../transaction.ts';
 import { testRequest } from './test-request.ts';
 import { toTarget, type NewWebhook } from './webhook-target.ts';
 import { HOUR_MS } from '../../store/time.ts';
@@ -65,26 +65,35 @@ export async function listWebhooks(db: Database): Promise<WebhookRecord[]> {
   return Promise.all((await loadWebhooks(db)).map((row) => describeWebhook(db, row)));
 }
 
-export async function addWebhook(store: Store, webhook: NewWebhook) {
+export function saveWebhook(
+  { db, now }: Transaction,
+  webhook: NewWebhook,
+  watch?: Pick<WebhookRow, 'owner' | 'series'>,
+): Promise<WebhookRow> {
   const { events, query, allowPrivate } = webhook;
-  const target = toTarget(webhook, Date.now());
+  return insertWebhook(db, {
+    ...toTarget(webhook, now),
+    ...watch,
+    events: events?.join() ?? null,
+    query: query?.replaceAll('\0', ' ').trim() || null,
+    allow_private: bit(allowPrivate),
+    status: 'active',
+    secret: createSecret(),
+    old_secret: null,
+    old_secret_until: 0,
+    held_until: 0,
+    created: now,
+  });
+}
+
+export async function addWebhook(store: Store, webhook: NewWebhook) {
+  const { query } = webhook;
   if (query) parseQuery(query, Date.now());
   // An unknown list is no error, since its first mail may be still to come.
   const hints = await findHints(store.read, query ?? '');
-  return inTransaction(store, async ({ db, now }) => {
-    const row = await insertWebhook(db, {
-      ...target,
-      events: events?.join() ?? null,
-      query: query?.replaceAll('\0', ' ').trim() || null,
-      allow_private: bit(allowPrivate),
-      status: 'active',
-      secret: createSecret(),
-      old_secret: null,
-      old_secret_until: 0,
-      held_until: 0,
-      created: now,
-    });
-    return { ...(await describeWebhook(db, row)), secret: row.secret, hints };
+  return inTransaction(store, async (tx) => {
+    const row = await saveWebhook(tx, webhook);
+    return { ...(await describeWebhook(tx.db, row)), secret: row.secret, hints };
   });
 }
 

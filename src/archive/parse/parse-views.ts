@@ -2,6 +2,7 @@
 import { asError } from 'catch-unknown';
 import { fingerprintMail, fingerprintPull } from '../../git/fingerprint.ts';
 import { analyse, type Analysis } from '../../patch/analyse.ts';
+import { readCommands } from '../../patch/commands.ts';
 import { partsOf } from '../../patch/commits.ts';
 import { toPatchView } from './patch-view.ts';
 import { toEventMail } from './event-mail.ts';
@@ -12,6 +13,7 @@ import type { Trailer } from '../../patch/trailers.ts';
 const VIEWS = {
   event: toEventMail,
   patch: toPatchView,
+  commands: readCommands,
   fingerprint: (analysis: Analysis) => {
     const { kind, patch } = analysis;
     return kind === 'pull' ? fingerprintPull(analysis) : patch && fingerprintMail(analysis, patch);
@@ -23,7 +25,7 @@ const VIEWS = {
 type ViewName = keyof typeof VIEWS;
 export type View<N extends ViewName> = ReturnType<(typeof VIEWS)[N]>;
 export type ViewRequest =
-  | { view: 'event' | 'fingerprint' }
+  | { view: 'event' | 'fingerprint' | 'commands' }
   | { view: 'patch'; trailers: Trailer[] }
   | { view: 'edits'; committed: Committed };
 

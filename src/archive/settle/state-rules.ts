@@ -2,6 +2,7 @@
 import { OPEN_STATES, type State } from '../../query/tree.ts';
 import type { Row } from '../../store/durable-schema.ts';
 import type { MessageRow, StateReason } from '../../store/schema.ts';
+import { isByAuthor } from '../phrases/actor.ts';
 
 /** A fact that closes a patch: its Message-ID or commit, and when it was received or committed. */
 export interface Fact {
@@ -62,7 +63,7 @@ export function computeState({
 
 function outranks({ state }: Verdict, decision: Row<'decisions'>): boolean {
   if (decision.overrides === state || decision.state === null) return false;
-  if (state === 'accepted' && PARKED_STATES.includes(decision.state)) return true;
+  if (state === 'accepted' && (PARKED_STATES.includes(decision.state) || isByAuthor(decision.actor))) return true;
   return (state === 'accepted' || state === 'superseded') && isOpen(decision.state);
 }
 

@@ -4,11 +4,19 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadLists } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
 import { insertAction } from '../../store/tracking/actions.ts';
+import { isByAddress } from '../phrases/actor.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { Forbidden } from './refusals.ts';
 
 /** The holder of a token, or a bare name for someone who has the archive itself and so may write on every list. */
-export type Actor = string | { name: string; lists: string[] | null };
+export type Actor =
+  | string
+  | {
+      name: string;
+      lists: string[] | null;
+      /** Runs first in each of their actions, under the write lock, and may refuse it. */
+      vet?: ((action: Action) => Promise<void>) | undefined;
+    };
 
 export interface ActionOptions {
   /** The last action that the writer knows of. To override a later one on these mails is a `Conflict`. */
@@ -72,8 +80,10 @@ export class Unstored extends Error {
 /** Stores an action in a transaction, which may hold many. */
 export async function beginAction(tx: Transaction, actor: Actor): Promise<Action> {
   const by = nameOf(actor);
-  tx.report([{ type: 'userNamed', name: by }]);
-  return { ...tx, id: await insertAction(tx.db, by, tx.now), actor, by };
+  if (!isByAddress(by)) tx.report([{ type: 'userNamed', name: by }]);
+  const action = { ...tx, id: await insertAction(tx.db, by, tx.now), actor, by };
+  if (typeof actor !== 'string') await actor.vet?.(action);
+  return action;
 }
 
 /** Runs work as one action, and adds the action's number to its result. A dry run has none. */

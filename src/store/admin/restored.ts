@@ -49,5 +49,7 @@ export async function resumeFromBackup(db: Database, store: Store): Promise<void
   await skipLostIds(db, store);
   // Their users may have signed out.
   await db.deleteFrom('sessions').execute();
+  // They may have been used.
+  await db.updateTable('mailed_links').set({ sha256: null, due: null }).execute();
   await writeMeta(db, IS_BACKUP_KEY, null);
 }

@@ -13,14 +13,22 @@ export function loadTokens(db: Database): Promise<TokenRow[]> {
 
 export function findValidToken(
   db: Database,
-  column: 'name' | 'sha256',
-  value: string,
+  column: 'id' | 'name' | 'sha256',
+  value: string | number,
 ): Promise<TokenRow | undefined> {
   return db
     .selectFrom('tokens')
     .selectAll()
     .where(column, '=', value)
     .where('revoked', 'is', null)
+    .executeTakeFirst();
+}
+
+export function findInvitedToken(db: Database, email: string): Promise<TokenRow | undefined> {
+  return db
+    .selectFrom('tokens')
+    .selectAll()
+    .where((eb) => eb.and({ email, is_invited: 1, revoked: null }))
     .executeTakeFirst();
 }
 

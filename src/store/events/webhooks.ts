@@ -19,6 +19,15 @@ export function loadWebhooks(db: Database): Promise<WebhookRow[]> {
   return db.selectFrom('webhooks').selectAll().orderBy('id').execute();
 }
 
+export function loadWatches(db: Database, owners: string[]): Promise<WebhookRow[]> {
+  return db.selectFrom('webhooks').selectAll().where('owner', 'in', owners).orderBy('id').execute();
+}
+
+export async function countQueryWatches(db: Database): Promise<number> {
+  const watches = db.selectFrom('webhooks').where('owner', 'is not', null).where('query', 'is not', null);
+  return (await watches.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
+}
+
 export function loadWebhook(db: Database, id: number): Promise<WebhookRow | undefined> {
   return db.selectFrom('webhooks').selectAll().where('id', '=', id).executeTakeFirst();
 }

@@ -9,6 +9,7 @@ import { addSkippedMail } from './skipped-mail.ts';
 import { addWithdrawals } from './withdrawals.ts';
 import { useCommonNames } from './names.ts';
 import { addReports } from './reports.ts';
+import { addContributors } from './contributors.ts';
 import { addLists } from './lists.ts';
 import { addLeases } from './leases.ts';
 import { mergeSources } from './sources.ts';
@@ -43,6 +44,7 @@ const STEPS = [
   addOldLinks,
   addLists,
   addModeration,
+  addContributors,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {

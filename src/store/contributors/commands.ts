@@ -1,0 +1,32 @@
+import type { Selectable } from 'kysely';
+import type { Database } from '../schema.ts';
+import type { ContributorTables } from './schema.ts';
+
+export type CommandRow = Selectable<ContributorTables['mail_commands']>;
+
+export function loadCommands(db: Database, messageId: string): Promise<CommandRow[]> {
+  return db.selectFrom('mail_commands').selectAll().where('message_id', '=', messageId).orderBy('id').execute();
+}
+
+/** Changes a command unless its status has changed meanwhile, and says whether it did. */
+export async function advanceCommand(
+  db: Database,
+  { id, status }: CommandRow,
+  change: Partial<CommandRow>,
+): Promise<boolean> {
+  const same = db.updateTable('mail_commands').where('id', '=', id).where('status', '=', status);
+  return (await same.set(change).returning('id').execute()).length > 0;
+}
+
+export async function listUnread(db: Database, now: number, limit: number): Promise<string[]> {
+  const due = db.selectFrom('unread_replies').select('message_id').where('due', '<=', now);
+  return (await due.orderBy('due').orderBy('message_id').limit(limit).execute()).map((row) => row.message_id);
+}
+
+export async function postponeReading(db: Database, messageId: string, due: number): Promise<void> {
+  await db.updateTable('unread_replies').set({ due }).where('message_id', '=', messageId).execute();
+}
+
+export async function markRead(db: Database, messageId: string): Promise<void> {
+  await db.deleteFrom('unread_replies').where('message_id', '=', messageId).execute();
+}

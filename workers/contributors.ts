@@ -1,0 +1,34 @@
+import type { Logger } from 'pino';
+import { readReply, type Reading } from '../src/archive/commands/read-reply.ts';
+import { sendLink, type Mailing } from '../src/archive/contributors/send-link.ts';
+import type { JobType } from '../src/queue/jobs.ts';
+import { listUnread } from '../src/store/contributors/commands.ts';
+import { listDueLinks } from '../src/store/contributors/links.ts';
+import type { Store } from '../src/store/dialect/dialect.ts';
+
+const AT_A_TIME = 50;
+
+export function linkJobs(store: Store, mailing: Mailing, log: Logger): JobType {
+  return {
+    name: 'links',
+    concurrency: 4,
+    due: async () => (await listDueLinks(store.read, Date.now(), AT_A_TIME)).map(String),
+    async run(id) {
+      const reason = await sendLink(store, Number(id), mailing);
+      if (reason) log.warn({ link: Number(id), reason }, 'cannot mail a link');
+    },
+  };
+}
+
+/** One job reads all replies, so that commands are carried out in the order of their arrival. */
+export function commandJobs(store: Store, reading: Reading): JobType {
+  return {
+    name: 'commands',
+    concurrency: 1,
+    due: async () => ((await listUnread(store.read, Date.now(), 1)).length > 0 ? ['next'] : []),
+    async run() {
+      for (const messageId of await listUnread(store.read, Date.now(), AT_A_TIME))
+        await readReply(store, messageId, reading);
+    },
+  };
+}
