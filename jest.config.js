@@ -15,7 +15,7 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{borrowed-names,bundles,undo,checks,events,moderation,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
+  'archive/{authenticity,borrowed-names,bundles,undo,checks,events,moderation,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
   'git/{applying,corrections,foreign,landing,projects,queue,why,reviewers}',
   'http/{api,cloning,forgotten,list-profile,text,lore,old-links,paging,patchwork}',
   'patchwork/{events,requests}',

@@ -30,7 +30,7 @@ const MAY_IMPORT = {
 // prettier-ignore
 const ARCHIVE = [
   'errors.ts', 'phrases', 'parse', 'people', 'settle', 'references', 'read', 'old-links', 'reviewers', 'search', 'events', 'scheduling',
-  'transaction.ts', 'access', 'landing', 'index', 'bases', 'epochs', 'repositories', 'repair', 'why', 'withdrawals', 'ingest', 'follows',
+  'transaction.ts', 'access', 'authenticity', 'landing', 'index', 'bases', 'epochs', 'repositories', 'repair', 'why', 'withdrawals', 'ingest', 'follows',
   'tracking', 'moderation', 'bundles', 'notifications', 'admin',
 ];
 

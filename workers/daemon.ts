@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Verifier } from '../src/archive/authenticity/verifier.ts';
 import { indexByJobs } from '../src/archive/ingest/indexer.ts';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
@@ -18,6 +19,7 @@ import { matchJobs, syncJobs } from './landing.ts';
 import { notifyJobs, startEventExpiry } from './notifier.ts';
 import { hashJobs } from './old-links.ts';
 import type { Role } from './roles.ts';
+import { verifyJobs } from './verifier.ts';
 
 export interface Daemon {
   /** Where the API listens, when this process has that role. */
@@ -70,8 +72,10 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     const origin = linkOrigin(settings, url);
     const stopping = new AbortController();
     const indexer = indexByJobs(() => dispatcher?.wake());
+    const verifier = new Verifier(store.read, settings.verifier);
     const jobTypes = [
-      indexJobs(store, pool.extract, log),
+      indexJobs(store, verifier.extend(pool.extract), log),
+      verifyJobs(store, verifier),
       followJobs(store, pool.extract, settings, { signal: stopping.signal, indexer }, log),
       catchUpJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin }, log, pool.parseViews),
@@ -85,6 +89,7 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
     // Requests are aborted, since a receiver that hangs would hold up the stop.
     stops.push(() => {
       stopping.abort();
+      verifier.stop();
       return Promise.all([started.stop(), sender.close()]);
     });
 

@@ -22,13 +22,16 @@ export interface ReviewTrailer extends Person {
   statedScope?: StatedScope;
 }
 
+/** No address can be this. */
+export const SUSPECT = '(suspect)';
+
 /** What threads, series and lists of mail need to know of one mail. */
 export interface ExtractedFacts {
   messageId: string;
   references: string[];
   subject: string | null;
   from: Person;
-  /** Present if the mail only claims to come from `from`; see `Mail.relay`. */
+  /** Present if the mail only claims to come from `from`; see `Mail.relay`. It is `SUSPECT` for a mail that may be forged. */
   relay?: string;
   /** The Date field, unless that lies in the future. */
   date: number | null;

@@ -1,7 +1,7 @@
 import { identityOf, isSamePerson, type Person } from '../mail/person.ts';
 import { baseName } from '../patch/diff/paths.ts';
 import type { EarlierWork } from '../patch/earlier-work.ts';
-import { branchOf, type SeriesMail } from './mail-facts.ts';
+import { branchOf, SUSPECT, type SeriesMail } from './mail-facts.ts';
 import type { Series } from './series.ts';
 import { mergeSketches, normaliseTitle, toLookupKeys, type Sketch } from '../patch/similarity.ts';
 
@@ -147,7 +147,7 @@ export function lookupKeyOf(kind: 'title' | 'change', value: string): number {
 
 /** Only series that share one of these keys are compared, which avoids comparing all pairs. */
 export function lookupKeys(fingerprint: SeriesFingerprint): number[] {
-  if (fingerprint.isNotice) return [];
+  if (fingerprint.isNotice || fingerprint.relay === SUSPECT) return [];
   const { people, patches, answers, supersedes = [], links = [], basedOn = [] } = fingerprint;
   const { name, email } = people[0] ?? {};
   const fileKeys = (sender: string | null | undefined, count: number) =>

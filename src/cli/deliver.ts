@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
+import { Verifier } from '../archive/authenticity/verifier.ts';
 import { BadInput } from '../archive/errors.ts';
 import { deliverMail, loadKnownLists, NOT_LIST_MAIL } from '../archive/ingest/deliver.ts';
-import { indexHere } from '../archive/ingest/indexer.ts';
+import { indexStoredHere } from '../archive/ingest/indexer.ts';
 import type { Extractor } from '../archive/parse/extract.ts';
 import { readKeepsNoArchive, readLists } from '../settings/settings.ts';
+import { readVerifierSettings } from '../settings/verifier.ts';
 import { collectMail } from '../sources/files/mail-file.ts';
 import { warn } from '../terminal/terminal.ts';
 import { EX_DATAERR, EX_NOUSER } from './sysexits.ts';
@@ -19,8 +21,9 @@ export default async function deliver(extract: Extractor, { list }: { list?: str
   await (mayCreate ? withStore : withExistingStore)(async (store) => {
     const known = await loadKnownLists(store, configured, list ? [list] : []);
     const lists = known.filter(({ name }) => name === (list ?? name));
+    const verifier = new Verifier(store.read, readVerifierSettings(env));
     try {
-      const { skipped } = await deliverMail(store, indexHere(store, extract), mail, {
+      const { skipped } = await deliverMail(store, indexStoredHere(store, verifier.extend(extract)), mail, {
         lists,
         keepsNoArchive,
       });
@@ -31,6 +34,8 @@ export default async function deliver(extract: Extractor, { list }: { list?: str
       if (!(error instanceof BadInput)) throw error;
       warn(error.message);
       process.exitCode = EX_DATAERR;
+    } finally {
+      verifier.stop();
     }
   });
 }

@@ -1,5 +1,4 @@
 import { BadInput } from '../archive/errors.ts';
-import { indexAllPending } from '../archive/index/pipeline.ts';
 import { blockSender, listBlocks, unblockSender } from '../archive/moderation/blocks.ts';
 import { hideMail, unhideMail } from '../archive/moderation/hide.ts';
 import { readModerations } from '../archive/moderation/history.ts';
@@ -8,15 +7,13 @@ import {
   readWithheld,
   readWithheldRaw,
   releaseCopies,
-  type Outcome,
   type WithheldStatus,
 } from '../archive/moderation/withheld.ts';
-import type { Store } from '../store/dialect/dialect.ts';
 import { printItems } from '../terminal/listing.ts';
 import { printBytes, printLines } from '../terminal/terminal.ts';
 import { findQueryMatches, printMails, type ModerationOptions } from './moderated-mail.ts';
-import { withExtractor } from './with-extractor.ts';
-import { requireArchive, withExistingStore } from './with-store.ts';
+import { withReindexing } from './with-reindexing.ts';
+import { withExistingStore } from './with-store.ts';
 
 interface Listing {
   limit: number;
@@ -33,16 +30,6 @@ function requireOneKind(messageIds: string[], other: unknown, options: string): 
     );
 }
 
-/** What comes back is indexed at once, since no daemon may be running. */
-async function bringBack(work: (store: Store) => Promise<Outcome>): Promise<Outcome> {
-  await requireArchive();
-  return withExtractor(async (store, extract) => {
-    const outcome = await work(store);
-    if (outcome.entry !== null) await indexAllPending(store, extract);
-    return outcome;
-  });
-}
-
 export async function hide(messageIds: string[], options: ModerationOptions): Promise<void> {
   requireOneKind(messageIds, options.query, '--query');
   const { items, entry } = await withExistingStore(async (store) =>
@@ -56,12 +43,12 @@ export async function unhide(messageIds: string[], options: ModerationOptions & 
   const { query, entry } = options;
   requireOneKind(messageIds, query ?? entry, '--query or --entry');
   const which = query !== undefined ? { query } : entry !== undefined ? { entry } : messageIds;
-  await printMails((await bringBack((store) => unhideMail(store, which, options))).items, options, 'Unhid');
+  await printMails((await withReindexing((store) => unhideMail(store, which, options))).items, options, 'Unhid');
 }
 
 export async function release(copies: number[], options: ModerationOptions): Promise<void> {
   await printMails(
-    (await bringBack((store) => releaseCopies(store, copies, options))).items,
+    (await withReindexing((store) => releaseCopies(store, copies, options))).items,
     options,
     'Released',
   );

@@ -20,6 +20,7 @@ import { discussionLines } from '../archive/read/discussion-lines.ts';
 import { readMailText, readThreadText } from '../archive/read/discussion-text.ts';
 import { readLocation } from '../query/location.ts';
 import { ASKING, printWhy, readAllPages } from './why.ts';
+import { VERIFIED_BY } from '../archive/phrases/authenticity.ts';
 
 /** Leaves out fields that have no value. A value stays on its line, or it could pass for another field. */
 function fieldTable(rows: (string | null | undefined)[][]): string[] {
@@ -56,6 +57,7 @@ function describeMail(record: ArchiveRecord): string[] {
   const rows = [
     ['Subject:', record.subject],
     ['From:', formatPerson(record.from)],
+    ['Sender:', record.authenticity.by && VERIFIED_BY[record.authenticity.by]],
     ['Date:', record.date],
     ['Message-ID:', `<${record.messageId}>`],
     ['Lists:', record.lists.join(', ')],

@@ -1,13 +1,13 @@
 import { undo } from '../archive/tracking/history.ts';
 import { printItems } from '../terminal/listing.ts';
 import { warn } from '../terminal/terminal.ts';
-import { withExistingStore } from './with-store.ts';
+import { withReindexing } from './with-reindexing.ts';
 
 export default async function undoAction(
   action: number,
   options: { by: string; json?: boolean },
 ): Promise<void> {
-  const { items, left } = await withExistingStore((store) => undo(store, action, options.by));
+  const { items, left } = await withReindexing((store) => undo(store, action, options.by));
   await printItems(items, options, '', (mail) => ({
     STATE: mail.state,
     DELEGATE: mail.delegate ?? 'none',

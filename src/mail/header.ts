@@ -16,7 +16,7 @@ const FIELDS_IN_USE = [
   'list-id', 'list-post', 'x-beenthere', 'x-mailing-list', 'x-list-administrivia', 'x-mailman-version',
   'mailing-list', 'x-original-from', 'x-original-sender', 'x-mailfrom', PAGE_TEXT_FIELD,
   'content-type', 'content-disposition', 'content-transfer-encoding', 'x-patchwork-hint', 'auto-submitted',
-  'x-pr-tracked-commit-id', 'x-spam-flag', 'x-spam-status',
+  'x-pr-tracked-commit-id', 'x-spam-flag', 'x-spam-status', 'x-developer-signature',
 ] as const;
 export type FieldName = (typeof FIELDS_IN_USE)[number];
 

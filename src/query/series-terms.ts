@@ -9,10 +9,11 @@ const anyCurrentMail = (...parts: Query[]): Query => ({
 });
 
 /** These say something of a patch, and hold for a series if they hold for one of its patches. */
-const FLAGS_OF_PATCHES: Flag[] = ['damaged', 'unsigned', 'landed', 'reverted', 'diff', 'attachment'];
+const FLAGS_OF_PATCHES: Flag[] = ['damaged', 'unsigned', 'landed', 'reverted', 'diff', 'attachment', 'unverified', 'suspect'];
 
 function flagOfSeries(query: Query & { type: 'flag' }): Query {
   if (query.flag === 'open') return flag('in-open-series');
+  if (query.flag === 'verified') return { type: 'not', part: anyCurrentMail({ type: 'not', part: query }) };
   if (query.flag !== 'unreviewed')
     return FLAGS_OF_PATCHES.includes(query.flag) ? anyCurrentMail(query) : query;
   // A patch that has landed does not hold up the rest of its series.

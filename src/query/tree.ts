@@ -62,6 +62,9 @@ export const IS_FLAGS = [
   'partly-landed',
   'reverted',
   'conflicting',
+  'verified',
+  'unverified',
+  'suspect',
 ] as const;
 export const HAS_FLAGS = ['diff', 'attachment'] as const;
 /** The last two cannot be typed: series-terms.ts writes them. */

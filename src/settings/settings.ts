@@ -22,6 +22,7 @@ import {
   wholeNumber,
   yesOrNo,
 } from './values.ts';
+import { readVerifierSettings } from './verifier.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -59,6 +60,7 @@ export interface Settings {
   mailboxes: FollowedMailbox[];
   /** The lists that the settings define. */
   lists: ListIdentity[];
+  verifier: ReturnType<typeof readVerifierSettings>;
   lmtp: { host: string; port: number } | undefined;
 }
 
@@ -211,6 +213,7 @@ export async function readSettings(env: Environment): Promise<Settings> {
     smtp: readSmtpServer(env),
     redisUrl: redisUrl && redisServerUrl('REDIS_URL', redisUrl),
     logLevel: oneOf('PATCHTRAIL_LOG_LEVEL', read('PATCHTRAIL_LOG_LEVEL') ?? 'info', LOG_LEVELS),
+    verifier: readVerifierSettings(env),
     lmtp: readLmtp(env),
     ...(await readSources(env)),
   };

@@ -6,6 +6,7 @@ import type { Claim, Confirmation } from '../assemble/ties.ts';
 import type { Party } from '../assemble/turn.ts';
 import type { Kind } from '../patch/analyse.ts';
 import type { State } from '../query/tree.ts';
+import type { AuthenticityCode, AuthenticityTables } from './authenticity/schema.ts';
 import type { BaseTables } from './bases/schema.ts';
 import type { BundleTables } from './bundles/schema.ts';
 import type { ActionColumns, DurableTables } from './durable-schema.ts';
@@ -61,6 +62,7 @@ export interface MessageRow {
   is_notice: Bit;
   /** 1 for a mail with `X-Patchwork-Hint: ignore`. */
   is_ignored: Bit;
+  authenticity: AuthenticityCode;
   state: State | null;
   /** Null for a patch that is simply new. */
   state_reason: StateReason | null;
@@ -156,6 +158,7 @@ export interface CoreTables
     DurableTables,
     IngestTables,
     LandingTables,
+    AuthenticityTables,
     BundleTables,
     BaseTables,
     EpochTables,

@@ -10,7 +10,7 @@ export function environment(env = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(?:PATCHTRAIL_|IMAP_|REDIS_URL$|DATABASE_URL$)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), PATCHTRAIL_PORT: '0', ...env };
+  return { ...Object.fromEntries(inherited), PATCHTRAIL_PORT: '0', PATCHTRAIL_DNS: 'off', ...env };
 }
 
 /** Runs the built command to its end. Give `env.PATCHTRAIL_DATA` to any command that opens an archive. */

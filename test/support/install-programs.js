@@ -15,6 +15,8 @@ const PACKAGES = {
   'git-pw': 'git-pw',
   lei: 'lei',
   curl: 'curl',
+  dkimsign: 'python3-dkim',
+  '/usr/sbin/dnsmasq': 'dnsmasq-base',
   '/usr/sbin/nginx': 'nginx-light',
   '/usr/lib/python3/dist-packages/hyperkitty': 'python3-django-hyperkitty',
   'public-inbox-httpd': 'public-inbox',

@@ -6,6 +6,7 @@ import { forgetDependentsRefs, updateBases } from '../../store/bases/bases.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
+import { indexLater } from '../../store/ingest/pending.ts';
 import {
   deleteRedaction,
   listStoredAfter,
@@ -21,7 +22,6 @@ import { BadInput, NotFound } from '../errors.ts';
 import { indexAllPending } from '../index/pipeline.ts';
 import { keepingIds, redactMail, Redactor } from '../ingest/redacting.ts';
 import { noteModeration, type Moderating } from '../moderation/history.ts';
-import { indexLater } from '../moderation/withheld.ts';
 import { compress } from '../parse/compression.ts';
 import type { Extractor } from '../parse/extract.ts';
 import { toIso } from '../phrases/time.ts';

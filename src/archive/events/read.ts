@@ -8,9 +8,11 @@ import type { Database } from '../../store/schema.ts';
 import { toIso } from '../phrases/time.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
 import type { EventSnapshot } from './event-log.ts';
-import type { EventMail } from '../parse/event-mail.ts';
+import type { EventMail as ParsedEventMail } from '../parse/event-mail.ts';
+import { leastAuthentic, toAuthenticity, type Authenticity } from '../read/authenticity.ts';
 
-export type { EventMail };
+/** The authenticity is as it is now, so a late answer from DNS reaches a retry or a replay. */
+export type EventMail = ParsedEventMail & { authenticity: Authenticity };
 export { EVENT_TYPES } from '../../store/durable-schema.ts';
 
 export interface ArchiveEvent {
@@ -33,9 +35,9 @@ async function readEventMails(
     parser,
   );
   return new Map(
-    rows.flatMap(({ id, message_id: messageId }) => {
+    rows.flatMap(({ id, message_id: messageId, authenticity }) => {
       const mail = views.get(id);
-      return mail ? [[messageId, { ...mail, messageId }] as const] : [];
+      return mail ? [[messageId, { ...mail, messageId, authenticity: toAuthenticity(authenticity) }] as const] : [];
     }),
   );
 }
@@ -76,7 +78,7 @@ export async function readEvent(
     id,
     type,
     timestamp: toIso(created),
-    data: { ...mail, ...snapshot, ...(patchIds && { ...mergePatches(patches), patches }) },
+    data: { ...mail, ...snapshot, ...(patchIds && { ...mergePatches(patches), patches, authenticity: leastAuthentic([mail, ...patches]) }) },
   };
 }
 

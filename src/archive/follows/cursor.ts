@@ -33,11 +33,12 @@ export function skippedOf({ skipped }: SourceSummary): Record<string, number> {
 /** History that comes late, because its file could not be read at first, is known by its date. */
 export function timingOf(
   { raw, position }: SourceBatch['mails'][number],
-  { history_end, history_ended_at }: SourceSummary,
+  { kind, history_end, history_ended_at }: SourceSummary,
 ): Timing {
   const isLive = position > (history_end ?? Infinity);
   return {
     isLive,
+    isVerifiable: isLive && (kind === 'imap' || kind === 'public-inbox'),
     isNews: isLive && (history_ended_at === null || !isBefore(raw, history_ended_at - DAY_MS)),
   };
 }

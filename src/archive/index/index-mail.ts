@@ -15,7 +15,11 @@ import { findWithdrawnBefore, retiringChecks } from './returning.ts';
 import { saveExtracts, type SavedExtracts } from './save-extracts.ts';
 import { eraseTombstoned } from './tombstones.ts';
 import { withhold } from './withhold.ts';
+import { deleteDueVerifications } from '../../store/authenticity/verifications.ts';
+import { judgeCopies } from '../authenticity/judge.ts';
+import { findRejudged, reportRejudged } from './rejudged.ts';
 
+type Arrival = ExtractedMail & { isNews: boolean };
 export type ParseResult = (ExtractedMail | ExtractionFailure) & { isNews: boolean };
 
 /** Marks what is left to do for saved mail, with the cause of this transaction. */
@@ -41,7 +45,7 @@ async function reportCompletedByReturn(tx: Transaction, changes: Change[]): Prom
   tx.report(completed.filter(({ series }) => announced.has(series)));
 }
 
-async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<number[]> {
+async function indexNews(tx: Transaction, copies: Arrival[], rejudged: Set<Arrival>): Promise<number[]> {
   const rows = await findByMessageIds(tx.db, new Set(copies.map(({ facts }) => facts.messageId)));
   const lists = group(
     await loadLists(
@@ -53,12 +57,18 @@ async function indexNews(tx: Transaction, copies: ExtractedMail[]): Promise<numb
   const known = new Map(
     rows.map((row) => [row.message_id, { row, lists: (lists.get(row.id) ?? []).map(({ list }) => list) }]),
   );
-  const further = copies.filter(({ facts }) => known.has(facts.messageId));
+  const further = copies.filter((copy) => known.has(copy.facts.messageId) && !rejudged.has(copy));
   const fresh = copies.filter(({ facts }) => !known.has(facts.messageId));
   // A further copy may have its mail's rows written again, which changes nothing for a reader.
   if (further.length > 0)
     await markSaved(tx, await tx.within(HISTORY, (history) => saveExtracts(history, further)));
-  tx.report(copies.map((copy) => ({ type: 'received', copy, former: known.get(copy.facts.messageId) })));
+  const changing = copies.filter((copy) => rejudged.has(copy));
+  if (changing.length > 0) {
+    const saved = await saveExtracts(tx, changing);
+    await markSaved(tx, saved);
+    await reportRejudged(tx, saved);
+  }
+  tx.report(copies.flatMap((copy) => (copy.isNews ? { type: 'received', copy, former: known.get(copy.facts.messageId) } : [])));
   if (fresh.length === 0) return [];
   const saved = await saveExtracts(tx, fresh);
   tx.report(saved.changes);
@@ -76,30 +86,25 @@ export async function indexParsedMail(
   isMoreToCome: boolean,
 ): Promise<number[]> {
   const { db } = tx;
-  await setAside(
-    db,
-    results.flatMap((each) =>
-      'reason' in each ? { raw: each.id, reason: each.reason, isNews: each.isNews } : [],
-    ),
+  const unreadable = results.flatMap((each) =>
+    'reason' in each ? { raw: each.id, reason: each.reason, isNews: each.isNews } : [],
   );
-  const extracts = await withhold(
-    db,
-    await eraseTombstoned(
-      db,
-      results.filter((result) => 'facts' in result),
-    ),
-  );
+  await setAside(db, unreadable);
+  await deleteDueVerifications(db, unreadable.map(({ raw }) => raw));
+  const parsed = await eraseTombstoned(db, results.filter((result) => 'facts' in result));
+  const extracts = await withhold(db, await judgeCopies(db, parsed));
+  const rejudged = await findRejudged(db, extracts);
   const { messageIds, returning } = await findWithdrawnBefore(db, extracts);
   await resumeSkipped(
     db,
     [...returning].map(({ facts }) => facts.messageId),
     tx.now,
   );
-  const history = extracts.filter((mail) => !mail.isNews || returning.has(mail));
-  const news = extracts.filter((mail) => mail.isNews && !returning.has(mail));
+  const history = extracts.filter((mail) => (!mail.isNews && !rejudged.has(mail)) || returning.has(mail));
+  const news = extracts.filter((mail) => (mail.isNews || rejudged.has(mail)) && !returning.has(mail));
 
   let shown: number[] = [];
-  await retiringChecks(db, messageIds, async () => {
+  await retiringChecks(db, [...messageIds, ...[...rejudged].map(({ facts }) => facts.messageId)], async () => {
     if (history.length > 0) {
       const saved = await saveExtracts(tx, history);
       shown = saved.mails;
@@ -109,7 +114,7 @@ export async function indexParsedMail(
       if (history.some(({ isNews }) => isNews))
         await tx.within(NEWS, (live) => reportCompletedByReturn(live, saved.changes));
     }
-    if (news.length > 0) shown = shown.concat(await tx.within(NEWS, (live) => indexNews(live, news)));
+    if (news.length > 0) shown = shown.concat(await tx.within(NEWS, (live) => indexNews(live, news, rejudged)));
   });
   if (news.length > 0 || (isMoreToCome && (await countRows(db, 'unsettled')) < MAX_DEFERRED)) return shown;
   await tx.settle();

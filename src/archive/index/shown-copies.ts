@@ -4,7 +4,7 @@ import { countRestored } from '../../mail/restored.ts';
 import { findChosenCopies } from '../../store/admin/shown-copies.ts';
 import { findByMessageIds, loadCopies, loadRows } from '../../store/index/messages.ts';
 import { loadCompressed } from '../../store/ingest/raw-mails.ts';
-import { bit, type Database, type Schema } from '../../store/schema.ts';
+import { bit, type Database, type MessageRow, type Schema } from '../../store/schema.ts';
 import { decompress } from '../parse/compression.ts';
 import type { ExtractedMail } from '../parse/extract.ts';
 
@@ -37,11 +37,22 @@ function findOriginals(copies: Copy[]): Map<Copy, Copy> {
   return originals;
 }
 
+type Claimant = Pick<MessageRow, 'authenticity' | 'sender' | 'message_id'>;
+
+const isVerified = ({ authenticity }: Claimant) => authenticity !== null && authenticity !== 'suspect';
+
+/** Anyone can sign a mail of their own under another's Message-ID, so it must be the same sender's, or name them. */
+export function outranks(copy: Claimant, other: Claimant): boolean {
+  const { sender, message_id } = copy;
+  const ownsId = sender === other.sender || message_id.toLowerCase().endsWith(`-${sender}`);
+  return isVerified(copy) && !isVerified(other) && ownsId;
+}
+
 /**
  * The copy that the operator chose is shown, or else the first received. If that one is Patchwork's, its original
  * takes its place, and pipermail's gives way to the same mail with its attachments or charset restored.
  * One that asks to be ignored gives way to the same mail without that request, since anyone who
- * has seen a patch can send it again. Returns the rows of `copies` that must be written, too.
+ * has seen a patch can send it again. A verified copy outranks all those. Returns the rows of `copies` that must be written, too.
  */
 export async function chooseShownCopies(db: Database, extracts: ExtractedMail[]) {
   const extractsOf = group(extracts, ({ facts }) => facts.messageId);
@@ -60,6 +71,7 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
   );
 
   const rows = [...others, ...extracts.map(({ columns }) => columns)];
+  const rowOf = new Map(rows.map((row) => [row.id, row]));
   const ignored = new Set(rows.flatMap(({ id, is_ignored }) => (is_ignored ? id : [])));
   const withDiff = new Set(rows.flatMap(({ id, has_diff }) => (has_diff ? id : [])));
   const restored = new Map(extracts.map((each) => [each.id, each.restored]));
@@ -103,7 +115,12 @@ export async function chooseShownCopies(db: Database, extracts: ExtractedMail[])
       ignored.has(best) && !chosen.has(best)
         ? candidates.filter((id) => !ignored.has(id) && contentHashOf(id) === contentHashOf(best))
         : [];
-    const message = tracked.length > 0 ? earliest(tracked) : best;
+    const usual = tracked.length > 0 ? earliest(tracked) : best;
+    const verified = candidates.filter((id) => {
+      const [copy, other] = [rowOf.get(id), rowOf.get(usual)];
+      return copy && other && !chosen.has(usual) && outranks(copy, other);
+    });
+    const message = verified.length > 0 ? earliest(verified) : usual;
     shownIds.set(messageId, message);
     for (const copy of all)
       if (extracted.has(copy.raw) || originals.has(copy))

@@ -3,6 +3,7 @@ import { group } from 'd3-array';
 import type { IncomingMail } from '../../sources/incoming.ts';
 import { findTombstones } from '../../store/admin/tombstones.ts';
 import { hasRows } from '../../store/admin/tables.ts';
+import { addDueVerifications } from '../../store/authenticity/verifications.ts';
 import { insertRows } from '../../store/chunks.ts';
 import { addPending } from '../../store/ingest/pending.ts';
 import { addReceipts, findByHash, insertRawMails } from '../../store/ingest/raw-mails.ts';
@@ -21,6 +22,8 @@ export interface Timing {
   isNews: boolean;
   /** Whether it came while the archive was watching its list. All news did. */
   isLive?: boolean | undefined;
+  /** It is live, and has its header as it was sent, so its signature can be checked. */
+  isVerifiable?: boolean | undefined;
 }
 
 export interface Destination extends Timing {
@@ -86,7 +89,7 @@ export async function prepareMails(
   const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
   const prepared: PreparedMail[] = [];
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
-    const { raw, size, origin, canBePurged, lists, isNews, isLive, isHeld, sourceBatch } = mail;
+    const { raw, size, origin, canBePurged, lists, isNews, isLive, isVerifiable, isHeld, sourceBatch } = mail;
     const result = results.get(id);
     const fromParser = result && 'compressed' in result ? result.compressed : undefined;
     const compressed = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
@@ -97,6 +100,7 @@ export async function prepareMails(
       lists,
       isNews,
       isLive,
+      isVerifiable,
       isHeld,
       sourceBatch,
       sha256,
@@ -150,6 +154,7 @@ export async function acceptMails(tx: Transaction, prepared: PreparedMail[]): Pr
     db,
     fresh.filter(({ isHeld }) => isHeld),
   );
+  await addDueVerifications(db, fresh.flatMap(({ raw, isVerifiable }) => (isVerifiable ? raw : [])), now);
   const newOnList = await addReceipts(db, receiptsOf(known));
   for (const { raw } of fresh) newOnList.add(raw);
   const claimed = known.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));

@@ -76,7 +76,7 @@ export async function deliverMail(
     name: origin,
     indexer,
     screen: () =>
-      typeof found === 'string' ? found : { lists: found, isNews: true, isHeld: isFlaggedAsSpam(raw) },
+      typeof found === 'string' ? found : { lists: found, isNews: true, isVerifiable: true, isHeld: isFlaggedAsSpam(raw) },
     afterCommit() {},
   });
   return typeof found === 'string' ? { lists: [], skipped: found } : { lists: found };

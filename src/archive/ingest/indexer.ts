@@ -35,6 +35,11 @@ export function indexHere(store: Store, extractor: Extractor): Indexer {
   };
 }
 
+/** For mail that the extractor must see stored, as one that verifies does. */
+export function indexStoredHere(store: Store, extractor: Extractor): Indexer {
+  return { ...indexHere(store, extractor), parseAhead: async () => [] };
+}
+
 /** The jobs take what is pending one batch at a time, so its commits must stay that small. */
 export function indexByJobs(wake: () => void): Indexer {
   return { pace: { maxPerCommit: 1, ahead: 0 }, parseAhead: async () => [], take: wake, finish() {} };

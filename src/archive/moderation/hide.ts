@@ -8,7 +8,8 @@ import { resumeSkipped } from '../../store/events/outbox.ts';
 import { loadCopies, loadMails } from '../../store/index/messages.ts';
 import { findHidings, loadModeratedMails } from '../../store/moderation/history.ts';
 import type { WithheldRow } from '../../store/moderation/schema.ts';
-import { loadExcerpts, loadWithheld, saveWithheld } from '../../store/moderation/withheld.ts';
+import { loadWithheld, saveWithheld } from '../../store/moderation/withheld.ts';
+import { loadExcerpts } from '../../store/read/mail-rows.ts';
 import type { Database } from '../../store/schema.ts';
 import { expireRefs } from '../bases/expire-refs.ts';
 import { BadInput, NotFound } from '../errors.ts';
@@ -52,12 +53,12 @@ export async function hideMail(store: Store, which: string[] | Matches, how: Mod
       const { db } = tx;
       const ids = 'ids' in which ? which.ids : await requireShown(db, which);
       const mails = index(await loadMails(db, 'id', ids), ({ row }) => row.id);
-      const excerpts = index(await loadExcerpts(db, ids), ({ id }) => id);
+      const excerpts = await loadExcerpts(db, ids);
       const copies = (await loadCopies(db, ids)).flatMap(({ raw, message }): WithheldRow | [] => {
         const mail = mails.get(message);
         if (!mail) return [];
         const { message_id, sender } = mail.row;
-        const [subject, excerpt = null] = [mail.facts.subject, excerpts.get(message)?.excerpt];
+        const [subject, excerpt = null] = [mail.facts.subject, excerpts.get(message)];
         return { raw, status: 'hidden', message_id, sender, subject, excerpt, is_news: 0 };
       });
       const lists = await requireCopies(db, how.by, copies);

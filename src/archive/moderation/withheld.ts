@@ -2,7 +2,7 @@
 import { group } from 'd3-array';
 import { deleteWithOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { addPending } from '../../store/ingest/pending.ts';
+import { indexLater } from '../../store/ingest/pending.ts';
 import { loadReceipts } from '../../store/ingest/receipts.ts';
 import { WITHHELD_STATUSES, type WithheldRow, type WithheldStatus } from '../../store/moderation/schema.ts';
 import { countWithheld, listWithheld, loadWithheld, saveWithheld } from '../../store/moderation/withheld.ts';
@@ -15,8 +15,6 @@ import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { listsOf, noteModeration, requireCopies, type Moderating, type Paging } from './history.ts';
 
 export { WITHHELD_STATUSES, type WithheldStatus };
-
-const COPIES_PER_BATCH = 400;
 
 export interface Outcome {
   /** Its number in the history, or null if nothing was changed. */
@@ -76,17 +74,6 @@ async function requireWithheld(db: Database, copies: number[], statuses: readonl
 export async function readWithheldRaw(db: Database, actor: Actor, copy: number): Promise<Buffer> {
   await requireCopies(db, actor, await requireWithheld(db, [copy], WITHHELD_STATUSES));
   return readRaw(db, copy);
-}
-
-/** Has stored copies indexed. One that its source has withdrawn stays out. */
-export async function indexLater(db: Database, copies: { raw: number; isNews: boolean }[]): Promise<void> {
-  const receipts = await loadReceipts(
-    db,
-    copies.map(({ raw }) => raw),
-  );
-  const received = new Set(receipts.map(({ raw }) => raw));
-  const due = copies.filter(({ raw }) => received.has(raw)).sort((a, b) => a.raw - b.raw);
-  while (due.length > 0) await addPending(db, due.splice(0, COPIES_PER_BATCH));
 }
 
 export async function letThrough(

@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 import { extractFacts, senderOf, type ExtractedFacts } from '../../assemble/mail-facts.ts';
 import { intentOf } from '../../assemble/reply-intent.ts';
 import { reportKeyOf } from '../../assemble/report-keys.ts';
+import { readDeveloperSignatures, type DeveloperSignature } from '../../mail/developer-signature.ts';
+import type { DomainCheck } from '../../mail/domain-checks.ts';
 import { withoutLabel } from '../../mail/labelled.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { readBody, splitMail, toMail } from '../../mail/mail.ts';
@@ -67,6 +69,11 @@ export interface ExtractedMail {
   excerpt: string;
   /** The text for the full-text index, in the `TextForm` that was requested. */
   text: string[];
+  /** Present if it has any of patatt's. */
+  signatures: DeveloperSignature[] | undefined;
+  /** What the `Verifier` found of a live mail, and whether that is all. */
+  domainChecks?: DomainCheck[];
+  isChecked?: boolean;
   /** The mail as it is stored, if it was given raw. */
   compressed: Buffer | undefined;
 }
@@ -131,6 +138,7 @@ function columnsOf(
     intent: intentOf(analysis),
     is_notice: bit(facts.seriesPart?.isNotice),
     is_ignored: bit(asksToBeIgnored(analysis)),
+    authenticity: null,
     unsigned: bit(kind === 'patch' && patch && !isSignedOffByAuthor(patch)),
   };
 }
@@ -183,6 +191,7 @@ export function extract(
     .add('keptTextHashes', ({ given, raw, analysis }) =>
       given.needsPairing ? hashKeptText(raw, analysis) : undefined,
     )
+    .add('signatures', ({ raw, mail }) => (mail.header.value('x-developer-signature') ? readDeveloperSignatures(raw) : undefined))
     .add('credits', ({ id, analysis }) => creditsOf(id, analysis))
     .add('summaries', ({ analysis }) =>
       Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),
@@ -200,6 +209,7 @@ export function extract(
         'contentHash',
         'isFromPatchwork',
         'keptTextHashes',
+        'signatures',
         'credits',
         'summaries',
         'excerpt',

@@ -14,12 +14,12 @@ export function discussionLines(page: DiscussionText, asking: Asking): string[] 
   const { items, remaining, next, elsewhere } = page;
   const names = new Map(items.map(({ number, from }) => [number, ` (${nameOf(from)})`]));
   const introduced = new Set<string | null>();
-  const lines = items.flatMap(({ number, messageId, from, date, subject, answers, text }) => {
+  const lines = items.flatMap(({ number, messageId, from, date, subject, suspect, answers, text }) => {
     const who = introduced.has(from.email) ? nameOf(from) : personOf(from);
     introduced.add(from.email);
     const when = date?.slice(0, 16).replace('T', ' ') ?? 'no date';
     const answering = answers === null ? '' : `, answers #${answers}${names.get(answers) ?? ''}`;
-    const heading = [`#${number} ${who}, ${when}${answering} ${idOf(messageId)}`];
+    const heading = [`#${number} ${suspect ? '(may be forged) ' : ''}${who}, ${when}${answering} ${idOf(messageId)}`];
     if (subject !== undefined) heading.push(`Subject: ${inline(subject)}`);
     return [...heading, ...indented(text), ''];
   });

@@ -1,5 +1,6 @@
 // A discussion as compact text, a page at a time.
 import { group, sort } from 'd3-array';
+import { SUSPECT } from '../../assemble/mail-facts.ts';
 import { buildThreads, readingOrder } from '../../assemble/threads.ts';
 import type { Person } from '../../mail/person.ts';
 import type { Analysis } from '../../patch/analyse.ts';
@@ -21,6 +22,8 @@ export interface MailText {
   date: string | null;
   /** Absent for a reply that keeps its parent's subject. */
   subject?: string;
+  /** Present if it may be forged. */
+  suspect?: boolean;
   /** The number of the mail that it answers. */
   answers: number | null;
   text: string;
@@ -139,6 +142,7 @@ export async function readDiscussionText(
       number: at + 1,
       messageId: mail.messageId,
       from: mail.from,
+      ...(mail.relay === SUSPECT && { suspect: true }),
       date: toIso(mail.date),
       ...(!keepsSubject && { subject: mail.subject ?? '' }),
       answers: (parent && numbers.get(parent)) ?? null,

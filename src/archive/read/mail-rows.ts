@@ -1,16 +1,17 @@
 import { group } from 'd3-array';
-import type { MailFacts } from '../../assemble/mail-facts.ts';
+import { SUSPECT, type MailFacts } from '../../assemble/mail-facts.ts';
 import { parseFacts } from '../../store/index/messages.ts';
 import { emptyTally, loadTallies } from '../../store/read/credits.ts';
 import { loadRowsBy } from '../../store/read/mail-rows.ts';
 import { splitLists } from '../../store/read/mail-status.ts';
 import type { Database } from '../../store/schema.ts';
 import { loadLatestChecks } from '../../store/tracking/checks.ts';
+import { toAuthenticity, type Authenticity } from './authenticity.ts';
 import { toCheckRecord } from './check-record.ts';
 import type { Summary } from './records.ts';
 import { toIso } from '../phrases/time.ts';
 
-export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | 'checks' | 'state'>;
+export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | 'checks' | 'state'> & { authenticity: Pick<Authenticity, 'result'> | null };
 
 /** A mail as a row on a page shows it. It costs far less than a `Summary`. */
 export type MailRow = Badges &
@@ -52,6 +53,7 @@ export async function readMailRows(
       added: diff?.added ?? null,
       removed: diff?.removed ?? null,
       damaged: row.damaged === 1,
+      authenticity: facts.relay === SUSPECT ? toAuthenticity('suspect') : null,
       tally: tallies.get(row.id) ?? emptyTally(),
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       state: row.state,

@@ -10,6 +10,7 @@ import { loadReviews, type JudgedReviewRow } from '../../store/index/reviews.ts'
 import type { Database, DelegateRow, MessageRow, StateReason } from '../../store/schema.ts';
 import { loadPreviousRevisions } from '../../store/index/series.ts';
 import { STATE_REASON_TEXTS } from '../phrases/state.ts';
+import { toAuthenticity, type Authenticity } from './authenticity.ts';
 import { toCheckRecord, type CheckRecord } from './check-record.ts';
 import { describeReport, loadReportRecords, type ReportRecord } from './reported.ts';
 import { loadLandings, type LandedRevision, type Landing } from '../references/landings.ts';
@@ -59,6 +60,7 @@ export interface MailStatus {
   landedRevision: LandedRevision | null;
   /** How many other mails claim this Message-ID with different content. */
   conflicts: number;
+  authenticity: Authenticity;
 }
 
 export function toReviewRecord(
@@ -136,6 +138,7 @@ export async function loadMailStatuses(
       checks: (checks.get(row.message_id) ?? []).map(toCheckRecord),
       ...landingsOf(row),
       conflicts: Math.max(0, (own?.contents ?? 0) - 1),
+      authenticity: toAuthenticity(row.authenticity),
     };
   };
 }

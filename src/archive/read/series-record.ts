@@ -24,6 +24,7 @@ import {
 } from '../references/successors.ts';
 import { loadSeriesMails, missingPositions } from './series-mbox.ts';
 import { distinctWarnings, statusWarnings } from './warnings.ts';
+import { leastAuthentic, type Authenticity } from './authenticity.ts';
 
 export interface SeriesRecord extends SeriesHeading, DependencyFields, BaseFields {
   /** The positions that no mail fills, up to a limit. */
@@ -45,6 +46,8 @@ export interface SeriesRecord extends SeriesHeading, DependencyFields, BaseField
   /** Reviews for only some of its patches, where it is not clear which. No patch is credited with them. */
   unclearReviews: ReviewRecord[];
   tally: Tally;
+  /** That of its least authentic mail. */
+  authenticity: Authenticity;
   /** Null when no patch has a check. */
   checkSummary: CheckSummary | null;
   /** What to know before applying its mbox. */
@@ -123,6 +126,7 @@ function toSeriesRecord(
     landedCount: patches.filter(({ landed, stateReason }) => landed.length > 0 || stateReason?.report).length,
     unclearReviews: (unclear.get(id) ?? []).map((review) => toReviewRecord(review, review.source_id)),
     tally,
+    authenticity: leastAuthentic(current),
     checkSummary: checkSummaryOf(id),
     ...baseOf(id),
     ...dependenciesOf(id),

@@ -1,4 +1,5 @@
 import { group, index } from 'd3-array';
+import { SUSPECT } from '../../assemble/mail-facts.ts';
 import type { SeriesHeading } from '../../assemble/series-heading.ts';
 import type { Person } from '../../mail/person.ts';
 import type { State } from '../../query/tree.ts';
@@ -19,6 +20,7 @@ export interface Reviewer extends Person {
 /** A series as a table shows it. It costs far less than a `SeriesRecord`, which describes every patch. */
 export interface SeriesSummary extends SeriesHeading {
   hasCover: boolean;
+  isSuspect: boolean;
   patchCount: number;
   landedCount: number;
   state: State;
@@ -53,6 +55,7 @@ export async function readSeriesSummaries(db: Database, ids: number[]): Promise<
     version: shapes.get(id)?.version ?? 1,
     total: shapes.get(id)?.total ?? null,
     complete: shapes.get(id)?.complete === 1,
+    isSuspect: facts.relay === SUSPECT,
     hasCover: kind !== 'patch',
     patchCount: counts.get(id)?.patches ?? 0,
     landedCount: counts.get(id)?.landed ?? 0,

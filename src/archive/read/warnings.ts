@@ -1,6 +1,7 @@
 // The warnings that depend on other mail. Those that one mail gives by itself come from parsing it.
 import { MAX_REVIEWS } from '../../assemble/thresholds.ts';
 import type { Warning } from '../../mail/warning.ts';
+import { WHY_SUSPECT } from '../phrases/authenticity.ts';
 import type { MailStatus, ReviewRecord } from './mail-status.ts';
 
 function reviewWarning({ key, value, source, senderMatch, confirmation }: ReviewRecord): Warning[] {
@@ -20,9 +21,10 @@ export function limitWarnings(reviewsOverLimit: number | undefined): Warning[] {
   return [{ code: 'too-many-reviews', message }];
 }
 
-export function statusWarnings({ reviews, conflicts }: Pick<MailStatus, 'reviews' | 'conflicts'>): Warning[] {
+export function statusWarnings({ reviews, conflicts, authenticity }: Pick<MailStatus, 'reviews' | 'conflicts' | 'authenticity'>): Warning[] {
   const conflict = { code: 'conflict', message: 'another mail has this Message-ID and different content' };
-  return [...(conflicts > 0 ? [conflict] : []), ...reviews.flatMap(reviewWarning)];
+  const suspect = authenticity.result === 'suspect' ? [{ code: 'suspect', message: WHY_SUSPECT }] : [];
+  return [...suspect, ...(conflicts > 0 ? [conflict] : []), ...reviews.flatMap(reviewWarning)];
 }
 
 /** Leaves out repeats, such as the warning that a review of a cover gives for each patch. */

@@ -22,6 +22,7 @@ import {
 import { carryOut, messageIdsOf, planAnnotation, toEntry, type AnnotationKind } from './annotate.ts';
 import { findRepeated, requireNothingUnseen } from './conflicts.ts';
 import type { Described } from './history-entry.ts';
+import { confirmSender, isAboutSender } from './sender-confirmations.ts';
 import { MAX_LENGTH, requireName, requireText } from './validate.ts';
 
 export { VERDICTS, type Verdict };
@@ -40,6 +41,7 @@ interface ConfirmationRecord {
   verdict: Verdict;
   sender: string;
   reviewer: string;
+  text: string;
   note: string | null;
   by: string;
   date: string;
@@ -51,7 +53,7 @@ const VERBS: Record<Verdict, string> = {
   auto: 'left it to the rules whether',
 };
 
-export const describeConfirmation = (verdict: Verdict, sender: string, reviewer: string) =>
+const describeConfirmation = (verdict: Verdict, sender: string, reviewer: string) =>
   `${VERBS[verdict]}${verdict === 'auto' ? '' : ' that'} ${sender} reviews as ${reviewer}`;
 
 const judgeAgain = (action: Action, _mails: MessageRow[], claim: Claim) => judgeClaims(action, [claim]);
@@ -96,6 +98,7 @@ export const CONFIRMATION: AnnotationKind<'confirmations', Value, ConfirmationRe
     verdict,
     sender: claimant,
     reviewer: claimed,
+    text: describeConfirmation(verdict, claimant, claimed),
     note,
     by: actor,
     date: toIso(created),
@@ -118,7 +121,7 @@ async function requireClaim(db: Database, reply: MessageRow, reviewer: string | 
   const all = await loadClaimsIn(db, reply.id);
   if (all.length === 0)
     throw new BadInput(
-      `expected a reply with a review that has its sender's name but another address, but <${reply.message_id}> has none`,
+      `expected a suspect mail, or a reply with a review that has its sender's name but another address, but <${reply.message_id}> is neither`,
     );
   const chosen = all.filter(({ claimed }) => !reviewer || claimed === reviewer);
   const [first] = chosen;
@@ -132,7 +135,7 @@ async function requireClaim(db: Database, reply: MessageRow, reviewer: string | 
   return { claimant: first.claimant, claimed: first.claimed, reviewed: await loadRows(db, 'id', ids) };
 }
 
-/** Stores a maintainer's word on the review in a reply. `auto` takes that word back. */
+/** Stores a maintainer's word on who sent a suspect mail, or else on the review in a reply. `auto` takes that word back. */
 export async function confirmReview(
   store: Store,
   replyId: string,
@@ -142,6 +145,7 @@ export async function confirmReview(
   requireName('the name of the person who confirms the review', nameOf(by));
   return inAction(store, by, options, async (action) => {
     const reply = await requireMail(action.db, replyId);
+    if (isAboutSender(reply, verdict, reviewer)) return confirmSender(action, reply, verdict, note || null);
     const { reviewed, ...claim } = await requireClaim(action.db, reply, reviewer?.trim().toLowerCase());
     const plan = await planAnnotation(
       action,

@@ -32,6 +32,7 @@ import { inOrder, loadAbout, toHistoryEntries, type HistoryEntry } from './histo
 import { MOVE } from './projects.ts';
 import { Conflict } from './refusals.ts';
 import { RETEST } from './retests.ts';
+import { SENDER_CONFIRMATION } from './sender-confirmations.ts';
 import { toTriagedMails } from './triage.ts';
 import { planUndo, type LeftMail } from './undo-plan.ts';
 import { requireName } from './validate.ts';
@@ -39,7 +40,7 @@ import { isCover } from '../settle/current-patch.ts';
 
 export { lastActionId } from '../../store/tracking/actions.ts';
 
-const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
+const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, SENDER_CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
 
 async function readEntries(
   db: Database,

@@ -14,6 +14,7 @@ import {
 } from '../../store/ingest/withdrawals.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { DAY_MS } from '../../store/time.ts';
+import { judgeCopies } from '../authenticity/judge.ts';
 import { dropMails, reportLeaving } from '../index/drop-mails.ts';
 import { markSaved } from '../index/index-mail.ts';
 import { indexBacklog } from '../index/pipeline.ts';
@@ -61,7 +62,8 @@ async function showCopiesLeft(tx: Transaction, extractor: Extractor, mails: Mess
   const readable = new Set(extracts.map(({ facts }) => facts.messageId));
   const unreadable = mails.find(({ message_id }) => !readable.has(message_id));
   if (unreadable) throw new Error(`cannot read any copy that is left of <${unreadable.message_id}>`);
-  await markSaved(tx, await saveExtracts(tx, extracts));
+  const judged = await judgeCopies(tx.db, extracts.map((each) => ({ ...each, isNews: false })));
+  await markSaved(tx, await saveExtracts(tx, judged));
 }
 
 async function withdraw(tx: Transaction, extractor: Extractor, list: string, planned: WithdrawalRow[]) {

@@ -101,8 +101,8 @@ export function defineTriageCommands(program: Command): void {
     .action(lazyAction(() => import('../correct.ts')));
   program
     .command('confirm')
-    .description('say that the sender of a reply is the reviewer whom it names, or is not')
-    .argument('<message-id>', 'the reply that gives the review')
+    .description("say that a suspect mail is its sender's, or that a reply's sender is the reviewer whom it names")
+    .argument('<message-id>', 'the suspect mail, or the reply that gives the review')
     .addArgument(
       new Argument('[verdict]', 'auto takes the earlier one back').choices(VERDICTS).default('confirmed'),
     )

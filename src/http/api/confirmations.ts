@@ -10,6 +10,7 @@ const Confirmation = Type.Object({
   verdict,
   sender: text,
   reviewer: text,
+  text,
   note: nullableText,
   by: text,
   date: text,
@@ -25,7 +26,7 @@ export function confirmationRoutes(api: Server, { store, dispatcher }: Context):
       schema: {
         tags: ['states and checks'],
         operationId: 'confirmReview',
-        summary: 'Say that the sender of a reply is the reviewer whom it names, or is not',
+        summary: "Say that a suspect mail is its sender's, or that a reply's sender is the reviewer whom it names",
         description:
           '`reviewer` is the address in the trailer, and is needed only if the reply gives several.',
         params: byMessageId,

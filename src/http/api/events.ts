@@ -30,6 +30,7 @@ const eventMail = {
   author: Person,
   signedOffBy: Type.Array(Person),
   files: Type.Array(Type.Object({ path: text, oldPath: nullableText, added: count, removed: count })),
+  authenticity: mailStatus.authenticity,
   url: text,
 };
 

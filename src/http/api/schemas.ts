@@ -11,6 +11,7 @@ import { FIX_EVIDENCE } from '../../archive/references/fixed-mail.ts';
 import { KINDS } from '../../patch/analyse.ts';
 import { DAMAGE_KINDS } from '../../patch/diff/model.ts';
 import { CHECK_STATES, PARTIES, STATES } from '../../query/tree.ts';
+import { AUTHENTICITY_RESULTS, VERIFIERS } from '../../archive/read/authenticity.ts';
 
 export const nullable = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
 export const text = Type.String();
@@ -132,6 +133,10 @@ export const mailStatus = {
   ),
   landedRevision: nullable(Type.Object({ messageId: text, commit: text, isLater: flag })),
   conflicts: Type.Integer({ description: 'How many other mails have this Message-ID and different content' }),
+  authenticity: Type.Object({
+    result: Type.Enum([...AUTHENTICITY_RESULTS], { description: 'Most honest mail is unverified. Suspect mail may be forged' }),
+    by: nullable(Type.Enum([...VERIFIERS])),
+  }),
 };
 
 const heading = {

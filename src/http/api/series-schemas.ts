@@ -5,6 +5,7 @@ import { dependencyFields } from './dependency-schemas.ts';
 import {
   count,
   flag,
+  mailStatus,
   nullable,
   nullableText,
   paging,
@@ -30,6 +31,7 @@ const series = {
   complete: flag,
   missing: Type.Array(count, { description: 'The first 200 positions that no mail fills' }),
   missingCount: count,
+  authenticity: mailStatus.authenticity,
   warnings: Warnings,
   previous: nullableText,
   project: nullable(Type.String({ description: 'Null where its list has no projects' })),

@@ -26,6 +26,7 @@ export const DiscussionText = Type.Object({
       subject: Type.Optional(
         Type.String({ description: "Absent for a reply that keeps its parent's subject" }),
       ),
+      suspect: Type.Optional(Type.Boolean({ description: 'Present if it may be forged' })),
       answers: nullable(Type.Integer({ description: 'The number of the mail that it answers' })),
       text: Type.String({ description: 'What its sender wrote, under the quoted lines that it answers' }),
     }),

@@ -74,6 +74,7 @@ export function PatchBadges({ mail }: { mail: Badges }) {
   const marks = [
     ReviewCounts(mail),
     LineCounts(mail),
+    mail.authenticity?.result === 'suspect' && Badge({ children: 'suspect' }),
     mail.damaged && Badge({ children: 'damaged' }),
     mail.checks.length > 0 && CheckBadge({ checks: mail.checks }),
     mail.state && Badge({ children: mail.state }),

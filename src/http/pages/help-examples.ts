@@ -63,6 +63,7 @@ export const TERMS: Example[] = [
   ['involves:NAME', 'A name or a part of an address, as the sender or in any of those roles'],
   ['is:patch', 'The kind of mail; also is:cover, is:pull, is:reply and is:other'],
   ['is:series', 'One mail for each series. The other terms then judge the whole series'],
+  ['is:unverified', 'Nothing shows who sent it. Also is:verified and is:suspect'],
   ['is:open', 'Also is:unreviewed, complete, landed, partly-landed, reverted, damaged and unsigned'],
   ['waiting:review', 'Whose turn it is; also waiting:author and waiting:maintainer'],
   ['active:..6.months.ago', "The date of a series' latest mail"],

@@ -1,6 +1,7 @@
 import { formatCount } from '../../archive/phrases/count.ts';
 import type { SeriesOutline } from '../../archive/read/series-outline.ts';
 import { formatPerson, type Person } from '../../mail/person.ts';
+import { AuthenticityMark } from './authenticity.tsx';
 import { Badge, DateTime, PersonLink } from './components.tsx';
 import { Dependencies } from './dependencies.tsx';
 import { Fixes } from './fixes.tsx';
@@ -45,6 +46,7 @@ export function MailFields({
       <Field name="From">
         <PersonLink person={from} links={links} /> <span class="quiet">{from.email}</span> ·{' '}
         <DateTime date={record.date} withTime />
+        <AuthenticityMark authenticity={record.authenticity} />
       </Field>
       {patch && patch.author.email !== from.email && (
         <Field name="Author">

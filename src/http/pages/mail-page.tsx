@@ -6,6 +6,7 @@ import type { HistoryEntry } from '../../archive/tracking/history-entry.ts';
 import type { Analysis } from '../../patch/analyse.ts';
 import { mailtoLink, replyFields } from '../../mail/reply.ts';
 import { isOpen } from '../../archive/settle/state-rules.ts';
+import { SuspectNotice } from './authenticity.tsx';
 import { NO_SUBJECT } from './components.tsx';
 import { breaksGitAm, DamageNotice } from './damage.tsx';
 import { MaintainerEdits, type LandingProps } from './landing.tsx';
@@ -86,6 +87,7 @@ export function mailPage(props: MailProps) {
     <Layout title={title} links={links}>
       {series && <SeriesNavigation links={links} record={record} series={series} />}
       <h1>{title}</h1>
+      <SuspectNotice {...record} isSeries={!!series} />
       {series && <NewerRevision links={links} series={series} revisions={revisions} mail={record} />}
       {series && isOpen(record.state) && <WaitingNotice links={links} series={series} />}
       <SuggestedReviewers links={links} suggested={props.suggested} />
@@ -132,7 +134,7 @@ export function mailPage(props: MailProps) {
       {record.kind === 'patch' && patch?.signedOffByAuthor === false && (
         <p class="notice">This patch has no Signed-off-by from its author.</p>
       )}
-      <Warnings warnings={record.warnings} />
+      <Warnings warnings={record.warnings.filter(({ code }) => code !== 'suspect')} />
       <MaintainerEdits record={record} edits={edits} />
       <RemarkCount links={links} messageId={messageId} remarks={remarks} />
       <MailBody

@@ -23,6 +23,7 @@ import { SeriesChecks } from './series-checks.tsx';
 import { RemarkList, RemarkTally } from './series-remarks.tsx';
 import { Delegate, TriagePanel } from './triage/panel.tsx';
 import { SuggestedReviewers, type Suggested } from './suggested-reviewers.tsx';
+import { AuthenticityMark, SuspectNotice } from './authenticity.tsx';
 
 const COVER_LINES = 300;
 
@@ -128,13 +129,16 @@ function Legend() {
 export function seriesPage(props: SeriesProps) {
   const { links, series, revisions, comparison, remarks, cover } = props;
   const title = series.title || NO_SUBJECT;
+  const lists = (series.cover ?? series.patches[0])?.lists ?? [];
   return (
     <Layout title={title} links={links}>
       <h1>{title}</h1>
       <p class="meta">
         v{series.version} · {describeSize(series)} · <PersonLink person={series.from} links={links} /> ·{' '}
         <DateTime date={series.date} withTime /> · <a href={links.thread(series.key)}>Thread</a>
+<AuthenticityMark authenticity={series.authenticity} />
       </p>
+<SuspectNotice messageId={series.key} authenticity={series.authenticity} lists={lists} isSeries />
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
       <SuggestedReviewers links={links} suggested={props.suggested} />
@@ -143,7 +147,7 @@ export function seriesPage(props: SeriesProps) {
       <TriagePanel
         series={series}
         id={series.key}
-        lists={(series.cover ?? series.patches[0])?.lists ?? []}
+        lists={lists}
         history={props.history}
       />
       {revisions.length > 1 && (

@@ -64,6 +64,7 @@ function Row({ series, links, showsTurn, hasCheckboxes }: Omit<TableProps, 'rows
       <td class="title">
         <a href={isSingle ? links.mail(key) : links.series(key)}>{series.title || NO_SUBJECT}</a>{' '}
         <small class="quiet">{[...(version === 1 ? [] : [`v${version}`]), ...prefixes].join(' ')}</small>{' '}
+        {series.isSuspect && <Badge>suspect</Badge>}
         {state !== 'new' && <Badge>{state}</Badge>}
         {series.delegates.map((delegate) => [' ', <Delegate delegate={delegate} links={links} />])}
         <span class="byline">

@@ -48,7 +48,7 @@ export function threadPage({ links, entries, current, first, analyses }: ThreadP
               <a class="subject" href={links.mail(mail.messageId)}>
                 {mail.subject ?? NO_SUBJECT}
               </a>
-              {mail.kind === 'patch' && <PatchBadges mail={mail} />}
+              {(mail.kind === 'patch' || mail.authenticity?.result === 'suspect') && <PatchBadges mail={mail} />}
               <DateTime date={mail.date} withTime />
               <a href={links.reply(mail.messageId)}>Reply</a>
             </header>

@@ -2,9 +2,11 @@ import { sql } from 'kysely';
 import { inChunks, insertMissingRows } from '../chunks.ts';
 import { readMeta, writeMeta } from '../meta.ts';
 import { bit, type Bit, type Database } from '../schema.ts';
+import { loadReceipts } from './receipts.ts';
 
 /** This many batches keep every worker busy until the next sweep. */
 const DUE_BATCHES = 32;
+const COPIES_PER_BATCH = 400;
 /** This meta key holds the time at which the backlog began, or last had mail taken from it. */
 const MOVED_AT_KEY = 'backlog-moved-at';
 
@@ -33,6 +35,14 @@ export async function addPending(
     mails.map(({ raw, isNews }) => ({ raw, batch, is_news: bit(isNews) })),
   );
   return batch;
+}
+
+/** Has stored copies indexed, for the first time or again. One that its source has withdrawn stays out. */
+export async function indexLater(db: Database, copies: { raw: number; isNews: boolean }[]): Promise<void> {
+  const receipts = await loadReceipts(db, copies.map(({ raw }) => raw));
+  const received = new Set(receipts.map(({ raw }) => raw));
+  const due = copies.filter(({ raw }) => received.has(raw)).sort((a, b) => a.raw - b.raw);
+  while (due.length > 0) await addPending(db, due.splice(0, COPIES_PER_BATCH));
 }
 
 export async function listPendingBatches(db: Database): Promise<number[]> {

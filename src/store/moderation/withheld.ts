@@ -60,7 +60,3 @@ export function countWithheld(db: Database, lists: string[] | null) {
     .groupBy('status')
     .execute();
 }
-
-export function loadExcerpts(db: Database, ids: number[]) {
-  return inChunks(ids, (chunk) => db.selectFrom('facts').select(['id', 'excerpt']).where('id', 'in', chunk));
-}

@@ -121,6 +121,12 @@ function flagCondition(flag: Flag): Condition {
       return eb(`messages.has_${flag}`, '=', 1);
     case 'damaged':
       return eb(IS_DAMAGED, '=', 1);
+    case 'verified':
+      return eb.and([eb('messages.authenticity', 'is not', null), eb('messages.authenticity', '<>', 'suspect')]);
+    case 'unverified':
+      return eb('messages.authenticity', 'is', null);
+    case 'suspect':
+      return eb.and([eb('messages.authenticity', 'is not', null), eb('messages.authenticity', '=', 'suspect')]);
     case 'unsigned':
       return eb('messages.unsigned', '=', 1);
     case 'complete':

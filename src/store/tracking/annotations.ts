@@ -5,7 +5,7 @@ import type { ActionColumns } from '../durable-schema.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export type AnnotationTable =
-  'decisions' | 'checks' | 'corrections' | 'delegations' | 'retests' | 'confirmations' | 'moves';
+  'decisions' | 'checks' | 'corrections' | 'delegations' | 'retests' | 'confirmations' | 'sender_confirmations' | 'moves';
 
 /** The columns that only one kind of annotation has. */
 export type AnnotationValue<Table extends AnnotationTable> = Omit<

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { sqlStep, type MigrationStep } from '../step.ts';
 import { noteOverriddenStates, numberActions } from './annotations-of-format-1.ts';
+import { addAuthenticity } from './authenticity.ts';
 import { summariseFromFacts } from './summaries-of-format-1.ts';
 import { JSON_OF_FORMAT_1 } from './json-of-format-1.ts';
 import { addTies } from './reviews.ts';
@@ -43,6 +44,7 @@ const STEPS = [
   addOldLinks,
   addLists,
   addModeration,
+  addAuthenticity,
 ];
 
 export const upgradeToFormat3: MigrationStep = async (db, store) => {

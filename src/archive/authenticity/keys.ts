@@ -1,0 +1,32 @@
+// Whose a patatt key is. The key in a mail's own header proves only that the same key signed other mail.
+import { isSignedBy } from '../../mail/developer-signature.ts';
+import { hasMailBefore, loadKeyUses, loadRepositoryKeys } from '../../store/authenticity/verifications.ts';
+import type { Database } from '../../store/schema.ts';
+import { DAY_MS } from '../../store/time.ts';
+import type { ExtractedMail } from '../parse/extract.ts';
+
+/** Long enough for the owner of an address to notice that someone else signs with it. */
+const LONG_USE_MS = 7 * DAY_MS;
+const MAX_KEYS_OF_SENDER = 20;
+
+/** Returns undefined if the sender has not signed the mail. `batch` are the mails that are indexed with it. */
+export async function checkPatatt(db: Database, mail: ExtractedMail, arrived: number, batch: ExtractedMail[]) {
+  const { sender } = mail.columns;
+  const own = mail.signatures?.filter(({ identity }) => identity === sender) ?? [];
+  if (own.length === 0) return undefined;
+  const named = await loadRepositoryKeys(db, sender);
+  const uses = await loadKeyUses(db, sender, MAX_KEYS_OF_SENDER);
+  const sound = own.filter(({ isIntact, hasUnsignedText }) => isIntact && !hasUnsignedText);
+  const key = [...new Set([...named, ...[...uses, ...own].flatMap((each) => each.key ?? [])])].find((each) =>
+    sound.some((signature) => isSignedBy(signature, each)),
+  );
+  if (key === undefined) return { result: 'fail', key: null, mayBeTrusted: false, isEstablished: false } as const;
+
+  // Where a repository names a person's keys, taking one out revokes it.
+  const use = uses.find((each) => each.key === key);
+  const isTrusted = named.length > 0 ? named.includes(key) : !!use?.passes;
+  const cameFirst = async (copy: number) =>
+    !batch.some(({ id, columns }) => id < copy && columns.sender === sender) && !(await hasMailBefore(db, sender, copy));
+  const isEstablished = !isTrusted && !!use && (arrived - use.since >= LONG_USE_MS || (await cameFirst(use.firstCopy)));
+  return { result: isTrusted ? 'pass' : 'new-key', key, mayBeTrusted: named.length === 0, isEstablished } as const;
+}
