@@ -26,7 +26,7 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** The token that authorised the request, itself or through a session. */
     actor: Token;
-    /** It has a session or a valid token, even if its route needs none. It then goes first, and has no budget. */
+    /** It has a valid token, itself or through a session, even if its route needs none. It then goes first, and has no budget. */
     isKnown: boolean;
   }
   interface FastifyInstance {
@@ -70,16 +70,18 @@ async function requireToken(
   );
 }
 
-/** Returns the token behind the request's session. The answer is then personal, and must not be cached. */
+/** Returns the request's session. The answer is then personal, and must not be cached. */
 async function resume(request: FastifyRequest, reply: FastifyReply, context: Context) {
   const isApi = request.url.startsWith('/api/');
   if (request.url.startsWith('/static/') || (isApi && !context.settings.isPrivate)) return undefined;
   reply.header('vary', 'cookie');
   const secret = request.cookies[SESSION_COOKIE];
-  const token = secret ? await resumeSession(context.store.read, secret) : undefined;
-  if (token) reply.header('cache-control', 'private, no-store');
-  if (token && !isApi) await attachViewer(request, reply, context, token);
-  return token;
+  const session = secret ? await resumeSession(context.store.read, secret) : undefined;
+  // Having posted gives no right to a private archive.
+  if (!session || (!session.token && context.settings.isPrivate)) return undefined;
+  reply.header('cache-control', 'private, no-store');
+  if (!isApi) await attachViewer(request, reply, context, session);
+  return session;
 }
 
 async function authorise(request: FastifyRequest, reply: FastifyReply, context: Context): Promise<void> {
@@ -93,12 +95,15 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
     const secret = tokenOf(request, 'read');
     // The health checks must answer without the database, and a route with a secret of its own checks that itself.
     const isValid = secret && scope === 'read' && (await authenticate(context.store.read, secret));
-    request.isKnown = !!(session ?? isValid);
+    // Anyone can post, so a contributor has a stranger's budget.
+    request.isKnown = !!(session?.token ?? isValid);
     return;
   }
 
-  const takesSession = needsSession || (scope === 'read' && session && hasScope(session, scope));
-  const token = (takesSession && session) || (await requireToken(request, reply, context, scope));
+  const held = session?.token;
+  if (needsSession && !held) throw new HttpError(403, `this needs a token with the scope "${scope}"`);
+  const takesSession = needsSession || (scope === 'read' && held && hasScope(held, scope));
+  const token = (takesSession && held) || (await requireToken(request, reply, context, scope));
   const alsoReads = showsWhatItChanges && scope === 'state' && context.settings.isPrivate;
   for (const needed of alsoReads ? ([scope, 'read'] as const) : [scope])
     if (!hasScope(token, needed)) throw new HttpError(403, `the token lacks the scope "${needed}"`);

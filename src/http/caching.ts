@@ -49,7 +49,12 @@ export function addCaching(server: Server): void {
     if (payload && !body) return (reply.header('x-accel-buffering', 'no'), done(null, payload));
     // The size of a compressed answer would tell a watcher about the secrets in it.
     const isText = TEXT_TYPE.test(String(reply.getHeader('content-type')));
-    if (request.isKnown || reply.hasHeader('content-encoding') || !(isText || reply.statusCode === 304))
+    if (
+      request.isKnown ||
+      request.viewer ||
+      reply.hasHeader('content-encoding') ||
+      !(isText || reply.statusCode === 304)
+    )
       return done(null, payload);
     reply.header('vary', [reply.getHeader('vary') ?? [], 'accept-encoding'].flat().join(', '));
     const isWorthIt = body && body.length >= GZIP_BYTES.least && reply.statusCode === 200;

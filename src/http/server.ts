@@ -44,7 +44,8 @@ export function addRoutes(routes: Routes): void {
 export async function createServer(context: Context): Promise<Server> {
   const { settings } = context;
   const basePath = basePathOf(settings);
-  const onSite = (run: () => unknown) => underBasePath(basePath, () => asSite(settings, run));
+  const site = { ...settings, sendsMail: !!settings.smtp };
+  const onSite = (run: () => unknown) => underBasePath(basePath, () => asSite(site, run));
   const server = fastify({
     rewriteUrl: ({ url = '/' }) => escapeStrayPercents(withoutBasePath(basePath, url)),
     loggerInstance: context.log,

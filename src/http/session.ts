@@ -1,9 +1,14 @@
 // The cookies of a signed-in browser, and what its pages need to know.
 import type { CookieSerializeOptions } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { hasScope, listTokens, type Token } from '../archive/access/tokens.ts';
+import { SESSION_MS, type Session } from '../archive/access/sessions.ts';
+import { hasScope, listTokens } from '../archive/access/tokens.ts';
 import { findBundle } from '../archive/bundles/read.ts';
+import { listWatches } from '../archive/contributors/watches.ts';
+import { loadAddressesOf } from '../archive/people/contributors.ts';
+import { actorName } from '../archive/phrases/actor.ts';
 import { lastActionId, readOwnAction } from '../archive/tracking/history.ts';
+import type { TokenScope } from '../store/durable-schema.ts';
 import { currentBasePath, pathTo } from './base-path.ts';
 import type { Context } from './context.ts';
 import type { Viewer } from './pages/triage/viewer.ts';
@@ -27,6 +32,11 @@ export function cookieOptions(request: FastifyRequest, { settings }: Context): C
   return { path: currentBasePath() || '/', httpOnly: true, sameSite: 'lax', secure };
 }
 
+export function setSessionCookie(reply: FastifyReply, context: Context, secret: string): FastifyReply {
+  const options = { ...cookieOptions(reply.request, context), maxAge: SESSION_MS / 1000 };
+  return reply.setCookie(SESSION_COOKIE, secret, options);
+}
+
 async function takeBundled(
   reply: FastifyReply,
   context: Context,
@@ -43,7 +53,7 @@ export async function attachViewer(
   request: FastifyRequest,
   reply: FastifyReply,
   context: Context,
-  token: Token,
+  { token, address }: Session,
 ): Promise<void> {
   const db = context.store.read;
   const done = Number(/^\d{1,15}$/.exec(request.cookies[DONE_COOKIE] ?? '')?.[0] ?? 0);
@@ -54,18 +64,24 @@ export async function attachViewer(
     `${String(reply.getHeader('content-security-policy'))}; script-src 'self'`,
   );
   const users = (await listTokens(db)).filter((each) => !each.revoked && hasScope(each, 'state'));
+  const asAuthor = actorName(address ?? '', 'author');
+  const may = (scope: TokenScope) => !!token && hasScope(token, scope);
   request.viewer = {
-    name: token.name,
-    email: token.email,
-    lists: token.lists,
-    canTriage: hasScope(token, 'state'),
-    canModerate: hasScope(token, 'moderate'),
-    isAdmin: hasScope(token, 'admin'),
+    name: token?.name ?? asAuthor,
+    email: token?.email ?? address,
+    lists: token ? token.lists : [],
+    hasToken: !!token,
+    contributor: address
+      ? { address, addresses: await loadAddressesOf(db, address), watches: await listWatches(db, address) }
+      : null,
+    canTriage: may('state'),
+    canModerate: may('moderate'),
+    isAdmin: may('admin'),
     csrfToken: reply.generateCsrf(),
     path: pathTo(request.method === 'GET' ? request.url : '/'),
     lastAction: await lastActionId(db),
-    users: users.map(({ name, lists }) => ({ name, lists })),
-    done: done ? await readOwnAction(db, done, token.name) : null,
-    bundled: await takeBundled(reply, context, token.name),
+    users: token ? users.map(({ name, lists }) => ({ name, lists })) : [],
+    done: done ? await readOwnAction(db, done, [token?.name ?? asAuthor, asAuthor]) : null,
+    bundled: token ? await takeBundled(reply, context, token.name) : null,
   };
 }

@@ -6,14 +6,18 @@ import { inTransaction } from '../transaction.ts';
 import { askForLink, parseRecipient } from './links.ts';
 
 /** `back` is the page to return to. Without a `client`, only the other limits hold. */
-export function askToSignIn(store: Store, typed: string, { back, client }: { back: string; client?: string }) {
+export function askToSignIn(
+  store: Store,
+  typed: string,
+  { back, client }: { back: string; client?: string },
+) {
   const address = parseRecipient(typed);
   const subject = back.length <= MAX_LENGTH.url ? back : '';
   return inTransaction(store, (tx) => askForLink(tx, { purpose: 'sign-in', address, subject, client }));
 }
 
 /** Makes a token that nobody is shown. Its user signs in by mail, now and later, until it is revoked. */
-export function invite(
+export function inviteUser(
   store: Store,
   name: string,
   scopes: TokenScope[],
@@ -21,7 +25,11 @@ export function invite(
 ) {
   const address = parseRecipient(email);
   return inTransaction(store, async (tx) => {
-    const { token: _, ...created } = await addToken(tx, name, scopes, { email: address, lists, isInvited: true });
+    const { token: _, ...created } = await addToken(tx, name, scopes, {
+      email: address,
+      lists,
+      isInvited: true,
+    });
     await askForLink(tx, { purpose: 'invite', address, subject: name });
     return created;
   });

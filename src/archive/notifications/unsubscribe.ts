@@ -11,10 +11,12 @@ const SIGNATURE_LENGTH = 32;
 const keyOf = (name: string, secret: string) =>
   `${name}-${createHmac('sha256', secret).update(`stop ${name}`).digest('hex').slice(0, SIGNATURE_LENGTH)}`;
 
-export const stopKeyOfWebhook = ({ id, secret }: Pick<WebhookRow, 'id' | 'secret'>) => keyOf(`w${id}`, secret);
+export const stopKeyOfWebhook = ({ id, secret }: Pick<WebhookRow, 'id' | 'secret'>) =>
+  keyOf(`w${id}`, secret);
 export const stopKeyOfLink = ({ id, stop_key }: LinkRow) => keyOf(`l${id}`, stop_key);
 
-const isSame = (a: string, b: string) => a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
+const isSame = (a: string, b: string) =>
+  a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));
 
 export type Subscription = { webhook: WebhookRow } | { link: LinkRow };
 
@@ -28,13 +30,20 @@ export async function findSubscription(db: Database, key: string): Promise<Subsc
   const webhook = kind && (await loadWebhook(db, Number(id)));
   if (!webhook) return undefined;
   const secrets = [webhook.secret, webhook.old_secret ?? webhook.secret];
-  return secrets.some((secret) => isSame(key, stopKeyOfWebhook({ ...webhook, secret }))) ? { webhook } : undefined;
+  return secrets.some((secret) => isSame(key, stopKeyOfWebhook({ ...webhook, secret })))
+    ? { webhook }
+    : undefined;
 }
 
 /** Deletes a watch, disables an operator's webhook, or stops the links to an address. `resumes` allows those again. */
-export async function unsubscribe(store: Store, key: string, resumes = false): Promise<Subscription | undefined> {
+export async function unsubscribe(
+  store: Store,
+  key: string,
+  resumes = false,
+): Promise<Subscription | undefined> {
   // A wrong key does not get the write lock.
   const found = await findSubscription(store.read, key);
+  if (found && resumes && 'webhook' in found) return undefined;
   if (found)
     await inTransaction(store, async ({ db, now }) => {
       if ('link' in found) await setStopped(db, found.link.address, resumes ? null : now);

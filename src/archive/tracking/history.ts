@@ -40,7 +40,16 @@ import { isCover } from '../settle/current-patch.ts';
 
 export { lastActionId } from '../../store/tracking/actions.ts';
 
-const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, SENDER_CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
+const KINDS = [
+  DECISION,
+  DELEGATION,
+  CORRECTION,
+  CONFIRMATION,
+  SENDER_CONFIRMATION,
+  MOVE,
+  CHECK,
+  RETEST,
+] as unknown as AnyKind[];
 
 async function readEntries(
   db: Database,
@@ -82,11 +91,11 @@ export interface OwnAction {
 }
 
 /** What an action set, or what its latest undo took back and left, if this person did that. */
-export async function readOwnAction(db: Database, id: number, name: string): Promise<OwnAction> {
+export async function readOwnAction(db: Database, id: number, names: string[]): Promise<OwnAction> {
   const all = await readActions(db, [id]);
   const latest = greatest(all, ({ undone }) => undone?.date ?? '')?.undone;
   const entries = all.filter(
-    ({ by, undone }) => undone?.date === latest?.date && (undone?.by ?? by) === name,
+    ({ by, undone }) => undone?.date === latest?.date && names.includes(undone?.by ?? by),
   );
   const left = latest && entries.length > 0 ? (await planUndo(db, KINDS, id)).left : [];
   const named = left.slice(0, MAX_NAMED_LEFT);

@@ -80,22 +80,30 @@ function defineWebhook(webhook: Command): void {
 
 function defineToken(token: Command): void {
   const load = () => import('../token.ts');
-  token
-    .command('create')
-    .description('make a token, which is printed only this once')
-    .argument('<name>', 'the user who holds it; the history shows this name')
-    .addOption(choicesOption('--scope', 'what the token allows, by default read and state', SCOPES))
-    .option('--email <address>', 'the address that the user sends patches from')
-    .option(
-      '--list <name>',
-      'let it write only on this list; may be repeated',
-      (typed, before?: string[]) => [
-        ...(before ?? []),
-        ...typed.split(',').map((name) => listName('--list', name)),
-      ],
-    )
-    .addOption(jsonOption())
-    .action(lazyAction(load, 'create'));
+  const adding = (name: 'create' | 'invite', description: string) =>
+    token
+      .command(name)
+      .description(description)
+      .argument('<name>', 'the user who holds it; the history shows this name')
+      .addOption(choicesOption('--scope', 'what the token allows, by default read and state', SCOPES))
+      .option(
+        '--list <name>',
+        'let it write only on this list; may be repeated',
+        (typed, before?: string[]) => [
+          ...(before ?? []),
+          ...typed.split(',').map((list) => listName('--list', list)),
+        ],
+      )
+      .addOption(jsonOption())
+      .action(lazyAction(load, name));
+  adding('create', 'make a token, which is printed only this once').option(
+    '--email <address>',
+    'the address that the user sends patches from',
+  );
+  adding('invite', 'make a user who signs in by mailed links, and mail the first').requiredOption(
+    '--email <address>',
+    'the address that gets the links',
+  );
   token
     .command('list')
     .description('show the tokens')

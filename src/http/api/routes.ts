@@ -4,6 +4,7 @@ import { basePathOf, pathTo } from '../base-path.ts';
 import type { Context, Server } from '../context.ts';
 import { API_DOCS } from '../links.ts';
 import { bundleRoutes } from './bundles.ts';
+import { commandRoutes } from './commands.ts';
 import { confirmationRoutes } from './confirmations.ts';
 import { correctionRoutes } from './corrections.ts';
 import { ruleRoutes } from './delegation-rules.ts';
@@ -86,6 +87,7 @@ export async function apiRoutes(server: Server, context: Context): Promise<void>
         projectRoutes,
         correctionRoutes,
         confirmationRoutes,
+        commandRoutes,
         bundleRoutes,
         moderationRoutes,
         eventRoutes,

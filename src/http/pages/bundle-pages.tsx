@@ -38,7 +38,7 @@ function Byline({ bundle }: { bundle: BundleSummary }) {
 
 function NewBundle({ lists }: { lists: string[] }) {
   const viewer = useViewer();
-  if (!viewer) return <p>Sign in to make one.</p>;
+  if (!viewer?.hasToken) return <p>Sign in{viewer && ' with a token'} to make one.</p>;
   const own = viewer.canTriage ? lists.filter((list) => mayWriteOn(viewer, [list])) : [];
   return own.length > 0 ? (
     <CreateForm values={{}} lists={own} />

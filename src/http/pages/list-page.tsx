@@ -51,7 +51,7 @@ interface FrameProps {
 export function ListFrame({ links, view, q, children }: FrameProps) {
   const title = links.list === ALL_LISTS ? 'All lists' : links.list;
   const outline = useContext(OutlineContext);
-  const isSignedIn = useViewer() !== null;
+  const isSignedIn = !!useViewer()?.hasToken;
   if (!outline) throw new Error("expected a list's page to be rendered with its outline");
   const { profile, has } = outline;
   const home: ListView = has.series ? 'queue' : 'discussions';

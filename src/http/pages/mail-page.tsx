@@ -1,3 +1,4 @@
+import type { CommandRecord } from '../../archive/commands/records.ts';
 import type { Remarks } from '../../archive/read/remarks.ts';
 import type { SeriesOutline } from '../../archive/read/series-outline.ts';
 import type { RevisionEntry } from '../../archive/read/series-record.ts';
@@ -8,6 +9,8 @@ import { mailtoLink, replyFields } from '../../mail/reply.ts';
 import { isOpen } from '../../archive/settle/state-rules.ts';
 import { SuspectNotice } from './authenticity.tsx';
 import { NO_SUBJECT } from './components.tsx';
+import { CommandNotices } from './contributors/commands.tsx';
+import { ContributorPanel } from './contributors/forms.tsx';
 import { breaksGitAm, DamageNotice } from './damage.tsx';
 import { MaintainerEdits, type LandingProps } from './landing.tsx';
 import { Layout } from './layout.tsx';
@@ -40,6 +43,7 @@ interface MailProps extends LandingProps {
   thread: ThreadEntry[];
   suggested: Suggested | null;
   history: HistoryEntry[];
+  commands: CommandRecord[];
 }
 
 function SeriesNavigation({
@@ -121,6 +125,16 @@ export function mailPage(props: MailProps) {
           JSON
         </a>
       </p>
+      <CommandNotices commands={props.commands} links={links} />
+      {record.state && (
+        <ContributorPanel
+          id={series?.key ?? messageId}
+          sender={record.from.email}
+          state={record.state}
+          lists={record.lists}
+          back={links.mail(messageId)}
+        />
+      )}
       {record.state && (
         <TriagePanel
           series={record.series?.position === 0 ? series : null}

@@ -1,4 +1,5 @@
 // These pages parse mail, which can take long, so they are rendered in other processes (see ../reads.ts).
+import { readCommandRecords } from '../../archive/commands/records.ts';
 import { Unprocessable } from '../../archive/errors.ts';
 import { readEdits } from '../../archive/repositories/edits.ts';
 import { repairPatch } from '../../archive/repair/repair.ts';
@@ -62,6 +63,7 @@ async function renderMail(
     thread: await readThread(db, row),
     suggested: row.kind === 'patch' && (row.total ?? 1) === 1 ? await readSuggested(store, row) : null,
     history: record.state ? await readHistory(db, row) : [],
+    commands: row.kind === 'reply' ? await readCommandRecords(db, row.message_id) : [],
     edits: landed.length > 0 ? await readEdits(db, row) : new Map(),
     canRepair: repositories.length > 0,
   });

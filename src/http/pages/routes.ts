@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Context, Server } from '../context.ts';
+import { unsubscribeRoutes } from './contributors/link-routes.ts';
 import { listRoutes } from './list-routes.ts';
 import { mailRoutes } from './mail-routes.ts';
 import { formRoutes } from './triage/routes.ts';
@@ -27,6 +28,7 @@ export function pageRoutes(server: Server, context: Context): void {
     );
   }
   void server.register(async (scope: Server) => formRoutes(scope, context));
+  void server.register(async (scope: Server) => unsubscribeRoutes(scope, context));
   listRoutes(server, context);
   mailRoutes(server, context);
 }

@@ -7,6 +7,7 @@ import { isPlainQuery } from '../../query/ranked-query.ts';
 import { positiveTextTerms, type Order, type QueryError } from '../../query/tree.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Pager } from './components.tsx';
+import { WatchSearchForm } from './contributors/forms.tsx';
 import { FilterControls, type SearchView } from './filter-controls.tsx';
 import { toggleFilter } from './filters.ts';
 import { Hints, NamedPeople } from './hints.tsx';
@@ -79,6 +80,7 @@ export function searchPage(
           );
         })}
       </nav>
+      <WatchSearchForm q={q} list={links.list} />
       {total === 0 ? (
         <>
           <p>

@@ -12,6 +12,7 @@ import { ApplySection } from './apply.tsx';
 import { BaseFields } from './base.tsx';
 import { Comparison, nameRevision, type ComparisonProps } from './comparison.tsx';
 import { Badge, PatchBadges, NO_SUBJECT, Tabs, DateTime, PersonLink } from './components.tsx';
+import { ContributorPanel } from './contributors/forms.tsx';
 import { Dependencies } from './dependencies.tsx';
 import { Layout } from './layout.tsx';
 import { MailBody } from './mail-body.tsx';
@@ -136,20 +137,22 @@ export function seriesPage(props: SeriesProps) {
       <p class="meta">
         v{series.version} · {describeSize(series)} · <PersonLink person={series.from} links={links} /> ·{' '}
         <DateTime date={series.date} withTime /> · <a href={links.thread(series.key)}>Thread</a>
-<AuthenticityMark authenticity={series.authenticity} />
+        <AuthenticityMark authenticity={series.authenticity} />
       </p>
-<SuspectNotice messageId={series.key} authenticity={series.authenticity} lists={lists} isSeries />
+      <SuspectNotice messageId={series.key} authenticity={series.authenticity} lists={lists} isSeries />
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
       <SuggestedReviewers links={links} suggested={props.suggested} />
       <SeriesFields {...props} />
       <MoveForm series={series} projects={props.projects} />
-      <TriagePanel
-        series={series}
+      <ContributorPanel
         id={series.key}
+        sender={series.from.email}
+        state={series.state}
         lists={lists}
-        history={props.history}
+        back={links.series(series.key)}
       />
+      <TriagePanel series={series} id={series.key} lists={lists} history={props.history} />
       {revisions.length > 1 && (
         <Tabs
           tabs={revisions.map((revision) => ({

@@ -8,10 +8,10 @@ export function AccountLinks({ links }: { links: Links }) {
     <nav class="account" aria-label="Account">
       {viewer ? (
         <>
-          <a href={links.mine}>Mine</a>
+          {viewer.hasToken && <a href={links.mine}>Mine</a>}
           {viewer.canModerate && <a href={pathTo(PATHS.moderation)}>Moderate</a>}
           <a href={pathTo(PATHS.account)}>
-            <bdi>{viewer.name}</bdi>
+            <bdi>{viewer.hasToken ? viewer.name : viewer.email}</bdi>
           </a>
         </>
       ) : (

@@ -9,6 +9,7 @@ import { originOf } from '../../origin.ts';
 
 export const optionalField = Type.Optional(Type.String());
 export const commonFields = { _csrf: optionalField, back: optionalField };
+export const actionNumber = Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER });
 export const messageIds = Type.Array(Type.String());
 /** The mails and the whole series that a form is about. */
 export const targetFields = { mail: Type.Optional(messageIds), series: Type.Optional(messageIds) };

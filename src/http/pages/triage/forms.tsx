@@ -47,7 +47,7 @@ export function useMayTriage(lists?: string[]): boolean {
 /** Tells a signed-in viewer why there is no form for what is on these lists. */
 export function WhyNoForm({ lists, to = 'triage here' }: { lists?: string[]; to?: string }) {
   const viewer = useViewer();
-  if (useMayTriage(lists) || !viewer) return null;
+  if (useMayTriage(lists) || !viewer?.hasToken) return null;
   return (
     <p class="quiet no-form">
       You cannot {to}, because your token{' '}
@@ -255,14 +255,17 @@ export function UndoButton({
   what,
   label = 'Undo',
   values,
+  isOwn,
 }: {
   action: number;
   what: string;
   label?: string;
   values?: FormValues;
+  /** The viewer did it as an author. */
+  isOwn?: boolean;
 }) {
   return (
-    <PostForm action={PATHS.undo} values={values} class="inline undo">
+    <PostForm action={isOwn ? PATHS.undoOwn : PATHS.undo} values={values} class="inline undo">
       <button name="action" value={action} aria-label={`${label}: ${what}`}>
         {label}
       </button>

@@ -1,5 +1,6 @@
 import { groups } from 'd3-array';
 import type { ComponentChildren } from 'preact';
+import { isOwnAction } from '../../../archive/contributors/own-series.ts';
 import { formatCount } from '../../../archive/phrases/count.ts';
 import { describeLines } from '../../../archive/read/landing-phrases.ts';
 import type { SeriesOutline } from '../../../archive/read/series-outline.ts';
@@ -79,12 +80,14 @@ interface HistoryProps {
 
 export function History({ entries, nameMails, lists, hasUndo = true }: HistoryProps) {
   const lines = toLines(entries).reverse();
-  const undoable = findUndoable(useMayTriage(lists) && hasUndo ? lines : []);
+  const [mayTriage, addresses = []] = [useMayTriage(lists), useViewer()?.contributor?.addresses];
+  const undoable = findUndoable((mayTriage || addresses.length > 0) && hasUndo ? lines : []);
   return (
     <ul class="plain history">
       {lines.map((parts) => {
         const entry = merge(parts);
         const { action, by, text, note, date, undone, messageIds } = entry;
+        const isOwn = isOwnAction(addresses, by);
         const did = (
           <>
             <b>
@@ -103,8 +106,8 @@ export function History({ entries, nameMails, lists, hasUndo = true }: HistoryPr
                 (undone by <bdi>{undone.by}</bdi>, <DateTime date={undone.date} withTime />)
               </span>
             )}
-            {undoable.has(parts) && (
-              <UndoButton action={action} what={`${by} ${text}`} label={labelUndo(entry)} />
+            {undoable.has(parts) && (mayTriage || isOwn) && (
+              <UndoButton action={action} what={`${by} ${text}`} label={labelUndo(entry)} isOwn={isOwn} />
             )}
           </li>
         );
@@ -141,7 +144,7 @@ function LeftMails({ left, leftCount }: OwnAction) {
 
 /** Reports what the viewer has just done, and offers to undo it. */
 export function DoneNotice() {
-  const { done, bundled } = useViewer() ?? {};
+  const { done, bundled, contributor } = useViewer() ?? {};
   if (bundled)
     return (
       <p class="notice done" role="status">
@@ -166,7 +169,9 @@ export function DoneNotice() {
   return (
     <div class="notice done" role="status">
       {undone ? `Undone, on ${mails}: ${by} ${text}.` : `You ${text}, on ${mails}.`}{' '}
-      {!undone && !FINAL_KINDS.includes(kind) && <UndoButton action={action} what={text} />}
+      {!undone && !FINAL_KINDS.includes(kind) && (
+        <UndoButton action={action} what={text} isOwn={isOwnAction(contributor?.addresses ?? [], by)} />
+      )}
       {done.leftCount > 0 && <LeftMails {...done} />}
     </div>
   );

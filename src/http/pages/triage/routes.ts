@@ -1,39 +1,34 @@
 // The routes that forms post to. Each needs the session's CSRF token, and answers with a redirect or a refusal.
 import formBody from '@fastify/formbody';
-import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { readTitles } from '../../../archive/read/titles.ts';
 import { confirmReview, VERDICTS } from '../../../archive/tracking/confirmations.ts';
 import { correct, CORRECTION_KINDS } from '../../../archive/tracking/corrections.ts';
 import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
 import { undo } from '../../../archive/tracking/history.ts';
 import { moveSeries } from '../../../archive/tracking/projects.ts';
-import { Conflict } from '../../../archive/tracking/refusals.ts';
 import { requestRetest } from '../../../archive/tracking/retests.ts';
 import { triage } from '../../../archive/tracking/triage.ts';
 import { STATES } from '../../../query/tree.ts';
 import type { Context, Server } from '../../context.ts';
-import { statusOf } from '../../errors.ts';
-import { cookieOptions, DONE_COOKIE } from '../../session.ts';
 import { bundleFormRoutes } from '../bundle-form-routes.ts';
+import { linkRoutes } from '../contributors/link-routes.ts';
+import { contributorRoutes } from '../contributors/routes.ts';
 import { moderationRoutes } from '../moderation/routes.tsx';
-import { sendPage } from '../send.ts';
 import {
+  actionNumber,
   commonFields,
   messageIds,
   optionalField,
   requireSameOrigin,
   requireTargets,
   targetFields,
-  toLocalPath,
   WRITE_OPTIONS as options,
 } from './form-guard.ts';
-import { CorrectionForm, TriageForm, USER_PREFIX, type FormValues } from './forms.tsx';
-import { refusalPage } from './refusal-page.tsx';
+import { CorrectionForm, TriageForm, USER_PREFIX } from './forms.tsx';
 import { signInRoutes } from './sign-in-routes.ts';
+import { submit } from './submit.ts';
 import { PATHS } from './viewer.ts';
 
-const actionNumber = Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER });
 const actionFields = { ...commonFields, lastAction: Type.Optional(actionNumber) };
 const writeFields = {
   ...actionFields,
@@ -60,32 +55,10 @@ function toDelegateChoice(field = ''): DelegateChoice | undefined {
 }
 
 function writeRoutes(server: Server, context: Context): void {
-  const { store, dispatcher } = context;
-
-  async function submit(
-    reply: FastifyReply,
-    sent: FormValues,
-    Form: typeof TriageForm | undefined,
-    write: () => Promise<{ action: number | null; unchanged?: string | null }>,
-  ) {
-    const back = toLocalPath(sent.back);
-    try {
-      const { action, unchanged } = await write();
-      if (unchanged)
-        return sendPage(reply, refusalPage(new Error(unchanged), { ...sent, back }, new Map(), Form));
-      dispatcher.wake();
-      return reply
-        .setCookie(DONE_COOKIE, String(action), cookieOptions(reply.request, context))
-        .redirect(back, 303);
-    } catch (error) {
-      if (!(error instanceof Error) || statusOf(error) >= 500) throw error;
-      const titles = await readTitles(store.read, error instanceof Conflict ? error.entries : []);
-      return sendPage(reply.code(statusOf(error)), refusalPage(error, { ...sent, back }, titles, Form));
-    }
-  }
+  const { store } = context;
 
   server.post(PATHS.triage, { ...options, schema: { body: TriageBody } }, ({ body, actor: by }, reply) =>
-    submit(reply, body, TriageForm, () => {
+    submit(reply, context, body, TriageForm, () => {
       const { state, delegate, note, lastAction, seen } = body;
       return triage(
         store,
@@ -102,7 +75,7 @@ function writeRoutes(server: Server, context: Context): void {
     ({ body, actor: by }, reply) => {
       const { mail, series, kind, target = null, note, force, lastAction, seen } = body;
       const correction = { kind, target, note: note || null, wholeSeries: !mail, force, by };
-      return submit(reply, body, CorrectionForm, () =>
+      return submit(reply, context, body, CorrectionForm, () =>
         correct(store, (mail ?? series)?.[0] ?? '', correction, { lastAction, seen }),
       );
     },
@@ -115,26 +88,28 @@ function writeRoutes(server: Server, context: Context): void {
     reviewer: optionalField,
   });
   server.post(PATHS.confirm, { ...options, schema: { body: ConfirmBody } }, ({ body, actor: by }, reply) =>
-    submit(reply, body, undefined, () => confirmReview(store, body.mail[0] ?? '', { ...body, by }, body)),
+    submit(reply, context, body, undefined, () =>
+      confirmReview(store, body.mail[0] ?? '', { ...body, by }, body),
+    ),
   );
 
   const RetestBody = Type.Object({ ...actionFields, series: messageIds, context: optionalField });
   server.post(PATHS.retest, { ...options, schema: { body: RetestBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () =>
+    submit(reply, context, body, undefined, () =>
       requestRetest(store, body.series[0] ?? '', body, actor, { lastAction: body.lastAction }),
     ),
   );
 
   const MoveBody = Type.Object({ ...actionFields, series: messageIds, project: Type.String() });
   server.post(PATHS.move, { ...options, schema: { body: MoveBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () =>
+    submit(reply, context, body, undefined, () =>
       moveSeries(store, body.series[0] ?? '', body.project, actor, { lastAction: body.lastAction }),
     ),
   );
 
   const UndoBody = Type.Object({ ...writeFields, action: actionNumber });
   server.post(PATHS.undo, { ...options, schema: { body: UndoBody } }, ({ body, actor }, reply) =>
-    submit(reply, body, undefined, () =>
+    submit(reply, context, body, undefined, () =>
       undo(store, body.action, actor, { ...body, leavesUnseen: true }).then(() => body),
     ),
   );
@@ -151,4 +126,6 @@ export async function formRoutes(server: Server, context: Context): Promise<void
   writeRoutes(server, context);
   bundleFormRoutes(server, context);
   moderationRoutes(server, context);
+  linkRoutes(server, context);
+  contributorRoutes(server, context);
 }

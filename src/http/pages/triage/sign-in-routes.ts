@@ -1,12 +1,13 @@
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { endSession, SESSION_MS, startSession } from '../../../archive/access/sessions.ts';
+import { endSession, startSession } from '../../../archive/access/sessions.ts';
+import { listAddresses } from '../../../archive/contributors/addresses.ts';
 import { readTitles } from '../../../archive/read/titles.ts';
 import { readActionsBy } from '../../../archive/tracking/history.ts';
 import { pathTo } from '../../base-path.ts';
 import type { Context, Server } from '../../context.ts';
-import { cookieOptions, SESSION_COOKIE } from '../../session.ts';
+import { cookieOptions, SESSION_COOKIE, setSessionCookie } from '../../session.ts';
 import { sendPage } from '../send.ts';
 import { accountPage, signInPage } from './account-pages.tsx';
 import { commonFields, toLocalPath } from './form-guard.ts';
@@ -31,6 +32,7 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
       csrfToken,
       back: path.startsWith(pathTo('/_/')) ? pathTo('/') : path,
       isPrivate,
+      sendsMail: !!context.settings.smtp,
       problem,
     });
     return sendPage(reply.header('cache-control', 'private, no-store'), page);
@@ -57,9 +59,7 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
     const secret = await startSession(store, token.trim(), request.cookies[SESSION_COOKIE]);
     if (!secret) return sendForm(reply.code(403), back, 'This token is unknown or revoked.');
     await countAttempt(request, { refund: true });
-    return reply
-      .setCookie(SESSION_COOKIE, secret, { ...cookieOptions(request, context), maxAge: SESSION_MS / 1000 })
-      .redirect(toLocalPath(back), 303);
+    return setSessionCookie(reply, context, secret).redirect(toLocalPath(back), 303);
   });
 
   server.post(PATHS.signOut, { config }, async (request, reply) => {
@@ -72,6 +72,12 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
   server.get(PATHS.account, { config }, async ({ viewer }, reply) => {
     if (!viewer) return reply.redirect(pathTo(PATHS.signIn));
     const recent = await readActionsBy(store.read, viewer.name, RECENT_ACTIONS);
-    return sendPage(reply, accountPage(viewer, recent, await readTitles(store.read, recent)));
+    const { contributor } = viewer;
+    const watched = (contributor?.watches ?? []).flatMap(({ series }) =>
+      series ? { messageIds: [series] } : [],
+    );
+    const titles = await readTitles(store.read, [...recent, ...watched]);
+    const addresses = contributor && !isPrivate ? await listAddresses(store.read, contributor.address) : null;
+    return sendPage(reply, accountPage(viewer, recent, titles, addresses));
   });
 }

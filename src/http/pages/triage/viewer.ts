@@ -1,5 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { Watch } from '../../../archive/contributors/watches.ts';
 import type { OwnAction } from '../../../archive/tracking/history.ts';
 import { pathTo } from '../../base-path.ts';
 
@@ -9,9 +10,20 @@ interface User {
   lists: string[] | null;
 }
 
+/** Someone whose address a mailed link has proven. */
+export interface Contributor {
+  address: string;
+  /** That one, and its aliases. */
+  addresses: string[];
+  watches: Watch[];
+}
+
 /** The signed-in user. It is plain data, since it travels to the process that renders the page. */
 export interface Viewer extends User {
   email: string | null;
+  /** False for a contributor who is not also a user. */
+  hasToken: boolean;
+  contributor: Contributor | null;
   canTriage: boolean;
   canModerate: boolean;
   isAdmin: boolean;
@@ -36,7 +48,15 @@ export const useViewer = () => useContext(ViewerContext);
 export const PATHS = {
   signIn: '/_/sign-in',
   signOut: '/_/sign-out',
+  askForLink: '/_/sign-in/mail',
   account: '/_/account',
+  withdraw: '/_/own/withdraw',
+  replace: '/_/own/replace',
+  undoOwn: '/_/own/undo',
+  watch: '/_/watch',
+  stopWatch: '/_/watch/stop',
+  tie: '/_/address/add',
+  untie: '/_/address/remove',
   triage: '/_/triage',
   correct: '/_/correct',
   confirm: '/_/confirm',
