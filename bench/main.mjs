@@ -68,6 +68,10 @@ benchmark('follow <archive...>', 'follow epochs or pipermail folders over HTTP, 
 benchmark('deliver', 'deliver through Postfix while the daemon is killed and PostgreSQL crashes')
   .option('--count <n>', 'how many mails', Number, 1000)
   .option('--piped <n>', 'how many of them go by pipe, and not by LMTP', Number, 100);
+benchmark('signatures <mail>', "check the signatures in a public-inbox or an mbox, beside patatt's verdict")
+  .option('--last <n>', 'look only at the last mails', Number)
+  .option('--count <n>', 'how many of the signed mails, if not all', Number)
+  .option('--seed <n>', 'which sample', '1');
 benchmark('latency', 'time single mails from their IMAP append');
 benchmark('costly', 'send costly mail through Dovecot, and watch the daemon').option(
   '--only <pattern>',

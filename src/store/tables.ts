@@ -95,6 +95,7 @@ const CORE: Declarations<CoreTables> = {
   known_files: { lifetime: 'durable', pagedBy: 'repository', belongsTo: { repository: 'repository' } },
   maintainers: { lifetime: 'durable', pagedBy: 'repository', belongsTo: { repository: 'repository' } },
   maintained_paths: { lifetime: 'durable', pagedBy: 'repository', belongsTo: { repository: 'repository' } },
+  repository_keys: { lifetime: 'durable', pagedBy: 'repository', belongsTo: { repository: 'repository' } },
   commits: { lifetime: 'durable', pagedBy: 'serial', refersTo: { repository: 'repository' } },
   commit_keys: { lifetime: 'durable', pagedBy: 'key', belongsTo: { owner: 'commit' } },
   commit_files: { lifetime: 'durable', pagedBy: 'commit_id', belongsTo: { commit_id: 'commit' } },

@@ -87,7 +87,10 @@ export async function fillEveryTable(project) {
   const withdrawn = { prefix: 'inbox', mails: [{ raw: spam, size: spam.length, origin: 'inbox' }] };
   await importMail(store, extract, fileSource([{ notice: { withdrawn } }]), { list: 'dev', isNews: false });
   project.repo.commit('link: trace', files);
-  project.repo.commit('Name Grace', { MAINTAINERS: 'LINKS\nM: grace@example.org\nF: lib/\n' });
+  project.repo.commit('Name Grace', {
+    MAINTAINERS: 'LINKS\nM: grace@example.org\nF: lib/\n',
+    '.keys/ed25519/example.org/grace/default': `${'A'.repeat(43)}=`,
+  });
   project.repo.git(['checkout', '--quiet', '-b', 'next']);
   project.repo.commit('Add lanes', { 'lanes/lane.c': 'int lane;\n' });
   project.repo.git(['checkout', '--quiet', '-']);

@@ -12,6 +12,7 @@ const PACKAGES = {
   '/usr/share/perl5/Mail/Address.pm': 'libmailtools-perl',
   chromium: 'chromium',
   b4: 'b4',
+  patatt: 'patatt',
   'git-pw': 'git-pw',
   lei: 'lei',
   curl: 'curl',

@@ -15,6 +15,7 @@ import type { ViewParser } from '../parse/views.ts';
 import { HISTORY, inTransaction, NEWS, type Cause, type Transaction } from '../transaction.ts';
 import { compareHistory } from './compare-history.ts';
 import { recordEdits } from './edits.ts';
+import { syncKeyring } from './keyring.ts';
 import { syncMailmap } from './mailmap.ts';
 import { syncMaintainers } from './maintainers.ts';
 import { listBranchPaths, replaceBranchFiles } from './other-branches.ts';
@@ -87,6 +88,7 @@ async function syncHistory(
 
   await syncMailmap(store, row.id, repository, tip, options.signal);
   await syncMaintainers(store, row.id, repository, tip);
+  await syncKeyring(store, row.id, repository, tip);
 
   // Old commits are dropped last, so that a patch whose commit was only rebased stays accepted throughout.
   const merges = new Set(gone.length > 0 ? await listHashes(store.read, row.id, 'merges') : []);

@@ -55,7 +55,16 @@ export interface MatchRow {
   edits: string | null;
 }
 
+export interface RepositoryKeyRow {
+  repository: number;
+  /** In lower case. */
+  address: string;
+  /** An ed25519 key, in base64. */
+  key: string;
+}
+
 export interface LandingTables {
+  repository_keys: RepositoryKeyRow;
   unmatched: { message: number; is_news: Bit };
   /** The `Fingerprint` of each patch, as JSON. */
   patch_fingerprints: { message: number; fingerprint: string };

@@ -16,6 +16,7 @@ import { addDiscussions } from './discussions.ts';
 import { addProjects } from './projects.ts';
 import { addMaintainers } from './maintainers.ts';
 import { addModeration } from './moderation.ts';
+import { addRepositoryKeys } from './repository-keys.ts';
 import { addOldLinks } from './old-links.ts';
 import { addSeriesRefs } from './series-refs.ts';
 
@@ -40,6 +41,7 @@ const STEPS = [
   sqlStep(({ text }) => [sql`alter table candidates add column parts ${text}`]),
   addSeriesRefs,
   addMaintainers,
+  addRepositoryKeys,
   addOldLinks,
   addLists,
   addModeration,
