@@ -27,7 +27,8 @@ async function compare(raw) {
   const signatures = await readDeveloperSignatures(raw);
   for (const signature of signatures) trust(raw, signature);
   writeFileSync(join(home, 'mail'), raw);
-  const { status, stderr, error } = spawnSync('patatt', ['--verbose', 'validate', 'mail'], {
+  // patatt takes a single file for an mbox, and succeeds if it finds no mail there.
+  const { status, stderr, error } = spawnSync('patatt', ['validate', 'mail', 'mail'], {
     cwd: home,
     env,
   });

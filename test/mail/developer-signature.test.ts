@@ -81,9 +81,9 @@ test('an original sender does not vouch for a From that readers see', async () =
 test('gives each signer their own key', async () => {
   const fields = /^X-Developer-.*?\n(?=\n)/ms.exec(grace.sign(written({})).toString())[0];
   const signatures = await read(fields + signed);
-  expect(signatures.map((each) => [each.identity, each.key, isSignedBy(each, each.key)]).sort()).toEqual([
-    ['ada@example.org', ada.key, true],
+  expect(signatures.map((each) => [each.identity, each.key, isSignedBy(each, each.key)])).toEqual([
     ['grace@example.org', grace.key, true],
+    ['ada@example.org', ada.key, true],
   ]);
 });
 
@@ -94,7 +94,7 @@ test('a changed byte fails', async () => {
   const [from, to] = [signed.indexOf(' b=') + 3, signed.indexOf('\nX-Developer-Key')];
   const changes = fc.tuple(
     fc.oneof(fc.constantFrom(...places), fc.integer({ min: from, max: to - 1 })),
-    fc.constantFrom(...'abcXYZ019'),
+    fc.constantFrom(...'abcXYZ019'.split('')),
   );
   await fc.assert(
     fc.asyncProperty(changes, async ([at, byte]) => {
