@@ -6,7 +6,7 @@ import { laneOf } from '../src/http/read-costs.ts';
 import type { ReadResult } from '../src/http/reads.ts';
 import { createServer } from '../src/http/server.ts';
 import { loadPlugins } from '../src/plugins.ts';
-import { PARSING_LIMITS } from './extractor-pool.ts';
+import { COMPILER_FLAGS, PARSING_LIMITS } from './extractor-pool.ts';
 import { OverLimit, ProcessPool, QueueFull } from './processes/pool.ts';
 import type { ReadTask } from './searcher.ts';
 
@@ -27,6 +27,11 @@ const PROCESS_IDLE_MS = 600_000;
 const CANCELLED_READ_GRACE_MS = 1000;
 /** A page parses its mail again, so it needs as much memory as a parser. */
 const { megabytes } = PARSING_LIMITS;
+/**
+ * With V8's own sizes, the garbage of ordinary pages bloats a process so far that it is replaced, and the next one
+ * must compile all of its code again.
+ */
+const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=100', '--single-threaded-gc'];
 
 function lanesOf(kind: 'pages' | 'searches', isKnown: boolean): (keyof typeof LANES)[] {
   const ofAll = kind === 'searches' ? [kind] : [];
@@ -45,6 +50,9 @@ export async function startApi(context: Omit<Context, 'reads'>) {
   const pool = new ProcessPool<ReadTask, ReadResult>({
     entry: new URL('searcher.js', import.meta.url),
     limits: { megabytes },
+    nodeFlags: [...COMPILER_FLAGS, ...HEAP_FLAGS],
+    // glibc would keep the freed memory of each of V8's threads apart.
+    env: { MALLOC_ARENA_MAX: '1', ...process.env },
     minProcesses: 1,
     maxProcesses: READING_PROCESSES,
     lanes: LANES,

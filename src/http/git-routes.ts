@@ -17,6 +17,7 @@ import {
 } from '../archive/bases/upload.ts';
 import { readEpoch, requireClonable } from '../archive/epochs/serve.ts';
 import { REPOSITORY_NAMES } from '../archive/settle/series-ref.ts';
+import type { BudgetName } from './budgets.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError, publicMessage, statusOf } from './errors.ts';
 import { askToRetry } from './inbox-routes.ts';
@@ -98,10 +99,10 @@ export function gitRoutes(server: Server, { reads, store, settings }: Context): 
   }
 
   const querystring = Type.Object({ service: Type.Optional(Type.String()) });
-  function serve(path: string, params: TObject, open: Opener): void {
+  function serve(path: string, params: TObject, open: Opener, budget?: BudgetName): void {
     server.get(
       `${path}/info/refs`,
-      { schema: { params, querystring }, exposeHeadRoute: false },
+      { schema: { params, querystring }, config: { budget }, exposeHeadRoute: false },
       ({ query }, reply) => {
         if (query.service === 'git-upload-pack') return answer(reply, open);
         throw new HttpError(
@@ -110,7 +111,11 @@ export function gitRoutes(server: Server, { reads, store, settings }: Context): 
         );
       },
     );
-    const posting = { schema: { params }, config: { scope: 'read' }, bodyLimit: MAX_REQUEST_BYTES } as const;
+    const posting = {
+      schema: { params },
+      config: { scope: 'read', budget },
+      bodyLimit: MAX_REQUEST_BYTES,
+    } as const;
     server.post(`${path}/git-upload-pack`, posting, async (request, reply) =>
       answer(reply, open, await readRequest(request)).catch((error: unknown) => {
         const isRefused = error instanceof Error && statusOf(error) < 500;
@@ -128,10 +133,12 @@ export function gitRoutes(server: Server, { reads, store, settings }: Context): 
         refusal: 'is no commit of a linked branch, and not the last of a series',
       };
     });
-  serve('/:list/git/:epoch', byEpoch, async (reply) => {
+  const openEpoch: Opener = async (reply) => {
     const { list, epoch } = reply.request.params as Static<typeof byEpoch>;
     const number = EPOCH_NAME.exec(epoch)?.[1];
     if (!number) throw new HttpError(404, 'expected the name of an epoch, such as 0.git');
     return readEpoch(store, await requireClonable(store, list, settings), Number(number));
-  });
+  };
+  // The refs of series take their budget through their read, but an epoch is served without a read.
+  serve('/:list/git/:epoch', byEpoch, openEpoch, 'polling');
 }

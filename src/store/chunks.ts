@@ -15,6 +15,8 @@ export async function inChunks<Value, Row>(
   size = VALUES_PER_STATEMENT,
 ): Promise<Row[]> {
   const all = [...values];
+  // Most calls have one chunk or none, and need no copies.
+  if (all.length <= size) return all.length > 0 ? statement(all).execute() : [];
   const rows: Row[][] = [];
   for (let at = 0; at < all.length; at += size)
     rows.push(await statement(all.slice(at, at + size)).execute());

@@ -46,7 +46,10 @@ async function readEntries(
   load: (kind: AnyKind) => Promise<AnnotationRow<AnnotationTable>[]>,
 ): Promise<HistoryEntry[]> {
   const entries: HistoryEntry[][] = [];
-  for (const kind of KINDS) entries.push(await toHistoryEntries(db, kind, await load(kind)));
+  for (const kind of KINDS) {
+    const rows = await load(kind);
+    if (rows.length > 0) entries.push(await toHistoryEntries(db, kind, rows));
+  }
   return inOrder(entries.flat());
 }
 

@@ -1,13 +1,16 @@
 import { inChunks, insertMissingRows } from '../../store/chunks.ts';
 import { OWN_IDS_AFTER } from '../../store/migrations/format-2/own-ids.ts';
+import { precompiledIn } from '../../store/precompiled.ts';
 import type { Database } from '../../store/schema.ts';
 import type { IdKind, IdRow } from './schema.ts';
 
+const selectIds = precompiledIn((db, chunk: string[]) =>
+  db.selectFrom('patchwork_ids').selectAll().where('key', 'in', chunk),
+);
+
 /** Loads the ids of every kind that these keys have or had. */
 export function loadIdsOf(db: Database, keys: Iterable<string>): Promise<IdRow[]> {
-  return inChunks(new Set(keys), (chunk) =>
-    db.selectFrom('patchwork_ids').selectAll().where('key', 'in', chunk),
-  );
+  return selectIds(db, new Set(keys));
 }
 
 export function loadHolders(db: Database, kind: IdKind, ids: Iterable<number>): Promise<IdRow[]> {

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { inChunks, insertMissingRows, insertRows } from '../chunks.ts';
+import { precompiledIn } from '../precompiled.ts';
 import type { Database } from '../schema.ts';
 import { DUE, type BaseResult, type BaseRow } from './schema.ts';
 
@@ -29,10 +30,12 @@ export function blankRow(series: number): BaseRow {
   return { series, mails: '', states: '', is_open: 1, ...schedule, ...NO_RESULT };
 }
 
+const selectBases = precompiledIn((db, chunk: number[]) =>
+  db.selectFrom('bases').selectAll().where('series', 'in', chunk),
+);
+
 export async function loadBases(db: Database, series: Iterable<number>): Promise<Map<number, BaseRow>> {
-  const rows = await inChunks(series, (chunk) =>
-    db.selectFrom('bases').selectAll().where('series', 'in', chunk),
-  );
+  const rows = await selectBases(db, series);
   return new Map(rows.map((row) => [row.series, row]));
 }
 

@@ -103,7 +103,8 @@ async function openForWriting(file: string): Promise<Connection> {
 
 function openForReading(file: string): Connection {
   const reading = connect(file, { readonly: true, timeout: READER_LOCK_WAIT_MS });
-  reading.exec('pragma cache_size = -49152');
+  // Each process has a cache of its own, which any commit empties. The system's serves them all.
+  reading.exec('pragma cache_size = -16384');
   reading.exec('pragma temp_store = memory');
   return reading;
 }

@@ -43,19 +43,25 @@ export async function loadMails(
   return rows.map(({ json, ...row }) => ({ row, facts: parseFacts(json, row) }));
 }
 
+const selectFacts = precompiledIn((db, chunk: number[]) =>
+  db
+    .selectFrom('messages')
+    .innerJoin('facts', 'facts.id', 'messages.id')
+    .select(['messages.id', 'message_id', 'json'])
+    .where('messages.id', 'in', chunk),
+);
+
 export async function loadFacts(db: Database, ids: Iterable<number>): Promise<Map<number, MailFacts>> {
-  const rows = await inChunks(ids, (chunk) =>
-    db
-      .selectFrom('messages')
-      .innerJoin('facts', 'facts.id', 'messages.id')
-      .select(['messages.id', 'message_id', 'json'])
-      .where('messages.id', 'in', chunk),
-  );
+  const rows = await selectFacts(db, ids);
   return new Map(rows.map((row) => [row.id, parseFacts(row.json, row)]));
 }
 
 export const findByMessageIds = precompiledIn((db, messageIds: string[]) =>
   db.selectFrom('messages').selectAll().where('message_id', 'in', messageIds),
+);
+
+const selectRows = precompiledBy((db, column: 'id' | 'series' | 'thread', chunk: number[]) =>
+  db.selectFrom('messages').selectAll().where(column, 'in', chunk),
 );
 
 /** Loads the rows of the mails with these ids, or in these series. */
@@ -64,15 +70,15 @@ export function loadRows(
   column: 'id' | 'series' | 'thread',
   values: Iterable<number>,
 ): Promise<MessageRow[]> {
-  return inChunks(new Set(values), (chunk) =>
-    db.selectFrom('messages').selectAll().where(column, 'in', chunk),
-  );
+  return selectRows(db, column, new Set(values));
 }
 
+const selectMessageIds = precompiledIn((db, chunk: number[]) =>
+  db.selectFrom('messages').select(['id', 'message_id']).where('id', 'in', chunk),
+);
+
 export async function loadMessageIds(db: Database, ids: Iterable<number>): Promise<Map<number, string>> {
-  const rows = await inChunks(new Set(ids), (chunk) =>
-    db.selectFrom('messages').select(['id', 'message_id']).where('id', 'in', chunk),
-  );
+  const rows = await selectMessageIds(db, new Set(ids));
   return new Map(rows.map(({ id, message_id }) => [id, message_id]));
 }
 

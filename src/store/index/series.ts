@@ -7,10 +7,12 @@ export function loadSeries(db: Database, ids: Iterable<number>): Promise<SeriesR
   return inChunks(ids, (chunk) => db.selectFrom('series').selectAll().where('id', 'in', chunk));
 }
 
+const selectComplete = precompiledIn((db, chunk: number[]) =>
+  db.selectFrom('series').select('id').where('id', 'in', chunk).where('complete', '=', 1),
+);
+
 export async function filterComplete(db: Database, ids: Iterable<number>): Promise<Set<number>> {
-  const rows = await inChunks(ids, (chunk) =>
-    db.selectFrom('series').select('id').where('id', 'in', chunk).where('complete', '=', 1),
-  );
+  const rows = await selectComplete(db, ids);
   return new Set(rows.map(({ id }) => id));
 }
 

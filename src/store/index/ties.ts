@@ -1,13 +1,14 @@
 import { sql } from 'kysely';
 import type { Claim } from '../../assemble/ties.ts';
 import { inChunks, insertRows } from '../chunks.ts';
+import { precompiledIn } from '../precompiled.ts';
 import type { Database, Schema } from '../schema.ts';
 
 const claimantsOf = (claims: Claim[]) => new Set(claims.map(({ claimant }) => claimant));
 
-export function loadTies(db: Database, claimants: Iterable<string>) {
-  return inChunks(claimants, (chunk) => db.selectFrom('ties').selectAll().where('claimant', 'in', chunk));
-}
+export const loadTies = precompiledIn((db, claimants: string[]) =>
+  db.selectFrom('ties').selectAll().where('claimant', 'in', claimants),
+);
 
 export async function replaceTies(db: Database, former: Claim[], ties: Schema['ties'][]): Promise<void> {
   for (const { claimant, claimed } of former)

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { inChunks, ROWS_PER_INSERT } from '../chunks.ts';
 import { deleteOwned } from '../delete.ts';
+import { precompiledIn } from '../precompiled.ts';
 import type { CommitRow, Database } from '../schema.ts';
 
 const SHORTEST_ID = 7;
@@ -90,16 +91,18 @@ export function findCommits(db: Database, prefix: string) {
     .execute();
 }
 
+const selectReverts = precompiledIn((db, chunk: string[]) =>
+  db
+    .selectFrom('commits')
+    .select(['hash', 'reverts'])
+    .where('reverts', 'is not', null)
+    .where(sql`substr(reverts, 1, 7)`, 'in', chunk)
+    .orderBy('committed'),
+);
+
 /** Maps each of these commits that was reverted to the commit that reverts it. */
 export async function findReverts(db: Database, hashes: string[]): Promise<Map<string, string>> {
-  const rows = await inChunks(new Set(hashes.map((hash) => hash.slice(0, SHORTEST_ID))), (chunk) =>
-    db
-      .selectFrom('commits')
-      .select(['hash', 'reverts'])
-      .where('reverts', 'is not', null)
-      .where(sql`substr(reverts, 1, 7)`, 'in', chunk)
-      .orderBy('committed'),
-  );
+  const rows = await selectReverts(db, new Set(hashes.map((hash) => hash.slice(0, SHORTEST_ID))));
   return new Map(
     hashes.flatMap((hash) => {
       const revert = rows.find(({ reverts }) => reverts !== null && hash.startsWith(reverts));

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { inChunks } from '../chunks.ts';
-import { precompiledBy } from '../precompiled.ts';
+import { precompiled, precompiledBy } from '../precompiled.ts';
 import type { Database, MatchRow } from '../schema.ts';
 import { hasRows } from '../admin/tables.ts';
 
@@ -61,15 +61,18 @@ export function loadLandingsWithoutEdits(db: Database, repository: number) {
     .execute();
 }
 
-export function loadEdits(db: Database, message: number) {
-  return db
+const selectEdits = precompiled((db, [message]: [number]) =>
+  db
     .selectFrom('matches')
     .innerJoin('commits', 'commits.id', 'matches.commit_id')
     .innerJoin('repositories', 'repositories.id', 'commits.repository')
     .select(['hash', 'edits', 'publish', 'is_public'])
     .where('message', '=', message)
-    .where('landed', '=', 1)
-    .execute();
+    .where('landed', '=', 1),
+);
+
+export function loadEdits(db: Database, message: number) {
+  return selectEdits(db, [message]);
 }
 
 export function hasMatches(db: Database): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { deleteWithOwned } from '../delete.ts';
 import type { Row } from '../durable-schema.ts';
+import { precompiled } from '../precompiled.ts';
 import type { Database } from '../schema.ts';
 
 export type RepositoryRow = Row<'repositories'>;
@@ -11,8 +12,10 @@ export function insertRepository(
   return db.insertInto('repositories').values(repository).returningAll().executeTakeFirstOrThrow();
 }
 
+const selectAll = precompiled((db) => db.selectFrom('repositories').selectAll().orderBy('id'));
+
 export function loadRepositories(db: Database): Promise<RepositoryRow[]> {
-  return db.selectFrom('repositories').selectAll().orderBy('id').execute();
+  return selectAll(db, []);
 }
 
 export async function updateRepository(

@@ -1,4 +1,5 @@
 import { inChunks, insertRows } from '../chunks.ts';
+import { precompiledBy, precompiledIn } from '../precompiled.ts';
 import type { Database } from '../schema.ts';
 import type { FixRow } from './schema.ts';
 
@@ -8,22 +9,22 @@ export async function replaceFixes(db: Database, sources: number[], rows: FixRow
   await insertRows(db, 'fixes', rows);
 }
 
-export function loadFixesOf(db: Database, patches: number[]): Promise<FixRow[]> {
-  return inChunks(patches, (chunk) =>
-    db.selectFrom('fixes').selectAll().where('message', 'in', chunk).orderBy('rank'),
-  );
-}
+export const loadFixesOf = precompiledIn((db, patches: number[]) =>
+  db.selectFrom('fixes').selectAll().where('message', 'in', patches).orderBy('rank'),
+);
+
+const selectNaming = precompiledBy((db, column: 'short_id' | 'title', chunk: string[]) =>
+  db
+    .selectFrom('fixes')
+    .innerJoin('messages', 'messages.id', 'fixes.message')
+    .selectAll('fixes')
+    .where(`fixes.${column}`, 'in', chunk)
+    .orderBy((eb) => eb.case().when('state', '=', 'accepted').then(eb.lit(0)).else(eb.lit(1)).end())
+    .orderBy('date')
+    .orderBy('message_id'),
+);
 
 /** Finds the trailers that have one of these short ids or titles. Those of accepted patches come first, then the oldest. */
 export function findFixes(db: Database, column: 'short_id' | 'title', values: string[]): Promise<FixRow[]> {
-  return inChunks(new Set(values), (chunk) =>
-    db
-      .selectFrom('fixes')
-      .innerJoin('messages', 'messages.id', 'fixes.message')
-      .selectAll('fixes')
-      .where(`fixes.${column}`, 'in', chunk)
-      .orderBy((eb) => eb.case().when('state', '=', 'accepted').then(eb.lit(0)).else(eb.lit(1)).end())
-      .orderBy('date')
-      .orderBy('message_id'),
-  );
+  return selectNaming(db, column, new Set(values));
 }

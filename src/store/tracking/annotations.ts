@@ -2,6 +2,7 @@
 import type { Selectable } from 'kysely';
 import { inChunks, insertRows } from '../chunks.ts';
 import type { ActionColumns } from '../durable-schema.ts';
+import { precompiledBy } from '../precompiled.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export type AnnotationTable =
@@ -29,17 +30,23 @@ export function insertAnnotations<Table extends AnnotationTable>(
   return insertRows(db, table, rows as never[]);
 }
 
+const selectByAction = precompiledBy((db, table: AnnotationTable, actions: number[]) =>
+  db.selectFrom(table).selectAll().where('action', 'in', actions),
+);
+const selectByMail = precompiledBy((db, table: AnnotationTable, messageIds: string[]) =>
+  db.selectFrom(table).selectAll().where('message_id', 'in', messageIds),
+);
+
 /** Returns the annotations of one kind on these mails, or by these actions, oldest first. */
 export async function loadAnnotations<Table extends AnnotationTable>(
   db: Database,
   table: Table,
   of: { messageIds: string[] } | { actions: number[] },
 ): Promise<AnnotationRow<Table>[]> {
-  const all = db.selectFrom<AnnotationTable>(table).selectAll();
   const rows =
     'actions' in of
-      ? await inChunks(of.actions, (chunk) => all.where('action', 'in', chunk))
-      : await inChunks(new Set(of.messageIds), (chunk) => all.where('message_id', 'in', chunk));
+      ? await selectByAction(db, table, of.actions)
+      : await selectByMail(db, table, new Set(of.messageIds));
   return (rows as unknown as AnnotationRow<Table>[]).sort((a, b) => a.id - b.id);
 }
 

@@ -1,4 +1,5 @@
 import { inChunks } from '../chunks.ts';
+import { precompiledBy, precompiledIn } from '../precompiled.ts';
 import type { Bit, Database } from '../schema.ts';
 
 /** Marks corrections as holding, or as history. */
@@ -31,28 +32,26 @@ export function findLandedAs(db: Database, hash: string) {
 }
 
 /** Loads the corrections, holding or not, whose mail or whose target is in one of these series. */
-export function loadSeriesCorrections(db: Database, end: 'message_id' | 'target', series: Iterable<number>) {
-  return inChunks(series, (chunk) =>
-    db
-      .selectFrom('messages')
-      .innerJoin('corrections', `corrections.${end}`, 'messages.message_id')
-      .selectAll('corrections')
-      .select('series')
-      .where('series', 'in', chunk),
-  );
-}
+export const loadSeriesCorrections = precompiledBy((db, end: 'message_id' | 'target', series: number[]) =>
+  db
+    .selectFrom('messages')
+    .innerJoin('corrections', `corrections.${end}`, 'messages.message_id')
+    .selectAll('corrections')
+    .select('series')
+    .where('series', 'in', series),
+);
 
 /** Loads the corrections, holding or not, that name a commit which one of these mails, the `rival`, has or may have. */
-export function loadCommitCorrections(db: Database, messages: number[]) {
-  const through = (pairs: 'candidates' | 'matches', chunk: number[]) =>
+export const loadCommitCorrections = precompiledIn((db, messages: number[]) => {
+  const through = (pairs: 'candidates' | 'matches') =>
     db
       .selectFrom(
-        db.selectFrom(pairs).select(['commit_id', 'message']).where('message', 'in', chunk).as('pairs'),
+        db.selectFrom(pairs).select(['commit_id', 'message']).where('message', 'in', messages).as('pairs'),
       )
       .innerJoin('commits', 'commits.id', 'pairs.commit_id')
       .innerJoin('corrections', 'corrections.target', 'commits.hash')
       .innerJoin('messages', 'messages.id', 'pairs.message')
       .selectAll('corrections')
       .select('messages.message_id as rival');
-  return inChunks(messages, (chunk) => through('candidates', chunk).union(through('matches', chunk)));
-}
+  return through('candidates').union(through('matches'));
+});

@@ -1,14 +1,17 @@
 import { inChunks, insertRows } from '../chunks.ts';
 import { IS_COUNTED } from '../read/credits.ts';
+import { precompiledIn } from '../precompiled.ts';
 import type { Database, SeriesStatusRow } from '../schema.ts';
+
+const selectStatuses = precompiledIn((db, chunk: number[]) =>
+  db.selectFrom('series_status').selectAll().where('series', 'in', chunk),
+);
 
 export async function loadSeriesStatuses(
   db: Database,
   ids: Iterable<number>,
 ): Promise<Map<number, SeriesStatusRow>> {
-  const rows = await inChunks(ids, (chunk) =>
-    db.selectFrom('series_status').selectAll().where('series', 'in', chunk),
-  );
+  const rows = await selectStatuses(db, ids);
   return new Map(rows.map((row) => [row.series, row]));
 }
 
@@ -22,14 +25,12 @@ export async function replaceSeriesStatuses(
 }
 
 /** Loads the mails that discuss these patches and covers. */
-export function loadRepliesAbout(db: Database, ids: number[]) {
-  return inChunks(ids, (chunk) =>
-    db
-      .selectFrom('messages')
-      .select(['id', 'about', 'message_id as source', 'date', 'sender', 'intent'])
-      .where('about', 'in', chunk),
-  );
-}
+export const loadRepliesAbout = precompiledIn((db, ids: number[]) =>
+  db
+    .selectFrom('messages')
+    .select(['id', 'about', 'message_id as source', 'date', 'sender', 'intent'])
+    .where('about', 'in', ids),
+);
 
 /** Loads who is named in each patch or reviewed it in a reply, with the mail that says so. */
 export function loadCreditsWithSources(db: Database, ids: number[], roles: string[]) {
