@@ -14,7 +14,16 @@ import { asDaemon, environment, startDaemon } from '../test/support/cli.ts';
 import { mail } from '../test/support/mail.ts';
 import { startNginx } from '../test/support/nginx.ts';
 import { freePort, startProcess, startServer } from '../test/support/processes.ts';
-import { megabytesOf, percentile, printTable, run, scratchFolder } from './support/measure.mjs';
+import {
+  childrenOf,
+  megabytesOf,
+  percentile,
+  printTable,
+  proportionalMegabytesOf,
+  run,
+  scratchFolder,
+  stopAtExit,
+} from './support/measure.mjs';
 
 const BASE_PATH = '/archive';
 const CLOCK_TICK_MS = 10;
@@ -40,8 +49,7 @@ function processorMs(pid) {
     .replace(/^.*\) /, '')
     .split(' ');
   const own = fields.slice(11, 15).reduce((sum, ticks) => sum + ticks * CLOCK_TICK_MS, 0);
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-  return children.reduce((sum, child) => sum + processorMs(child), own);
+  return childrenOf(pid).reduce((sum, child) => sum + processorMs(child), own);
 }
 
 /** No page is asked for twice, except for its 304, and other pages warm the server up. */
@@ -70,7 +78,7 @@ async function compareCosts(env, list, ids, { before, publicInbox, pages }) {
   const rows = [['Processor time in ms', 'mail page', 'thread page', '304 of a mail page']];
   const api = ['run', '--role', 'api'];
   const measure = async (name, server, links = linksOf(list, server.url)) =>
-    rows.push(await measureCosts(name, server, links, [...ids], pages));
+    rows.push(await measureCosts(name, stopAtExit(server), links, [...ids], pages));
   if (before) {
     const main = resolve(before, 'dist/src/cli/main.js');
     const program = startProcess(process.execPath, [main, ...api], { env: environment(env) });
@@ -136,13 +144,14 @@ async function measurePhase({ store, list, daemon, session, sample }, url, conne
   const headers = () => ({ ...newAddress(), 'accept-encoding': 'gzip' });
   const popular = sample.ids.slice(0, POPULAR_PAGES);
   const crawling = range(connections).map(() => repeat(() => ask(crawledPath(links, sample), headers())));
-  const [known, stranger, indexing, memory] = await Promise.all([
+  const [known, stranger, indexing, proportional, resident] = await Promise.all([
     repeat(
       () => ask(page(sample.ids), { ...headers(), cookie: `patchtrail_session=${session}` }),
       READER_PAUSE_MS,
     ),
     repeat(() => ask(page(pick([popular, sample.ids])), headers()), READER_PAUSE_MS),
     repeat(() => timeNewMail(store, list), 1000),
+    repeat(() => proportionalMegabytesOf(daemon.child.pid), 250),
     repeat(() => megabytesOf(daemon.child.pid), 250),
   ]);
   // Downloads that are still going are broken off.
@@ -165,7 +174,8 @@ async function measurePhase({ store, list, daemon, session, sample }, url, conne
     'anonymous: errors': errors(stranger),
     'new mail indexed: mean, ms': Math.round(mean(indexing)),
     'new mail indexed: longest, ms': Math.round(Math.max(...indexing)),
-    'most memory, MB': Math.round(Math.max(...memory)),
+    'most memory (PSS), MB': Math.round(Math.max(...proportional)),
+    'most memory (sum of RSS), MB': Math.round(Math.max(...resident)),
     "crawlers' answers by status": sort(
       rollups(
         crawled,
@@ -186,7 +196,7 @@ async function compareLoads(env, store, list, sample, { connections, seconds }) 
   const session = await startSession(store, token);
   if (!session) throw new Error('cannot sign in');
   const behindProxy = { PATCHTRAIL_TRUST_PROXY: '127.0.0.1', PATCHTRAIL_PUBLIC_URL: proxy + BASE_PATH };
-  const daemon = await startDaemon({ ...env, ...behindProxy });
+  const daemon = stopAtExit(await startDaemon({ ...env, ...behindProxy }));
   // nginx takes the crawler's address from the header, as it would from the connection.
   const nginx = await startNginx(
     join(scratchFolder(), 'nginx'),
@@ -194,6 +204,7 @@ async function compareLoads(env, store, list, sample, { connections, seconds }) 
     daemon.url,
     'set_real_ip_from 127.0.0.1; real_ip_header X-Forwarded-For;',
   );
+  stopAtExit(nginx);
   const measure = (...args) => measurePhase({ store, list, daemon, session, sample }, ...args);
   try {
     await measure(daemon.url, 0, seconds / 2);

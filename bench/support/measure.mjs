@@ -1,12 +1,23 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFile } from 'node:fs/promises';
+import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { sum } from 'd3-array';
 import { table } from '../../dist/src/terminal/terminal.js';
 import { Inputs } from '../../dist/src/sources/files/inputs.js';
 import { patchtrail } from '../../test/support/cli.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'patchtrail-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+// A signal would otherwise end the benchmark without its clean-up.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+
+/** Ends a started program with the benchmark, also if that fails or is interrupted. */
+export function stopAtExit(program) {
+  process.prependListener('exit', () => program.child.kill());
+  return program;
+}
 
 export function scratchFolder() {
   return mkdtempSync(join(scratch, 'part-'));
@@ -47,15 +58,32 @@ export async function run(env, ...args) {
   return stdout;
 }
 
+export function childrenOf(pid) {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+}
+
+/** A child process may end at any moment. */
+function zeroIfEnded(error) {
+  if (error.code === 'ENOENT' || error.code === 'ESRCH') return 0;
+  throw error;
+}
+
 /** The resident memory of a process and its children. A page that they share is counted for each. */
 export function megabytesOf(pid) {
   try {
     const kilobytes = /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0;
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
-    return children.reduce((sum, child) => sum + megabytesOf(child), kilobytes / 1024);
+    return childrenOf(pid).reduce((sum, child) => sum + megabytesOf(child), kilobytes / 1024);
   } catch (error) {
-    // A child process may end at any moment.
-    if (error.code === 'ENOENT' || error.code === 'ESRCH') return 0;
-    throw error;
+    return zeroIfEnded(error);
+  }
+}
+
+/** As `megabytesOf`, but a shared page is divided among those that share it (PSS). A child that starts git shares all. */
+export async function proportionalMegabytesOf(pid) {
+  try {
+    const kilobytes = /^Pss:\s*(\d+)/m.exec(await readFile(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0;
+    return kilobytes / 1024 + sum(await Promise.all(childrenOf(pid).map(proportionalMegabytesOf)));
+  } catch (error) {
+    return zeroIfEnded(error);
   }
 }
