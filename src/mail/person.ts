@@ -96,11 +96,15 @@ export const parseTypedPerson = memoize((value): Person => {
   );
 });
 
+const parseAddressList = memoize((value) =>
+  mailparser()
+    .parseAddressHeader(withAddressDecoded(value), { flatten: true })
+    .value.map(({ name, address }) => toPerson(name, address ?? '')),
+);
+
 /** Reads every mailbox in the values of address headers such as To and Cc. */
 export function parseMailboxes(values: readonly string[]): Person[] {
-  return mailparser()
-    .parseAddressHeader(values.map(withAddressDecoded), { flatten: true })
-    .value.map(({ name, address }) => toPerson(name, address ?? ''));
+  return values.flatMap((value) => parseAddressList(value));
 }
 
 /** Returns a key for a person: the address, or the name if the address is hidden. */

@@ -125,6 +125,20 @@ test.each(['/api/v1/search?q=port', '/dev/all.mbox.gz', '/dev/?x=m&q=port', `${P
   },
 );
 
+test('a fetch of an epoch is refused once the budget of polling is spent', async () => {
+  const fetchEpoch = async (headers = {}) => {
+    const refs = await get('/dev/git/0.git/info/refs?service=git-upload-pack', headers);
+    const url = '/dev/git/0.git/git-upload-pack';
+    const pack = await server.inject({ method: 'POST', url, headers, remoteAddress: '192.0.2.1' });
+    return [refs, pack].map(({ statusCode }) => statusCode === 429);
+  };
+  expect(await fetchEpoch()).toEqual([false, false]);
+  costMs = 10_000_000;
+  await get('/dev/new.atom');
+  expect(await fetchEpoch()).toEqual([true, true]);
+  expect(await fetchEpoch({ authorization: `Bearer ${token}` })).toEqual([false, false]);
+});
+
 test('a series page finds its base among the searches, and does without once that budget is spent', async () => {
   const patches = ['tx', 'rx'].map((id, at) => project.patch(id, `port: ${id}`, port(withLines(id, 3 + at))));
   await project.add(patches, 'dev');

@@ -7,6 +7,11 @@ import { CELL, MEGABYTE, type ChildMessage, type TaskMessage, type WatchdogData 
 /** A process that holds this share of its memory limit after a task is replaced. */
 const BLOATED_SHARE = 0.5;
 
+/** The peak, which is in kilobytes, is asked first, since the present size must be read from a file. */
+function holdsOver(bytes: number): boolean {
+  return process.resourceUsage().maxRSS * 1024 > bytes && process.memoryUsage.rss() > bytes;
+}
+
 /** Runs the pool's tasks one at a time. `beginStep` names the step that is charged with the time from now on. */
 export function serveTasks<Task, Result>(
   work: (task: Task, beginStep: (step: number) => void) => Promise<Result>,
@@ -30,7 +35,7 @@ export function serveTasks<Task, Result>(
       (result) => ({ result }),
       (error: unknown) => ({ error: asError(error) }),
     );
-    const isBloated = process.memoryUsage.rss() > BLOATED_SHARE * limits.megabytes * MEGABYTE;
+    const isBloated = holdsOver(BLOATED_SHARE * limits.megabytes * MEGABYTE);
     send({ outcome, isBloated });
     Atomics.store(progress, CELL.task, 0);
     // A busy parent takes a while to replace this process, and the next task must not start in it meanwhile.
