@@ -6,7 +6,7 @@ import { laneOf } from '../src/http/read-costs.ts';
 import type { ReadResult } from '../src/http/reads.ts';
 import { createServer } from '../src/http/server.ts';
 import { loadPlugins } from '../src/plugins.ts';
-import { PARSING_LIMITS } from './extractor-pool.ts';
+import { COMPILER_FLAGS, PARSING_LIMITS } from './extractor-pool.ts';
 import { OverLimit, ProcessPool, QueueFull } from './processes/pool.ts';
 import type { ReadTask } from './searcher.ts';
 
@@ -31,9 +31,13 @@ const { megabytes } = PARSING_LIMITS;
  * With V8's own sizes, the garbage of ordinary pages bloats a process so far that it is replaced, and the next one
  * must compile all of its code again.
  */
-const HEAP_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=40', '--single-threaded-gc'];
-/** A page runs much code for a short time each, so inlining costs more than it saves, and all of it is needed again. */
-const COMPILER_FLAGS = ['--max-inlined-bytecode-size-cumulative=150', '--no-flush-bytecode'];
+const HEAP_FLAGS = [
+  '--max-semi-space-size=8',
+  '--heap-growing-percent=40',
+  '--single-threaded-gc',
+  // A small heap is collected often, which would drop the code of each kind of page that is not asked for all the time.
+  '--no-flush-bytecode',
+];
 
 function lanesOf(kind: 'pages' | 'searches', isKnown: boolean): (keyof typeof LANES)[] {
   const ofAll = kind === 'searches' ? [kind] : [];

@@ -10,8 +10,8 @@ import type { Limits } from './processes/protocol.ts';
 export const PARSING_LIMITS = { seconds: 10, megabytes: 512 };
 const PROCESS_IDLE_MS = 60_000;
 
-/** Parsing and indexing spend little time in any one function, so eager optimising costs more than it saves. */
-const COMPILER_FLAGS = [
+/** Parsing, indexing and pages spend little time in any one function, so eager optimising costs more than it saves. */
+export const COMPILER_FLAGS = [
   '--max-inlined-bytecode-size-cumulative=150',
   // Later releases of V8 have no such flag, and would print an error.
   ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
