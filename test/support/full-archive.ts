@@ -33,6 +33,9 @@ import { replaceRespaced } from '../../src/store/bases/respaced.ts';
 import { hideMail } from '../../src/archive/moderation/hide.ts';
 import { blockSender } from '../../src/archive/moderation/blocks.ts';
 import { redact } from '../../src/archive/admin/redact.ts';
+import { indexAllPending } from '../../src/archive/index/pipeline.ts';
+import { addDueVerifications } from '../../src/store/authenticity/verifications.ts';
+import { deliverLive } from './live-mail.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
 export async function fillEveryTable(project) {
@@ -138,6 +141,16 @@ export async function fillEveryTable(project) {
   await hideMail(store, ['advert@example.org'], { by: 'max' });
   await blockSender(store, { sender: '@spam.example.org' }, { by: 'max' });
   await redact(store, extract, ['Nobody Here'], { by: 'max' });
+  const said = (id, result) =>
+    mail({
+      id,
+      headers: { 'Authentication-Results': `mx.example.org; dkim=${result} header.d=example.org` },
+    });
+  const checked = [said('signed@example.org', 'pass'), said('forged@example.org', 'fail')];
+  await deliverLive(store, { address: 'off' }, checked, { trustedMailServers: ['mx.example.org'] });
+  await confirmReview(store, 'forged@example.org', { verdict: 'confirmed', by: 'max' });
+  await indexAllPending(store, extract);
+  await store.write((db) => addDueVerifications(db, [1], 0));
   await setList(store, 'dev', { description: 'Ports', clonable: true });
   await extendLog(store, 'dev');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');

@@ -4,6 +4,8 @@ import { toKey } from '../../mail/developer-signature.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { replaceRepositoryKeys, type AddressKey } from '../../store/landing/repository-keys.ts';
 import { findRepository } from './repositories.ts';
+import { trustRepositoryKeys } from '../../store/authenticity/verifications.ts';
+import { markTrusted } from '../authenticity/judge.ts';
 
 const FOLDER = '.keys/ed25519';
 /** The kernel's keyring has fewer than a thousand keys of all types. */
@@ -64,5 +66,6 @@ export async function syncKeyring(store: Store, id: number, repository: Reposito
   await store.write(async (db) => {
     await findRepository(db, id);
     await replaceRepositoryKeys(db, id, keys);
+    await markTrusted(db, await trustRepositoryKeys(db));
   });
 }

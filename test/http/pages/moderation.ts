@@ -5,7 +5,7 @@ import { eventually } from '../../support/processes.ts';
 
 export function moderationTests(site, visit) {
   const statusOf = async (name) => (await site.get(`/junk/${name}@example.org/`)).status;
-  const from = '<b>Seller <seller@shop.example.org>';
+  const from = '"<b>Seller" <seller@shop.example.org>';
   let token;
   beforeAll(async () => {
     const mails = ['ad-1', 'ad-2'].map((name) =>
