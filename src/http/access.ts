@@ -5,7 +5,7 @@ import { resumeSession } from '../archive/access/sessions.ts';
 import { authenticate, hasScope, type Token } from '../archive/access/tokens.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
 import type { Context, Server } from './context.ts';
-import { HttpError } from './errors.ts';
+import { HttpError, NotSignedIn } from './errors.ts';
 import { attachViewer, SESSION_COOKIE } from './session.ts';
 
 declare module 'fastify' {
@@ -87,7 +87,7 @@ async function authorise(request: FastifyRequest, reply: FastifyReply, context: 
   const isOpen = scope === 'none' || (scope === 'read' && !context.settings.isPrivate);
   if (!isOpen || needsToken) reply.header('cache-control', 'private, no-cache');
   const session = await resume(request, reply, context);
-  if (needsSession && !session) throw new HttpError(403, 'you are not signed in, or your session has ended');
+  if (needsSession && !session) throw new NotSignedIn();
   if (isOpen && needsToken) request.actor = await requireToken(request, reply, context, 'read');
   if (isOpen) {
     const secret = tokenOf(request, 'read');

@@ -17,6 +17,12 @@ export class HttpError extends Error {
   }
 }
 
+export class NotSignedIn extends HttpError {
+  constructor() {
+    super(403, 'you are not signed in, or your session has ended');
+  }
+}
+
 const MESSAGE_BY_STATUS: Record<number, string | undefined> = {
   415: 'the body must be JSON, sent with "Content-Type: application/json"',
   500: 'the server failed; its log has the cause',
@@ -86,7 +92,8 @@ function askToSignIn({ url, viewer }: FastifyRequest, reply: FastifyReply): void
 /** Answers with JSON under /api/, and with an error page elsewhere. */
 export function sendError(error: Error, request: FastifyRequest, reply: FastifyReply): void {
   const status = statusOf(error);
-  if (status === 401 && isNavigation(request)) return askToSignIn(request, reply);
+  if ((status === 401 || error instanceof NotSignedIn) && isNavigation(request))
+    return askToSignIn(request, reply);
   if (status === 500) request.log.error({ err: error }, 'a request failed');
   if (error instanceof Outage) request.log.error({ reason: error.message }, 'a request failed');
   const message = publicMessage(error);

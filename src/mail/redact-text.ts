@@ -15,9 +15,15 @@ const DOT = '(?:\\.|\\s?[([]dot[)\\]]\\s?| dot )';
 /** These scripts put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
 const WITHOUT_MARK: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', ı: 'i' };
-const ID_CHARACTER = /[^\s<>"',;:()[\]/]/;
 const STAND_IN_DOMAIN = '@redacted.invalid';
 const MAX_ID_LENGTH = 250;
+const ID_CHARACTERS = `[^\\s<>"',;:()[\\]/]{0,${MAX_ID_LENGTH}}`;
+const ID_BEFORE = new RegExp(`(?<=(${ID_CHARACTERS}))`, 'y');
+const ID_AFTER = new RegExp(ID_CHARACTERS, 'y');
+/** Each is looked up in the archive. A mail's header comes first, and has far fewer. */
+const MAX_POSSIBLE_IDS = 10_000;
+/** Taking notes costs more than replacing, and a text has no more to tell after so many matches. */
+const NOTED_PER_TEXT = 100;
 
 const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
@@ -54,10 +60,9 @@ function addressPattern(address: string): RegExp {
 
 /** The run of characters around a match that could be a Message-ID. */
 function surrounding(text: string, start: number, end: number): string {
-  let [from, to] = [start, end];
-  while (start - from < MAX_ID_LENGTH && ID_CHARACTER.test(text.charAt(from - 1))) from--;
-  while (to - end < MAX_ID_LENGTH && ID_CHARACTER.test(text.charAt(to))) to++;
-  return text.slice(from, to).replace(/\.$/, '').replace('%40', '@');
+  [ID_BEFORE.lastIndex, ID_AFTER.lastIndex] = [start, end];
+  const run = `${ID_BEFORE.exec(text)?.[1]}${text.slice(start, end)}${ID_AFTER.exec(text)?.[0]}`;
+  return (run.endsWith('.') ? run.slice(0, -1) : run).replace('%40', '@');
 }
 
 /** The address in `Name <address>` or `address (Name)`. */
@@ -96,24 +101,35 @@ export class Redactor {
     );
   }
 
-  /** Every line stays a line, so that a diff's counts hold. */
-  redact(text: string): string {
+  /**
+   * Every line stays a line, so that a diff's counts hold. Anyone can send a mail whose Message-ID is the bare address,
+   * so that is spared only in a text that `holdsIds`.
+   */
+  redact(text: string, { holdsIds = false } = {}): string {
+    let noted = 0;
     return this.rules.reduce(
       (current, { pattern, standIn }) =>
         current.replace(pattern, (match, start: number) => {
-          const around = surrounding(current, start, start + match.length);
-          if (this.kept.has(around)) {
-            this.spared.add(around);
-            return match;
+          const end = start + match.length;
+          const around = surrounding(current, start, end);
+          if (holdsIds || around.length > match.length) {
+            if (this.kept.has(around)) {
+              this.spared.add(around);
+              return match;
+            }
+            if (around.includes('@') && this.possibleIds.size < MAX_POSSIBLE_IDS)
+              this.possibleIds.add(around);
           }
-          if (around.includes('@')) this.possibleIds.add(around);
-          this.spellings.add(match.replace(/[\s>]+/g, ' '));
-          const other = addressBeside(current, start, start + match.length);
-          if (other && !other.endsWith(STAND_IN_DOMAIN)) this.otherAddresses.add(other);
+          if (noted++ < NOTED_PER_TEXT) this.note(match, addressBeside(current, start, end));
           return standIn + (match.match(/\r?\n[ \t>|*#+-]*/g)?.join('') ?? '');
         }),
       text,
     );
+  }
+
+  private note(match: string, beside: string | undefined): void {
+    this.spellings.add(match.replace(/[\s>]+/g, ' '));
+    if (beside && !beside.endsWith(STAND_IN_DOMAIN)) this.otherAddresses.add(beside);
   }
 
   finds(text: string): boolean {

@@ -6,6 +6,7 @@ import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { deliverMail } from '../../src/archive/ingest/deliver.ts';
 import { indexByJobs } from '../../src/archive/ingest/indexer.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
+import { setList } from '../../src/archive/tracking/lists.ts';
 import { MAX_MAIL_BYTES } from '../../src/mail/limits.ts';
 import { defineList } from '../../src/mail/list-identity.ts';
 import { MAX_CONNECTIONS, startLmtp } from '../../workers/lmtp.ts';
@@ -99,6 +100,21 @@ describe('LMTP', () => {
     expect((await site.records()).map((record) => [record.messageId, record.lists])).toEqual([
       ['a@example.org', ['dev']],
       ['b@example.org', ['users']],
+    ]);
+  });
+
+  test('a list is known by the address that it was described with, even before it has mail', async () => {
+    await setList(site.store, 'fresh', { address: 'new@example.org' });
+    await setList(site.store, 'dev', { address: 'hackers@example.org' });
+    const { send } = await open();
+    for (const to of ['new', 'hackers'])
+      expect(
+        await send(mail({ id: `${to}@example.org`, headers: { To: `${to}@example.org` } }), [to]),
+      ).toEqual([250]);
+    await index();
+    expect([await site.find('list:fresh'), await site.find('list:dev')]).toEqual([
+      ['new@example.org'],
+      ['hackers@example.org'],
     ]);
   });
 

@@ -6,6 +6,7 @@ import { deliverMail } from '../../src/archive/ingest/deliver.ts';
 import { indexByJobs } from '../../src/archive/ingest/indexer.ts';
 import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
+import { setList } from '../../src/archive/tracking/lists.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { defineList } from '../../src/mail/list-identity.ts';
 import { emptyArchive } from '../support/archive.ts';
@@ -208,3 +209,14 @@ test('the commands hide, block, remove and redact, and say what they did', async
   expect(await site.find('lovelace')).toEqual([]);
   expect(await shown()).toEqual(['port-0', 'port-1']);
 }, 120_000);
+
+test('a sender can be blocked on a list that has no mail yet', async () => {
+  await setList(site.store, 'dev', { address: 'dev@example.org' });
+  await (
+    await moderator()
+  )('blocks', { sender: '@shop.example.org', list: 'dev' });
+  await new Promise((resolve) => setTimeout(resolve, 2));
+  await deliver('ad', { from: 'seller@shop.example.org' });
+  await deliver('fine');
+  expect(await shown()).toEqual(['fine']);
+});

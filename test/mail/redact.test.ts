@@ -1,8 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import libqp from 'libqp';
+import { Header } from '../../src/mail/header.ts';
 import { withLabel } from '../../src/mail/labelled.ts';
+import { MAX_UNPACKED_BYTES } from '../../src/mail/limits.ts';
 import { readMail } from '../../src/mail/mail.ts';
+import { readParts } from '../../src/mail/parts.ts';
 import { redactMail } from '../../src/mail/redact.ts';
 import { Redactor } from '../../src/mail/redact-text.ts';
 import { analyse } from '../../src/patch/analyse.ts';
@@ -148,4 +151,50 @@ test('the other addresses beside a name are noted', () => {
     'Jörg Müller <jm@example.org>, "Jörg Müller" <J@home.example.org>, j at work.example.org (Jörg Müller)',
   );
   expect([...own.otherAddresses]).toEqual(['j@home.example.org', 'j@work.example.org']);
+});
+
+test.each(['12345-jm@example.org', 'Mueller'])(
+  'the parts stay apart with the boundary %s',
+  async (boundary) => {
+    const body = `Joerg\n--${boundary}\n\nOne.\n--${boundary}\nContent-Type: text/x-log\n\njm@example.org\n--${boundary}--\n`;
+    const raw = mail({ id, headers: { 'Content-Type': `multipart/mixed; boundary="${boundary}"` }, body });
+    const redacted = await redactMail(raw, redactor());
+    const parts = await readParts(redacted, new Header(redacted));
+    expect(parts.map(({ bytes }) => bytes.toString())).toEqual(['One.', ADDRESS]);
+    expect(redacted.toString()).not.toContain('jm@');
+  },
+);
+
+test('a Message-ID that is the bare address spares it nowhere else', async () => {
+  const own = redactor();
+  const raw = mail({ id: 'jm@example.org', body: 'Ask <jm@example.org>.\n' });
+  const redacted = await redactMail(raw, own);
+  expect([(await readMail(redacted)).messageId, await textOf(redacted)]).toEqual([
+    'jm@example.org',
+    `Ask <${ADDRESS}>.`,
+  ]);
+  expect([own.redact('jm@example.org'), [...own.spared]]).toEqual([ADDRESS, ['jm@example.org']]);
+});
+
+test('a mail that is only a header keeps its last field and its id', async () => {
+  const raw = Buffer.from('From: jm@example.org\nSubject: Hello\n');
+  const { messageId } = await readMail(raw);
+  expect(await readMail(await redactMail(raw, redactor()))).toMatchObject({ messageId, subject: 'Hello' });
+});
+
+test('a field with a Unicode line break is redacted', async () => {
+  const raw = mail({ id, headers: { Cc: 'A\u2028B <jm@example.org>' } });
+  expect((await redactMail(raw, redactor())).toString()).toContain(`Cc: A B <${ADDRESS}>`);
+});
+
+test("a mail's packed files share one limit, past which the archive does not read them either", async () => {
+  const packed = (text) => [
+    'Content-Type: application/gzip\nContent-Transfer-Encoding: base64',
+    gzipSync(text).toString('base64'),
+  ];
+  const named = packed(patchBody(diff(), 'Jörg Müller <jm@example.org>'));
+  expect(await redactMail(multipart(named), redactor())).toBeDefined();
+  expect(
+    await redactMail(multipart(packed(Buffer.alloc(MAX_UNPACKED_BYTES - 1)), named), redactor()),
+  ).toBeUndefined();
 });

@@ -10,8 +10,10 @@ import {
   deleteRedaction,
   listStoredAfter,
   loadRedactions,
+  pagesOfQuotes,
   replaceBytes,
-  rewriteQuotes,
+  replaceQuote,
+  type Quote,
 } from '../../store/moderation/redactions.ts';
 import type { Database } from '../../store/schema.ts';
 import { parseEmail } from '../access/tokens.ts';
@@ -86,17 +88,25 @@ function saveRedacted(store: Store, copies: { id: number; compressed: Buffer }[]
   );
 }
 
-function redactQuotes(store: Store, redactor: Redactor): Promise<void> {
-  const redactAll = (_: string, value: unknown) =>
-    typeof value === 'string' ? redactor.redact(value) : value;
-  return rewriteQuotes(
-    store.read,
-    (work) => store.write(work),
-    (value, column) =>
-      keepingIds(store.read, redactor, () =>
-        column === 'json' ? JSON.stringify(JSON.parse(value, redactAll)) : redactor.redact(value),
-      ),
+function redactQuote({ column, text }: Quote, redactor: Redactor): string {
+  if (column !== 'json') return redactor.redact(text);
+  return JSON.stringify(
+    JSON.parse(text, (_, value: unknown) => (typeof value === 'string' ? redactor.redact(value) : value)),
   );
+}
+
+async function redactQuotes(store: Store, redactor: Redactor): Promise<void> {
+  for await (const quotes of pagesOfQuotes(store.read)) {
+    const changed = new Map<Quote, string>();
+    for (const quote of quotes) {
+      const redacted = await keepingIds(store.read, redactor, () => redactQuote(quote, redactor));
+      if (redacted !== quote.text) changed.set(quote, redacted);
+    }
+    if (changed.size > 0)
+      await store.write(async (db) => {
+        for (const [quote, redacted] of changed) await replaceQuote(db, quote, redacted);
+      });
+  }
 }
 
 /** The terms are stored first, so that mail which arrives meanwhile is redacted as it comes. */

@@ -1,4 +1,5 @@
 // Takes one live mail from a mail server, which keeps it until it is told that the mail is safe.
+import { index } from 'd3-array';
 import { withoutEnvelope, withoutFromLine } from '../../mail/envelope.ts';
 import { splitFields } from '../../mail/fields.ts';
 import { bodyOffset } from '../../mail/header.ts';
@@ -7,7 +8,7 @@ import { defineList, findListAt, type ListIdentity } from '../../mail/list-ident
 import { isFlaggedAsSpam } from '../../mail/spam.ts';
 import type { IncomingMail } from '../../sources/incoming.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadListNames } from '../../store/read/lists.ts';
+import { loadListNames, loadListRows } from '../../store/read/lists.ts';
 import type { Token } from '../access/tokens.ts';
 import { BadInput, Forbidden, NotFound } from '../errors.ts';
 import type { Indexer } from './indexer.ts';
@@ -23,15 +24,25 @@ export interface Delivery {
 
 export const NOT_LIST_MAIL = "the mail's header names no list that is archived here";
 
-/** The lists of the settings, and those that the archive has already or that the operator names. */
+/** The lists of the settings, and those that the archive has already or that the operator names or has described. */
 export async function loadKnownLists(
   store: Store,
   configured: ListIdentity[],
   named: string[] = [],
 ): Promise<ListIdentity[]> {
-  const names = new Set([...(await loadListNames(store.read)), ...named]);
-  for (const { name } of configured) names.delete(name);
-  return [...configured, ...[...names].map((name) => defineList(name))];
+  const lists = new Map(configured.map((list) => [list.name, list]));
+  const described = index(await loadListRows(store.read), ({ name }) => name);
+  const names = new Set([
+    ...lists.keys(),
+    ...(await loadListNames(store.read)),
+    ...described.keys(),
+    ...named,
+  ]);
+  return [...names].map((name) => {
+    const list = lists.get(name) ?? defineList(name);
+    const address = described.get(name)?.address;
+    return address ? { ...list, addresses: [...list.addresses, address] } : list;
+  });
 }
 
 /** Mailman offers an archiver all of its lists, even private ones, so a list is never created for it. */

@@ -2,7 +2,7 @@ import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteBlock, findBlocks, loadBlocks } from '../../store/moderation/blocks.ts';
 import type { BlockRow } from '../../store/moderation/schema.ts';
-import { loadListNames } from '../../store/read/lists.ts';
+import { loadListNames, loadListRows } from '../../store/read/lists.ts';
 import type { Database } from '../../store/schema.ts';
 import { parseEmail } from '../access/tokens.ts';
 import { NotFound } from '../errors.ts';
@@ -37,9 +37,15 @@ export async function listBlocks(db: Database, actor: Actor): Promise<BlockRecor
   return (await loadBlocks(db)).filter(({ list }) => !list || mayModerate(actor, [list])).map(describe);
 }
 
+/** A list can be described before it has mail, and so before its first spam. */
+async function loadAllLists(db: Database): Promise<string[]> {
+  const described = (await loadListRows(db)).map(({ name }) => name);
+  return [...new Set([...(await loadListNames(db)), ...described])].sort();
+}
+
 /** The empty name stands for all lists. */
 export async function blockableLists(db: Database, actor: Actor): Promise<string[]> {
-  return listsOf(actor) ?? ['', ...(await loadListNames(db))];
+  return listsOf(actor) ?? ['', ...(await loadAllLists(db))];
 }
 
 /** Withholds what the sender sends from now on. Blocking twice changes nothing. */
@@ -49,7 +55,8 @@ export function blockSender(store: Store, block: Block, how: Moderating): Promis
   return inTransaction(
     store,
     async (tx) => {
-      if (list && !(await loadListNames(tx.db)).includes(list))
+      // A token's own list counts even if all its mail is hidden.
+      if (list && !(await blockableLists(tx.db, how.by)).includes(list))
         throw new NotFound(`the archive has no list "${list}"`);
       const known = (await findBlocks(tx.db, [done.target])).find((each) => each.list === list);
       if (known) return describe(known);

@@ -12,12 +12,14 @@ const RAW_MAILS_PER_PAGE = 100;
 export const serialTables = () =>
   [...TABLES].flatMap(([table, { pagedBy }]) => (pagedBy === 'serial' ? table : []));
 
+export const keyOf = (pagedBy: string) => (pagedBy === 'serial' ? 'id' : pagedBy);
+
 export async function* pagesOf(
   db: Database,
   table: keyof Schema,
   pagedBy: string,
 ): AsyncGenerator<Record<string, unknown>[], void, void> {
-  const name = pagedBy === 'serial' ? 'id' : pagedBy;
+  const name = keyOf(pagedBy);
   const [column, size] = [sql.ref(name), table === 'raw_mails' ? RAW_MAILS_PER_PAGE : ROWS_PER_PAGE];
   const select = (condition: unknown) =>
     sql<Record<string, unknown>>`select * from ${sql.table(table)} ${condition}`.execute(db).then(

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { pagesOf } from '../admin/tables.ts';
-import type { Database } from '../schema.ts';
+import { keyOf, pagesOf } from '../admin/tables.ts';
+import type { Database, Schema } from '../schema.ts';
 import { TABLES } from '../tables.ts';
 
 export function loadRedactions(db: Database) {
@@ -26,32 +26,34 @@ export async function replaceBytes(db: Database, id: number, compressed: Buffer)
   await db.updateTable('raw_mails').set({ compressed }).where('id', '=', id).execute();
 }
 
-/** Gives `rewrite` each value of the durable columns that can quote mail, and stores what it changes. */
-export async function rewriteQuotes(
-  read: Database,
-  write: (work: (db: Database) => Promise<unknown>) => Promise<unknown>,
-  rewrite: (value: string, column: string) => Promise<string>,
-): Promise<void> {
-  for (const [table, { quotes = [], pagedBy }] of TABLES) {
-    const key = pagedBy === 'serial' ? 'id' : pagedBy;
-    for await (const rows of quotes.length > 0 ? pagesOf(read, table, pagedBy) : []) {
-      const updates = [];
-      for (const row of rows)
-        for (const column of quotes) {
-          const before = row[column];
-          const after = typeof before === 'string' ? await rewrite(before, column) : before;
-          if (after !== before)
-            updates.push(sql`update ${sql.table(table)} set ${sql.ref(column)} = ${after}
-              where ${sql.ref(key)} = ${row[key]} and ${sql.ref(column)} = ${before}`);
-        }
-      await runAll(write, updates);
-    }
+/** One value of a durable column that can quote mail. */
+export interface Quote {
+  table: keyof Schema;
+  column: string;
+  /** The column and value that its row is found by. Several rows can share them. */
+  key: [string, unknown];
+  text: string;
+}
+
+export async function* pagesOfQuotes(db: Database): AsyncGenerator<Quote[]> {
+  for (const [table, { quotes, pagedBy }] of TABLES) {
+    if (!quotes) continue;
+    const key = keyOf(pagedBy);
+    for await (const rows of pagesOf(db, table, pagedBy))
+      yield rows.flatMap((row) =>
+        quotes.flatMap((column): Quote | [] => {
+          const text = row[column];
+          return typeof text === 'string' ? { table, column, key: [key, row[key]], text } : [];
+        }),
+      );
   }
 }
 
-async function runAll(write: Parameters<typeof rewriteQuotes>[1], updates: ReturnType<typeof sql>[]) {
-  if (updates.length > 0)
-    await write(async (db) => {
-      for (const update of updates) await update.execute(db);
-    });
+export async function replaceQuote(
+  db: Database,
+  { table, column, key: [name, value], text }: Quote,
+  replacement: string,
+): Promise<void> {
+  await sql`update ${sql.table(table)} set ${sql.ref(column)} = ${replacement}
+    where ${sql.ref(name)} = ${value} and ${sql.ref(column)} = ${text}`.execute(db);
 }

@@ -46,6 +46,13 @@ export function moderationTests(site, visit) {
     expect(await page.locator('main').innerText()).toContain('No sender is blocked.');
   });
 
+  test('someone who is not signed in is led to sign in, and then back', async () => {
+    const page = await visit('/_/moderation?view=senders');
+    await page.getByLabel('Token').fill(token);
+    await press(page, 'Sign in');
+    expect(page.url()).toBe(`${site.url}/_/moderation?view=senders`);
+  });
+
   test("a search's matches are hidden after they were shown", async () => {
     const page = await signIn('/junk/?q=subject:watches', 'phoneWithoutPolicy');
     await press(page, 'Hide all matches');
