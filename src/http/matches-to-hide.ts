@@ -4,7 +4,7 @@ import type { Context } from './context.ts';
 import { ALL_LISTS } from './links.ts';
 import { resolveListScope } from './list-scope.ts';
 
-/** Hiding holds the archive's one write lock, so more belongs on the command line. */
+/** More would keep a request waiting for too long, and belong on the command line. */
 export const MAX_HIDDEN_AT_ONCE = 2000;
 
 export async function findMatchesToHide(context: Context, reply: FastifyReply, q: string, list = ALL_LISTS) {

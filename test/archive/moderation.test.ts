@@ -1,12 +1,20 @@
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { endRedaction, redact } from '../../src/archive/admin/redact.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { deliverMail } from '../../src/archive/ingest/deliver.ts';
 import { indexByJobs } from '../../src/archive/ingest/indexer.ts';
-import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
+import {
+  findMatches,
+  hideMail,
+  MAILS_PER_TRANSACTION,
+  unhideMail,
+} from '../../src/archive/moderation/hide.ts';
+import { readModerations } from '../../src/archive/moderation/history.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { setList } from '../../src/archive/tracking/lists.ts';
+import { exportMbox } from '../../src/archive/search/export.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { defineList } from '../../src/mail/list-identity.ts';
 import { emptyArchive } from '../support/archive.ts';
@@ -212,11 +220,35 @@ test('the commands hide, block, remove and redact, and say what they did', async
 
 test('a sender can be blocked on a list that has no mail yet', async () => {
   await setList(site.store, 'dev', { address: 'dev@example.org' });
-  await (
-    await moderator()
-  )('blocks', { sender: '@shop.example.org', list: 'dev' });
+  const ask = await moderator();
+  expect(await ask('blocks/@shop.example.org?list=dev', undefined, 'PUT')).toMatchObject({ list: 'dev' });
   await new Promise((resolve) => setTimeout(resolve, 2));
   await deliver('ad', { from: 'seller@shop.example.org' });
   await deliver('fine');
   expect(await shown()).toEqual(['fine']);
+});
+
+test('many mails are hidden in portions, under one entry that brings them all back', async () => {
+  const count = MAILS_PER_TRANSACTION + 1;
+  await site.add(Array.from({ length: count }, (_, at) => mail({ id: id(at), subject: `Watches ${at}` })));
+  const write = jest.spyOn(site.store, 'write');
+  const { entry } = await hideMail(site.store, await findMatches(site.store, { q: 'watches' }), by);
+  expect(write.mock.calls.length).toBeGreaterThan(1);
+  write.mockRestore();
+  expect(await shown()).toEqual([]);
+  expect((await readModerations(site.store.read, 'max', { limit: 9 })).items).toMatchObject([
+    { entry, mailCount: count },
+  ]);
+  await unhideMail(site.store, { entry }, by);
+  expect(await shown()).toHaveLength(count);
+});
+
+test('an export of all copies leaves out held mail that is not indexed yet', async () => {
+  await deliver('ad', {}, { 'X-Spam-Flag': 'YES' });
+  await deliver('fine');
+  const ids = [];
+  for await (const entry of (await exportMbox(site.store, {}, true)).entries)
+    ids.push(/^Message-ID: <(.*)>/m.exec(entry.toString())[1]);
+  expect(ids).toEqual([id('fine')]);
+  await index();
 });

@@ -35,8 +35,12 @@ interface Removal {
   mails: Named[];
 }
 
-function addTombstone({ db, now }: Transaction, sha256: string): Promise<void> {
-  return insertMissingRows(db, 'tombstones', [{ sha256, created: now }]);
+function addTombstones({ db, now }: Transaction, hashes: string[]): Promise<void> {
+  return insertMissingRows(
+    db,
+    'tombstones',
+    hashes.map((sha256) => ({ sha256, created: now })),
+  );
 }
 
 /** Erases all that was said of these mails, once no copy of them is left. */
@@ -84,23 +88,35 @@ async function findUnindexedCopies(db: Database, tombstones: string[]): Promise<
   return copies;
 }
 
-async function removeById(tx: Transaction, messageId: string, unindexed: number[]): Promise<Removal> {
+/** All go at once, so that each thread is assembled again only once. `unindexed` has copies by their tombstone. */
+async function removeByIds(
+  tx: Transaction,
+  messageIds: string[],
+  unindexed = new Map<string, number[]>(),
+): Promise<Removal> {
   const { db } = tx;
-  const rows = await findByMessageIds(db, [messageId]);
+  const rows = await findByMessageIds(db, messageIds);
   const ids = rows.map(({ id }) => id);
   const dormant = [
-    ...(await loadWithdrawals(db, 'message_id', [messageId])),
-    ...(await loadWithheld(db, 'message_id', [messageId])),
+    ...(await loadWithdrawals(db, 'message_id', messageIds)),
+    ...(await loadWithheld(db, 'message_id', messageIds)),
   ];
-  const copies = [...unindexed, ...[...(await loadCopies(db, ids)), ...dormant].map(({ raw }) => raw)];
-  const tombstone = tombstoneOf(messageId);
+  const stored = new Set([...rows, ...dormant].map(({ message_id }) => message_id));
+  const tombstones = messageIds.map(tombstoneOf);
   // Removing a mail twice is allowed, because that is how an interrupted removal is finished.
-  if (copies.length === 0 && (await findTombstones(db, [tombstone])).size === 0)
-    throw mailNotFound(messageId);
+  const removed = await findTombstones(db, tombstones);
+  const unknown = messageIds.find(
+    (id) => !stored.has(id) && !unindexed.get(tombstoneOf(id))?.length && !removed.has(tombstoneOf(id)),
+  );
+  if (unknown !== undefined) throw mailNotFound(unknown);
+  const copies = [
+    ...[...unindexed.values()].flat(),
+    ...[...(await loadCopies(db, ids)), ...dormant].map(({ raw }) => raw),
+  ];
   await deleteWithOwned(db, 'copy', copies);
   await reportLeaving(tx, rows);
   if (rows.length > 0) await dropMails(tx, rows);
-  await addTombstone(tx, tombstone);
+  await addTombstones(tx, tombstones);
   return { copies, mails: [...rows, ...namedIn(dormant)] };
 }
 
@@ -123,8 +139,8 @@ async function removeSetAside(tx: Transaction, id: number): Promise<Removal> {
     throw new NotFound(`no mail with the number ${id} is set aside; "patchtrail status" shows them`);
   // A mail that was set aside by a reindex still has its old rows, which must be removed too.
   const [row] = await loadRows(tx.db, 'id', [id]);
-  if (row) return removeById(tx, row.message_id, []);
-  await addTombstone(tx, tombstoneOfBytes(await readRaw(tx.db, id)));
+  if (row) return removeByIds(tx, [row.message_id]);
+  await addTombstones(tx, [tombstoneOfBytes(await readRaw(tx.db, id))]);
   await deleteWithOwned(tx.db, 'copy', [id]);
   return { copies: [id], mails: [] };
 }
@@ -163,8 +179,7 @@ export async function removeMail(
     async (tx) => {
       const erased: Removal[] = [];
       for (const id of new Set(setAside)) erased.push(await removeSetAside(tx, id));
-      for (const id of messageIds)
-        erased.push(await removeById(tx, id, unindexed.get(tombstoneOf(id)) ?? []));
+      erased.push(await removeByIds(tx, messageIds, unindexed));
       if (withdrawn) erased.push(await removeWithdrawn(tx));
       await eraseDurable(
         tx,

@@ -1,4 +1,5 @@
 // Takes mail out of sight, and back. Its bytes, ids and events, and all that people set on it, stay dormant.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { index } from 'd3-array';
 import { normaliseMessageId } from '../../mail/message-id.ts';
 import { forgetDependentsRefs } from '../../store/bases/bases.ts';
@@ -6,7 +7,7 @@ import { deleteOwned } from '../../store/delete.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { resumeSkipped } from '../../store/events/outbox.ts';
 import { loadCopies, loadMails } from '../../store/index/messages.ts';
-import { findHidings, loadModeratedMails } from '../../store/moderation/history.ts';
+import { addModeratedMails, findHidings, loadModeratedMails } from '../../store/moderation/history.ts';
 import type { WithheldRow } from '../../store/moderation/schema.ts';
 import { loadExcerpts, loadWithheld, saveWithheld } from '../../store/moderation/withheld.ts';
 import type { Database } from '../../store/schema.ts';
@@ -15,9 +16,15 @@ import { BadInput, NotFound } from '../errors.ts';
 import { dropMails, reportLeaving } from '../index/drop-mails.ts';
 import { requireMail } from '../read/mail.ts';
 import { findMatchingIds } from '../search/search.ts';
-import { HISTORY, inTransaction } from '../transaction.ts';
+import type { Actor } from '../tracking/action.ts';
+import { HISTORY, inTransaction, type Transaction } from '../transaction.ts';
 import { noteModeration, requireCopies, type Moderating } from './history.ts';
 import { letThrough, toOutcome, type Outcome } from './withheld.ts';
+
+/** New mail waits for the write lock, which this many hold for some tenths of a second. */
+export const MAILS_PER_TRANSACTION = 250;
+/** Another process asks for the lock only every few milliseconds. */
+const PAUSE_MS = 15;
 
 export interface Matches {
   query: string;
@@ -44,44 +51,68 @@ async function requireShown(db: Database, typedIds: string[]): Promise<number[]>
   return [...ids];
 }
 
-/** Hides all these mails, or none if one is unknown. */
-export async function hideMail(store: Store, which: string[] | Matches, how: Moderating): Promise<Outcome> {
-  const outcome = await inTransaction(
-    store,
-    async (tx) => {
-      const { db } = tx;
-      const ids = 'ids' in which ? which.ids : await requireShown(db, which);
-      const mails = index(await loadMails(db, 'id', ids), ({ row }) => row.id);
-      const excerpts = index(await loadExcerpts(db, ids), ({ id }) => id);
-      const copies = (await loadCopies(db, ids)).flatMap(({ raw, message }): WithheldRow | [] => {
-        const mail = mails.get(message);
-        if (!mail) return [];
-        const { message_id, sender } = mail.row;
-        const [subject, excerpt = null] = [mail.facts.subject, excerpts.get(message)?.excerpt];
-        return { raw, status: 'hidden', message_id, sender, subject, excerpt, is_news: 0 };
-      });
-      const lists = await requireCopies(db, how.by, copies);
-      if (how.dryRun || copies.length === 0) return toOutcome(null, copies);
+/** The mails that are still shown, and what their copies are once hidden. */
+async function loadShown(db: Database, ids: number[]) {
+  const mails = index(await loadMails(db, 'id', ids), ({ row }) => row.id);
+  const excerpts = index(await loadExcerpts(db, ids), ({ id }) => id);
+  const copies = (await loadCopies(db, ids)).flatMap(({ raw, message }): WithheldRow | [] => {
+    const mail = mails.get(message);
+    if (!mail) return [];
+    const { message_id, sender } = mail.row;
+    const [subject, excerpt = null] = [mail.facts.subject, excerpts.get(message)?.excerpt];
+    return { raw, status: 'hidden', message_id, sender, subject, excerpt, is_news: 0 };
+  });
+  return { rows: [...mails.values()].map(({ row }) => row), copies };
+}
 
-      const rows = [...mails.values()].map(({ row }) => row);
-      await saveWithheld(db, copies);
-      await deleteOwned(
-        db,
-        'copy',
-        copies.map(({ raw }) => raw),
-        { keepDurable: true },
-      );
-      await reportLeaving(tx, rows);
-      await dropMails(tx, rows);
-      await forgetDependentsRefs(db);
-      const messageIds = rows.map(({ message_id }) => message_id);
-      const target = 'query' in which ? which.query : undefined;
-      return toOutcome(await noteModeration(tx, 'hide', how, { target, lists, messageIds }), copies);
-    },
-    HISTORY,
+/** Returns the Message-IDs of the mails that it hid. */
+async function hidePortion(tx: Transaction, ids: number[], by: Actor): Promise<string[]> {
+  const { db } = tx;
+  const { rows, copies } = await loadShown(db, ids);
+  // A mail may have reached another list since it was checked.
+  await requireCopies(db, by, copies);
+  await saveWithheld(db, copies);
+  await deleteOwned(
+    db,
+    'copy',
+    copies.map(({ raw }) => raw),
+    { keepDurable: true },
   );
-  if (outcome.entry !== null) await expireRefs(store);
-  return outcome;
+  await reportLeaving(tx, rows);
+  await dropMails(tx, rows);
+  await forgetDependentsRefs(db);
+  return rows.map(({ message_id }) => message_id);
+}
+
+/** Hides all these mails, or none if one is unknown. The history names those that are done, if it is interrupted. */
+export async function hideMail(store: Store, which: string[] | Matches, how: Moderating): Promise<Outcome> {
+  const ids = 'ids' in which ? which.ids : await requireShown(store.read, which);
+  const { copies } = await loadShown(store.read, ids);
+  const done = {
+    target: 'query' in which ? which.query : undefined,
+    lists: await requireCopies(store.read, how.by, copies),
+  };
+  if (how.dryRun || copies.length === 0) return toOutcome(null, copies);
+
+  let entry: number | null = null;
+  for (let at = 0; at < ids.length; at += MAILS_PER_TRANSACTION) {
+    if (at > 0) await sleep(PAUSE_MS);
+    entry = await inTransaction(
+      store,
+      async (tx): Promise<number> => {
+        const number = entry ?? (await noteModeration(tx, 'hide', how, done));
+        await addModeratedMails(
+          tx.db,
+          number,
+          await hidePortion(tx, ids.slice(at, at + MAILS_PER_TRANSACTION), how.by),
+        );
+        return number;
+      },
+      HISTORY,
+    );
+  }
+  await expireRefs(store);
+  return toOutcome(entry, copies);
 }
 
 /** Hidden mail cannot be searched, so a query stands for what was hidden with those very words. */

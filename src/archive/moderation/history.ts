@@ -1,7 +1,12 @@
 // What moderators did. Only they may read it, since it names the mail that is hidden.
 import { group } from 'd3-array';
 import { loadReceipts } from '../../store/ingest/receipts.ts';
-import { insertModeration, listModerations, loadModeratedMails } from '../../store/moderation/history.ts';
+import {
+  addModeratedMails,
+  insertModeration,
+  listModerations,
+  loadModeratedMails,
+} from '../../store/moderation/history.ts';
 import type { ModerationKind, ModerationRow } from '../../store/moderation/schema.ts';
 import type { Database } from '../../store/schema.ts';
 import { Forbidden } from '../errors.ts';
@@ -61,19 +66,22 @@ interface Done {
   target?: string | undefined;
   lists?: string[];
   messageIds?: string[];
+  /** How many mails were erased, and so are not named. */
   mails?: number;
 }
 
 /** Adds an entry to the history, and returns its number. */
-export function noteModeration(
+export async function noteModeration(
   { db, now }: Transaction,
   kind: ModerationKind,
   { by, note }: Moderating,
-  { target, lists = [], messageIds = [], mails = new Set(messageIds).size }: Done,
+  { target, lists = [], messageIds = [], mails = 0 }: Done,
 ): Promise<number> {
   requireText('the note', note, MAX_LENGTH.note);
   const row = { kind, target: target ?? null, lists: lists.join(), mails, note: note || null };
-  return insertModeration(db, { ...row, actor: nameOf(by), created: now }, messageIds);
+  const entry = await insertModeration(db, { ...row, actor: nameOf(by), created: now });
+  await addModeratedMails(db, entry, messageIds);
+  return entry;
 }
 
 const listsIn = ({ lists }: ModerationRow) => lists.split(',').filter(Boolean);

@@ -1,4 +1,5 @@
 import { inChunks, insertRows } from '../chunks.ts';
+import { loadWithheld } from '../moderation/withheld.ts';
 import { precompiled } from '../precompiled.ts';
 import { bit, type Database, type Schema } from '../schema.ts';
 
@@ -62,7 +63,7 @@ export async function loadCompressed(db: Database, id: number): Promise<Buffer |
   return (await selectCompressed(db, [id]))[0]?.compressed;
 }
 
-/** Returns the copies of these mails that are not shown and, on request, the unindexed mail of one list or of all. */
+/** Returns the copies of these mails that are not shown and, on request, the unindexed mail of one list or of all that is not withheld. */
 export async function findOtherCopies(
   db: Database,
   messages: number[],
@@ -72,7 +73,11 @@ export async function findOtherCopies(
     db.selectFrom('copies').select('raw').where('message', 'in', chunk).whereRef('raw', '<>', 'message'),
   );
   const notIndexed = unindexed ? await findUnindexed(db, unindexed.list) : [];
-  return [...copies.map(({ raw }) => raw), ...notIndexed].sort((a, b) => a - b);
+  const withheld = await loadWithheld(db, 'raw', notIndexed);
+  const unwanted = new Set(withheld.flatMap(({ raw, status }) => (status === 'released' ? [] : raw)));
+  return [...copies.map(({ raw }) => raw), ...notIndexed.filter((raw) => !unwanted.has(raw))].sort(
+    (a, b) => a - b,
+  );
 }
 
 /** The raw mails that are shown, by id. */

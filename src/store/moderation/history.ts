@@ -2,18 +2,19 @@ import { inChunks, insertRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import type { ModerationRow } from './schema.ts';
 
-export async function insertModeration(
-  db: Database,
-  row: Omit<ModerationRow, 'id'>,
-  messageIds: string[],
-): Promise<number> {
-  const { id } = await db.insertInto('moderations').values(row).returning('id').executeTakeFirstOrThrow();
-  await insertRows(
-    db,
-    'moderated_mails',
-    [...new Set(messageIds)].map((message_id) => ({ moderation: id, message_id })),
-  );
-  return id;
+export async function insertModeration(db: Database, row: Omit<ModerationRow, 'id'>): Promise<number> {
+  return (await db.insertInto('moderations').values(row).returning('id').executeTakeFirstOrThrow()).id;
+}
+
+/** Names and counts these mails in an entry. */
+export async function addModeratedMails(db: Database, id: number, messageIds: string[]): Promise<void> {
+  const rows = [...new Set(messageIds)].map((message_id) => ({ moderation: id, message_id }));
+  await insertRows(db, 'moderated_mails', rows);
+  await db
+    .updateTable('moderations')
+    .set((eb) => ({ mails: eb('mails', '+', rows.length) }))
+    .where('id', '=', id)
+    .execute();
 }
 
 /** The latest first. */

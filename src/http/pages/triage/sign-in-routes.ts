@@ -27,9 +27,11 @@ export async function signInRoutes(server: Server, context: Context): Promise<vo
   function sendForm(reply: FastifyReply, back: string | undefined, problem?: string) {
     const csrfToken = reply.generateCsrf(cookieOptions(reply.request, context));
     const path = toLocalPath(back);
+    // The other paths below /_/ take forms, and are no pages to return to.
+    const isPage = !path.startsWith(pathTo('/_/')) || path.split('?')[0] === pathTo(PATHS.moderation);
     const page = signInPage({
       csrfToken,
-      back: path.startsWith(pathTo('/_/')) ? pathTo('/') : path,
+      back: isPage ? path : pathTo('/'),
       isPrivate,
       problem,
     });
