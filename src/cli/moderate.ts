@@ -43,7 +43,11 @@ export async function unhide(messageIds: string[], options: ModerationOptions & 
   const { query, entry } = options;
   requireOneKind(messageIds, query ?? entry, '--query or --entry');
   const which = query !== undefined ? { query } : entry !== undefined ? { entry } : messageIds;
-  await printMails((await withReindexing((store) => unhideMail(store, which, options))).items, options, 'Unhid');
+  await printMails(
+    (await withReindexing((store) => unhideMail(store, which, options))).items,
+    options,
+    'Unhid',
+  );
 }
 
 export async function release(copies: number[], options: ModerationOptions): Promise<void> {

@@ -7,6 +7,6 @@ declare module 'mailauth/lib/dkim/verify.js' {
 }
 
 declare module 'mailauth/lib/tools.js' {
-  const tools: { getAlignment(fromDomain: string, domains: string[]): object | false };
+  const tools: { getAlignment: (fromDomain: string, domains: string[]) => object | false };
   export default tools;
 }

@@ -9,7 +9,16 @@ const anyCurrentMail = (...parts: Query[]): Query => ({
 });
 
 /** These say something of a patch, and hold for a series if they hold for one of its patches. */
-const FLAGS_OF_PATCHES: Flag[] = ['damaged', 'unsigned', 'landed', 'reverted', 'diff', 'attachment', 'unverified', 'suspect'];
+const FLAGS_OF_PATCHES: Flag[] = [
+  'damaged',
+  'unsigned',
+  'landed',
+  'reverted',
+  'diff',
+  'attachment',
+  'unverified',
+  'suspect',
+];
 
 function flagOfSeries(query: Query & { type: 'flag' }): Query {
   if (query.flag === 'open') return flag('in-open-series');

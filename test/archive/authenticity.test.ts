@@ -23,7 +23,10 @@ const deliver = (mails, options?) => deliverLive(site.store, dns, mails, options
 const signed = (mails) => mails.map((raw) => dns.sign(raw));
 const rowOf = (id) => requireMail(site.store.read, `${id}@example.org`);
 const recordOf = (id) => site.json(`/api/v1/messages/${id}@example.org`);
-const resultOf = async (id) => Object.values((await recordOf(id)).authenticity).filter(Boolean).join(' by ');
+const resultOf = async (id) =>
+  Object.values((await recordOf(id)).authenticity)
+    .filter(Boolean)
+    .join(' by ');
 const changed = (raw, from, to) => Buffer.from(raw.toString().replace(from, to));
 const hello = (id, fields = {}) => note(id, `Hello ${id}`, { body: `Text of ${id}.\n`, ...fields });
 const eventsAfter = async (count) => (await site.events()).slice(count).map(({ type }) => type);
@@ -50,7 +53,10 @@ test.each([
   ['names a key that cannot exist', () => dns.sign(hello('m'), { selector: 'x'.repeat(70) })],
   [
     "is the list's",
-    () => dns.sign(hello('m', { headers: { 'List-Id': '<dev.lists.example.org>' } }), { domain: 'lists.example.org' }),
+    () =>
+      dns.sign(hello('m', { headers: { 'List-Id': '<dev.lists.example.org>' } }), {
+        domain: 'lists.example.org',
+      }),
   ],
   [
     'is for the address that the list put in From',
@@ -88,7 +94,10 @@ test('only the topmost word of a named mail server is taken', async () => {
       said('unnamed', pass.replace('mx', 'other')),
       said('good', pass),
       said('below', 'mx.example.org; dkim=fail header.d=example.org; dmarc=fail', pass),
-      said('foreign', 'mx.example.org 1; dkim=pass header.d=example.net (; dmarc=pass header.from=example.org)'),
+      said(
+        'foreign',
+        'mx.example.org 1; dkim=pass header.d=example.net (; dmarc=pass header.from=example.org)',
+      ),
     ],
     { trustedMailServers: ['mx.example.org'] },
   );
@@ -117,7 +126,14 @@ test('forged mail under the very address of a sender who verifies changes no ser
   ];
   const forgery = fc.record({
     from: fc.constantFrom(ADA, BOB, 'ADA@example.org'),
-    tag: fc.constantFrom('[PATCH v2 2/3]', '[PATCH 2/3]', '[PATCH v2]', 'Re: [PATCH 2/3]', 'Re: [PATCH 0/3]', '[PATCH v2 0/3]'),
+    tag: fc.constantFrom(
+      '[PATCH v2 2/3]',
+      '[PATCH 2/3]',
+      '[PATCH v2]',
+      'Re: [PATCH 2/3]',
+      'Re: [PATCH 0/3]',
+      '[PATCH v2 0/3]',
+    ),
     title: fc.constantFrom('Rework the ports', ...before.series.patches.map(({ title }) => title)),
     under: fc.subarray(['s0', 's2', 'r']),
     at: fc.oneof(fc.integer({ min: -5, max: 5 }), fc.integer({ min: -DAY, max: 3 * DAY })),
@@ -148,7 +164,10 @@ test('a suspect mail reports no landing until it is confirmed', async () => {
 
 test('a suspect series is announced as such, and takes effect when a maintainer confirms it', async () => {
   await deliver(signed([...series('s', ['a', 'b']), hello('b', { from: BOB })]));
-  await deliver([...series('v', ['a', 'b'], { tag: 'PATCH v2', at: DAY }), reply('r', 's1', `Acked-by: ${BOB}`)]);
+  await deliver([
+    ...series('v', ['a', 'b'], { tag: 'PATCH v2', at: DAY }),
+    reply('r', 's1', `Acked-by: ${BOB}`),
+  ]);
   expect((await site.events()).filter(({ type }) => type === 'series.completed')).toMatchObject([
     { data: { authenticity: { result: 'verified', by: 'dkim' } } },
     { data: { authenticity: { result: 'suspect' }, patches: [{ authenticity: { result: 'suspect' } }, {}] } },
@@ -162,7 +181,10 @@ test('a suspect series is announced as such, and takes effect when a maintainer 
 
   const confirm = async (id) => {
     const seen = (await site.events()).length;
-    const { action } = await confirmReview(site.store, `${id}@example.org`, { verdict: 'confirmed', by: 'max' });
+    const { action } = await confirmReview(site.store, `${id}@example.org`, {
+      verdict: 'confirmed',
+      by: 'max',
+    });
     await indexAllPending(site.store, extract);
     return { action, events: await eventsAfter(seen) };
   };
@@ -170,7 +192,10 @@ test('a suspect series is announced as such, and takes effect when a maintainer 
   const { action, events } = await confirm('v1');
   expect(events).toEqual(expect.arrayContaining(['series.updated', 'patch.state_changed']));
   expect(events).not.toContain('message.received');
-  expect([(await recordOf('s1')).state, await resultOf('v2')]).toEqual(['superseded', 'verified by maintainer']);
+  expect([(await recordOf('s1')).state, await resultOf('v2')]).toEqual([
+    'superseded',
+    'verified by maintainer',
+  ]);
   expect(await readHistory(site.store.read, await rowOf('v0'))).toMatchObject([
     { text: 'confirmed that ada@example.org sent it', mailCount: 3 },
   ]);
@@ -186,7 +211,10 @@ test("a verified copy takes the place of one that came first, but not of another
   const eve = { from: 'eve@example.net', topic: 'evil' };
   await deliver([patch('p', '[PATCH] a', { topic: 'evil' }), patch('q', '[PATCH] b', { from: BOB })]);
   const seen = (await site.events()).length;
-  await deliver([dns.sign(patch('p', '[PATCH] a')), dns.sign(patch('q', '[PATCH] b', eve), { domain: 'example.net' })]);
+  await deliver([
+    dns.sign(patch('p', '[PATCH] a')),
+    dns.sign(patch('q', '[PATCH] b', eve), { domain: 'example.net' }),
+  ]);
   expect(await eventsAfter(seen)).toEqual(['series.updated']);
   await reindex(site.store, extract);
   expect([await resultOf('p'), await resultOf('q')]).toEqual(['verified by dkim', 'unverified']);

@@ -9,7 +9,12 @@ import { defineList } from '../../src/mail/list-identity.ts';
 export async function deliverLive(store, dns, mails, { list = 'dev', trustedMailServers = [] } = {}) {
   const rules = { lists: [defineList(list)], isPost: true };
   for (const raw of await Promise.all(mails))
-    await deliverMail(store, indexByJobs(() => {}), { raw, size: raw.length, origin: 'test' }, rules);
+    await deliverMail(
+      store,
+      indexByJobs(() => {}),
+      { raw, size: raw.length, origin: 'test' },
+      rules,
+    );
   const verifier = new Verifier(store.read, { dns: dns.address, trustedMailServers });
   // A busy machine must not pass for slow DNS.
   for (const { raw } of await store.read.selectFrom('due_verifications').select('raw').execute())

@@ -10,7 +10,12 @@ const LONG_USE_MS = 7 * DAY_MS;
 const MAX_KEYS_OF_SENDER = 20;
 
 /** Returns undefined if the sender has not signed the mail. `batch` are the mails that are indexed with it. */
-export async function checkPatatt(db: Database, mail: ExtractedMail, arrived: number, batch: ExtractedMail[]) {
+export async function checkPatatt(
+  db: Database,
+  mail: ExtractedMail,
+  arrived: number,
+  batch: ExtractedMail[],
+) {
   const { sender } = mail.columns;
   const own = mail.signatures?.filter(({ identity }) => identity === sender) ?? [];
   if (own.length === 0) return undefined;
@@ -20,13 +25,21 @@ export async function checkPatatt(db: Database, mail: ExtractedMail, arrived: nu
   const key = [...new Set([...named, ...[...uses, ...own].flatMap((each) => each.key ?? [])])].find((each) =>
     sound.some((signature) => isSignedBy(signature, each)),
   );
-  if (key === undefined) return { result: 'fail', key: null, mayBeTrusted: false, isEstablished: false } as const;
+  if (key === undefined)
+    return { result: 'fail', key: null, mayBeTrusted: false, isEstablished: false } as const;
 
   // Where a repository names a person's keys, taking one out revokes it.
   const use = uses.find((each) => each.key === key);
   const isTrusted = named.length > 0 ? named.includes(key) : !!use?.passes;
   const cameFirst = async (copy: number) =>
-    !batch.some(({ id, columns }) => id < copy && columns.sender === sender) && !(await hasMailBefore(db, sender, copy));
-  const isEstablished = !isTrusted && !!use && (arrived - use.since >= LONG_USE_MS || (await cameFirst(use.firstCopy)));
-  return { result: isTrusted ? 'pass' : 'new-key', key, mayBeTrusted: named.length === 0, isEstablished } as const;
+    !batch.some(({ id, columns }) => id < copy && columns.sender === sender) &&
+    !(await hasMailBefore(db, sender, copy));
+  const isEstablished =
+    !isTrusted && !!use && (arrived - use.since >= LONG_USE_MS || (await cameFirst(use.firstCopy)));
+  return {
+    result: isTrusted ? 'pass' : 'new-key',
+    key,
+    mayBeTrusted: named.length === 0,
+    isEstablished,
+  } as const;
 }

@@ -8,7 +8,12 @@ import type { ExtractedMail } from '../parse/extract.ts';
 export function asSuspect<Mail extends ExtractedMail>(mail: Mail): Mail {
   const { seriesPart } = mail.facts;
   const facts: ExtractedFacts = { ...mail.facts, relay: SUSPECT };
-  for (const name of ['reviews', 'reviewsOverLimit', 'report', 'pull', 'fixes', 'prerequisites'] as const) delete facts[name];
+  for (const name of ['reviews', 'reviewsOverLimit', 'report', 'pull', 'fixes', 'prerequisites'] as const)
+    delete facts[name];
   if (seriesPart) facts.seriesPart = { ...seriesPart, changeId: null };
-  return { ...mail, facts, columns: { ...mail.columns, intent: 'unrelated', report_key: null, patch_id: null } };
+  return {
+    ...mail,
+    facts,
+    columns: { ...mail.columns, intent: 'unrelated', report_key: null, patch_id: null },
+  };
 }

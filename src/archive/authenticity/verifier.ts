@@ -42,8 +42,13 @@ export class Verifier {
   extend(extractor: Extractor): Extractor {
     return async (mails, form) => {
       const stored = mails.flatMap((mail) => ('raw' in mail ? [] : mail.id));
-      const [results, checks] = await Promise.all([extractor(mails, form), this.checkAll(stored, PATIENCE_MS)]);
-      return results.map((result) => (checks.has(result.id) ? { ...result, ...checks.get(result.id) } : result));
+      const [results, checks] = await Promise.all([
+        extractor(mails, form),
+        this.checkAll(stored, PATIENCE_MS),
+      ]);
+      return results.map((result) =>
+        checks.has(result.id) ? { ...result, ...checks.get(result.id) } : result,
+      );
     };
   }
 
@@ -58,7 +63,9 @@ export class Verifier {
 
   private async checkAll(raws: number[], patienceMs: number) {
     const due = await loadDueVerifications(this.db, raws);
-    return new Map(await Promise.all(due.map(async (copy) => [copy.raw, await this.check(copy, patienceMs)] as const)));
+    return new Map(
+      await Promise.all(due.map(async (copy) => [copy.raw, await this.check(copy, patienceMs)] as const)),
+    );
   }
 
   private async check({ compressed, sha256, received }: Due, patienceMs: number) {
@@ -76,7 +83,10 @@ export class Verifier {
     } catch (error) {
       // A mail that breaks the verifier must not pass for one that was never checked.
       const failed: DomainCheck = { method: 'dkim', result: 'fail', coversParent: false };
-      return { domainChecks: error instanceof UnreadableMail ? [] : [...domainChecks, failed], isChecked: true };
+      return {
+        domainChecks: error instanceof UnreadableMail ? [] : [...domainChecks, failed],
+        isChecked: true,
+      };
     }
   }
 
@@ -84,7 +94,9 @@ export class Verifier {
     return (name) => {
       const question = this.keys.get(name) ?? { asked: Date.now(), answer: this.ask(name) };
       if (!this.keys.has(name)) this.keys.set(name, question);
-      return pTimeout(question.answer, { milliseconds: Math.max(1, question.asked + patienceMs - Date.now()) });
+      return pTimeout(question.answer, {
+        milliseconds: Math.max(1, question.asked + patienceMs - Date.now()),
+      });
     };
   }
 

@@ -37,7 +37,9 @@ async function readEventMails(
   return new Map(
     rows.flatMap(({ id, message_id: messageId, authenticity }) => {
       const mail = views.get(id);
-      return mail ? [[messageId, { ...mail, messageId, authenticity: toAuthenticity(authenticity) }] as const] : [];
+      return mail
+        ? [[messageId, { ...mail, messageId, authenticity: toAuthenticity(authenticity) }] as const]
+        : [];
     }),
   );
 }
@@ -78,7 +80,15 @@ export async function readEvent(
     id,
     type,
     timestamp: toIso(created),
-    data: { ...mail, ...snapshot, ...(patchIds && { ...mergePatches(patches), patches, authenticity: leastAuthentic([mail, ...patches]) }) },
+    data: {
+      ...mail,
+      ...snapshot,
+      ...(patchIds && {
+        ...mergePatches(patches),
+        patches,
+        authenticity: leastAuthentic([mail, ...patches]),
+      }),
+    },
   };
 }
 

@@ -68,7 +68,11 @@ async function indexNews(tx: Transaction, copies: Arrival[], rejudged: Set<Arriv
     await markSaved(tx, saved);
     await reportRejudged(tx, saved);
   }
-  tx.report(copies.flatMap((copy) => (copy.isNews ? { type: 'received', copy, former: known.get(copy.facts.messageId) } : [])));
+  tx.report(
+    copies.flatMap((copy) =>
+      copy.isNews ? { type: 'received', copy, former: known.get(copy.facts.messageId) } : [],
+    ),
+  );
   if (fresh.length === 0) return [];
   const saved = await saveExtracts(tx, fresh);
   tx.report(saved.changes);
@@ -90,8 +94,14 @@ export async function indexParsedMail(
     'reason' in each ? { raw: each.id, reason: each.reason, isNews: each.isNews } : [],
   );
   await setAside(db, unreadable);
-  await deleteDueVerifications(db, unreadable.map(({ raw }) => raw));
-  const parsed = await eraseTombstoned(db, results.filter((result) => 'facts' in result));
+  await deleteDueVerifications(
+    db,
+    unreadable.map(({ raw }) => raw),
+  );
+  const parsed = await eraseTombstoned(
+    db,
+    results.filter((result) => 'facts' in result),
+  );
   const extracts = await withhold(db, await judgeCopies(db, parsed));
   const rejudged = await findRejudged(db, extracts);
   const { messageIds, returning } = await findWithdrawnBefore(db, extracts);
@@ -104,18 +114,23 @@ export async function indexParsedMail(
   const news = extracts.filter((mail) => (mail.isNews || rejudged.has(mail)) && !returning.has(mail));
 
   let shown: number[] = [];
-  await retiringChecks(db, [...messageIds, ...[...rejudged].map(({ facts }) => facts.messageId)], async () => {
-    if (history.length > 0) {
-      const saved = await saveExtracts(tx, history);
-      shown = saved.mails;
-      await markSaved(tx, saved);
-      // A mail that was there before must not lose its state for a time.
-      if (saved.isAddition) await tx.defer();
-      if (history.some(({ isNews }) => isNews))
-        await tx.within(NEWS, (live) => reportCompletedByReturn(live, saved.changes));
-    }
-    if (news.length > 0) shown = shown.concat(await tx.within(NEWS, (live) => indexNews(live, news, rejudged)));
-  });
+  await retiringChecks(
+    db,
+    [...messageIds, ...[...rejudged].map(({ facts }) => facts.messageId)],
+    async () => {
+      if (history.length > 0) {
+        const saved = await saveExtracts(tx, history);
+        shown = saved.mails;
+        await markSaved(tx, saved);
+        // A mail that was there before must not lose its state for a time.
+        if (saved.isAddition) await tx.defer();
+        if (history.some(({ isNews }) => isNews))
+          await tx.within(NEWS, (live) => reportCompletedByReturn(live, saved.changes));
+      }
+      if (news.length > 0)
+        shown = shown.concat(await tx.within(NEWS, (live) => indexNews(live, news, rejudged)));
+    },
+  );
   if (news.length > 0 || (isMoreToCome && (await countRows(db, 'unsettled')) < MAX_DEFERRED)) return shown;
   await tx.settle();
   await settleDeferred(tx);

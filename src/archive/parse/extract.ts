@@ -191,7 +191,9 @@ export function extract(
     .add('keptTextHashes', ({ given, raw, analysis }) =>
       given.needsPairing ? hashKeptText(raw, analysis) : undefined,
     )
-    .add('signatures', ({ raw, mail }) => (mail.header.value('x-developer-signature') ? readDeveloperSignatures(raw) : undefined))
+    .add('signatures', ({ raw, mail }) =>
+      mail.header.value('x-developer-signature') ? readDeveloperSignatures(raw) : undefined,
+    )
     .add('credits', ({ id, analysis }) => creditsOf(id, analysis))
     .add('summaries', ({ analysis }) =>
       Object.fromEntries(summarisers.map(([name, summarise]) => [name, summarise(analysis)])),

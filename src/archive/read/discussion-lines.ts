@@ -19,7 +19,9 @@ export function discussionLines(page: DiscussionText, asking: Asking): string[] 
     introduced.add(from.email);
     const when = date?.slice(0, 16).replace('T', ' ') ?? 'no date';
     const answering = answers === null ? '' : `, answers #${answers}${names.get(answers) ?? ''}`;
-    const heading = [`#${number} ${suspect ? '(may be forged) ' : ''}${who}, ${when}${answering} ${idOf(messageId)}`];
+    const heading = [
+      `#${number} ${suspect ? '(may be forged) ' : ''}${who}, ${when}${answering} ${idOf(messageId)}`,
+    ];
     if (subject !== undefined) heading.push(`Subject: ${inline(subject)}`);
     return [...heading, ...indented(text), ''];
   });

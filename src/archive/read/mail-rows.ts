@@ -11,7 +11,9 @@ import { toCheckRecord } from './check-record.ts';
 import type { Summary } from './records.ts';
 import { toIso } from '../phrases/time.ts';
 
-export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | 'checks' | 'state'> & { authenticity: Pick<Authenticity, 'result'> | null };
+export type Badges = Pick<Summary, 'tally' | 'added' | 'removed' | 'damaged' | 'checks' | 'state'> & {
+  authenticity: Pick<Authenticity, 'result'> | null;
+};
 
 /** A mail as a row on a page shows it. It costs far less than a `Summary`. */
 export type MailRow = Badges &

@@ -21,7 +21,11 @@ export function limitWarnings(reviewsOverLimit: number | undefined): Warning[] {
   return [{ code: 'too-many-reviews', message }];
 }
 
-export function statusWarnings({ reviews, conflicts, authenticity }: Pick<MailStatus, 'reviews' | 'conflicts' | 'authenticity'>): Warning[] {
+export function statusWarnings({
+  reviews,
+  conflicts,
+  authenticity,
+}: Pick<MailStatus, 'reviews' | 'conflicts' | 'authenticity'>): Warning[] {
   const conflict = { code: 'conflict', message: 'another mail has this Message-ID and different content' };
   const suspect = authenticity.result === 'suspect' ? [{ code: 'suspect', message: WHY_SUSPECT }] : [];
   return [...suspect, ...(conflicts > 0 ? [conflict] : []), ...reviews.flatMap(reviewWarning)];

@@ -40,7 +40,16 @@ import { isCover } from '../settle/current-patch.ts';
 
 export { lastActionId } from '../../store/tracking/actions.ts';
 
-const KINDS = [DECISION, DELEGATION, CORRECTION, CONFIRMATION, SENDER_CONFIRMATION, MOVE, CHECK, RETEST] as unknown as AnyKind[];
+const KINDS = [
+  DECISION,
+  DELEGATION,
+  CORRECTION,
+  CONFIRMATION,
+  SENDER_CONFIRMATION,
+  MOVE,
+  CHECK,
+  RETEST,
+] as unknown as AnyKind[];
 
 async function readEntries(
   db: Database,

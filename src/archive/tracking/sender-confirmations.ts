@@ -14,7 +14,8 @@ import { MAX_LENGTH, requireText } from './validate.ts';
 
 type Value = AnnotationValue<'sender_confirmations'>;
 
-const wasSuspect = ({ authenticity }: MessageRow) => authenticity === 'suspect' || authenticity === 'confirmed';
+const wasSuspect = ({ authenticity }: MessageRow) =>
+  authenticity === 'suspect' || authenticity === 'confirmed';
 
 /** The mails take effect, or lose it, when they have been indexed again. */
 async function judgeAgain({ db }: Action, all: MessageRow[]): Promise<void> {
@@ -42,23 +43,40 @@ export const SENDER_CONFIRMATION: AnnotationKind<'sender_confirmations', Value, 
 };
 
 /** Whether a verdict on this mail is about who sent it, and not about a review that it gives. */
-export function isAboutSender(mail: MessageRow, verdict: Verdict, reviewer: string | null | undefined): boolean {
+export function isAboutSender(
+  mail: MessageRow,
+  verdict: Verdict,
+  reviewer: string | null | undefined,
+): boolean {
   return mail.authenticity === 'suspect' || (wasSuspect(mail) && verdict === 'auto' && !reviewer);
 }
 
 /** It holds for the mail's whole series, which would otherwise fall apart. */
 export async function confirmSender(action: Action, mail: MessageRow, verdict: Verdict, note: string | null) {
   if (verdict === 'rejected')
-    throw new BadInput(`<${mail.message_id}> is suspect and has no effect already; hide it to take it out of sight`);
+    throw new BadInput(
+      `<${mail.message_id}> is suspect and has no effect already; hide it to take it out of sight`,
+    );
   requireText('the note', note, MAX_LENGTH.note);
-  const mails = (mail.series === null ? [mail] : await loadRows(action.db, 'series', [mail.series])).filter(wasSuspect);
+  const mails = (mail.series === null ? [mail] : await loadRows(action.db, 'series', [mail.series])).filter(
+    wasSuspect,
+  );
   await requireWritable(action, mails);
   const value = { sender: mail.sender, is_confirmed: bit(verdict === 'confirmed'), note };
   const rows = mails.map(({ message_id }) => ({ ...value, message_id }));
   const plan = { kind: SENDER_CONFIRMATION, value, named: mails, mails, rows };
   const { actor, created } = toEntry(action, value);
   const { sender } = mail;
-  const result = { verdict, sender, reviewer: sender, text: describe(value), note, by: actor, date: toIso(created), messageIds: messageIdsOf(mails) };
+  const result = {
+    verdict,
+    sender,
+    reviewer: sender,
+    text: describe(value),
+    note,
+    by: actor,
+    date: toIso(created),
+    messageIds: messageIdsOf(mails),
+  };
   const repeated = await findRepeated(action, [plan]);
   if (repeated) throw new Unstored(result, repeated);
   await carryOut(action, plan);

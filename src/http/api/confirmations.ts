@@ -26,7 +26,8 @@ export function confirmationRoutes(api: Server, { store, dispatcher }: Context):
       schema: {
         tags: ['states and checks'],
         operationId: 'confirmReview',
-        summary: "Say that a suspect mail is its sender's, or that a reply's sender is the reviewer whom it names",
+        summary:
+          "Say that a suspect mail is its sender's, or that a reply's sender is the reviewer whom it names",
         description:
           '`reviewer` is the address in the trailer, and is needed only if the reply gives several.',
         params: byMessageId,

@@ -134,7 +134,9 @@ export const mailStatus = {
   landedRevision: nullable(Type.Object({ messageId: text, commit: text, isLater: flag })),
   conflicts: Type.Integer({ description: 'How many other mails have this Message-ID and different content' }),
   authenticity: Type.Object({
-    result: Type.Enum([...AUTHENTICITY_RESULTS], { description: 'Most honest mail is unverified. Suspect mail may be forged' }),
+    result: Type.Enum([...AUTHENTICITY_RESULTS], {
+      description: 'Most honest mail is unverified. Suspect mail may be forged',
+    }),
     by: nullable(Type.Enum([...VERIFIERS])),
   }),
 };

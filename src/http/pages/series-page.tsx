@@ -136,20 +136,15 @@ export function seriesPage(props: SeriesProps) {
       <p class="meta">
         v{series.version} · {describeSize(series)} · <PersonLink person={series.from} links={links} /> ·{' '}
         <DateTime date={series.date} withTime /> · <a href={links.thread(series.key)}>Thread</a>
-<AuthenticityMark authenticity={series.authenticity} />
+        <AuthenticityMark authenticity={series.authenticity} />
       </p>
-<SuspectNotice messageId={series.key} authenticity={series.authenticity} lists={lists} isSeries />
+      <SuspectNotice messageId={series.key} authenticity={series.authenticity} lists={lists} isSeries />
       <NewerRevision links={links} series={series} revisions={revisions} />
       <WaitingNotice links={links} series={series} />
       <SuggestedReviewers links={links} suggested={props.suggested} />
       <SeriesFields {...props} />
       <MoveForm series={series} projects={props.projects} />
-      <TriagePanel
-        series={series}
-        id={series.key}
-        lists={lists}
-        history={props.history}
-      />
+      <TriagePanel series={series} id={series.key} lists={lists} history={props.history} />
       {revisions.length > 1 && (
         <Tabs
           tabs={revisions.map((revision) => ({

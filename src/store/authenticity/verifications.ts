@@ -11,10 +11,18 @@ export function loadVerifications(db: Database, raws: Iterable<number>): Promise
 }
 
 const selectOfSender = (db: Database, sender: string, method: Method) =>
-  db.selectFrom('verifications').where('sender', '=', sender).where('method', '=', method).where(IS_UNSUSPECTED);
+  db
+    .selectFrom('verifications')
+    .where('sender', '=', sender)
+    .where('method', '=', method)
+    .where(IS_UNSUSPECTED);
 
 /** The results of the sender's latest copies before this one on its lists, leaving out the suspect ones. */
-export async function loadEarlierResults(db: Database, { raw, sender, method }: VerificationRow, limit: number) {
+export async function loadEarlierResults(
+  db: Database,
+  { raw, sender, method }: VerificationRow,
+  limit: number,
+) {
   const rows = await selectOfSender(db, sender, method)
     .select('result')
     .where('raw', '<', raw)
@@ -29,7 +37,11 @@ export async function loadEarlierResults(db: Database, { raw, sender, method }: 
 }
 
 export async function hasOtherMailWith(db: Database, key: string, messageId: string): Promise<boolean> {
-  const query = db.selectFrom('verifications').select('raw').where('key', '=', key).where('result', '=', 'pass');
+  const query = db
+    .selectFrom('verifications')
+    .select('raw')
+    .where('key', '=', key)
+    .where('result', '=', 'pass');
   return (await query.where('message_id', '<>', messageId).limit(1).execute()).length > 0;
 }
 
@@ -55,7 +67,11 @@ export async function loadRepositoryKeys(db: Database, address: string): Promise
 }
 
 export async function hasMailBefore(db: Database, sender: string, raw: number): Promise<boolean> {
-  const query = db.selectFrom('messages').select('id').where('sender', '=', sender).where(sql`id + 0`, '<', raw);
+  const query = db
+    .selectFrom('messages')
+    .select('id')
+    .where('sender', '=', sender)
+    .where(sql`id + 0`, '<', raw);
   return (await query.limit(1).execute()).length > 0;
 }
 
@@ -75,7 +91,9 @@ export async function trustRepositoryKeys(db: Database): Promise<number[]> {
 }
 
 export async function setStanding(db: Database, raws: number[], standing: VerificationRow['standing']) {
-  await inChunks(raws, (chunk) => db.updateTable('verifications').set({ standing }).where('raw', 'in', chunk));
+  await inChunks(raws, (chunk) =>
+    db.updateTable('verifications').set({ standing }).where('raw', 'in', chunk),
+  );
 }
 
 export function addDueVerifications(db: Database, raws: number[], due: number): Promise<void> {

@@ -6,7 +6,14 @@ import { precompiledBy } from '../precompiled.ts';
 import type { Database, Schema } from '../schema.ts';
 
 export type AnnotationTable =
-  'decisions' | 'checks' | 'corrections' | 'delegations' | 'retests' | 'confirmations' | 'sender_confirmations' | 'moves';
+  | 'decisions'
+  | 'checks'
+  | 'corrections'
+  | 'delegations'
+  | 'retests'
+  | 'confirmations'
+  | 'sender_confirmations'
+  | 'moves';
 
 /** The columns that only one kind of annotation has. */
 export type AnnotationValue<Table extends AnnotationTable> = Omit<
