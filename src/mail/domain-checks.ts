@@ -22,7 +22,14 @@ const MAX_SIGNATURES = 3;
 const CHUNK_BYTES = 256 * 1024;
 const PLACING_FIELDS = ['date', 'in-reply-to', 'references'];
 /** A signature covers the last field of a name, while readers take the first. */
-const SINGLE_FIELDS = [...PLACING_FIELDS, 'from', 'subject', 'message-id', 'content-type', 'content-transfer-encoding'];
+const SINGLE_FIELDS = [
+  ...PLACING_FIELDS,
+  'from',
+  'subject',
+  'message-id',
+  'content-type',
+  'content-transfer-encoding',
+];
 const COMMENT_OR_QUOTE = /\((?:\\.|[^()\\])*\)|"(?:\\.|[^"\\])*"/g;
 
 const tagOf = ({ value }: WrittenField, tag: string) =>
@@ -32,7 +39,11 @@ const tagOf = ({ value }: WrittenField, tag: string) =>
 function senderDomainOf(header: Header, fields: WrittenField[]): string | null {
   const { from, relay } = readSender(header);
   const isRepeated = (name: string) => fields.filter((field) => field.name === name).length > 1;
-  if (relay !== null || parseMailbox(header.value('from')).email !== from.email || SINGLE_FIELDS.some(isRepeated))
+  if (
+    relay !== null ||
+    parseMailbox(header.value('from')).email !== from.email ||
+    SINGLE_FIELDS.some(isRepeated)
+  )
     return null;
   return from.email?.split('@')[1]?.toLowerCase() ?? null;
 }
@@ -48,14 +59,21 @@ async function readClaims(raw: Buffer, fields: WrittenField[]) {
   ];
   // lists.example.org signs whatever is posted in the name of someone at example.org.
   const isAligned = (signer = '') =>
-    domain !== null && (signer === domain || (!listHosts.includes(signer) && !!getAlignment(domain, [signer])));
-  const signatures = fields.filter((field) => field.name === 'dkim-signature' && isAligned(tagOf(field, 'd')));
+    domain !== null &&
+    (signer === domain || (!listHosts.includes(signer) && !!getAlignment(domain, [signer])));
+  const signatures = fields.filter(
+    (field) => field.name === 'dkim-signature' && isAligned(tagOf(field, 'd')),
+  );
   const coversParent = (signed: string[]) =>
     PLACING_FIELDS.every((name) => signed.includes(name) || !fields.some((field) => field.name === name));
   return { bodyOffset: header.length, isAligned, signatures, coversParent };
 }
 
-const failed = (method: DomainCheck['method']): DomainCheck => ({ method, result: 'fail', coversParent: false });
+const failed = (method: DomainCheck['method']): DomainCheck => ({
+  method,
+  result: 'fail',
+  coversParent: false,
+});
 const namesIn = (list = '') => list.toLowerCase().split(/[\s:]+/);
 
 async function* inChunks(header: string, body: Buffer) {
@@ -67,7 +85,11 @@ async function* inChunks(header: string, body: Buffer) {
 }
 
 /** A mail with no signature fails too. Returns undefined while DNS gives no answer. */
-export async function checkDkim(raw: Buffer, received: Date, resolver: KeyLookup): Promise<DomainCheck | undefined> {
+export async function checkDkim(
+  raw: Buffer,
+  received: Date,
+  resolver: KeyLookup,
+): Promise<DomainCheck | undefined> {
   const fields = splitFields(raw);
   if (!fields.some(({ name }) => name === 'dkim-signature')) return failed('dkim');
   const { bodyOffset, signatures, coversParent } = await readClaims(raw, fields);
@@ -77,12 +99,16 @@ export async function checkDkim(raw: Buffer, received: Date, resolver: KeyLookup
     .slice(0, MAX_SIGNATURES);
   if (tried.length === 0) return failed('dkim');
 
-  const kept = fields.filter((field) => tried.includes(field) || !/^(?:dkim-signature$|arc-)/.test(field.name));
+  const kept = fields.filter(
+    (field) => tried.includes(field) || !/^(?:dkim-signature$|arc-)/.test(field.name),
+  );
   const input = Readable.from(inChunks(kept.map(({ text }) => text).join(''), raw.subarray(bodyOffset)));
   const { dkimVerify } = await import('mailauth/lib/dkim/verify.js');
   const { results } = await dkimVerify(input, { resolver, curTime: received });
   const passed = results
-    .flatMap(({ status, signingHeaders }) => (status.result === 'pass' ? [namesIn(signingHeaders?.keys)] : []))
+    .flatMap(({ status, signingHeaders }) =>
+      status.result === 'pass' ? [namesIn(signingHeaders?.keys)] : [],
+    )
     .filter((signed) => signed.includes('from'));
   if (passed.length > 0) return { method: 'dkim', result: 'pass', coversParent: passed.some(coversParent) };
   return results.some(({ status }) => status.result === 'temperror') ? undefined : failed('dkim');
@@ -101,9 +127,12 @@ export async function checkServerResults(raw: Buffer, servers: string[]): Promis
   if (!results) return undefined;
   const { isAligned, signatures, coversParent } = await readClaims(raw, fields);
   const isPass = (result: string) =>
-    isAligned(/^ *(?:dkim=pass\b.* header\.(?:d=|i=[^ @]*@)|dmarc=pass\b.* header\.from=)(\S+)/.exec(result)?.[1]);
+    isAligned(
+      /^ *(?:dkim=pass\b.* header\.(?:d=|i=[^ @]*@)|dmarc=pass\b.* header\.from=)(\S+)/.exec(result)?.[1],
+    );
   if (!results.slice(1).some(isPass)) return failed('server');
   // The server does not say which signature it verified.
-  const isWhole = (field: WrittenField) => tagOf(field, 'l') === undefined && coversParent(namesIn(tagOf(field, 'h')));
+  const isWhole = (field: WrittenField) =>
+    tagOf(field, 'l') === undefined && coversParent(namesIn(tagOf(field, 'h')));
   return { method: 'server', result: 'pass', coversParent: signatures.every(isWhole) };
 }

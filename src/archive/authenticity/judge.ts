@@ -47,10 +47,17 @@ async function saveChecks(db: Database, mail: Arrival, stored: VerificationRow[]
   const added: VerificationRow[] = [];
   // Many signatures leave the Message-ID out, so anyone can send such a mail again under another.
   const content = hash('sha256', `${facts.date} ${mail.contentHash}`, 'base64').slice(0, 22);
-  for (const { method, result, coversParent } of mail.domainChecks?.filter((each) => lacks(each.method)) ?? []) {
+  for (const { method, result, coversParent } of mail.domainChecks?.filter((each) => lacks(each.method)) ??
+    []) {
     const isReplay = result === 'pass' && (await hasOtherMailWith(db, content, message_id));
     const key = result === 'pass' ? content : null;
-    added.push({ ...shared, method, result: isReplay ? 'replay' : result, key, covers_parent: bit(coversParent) });
+    added.push({
+      ...shared,
+      method,
+      result: isReplay ? 'replay' : result,
+      key,
+      covers_parent: bit(coversParent),
+    });
   }
   const patatt = lacks('patatt') ? await checkPatatt(db, mail, arrived, batch) : undefined;
   if (patatt) added.push({ ...shared, method: 'patatt', result: patatt.result, key: patatt.key });
@@ -59,7 +66,8 @@ async function saveChecks(db: Database, mail: Arrival, stored: VerificationRow[]
   const all = [...stored, ...added];
   const hasPass = all.some(({ result }) => result === 'pass');
   let standing = hasPass ? 'plain' : (stored[0]?.standing ?? 'plain');
-  for (const row of hasPass ? [] : added) if (standing === 'plain' && (await otherwisePasses(db, row))) standing = 'suspect';
+  for (const row of hasPass ? [] : added)
+    if (standing === 'plain' && (await otherwisePasses(db, row))) standing = 'suspect';
   await insertRows(db, 'verifications', added);
   if (standing !== 'plain' || stored.length > 0) await setStanding(db, [raw], standing);
 
@@ -72,7 +80,8 @@ export async function markTrusted(db: Database, raws: number[]): Promise<void> {
   await setStanding(db, raws, 'plain');
   const shown = await loadRows(db, 'id', raws);
   for (const { id, authenticity } of shown)
-    if (authenticity === null || authenticity === 'confirmed') await updateMessage(db, id, { authenticity: 'patatt' });
+    if (authenticity === null || authenticity === 'confirmed')
+      await updateMessage(db, id, { authenticity: 'patatt' });
   const done = new Set(shown.flatMap(({ id, authenticity }) => (authenticity === 'suspect' ? [] : id)));
   await indexLater(
     db,
@@ -84,7 +93,14 @@ export async function markTrusted(db: Database, raws: number[]): Promise<void> {
 export async function judgeCopies<Mail extends Arrival>(db: Database, mails: Mail[]): Promise<Mail[]> {
   const checked = mails.filter(({ signatures, domainChecks }) => signatures ?? domainChecks);
   if (checked.length === 0 && !(await hasRows(db, 'verifications'))) return mails;
-  const load = async (some: Mail[]) => group(await loadVerifications(db, some.map(({ id }) => id)), ({ raw }) => raw);
+  const load = async (some: Mail[]) =>
+    group(
+      await loadVerifications(
+        db,
+        some.map(({ id }) => id),
+      ),
+      ({ raw }) => raw,
+    );
 
   const stored = await load(checked);
   const trusted: number[] = [];

@@ -12,7 +12,10 @@ import { outranks } from './shown-copies.ts';
 const isSuspect = ({ authenticity }: Pick<MessageRow, 'authenticity'>) => authenticity === 'suspect';
 
 /** Finds the copies whose standing has changed, and the verified ones that take the place of a forgery. */
-export async function findRejudged<Mail extends ExtractedMail>(db: Database, extracts: Mail[]): Promise<Set<Mail>> {
+export async function findRejudged<Mail extends ExtractedMail>(
+  db: Database,
+  extracts: Mail[],
+): Promise<Set<Mail>> {
   const judged = extracts.filter(({ columns }) => columns.authenticity !== null);
   const rows = await findByMessageIds(db, new Set(judged.map(({ facts }) => facts.messageId)));
   const shown = index(rows, ({ message_id }) => message_id);
@@ -33,7 +36,9 @@ export async function findRejudged<Mail extends ExtractedMail>(db: Database, ext
 /** Tells of what these mails now do to others, and of their series, which CI may have passed over. */
 export async function reportRejudged(tx: Transaction, { mails, changes }: SavedExtracts): Promise<void> {
   const own = new Set(mails);
-  const cleared = (await loadRows(tx.db, 'id', mails)).filter((row) => row.kind === 'patch' && !isSuspect(row));
+  const cleared = (await loadRows(tx.db, 'id', mails)).filter(
+    (row) => row.kind === 'patch' && !isSuspect(row),
+  );
   const series = await loadSeries(tx.db, new Set(cleared.flatMap((row) => row.series ?? [])));
   const updated = series.flatMap(({ id, complete }): Change[] => {
     const patch = cleared.find((row) => row.series === id);

@@ -154,7 +154,11 @@ export async function acceptMails(tx: Transaction, prepared: PreparedMail[]): Pr
     db,
     fresh.filter(({ isHeld }) => isHeld),
   );
-  await addDueVerifications(db, fresh.flatMap(({ raw, isVerifiable }) => (isVerifiable ? raw : [])), now);
+  await addDueVerifications(
+    db,
+    fresh.flatMap(({ raw, isVerifiable }) => (isVerifiable ? raw : [])),
+    now,
+  );
   const newOnList = await addReceipts(db, receiptsOf(known));
   for (const { raw } of fresh) newOnList.add(raw);
   const claimed = known.filter(({ raw, canBePurged }) => canBePurged && !newOnList.has(raw));

@@ -5,4 +5,5 @@ export const VERIFIED_BY = {
   maintainer: 'confirmed by a maintainer',
 };
 
-export const WHY_SUSPECT = "this sender's mail otherwise verifies, and this one does not, so it may be forged";
+export const WHY_SUSPECT =
+  "this sender's mail otherwise verifies, and this one does not, so it may be forged";

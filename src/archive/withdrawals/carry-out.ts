@@ -62,7 +62,10 @@ async function showCopiesLeft(tx: Transaction, extractor: Extractor, mails: Mess
   const readable = new Set(extracts.map(({ facts }) => facts.messageId));
   const unreadable = mails.find(({ message_id }) => !readable.has(message_id));
   if (unreadable) throw new Error(`cannot read any copy that is left of <${unreadable.message_id}>`);
-  const judged = await judgeCopies(tx.db, extracts.map((each) => ({ ...each, isNews: false })));
+  const judged = await judgeCopies(
+    tx.db,
+    extracts.map((each) => ({ ...each, isNews: false })),
+  );
   await markSaved(tx, await saveExtracts(tx, judged));
 }
 

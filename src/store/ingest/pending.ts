@@ -39,7 +39,10 @@ export async function addPending(
 
 /** Has stored copies indexed, for the first time or again. One that its source has withdrawn stays out. */
 export async function indexLater(db: Database, copies: { raw: number; isNews: boolean }[]): Promise<void> {
-  const receipts = await loadReceipts(db, copies.map(({ raw }) => raw));
+  const receipts = await loadReceipts(
+    db,
+    copies.map(({ raw }) => raw),
+  );
   const received = new Set(receipts.map(({ raw }) => raw));
   const due = copies.filter(({ raw }) => received.has(raw)).sort((a, b) => a.raw - b.raw);
   while (due.length > 0) await addPending(db, due.splice(0, COPIES_PER_BATCH));

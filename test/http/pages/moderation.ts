@@ -5,7 +5,7 @@ import { eventually } from '../../support/processes.ts';
 
 export function moderationTests(site, visit) {
   const statusOf = async (name) => (await site.get(`/junk/${name}@example.org/`)).status;
-  const from = '<b>Seller <seller@shop.example.org>';
+  const from = '"<b>Seller" <seller@shop.example.org>';
   let token;
   beforeAll(async () => {
     const mails = ['ad-1', 'ad-2'].map((name) =>
@@ -44,6 +44,13 @@ export function moderationTests(site, visit) {
     await page.getByRole('link', { name: 'Blocked senders' }).click();
     await press(page, 'Unblock');
     expect(await page.locator('main').innerText()).toContain('No sender is blocked.');
+  });
+
+  test('someone who is not signed in is led to sign in, and then back', async () => {
+    const page = await visit('/_/moderation?view=senders');
+    await page.getByLabel('Token').fill(token);
+    await press(page, 'Sign in');
+    expect(page.url()).toBe(`${site.url}/_/moderation?view=senders`);
   });
 
   test("a search's matches are hidden after they were shown", async () => {
