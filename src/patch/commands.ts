@@ -28,7 +28,10 @@ const SHORT_FORMS = new Map([
 const TWO_WORDS = /^(changes|under|not|awaiting|replaced) (requested|review|applicable|upstream|by)\b/i;
 
 function toCommand(words: string): MailCommand {
-  const [first = '', ...rest] = words.replace(TWO_WORDS, '$1-$2').trim().split(/[\s\p{C}]+/u);
+  const [first = '', ...rest] = words
+    .replace(TWO_WORDS, '$1-$2')
+    .trim()
+    .split(/[\s\p{C}]+/u);
   const verb = first.toLowerCase().replace(/[.,:]$/, '');
   return { verb: SHORT_FORMS.get(verb) ?? verb, argument: rest.join(' ') };
 }
@@ -36,7 +39,8 @@ function toCommand(words: string): MailCommand {
 /** Reads only the plain text that the sender wrote. A quoted line starts with ">", and so is no command. */
 export function readCommands({ kind, sections: [body], mail }: Analysis): MailCommand[] {
   if (kind !== 'reply' || !body || body.part.type !== 'text/plain') return [];
-  if (isAttachment(body.part) || body.part.enclosure || /^(?:\[[^\]]*\] ?)?fwd?:/i.test(mail.subject ?? '')) return [];
+  if (isAttachment(body.part) || body.part.enclosure || /^(?:\[[^\]]*\] ?)?fwd?:/i.test(mail.subject ?? ''))
+    return [];
   const lines = proseLines(body);
   const commands = new Map<string, MailCommand>();
   for (const [at, whole] of lines.entries()) {

@@ -36,7 +36,11 @@ export async function startSession(store: Store, token: string, former = ''): Pr
   return row && inTransaction(store, (tx) => replaceSession(tx, { token: row.id, address: null }, former));
 }
 
-export async function resumeSession(db: Database, secret: string, now = Date.now()): Promise<Session | undefined> {
+export async function resumeSession(
+  db: Database,
+  secret: string,
+  now = Date.now(),
+): Promise<Session | undefined> {
   const row = await findSession(db, hashSecret(secret), now);
   if (!row) return undefined;
   if (row.token === null) return { token: undefined, address: row.address };

@@ -68,12 +68,14 @@ export async function addToken(
   const { db, now } = tx;
   if (!/^[^\p{C}]{1,100}$/u.test(name))
     throw new BadInput('expected a token name of 1 to 100 printable characters');
-  if (isByAddress(name)) throw new BadInput(`the history keeps names such as "${name}" for people without a token`);
+  if (isByAddress(name))
+    throw new BadInput(`the history keeps names such as "${name}" for people without a token`);
   if (await findValidToken(db, 'name', name))
     throw new BadInput(`a token named "${name}" already exists; revoke it or choose another name`);
   const address = email === undefined ? null : parseEmail(email);
   const invited = isInvited && address && (await findInvitedToken(db, address));
-  if (invited) throw new BadInput(`${address} is already invited as "${invited.name}", and can sign in by mail`);
+  if (invited)
+    throw new BadInput(`${address} is already invited as "${invited.name}", and can sign in by mail`);
   const token = `pt_${createSecret()}`;
   const row = await insertToken(db, {
     name,

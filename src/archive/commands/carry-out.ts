@@ -15,23 +15,36 @@ const VERBS = ['withdraw', 'replaced-by', 'delegate', 'retest', ...STATES];
 type Command = Pick<CommandRow, 'sender' | 'target' | 'verb' | 'argument'>;
 
 /** Without `vet`, it is a dry run. */
-async function perform(store: Store, command: Command, vet?: (action: Action) => Promise<void>): Promise<unknown> {
+async function perform(
+  store: Store,
+  command: Command,
+  vet?: (action: Action) => Promise<void>,
+): Promise<unknown> {
   const { sender: address, target, verb, argument } = command;
   if (!VERBS.includes(verb)) throw new BadInput(`expected one of ${VERBS.join(', ')}, got "${verb}"`);
   if (target === null) throw new BadInput('the mail answers no patch or series that the archive has');
   const dryRun = !vet;
   if (verb === 'withdraw') return withdrawSeries(store, target, { address, vet }, { note: argument, dryRun });
   if (!argument && (verb === 'replaced-by' || verb === 'delegate'))
-    throw new BadInput(`expected ${verb === 'delegate' ? "a user's name" : 'a Message-ID or link'} after "${verb}"`);
+    throw new BadInput(
+      `expected ${verb === 'delegate' ? "a user's name" : 'a Message-ID or link'} after "${verb}"`,
+    );
   if (verb === 'replaced-by') return replaceSeries(store, target, argument, { address, vet }, { dryRun });
 
-  const { targets, ...maintainer } = await requireMaintainer(store.read, address, await requireMail(store.read, target));
+  const { targets, ...maintainer } = await requireMaintainer(
+    store.read,
+    address,
+    await requireMail(store.read, target),
+  );
   const by = { ...maintainer, vet };
   if (verb === 'retest') return requestRetest(store, target, { context: argument }, by, { dryRun });
   const change =
     verb === 'delegate'
       ? { delegate: argument === 'none' ? null : argument, note: 'By mail' }
-      : { state: STATES.find((state) => state === verb), note: argument ? `By mail: ${argument}` : 'By mail' };
+      : {
+          state: STATES.find((state) => state === verb),
+          note: argument ? `By mail: ${argument}` : 'By mail',
+        };
   const { items } = await triage(store, targets, { ...change, by }, { dryRun: true });
   if ('state' in change && !items.some(({ state }) => state === verb))
     throw new Unprocessable('the series has landed or is superseded, and keeps its state');

@@ -22,7 +22,11 @@ export interface Opening {
 }
 
 /** Finds a link that would work in this browser, and changes nothing. */
-export async function inspectLink(db: Database, { key, session }: Opening, now = Date.now()): Promise<LinkRow> {
+export async function inspectLink(
+  db: Database,
+  { key, session }: Opening,
+  now = Date.now(),
+): Promise<LinkRow> {
   const link = await requireLink(db, key, now);
   const current = await resumeSession(db, session, now);
   if (link.session !== null) {
@@ -49,7 +53,10 @@ export async function openLink(store: Store, opening: Opening): Promise<{ link: 
     } else {
       const token = await findInvitedToken(db, address);
       if (purpose === 'invite' ? token?.name !== subject : opening.isPrivate && !token) throw deadLink();
-      return { link, secret: await replaceSession(tx, { token: token?.id ?? null, address }, opening.session) };
+      return {
+        link,
+        secret: await replaceSession(tx, { token: token?.id ?? null, address }, opening.session),
+      };
     }
     return { link };
   });

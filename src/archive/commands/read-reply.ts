@@ -1,7 +1,12 @@
 // Reads a new reply for commands, and decides whether its sender's word is proven.
 import { isPlainAddress } from '../../mail/notification.ts';
 import { insertRows } from '../../store/chunks.ts';
-import { loadCommands, markRead, postponeReading, type CommandRow } from '../../store/contributors/commands.ts';
+import {
+  loadCommands,
+  markRead,
+  postponeReading,
+  type CommandRow,
+} from '../../store/contributors/commands.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds, loadFacts, loadMessageIds } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
@@ -35,7 +40,8 @@ async function judgeSender(
   if (proof === 'replayed') return refused('the same signed mail came before');
   // A relay's signature proves the relay, and not whom it names.
   const isRelayed = (await loadFacts(db, [row.id])).get(row.id)?.relay !== undefined;
-  if (proof === 'proven' && !isRelayed && row.authenticity !== 'suspect') return { status: 'ready', reason: null };
+  if (proof === 'proven' && !isRelayed && row.authenticity !== 'suspect')
+    return { status: 'ready', reason: null };
   return sendsMail && isPlainAddress(row.sender)
     ? { status: 'unconfirmed', reason: null }
     : refused('its sender is not verified, and the archive cannot mail a link to confirm it');
@@ -81,7 +87,9 @@ export async function readReply(store: Store, messageId: string, reading: Readin
   const [row] = await findByMessageIds(store.read, [messageId]);
   const isNew = (await loadCommands(store.read, messageId)).length === 0;
   if (row && isNew && isRecent(row, now) && !(await noteCommands(store, row, reading)))
-    return store.write((db) => postponeReading(db, messageId, now + FIRST_WAIT_MS + Math.floor((now - row.received) / 2)));
+    return store.write((db) =>
+      postponeReading(db, messageId, now + FIRST_WAIT_MS + Math.floor((now - row.received) / 2)),
+    );
   if (row) await carryOutCommands(store, messageId);
   await store.write((db) => markRead(db, messageId));
 }

@@ -14,13 +14,19 @@ export interface CommandRecord {
 }
 
 /** What became of the commands in a mail. */
-export async function readCommandRecords(db: Database, messageId: string, now = Date.now()): Promise<CommandRecord[]> {
-  return (await loadCommands(db, messageId)).map(({ verb, argument, target, status, reason, action, created }) => ({
-    command: `${verb} ${argument}`.trim(),
-    target,
-    action,
-    ...(status === 'unconfirmed' && created + LIFETIME_MS.command <= now
-      ? { status: 'refused', reason: 'its sender is not verified, and did not confirm it in time' }
-      : { status: status === 'ready' ? 'waiting' : status, reason }),
-  }));
+export async function readCommandRecords(
+  db: Database,
+  messageId: string,
+  now = Date.now(),
+): Promise<CommandRecord[]> {
+  return (await loadCommands(db, messageId)).map(
+    ({ verb, argument, target, status, reason, action, created }) => ({
+      command: `${verb} ${argument}`.trim(),
+      target,
+      action,
+      ...(status === 'unconfirmed' && created + LIFETIME_MS.command <= now
+        ? { status: 'refused', reason: 'its sender is not verified, and did not confirm it in time' }
+        : { status: status === 'ready' ? 'waiting' : status, reason }),
+    }),
+  );
 }

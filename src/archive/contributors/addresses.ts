@@ -27,7 +27,10 @@ export function askToTie(store: Store, own: string, typed: string, session: stri
 
 export async function tie(db: Database, own: string, address: string): Promise<void> {
   await requireRoom(db, own, address);
-  await replaceAliases(db, FROM_CONTRIBUTORS, [...(await loadAliasPairs(db, FROM_CONTRIBUTORS)), [address, own]]);
+  await replaceAliases(db, FROM_CONTRIBUTORS, [
+    ...(await loadAliasPairs(db, FROM_CONTRIBUTORS)),
+    [address, own],
+  ]);
 }
 
 /** A person's addresses, and whether a contributor tied each. The others come from a .mailmap. */
@@ -38,7 +41,8 @@ export async function listAddresses(db: Database, own: string) {
 
 export function untie(store: Store, own: string, address: string): Promise<void> {
   return inTransaction(store, async ({ db }) => {
-    if (!(await loadAddressesOf(db, own)).includes(address)) throw new NotFound('this is none of your addresses');
+    if (!(await loadAddressesOf(db, own)).includes(address))
+      throw new NotFound('this is none of your addresses');
     const pairs = await loadAliasPairs(db, FROM_CONTRIBUTORS);
     await replaceAliases(
       db,

@@ -31,7 +31,8 @@ export const STOP_MS = 30 * DAY_MS;
 
 export function parseRecipient(typed: string): string {
   const address = parseEmail(typed);
-  if (!isPlainAddress(address)) throw new BadInput(`expected a plain address such as ada@example.org, got "${typed}"`);
+  if (!isPlainAddress(address))
+    throw new BadInput(`expected a plain address such as ada@example.org, got "${typed}"`);
   return address;
 }
 
@@ -46,7 +47,8 @@ export async function askForLink({ db, now }: Pick<Writing, 'db' | 'now'>, wish:
   const row = { ...wish, session: hashed(wish.session), client: hashed(wish.client) };
   await deleteOldLinks(db, { unsent: now - HOUR_MS, sent: now - STOP_MS });
   const { asked, byClient } = await countLinks(db, now - HOUR_MS, row);
-  if (byClient >= ASKED_PER_HOUR.byClient) throw new TooMany('you have asked for too many links; try again in an hour');
+  if (byClient >= ASKED_PER_HOUR.byClient)
+    throw new TooMany('you have asked for too many links; try again in an hour');
   if (asked >= ASKED_PER_HOUR.byAll && wish.purpose !== 'invite')
     throw new TooMany('too many links have been asked for; try again in an hour');
   await db

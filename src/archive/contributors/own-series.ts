@@ -36,7 +36,9 @@ async function requireOwn(db: Database, address: string, row: MessageRow): Promi
   const mails = row.series === null ? [row] : await loadRows(db, 'series', [row.series]);
   const key = mails.find(({ id }) => id === row.series) ?? row;
   if (!isOwn(await loadAddressesOf(db, address), key.sender))
-    throw new Forbidden(`only its sender can do this to a series, and <${key.message_id}> is not from ${address}`);
+    throw new Forbidden(
+      `only its sender can do this to a series, and <${key.message_id}> is not from ${address}`,
+    );
   return mails.filter(({ replaced }) => !replaced);
 }
 
@@ -67,7 +69,9 @@ export function withdrawSeries(
 ) {
   return inAction(store, asActor(author), { dryRun }, async (action) => {
     const { db } = action;
-    const open = messageIdsOf(requireOpen(await requireOwn(db, author.address, await requireMail(db, messageId))));
+    const open = messageIdsOf(
+      requireOpen(await requireOwn(db, author.address, await requireMail(db, messageId))),
+    );
     const decisions = [...(await loadLatestAnnotations(db, 'decisions', open)).values()];
     const standing = decisions.filter(({ state, actor }) => state !== null && !isByAuthor(actor));
     const decided = new Set(standing.map(({ message_id }) => message_id));
@@ -101,13 +105,20 @@ export async function replaceSeries(
       ({ is_latest, kind, actor }) => is_latest && kind !== 'auto' && !isByAuthor(actor),
     );
     if (said)
-      throw new Forbidden(`${said.actor} has corrected these revisions, so only a maintainer can change them`);
+      throw new Forbidden(
+        `${said.actor} has corrected these revisions, so only a maintainer can change them`,
+      );
   });
-  const made = await correct(store, messageId, { kind: 'replaced-by', target, note: null, by }, { dryRun }).catch(
-    (error: unknown) => {
-      throw error instanceof Unconfirmed ? new Unprocessable('the series that you named is the older one') : error;
-    },
-  );
+  const made = await correct(
+    store,
+    messageId,
+    { kind: 'replaced-by', target, note: null, by },
+    { dryRun },
+  ).catch((error: unknown) => {
+    throw error instanceof Unconfirmed
+      ? new Unprocessable('the series that you named is the older one')
+      : error;
+  });
   if (made.unchanged) throw new Unprocessable(made.unchanged);
   return made;
 }

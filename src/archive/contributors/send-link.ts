@@ -44,11 +44,18 @@ async function isEntitled(db: Database, { purpose, address }: LinkRow, isPrivate
 }
 
 async function giveUp(db: Database, link: LinkRow, reason: string): Promise<void> {
-  await updateLink(db, link.id, { due: null, sha256: null, ...(link.sent === null && { address: '', subject: '' }) });
+  await updateLink(db, link.id, {
+    due: null,
+    sha256: null,
+    ...(link.sent === null && { address: '', subject: '' }),
+  });
   if (link.purpose === 'command')
     for (const command of await loadCommands(db, link.subject))
       if (command.status === 'unconfirmed')
-        await advanceCommand(db, command, { status: 'refused', reason: `its sender is not verified, and ${reason}` });
+        await advanceCommand(db, command, {
+          status: 'refused',
+          reason: `its sender is not verified, and ${reason}`,
+        });
 }
 
 function describeLifetime(purpose: LinkPurpose): string {
@@ -57,11 +64,16 @@ function describeLifetime(purpose: LinkPurpose): string {
 }
 
 /** Sends a link that is due, or decides not to. Returns why the mail server did not take it, if so. */
-export async function sendLink(store: Store, id: number, { sender, isPrivate, urls }: Mailing): Promise<string | null> {
+export async function sendLink(
+  store: Store,
+  id: number,
+  { sender, isPrivate, urls }: Mailing,
+): Promise<string | null> {
   const asked = await findLink(store.read, { id });
   if (!asked) return null;
   // All of a list's readers would get the link.
-  const isAllowed = (await isEntitled(store.read, asked, isPrivate)) && !(await isListAddress(store, asked.address));
+  const isAllowed =
+    (await isEntitled(store.read, asked, isPrivate)) && !(await isListAddress(store, asked.address));
   const secret = createSecret();
   const link = await store.write(async (db) => {
     const [row, now] = [await findLink(db, { id }), Date.now()];
@@ -81,6 +93,7 @@ export async function sendLink(store: Store, id: number, { sender, isPrivate, ur
   const mail = toMail(`link_${link.sent.toString(36)}`, id, text, urls.unsubscribe(stopKeyOfLink(link)));
   const { error, verdict } = await sender.mail(link.address, mail);
   if (!error) await store.write((db) => updateLink(db, id, { due: null }));
-  else if (verdict === 'refused') await store.write((db) => giveUp(db, link, 'the link to confirm it was refused'));
+  else if (verdict === 'refused')
+    await store.write((db) => giveUp(db, link, 'the link to confirm it was refused'));
   return error;
 }

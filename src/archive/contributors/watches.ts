@@ -3,7 +3,12 @@ import { parseQuery } from '../../query/parse.ts';
 import type { ExactField, Flag, Query } from '../../query/tree.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { EventType } from '../../store/durable-schema.ts';
-import { countQueryWatches, deleteWebhook, loadWatches, type WebhookRow } from '../../store/events/webhooks.ts';
+import {
+  countQueryWatches,
+  deleteWebhook,
+  loadWatches,
+  type WebhookRow,
+} from '../../store/events/webhooks.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound, Unprocessable } from '../errors.ts';
@@ -21,7 +26,17 @@ export const WATCH_FORMATS = ['mail', 'digest'] as const;
 export const WATCH_LIMITS = { perPerson: 20, queriesInAll: 500, queryLength: 200, terms: 12 };
 /** The other terms read a whole table, however few mails they are asked about. */
 const CHEAP_FIELDS: ExactField[] = ['mid', 'thread', 'list', 'patchid', 'state', 'project'];
-const CHEAP_FLAGS: Flag[] = ['patch', 'cover', 'pull', 'reply', 'other', 'unsigned', 'series', 'diff', 'attachment'];
+const CHEAP_FLAGS: Flag[] = [
+  'patch',
+  'cover',
+  'pull',
+  'reply',
+  'other',
+  'unsigned',
+  'series',
+  'diff',
+  'attachment',
+];
 const MIN_WORD_START = 4;
 
 export interface NewWatch {
@@ -46,7 +61,8 @@ function isCheap(term: Query): boolean {
 function requireCheap(query: string): string {
   requireText('the search', query, WATCH_LIMITS.queryLength);
   const terms = termsOf(parseQuery(query, Date.now()));
-  if (terms.length === 0) throw new BadInput('expected something to watch, got a search that matches all mail');
+  if (terms.length === 0)
+    throw new BadInput('expected something to watch, got a search that matches all mail');
   if (terms.length > WATCH_LIMITS.terms)
     throw new BadInput(`expected a search of at most ${WATCH_LIMITS.terms} terms, got ${terms.length}`);
   if (!terms.every(isCheap))
@@ -83,12 +99,21 @@ export function addWatch(store: Store, address: string, watch: NewWatch): Promis
   return inTransaction(store, async (tx) => {
     const { series, query, events } = await toFilter(tx.db, watch);
     const own = await listWatches(tx.db, address);
-    if (own.some((each) => each.series === series && each.query === query && each.format === watch.format)) return;
+    if (own.some((each) => each.series === series && each.query === query && each.format === watch.format))
+      return;
     if (own.length >= WATCH_LIMITS.perPerson)
-      throw new Unprocessable(`you have ${WATCH_LIMITS.perPerson} watches, which is the limit; stop one first`);
+      throw new Unprocessable(
+        `you have ${WATCH_LIMITS.perPerson} watches, which is the limit; stop one first`,
+      );
     if (query && (await countQueryWatches(tx.db)) >= WATCH_LIMITS.queriesInAll)
-      throw new Unprocessable("this archive can watch no more paths and searches; use the search's Atom feed");
-    await saveWebhook(tx, { url: `mailto:${address}`, format: watch.format, query, events }, { owner: address, series });
+      throw new Unprocessable(
+        "this archive can watch no more paths and searches; use the search's Atom feed",
+      );
+    await saveWebhook(
+      tx,
+      { url: `mailto:${address}`, format: watch.format, query, events },
+      { owner: address, series },
+    );
   });
 }
 

@@ -27,7 +27,10 @@ export async function sortForWatchers(db: Database, events: EventRow[]): Promise
     'id',
     rows.flatMap(({ about }) => about ?? []),
   );
-  const [rowOf, byId] = [new Map(rows.map((row) => [row.message_id, row])), new Map(discussed.map((row) => [row.id, row]))];
+  const [rowOf, byId] = [
+    new Map(rows.map((row) => [row.message_id, row])),
+    new Map(discussed.map((row) => [row.id, row])),
+  ];
   const told = new Map<number, Map<string, EventRow>>();
   for (const event of events) {
     const row = rowOf.get(event.message_id);
@@ -58,7 +61,8 @@ async function loadMailsOf(db: Database, series: number[]) {
 export async function findWatchedMails(db: Database, messageId: string): Promise<string[]> {
   const series = new Set((await findByMessageIds(db, [messageId])).map((row) => row.series ?? row.id));
   for (const at of series)
-    for (const { later } of await loadLaterRevisions(db, [at])) if (series.size < MAX_REVISIONS) series.add(later);
+    for (const { later } of await loadLaterRevisions(db, [at]))
+      if (series.size < MAX_REVISIONS) series.add(later);
   const threads = (await loadMailsOf(db, [...series])).map(({ thread }) => thread);
   return (await loadRows(db, 'thread', threads)).map(({ message_id }) => message_id);
 }

@@ -9,12 +9,13 @@ export interface MailText {
 }
 
 /** Adds the marks by which the archive knows its own mail. The mail refers to no other, so it joins no thread. */
-export function toMail(id: string, webhook: number, { subject, lines }: MailText, unsubscribe?: string): WebhookRequest {
-  const footer = [
-    '-- ',
-    NOTIFICATION_FOOTER,
-    ...(unsubscribe ? [`To unsubscribe: ${unsubscribe}`] : []),
-  ];
+export function toMail(
+  id: string,
+  webhook: number,
+  { subject, lines }: MailText,
+  unsubscribe?: string,
+): WebhookRequest {
+  const footer = ['-- ', NOTIFICATION_FOOTER, ...(unsubscribe ? [`To unsubscribe: ${unsubscribe}`] : [])];
   return {
     id: `${id}.${webhook}.${NOTIFICATION_ID_MARK}`,
     // nodemailer leaves an encoded word as it is, and a reader would decode it to anything, even a line break.

@@ -20,7 +20,13 @@ export async function readSeriesDigest(
 ): Promise<MailText | undefined> {
   const logged = await loadEventsAbout(db, await findWatchedMails(db, series), since);
   const inPeriod = logged.filter(({ created, is_expired }) => created < until && !is_expired);
-  const rows = (await sortForWatchers(db, inPeriod.toSorted((a, b) => a.id - b.id))).get(series) ?? [];
+  const rows =
+    (
+      await sortForWatchers(
+        db,
+        inPeriod.toSorted((a, b) => a.id - b.id),
+      )
+    ).get(series) ?? [];
   const entries: string[][] = [];
   for (const row of rows.toSorted((a, b) => a.id - b.id).slice(-MAX_EVENTS)) {
     const event = await readEvent(db, row, parser);

@@ -63,7 +63,8 @@ export function computeState({
 
 function outranks({ state }: Verdict, decision: Row<'decisions'>): boolean {
   if (decision.overrides === state || decision.state === null) return false;
-  if (state === 'accepted' && (PARKED_STATES.includes(decision.state) || isByAuthor(decision.actor))) return true;
+  if (state === 'accepted' && (PARKED_STATES.includes(decision.state) || isByAuthor(decision.actor)))
+    return true;
   return (state === 'accepted' || state === 'superseded') && isOpen(decision.state);
 }
 

@@ -6,7 +6,12 @@ export async function insertSession(db: Database, session: Row<'sessions'>): Pro
 }
 
 export function findSession(db: Database, sha256: string, now: number): Promise<Row<'sessions'> | undefined> {
-  return db.selectFrom('sessions').selectAll().where('sha256', '=', sha256).where('expires', '>', now).executeTakeFirst();
+  return db
+    .selectFrom('sessions')
+    .selectAll()
+    .where('sha256', '=', sha256)
+    .where('expires', '>', now)
+    .executeTakeFirst();
 }
 
 /** Deletes a session, and with it all that have expired. */

@@ -5,7 +5,12 @@ import type { ContributorTables } from './schema.ts';
 export type CommandRow = Selectable<ContributorTables['mail_commands']>;
 
 export function loadCommands(db: Database, messageId: string): Promise<CommandRow[]> {
-  return db.selectFrom('mail_commands').selectAll().where('message_id', '=', messageId).orderBy('id').execute();
+  return db
+    .selectFrom('mail_commands')
+    .selectAll()
+    .where('message_id', '=', messageId)
+    .orderBy('id')
+    .execute();
 }
 
 /** Changes a command unless its status has changed meanwhile, and says whether it did. */

@@ -6,7 +6,10 @@ export type LinkRow = Selectable<ContributorTables['mailed_links']>;
 
 const all = (db: Database) => db.selectFrom('mailed_links');
 
-export function findLink(db: Database, by: { id: number } | { sha256: string }): Promise<LinkRow | undefined> {
+export function findLink(
+  db: Database,
+  by: { id: number } | { sha256: string },
+): Promise<LinkRow | undefined> {
   return all(db)
     .selectAll()
     .where((eb) => eb.and(by))
@@ -31,11 +34,18 @@ export async function listDueLinks(db: Database, now: number, limit: number): Pr
 }
 
 /** Counts the links that were asked for since a time: all, those of one client, and those sent for one purpose. */
-export function countLinks(db: Database, since: number, { client, purpose }: Pick<LinkRow, 'client' | 'purpose'>) {
+export function countLinks(
+  db: Database,
+  since: number,
+  { client, purpose }: Pick<LinkRow, 'client' | 'purpose'>,
+) {
   return all(db)
     .select(({ fn }) => [
       fn.countAll<number>().as('asked'),
-      fn.countAll<number>().filterWhere('client', '=', client ?? '').as('byClient'),
+      fn
+        .countAll<number>()
+        .filterWhere('client', '=', client ?? '')
+        .as('byClient'),
       fn.count<number>('sent').filterWhere('purpose', '=', purpose).as('sent'),
     ])
     .where('created', '>', since)

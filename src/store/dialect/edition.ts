@@ -10,7 +10,8 @@ const EDITION_KEY = 'edition';
 export const PROBED_AT_KEY = 'probed-at';
 const READS = /^\s*select\b/;
 /** These are written every few seconds, and no page shows them. Any other statement counts as a change. */
-const BOOKKEEPING = /^(?:insert into|update|delete from) "(?:leases|sources|outbox|attempts|sessions|mailed_links|unread_replies)"/;
+const BOOKKEEPING =
+  /^(?:insert into|update|delete from) "(?:leases|sources|outbox|attempts|sessions|mailed_links|unread_replies)"/;
 
 function isChange({ sql, parameters }: CompiledQuery): boolean {
   const isProbe = /^(?:insert into|delete from) "meta"/.test(sql) && parameters[0] === PROBED_AT_KEY;

@@ -25,7 +25,8 @@ export function loadWatches(db: Database, owners: string[]): Promise<WebhookRow[
 
 export async function countQueryWatches(db: Database): Promise<number> {
   const watches = db.selectFrom('webhooks').where('owner', 'is not', null).where('query', 'is not', null);
-  return (await watches.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
+  return (await watches.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow())
+    .count;
 }
 
 export function loadWebhook(db: Database, id: number): Promise<WebhookRow | undefined> {
