@@ -15,9 +15,9 @@ const common = {
 
 /** The suites of the store and of search, which run a second time on PostgreSQL. */
 const ON_BOTH = [
-  'archive/{authenticity,borrowed-names,bundles,undo,checks,events,moderation,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
+  'archive/{authenticity,borrowed-names,bundles,undo,checks,commands,events,moderation,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
   'git/{applying,corrections,foreign,landing,projects,queue,why,reviewers}',
-  'http/{api,cloning,forgotten,list-profile,text,lore,old-links,paging,patchwork}',
+  'http/{api,cloning,contributors,forgotten,list-profile,text,lore,old-links,paging,patchwork}',
   'patchwork/{events,requests}',
   'store/*',
   'webhooks/*',

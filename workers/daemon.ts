@@ -3,7 +3,6 @@ import { Verifier } from '../src/archive/authenticity/verifier.ts';
 import { indexByJobs } from '../src/archive/ingest/indexer.ts';
 import { FROM_SETTINGS } from '../src/archive/people/aliases.ts';
 import { updateAliases } from '../src/archive/repositories/mailmap.ts';
-import { mailedUrls } from '../src/http/links.ts';
 import { openArchive } from '../src/plugins.ts';
 import type { BullOptions } from '../src/queue/bull-dispatcher.ts';
 import { leased, type Dispatcher, type JobType } from '../src/queue/jobs.ts';
@@ -82,8 +81,8 @@ export async function startDaemon(settings: Settings, roles: Role[], log: Logger
       followJobs(store, pool.extract, settings, { signal: stopping.signal, indexer }, log),
       catchUpJobs(store, pool.extract, log),
       notifyJobs(store, sender, { archiveId, origin, isPrivate }, log, pool.parseViews),
-      linkJobs(store, { sender, isPrivate, urls: mailedUrls(origin) }, log),
-      commandJobs(store, { sendsMail: !!settings.smtp, parser: pool.parseViews }),
+      linkJobs(store, { sender, isPrivate, origin }, log),
+      commandJobs(store, { sendsMail: !!settings.smtp, parser: pool.parseViews }, log),
       hashJobs(store),
       matchJobs(store, pool.parseViews),
       syncJobs(store, pool.parseViews, settings.syncSeconds * 1000, stopping.signal, log),

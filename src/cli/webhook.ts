@@ -14,6 +14,7 @@ import {
 import { formatCount } from '../archive/phrases/count.ts';
 import { SettingError } from '../settings/error.ts';
 import { readSmtpServer } from '../settings/smtp.ts';
+import { readArchiveUrl } from './archive-url.ts';
 import { warnOfHints } from './hints.ts';
 import { printItems } from '../terminal/listing.ts';
 import { printJson, printLines, warn } from '../terminal/terminal.ts';
@@ -42,15 +43,15 @@ export async function add(url: string, options: Omit<NewWebhook, 'url'> & Output
   else await printLines(`Added webhook ${id}. Try it with "webhook test ${id}".`);
 }
 
-export async function list(output: Output): Promise<void> {
-  const all = await withExistingStore((store) => listWebhooks(store.read));
+export async function list(output: Output & { watches?: boolean }): Promise<void> {
+  const all = await withExistingStore((store) => listWebhooks(store.read, output));
   await printItems(all, output, 'There are no webhooks.', (each) => ({
     ID: each.id,
     STATUS: each.status,
     URL: each.url,
     FORMAT: each.format,
     EVENTS: each.format === 'digest' ? null : (each.events?.join() ?? 'all'),
-    QUERY: each.query,
+    QUERY: each.series ? `series <${each.series}>` : each.query,
     PENDING: each.pending,
     FAILED: each.failed,
     'NEXT TRY': each.nextTry ?? each.nextDigest,
@@ -75,7 +76,8 @@ export async function resume(id: number): Promise<void> {
 
 export async function test(id: number, { json }: Output): Promise<void> {
   const sender = (await import('../webhooks/sender.ts')).createSender({ smtp: readSmtpServer(process.env) });
-  const attempt = await withExistingStore((store) => testWebhook(store, sender, id)).finally(() =>
+  const origin = await readArchiveUrl();
+  const attempt = await withExistingStore((store) => testWebhook(store, sender, id, origin)).finally(() =>
     sender.close(),
   );
   if (attempt.error) process.exitCode = 1;

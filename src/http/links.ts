@@ -7,14 +7,6 @@ export const ALL_LISTS = 'all';
 
 export const API_DOCS = '/api/v1/docs';
 
-export const MAILED_PATHS = { link: '/_/link', unsubscribe: '/_/unsubscribe' };
-
-/** The URLs that mail carries. `origin` must come from the settings, and never from a request. */
-export const mailedUrls = (origin: string) => ({
-  link: (key: string) => `${origin}${MAILED_PATHS.link}?key=${key}`,
-  unsubscribe: (key: string) => `${origin}${MAILED_PATHS.unsubscribe}?key=${key}`,
-});
-
 /** The list that a search is limited to, given the list name in a URL. */
 export function filterOf(list: string): string | undefined {
   return list === ALL_LISTS ? undefined : list;

@@ -13,8 +13,8 @@ export interface MailCommand {
 const MAX_COMMANDS = 5;
 const MAX_LINE_LENGTH = 300;
 const COMMAND = /^(?:patchtrail|pw-bot):[ \t]*(\S.*)$/i;
-/** Nothing below a signature, a scissors line or the start of a forwarded mail is surely the sender's word. */
-const END_OF_OWN_TEXT = /^-- ?$|^-+ ?(?:>8|8<)|^[-\s]*(?:begin )?forwarded message\b|^From: .*@/i;
+/** What follows a scissors line or opens a forwarded mail may be another's. netdev's maintainers command below "-- ". */
+const END_OF_OWN_TEXT = /^-+ ?(?:>8|8<)|^[-\s]*(?:begin )?forwarded message\b|^From: .*@/i;
 const SHORT_FORMS = new Map([
   ['cr', 'changes-requested'],
   ['accept', 'accepted'],

@@ -179,6 +179,7 @@ export interface CoreTables
     received: number;
     /** 1 if it came while the archive was watching its list, so that `received` is when it arrived there. */
     is_live: Generated<Bit>;
+    is_imported: Generated<Bit>;
     compressed: Buffer;
   };
   /** Receipts: each row says that a copy reached a list. */

@@ -107,7 +107,15 @@ test('a private archive asks for a token on every route but the health checks, s
       401,
       403,
     ),
-  ).toEqual(['GET /healthz', 'GET /readyz', 'GET /_/sign-in', 'GET /_/account']);
+  ).toEqual([
+    'GET /healthz',
+    'GET /readyz',
+    'GET /_/sign-in',
+    'GET /_/account',
+    'GET /_/link',
+    'GET /_/unsubscribe',
+    'POST /_/unsubscribe',
+  ]);
 
   const reads = all.filter(({ scope }) => scope === 'read');
   expect(await deviating(reads, undefined, 401)).toEqual([]);

@@ -4,6 +4,12 @@ import { removeMail } from '../../src/archive/admin/remove.ts';
 import { hideMail } from '../../src/archive/moderation/hide.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { createToken } from '../../src/archive/access/tokens.ts';
+import { replaceSession } from '../../src/archive/access/sessions.ts';
+import { tie } from '../../src/archive/contributors/addresses.ts';
+import { withdrawSeries } from '../../src/archive/contributors/own-series.ts';
+import { askToSignIn } from '../../src/archive/contributors/sign-in.ts';
+import { addWatch } from '../../src/archive/contributors/watches.ts';
+import { inTransaction } from '../../src/archive/transaction.ts';
 import { setList } from '../../src/archive/tracking/lists.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { TABLES } from '../../src/store/tables.ts';
@@ -107,6 +113,19 @@ async function prepareAsking(commit) {
   };
 }
 
+/** Leaves a person's address wherever a contributor's can be, also in the history of a series that stays. */
+async function actAsContributor(address) {
+  const { store } = project;
+  await askToSignIn(store, address, { back: '/' });
+  await addWatch(store, address, { kind: 'path', what: 'src/', format: 'mail' });
+  await inTransaction(store, async (tx) => {
+    await replaceSession(tx, { token: null, address }, '');
+    await tie(tx.db, address, 'ada@example.org');
+  });
+  await withdrawSeries(store, 'p@example.org', { address });
+  await triage(store, [{ messageId: 'p@example.org', wholeSeries: false }], { state: 'new', by: 'max' });
+}
+
 async function cloned(url) {
   await project.git('fetch', '--prune', url, '+refs/*:refs/theirs/*');
   return project.git('log', '--patch', '--format=fuller', '--glob=refs/theirs');
@@ -122,6 +141,7 @@ test('no GET route gives a hidden mail or a redacted name', async () => {
     note: 'Ask Zoe Quarrington',
     by: 'max',
   });
+  await actAsContributor('zq@home.example.org');
   const ask = await prepareAsking(project.repo.git(['rev-parse', 'HEAD']).trim());
   for (const routes of await ask(HIDDEN, NAME)) expect(routes.length).toBeGreaterThan(30);
   for (const url of [project.gitUrl, `${project.url}/dev/git/0.git`]) expect(await cloned(url)).toMatch(NAME);

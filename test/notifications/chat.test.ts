@@ -54,7 +54,7 @@ test('a chat webhook gets one line with a link, and its path is never shown', as
     createComposer(store, { archiveId: 'a', origin: 'https://example.org' }),
     id,
   );
-  await testWebhook(store, sender, id);
+  await testWebhook(store, sender, id, 'https://example.org');
   expect(receiver.calls.map(({ event }) => event)).toEqual([
     {
       text: 'New patch from `Ada Lovelace`: `[PATCH v2] net: fix foo_bar()` <https://example.org/dev/a%40example.org/|View>',

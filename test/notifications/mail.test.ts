@@ -34,7 +34,7 @@ async function subscribe(fields = {}, { server = {}, scheme = 'smtp://', env = {
     id,
     smtp,
     sender,
-    test: () => testWebhook(store, sender, id),
+    test: () => testWebhook(store, sender, id, addressing.origin),
     describe: async () => (await listWebhooks(store.read)).at(-1),
     makeDigestDue: (daysAgo = 0) => set('webhooks', { next_digest: Date.now() - daysAgo * DAY_MS }),
     skipWait: async () => {

@@ -235,9 +235,9 @@ describe.each(RELEASED)('format %s', (format) => {
       await run(env, 'repo sync');
       await run(env, 'hide port-2@example.org');
       const answers = await askEveryRoute({ call, json }, released);
-      // The moderators' page takes only a session, and no repository here has SHA-256 ids.
+      // The moderators' page takes only a session, no link was mailed, and no repository here has SHA-256 ids.
       const failing = answers.filter(({ statuses }) => Math.min(...statuses) >= 400);
-      expect(failing.filter(({ route }) => !/^\/_\/moderation|sha256/.test(route))).toEqual([]);
+      expect(failing.filter(({ route }) => !/^\/_\/(moderation|link)|sha256/.test(route))).toEqual([]);
       await run(env, 'unhide port-2@example.org');
       await expectCommandsAnswer(env);
     } finally {

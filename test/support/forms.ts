@@ -19,9 +19,10 @@ export async function serveForms(store, env = {}) {
     log: pino({ level: 'silent' }),
   });
   const get = (url, cookies = {}, headers = {}) => server.inject({ url, cookies, headers });
-  const post = (url, fields, cookies, headers = {}) =>
+  const post = (url, fields, cookies, headers = {}, remoteAddress?) =>
     server.inject({
       method: 'POST',
+      remoteAddress,
       url,
       cookies,
       headers: { 'content-type': 'application/x-www-form-urlencoded', ...headers },

@@ -35,6 +35,9 @@ import { blockSender } from '../../src/archive/moderation/blocks.ts';
 import { redact } from '../../src/archive/admin/redact.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { addDueVerifications } from '../../src/store/authenticity/verifications.ts';
+import { readReply } from '../../src/archive/commands/read-reply.ts';
+import { tie } from '../../src/archive/contributors/addresses.ts';
+import { addWatch } from '../../src/archive/contributors/watches.ts';
 import { deliverLive } from './live-mail.ts';
 
 /** Gives the archive of `useProject` something of every kind. */
@@ -151,6 +154,14 @@ export async function fillEveryTable(project) {
   await confirmReview(store, 'forged@example.org', { verdict: 'confirmed', by: 'max' });
   await indexAllPending(store, extract);
   await store.write((db) => addDueVerifications(db, [1], 0));
+  const command = { parents: ['fix@example.org'], date: new Date().toUTCString(), subject: 'Re: uart' };
+  const withdrawals = ['read', 'unread'].map((id) =>
+    mail({ ...command, id: `${id}@example.org`, body: `patchtrail: withdraw ${id}\n` }),
+  );
+  await deliverLive(store, { address: 'off' }, withdrawals);
+  await readReply(store, 'read@example.org', { sendsMail: true });
+  await addWatch(store, 'ada@example.org', { kind: 'series', what: 'fix@example.org', format: 'mail' });
+  await store.write((db) => tie(db, 'ada@example.org', 'ada@home.example.org'));
   await setList(store, 'dev', { description: 'Ports', clonable: true });
   await extendLog(store, 'dev');
   await addCheck(store, target, { context: 'build', state: 'fail' }, 'ci');

@@ -1,8 +1,7 @@
 // What a mailed link does when its button is pressed.
 import { findInvitedToken } from '../../store/admin/tokens.ts';
-import { advanceCommand, loadCommands } from '../../store/contributors/commands.ts';
+import { advanceCommand, loadCommands, markUnread } from '../../store/contributors/commands.ts';
 import type { LinkRow } from '../../store/contributors/links.ts';
-import { insertMissingRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import type { Database } from '../../store/schema.ts';
 import { replaceSession, resumeSession } from '../access/sessions.ts';
@@ -49,7 +48,7 @@ export async function openLink(store: Store, opening: Opening): Promise<{ link: 
       for (const command of await loadCommands(db, subject))
         if (command.status === 'unconfirmed') await advanceCommand(db, command, { status: 'ready' });
       // The job finishes them if this process cannot.
-      await insertMissingRows(db, 'unread_replies', [{ message_id: subject, due: now }]);
+      await markUnread(db, [subject], now);
     } else {
       const token = await findInvitedToken(db, address);
       if (purpose === 'invite' ? token?.name !== subject : opening.isPrivate && !token) throw deadLink();

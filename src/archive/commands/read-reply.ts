@@ -10,16 +10,18 @@ import {
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findByMessageIds, loadFacts, loadMessageIds } from '../../store/index/messages.ts';
 import type { MessageRow } from '../../store/schema.ts';
+import { DAY_MS } from '../../store/time.ts';
 import { readProof } from '../authenticity/proof.ts';
 import { askForLink } from '../contributors/links.ts';
 import { TooMany } from '../errors.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
-import { isRecent } from '../scheduling/commands.ts';
 import { carryOutCommands, findRefusal } from './carry-out.ts';
 
 /** A command waits this long for DNS, and for the patch that it answers. */
 const PATIENCE_MS = 5 * 60_000;
 const FIRST_WAIT_MS = 250;
+/** A mail may wait over a weekend for a list's moderator. An older one commands nothing. */
+const MAX_AGE_DAYS = 3;
 
 export interface Reading {
   sendsMail: boolean;
@@ -35,8 +37,10 @@ async function judgeSender(
   { read: db }: Store,
   row: MessageRow,
   proof: Awaited<ReturnType<typeof readProof>>,
-  sendsMail: boolean,
+  { sendsMail, now }: { sendsMail: boolean; now: number },
 ): Promise<Standing> {
+  if (Math.min(row.date, row.received) <= now - MAX_AGE_DAYS * DAY_MS)
+    return refused(`the mail is more than ${MAX_AGE_DAYS} days old`);
   if (proof === 'replayed') return refused('the same signed mail came before');
   // A relay's signature proves the relay, and not whom it names.
   const isRelayed = (await loadFacts(db, [row.id])).get(row.id)?.relay !== undefined;
@@ -57,7 +61,7 @@ async function noteCommands(store: Store, row: MessageRow, { sendsMail, parser, 
   if ((proof === 'waiting' || about === null) && now - row.received < PATIENCE_MS) return false;
 
   const target = about === null ? null : ((await loadMessageIds(db, [about])).get(about) ?? null);
-  const standing = await judgeSender(store, row, proof, sendsMail);
+  const standing = await judgeSender(store, row, proof, { sendsMail, now });
   const rows: Omit<CommandRow, 'id'>[] = [];
   for (const words of commands) {
     const command = { ...words, message_id, sender, target, action: null, created: now };
@@ -86,7 +90,7 @@ export async function readReply(store: Store, messageId: string, reading: Readin
   const { now = Date.now() } = reading;
   const [row] = await findByMessageIds(store.read, [messageId]);
   const isNew = (await loadCommands(store.read, messageId)).length === 0;
-  if (row && isNew && isRecent(row, now) && !(await noteCommands(store, row, reading)))
+  if (row && isNew && !(await noteCommands(store, row, reading)))
     return store.write((db) =>
       postponeReading(db, messageId, now + FIRST_WAIT_MS + Math.floor((now - row.received) / 2)),
     );

@@ -3,7 +3,6 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
 import type { Database, MessageRow } from '../../store/schema.ts';
 import { loadActions } from '../../store/tracking/actions.ts';
-import { loadLatestAnnotations } from '../../store/tracking/annotations.ts';
 import { Forbidden, Unprocessable } from '../errors.ts';
 import { loadAddressesOf } from '../people/contributors.ts';
 import { actorName, isByAuthor } from '../phrases/actor.ts';
@@ -60,7 +59,7 @@ function asActor({ address, vet }: Author, check?: Author['vet']): Actor {
   };
 }
 
-/** Closes the open patches of a series, except those whose state a maintainer has set. */
+/** Closes the open patches of a series. */
 export function withdrawSeries(
   store: Store,
   messageId: string,
@@ -69,17 +68,8 @@ export function withdrawSeries(
 ) {
   return inAction(store, asActor(author), { dryRun }, async (action) => {
     const { db } = action;
-    const open = messageIdsOf(
-      requireOpen(await requireOwn(db, author.address, await requireMail(db, messageId))),
-    );
-    const decisions = [...(await loadLatestAnnotations(db, 'decisions', open)).values()];
-    const standing = decisions.filter(({ state, actor }) => state !== null && !isByAuthor(actor));
-    const decided = new Set(standing.map(({ message_id }) => message_id));
-    const targets = open.flatMap((id) => (decided.has(id) ? [] : { messageId: id, wholeSeries: false }));
-    if (targets.length === 0)
-      throw new Forbidden(
-        `${standing[0]?.actor} has set the series to ${standing[0]?.state}, which only a maintainer can change; say in a reply that you withdraw it`,
-      );
+    const open = requireOpen(await requireOwn(db, author.address, await requireMail(db, messageId)));
+    const targets = messageIdsOf(open).map((id) => ({ messageId: id, wholeSeries: false }));
     const said = `Withdrawn by its author${note?.trim() ? `: ${note.trim()}` : ''}`;
     await annotate(action, DECISION, targets, { state: 'not-applicable', note: said });
     return {};

@@ -9,7 +9,8 @@ import { HOUR_MS } from '../../store/time.ts';
 import type { Sender } from '../../webhooks/sender.ts';
 import { createSecret, hashSecret } from '../access/tokens.ts';
 import { toMail } from '../notifications/mail.ts';
-import { stopKeyOfLink } from '../notifications/unsubscribe.ts';
+import { mailedUrl } from '../notifications/mailed-urls.ts';
+import { unsubscribeUrl } from '../notifications/unsubscribe.ts';
 import { hasPosted } from '../people/contributors.ts';
 import { isListAddress } from '../people/list-address.ts';
 import { hasRoomFor, LIFETIME_MS } from './links.ts';
@@ -35,7 +36,7 @@ const WORDING: Record<LinkPurpose, [subject: string, ...lines: string[]]> = {
 export interface Mailing {
   sender: Sender;
   isPrivate: boolean;
-  urls: { link(key: string): string; unsubscribe(key: string): string };
+  origin: string;
 }
 
 async function isEntitled(db: Database, { purpose, address }: LinkRow, isPrivate: boolean): Promise<boolean> {
@@ -67,7 +68,7 @@ function describeLifetime(purpose: LinkPurpose): string {
 export async function sendLink(
   store: Store,
   id: number,
-  { sender, isPrivate, urls }: Mailing,
+  { sender, isPrivate, origin }: Mailing,
 ): Promise<string | null> {
   const asked = await findLink(store.read, { id });
   if (!asked) return null;
@@ -89,8 +90,8 @@ export async function sendLink(
 
   const [subject, ...opening] = WORDING[link.purpose];
   const closing = `It works once, within ${describeLifetime(link.purpose)}. If you do nothing, nothing happens.`;
-  const text = { subject, lines: [...opening, '', urls.link(secret), '', closing] };
-  const mail = toMail(`link_${link.sent.toString(36)}`, id, text, urls.unsubscribe(stopKeyOfLink(link)));
+  const text = { subject, lines: [...opening, '', mailedUrl(origin, 'link', secret), '', closing] };
+  const mail = toMail(`link_${link.sent.toString(36)}`, id, text, unsubscribeUrl(origin, { link }));
   const { error, verdict } = await sender.mail(link.address, mail);
   if (!error) await store.write((db) => updateLink(db, id, { due: null }));
   else if (verdict === 'refused')

@@ -24,6 +24,8 @@ export interface Timing {
   isLive?: boolean | undefined;
   /** It is live, and has its header as it was sent, so its signature can be checked. */
   isVerifiable?: boolean | undefined;
+  /** It was read from a file, and so commands nothing, even as news. */
+  isImported?: boolean | undefined;
 }
 
 export interface Destination extends Timing {
@@ -89,7 +91,19 @@ export async function prepareMails(
   const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
   const prepared: PreparedMail[] = [];
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
-    const { raw, size, origin, canBePurged, lists, isNews, isLive, isVerifiable, isHeld, sourceBatch } = mail;
+    const {
+      raw,
+      size,
+      origin,
+      canBePurged,
+      lists,
+      isNews,
+      isLive,
+      isVerifiable,
+      isImported,
+      isHeld,
+      sourceBatch,
+    } = mail;
     const result = results.get(id);
     const fromParser = result && 'compressed' in result ? result.compressed : undefined;
     const compressed = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
@@ -101,6 +115,7 @@ export async function prepareMails(
       isNews,
       isLive,
       isVerifiable,
+      isImported,
       isHeld,
       sourceBatch,
       sha256,
@@ -131,8 +146,9 @@ async function storeRawMails({ db, now }: Transaction, mails: PreparedMail[]) {
   const fresh = new Map<string, PreparedMail>();
   for (const mail of mails)
     if (mail.compressed && !ids.has(mail.hash) && !fresh.has(mail.hash)) fresh.set(mail.hash, mail);
-  const rows = [...fresh.values()].flatMap(({ sha256, size, compressed, isNews, isLive = isNews }) =>
-    compressed ? { sha256, size, compressed, isLive } : [],
+  const rows = [...fresh.values()].flatMap(
+    ({ sha256, size, compressed, isNews, isLive = isNews, isImported }) =>
+      compressed ? { sha256, size, compressed, isLive, isImported } : [],
   );
   const added = await insertRawMails(db, rows, now);
   for (const [at, hash] of [...fresh.keys()].entries()) ids.set(hash, added[at] ?? 0);

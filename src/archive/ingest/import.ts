@@ -143,7 +143,7 @@ export async function importMail(
   observer?: ImportObserver,
 ): Promise<ImportCounts> {
   const reader = await source.open();
-  const options = { ...rest, timingOf: () => ({ isNews }) };
+  const options = { ...rest, timingOf: () => ({ isNews, isImported: true }) };
   return importBatches(store, extractor, reader.readAfter(0), options, observer).finally(() =>
     reader.close(),
   );

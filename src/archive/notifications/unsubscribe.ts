@@ -5,15 +5,22 @@ import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteWebhook, loadWebhook, updateWebhook, type WebhookRow } from '../../store/events/webhooks.ts';
 import type { Database } from '../../store/schema.ts';
 import { inTransaction } from '../transaction.ts';
+import { mailedUrl } from './mailed-urls.ts';
 
 const SIGNATURE_LENGTH = 32;
 
 const keyOf = (name: string, secret: string) =>
   `${name}-${createHmac('sha256', secret).update(`stop ${name}`).digest('hex').slice(0, SIGNATURE_LENGTH)}`;
 
-export const stopKeyOfWebhook = ({ id, secret }: Pick<WebhookRow, 'id' | 'secret'>) =>
-  keyOf(`w${id}`, secret);
-export const stopKeyOfLink = ({ id, stop_key }: LinkRow) => keyOf(`l${id}`, stop_key);
+const stopKeyOfWebhook = ({ id, secret }: WebhookRow) => keyOf(`w${id}`, secret);
+const stopKeyOfLink = ({ id, stop_key }: LinkRow) => keyOf(`l${id}`, stop_key);
+
+export const unsubscribeUrl = (origin: string, from: Subscription) =>
+  mailedUrl(
+    origin,
+    'unsubscribe',
+    'link' in from ? stopKeyOfLink(from.link) : stopKeyOfWebhook(from.webhook),
+  );
 
 const isSame = (a: string, b: string) =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));

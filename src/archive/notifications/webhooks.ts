@@ -42,6 +42,7 @@ export async function describeWebhook(db: Database, row: WebhookRow) {
     format: row.format,
     events: (row.events?.split(',') ?? null) as EventType[] | null,
     query: row.query,
+    series: row.series,
     allowPrivate: row.allow_private === 1,
     status: row.status,
     created: toIso(row.created),
@@ -61,8 +62,10 @@ export async function findWebhook(db: Database, id: number): Promise<WebhookRow>
   return row;
 }
 
-export async function listWebhooks(db: Database): Promise<WebhookRecord[]> {
-  return Promise.all((await loadWebhooks(db)).map((row) => describeWebhook(db, row)));
+/** Contributors may have thousands of watches, so those are listed only on request. */
+export async function listWebhooks(db: Database, { watches = false } = {}): Promise<WebhookRecord[]> {
+  const rows = (await loadWebhooks(db)).filter(({ owner }) => (owner !== null) === watches);
+  return Promise.all(rows.map((row) => describeWebhook(db, row)));
 }
 
 export function saveWebhook(
@@ -139,7 +142,7 @@ export async function readAttempts(db: Database, id: number, limit: number) {
 }
 
 /** Sends a test request now, and returns the attempt. */
-export async function testWebhook(store: Store, sender: Sender, id: number) {
+export async function testWebhook(store: Store, sender: Sender, id: number, origin: string) {
   const webhook = await findWebhook(store.read, id);
-  return toAttemptRecord(await sendTest(store, sender, webhook, testRequest(webhook)));
+  return toAttemptRecord(await sendTest(store, sender, webhook, testRequest(webhook, origin)));
 }

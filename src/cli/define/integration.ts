@@ -50,6 +50,7 @@ function defineWebhook(webhook: Command): void {
   webhook
     .command('list')
     .description('show the webhooks')
+    .option('--watches', "show contributors' watches instead")
     .addOption(jsonOption())
     .action(lazyAction(load, 'list'));
   commandWithId('remove', 'remove a webhook and its pending deliveries');

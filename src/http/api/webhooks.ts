@@ -19,6 +19,7 @@ import {
 } from '../../archive/notifications/webhooks.ts';
 import { DEFAULT_OVERLAP_HOURS, MAX_OVERLAP_HOURS } from '../../archive/notifications/defaults.ts';
 import type { Context, Server } from '../context.ts';
+import { archiveUrlOf } from '../origin.ts';
 import { EventType } from './events.ts';
 import { createdResponse, noContentResponse, okResponse, strictObject } from './route-schemas.ts';
 import { count, flag, nullable, nullableText, text, time } from './schemas.ts';
@@ -133,7 +134,7 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
   api.post(
     '/webhooks/:id/test',
     adminRoute('testWebhook', 'Send a test event now', { params, response: okResponse(Attempt) }),
-    (request) => testWebhook(store, sender, request.params.id),
+    (request) => testWebhook(store, sender, request.params.id, archiveUrlOf(request, { settings })),
   );
 
   const rotateSchema = {

@@ -51,5 +51,12 @@ export async function resumeFromBackup(db: Database, store: Store): Promise<void
   await db.deleteFrom('sessions').execute();
   // They may have been used.
   await db.updateTable('mailed_links').set({ sha256: null, due: null }).execute();
+  // Their commands may have been carried out and undone.
+  await db.deleteFrom('unread_replies').execute();
+  await db
+    .updateTable('mail_commands')
+    .set({ status: 'refused', reason: 'the archive was restored from a backup before it was carried out' })
+    .where('status', 'in', ['ready', 'unconfirmed'])
+    .execute();
   await writeMeta(db, IS_BACKUP_KEY, null);
 }

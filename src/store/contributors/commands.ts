@@ -1,4 +1,5 @@
 import type { Selectable } from 'kysely';
+import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import type { ContributorTables } from './schema.ts';
 
@@ -23,9 +24,33 @@ export async function advanceCommand(
   return (await same.set(change).returning('id').execute()).length > 0;
 }
 
+export async function findImported(db: Database, raws: number[]): Promise<Set<number>> {
+  const rows = await inChunks(raws, (chunk) =>
+    db.selectFrom('raw_mails').select('id').where('id', 'in', chunk).where('is_imported', '=', 1),
+  );
+  return new Set(rows.map(({ id }) => id));
+}
+
+export function markUnread(db: Database, messageIds: string[], due: number): Promise<void> {
+  return insertMissingRows(
+    db,
+    'unread_replies',
+    messageIds.map((message_id) => ({ message_id, due })),
+  );
+}
+
+/** Of replies that are due together, the one that came first is first. */
 export async function listUnread(db: Database, now: number, limit: number): Promise<string[]> {
-  const due = db.selectFrom('unread_replies').select('message_id').where('due', '<=', now);
-  return (await due.orderBy('due').orderBy('message_id').limit(limit).execute()).map((row) => row.message_id);
+  const rows = await db
+    .selectFrom('unread_replies as unread')
+    .leftJoin('messages', 'messages.message_id', 'unread.message_id')
+    .select('unread.message_id')
+    .where('due', '<=', now)
+    .orderBy('due')
+    .orderBy('messages.id')
+    .limit(limit)
+    .execute();
+  return rows.map((row) => row.message_id);
 }
 
 export async function postponeReading(db: Database, messageId: string, due: number): Promise<void> {

@@ -29,7 +29,13 @@ export async function setStopped(db: Database, address: string, stopped: number 
 }
 
 export async function listDueLinks(db: Database, now: number, limit: number): Promise<number[]> {
-  const rows = await all(db).select('id').where('due', '<=', now).orderBy('due').limit(limit).execute();
+  const rows = await all(db)
+    .select('id')
+    .where('due', '<=', now)
+    .orderBy('due')
+    .orderBy('id')
+    .limit(limit)
+    .execute();
   return rows.map(({ id }) => id);
 }
 

@@ -16,18 +16,19 @@ export async function findByHash(db: Database, hashes: Buffer[]): Promise<Map<st
 /** Returns their ids, which rise in the order of insertion. No other writer can come between. */
 export async function insertRawMails(
   db: Database,
-  mails: { sha256: Buffer; size: number; compressed: Buffer; isLive: boolean }[],
+  mails: { sha256: Buffer; size: number; compressed: Buffer; isLive: boolean; isImported?: boolean }[],
   received: number,
 ): Promise<number[]> {
   if (mails.length === 0) return [];
   await insertRows(
     db,
     'raw_mails',
-    mails.map(({ sha256, size, compressed, isLive }) => ({
+    mails.map(({ sha256, size, compressed, isLive, isImported }) => ({
       sha256,
       size,
       received,
       is_live: bit(isLive),
+      is_imported: bit(isImported),
       compressed,
     })),
   );

@@ -2,11 +2,12 @@
 import type { ComponentChildren } from 'preact';
 import type { CommandRecord } from '../../../archive/commands/records.ts';
 import { STOP_MS } from '../../../archive/contributors/links.ts';
+import { MAILED_PATHS } from '../../../archive/notifications/mailed-urls.ts';
 import type { Subscription } from '../../../archive/notifications/unsubscribe.ts';
 import type { Titles } from '../../../archive/read/titles.ts';
 import type { LinkRow } from '../../../store/contributors/links.ts';
 import { pathTo } from '../../base-path.ts';
-import { ALL_LISTS, linksOf, MAILED_PATHS } from '../../links.ts';
+import { ALL_LISTS, linksOf } from '../../links.ts';
 import { Layout } from '../layout.tsx';
 import { PATHS } from '../triage/viewer.ts';
 

@@ -8,6 +8,7 @@ export const addContributors = sqlStep(({ int, text, serialKey }) => [
   sql`create table sessions (sha256 ${text} primary key, token ${int}, address ${text}, expires ${int} not null)`,
   sql`insert into sessions (sha256, token, expires) select sha256, token, expires from former_sessions`,
   sql`drop table former_sessions`,
+  sql`alter table raw_mails add column is_imported ${int} not null default 0`,
   sql`alter table tokens add column is_invited ${int} not null default 0`,
   sql`alter table webhooks add column owner ${text}`,
   sql`alter table webhooks add column series ${text}`,
