@@ -23,12 +23,12 @@ test('a first sync asks no DNS, and silent DNS holds up no mail and is asked aga
   expect(dns.questions()).toEqual([]);
 
   dns.freeze(true);
-  await append(dns.sign(post('slow')), post('plain', 'bob@example.org'));
-  await expectFound('is:unverified', 'old', 'plain', 'slow');
+  await append(dns.sign(post('slow')), post('plain', 'bob@example.org'), post('early'));
+  await expectFound('is:unverified', 'early', 'old', 'plain', 'slow');
   dns.freeze(false);
   await expectFound('is:verified', 'slow');
   await append(post('forged'));
-  await expectFound('is:suspect', 'forged');
+  await expectFound('is:suspect', 'early', 'forged');
   expect(await daemon.stop()).toBe(0);
 });
 

@@ -6,8 +6,7 @@ import { hasRows } from '../../store/admin/tables.ts';
 import { METHODS, type AuthenticityCode, type VerificationRow } from '../../store/authenticity/schema.ts';
 import {
   deleteDueVerifications,
-  hasOtherMailWith,
-  loadEarlierResults,
+  hasEarlierMailWith,
   loadVerifications,
   setStanding,
   trustKey,
@@ -17,11 +16,9 @@ import { loadRows, updateMessage } from '../../store/index/messages.ts';
 import { indexLater } from '../../store/ingest/pending.ts';
 import { bit, type Database } from '../../store/schema.ts';
 import type { ExtractedMail } from '../parse/extract.ts';
+import { hasPass, judgeOvertakers, otherwisePasses } from './evidence.ts';
 import { checkPatatt } from './keys.ts';
 import { asSuspect } from './suspect.ts';
-
-/** After one honest mail that failed a check, so many must pass it before a failure is evidence again. */
-const RUN_OF_PASSES = 10;
 
 type Arrival = ExtractedMail & { isNews: boolean };
 
@@ -29,11 +26,6 @@ function codeOf(rows: VerificationRow[] = []): AuthenticityCode {
   const passed = METHODS.find((method) => rows.some((row) => row.method === method && row.result === 'pass'));
   const standing = rows[0]?.standing ?? 'plain';
   return passed ?? (standing === 'plain' ? null : standing);
-}
-
-async function otherwisePasses(db: Database, row: VerificationRow): Promise<boolean> {
-  const earlier = await loadEarlierResults(db, row, RUN_OF_PASSES);
-  return earlier.length > 0 && earlier.every((result) => result === 'pass');
 }
 
 /** Stores the checks that a copy lacks. Returns the copies whose key it has shown to be their sender's. */
@@ -49,7 +41,7 @@ async function saveChecks(db: Database, mail: Arrival, stored: VerificationRow[]
   const content = hash('sha256', `${facts.date} ${mail.contentHash}`, 'base64').slice(0, 22);
   for (const { method, result, coversParent } of mail.domainChecks?.filter((each) => lacks(each.method)) ??
     []) {
-    const isReplay = result === 'pass' && (await hasOtherMailWith(db, content, message_id));
+    const isReplay = result === 'pass' && (await hasEarlierMailWith(db, content, shared));
     const key = result === 'pass' ? content : null;
     added.push({
       ...shared,
@@ -63,15 +55,15 @@ async function saveChecks(db: Database, mail: Arrival, stored: VerificationRow[]
   if (patatt) added.push({ ...shared, method: 'patatt', result: patatt.result, key: patatt.key });
   if (added.length === 0) return [];
 
-  const all = [...stored, ...added];
-  const hasPass = all.some(({ result }) => result === 'pass');
-  let standing = hasPass ? 'plain' : (stored[0]?.standing ?? 'plain');
-  for (const row of hasPass ? [] : added)
-    if (standing === 'plain' && (await otherwisePasses(db, row))) standing = 'suspect';
+  const passes = hasPass([...stored, ...added]);
+  let standing = passes ? 'plain' : (stored[0]?.standing ?? 'plain');
+  if (!passes && standing === 'plain' && (await otherwisePasses(db, added))) standing = 'suspect';
   await insertRows(db, 'verifications', added);
   if (standing !== 'plain' || stored.length > 0) await setStanding(db, [raw], standing);
+  for (const row of added)
+    if (row.result === 'pass' && row.method !== 'patatt') await judgeOvertakers(db, row);
 
-  const vouches = patatt?.result === 'new-key' && patatt.mayBeTrusted && (hasPass || patatt.isEstablished);
+  const vouches = patatt?.result === 'new-key' && patatt.mayBeTrusted && (passes || patatt.isEstablished);
   return vouches && standing === 'plain' ? trustKey(db, sender, patatt.key) : [];
 }
 

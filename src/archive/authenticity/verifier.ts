@@ -3,13 +3,13 @@ import { hash } from 'node:crypto';
 import { BADNAME, NODATA, NOTFOUND, Resolver } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
-import { checkDkim, checkServerResults, type DomainCheck, type KeyLookup } from '../../mail/domain-checks.ts';
 import { UnreadableMail } from '../../mail/limits.ts';
 import { loadDueVerifications } from '../../store/authenticity/verifications.ts';
 import type { Database } from '../../store/schema.ts';
 import { DAY_MS } from '../../store/time.ts';
 import { decompress } from '../parse/compression.ts';
-import type { Extractor } from '../parse/extract.ts';
+import type { DomainCheck, Extractor } from '../parse/extract.ts';
+import { checkDkim, checkServerResults, type KeyLookup } from './domain-checks.ts';
 
 export interface VerifierSettings {
   /** A server as `address:port`, or one of these words. */

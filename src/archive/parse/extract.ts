@@ -3,7 +3,6 @@ import { extractFacts, senderOf, type ExtractedFacts } from '../../assemble/mail
 import { intentOf } from '../../assemble/reply-intent.ts';
 import { reportKeyOf } from '../../assemble/report-keys.ts';
 import { readDeveloperSignatures, type DeveloperSignature } from '../../mail/developer-signature.ts';
-import type { DomainCheck } from '../../mail/domain-checks.ts';
 import { withoutLabel } from '../../mail/labelled.ts';
 import { describeOversize, MAX_MAIL_BYTES, UnreadableMail } from '../../mail/limits.ts';
 import { readBody, splitMail, toMail } from '../../mail/mail.ts';
@@ -50,6 +49,13 @@ export type ExtractedColumns = Omit<
   | 'state_reason'
   | 'state_source'
 >;
+
+export interface DomainCheck {
+  method: 'dkim' | 'server';
+  result: 'pass' | 'fail';
+  /** The signature also covers the mail's date and its parent, so nobody can have moved it to another thread. */
+  coversParent: boolean;
+}
 
 export interface ExtractedMail {
   id: number;

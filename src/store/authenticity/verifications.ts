@@ -36,13 +36,48 @@ export async function loadEarlierResults(
   return rows.map(({ result }) => result);
 }
 
-export async function hasOtherMailWith(db: Database, key: string, messageId: string): Promise<boolean> {
+/** The sender's later checks that failed without consequence, or that passed for the same text. */
+export function loadLaterDoubts(
+  db: Database,
+  { raw, sender, method, key, message_id }: VerificationRow,
+  limit: number,
+) {
+  return selectOfSender(db, sender, method)
+    .selectAll()
+    .where('raw', '>', raw)
+    .where('standing', '=', 'plain')
+    .where((eb) =>
+      eb.or([
+        eb('result', '=', 'fail'),
+        eb.and([eb('result', '=', 'pass'), eb('key', '=', key), eb('message_id', '<>', message_id)]),
+      ]),
+    )
+    .orderBy('raw')
+    .limit(limit)
+    .execute();
+}
+
+export async function markReplay(db: Database, { raw, method }: VerificationRow): Promise<void> {
+  await db
+    .updateTable('verifications')
+    .set({ result: 'replay' })
+    .where('raw', '=', raw)
+    .where('method', '=', method)
+    .execute();
+}
+
+export async function hasEarlierMailWith(
+  db: Database,
+  key: string,
+  { raw, message_id }: Pick<VerificationRow, 'raw' | 'message_id'>,
+): Promise<boolean> {
   const query = db
     .selectFrom('verifications')
     .select('raw')
     .where('key', '=', key)
-    .where('result', '=', 'pass');
-  return (await query.where('message_id', '<>', messageId).limit(1).execute()).length > 0;
+    .where('result', '=', 'pass')
+    .where('raw', '<', raw);
+  return (await query.where('message_id', '<>', message_id).limit(1).execute()).length > 0;
 }
 
 /** How a sender has used each patatt key, the latest first. */

@@ -1,9 +1,12 @@
 // The package's entry loads SPF, BIMI and an HTTP client too, and its types leave out these two files.
 declare module 'mailauth/lib/dkim/verify.js' {
-  export function dkimVerify(
-    input: NodeJS.ReadableStream,
-    options: { resolver(name: string): Promise<string[][]>; curTime: Date },
-  ): Promise<{ results: { signingHeaders?: { keys: string }; status: { result: string } }[] }>;
+  const verify: {
+    dkimVerify: (
+      input: NodeJS.ReadableStream,
+      options: { resolver(name: string): Promise<string[][]>; curTime: Date },
+    ) => Promise<{ results: { signingHeaders?: { keys: string }; status: { result: string } }[] }>;
+  };
+  export default verify;
 }
 
 declare module 'mailauth/lib/tools.js' {

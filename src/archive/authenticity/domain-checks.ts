@@ -1,18 +1,12 @@
 // Whether the domain of a mail's sender stands behind it: by its DKIM signature, or on a mail server's word.
 import { Readable } from 'node:stream';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { splitFields, type WrittenField } from './fields.ts';
-import { Header } from './header.ts';
-import { addressesIn, readListIds } from './list-identity.ts';
-import { parseMailbox } from './person.ts';
-import { readSender } from './sender.ts';
-
-export interface DomainCheck {
-  method: 'dkim' | 'server';
-  result: 'pass' | 'fail';
-  /** The signature also covers the mail's date and its parent, so nobody can have moved it to another thread. */
-  coversParent: boolean;
-}
+import { splitFields, type WrittenField } from '../../mail/fields.ts';
+import { Header } from '../../mail/header.ts';
+import { addressesIn, readListIds } from '../../mail/list-identity.ts';
+import { parseMailbox } from '../../mail/person.ts';
+import { readSender } from '../../mail/sender.ts';
+import type { DomainCheck } from '../parse/extract.ts';
 
 /** Gives the TXT records of a name, or throws an error with the `code` of node:dns. */
 export type KeyLookup = (name: string) => Promise<string[][]>;
@@ -103,7 +97,7 @@ export async function checkDkim(
     (field) => tried.includes(field) || !/^(?:dkim-signature$|arc-)/.test(field.name),
   );
   const input = Readable.from(inChunks(kept.map(({ text }) => text).join(''), raw.subarray(bodyOffset)));
-  const { dkimVerify } = await import('mailauth/lib/dkim/verify.js');
+  const { dkimVerify } = (await import('mailauth/lib/dkim/verify.js')).default;
   const { results } = await dkimVerify(input, { resolver, curTime: received });
   const passed = results
     .flatMap(({ status, signingHeaders }) =>
