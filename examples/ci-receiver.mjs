@@ -73,6 +73,8 @@ async function answer(id, type, { title, mboxUrl, mboxWithDependenciesUrl, check
   const { base, dependsOn, dependencyProblems, ...series } = await (
     await call(checksUrl.replace(/\/checks$/, ''))
   ).json();
+  // It may be forged. If a maintainer confirms it, series.updated follows.
+  if (series.authenticity.result === 'suspect') return;
   const patches = series.patches.map(({ messageId }) => messageId);
   const commit = base?.commit ?? (await git('ls-remote', '--', REPOSITORY, 'HEAD')).stdout.split('\t')[0];
   const needs = base?.needs ?? (dependencyProblems.some(({ blocksMbox }) => blocksMbox) ? [] : dependsOn);
