@@ -18,6 +18,7 @@ const ON_BOTH = [
   'archive/{borrowed-names,bundles,undo,checks,events,moderation,operations,queue,reports,search,triage,delegates,discussions,withdrawals,deferred,restore,skipped-mail,review-activity}',
   'git/{applying,corrections,foreign,landing,projects,queue,why,reviewers}',
   'http/{api,cloning,forgotten,list-profile,text,lore,old-links,paging,patchwork}',
+  'notifications/thanks',
   'patchwork/{events,requests}',
   'store/*',
   'webhooks/*',

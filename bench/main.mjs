@@ -71,7 +71,8 @@ benchmark('deliver', 'deliver through Postfix while the daemon is killed and Pos
 benchmark('signatures <mail>', "check the signatures in a public-inbox or an mbox, beside patatt's verdict")
   .option('--last <n>', 'look only at the last mails', Number)
   .option('--count <n>', 'how many of the signed mails, if not all', Number)
-  .option('--seed <n>', 'which sample', '1');
+  .option('--seed <n>', 'which sample', '1')
+  .option('--verbose', 'print each disagreement');
 benchmark('latency', 'time single mails from their IMAP append');
 benchmark('costly', 'send costly mail through Dovecot, and watch the daemon').option(
   '--only <pattern>',

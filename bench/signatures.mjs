@@ -5,7 +5,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isSignedBy, readDeveloperSignatures } from '../dist/src/mail/developer-signature.js';
 import { splitFields } from '../dist/src/mail/fields.js';
-import { Header } from '../dist/src/mail/header.js';
+import { footerStart } from '../dist/src/mail/footer.js';
+import { splitMail } from '../dist/src/mail/mail.js';
 import { printTable, readMails, scratchFolder } from './support/measure.mjs';
 
 const home = scratchFolder();
@@ -41,30 +42,59 @@ async function compare(raw) {
   };
 }
 
-export default async function signatures(path, { last, count, seed }) {
+/** Rewrites the lines of a mail's first part, and drops its other parts. */
+async function withLines(raw, change) {
+  const { parts } = await splitMail(raw);
+  const lines = change(parts[0].bytes.toString('latin1').split('\n'));
+  const fields = splitFields(raw).filter(({ name }) => name && !name.startsWith('content-'));
+  return Buffer.from(`${fields.map(({ text }) => text).join('')}\n${lines.join('\n')}\n`, 'latin1');
+}
+
+const withoutFooter = (lines) => lines.slice(0, footerStart(lines));
+
+function withChangedByte(lines) {
+  const at = lines.findLastIndex((line) => /[a-z]/.test(line));
+  return lines.with(
+    at,
+    lines[at].replace(/[a-z]/, (letter) => letter.toUpperCase()),
+  );
+}
+
+/** patatt 0.6 hashes the whole body whatever `l=` says, so it passes a mail only without the list's footer. */
+const FORMS = {
+  'as archived': (raw) => raw,
+  'without the footer': (raw) => withLines(raw, withoutFooter),
+  'and with a changed byte': (raw) => withLines(raw, (lines) => withChangedByte(withoutFooter(lines))),
+};
+
+const OUTCOMES = {
+  'both pass': ({ ours, theirs }) => ours && theirs,
+  'both fail': ({ ours, theirs }) => !ours && !theirs,
+  'only patchtrail passes': ({ ours, theirs }) => ours && !theirs,
+  'only patatt passes': ({ ours, theirs }) => !ours && theirs,
+  'unsigned text': ({ ours, hasUnsignedText }) => ours && hasUnsignedText,
+};
+
+export default async function signatures(path, { last, count, seed, verbose }) {
   const mails = (await readMails([path])).slice(last ? -last : 0);
   const signed = mails.filter((raw) => signatureFields(raw).length > 0);
   const sample = signed
     .map((raw) => ({ raw, rank: hash('sha1', seed + hash('sha1', raw)) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1))
     .slice(0, count);
-  const results = [];
-  for (const { raw } of sample) {
-    const result = await compare(raw);
-    results.push(result);
-    const { ours, theirs, hasUnsignedText, said } = result;
-    if (!ours || !theirs || hasUnsignedText)
-      console.log(
-        JSON.stringify({ id: new Header(raw).value('message-id'), ours, theirs, hasUnsignedText, said }),
-      );
+  const rows = [];
+  for (const [form, toForm] of Object.entries(FORMS)) {
+    const results = [];
+    for (const { raw } of sample) {
+      const result = await compare(await toForm(raw));
+      results.push(result);
+      if (verbose && result.ours !== result.theirs)
+        console.log(
+          JSON.stringify({ form, id: (await splitMail(raw)).header.value('message-id'), ...result }),
+        );
+    }
+    rows.push([form, ...Object.values(OUTCOMES).map((test) => results.filter(test).length)]);
   }
-  const counted = (test) => results.filter(test).length;
-  console.log(`\n${mails.length} mails, ${signed.length} signed with ed25519, ${sample.length} compared\n`);
-  printTable([
-    ['both pass', counted(({ ours, theirs }) => ours && theirs)],
-    ['both fail', counted(({ ours, theirs }) => !ours && !theirs)],
-    ['only patchtrail passes', counted(({ ours, theirs }) => ours && !theirs)],
-    ['only patatt passes', counted(({ ours, theirs }) => !ours && theirs)],
-    ['pass, with unsigned text', counted(({ ours, hasUnsignedText }) => ours && hasUnsignedText)],
-  ]);
+  console.log(`${mails.length} mails, ${signed.length} signed with ed25519, ${sample.length} compared\n`);
+  printTable([['mail', ...Object.keys(OUTCOMES)], ...rows]);
 }

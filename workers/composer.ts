@@ -3,10 +3,12 @@ import { isArrivalOfAutoReply } from '../src/archive/notifications/auto-replies.
 import { eventForChat } from '../src/archive/notifications/chat.ts';
 import { readDigest } from '../src/archive/notifications/digest.ts';
 import { eventForMail, toMail } from '../src/archive/notifications/mail.ts';
+import { readThanks } from '../src/archive/notifications/thanks.ts';
 import type { ViewParser } from '../src/archive/parse/views.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import { ALL_LISTS, linksOf } from '../src/http/links.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
+import { thankingListOf } from '../src/store/events/thanks.ts';
 import type { RequestComposer } from '../src/webhooks/deliver.ts';
 
 export interface Addressing {
@@ -33,6 +35,9 @@ export function createComposer(
       });
       return digest && toMail(id, webhook.id, digest);
     }
+
+    if (row.type === 'thanks')
+      return readThanks(store.read, id, row.message_id, linksOf(thankingListOf(webhook), origin).series);
 
     const event = await readEvent(store.read, row, parser);
     if (!event) return undefined;

@@ -2,6 +2,7 @@
 // marked series, and the subscribers are told of all changes.
 import type { SearchDocument, Store } from '../store/dialect/dialect.ts';
 import { logEvents } from './events/event-log.ts';
+import { scheduleThanks } from './events/thanks.ts';
 import { scheduleBases } from './scheduling/bases.ts';
 import { scheduleEpochs } from './scheduling/epochs.ts';
 import type { Change } from './settle/changes.ts';
@@ -32,7 +33,7 @@ export interface Transaction extends Writing, Cause {
 }
 
 /** An event tells of a series' base, so an outdated one is dropped first. */
-const subscribers: Subscriber[] = [scheduleBases, scheduleEpochs, logEvents];
+const subscribers: Subscriber[] = [scheduleBases, scheduleEpochs, logEvents, scheduleThanks];
 
 export function subscribe(subscriber: Subscriber): void {
   subscribers.push(subscriber);

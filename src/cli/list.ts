@@ -9,6 +9,7 @@ import { withExistingStore, withStore } from './with-store.ts';
 /** `--no-address` gives false. */
 type SetOptions = Partial<Record<'description' | 'address' | 'subscribe', string | false>> & {
   clonable?: boolean;
+  thank?: boolean;
   json?: boolean;
 };
 
@@ -28,6 +29,7 @@ async function print(store: Store, name: string | undefined, json = false): Prom
       `  Address:     ${list.address ?? 'none'}`,
       `  Subscribe:   ${list.subscribe ?? 'none'}`,
       `  Clonable:    ${list.clonable ? 'yes' : 'no'}`,
+      `  Thanks:      ${list.thank ? 'yes' : 'no'}`,
       `  Mails:       ${list.messages}`,
     );
 }
@@ -40,10 +42,13 @@ export async function set(name: string, options: SetOptions): Promise<void> {
       address: textOf(options.address),
       subscribe: textOf(options.subscribe),
       clonable: options.clonable,
+      thank: options.thank,
     });
     if (!(await listHasMail(store, name))) warn(`the list "${name}" has no mail yet`);
     if (options.clonable && readIsPrivate(process.env))
       warn('the list cannot be cloned while PATCHTRAIL_PRIVATE is set');
+    if (options.thank && !process.env['SMTP_URL'])
+      warn('thanks are sent only by a server that has SMTP_URL set');
     await print(store, name, options.json);
   });
 }

@@ -49,7 +49,7 @@ export async function list(output: Output): Promise<void> {
     STATUS: each.status,
     URL: each.url,
     FORMAT: each.format,
-    EVENTS: each.format === 'digest' ? null : (each.events?.join() ?? 'all'),
+    EVENTS: ['digest', 'thanks'].includes(each.format) ? null : (each.events?.join() ?? 'all'),
     QUERY: each.query,
     PENDING: each.pending,
     FAILED: each.failed,

@@ -25,9 +25,10 @@ function opensWithTag(subject: string | null): boolean {
 }
 
 /** Whether a mail is a notification, or is made from one as a bounce is. A reply may keep the tag or quote the footer. */
-export function repeatsNotification({ messageId, subject, references, texts }: Mail): boolean {
+export function repeatsNotification({ header, messageId, subject, references, texts }: Mail): boolean {
   if (hasMark(messageId)) return true;
-  if (references.length > 0) return false;
+  // A list's thanks are in a thread.
+  if (references.length > 0 && !/^auto-generated/i.test(header.value('auto-submitted'))) return false;
   return opensWithTag(subject) || texts.some(({ bytes }) => bytes.includes(NOTIFICATION_FOOTER));
 }
 

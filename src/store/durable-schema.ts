@@ -43,7 +43,7 @@ export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;
 export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 
 /** The first two are posted to a URL, and the other two are mailed to an address. */
-export const WEBHOOK_FORMATS = ['standard', 'chat', 'mail', 'digest'] as const;
+export const WEBHOOK_FORMATS = ['standard', 'chat', 'mail', 'digest', 'thanks'] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
 
 /** The columns that tie an annotation to its action. */
@@ -160,8 +160,8 @@ export interface DurableTables {
 
   events: {
     id: Generated<number>;
-    /** A digest is kept here so that it is retried and replayed as events are. It is about no mail. */
-    type: EventType | 'digest';
+    /** Digests and thanks are kept here so that they are retried and replayed as events are. A digest is about no mail. */
+    type: EventType | 'digest' | 'thanks';
     message_id: string;
     /** A unique key, for an event that must be logged only once. */
     once: string | null;

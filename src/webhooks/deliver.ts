@@ -2,7 +2,7 @@ import { asError } from 'catch-unknown';
 import { backOff } from '../queue/back-off.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { nextDigestTime, scheduleDigest } from '../store/events/digests.ts';
-import { loadEventOrDigest, type DigestRow, type EventRow } from '../store/events/events.ts';
+import { loadEventOrDigest, type DigestRow, type EventRow, type ThanksRow } from '../store/events/events.ts';
 import { loadDue, updateOutboxEntry, type OutboxRow } from '../store/events/outbox.ts';
 import type { Database } from '../store/schema.ts';
 import {
@@ -23,7 +23,7 @@ const TURN_MS = 250;
 
 /** Builds the request for an event. Returns undefined if there is nothing to send, as after the mail was removed. */
 export type RequestComposer = (
-  event: EventRow | DigestRow,
+  event: EventRow | DigestRow | ThanksRow,
   webhook: WebhookRow,
 ) => Promise<WebhookRequest | undefined>;
 

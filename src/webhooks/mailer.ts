@@ -32,11 +32,16 @@ function toFailure(error: unknown): Result {
   };
 }
 
+function toReplyFields(messageIds: string[], copyTo: string) {
+  const references = messageIds.map((id) => `<${id}>`);
+  return { cc: { name: '', address: copyTo }, inReplyTo: references.at(-1), references };
+}
+
 /** Hands one mail to the server, over a connection of its own. */
 export async function sendMail(
   { host, port, security, caFile, login, from }: SmtpServer,
   address: string,
-  { id, subject, body }: WebhookRequest,
+  { id, subject, body, reply }: WebhookRequest,
   signal: AbortSignal,
 ): Promise<Result> {
   try {
@@ -50,7 +55,8 @@ export async function sendMail(
       auth: login && { user: login.user, pass: login.password },
     }).sendMail({
       from,
-      to: { name: '', address },
+      to: { name: '', address: reply?.to ?? address },
+      ...(reply && toReplyFields(reply.references, address)),
       messageId: `<${id}@${from.address.split('@').at(-1)}>`,
       subject,
       text: body,

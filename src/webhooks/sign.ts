@@ -8,6 +8,8 @@ export interface WebhookRequest {
   body: string;
   /** Only a mail has one. */
   subject?: string;
+  /** Makes a mail an answer to the last of these Message-IDs. The webhook's own address then gets a copy. */
+  reply?: { to: string; references: string[] };
 }
 
 export function createSecret(): string {

@@ -46,7 +46,7 @@ async function filterMatchingSeries(scope: Writing, query: Query, ids: number[])
 }
 
 function filterByType(webhook: WebhookRow, events: EventRow[]): EventRow[] {
-  if (webhook.format === 'digest') return [];
+  if (webhook.format === 'digest' || webhook.format === 'thanks') return [];
   const types = webhook.events?.split(',');
   return events.filter(({ type }) => types?.includes(type) ?? true);
 }

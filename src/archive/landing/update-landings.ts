@@ -17,6 +17,8 @@ interface Changed {
   messages?: number[];
   /** Commits that are new, have lost a candidate, or have gained or lost a revert. */
   commits?: number[];
+  /** Those of the commits that have just been read. */
+  newCommits?: number[];
 }
 
 /** The commits that a mail claims. What a maintainer has said outranks what the rules found. */
@@ -68,7 +70,7 @@ async function markMatched(tx: Transaction, ids: number[]): Promise<void> {
 /** Chooses the landings that a change can affect, stores the difference, and marks their patches. */
 export async function updateLandings(
   tx: Transaction,
-  { messages = [], commits = [] }: Changed,
+  { messages = [], commits = [], newCommits = [] }: Changed,
 ): Promise<void> {
   const { db } = tx;
   const related = [
@@ -81,6 +83,10 @@ export async function updateLandings(
     (await loadMatches(db, 'commit_id', affected)).map((match) => [keyOf(match), match]),
   );
   const chosen = await chooseMatches(db, affected);
+  const former = [...stored.values()].filter(({ landed }) => landed);
+  const formerMails = new Set(former.map(({ message }) => message));
+  const formerCommits = new Set(former.map(({ commit_id }) => commit_id));
+  const justRead = new Set(newCommits);
 
   const moved = chosen.filter((match) => stored.get(keyOf(match))?.landed !== match.landed);
   const added = [];
@@ -95,8 +101,13 @@ export async function updateLandings(
   for (const match of stored.values()) await deleteMatch(db, match);
 
   tx.report(
-    moved.flatMap(({ landed, evidence, message: mail, message_id: messageId, hash: commit }) =>
-      landed && evidence !== 'overtaken' ? { type: 'landed', mail, messageId, commit, evidence } : [],
+    moved.flatMap(
+      ({ landed, evidence, message: mail, message_id: messageId, hash: commit, commit_id, committed }) => {
+        if (!landed || evidence === 'overtaken') return [];
+        const isFirst = !formerMails.has(mail) && !formerCommits.has(commit_id);
+        const isNewCommit = justRead.has(commit_id);
+        return { type: 'landed', mail, messageId, commit, committed, evidence, isFirst, isNewCommit };
+      },
     ),
   );
   await markMatched(

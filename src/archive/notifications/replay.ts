@@ -49,10 +49,11 @@ export async function replayEvents(
       await rescheduleDeliveries(tx.db, id, chosen, tx.now);
       return chosen.length;
     });
-  const isDigest = (await findWebhook(store.read, id)).format === 'digest';
+  const { format } = await findWebhook(store.read, id);
+  const isDigest = format === 'digest';
   if (event !== undefined) {
     const row = await loadEventOrDigest(store.read, event);
-    if (!row || (row.type === 'digest') !== isDigest)
+    if (!row || (row.type === 'digest') !== isDigest || (row.type === 'thanks') !== (format === 'thanks'))
       throw new NotFound(`there is no ${isDigest ? 'digest' : 'event'} ${event}`);
     return schedule(async () => [event]);
   }

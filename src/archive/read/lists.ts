@@ -1,5 +1,6 @@
 import { index, sort, union } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadThankingLists } from '../../store/events/thanks.ts';
 import { loadListContents } from '../../store/read/list-contents.ts';
 import {
   countByList,
@@ -45,10 +46,19 @@ export async function summariseLists(
 ) {
   const rows = index(await loadListRows(store.read), ({ name }) => name);
   const counted = index(await countByList(store.read), ({ name }) => name);
+  const thanking = await loadThankingLists(store.read);
   return sort(union(counted.keys(), withEmpty ? rows.keys() : [])).map((name) => {
     const { messages = 0, patches = 0, first = null, last = null } = counted.get(name) ?? {};
     const profile = toProfile(rows.get(name), isPrivate);
-    return { name, messages, patches, first: toIso(first), last: toIso(last), ...profile };
+    return {
+      name,
+      messages,
+      patches,
+      first: toIso(first),
+      last: toIso(last),
+      ...profile,
+      thank: thanking.has(name),
+    };
   });
 }
 

@@ -68,6 +68,7 @@ export async function saveCommits(tx: Transaction, list: string, entries: Commit
   );
   await updateLandings(tx, {
     commits: [...commits, ...reverted],
+    newCommits: commits,
     messages: [...before, ...after].map(({ message }) => message),
   });
 

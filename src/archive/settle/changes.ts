@@ -24,7 +24,17 @@ interface Kinds {
   completed: { series: number; patch: string };
   updated: { series: number; patch: string };
   reviewed: { review: JudgedReviewRow };
-  landed: { mail: number; messageId: string; commit: string; evidence: Evidence };
+  landed: {
+    mail: number;
+    messageId: string;
+    commit: string;
+    committed: number;
+    evidence: Evidence;
+    /** False if the mail or the commit was part of a landing already, as before a force-push. */
+    isFirst: boolean;
+    /** Whether the commit has just been read, and was not found by a late mail or a correction. */
+    isNewCommit: boolean;
+  };
   checked: { mail: number; check: AnnotationEntry<'checks'> };
   retestRequested: { series: number; context: string | null };
   baseTried: { series: number; isFound: boolean };

@@ -4,6 +4,7 @@ import { saveList } from '../../store/read/lists.ts';
 import { bit } from '../../store/schema.ts';
 import { purgeEpochs } from '../epochs/folders.ts';
 import { BadInput } from '../errors.ts';
+import { setThanking } from './thanking.ts';
 import { MAX_LENGTH, requireText } from './validate.ts';
 
 /** What is undefined stays as it is, and null or an empty text unsets. */
@@ -12,6 +13,7 @@ export interface ListChange {
   address?: string | null | undefined;
   subscribe?: string | null | undefined;
   clonable?: boolean | undefined;
+  thank?: boolean | undefined;
 }
 
 const ADDRESS = /^[\w.+=~-]+@[\p{L}\p{N}.-]+$/u;
@@ -45,8 +47,13 @@ export async function setList(store: Store, name: string, change: ListChange): P
     subscribe: checked(change, 'subscribe'),
     is_clonable: change.clonable === undefined ? undefined : bit(change.clonable),
   };
-  if (Object.values(row).every((value) => value === undefined))
-    throw new BadInput('give a description, an address, a URL to subscribe at, or whether it is clonable');
-  await store.write((db) => saveList(db, name, row));
+  if ([...Object.values(row), change.thank].every((value) => value === undefined))
+    throw new BadInput(
+      'give a description, an address, a URL to subscribe at, or whether it is clonable or thanks',
+    );
+  await store.write(async (db) => {
+    await saveList(db, name, row);
+    await setThanking(db, name, change.thank);
+  });
   if (change.clonable === false) await purgeEpochs(store);
 }

@@ -18,6 +18,8 @@ export function defineListCommands(program: Command): void {
     .option('--no-subscribe', 'unset that URL')
     .option('--clonable', 'let anyone mirror all its mail as a public-inbox, which takes disk')
     .option('--no-clonable', 'stop that, and free the disk')
+    .option('--thank', 'answer a series that has landed with its commits, to its sender and the list')
+    .option('--no-thank', 'stop that')
     .addOption(jsonOption())
     .action(lazyAction(load, 'set'));
   list

@@ -40,6 +40,7 @@ export const Lists = Type.Object({
       address: nullable(Type.String({ description: 'The address that people post to' })),
       subscribe: nullable(Type.String({ description: 'The URL at which people subscribe' })),
       clonable: Type.Boolean({ description: 'Whether it can be mirrored as a public-inbox' }),
+      thank: Type.Boolean({ description: 'Whether it thanks the sender of a series that lands' }),
     }),
   ),
 });

@@ -5,6 +5,7 @@ import type { Database } from '../schema.ts';
 
 export type EventRow = Row<'events'> & { type: EventType };
 export type DigestRow = Row<'events'> & { type: 'digest' };
+export type ThanksRow = Row<'events'> & { type: 'thanks' };
 
 /** Inserts events and returns those that were new. There is one writer at a time, so ids follow the order of commits. */
 export function insertEvents(
@@ -25,11 +26,15 @@ export function insertEvents(
 }
 
 const keptRows = (db: Database) => db.selectFrom('events').selectAll().where('is_expired', '=', 0);
-const keptEvents = (db: Database) => keptRows(db).where('type', '!=', 'digest').$castTo<EventRow>();
+const keptEvents = (db: Database) =>
+  keptRows(db).where('type', 'not in', ['digest', 'thanks']).$castTo<EventRow>();
 
 /** Loads what an entry of the outbox stands for. */
-export function loadEventOrDigest(db: Database, id: number): Promise<EventRow | DigestRow | undefined> {
-  return keptRows(db).where('id', '=', id).$castTo<EventRow | DigestRow>().executeTakeFirst();
+export function loadEventOrDigest(
+  db: Database,
+  id: number,
+): Promise<EventRow | DigestRow | ThanksRow | undefined> {
+  return keptRows(db).where('id', '=', id).$castTo<EventRow | DigestRow | ThanksRow>().executeTakeFirst();
 }
 
 export interface EventRange {
