@@ -6,12 +6,15 @@ import { forgetDependentsRefs, updateBases } from '../../store/bases/bases.ts';
 import { insertRows } from '../../store/chunks.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { loadRows } from '../../store/index/messages.ts';
+import { indexLater } from '../../store/ingest/pending.ts';
 import {
   deleteRedaction,
   listStoredAfter,
   loadRedactions,
+  pagesOfQuotes,
   replaceBytes,
-  rewriteQuotes,
+  replaceQuote,
+  type Quote,
 } from '../../store/moderation/redactions.ts';
 import type { Database } from '../../store/schema.ts';
 import { parseEmail } from '../access/tokens.ts';
@@ -21,7 +24,6 @@ import { BadInput, NotFound } from '../errors.ts';
 import { indexAllPending } from '../index/pipeline.ts';
 import { keepingIds, redactMail, Redactor } from '../ingest/redacting.ts';
 import { noteModeration, type Moderating } from '../moderation/history.ts';
-import { indexLater } from '../moderation/withheld.ts';
 import { compress } from '../parse/compression.ts';
 import type { Extractor } from '../parse/extract.ts';
 import { toIso } from '../phrases/time.ts';
@@ -86,17 +88,25 @@ function saveRedacted(store: Store, copies: { id: number; compressed: Buffer }[]
   );
 }
 
-function redactQuotes(store: Store, redactor: Redactor): Promise<void> {
-  const redactAll = (_: string, value: unknown) =>
-    typeof value === 'string' ? redactor.redact(value) : value;
-  return rewriteQuotes(
-    store.read,
-    (work) => store.write(work),
-    (value, column) =>
-      keepingIds(store.read, redactor, () =>
-        column === 'json' ? JSON.stringify(JSON.parse(value, redactAll)) : redactor.redact(value),
-      ),
+function redactQuote({ column, text }: Quote, redactor: Redactor): string {
+  if (column !== 'json') return redactor.redact(text);
+  return JSON.stringify(
+    JSON.parse(text, (_, value: unknown) => (typeof value === 'string' ? redactor.redact(value) : value)),
   );
+}
+
+async function redactQuotes(store: Store, redactor: Redactor): Promise<void> {
+  for await (const quotes of pagesOfQuotes(store.read)) {
+    const changed = new Map<Quote, string>();
+    for (const quote of quotes) {
+      const redacted = await keepingIds(store.read, redactor, () => redactQuote(quote, redactor));
+      if (redacted !== quote.text) changed.set(quote, redacted);
+    }
+    if (changed.size > 0)
+      await store.write(async (db) => {
+        for (const [quote, redacted] of changed) await replaceQuote(db, quote, redacted);
+      });
+  }
 }
 
 /** The terms are stored first, so that mail which arrives meanwhile is redacted as it comes. */
