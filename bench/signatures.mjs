@@ -60,11 +60,22 @@ function withChangedByte(lines) {
   );
 }
 
+/** The subject's prefixes are not signed, so this changes its end. */
+function withChangedSubject(raw) {
+  const { text } = splitFields(raw).find(({ name }) => name === 'subject');
+  const changed = text.replace(/[a-z](?=[^a-z]*$)/, (letter) => letter.toUpperCase());
+  return Buffer.from(
+    raw.toString('latin1').replace(text, () => changed),
+    'latin1',
+  );
+}
+
 /** patatt 0.6 hashes the whole body whatever `l=` says, so it passes a mail only without the list's footer. */
 const FORMS = {
   'as archived': (raw) => raw,
   'without the footer': (raw) => withLines(raw, withoutFooter),
-  'and with a changed byte': (raw) => withLines(raw, (lines) => withChangedByte(withoutFooter(lines))),
+  'and a changed byte in the body': (raw) => withLines(raw, (lines) => withChangedByte(withoutFooter(lines))),
+  'or in the subject': (raw) => withLines(raw, withoutFooter).then(withChangedSubject),
 };
 
 const OUTCOMES = {

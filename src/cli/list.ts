@@ -47,8 +47,8 @@ export async function set(name: string, options: SetOptions): Promise<void> {
     if (!(await listHasMail(store, name))) warn(`the list "${name}" has no mail yet`);
     if (options.clonable && readIsPrivate(process.env))
       warn('the list cannot be cloned while PATCHTRAIL_PRIVATE is set');
-    if (options.thank && !process.env['SMTP_URL'])
-      warn('thanks are sent only by a server that has SMTP_URL set');
+    if (options.thank && !(process.env['SMTP_URL'] && process.env['PATCHTRAIL_PUBLIC_URL']))
+      warn('the server needs SMTP_URL to send thanks, and PATCHTRAIL_PUBLIC_URL for their link');
     await print(store, name, options.json);
   });
 }

@@ -42,7 +42,7 @@ export type Verdict = (typeof VERDICTS)[number];
 export const WEBHOOK_STATUSES = ['active', 'paused', 'disabled'] as const;
 export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 
-/** The first two are posted to a URL, and the other two are mailed to an address. */
+/** The first two are posted to a URL, and the others are mailed to an address. */
 export const WEBHOOK_FORMATS = ['standard', 'chat', 'mail', 'digest', 'thanks'] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
 

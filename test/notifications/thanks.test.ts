@@ -1,28 +1,37 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
+import { backUp, restoreArchive } from '../../src/archive/admin/backup.ts';
 import { redact } from '../../src/archive/admin/redact.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { expireEvents } from '../../src/archive/events/retention.ts';
-import { hideMail } from '../../src/archive/moderation/hide.ts';
+import { indexAllPending } from '../../src/archive/index/pipeline.ts';
+import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
 import { replayEvents } from '../../src/archive/notifications/replay.ts';
 import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhooks.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
+import { addRepository } from '../../src/archive/repositories/repositories.ts';
+import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { correct } from '../../src/archive/tracking/corrections.ts';
 import { setList } from '../../src/archive/tracking/lists.ts';
 import { renderThreadFeed } from '../../src/http/lore/atom.ts';
 import { leased } from '../../src/queue/jobs.ts';
 import { readSmtpServer } from '../../src/settings/smtp.ts';
+import { openStore } from '../../src/store/open.ts';
+import { DAY_MS } from '../../src/store/time.ts';
 import { createSender } from '../../src/webhooks/sender.ts';
 import { notifyJobs } from '../../workers/notifier.ts';
 import { patchtrail } from '../support/cli.ts';
+import { useDns } from '../support/dkim.ts';
 import { source, useProject } from '../support/landing.ts';
+import { deliverLive } from '../support/live-mail.ts';
 import { mail } from '../support/mail.ts';
 import { useScene } from '../support/scene.ts';
 import { startSmtp } from '../support/smtp.ts';
 
 const project = useProject();
 const scene = useScene();
+const dns = useDns(['example.org']);
 const PORT = { 'src/port.c': source().replaceAll('log_', 'trace_') };
 const LINK = { 'lib/link.c': source('link').replaceAll('reset_', 'restart_') };
 const COVER = 'cover@example.org';
@@ -35,8 +44,7 @@ beforeEach(async () => {
 });
 
 /** Runs two new workers at once, and returns all the mail that has been taken. */
-async function deliver() {
-  const { store } = project;
+async function deliver(store = project.store) {
   const addressing = { archiveId: 'archive', origin: 'https://example.org' };
   const work = async () => {
     const jobs = leased(store, notifyJobs(store, sender, addressing, pino({ enabled: false })));
@@ -48,8 +56,10 @@ async function deliver() {
 
 const thank = (list = 'dev') => setList(project.store, list, { address: `${list}@example.org`, thank: true });
 const sync = (list = 'dev') => project.sync(undefined, { list, commitUrl: 'https://example.org/commit/{}' });
-const landPort = (options?) => project.repo.commit('port: trace', PORT, options);
-const landLink = (options?) => project.repo.commit('link: restart', LINK, options);
+/** git drops the milliseconds, so this rounds up. */
+const daysAgo = (days) => new Date(Date.now() + 1000 - days * DAY_MS).toISOString();
+const landPort = (days = 0) => project.repo.commit('port: trace', PORT, { date: daysAgo(days) });
+const landLink = () => project.repo.commit('link: restart', LINK, { date: daysAgo(0) });
 const single = (fields = {}) => project.patch('one', 'port: trace', PORT, fields);
 const twoPatches = () => [
   mail({ id: COVER, subject: '[PATCH 0/2] Rename calls', parents: ['idea@example.org'] }),
@@ -64,9 +74,7 @@ async function post(...mails) {
 }
 
 async function forcePush() {
-  project.repo.git(['commit', '--quiet', '--amend', '--no-edit'], {
-    GIT_COMMITTER_DATE: '2020-03-09T10:00:00Z',
-  });
+  project.repo.git(['commit', '--quiet', '--amend', '--no-edit'], { GIT_COMMITTER_DATE: daysAgo(-0.01) });
   await sync();
 }
 
@@ -115,7 +123,7 @@ test('only once, after a cross-post, a force-push, a revert, a second landing an
   await sync();
   await sync('other');
   expect(await project.outcomes()).toMatchObject({ one: 'new' });
-  landPort({ date: '2020-03-12T10:00:00Z' });
+  landPort();
   await sync();
   await reindex(project.store, extract);
   expect(await project.outcomes()).toMatchObject({ one: 'accepted patch-id' });
@@ -146,8 +154,25 @@ test.each([
     'a late mail for an old commit',
     async () => {
       const patch = single();
-      landPort();
+      landPort(8);
       await post(patch);
+      await sync();
+    },
+  ],
+  [
+    'a late mail for a commit from before the option was on',
+    async () => {
+      const patch = single();
+      landPort(1);
+      await post(patch);
+      await sync();
+    },
+  ],
+  [
+    'a clone that catches up',
+    async () => {
+      await post(single());
+      landPort(91);
       await sync();
     },
   ],
@@ -170,10 +195,12 @@ test.each([
 });
 
 test.each([
-  ['an old commit', '2020-03-05T10:00:00Z', 0],
-  ["today's commit", new Date().toISOString(), 1],
-])('a correction that names %s', async (_, date, count) => {
+  ['an old commit', 8, 0],
+  ["today's commit", 0, 1],
+])('a correction that names %s', async (_, days, count) => {
   await post(single());
+  await project.store.write((db) => db.updateTable('webhooks').set({ created: 0 }).execute());
+  const date = daysAgo(days);
   const target = project.repo.commit('Other work', LINK, { date, author: 'Max <max@example.org>' });
   await sync();
   await correct(project.store, 'one@example.org', {
@@ -187,7 +214,6 @@ test.each([
 });
 
 test.each([
-  ['hidden mail', {}, () => hideMail(project.store, ['one@example.org'], { by: 'max' })],
   ['a redacted address', {}, () => redact(project.store, extract, ['ada@example.org'], { by: 'max' })],
   [
     'a mail that only claims its sender',
@@ -200,6 +226,59 @@ test.each([
   await sync();
   expect(await listWebhooks(project.store.read)).toMatchObject([{ pending: 1 }]);
   await act();
+  expect(await deliver()).toEqual([]);
+});
+
+test('a commit that waited on another branch is thanked for', async () => {
+  await post(single());
+  landPort(60);
+  await sync();
+  expect(await deliver()).toHaveLength(1);
+});
+
+test('a restored archive does not thank again, and thanks for what lands later', async () => {
+  await post(single(), project.patch('other', 'link: restart', LINK));
+  const file = join(project.folder, 'backup');
+  await backUp(project.store, file, extract);
+  landPort(0.01);
+  await sync();
+  expect(await deliver()).toHaveLength(1);
+
+  const open = (path) => scene.keep(openStore({ file: path }), (store) => store.close());
+  const restored = await open(scene.path('restored'));
+  await restoreArchive(await open(file), restored, extract);
+  landLink();
+  const { id } = await addRepository(restored, { list: 'dev', path: project.repo.folder, ref: 'HEAD' });
+  expect(await syncRepository(restored, id)).toMatchObject({ read: 2 });
+  expect((await deliver(restored)).map(({ inReplyTo }) => inReplyTo)).toEqual([
+    '<one@example.org>',
+    '<other@example.org>',
+  ]);
+});
+
+test('a suspect series gets no thanks', async () => {
+  await post();
+  await deliverLive(project.store, dns, [dns.sign(mail({ id: 'own@example.org' }))]);
+  await deliverLive(project.store, dns, [single()]);
+  landPort();
+  await sync();
+  expect(await project.record('one')).toMatchObject({
+    authenticity: { result: 'suspect' },
+    state: 'accepted',
+  });
+  expect(await deliver()).toEqual([]);
+});
+
+test('hidden mail gets no thanks, even when it is back', async () => {
+  await post(single());
+  landPort();
+  await sync();
+  await hideMail(project.store, ['one@example.org'], { by: 'max' });
+  expect(await deliver()).toEqual([]);
+  await unhideMail(project.store, ['one@example.org'], { by: 'max' });
+  await indexAllPending(project.store, extract);
+  await sync();
+  expect(await project.outcomes()).toEqual({ one: 'accepted patch-id' });
   expect(await deliver()).toEqual([]);
 });
 
@@ -251,6 +330,7 @@ test.each([
   await project.add([Buffer.from(change(raw.toString()))], 'dev', true);
   expect((await project.records()).map(({ thread }) => thread)).toEqual(Array(4).fill(COVER));
   expect(await read()).toEqual(before);
+  expect(await project.store.read.selectFrom('report_keys').selectAll().execute()).toEqual([]);
   expect(await deliver()).toHaveLength(1);
 });
 

@@ -1,3 +1,4 @@
+import { lastRestoreTime } from '../../store/admin/restored.ts';
 import { loadThankingLists, scheduleThanksOnce } from '../../store/events/thanks.ts';
 import { loadLists, loadRows } from '../../store/index/messages.ts';
 import { DAY_MS } from '../../store/time.ts';
@@ -5,27 +6,29 @@ import { loadLandedSeries } from '../read/landed-series.ts';
 import { ofType } from '../settle/changes.ts';
 import type { Subscriber } from '../settle/subscriber.ts';
 
-/** A correction or a late mail can find a commit that was known before. That is news only while the commit is this young. */
+/** A commit may wait on another branch for a release cycle. An older one comes from a clone that catches up. */
+const MAX_NEW_COMMIT_AGE_MS = 90 * DAY_MS;
+/** A correction or a late mail can find a commit that was known before. */
 const MAX_KNOWN_COMMIT_AGE_MS = 7 * DAY_MS;
 
 /** Schedules the thanks for each series whose last patch has just landed. A cross-post gets those of one list. */
 export const scheduleThanks: Subscriber = async ({ db, now }, { news }) => {
-  const landed = ofType(news, 'landed').filter(
+  const young = ofType(news, 'landed').filter(
     ({ isFirst, isNewCommit, committed }) =>
-      isFirst && (isNewCommit || now - committed < MAX_KNOWN_COMMIT_AGE_MS),
+      isFirst && now - committed < (isNewCommit ? MAX_NEW_COMMIT_AGE_MS : MAX_KNOWN_COMMIT_AGE_MS),
   );
-  const thanking = landed.length > 0 ? [...(await loadThankingLists(db))] : [];
-  if (thanking.length === 0) return;
-  const rows = await loadRows(
-    db,
-    'id',
-    landed.map(({ mail }) => mail),
-  );
-  const ids = new Set(rows.flatMap(({ series }) => series ?? []));
-  for (const { key, mails, firstPatch } of await loadLandedSeries(db, ids)) {
-    const lists = (await loadLists(db, [key.row.id])).map(({ list }) => list);
-    const [, webhook] = thanking.find(([list]) => lists.includes(list)) ?? [];
-    const messageIds = mails.map(({ row }) => row.message_id);
-    if (webhook) await scheduleThanksOnce(db, webhook.id, { firstPatch, messageIds }, now);
+  const thanking = young.length > 0 ? await loadThankingLists(db) : [];
+  for (const [list, webhook] of thanking) {
+    // The original of a restored archive may have thanked for any commit up to the restore.
+    const restored = await lastRestoreTime(db);
+    const landed = young.flatMap(({ mail, isNewCommit, committed }) =>
+      committed > restored && (isNewCommit || committed > webhook.created) ? mail : [],
+    );
+    const ids = new Set((await loadRows(db, 'id', landed)).flatMap(({ series }) => series ?? []));
+    for (const { key, mails, firstPatch } of await loadLandedSeries(db, ids)) {
+      if (!(await loadLists(db, [key.row.id])).some((each) => each.list === list)) continue;
+      const messageIds = mails.map(({ row }) => row.message_id);
+      await scheduleThanksOnce(db, webhook.id, { firstPatch, messageIds }, now);
+    }
   }
 };

@@ -11,7 +11,7 @@ import { oneLine } from './notice.ts';
 const WRITABLE_ID = /^(?!.*=\?)[!-;=?-~]{1,900}$/;
 const MAX_REFERENCES = 20;
 
-/** Null if a mail of the series only claims its sender, or nobody can have the address, as after a redaction. */
+/** Null if a mail of the series is suspect or only claims its sender, or nobody can have the address, as after a redaction. */
 function senderOf({ key, mails }: LandedSeries): string | null {
   const address = key.facts.from.email ?? '';
   const isClaimed = mails.some(({ row, facts }) => !row.replaced && facts.relay);

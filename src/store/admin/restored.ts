@@ -21,9 +21,14 @@ export function addCounter(skip: Skip): void {
   otherCounters.push(skip);
 }
 
+/** Zero if the archive was never restored. */
+export async function lastRestoreTime(db: Database): Promise<number> {
+  return Number((await readMeta(db, SKIPPED_AT_KEY)) ?? 0);
+}
+
 /** A time at which the archive had given out no more ids than its counters say. */
 async function lastKnownTime(db: Database): Promise<number | undefined> {
-  const times = [Number((await readMeta(db, SKIPPED_AT_KEY)) ?? 0)];
+  const times = [await lastRestoreTime(db)];
   const mail = await db.selectFrom('raw_mails').select('received').orderBy('id', 'desc').limit(1).execute();
   times.push(...mail.map(({ received }) => received));
   for (const table of ['events', 'actions', 'tokens', 'webhooks'] as const) {

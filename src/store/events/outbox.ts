@@ -50,6 +50,8 @@ export async function resumeSkipped(db: Database, messageIds: string[], due: num
             .selectFrom('events')
             .select('id')
             .whereRef('events.id', '=', 'outbox.event')
+            // For a mail that comes back, its landing is history.
+            .where('type', '!=', 'thanks')
             .where((eb) => eb.or([eb('message_id', 'in', chunk), eb('type', '=', 'review.added')])),
         ),
       ),
