@@ -5,11 +5,13 @@ import { readDigest } from '../src/archive/notifications/digest.ts';
 import { eventForMail, toMail } from '../src/archive/notifications/mail.ts';
 import { readSeriesDigest } from '../src/archive/notifications/series-digest.ts';
 import { unsubscribeUrl } from '../src/archive/notifications/unsubscribe.ts';
+import { readThanks } from '../src/archive/notifications/thanks.ts';
 import type { ViewParser } from '../src/archive/parse/views.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import { ALL_LISTS, linksOf } from '../src/http/links.ts';
 import type { Store } from '../src/store/dialect/dialect.ts';
 import { DAY_MS } from '../src/store/time.ts';
+import { thankingListOf } from '../src/store/events/thanks.ts';
 import type { RequestComposer } from '../src/webhooks/deliver.ts';
 
 export interface Addressing {
@@ -46,6 +48,9 @@ export function createComposer(
       });
       return digest && toMail(id, webhook.id, digest, unsubscribe);
     }
+
+    if (row.type === 'thanks')
+      return readThanks(store.read, id, row.message_id, linksOf(thankingListOf(webhook), origin).series);
 
     const event = await readEvent(store.read, row, parser);
     if (!event) return undefined;

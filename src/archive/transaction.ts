@@ -2,6 +2,7 @@
 // marked series, and the subscribers are told of all changes.
 import type { SearchDocument, Store } from '../store/dialect/dialect.ts';
 import { logEvents } from './events/event-log.ts';
+import { scheduleThanks } from './events/thanks.ts';
 import { scheduleBases } from './scheduling/bases.ts';
 import { scheduleCommands } from './scheduling/commands.ts';
 import { scheduleEpochs } from './scheduling/epochs.ts';
@@ -33,7 +34,13 @@ export interface Transaction extends Writing, Cause {
 }
 
 /** An event tells of a series' base, so an outdated one is dropped first. */
-const subscribers: Subscriber[] = [scheduleBases, scheduleEpochs, scheduleCommands, logEvents];
+const subscribers: Subscriber[] = [
+  scheduleBases,
+  scheduleEpochs,
+  scheduleCommands,
+  logEvents,
+  scheduleThanks,
+];
 
 export function subscribe(subscriber: Subscriber): void {
   subscribers.push(subscriber);

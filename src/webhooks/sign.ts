@@ -10,6 +10,8 @@ export interface WebhookRequest {
   subject?: string;
   /** The URL at which one click stops such mail. */
   unsubscribe?: string | undefined;
+  /** Makes a mail an answer to the last of these Message-IDs. The webhook's own address then gets a copy. */
+  reply?: { to: string; references: string[] };
 }
 
 export function createSecret(): string {
