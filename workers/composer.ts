@@ -4,8 +4,8 @@ import { eventForChat } from '../src/archive/notifications/chat.ts';
 import { readDigest } from '../src/archive/notifications/digest.ts';
 import { eventForMail, toMail } from '../src/archive/notifications/mail.ts';
 import { readSeriesDigest } from '../src/archive/notifications/series-digest.ts';
-import { unsubscribeUrl } from '../src/archive/notifications/unsubscribe.ts';
 import { readThanks } from '../src/archive/notifications/thanks.ts';
+import { webhookUnsubscribeUrl } from '../src/archive/notifications/unsubscribe.ts';
 import type { ViewParser } from '../src/archive/parse/views.ts';
 import { toPayload } from '../src/http/event-payload.ts';
 import { ALL_LISTS, linksOf } from '../src/http/links.ts';
@@ -31,7 +31,7 @@ export function createComposer(
 ): RequestComposer {
   return async (row, webhook) => {
     if (isPrivate && webhook.owner !== null) return undefined;
-    const unsubscribe = unsubscribeUrl(origin, { webhook });
+    const unsubscribe = await webhookUnsubscribeUrl(store, origin, webhook);
     // The time keeps ids apart in an archive that was brought back from a copy of its files.
     const id = `evt_${archiveId.slice(0, 8)}_${row.created.toString(36)}_${row.id}`;
     if (row.type === 'digest' && webhook.series !== null) {

@@ -5,6 +5,7 @@ import { inviteUser } from '../../src/archive/contributors/sign-in.ts';
 import { WATCH_LIMITS } from '../../src/archive/contributors/watches.ts';
 import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhooks.ts';
 import { lastActionId } from '../../src/archive/tracking/history.ts';
+import { setList } from '../../src/archive/tracking/lists.ts';
 import { triage } from '../../src/archive/tracking/triage.ts';
 import { HOUR_MS } from '../../src/store/time.ts';
 import { BOB, DAY, note, patch, reply, series } from '../assemble/traffic.ts';
@@ -286,6 +287,15 @@ describe('a watch', () => {
     await arrive(reply('r', 'a1'));
     await clickOnce(unsubscribeIn((await site.work())[0]));
     expect(await listWebhooks(site.store.read)).toMatchObject([{ status: 'disabled' }]);
+  });
+
+  test('that mails a list gives its readers no link to stop it', async () => {
+    await setList(site.store, 'dev', { address: 'Patches@example.org' });
+    await addWebhook(site.store, { url: 'mailto:patches@example.org', events: ['message.received'] });
+    await arrive(reply('r', 'a1'));
+    const mails = await site.work();
+    expect(mails).toHaveLength(1);
+    expect(JSON.stringify(mails)).not.toMatch(/unsubscribe/i);
   });
 
   test('is refused with the cause if it is wrong, costly or one too many', async () => {

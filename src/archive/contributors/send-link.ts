@@ -10,7 +10,7 @@ import type { Sender } from '../../webhooks/sender.ts';
 import { createSecret, hashSecret } from '../access/tokens.ts';
 import { toMail } from '../notifications/mail.ts';
 import { mailedUrl } from '../notifications/mailed-urls.ts';
-import { unsubscribeUrl } from '../notifications/unsubscribe.ts';
+import { linkUnsubscribeUrl } from '../notifications/unsubscribe.ts';
 import { hasPosted } from '../people/contributors.ts';
 import { isListAddress } from '../people/list-address.ts';
 import { hasRoomFor, LIFETIME_MS } from './links.ts';
@@ -91,7 +91,7 @@ export async function sendLink(
   const [subject, ...opening] = WORDING[link.purpose];
   const closing = `It works once, within ${describeLifetime(link.purpose)}. If you do nothing, nothing happens.`;
   const text = { subject, lines: [...opening, '', mailedUrl(origin, 'link', secret), '', closing] };
-  const mail = toMail(`link_${link.sent.toString(36)}`, id, text, unsubscribeUrl(origin, { link }));
+  const mail = toMail(`link_${link.sent.toString(36)}`, id, text, linkUnsubscribeUrl(origin, link));
   const { error, verdict } = await sender.mail(link.address, mail);
   if (!error) await store.write((db) => updateLink(db, id, { due: null }));
   else if (verdict === 'refused')

@@ -4,6 +4,8 @@ import { findLink, setStopped, type LinkRow } from '../../store/contributors/lin
 import type { Store } from '../../store/dialect/dialect.ts';
 import { deleteWebhook, loadWebhook, updateWebhook, type WebhookRow } from '../../store/events/webhooks.ts';
 import type { Database } from '../../store/schema.ts';
+import { mailAddressOf } from '../../webhooks/address.ts';
+import { isListAddress } from '../people/list-address.ts';
 import { inTransaction } from '../transaction.ts';
 import { mailedUrl } from './mailed-urls.ts';
 
@@ -15,12 +17,19 @@ const keyOf = (name: string, secret: string) =>
 const stopKeyOfWebhook = ({ id, secret }: WebhookRow) => keyOf(`w${id}`, secret);
 const stopKeyOfLink = ({ id, stop_key }: LinkRow) => keyOf(`l${id}`, stop_key);
 
-export const unsubscribeUrl = (origin: string, from: Subscription) =>
-  mailedUrl(
-    origin,
-    'unsubscribe',
-    'link' in from ? stopKeyOfLink(from.link) : stopKeyOfWebhook(from.webhook),
-  );
+export const linkUnsubscribeUrl = (origin: string, link: LinkRow) =>
+  mailedUrl(origin, 'unsubscribe', stopKeyOfLink(link));
+
+/** Mail to a list has none, since any of its readers could stop it for all. */
+export async function webhookUnsubscribeUrl(
+  store: Store,
+  origin: string,
+  webhook: WebhookRow,
+): Promise<string | undefined> {
+  const address = mailAddressOf(webhook.url);
+  if (!address || (await isListAddress(store, address.toLowerCase()))) return undefined;
+  return mailedUrl(origin, 'unsubscribe', stopKeyOfWebhook(webhook));
+}
 
 const isSame = (a: string, b: string) =>
   a.length === b.length && timingSafeEqual(Buffer.from(a), Buffer.from(b));

@@ -22,6 +22,7 @@ import { toIso } from '../phrases/time.ts';
 import { findHints } from '../search/hints.ts';
 import { inTransaction, type Transaction } from '../transaction.ts';
 import { testRequest } from './test-request.ts';
+import { webhookUnsubscribeUrl } from './unsubscribe.ts';
 import { toTarget, type NewWebhook } from './webhook-target.ts';
 import { HOUR_MS } from '../../store/time.ts';
 
@@ -144,5 +145,6 @@ export async function readAttempts(db: Database, id: number, limit: number) {
 /** Sends a test request now, and returns the attempt. */
 export async function testWebhook(store: Store, sender: Sender, id: number, origin: string) {
   const webhook = await findWebhook(store.read, id);
-  return toAttemptRecord(await sendTest(store, sender, webhook, testRequest(webhook, origin)));
+  const request = testRequest(webhook, await webhookUnsubscribeUrl(store, origin, webhook));
+  return toAttemptRecord(await sendTest(store, sender, webhook, request));
 }

@@ -1,14 +1,15 @@
 import { defineList } from '../../mail/list-identity.ts';
 import { wordsOf } from '../../query/words.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
-import { loadListNames } from '../../store/read/lists.ts';
+import { loadListNames, loadListRows } from '../../store/read/lists.ts';
 import { findLatest } from '../../store/search/matching.ts';
 
 /**
- * Whether an address in lower case is that of one of the archive's lists. It must bear the list's name, which
- * the operator chose, so a forged List-Id cannot turn a person into a list.
+ * Whether an address in lower case is that of one of the archive's lists. The operator must have set it, or it must bear the
+ * list's name, so a forged List-Id cannot turn a person into a list.
  */
 export async function isListAddress(store: Store, address: string): Promise<boolean> {
+  if ((await loadListRows(store.read)).some((list) => list.address?.toLowerCase() === address)) return true;
   const lists = await loadListNames(store.read);
   if (lists.some((name) => defineList(name).addresses.includes(address))) return true;
   const [user = '', host = ''] = address.replace(/-(?:bounces|owner|request)@/, '@').split('@');
