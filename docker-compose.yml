@@ -65,6 +65,9 @@ services:
       PATCHTRAIL_LIST:
       PATCHTRAIL_LIST_IDS:
       PATCHTRAIL_LIST_ADDRESSES:
+      PATCHTRAIL_LMTP_PORT:
+      # Only other containers reach it, until an override publishes the port.
+      PATCHTRAIL_LMTP_HOST: 0.0.0.0
     # The image's check asks the API, which only that role serves.
     healthcheck:
       disable: true

@@ -288,7 +288,7 @@ describe("a maintainer's word", () => {
     const two = reply('two', 'p0', `${REVIEWED}\nTested-by: Bob Kahn <qa@example.org>`, { from: STRANGER });
     await project.add([...reviewedOn(0), two]);
     await project.add(reviewedOn(1), 'other');
-    await expect(confirm('p0')).rejects.toThrow('expected a reply with a review');
+    await expect(confirm('p0')).rejects.toThrow('a reply with a review');
     await expect(confirm('two')).rejects.toThrow('bob@example.org and qa@example.org');
     await expect(confirm('r0', { by: { name: 'mia', lists: ['dev'] } })).rejects.toThrow('only on dev');
     await confirm('two', { reviewer: 'QA@example.org' });

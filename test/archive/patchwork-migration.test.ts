@@ -86,8 +86,10 @@ const recordOf = async (name) =>
   (await archive.records()).find(({ messageId }) => messageId === `${name}@example.org`);
 const bundles = async () =>
   describeBundles(archive.store.read, await findBundles(archive.store.read, { reader: 'grace' }));
-const allRows = () =>
-  Promise.all([...TABLES.keys()].map((table) => archive.store.read.selectFrom(table).selectAll().execute()));
+/** A migration keeps its position in `meta` while it runs, which starts a new edition. */
+const rowsOf = async (table) =>
+  (await archive.store.read.selectFrom(table).selectAll().execute()).filter(({ key }) => key !== 'edition');
+const allRows = () => Promise.all([...TABLES.keys()].map(rowsOf));
 
 async function expectWhole() {
   const db = archive.store.read;

@@ -14,7 +14,8 @@ test("the daemon carries out an invited maintainer's signed command, and mails a
   const env = { PATCHTRAIL_DATA: scene.path('data'), PATCHTRAIL_DNS: dns.address, ...smtpSettings(smtp) };
   const run = async (line, input?) =>
     expect(await patchtrail(line.split(' '), { env, input })).toMatchObject({ status: 0 });
-  const say = (id, from, body) => reply(id, 'p', body, { from, date: new Date().toUTCString() });
+  const say = (id, from, body) =>
+    `List-Id: <dev.example.org>\n${reply(id, 'p', body, { from, date: new Date().toUTCString() })}`;
   await run('import --list dev -', patch('p', '[PATCH] port: count'));
   await run('token invite max --email max@example.org');
   const daemon = await scene.daemon(env);

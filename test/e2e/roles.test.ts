@@ -22,7 +22,7 @@ test('docker-compose.yml passes on every setting, and gives the roles one data f
   expect(documented).toContain('PATCHTRAIL_MAILMAP');
   expect(missingIn('poller')).toEqual([]);
   // Only the poller may know a mailbox's password.
-  const ofMailboxes = documented.filter((name) => /^IMAP_|^PATCHTRAIL_(?:LIST|CONFIG)/.test(name));
+  const ofMailboxes = documented.filter((name) => /^IMAP_|^PATCHTRAIL_(?:LIST|CONFIG|LMTP)/.test(name));
   for (const role of ['worker', 'api']) expect(missingIn(role)).toEqual(ofMailboxes);
   for (const role of ['poller', 'worker', 'api']) expect(services[role].volumes).toEqual(['data:/data']);
 });

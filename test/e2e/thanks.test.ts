@@ -26,7 +26,7 @@ test('the daemon thanks once through an outage and a kill, and archives the than
     PATCHTRAIL_PUBLIC_URL: 'https://archive.example.org/',
     PATCHTRAIL_SYNC_SECONDS: '1',
   };
-  const webhook = async () => (await scene.json(['webhook', 'list'])).items[0];
+  const webhook = () => scene.json(['webhook', 'list']);
   const killed = await scene.daemon(env);
   const commit = repo.commit('Trace', files, { date: new Date().toISOString() });
   await eventually(async () =>

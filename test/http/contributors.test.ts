@@ -303,7 +303,7 @@ describe('a watch', () => {
     for (const [kind, what, cause] of [
       ['series', 'none@example.org', 'none@example.org'],
       ['path', ' ', 'a path to watch'],
-      ['search', 'a (b', 'parenthes'],
+      ['search', 'a (b', 'never closed'],
       ['search', 'a*', 'at least 4 letters'],
     ])
       expect((await watch(ada, kind, what)).body).toContain(cause);
