@@ -4,7 +4,8 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 import { formatMailDate, parseZonedDate } from '../../dist/src/mail/date.js';
 import { bodyOffset, Header } from '../../dist/src/mail/header.js';
 import { mboxEntry } from '../../dist/src/mail/mboxrd.js';
-import { readParts, withUnixLineEnds } from '../../dist/src/mail/parts.js';
+import { readParts } from '../../dist/src/mail/mime.js';
+import { withUnixLineEnds } from '../../dist/src/mail/parts.js';
 import { Inputs } from '../../dist/src/sources/files/inputs.js';
 
 const HOUR_MS = 3_600_000;

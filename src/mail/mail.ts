@@ -10,7 +10,8 @@ import {
   UnreadableMail,
 } from './limits.ts';
 import { messageIdFromHash, readMessageId, readReferences } from './message-id.ts';
-import { isAttachment, readParts, withUnixLineEnds, type Part } from './parts.ts';
+import { readParts } from './mime.ts';
+import { isAttachment, withUnixLineEnds, type Part } from './parts.ts';
 import type { Person } from './person.ts';
 import { ENGLISH_AT, withEnglishAt, wordForAt } from './pipermail.ts';
 import { restoredNotes } from './restored.ts';

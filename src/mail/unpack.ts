@@ -2,7 +2,8 @@ import { gunzipSync } from 'node:zlib';
 import bzip from 'seek-bzip';
 import { Header } from './header.ts';
 import { checkLineCount, MAX_MIME_PARTS, UnreadableMail } from './limits.ts';
-import { isAttachment, readParts, withUnixLineEnds, type Part } from './parts.ts';
+import { readParts } from './mime.ts';
+import { isAttachment, withUnixLineEnds, type Part } from './parts.ts';
 import { takeUuencoded } from './uuencode.ts';
 
 /** Each level is parsed again, so a mail or compressed file inside more than this many others is left as it is. */

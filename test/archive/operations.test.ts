@@ -212,7 +212,16 @@ test.each(['sqlite', 'postgres'])('a copy in %s has every row, and goes on from 
     const [meta, patchwork_ids] = ['meta', 'patchwork_ids'].map((table) =>
       expect.arrayContaining(tables[table].filter((row) => !JSON.stringify(row).includes('edition'))),
     );
-    expect(copied).toEqual({ ...tables, meta, patchwork_ids, sessions: [] });
+    // What was yet to be done may have been done since the backup.
+    const mailed_links = tables.mailed_links.map((row) => row.replace(/"due":\d+/, '"due":null'));
+    expect(copied).toEqual({
+      ...tables,
+      meta,
+      patchwork_ids,
+      mailed_links,
+      sessions: [],
+      unread_replies: [],
+    });
     expect(await copy.find('tbl_size')).toEqual(await archive.find('tbl_size'));
 
     await copy.add([mail({ id: 'later@example.org' })], 'dev', true);

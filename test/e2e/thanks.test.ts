@@ -55,7 +55,7 @@ test('the daemon thanks once through an outage and a kill, and archives the than
   ).toMatchObject({ status: 0 });
   await eventually(async () => {
     const feed = await (await daemon.get('/dev/p@example.org/t.atom')).text();
-    expect(feed.match(/(?<=<\/id><title>)[^<]*/g)?.sort()).toEqual([
+    expect(feed.match(/(?<=<entry>.*<\/id><title>)[^<]*/gs)?.sort()).toEqual([
       'Landed: [PATCH] Trace',
       'Re: [PATCH] Trace',
       '[PATCH] Trace',

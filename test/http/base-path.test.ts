@@ -75,7 +75,9 @@ async function crawl(starts, types, request) {
       const next = new URL(address, url);
       if (!`${next.origin}${next.pathname}/`.startsWith(`${ROOT}/`)) faults.push(`${address} in ${url}`);
       else if (
-        !/%s|\/_\/(?:sign-out|triage|correct|undo|retest|bundle\/)|\/series\/[^/]+\/checks/.test(next.href) &&
+        !/%s|\/_\/(?:sign-out|triage|correct|undo|retest|bundle\/|moderation\/)|\/series\/[^/]+\/checks/.test(
+          next.href,
+        ) &&
         !found.has(keyOf(next))
       )
         found.set(keyOf(next), next);

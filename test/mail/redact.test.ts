@@ -5,7 +5,7 @@ import { Header } from '../../src/mail/header.ts';
 import { withLabel } from '../../src/mail/labelled.ts';
 import { MAX_UNPACKED_BYTES } from '../../src/mail/limits.ts';
 import { readMail } from '../../src/mail/mail.ts';
-import { readParts } from '../../src/mail/parts.ts';
+import { readParts } from '../../src/mail/mime.ts';
 import { redactMail } from '../../src/mail/redact.ts';
 import { Redactor } from '../../src/mail/redact-text.ts';
 import { analyse } from '../../src/patch/analyse.ts';

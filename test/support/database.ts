@@ -3,7 +3,8 @@ import { newSchema } from './postgres.ts';
 
 /** The settings of an empty archive, in the database that this run of the test is for. */
 export async function newArchiveSettings(folder, database = (globalThis as any).DATABASE) {
-  return database === 'postgres'
-    ? { DATABASE_URL: await newSchema(process.env.TEST_POSTGRES_URL) }
-    : { PATCHTRAIL_DATA: join(folder, 'data') };
+  return {
+    ...(folder && { PATCHTRAIL_DATA: join(folder, 'data') }),
+    ...(database === 'postgres' && { DATABASE_URL: await newSchema(process.env.TEST_POSTGRES_URL) }),
+  };
 }

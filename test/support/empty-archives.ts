@@ -1,7 +1,7 @@
 // Running the migrations takes longer than most tests, so the tests of one file run them once.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readStoreLocation } from '../../src/settings/settings.ts';
 import { readMeta, writeMeta } from '../../src/store/meta.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -27,7 +27,7 @@ async function prepareArchive(folder, database) {
   if (database === 'postgres' && returnedSchemas.length > 0) {
     const url = returnedSchemas.pop();
     await emptySchema(url);
-    return { DATABASE_URL: url };
+    return { PATCHTRAIL_DATA: join(folder, 'data'), DATABASE_URL: url };
   }
   const settings = await newArchiveSettings(folder, database);
   const location = readStoreLocation(settings);

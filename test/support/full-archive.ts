@@ -37,6 +37,7 @@ import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { addDueVerifications } from '../../src/store/authenticity/verifications.ts';
 import { readReply } from '../../src/archive/commands/read-reply.ts';
 import { tie } from '../../src/archive/contributors/addresses.ts';
+import { askForLink } from '../../src/archive/contributors/links.ts';
 import { addWatch } from '../../src/archive/contributors/watches.ts';
 import { deliverLive } from './live-mail.ts';
 
@@ -160,6 +161,9 @@ export async function fillEveryTable(project) {
   );
   await deliverLive(store, { address: 'off' }, withdrawals);
   await readReply(store, 'read@example.org', { sendsMail: true });
+  await store.write((db) =>
+    askForLink({ db, now: Date.now() }, { purpose: 'sign-in', address: 'ada@example.org', subject: '/' }),
+  );
   await addWatch(store, 'ada@example.org', { kind: 'series', what: 'fix@example.org', format: 'mail' });
   await store.write((db) => tie(db, 'ada@example.org', 'ada@home.example.org'));
   await setList(store, 'dev', { description: 'Ports', clonable: true });

@@ -48,7 +48,7 @@ export async function openLink(store: Store, opening: Opening): Promise<{ link: 
       for (const command of await loadCommands(db, subject))
         if (command.status === 'unconfirmed') await advanceCommand(db, command, { status: 'ready' });
       // The job finishes them if this process cannot.
-      await markUnread(db, [subject], now);
+      await markUnread(db, [{ message_id: subject, due: now }]);
     } else {
       const token = await findInvitedToken(db, address);
       if (purpose === 'invite' ? token?.name !== subject : opening.isPrivate && !token) throw deadLink();

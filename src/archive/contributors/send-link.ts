@@ -44,7 +44,7 @@ async function isEntitled(db: Database, { purpose, address }: LinkRow, isPrivate
   return !isPrivate && hasPosted(db, address);
 }
 
-async function giveUp(db: Database, link: LinkRow, reason: string): Promise<void> {
+async function giveUp(db: Database, link: LinkRow, reason: string): Promise<undefined> {
   await updateLink(db, link.id, {
     due: null,
     sha256: null,
@@ -80,9 +80,9 @@ export async function sendLink(
     const [row, now] = [await findLink(db, { id }), Date.now()];
     if (!row || row.due === null || row.due > now) return undefined;
     if (!isAllowed || row.created + LIFETIME_MS[row.purpose] <= now)
-      return void (await giveUp(db, row, 'no link could be sent to confirm it'));
+      return giveUp(db, row, 'no link could be sent to confirm it');
     if (row.sent === null && !(await hasRoomFor({ db, now }, row)))
-      return void (await giveUp(db, row, 'the address has unsubscribed or has had too many links lately'));
+      return giveUp(db, row, 'the address has unsubscribed or has had too many links lately');
     await updateLink(db, id, { sha256: hashSecret(secret), sent: now, due: now + RETRY_MS });
     return { ...row, sent: now };
   });

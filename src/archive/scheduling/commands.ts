@@ -12,9 +12,11 @@ export const scheduleCommands: Subscriber = async ({ db, now }, { news }) => {
     db,
     replies.map(({ id }) => id),
   );
+  // Batches are indexed in any order, and commands must keep that of their arrival.
   await markUnread(
     db,
-    replies.flatMap(({ id, columns }) => (imported.has(id) ? [] : columns.message_id)),
-    now,
+    replies.flatMap(({ id, columns: { message_id, received } }) =>
+      imported.has(id) ? [] : { message_id, due: Math.min(received, now) },
+    ),
   );
 };

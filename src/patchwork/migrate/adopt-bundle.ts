@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { BundleRecord } from '../../archive/bundles/read.ts';
 import { inTransaction } from '../../archive/transaction.ts';
 import {
@@ -28,7 +27,8 @@ export function adoptBundle(
     const known = (await loadBundle(db, { owner, name })) ?? (wasAdopted ? holder : undefined);
     const row = known ?? (await insertBundle(db, store, { ...values, ...(!holder && { id }), created: now }));
     const held = (await loadBundlePatches(db, [row.id])).map(({ message_id }) => message_id);
-    const isChanged = !known || !isDeepStrictEqual([{ ...row }, held], [{ ...row, ...values }, patches]);
+    const isChanged =
+      !known || JSON.stringify([row, held]) !== JSON.stringify([{ ...row, ...values }, patches]);
     if (isChanged) {
       await giveUserId(db, owner);
       await updateBundleRow(db, { ...row, ...values });

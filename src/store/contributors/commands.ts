@@ -31,12 +31,8 @@ export async function findImported(db: Database, raws: number[]): Promise<Set<nu
   return new Set(rows.map(({ id }) => id));
 }
 
-export function markUnread(db: Database, messageIds: string[], due: number): Promise<void> {
-  return insertMissingRows(
-    db,
-    'unread_replies',
-    messageIds.map((message_id) => ({ message_id, due })),
-  );
+export function markUnread(db: Database, replies: { message_id: string; due: number }[]): Promise<void> {
+  return insertMissingRows(db, 'unread_replies', replies);
 }
 
 /** Of replies that are due together, the one that came first is first. */
