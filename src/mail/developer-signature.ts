@@ -17,6 +17,8 @@ export interface DeveloperSignature {
   key: string | null;
   /** Whether the body hash and the digest of the header match this mail. Only `isSignedBy` tells who made them. */
   isIntact: boolean;
+  /** Whether the signed author has the sender's name. Many people sign with one address and send from another. */
+  hasSendersName: boolean;
   /** Whether a reader sees more than was signed, apart from a list's footer and the subject's prefixes. */
   hasUnsignedText: boolean;
   /** The signature followed by the digest that it signs, in base64. */
@@ -39,6 +41,7 @@ interface SignedMail {
   parts: Part[];
   body: string;
   sender: string;
+  hasSendersName: boolean;
   /** What From may have been when the mail was signed. */
   froms: string[];
 }
@@ -90,6 +93,7 @@ async function readSignedMail(raw: Buffer, fields: WrittenField[]): Promise<Sign
     parts,
     body: canonicalBody(info.text),
     sender: email?.toLowerCase() ?? '',
+    hasSendersName: inBody === undefined || readAuthor(inBody).name === toBinary(name ?? ''),
     froms: inBody === undefined ? [info.fields.get('from') ?? '', ...originals] : [inBody],
   };
 }
@@ -122,6 +126,7 @@ function check(mail: SignedMail, signature: WrittenField, tags: Tags) {
       names.has('subject') &&
       sha256(signedBody).toString('base64') === tags.get('bh') &&
       mail.froms.some((from) => headerDigest(mail, signature, [...names], from).equals(digest)),
+    hasSendersName: mail.hasSendersName,
     hasUnsignedText:
       new Set(present).size < present.length ||
       hasUnsignedBody(mail.info, mail.parts, signedBody, mail.body.slice(signedBody.length)),

@@ -46,6 +46,25 @@ test("the key of a sender's first mail counts from its second use, and a changed
   });
 });
 
+test('a signature with a second address counts for a sender of that name, and not for who passes it on', async () => {
+  // git send-email moves the author into the body if the sender differs.
+  const sentBy = (sender, id) =>
+    own
+      .sign(patch(id))
+      .toString()
+      .replace(/^(From: .*)([^]*?\n\n)/m, `From: ${sender}$2$1\n\n`);
+  const [home, bob] = ['Ada Lovelace <ada@home.example.org>', 'Bob Kahn <bob@example.org>'];
+  await project.add([sentBy(home, 'a'), sentBy(home, 'b'), sentBy(bob, 'c'), sentBy(bob, 'd')]);
+  await project.add([sentBy(home, 'e').replace('num_ports', 'num_parts')]);
+  expect(await results()).toEqual({
+    a: 'patatt',
+    b: 'patatt',
+    c: 'unverified',
+    d: 'unverified',
+    e: 'suspect',
+  });
+});
+
 test('a key that appears for a known sender counts only after a week', async () => {
   await project.add([patch('old'), own.sign(patch('a')), own.sign(patch('b', 7))]);
   expect(await project.find('is:verified')).toEqual([]);

@@ -17,12 +17,18 @@ export async function checkPatatt(
   batch: ExtractedMail[],
 ) {
   const { sender } = mail.columns;
-  const own = mail.signatures?.filter(({ identity }) => identity === sender) ?? [];
-  if (own.length === 0) return undefined;
+  if (!mail.signatures?.length) return undefined;
   const named = await loadRepositoryKeys(db, sender);
   const uses = await loadKeyUses(db, sender, MAX_KEYS_OF_SENDER);
+  const known = [...named, ...uses.flatMap(({ key }) => key ?? [])];
+  // The address in a signature is only a claim. The rules below say whose its key is.
+  const own = mail.signatures.filter(
+    ({ identity, key, isIntact, hasSendersName }) =>
+      identity === sender || (isIntact && hasSendersName) || known.includes(key ?? ''),
+  );
+  if (own.length === 0) return undefined;
   const sound = own.filter(({ isIntact, hasUnsignedText }) => isIntact && !hasUnsignedText);
-  const key = [...new Set([...named, ...[...uses, ...own].flatMap((each) => each.key ?? [])])].find((each) =>
+  const key = [...new Set([...known, ...own.flatMap((each) => each.key ?? [])])].find((each) =>
     sound.some((signature) => isSignedBy(signature, each)),
   );
   if (key === undefined)
