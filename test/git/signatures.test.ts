@@ -34,7 +34,7 @@ test("the key of a sender's first mail counts from its second use, and a changed
   expect(await results()).toEqual({ a: 'unverified' });
   const changed = Buffer.from(own.sign(patch('c')).toString().replace('num_ports', 'num_parts'));
   await project.add([withFooter(own.sign(patch('b'))), changed, other.sign(patch('d')), patch('e')]);
-  await project.add([other.sign(patch('f', 20))]);
+  await project.add([own.sign(patch('g', 10)), other.sign(patch('f', 20))]);
   await reindex(project.store, extract);
   expect(await results()).toEqual({
     a: 'patatt',
@@ -43,6 +43,7 @@ test("the key of a sender's first mail counts from its second use, and a changed
     d: 'suspect',
     e: 'unverified',
     f: 'suspect',
+    g: 'patatt',
   });
 });
 
@@ -54,8 +55,10 @@ test('a signature with a second address counts for a sender of that name, and no
       .toString()
       .replace(/^(From: .*)([^]*?\n\n)/m, `From: ${sender}$2$1\n\n`);
   const [home, bob] = ['Ada Lovelace <ada@home.example.org>', 'Bob Kahn <bob@example.org>'];
-  await project.add([sentBy(home, 'a'), sentBy(home, 'b'), sentBy(bob, 'c'), sentBy(bob, 'd')]);
-  await project.add([sentBy(home, 'e').replace('num_ports', 'num_parts')]);
+  const sent = [sentBy(home, 'a'), sentBy(home, 'b'), sentBy(bob, 'c'), sentBy(bob, 'd')];
+  await project.add(
+    [...sent, sentBy(home, 'e').replace('num_ports', 'num_parts')].map((text) => Buffer.from(text)),
+  );
   expect(await results()).toEqual({
     a: 'patatt',
     b: 'patatt',
@@ -63,6 +66,20 @@ test('a signature with a second address counts for a sender of that name, and no
     d: 'unverified',
     e: 'suspect',
   });
+});
+
+test('a key that replaces another is suspect for a week, and then its series take effect', async () => {
+  const revision = (version, day) =>
+    other.sign(
+      patch(`v${version}`, day)
+        .toString()
+        .replace(/\[PATCH\] v\d/, `[PATCH v${version}] count`),
+    );
+  await project.add([own.sign(patch('a')), own.sign(patch('b')), revision(1, 2), revision(2, 3)]);
+  expect(await results()).toMatchObject({ v1: 'suspect', v2: 'suspect' });
+  await project.add([other.sign(patch('c', 9))]);
+  expect(await project.find('is:verified')).toHaveLength(5);
+  expect(await project.record('v1')).toMatchObject({ state: 'superseded' });
 });
 
 test('a key that appears for a known sender counts only after a week', async () => {

@@ -57,19 +57,21 @@ async function saveChecks(db: Database, mail: Arrival, stored: VerificationRow[]
 
   const passes = hasPass([...stored, ...added]);
   let standing = passes ? 'plain' : (stored[0]?.standing ?? 'plain');
-  if (!passes && standing === 'plain' && (await otherwisePasses(db, added))) standing = 'suspect';
+  const candidate = patatt?.candidate;
+  // People replace their keys, as with a new computer.
+  const doubts = added.filter(({ method }) => method !== 'patatt' || !candidate?.isSuccessor);
+  if (!passes && standing === 'plain' && (await otherwisePasses(db, doubts))) standing = 'suspect';
   await insertRows(db, 'verifications', added);
   if (standing !== 'plain' || stored.length > 0) await setStanding(db, [raw], standing);
   for (const row of added)
     if (row.result === 'pass' && row.method !== 'patatt') await judgeOvertakers(db, row);
 
-  const vouches = patatt?.result === 'new-key' && patatt.mayBeTrusted && (passes || patatt.isEstablished);
-  return vouches && standing === 'plain' ? trustKey(db, sender, patatt.key) : [];
+  const vouches = candidate && (passes || candidate.isEstablished);
+  return vouches && standing === 'plain' ? trustKey(db, sender, candidate.key) : [];
 }
 
 /** Brings stored mail up to date whose key is now trusted. That changes no thread, unless it was suspect or not shown. */
 export async function markTrusted(db: Database, raws: number[]): Promise<void> {
-  await setStanding(db, raws, 'plain');
   const shown = await loadRows(db, 'id', raws);
   for (const { id, authenticity } of shown)
     if (authenticity === null || authenticity === 'confirmed')

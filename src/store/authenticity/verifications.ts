@@ -1,4 +1,4 @@
-import { sql, type SqlBool } from 'kysely';
+import { sql, type Expression, type SqlBool } from 'kysely';
 import { inChunks, insertMissingRows } from '../chunks.ts';
 import type { Database } from '../schema.ts';
 import type { Method, VerificationRow } from './schema.ts';
@@ -85,8 +85,7 @@ export function loadKeyUses(db: Database, sender: string, limit: number) {
   return selectOfSender(db, sender, 'patatt')
     .select(({ fn }) => [
       'key',
-      fn.min('raw').as('firstCopy'),
-      fn.min('arrived').as('since'),
+      fn.max('raw').as('lastCopy'),
       fn.countAll<number>().filterWhere('result', '=', 'pass').as('passes'),
     ])
     .where('key', 'is not', null)
@@ -94,6 +93,19 @@ export function loadKeyUses(db: Database, sender: string, limit: number) {
     .orderBy(sql`max(raw)`, 'desc')
     .limit(limit)
     .execute();
+}
+
+/** The first copy that a sender signed with a key, even if it is suspect. */
+export function findFirstUse(db: Database, sender: string, key: string) {
+  return db
+    .selectFrom('verifications')
+    .select(['raw', 'arrived'])
+    .where('key', '=', key)
+    .where('sender', '=', sender)
+    .orderBy('arrived')
+    .orderBy('raw')
+    .limit(1)
+    .executeTakeFirst();
 }
 
 export async function loadRepositoryKeys(db: Database, address: string): Promise<string[]> {
@@ -110,19 +122,27 @@ export async function hasMailBefore(db: Database, sender: string, raw: number): 
   return (await query.limit(1).execute()).length > 0;
 }
 
-const passNewKeys = (db: Database) =>
-  db.updateTable('verifications').set({ result: 'pass' }).where('result', '=', 'new-key').returning('raw');
+async function passNewKeys(db: Database, isTrusted: Expression<SqlBool>): Promise<number[]> {
+  const rows = await db
+    .updateTable('verifications')
+    .set({ result: 'pass' })
+    .where('result', '=', 'new-key')
+    .where(isTrusted)
+    .returning('raw')
+    .execute();
+  const raws = rows.map(({ raw }) => raw);
+  await setStanding(db, raws, 'plain');
+  return raws;
+}
 
 /** Has the sound signatures of a key pass, and returns their copies. */
-export async function trustKey(db: Database, sender: string, key: string): Promise<number[]> {
-  const rows = await passNewKeys(db).where('key', '=', key).where('sender', '=', sender).execute();
-  return rows.map(({ raw }) => raw);
+export function trustKey(db: Database, sender: string, key: string): Promise<number[]> {
+  return passNewKeys(db, sql`key = ${key} and sender = ${sender}`);
 }
 
 /** Does the same for the keys that repositories name. */
-export async function trustRepositoryKeys(db: Database): Promise<number[]> {
-  const isNamed = sql<SqlBool>`(sender, key) in (select address, key from repository_keys)`;
-  return (await passNewKeys(db).where(isNamed).execute()).map(({ raw }) => raw);
+export function trustRepositoryKeys(db: Database): Promise<number[]> {
+  return passNewKeys(db, sql`(sender, key) in (select address, key from repository_keys)`);
 }
 
 export async function setStanding(db: Database, raws: number[], standing: VerificationRow['standing']) {
