@@ -12,7 +12,7 @@ export interface Bearer {
 /** The mail server's time comes first, because a sender can set any Date. A mail with neither counts as the last. */
 export const sentAt = ({ delivered, date }: MailFacts) => delivered ?? date ?? Number.MAX_SAFE_INTEGER;
 
-export const bySending = (a: MailFacts, b: MailFacts) => sentAt(a) - sentAt(b) || byDate(a, b);
+const bySending = (a: MailFacts, b: MailFacts) => sentAt(a) - sentAt(b) || byDate(a, b);
 
 /** Keeps the mails of whoever posted the id first, and those of the dependent's own sender. */
 export function trustedBearers<T extends Bearer>(bearers: T[], dependent: MailFacts, aliases: Aliases): T[] {

@@ -15,7 +15,7 @@ export interface Claim {
 }
 
 /** What ties the two sides of a claim. */
-export const TIES = ['maintainer', 'long-use', 'commit'] as const;
+const TIES = ['maintainer', 'long-use', 'commit'] as const;
 export const CONFIRMATIONS = [...TIES, 'unconfirmed', 'rejected'] as const;
 export type Confirmation = (typeof CONFIRMATIONS)[number];
 

@@ -4,15 +4,9 @@ import { formatCount } from '../archive/phrases/count.ts';
 import type { Store } from '../store/dialect/dialect.ts';
 import { printItems } from '../terminal/listing.ts';
 import { checkQuery } from './hints.ts';
+import type { TriageOptions } from './triage.ts';
 
-export interface ModerationOptions {
-  query?: string;
-  list?: string;
-  dryRun?: boolean;
-  note?: string;
-  by: string;
-  json?: boolean;
-}
+export type ModerationOptions = Omit<TriageOptions, 'series'>;
 
 export async function findQueryMatches(store: Store, { query: q, list }: ModerationOptions) {
   await checkQuery(store, q, list);

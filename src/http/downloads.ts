@@ -8,7 +8,7 @@ import { ALL_LISTS } from './links.ts';
 import type { Reads } from './read-client.ts';
 import type { ReadOptions } from './reads.ts';
 
-const PLAIN_TEXT = 'text/plain; charset=utf-8';
+export const PLAIN_TEXT = 'text/plain; charset=utf-8';
 const MAX_FILE_NAME_LENGTH = 100;
 /** With an extension, this fits the 255 bytes that file systems allow a name. */
 const MAX_TITLE_LENGTH = 240;

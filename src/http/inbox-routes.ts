@@ -11,6 +11,7 @@ import {
   requireClonable,
 } from '../archive/epochs/serve.ts';
 import type { ListRow } from '../store/read/lists.ts';
+import { PLAIN_TEXT } from './downloads.ts';
 import type { Context, Server } from './context.ts';
 import { HttpError } from './errors.ts';
 import { linksOf } from './links.ts';
@@ -20,7 +21,6 @@ import { clonePage } from './pages/list-profile.tsx';
 import { sendPage } from './pages/send.ts';
 
 const RETRY_SECONDS = 30;
-const TEXT_TYPE = 'text/plain; charset=utf-8';
 
 /** Turns the error of epochs that are being written into its answer, and leaves any other as it is. */
 export function askToRetry(error: Error, reply: FastifyReply): Error {
@@ -49,12 +49,12 @@ export function inboxRoutes(server: Server, context: Context): void {
     sendManifest(reply, [await requireClonable(store, params.list, settings)]),
   );
   server.get('/:list/description', options, async ({ params }, reply) =>
-    reply.type(TEXT_TYPE).send(`${describeInbox(await requireClonable(store, params.list, settings))}\n`),
+    reply.type(PLAIN_TEXT).send(`${describeInbox(await requireClonable(store, params.list, settings))}\n`),
   );
   server.get('/:list/_/text/config/raw', options, async (request, reply) => {
     const list = await requireClonable(store, request.params.list, settings);
     const { root } = linksOf(list.name, archiveUrlOf(request, context));
-    return reply.type(TEXT_TYPE).send(inboxConfig(list, root));
+    return reply.type(PLAIN_TEXT).send(inboxConfig(list, root));
   });
   server.get('/:list/_/clone', options, async (request, reply) => {
     const { name } = await requireClonable(store, request.params.list, settings);

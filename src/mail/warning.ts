@@ -9,18 +9,18 @@ export interface Warning {
   message: string;
 }
 
-export const CHARSET: Warning = {
+const CHARSET: Warning = {
   code: 'charset',
   message:
     'some text is not in the charset that the mail declares, or in one that is not read, so characters may be shown wrongly',
 };
 
-export const DIGEST: Warning = {
+const DIGEST: Warning = {
   code: 'digest',
   message: 'the mail is a digest of other mails, so its diffs and trailers do not count',
 };
 
-export const LEFT_PACKED: Warning = {
+const LEFT_PACKED: Warning = {
   code: 'left-packed',
   message: `a compressed attachment was not read: it is damaged, is not a single file in gzip or bzip2 format, or the mail unpacks to over ${MAX_UNPACKED_BYTES / 1024 / 1024} MB`,
 };

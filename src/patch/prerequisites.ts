@@ -4,7 +4,7 @@ import { linkedIds } from './earlier-work.ts';
 import { withoutQuotes } from './quotes.ts';
 import { proseLines } from './section.ts';
 
-export const PREREQUISITE_KINDS = [
+const PREREQUISITE_KINDS = [
   'message-id',
   'patch-id',
   'change-id',

@@ -7,7 +7,7 @@ const MAX_NAME_WORDS = 5;
 export const isWholeAddress = (text: string) => /^[^@\s]+@[^@\s]+\.[^@\s.*]{2,}$/.test(text);
 
 /** The words of each term that asks for a person. */
-export function personTermsOf(query: Query): string[][] {
+function personTermsOf(query: Query): string[][] {
   if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(personTermsOf);
   if (query.type === 'exact') return query.field === 'person' ? [wordsOf(query.value)] : [];
   const isSender = query.type === 'text' && query.fields.length === 1 && query.fields[0] === 'sender';

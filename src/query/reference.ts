@@ -5,7 +5,7 @@ export interface References {
 }
 
 const LABEL = /^(?:message-id|in-reply-to|link|commit):?\s+/i;
-const COMMIT = /^[0-9a-f]{7,64}$/i;
+export const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 /** A commit as a Fixes line cites it: `841991c4 ("its title")`. */
 const CITED_COMMIT = /^(?:Fixes:\s+)?([0-9a-f]{7,64})\s+\(["“]/i;
 
@@ -29,7 +29,7 @@ export function readReferences(q: string): References {
     messageIds: pieces
       .filter((piece) => (piece.includes('@') || piece === bracketed) && !piece.includes('\0'))
       .map((piece) => piece.replace(/^<(.*)>$/, '$1')),
-    commit: pieces.findLast((piece) => COMMIT.test(piece)),
+    commit: pieces.findLast((piece) => COMMIT_ID.test(piece)),
   };
 }
 
@@ -76,7 +76,7 @@ export function readPastedCommit(text: string): string | undefined {
     .split(/\s/);
   return piecesOf(unwrap(word))
     .map((piece) => piece.replace(/\.(?:patch|diff)$/, ''))
-    .findLast((piece) => COMMIT.test(piece));
+    .findLast((piece) => COMMIT_ID.test(piece));
 }
 
 /** Reads a query that is nothing but the address of a page. Its scheme may be missing. */

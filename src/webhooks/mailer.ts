@@ -64,7 +64,8 @@ export async function sendMail(
       to: { name: '', address: reply?.to ?? address },
       ...(reply && toReplyFields(reply.references, address)),
       messageId: `<${id}@${from.address.split('@').at(-1)}>`,
-      subject,
+      // nodemailer leaves an encoded word as it is, and a reader would decode it to anything, even a line break.
+      subject: subject?.replaceAll('=?', '= ?'),
       text: body,
       headers: { ...AUTOMATIC, ...(unsubscribe && oneClick(unsubscribe)) },
       signal,

@@ -33,7 +33,7 @@ export interface Served {
 }
 
 /** Each may have to be applied while the client waits. */
-export const MAX_NAMED_SERIES = 100;
+const MAX_NAMED_SERIES = 100;
 /** What is not ready by then is left out, so that the answer comes within a request's time. */
 const WORK_MS = { named: 15_000, listed: 3000 };
 

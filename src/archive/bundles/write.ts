@@ -23,7 +23,7 @@ import { isCover } from '../settle/current-patch.ts';
 /** Patchwork's clients are promised no longer name. */
 export const MAX_NAME_LENGTH = 50;
 /** A bundle is given in one answer. A merge window of a large subsystem has fewer patches. */
-export const MAX_BUNDLE_PATCHES = 5000;
+const MAX_BUNDLE_PATCHES = 5000;
 
 export interface BundleFields {
   name: string;

@@ -8,7 +8,7 @@ import { FROM_CONTRIBUTORS, loadAddressesOf } from '../people/contributors.ts';
 import { inTransaction } from '../transaction.ts';
 import { askForLink, parseRecipient } from './links.ts';
 
-export const MAX_ADDRESSES = 10;
+const MAX_ADDRESSES = 10;
 
 async function requireRoom(db: Database, own: string, address: string): Promise<void> {
   const addresses = await loadAddressesOf(db, own);

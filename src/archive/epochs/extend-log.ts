@@ -15,7 +15,7 @@ import type { EpochEntry, EpochRow } from '../../store/epochs/schema.ts';
 import { loadList } from '../../store/read/lists.ts';
 import { bit, type Database } from '../../store/schema.ts';
 
-export const EPOCH_BYTES = 1024 ** 3;
+const EPOCH_BYTES = 1024 ** 3;
 /** What a commit and its tree take in a pack and its index. */
 const COMMIT_BYTES = 250;
 const ENTRIES_PER_TRANSACTION = 1000;

@@ -91,38 +91,11 @@ export async function prepareMails(
   const results = new Map((await parse?.(lacking).catch(() => []))?.map((result) => [result.id, result]));
   const prepared: PreparedMail[] = [];
   for (const [id, { mail, hash, sha256 }] of mails.entries()) {
-    const {
-      raw,
-      size,
-      origin,
-      canBePurged,
-      lists,
-      isNews,
-      isLive,
-      isVerifiable,
-      isImported,
-      isHeld,
-      sourceBatch,
-    } = mail;
+    const { raw, ...rest } = mail;
     const result = results.get(id);
     const fromParser = result && 'compressed' in result ? result.compressed : undefined;
     const compressed = stored.has(hash) ? undefined : (fromParser ?? (await compress(raw)));
-    prepared.push({
-      size,
-      origin,
-      canBePurged,
-      lists,
-      isNews,
-      isLive,
-      isVerifiable,
-      isImported,
-      isHeld,
-      sourceBatch,
-      sha256,
-      hash,
-      compressed,
-      result,
-    });
+    prepared.push({ ...rest, sha256, hash, compressed, result });
   }
   return prepared;
 }

@@ -1,4 +1,5 @@
 import type { Person } from '../../mail/person.ts';
+import { COMMIT_ID } from '../../query/reference.ts';
 import { findByMessageIds, loadMails } from '../../store/index/messages.ts';
 import { findCommits, findReverts } from '../../store/landing/commits.ts';
 import { loadMatches } from '../../store/landing/matches.ts';
@@ -9,8 +10,6 @@ import { toIso } from '../phrases/time.ts';
 import { requireMail } from '../read/mail.ts';
 import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
 import { readRevisions } from '../read/series-record.ts';
-
-const COMMIT_ID = /^[0-9a-f]{7,64}$/i;
 
 /** A commit, and where it was discussed. */
 export interface CommitRecord {

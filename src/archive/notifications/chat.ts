@@ -12,7 +12,7 @@ const ZERO_WIDTH_SPACE = '\u200b';
 const STARTS_MENTION_OR_LINK = /[@~#](?=\S)|:(?=\S)|[.。．｡](?=[\p{L}\p{N}]\S)|\](?=[([])/gu;
 
 /** Shows a stranger's text as inline code, in which neither service formats anything. */
-export function quoteForChat(text: string): string {
+function quoteForChat(text: string): string {
   const inert = oneLine(text)
     .replace(/[`<>&]/g, (mark) => LOOKALIKES[mark] ?? '')
     .replace(STARTS_MENTION_OR_LINK, `$&${ZERO_WIDTH_SPACE}`)

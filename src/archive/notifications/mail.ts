@@ -18,8 +18,7 @@ export function toMail(
   const footer = ['-- ', NOTIFICATION_FOOTER, ...(unsubscribe ? [`To unsubscribe: ${unsubscribe}`] : [])];
   return {
     id: `${id}.${webhook}.${NOTIFICATION_ID_MARK}`,
-    // nodemailer leaves an encoded word as it is, and a reader would decode it to anything, even a line break.
-    subject: `${NOTIFICATION_TAG} ${subject.replaceAll('=?', '= ?')}`,
+    subject: `${NOTIFICATION_TAG} ${subject}`,
     body: [...lines, '', ...footer, ''].join('\n'),
     unsubscribe,
   };

@@ -48,8 +48,7 @@ export async function readThanks(
   const title = oneLine(subject ?? '').replace(/^(?:re: ?)+/i, '');
   return {
     id: `${id}.${NOTIFICATION_ID_MARK}`,
-    // A reader would decode an encoded word to anything, even a line break.
-    subject: `Re: ${title.replaceAll('=?', '= ?')}`,
+    subject: `Re: ${title}`,
     reply: {
       to,
       references: [...references, messageId].filter((each) => WRITABLE_ID.test(each)).slice(-MAX_REFERENCES),

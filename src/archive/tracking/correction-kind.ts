@@ -47,7 +47,7 @@ const FROM_EARLIER_SIDE: Record<string, CorrectionKind | undefined> = {
 };
 const FULL_COMMIT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
 
-export function isOfRevision({ kind, target }: Pick<Value, 'kind' | 'target'>): boolean {
+function isOfRevision({ kind, target }: Pick<Value, 'kind' | 'target'>): boolean {
   if (kind === 'auto') return target !== null && !FULL_COMMIT_ID.test(target);
   return kind !== 'landed' && kind !== 'not-landed';
 }

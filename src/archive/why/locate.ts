@@ -30,7 +30,7 @@ export interface Findings extends Trace {
 }
 
 /** A longer range is a file's history, for which `git log` is the tool. */
-export const MAX_TRACED_LINES = 200;
+const MAX_TRACED_LINES = 200;
 const MAX_NAMED_PATHS = 10;
 
 function requireSound({ path, first, last }: Location): void {

@@ -1,25 +1,16 @@
 // What the archive knows of one commit.
 import type { Commit } from '../../git/commit.ts';
 import type { Evidence } from '../../git/match.ts';
-import type { Person } from '../../mail/person.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
 import { findCommits } from '../../store/landing/commits.ts';
 import { NotFound } from '../errors.ts';
-import { readCommit } from '../landing/commit-record.ts';
+import { readCommit, type CommitRecord } from '../landing/commit-record.ts';
 import { toIso } from '../phrases/time.ts';
-import { loadMailsInOrder, summarise, type Summary } from '../read/records.ts';
+import { loadMailsInOrder, summarise } from '../read/records.ts';
 import { findPatchOf } from './find-patch.ts';
 
-export interface Origin {
-  commit: string;
-  title: string;
-  author: Person;
-  date: string;
-  revertedBy: string | null;
-  patch: Summary | null;
+export interface Origin extends CommitRecord {
   match: { evidence: Evidence; similarity: number } | null;
-  /** Oldest first. */
-  revisions: Summary[];
 }
 
 /** `known` is what git gave, if it could. */

@@ -14,7 +14,7 @@ import {
   okResponse,
   strictObject,
 } from './route-schemas.ts';
-import { flag, text } from './schemas.ts';
+import { flag, text, serial } from './schemas.ts';
 
 const Bundle = Type.Object({
   id: Type.Integer(),
@@ -30,14 +30,13 @@ const fields = {
   public: Type.Optional(flag),
   patches: messageIds('Message-IDs, in order. A cover stands for the patches of its series'),
 };
-export const bundleId = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 
 export function bundleRoutes(api: Server, context: Context): void {
   const { store } = context;
   const db = store.read;
   const tags = ['bundles'];
   const config = { scope: 'state' } as const;
-  const one = { tags, params: Type.Object({ bundle: bundleId }), response: okResponse(Bundle) };
+  const one = { tags, params: Type.Object({ bundle: serial }), response: okResponse(Bundle) };
   const find = async (reply: FastifyReply, id: number) =>
     requireBundle(db, { id }, await readerOf(reply, context));
   const listOf = async (name: string | undefined) =>

@@ -23,17 +23,16 @@ import {
   pageParameters,
   strictObject,
 } from './route-schemas.ts';
-import { count, flag, nullable, nullableText, optionalText, text } from './schemas.ts';
+import { count, flag, nullable, nullableText, optionalText, text, serial } from './schemas.ts';
 
 const config = { scope: 'moderate' } as const;
-const number = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const some = { minItems: 1, maxItems: MAX_HIDDEN_AT_ONCE };
 const note = optionalText(MAX_LENGTH.note);
 const how = { note, dryRun: Type.Optional(flag) };
 const which = { messageIds: Type.Optional(Type.Array(text, some)), q: Type.Optional(text) };
 const paging = {
   limit: pageParameters.limit,
-  before: Type.Optional({ ...number, description: 'The `next` value of the previous page' }),
+  before: Type.Optional({ ...serial, description: 'The `next` value of the previous page' }),
 };
 const pageOf = <Item extends TSchema>(item: Item) =>
   okResponse(Type.Object({ items: Type.Array(item), next: nullable(count) }));
@@ -102,7 +101,7 @@ function hidingRoutes(api: Server, context: Context): void {
           'unhideMail',
           'Bring back hidden mails, or those that a query or an entry of the history hid',
         ),
-        body: strictObject({ ...which, entry: Type.Optional(number), ...how }),
+        body: strictObject({ ...which, entry: Type.Optional(serial), ...how }),
         response: Outcome,
       },
     },
@@ -137,14 +136,14 @@ function withheldRoutes(api: Server, { store, dispatcher }: Context): void {
       config,
       schema: {
         ...described('getWithheldRaw', 'Download such a mail'),
-        params: Type.Object({ copy: number }),
+        params: Type.Object({ copy: serial }),
         response: fileResponse('text/plain'),
       },
     },
     async ({ params, actor }, reply) =>
       sendText(reply, await readWithheldRaw(store.read, actor, params.copy)),
   );
-  const body = strictObject({ copies: Type.Array(number, some), ...how });
+  const body = strictObject({ copies: Type.Array(serial, some), ...how });
   for (const [verb, summary, decide] of [
     ['release', 'Archive mail that is held or blocked', releaseCopies],
     ['discard', 'Erase mail that is held or blocked', discardCopies],

@@ -19,6 +19,7 @@ export const nullableText = nullable(text);
 export const optionalText = (maxLength: number) =>
   Type.Optional(Type.Unsafe<string | null>({ type: ['string', 'null'], maxLength }));
 export const count = Type.Integer();
+export const serial = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 export const flag = Type.Boolean();
 export const time = nullable(Type.String({ description: 'ISO 8601, in UTC' }));
 

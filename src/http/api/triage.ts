@@ -20,6 +20,7 @@ import {
   nullableText,
   optionalText,
   text,
+  serial,
 } from './schemas.ts';
 import { Hints } from './search-schemas.ts';
 import { NewState, RESOURCES } from './tracking.ts';
@@ -145,7 +146,7 @@ export function triageRoutes(api: Server, context: Context): void {
     },
   );
 
-  const params = Type.Object({ action: Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER }) });
+  const params = Type.Object({ action: serial });
   api.post(
     '/actions/:action/undo',
     {

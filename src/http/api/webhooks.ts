@@ -22,10 +22,9 @@ import type { Context, Server } from '../context.ts';
 import { archiveUrlOf } from '../origin.ts';
 import { EventType } from './events.ts';
 import { createdResponse, noContentResponse, okResponse, strictObject } from './route-schemas.ts';
-import { count, flag, nullable, nullableText, text, time } from './schemas.ts';
+import { count, flag, nullable, nullableText, text, time, serial } from './schemas.ts';
 import { Hints } from './search-schemas.ts';
 
-const Id = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const Webhook = Type.Object({
   id: count,
   url: Type.String({
@@ -75,7 +74,7 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
     config: { scope: 'admin' as const },
     schema: { tags: ['webhooks'], operationId, summary, ...schema },
   });
-  const params = Type.Object({ id: Id });
+  const params = Type.Object({ id: serial });
 
   api.get(
     '/webhooks',
@@ -176,7 +175,11 @@ export function webhookRoutes(api: Server, { store, sender, dispatcher, settings
 
   const replaySchema = {
     params,
-    body: strictObject({ event: Type.Optional(Id), since: Type.Optional(text), failed: Type.Optional(flag) }),
+    body: strictObject({
+      event: Type.Optional(serial),
+      since: Type.Optional(text),
+      failed: Type.Optional(flag),
+    }),
     response: okResponse(Type.Object({ scheduled: count })),
   };
   api.post(

@@ -7,7 +7,7 @@ import { findBundlesFor, selectPatches } from '../../archive/bundles/selection.t
 import { createBundle, deleteBundle, updateBundle } from '../../archive/bundles/write.ts';
 import { BadInput } from '../../archive/errors.ts';
 import { messageIdsOf } from '../../archive/tracking/annotate.ts';
-import { bundleId } from '../api/bundles.ts';
+import { serial } from '../api/schemas.ts';
 import { summarisePage } from '../bundle-reads.ts';
 import type { Context, Server } from '../context.ts';
 import { statusOf } from '../errors.ts';
@@ -28,7 +28,7 @@ import {
 import { PATHS } from './triage/viewer.ts';
 
 const flag = Type.Optional(Type.Boolean());
-const ofBundle = { ...commonFields, ...targetFields, bundle: bundleId };
+const ofBundle = { ...commonFields, ...targetFields, bundle: serial };
 const ChooseBody = Type.Object({ ...commonFields, ...targetFields });
 const CreateBody = Type.Object({
   ...ChooseBody.properties,

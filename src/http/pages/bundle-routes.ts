@@ -2,7 +2,7 @@ import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { requireBundle } from '../../archive/bundles/read.ts';
 import { readerOf } from '../access.ts';
-import { bundleId } from '../api/bundles.ts';
+import { serial } from '../api/schemas.ts';
 import { sendBundleMbox } from '../bundle-download.ts';
 import type { Context, Server } from '../context.ts';
 import { byList, resolveListScope } from '../list-scope.ts';
@@ -10,7 +10,7 @@ import { siteOf } from '../origin.ts';
 import { sendPage } from './send.ts';
 
 export function bundlePageRoutes(server: Server, context: Context): void {
-  const options = { schema: { params: Type.Object({ ...byList.properties, bundle: bundleId }) } };
+  const options = { schema: { params: Type.Object({ ...byList.properties, bundle: serial }) } };
   const find = async (reply: FastifyReply, { list, bundle }: { list: string; bundle: number }) => {
     await resolveListScope(context, list);
     return requireBundle(context.store.read, { id: bundle }, await readerOf(reply, context));

@@ -39,7 +39,7 @@ export function Badge({ tone, children }: { tone?: string; children: string }) {
   return markup`<span class="badge ${tone ?? children}">${children}</span>`;
 }
 
-export function ReviewCounts({ tally }: { tally: Tally }) {
+function ReviewCounts({ tally }: { tally: Tally }) {
   const counts = Object.entries(tally)
     .filter(([, count]) => count > 0)
     .map(
@@ -60,7 +60,7 @@ interface CheckBadgeProps {
   state?: CheckRecord['state'];
 }
 
-export function CheckBadge({ checks, state = worstState(checks) }: CheckBadgeProps) {
+function CheckBadge({ checks, state = worstState(checks) }: CheckBadgeProps) {
   const title = [...new Set(checks.map((check) => `${check.context}: ${check.state}`))].join('\n');
   return state ? <span class={`badge ${state}`} title={title}>{`CI ${state}`}</span> : null;
 }

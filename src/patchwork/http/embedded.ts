@@ -11,12 +11,12 @@ import { encodeSegment } from '../../archive/phrases/segment.ts';
 export const MAX_LENGTH = { checkUrl: 200, projectUrl: 2000, firstName: 30, lastName: 150 };
 
 /** Patchwork gives times in UTC, with no zone. */
-export const formatTime = (time: number) => new Date(time).toISOString().replace(/(?:\.000)?Z$/, '');
+const formatTime = (time: number) => new Date(time).toISOString().replace(/(?:\.000)?Z$/, '');
 
 /** The specification requires an address everywhere. No mail can be sent to this one. */
 const standInAddress = (name: string) => `${name.replace(/[^\w-]+/g, '-').slice(0, 64)}@patchtrail.invalid`;
 
-export function embedderOf(root: ApiRoot, directory: Directory) {
+function embedderOf(root: ApiRoot, directory: Directory) {
   const { idOf, projects, summaries } = directory;
   const since = <Fields>(version: number, fields: Fields) => (root.version >= version ? fields : undefined);
   const identify = (collection: string, id = 0) => ({ id, url: `${root.api}/${collection}/${id}/` });

@@ -42,7 +42,7 @@ const ACCESS: FastifyContextConfig = {
 const NEWEST_VERSION = 1.3;
 const PREFIXES = ['/api', String.raw`/api/:version(^1\.[0-3]$)`];
 
-export const notFound = () => new NotFound('Not found.');
+const notFound = () => new NotFound('Not found.');
 
 /** Gives the value, or answers 404. */
 export function found<Value>(value: Value | undefined): Value {

@@ -1,12 +1,11 @@
 // From version 3.2 on, Patchwork dates checks and events in its site's zone, and does not name the zone. It still dates
 // mail in UTC, so the event of a patch's arrival shows how far ahead the site's clock was then.
 import Type from 'typebox';
+import { DAY_MS, HOUR_MS } from '../../store/time.ts';
 import { Arrival, hasZone, parseTime, type Patch } from './answers.ts';
 import type { PatchworkClient } from './client.ts';
 
 const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
 /** Every zone is a whole number of these from UTC, and most mail arrives within one. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 const ZONES = { westMs: -12 * HOUR_MS, eastMs: 14 * HOUR_MS };

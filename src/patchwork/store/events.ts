@@ -9,7 +9,7 @@ export type PatchworkEventRow = Selectable<Schema['patchwork_events']>;
 export type NewPatchworkEvent = Pick<PatchworkEventRow, 'category' | 'list' | 'message_id'> &
   Partial<Pick<PatchworkEventRow, 'comment' | 'check_id' | 'previous' | 'current' | 'actor'>>;
 
-export const MICROSECONDS_PER_MS = 1000;
+const MICROSECONDS_PER_MS = 1000;
 const NO_DETAILS = { comment: null, check_id: null, previous: null, current: null, actor: null };
 
 /**

@@ -17,7 +17,7 @@ export interface Change {
   isWithdrawal: boolean;
 }
 
-export const EPOCH_FOLDER = /^\d+\.git$/;
+const EPOCH_FOLDER = /^\d+\.git$/;
 const MAIL_ENTRY = /^(?:m|d|[0-9a-f]{2})$/;
 const EMPTY_BLOBS = new Set([
   'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391',

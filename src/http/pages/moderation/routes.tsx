@@ -39,14 +39,14 @@ import {
   VIEWS,
   WithheldList,
 } from './pages.tsx';
+import { serial } from '../../api/schemas.ts';
 
 const ROWS_PER_PAGE = 100;
 const options = { ...WRITE_OPTIONS, config: { scope: 'moderate', needsSession: true } } as const;
-const number = Type.Integer({ minimum: 1, maximum: Number.MAX_SAFE_INTEGER });
 const fields = { ...commonFields, note: optionalField };
 
 function readRoutes(server: Server, { store }: Context): void {
-  const querystring = Type.Object({ view: Type.Optional(Type.Enum(VIEWS)), before: Type.Optional(number) });
+  const querystring = Type.Object({ view: Type.Optional(Type.Enum(VIEWS)), before: Type.Optional(serial) });
   server.get(
     PATHS.moderation,
     { config: options.config, schema: { querystring } },
@@ -72,7 +72,7 @@ function readRoutes(server: Server, { store }: Context): void {
   );
   server.get(
     `${PATHS.moderation}/:copy/raw`,
-    { config: options.config, schema: { params: Type.Object({ copy: number }) } },
+    { config: options.config, schema: { params: Type.Object({ copy: serial }) } },
     async ({ params, actor }, reply) =>
       sendText(reply, await readWithheldRaw(store.read, actor, params.copy)),
   );
@@ -108,7 +108,7 @@ export function moderationRoutes(server: Server, context: Context): void {
     return goTo(reply, moderationLink('history'));
   });
 
-  const UnhideBody = Type.Object({ ...fields, mail: targetFields.mail, entry: Type.Optional(number) });
+  const UnhideBody = Type.Object({ ...fields, mail: targetFields.mail, entry: Type.Optional(serial) });
   server.post(
     PATHS.unhide,
     { ...options, schema: { body: UnhideBody } },
@@ -121,7 +121,7 @@ export function moderationRoutes(server: Server, context: Context): void {
     },
   );
 
-  const CopiesBody = Type.Object({ ...fields, copy: Type.Optional(Type.Array(number)) });
+  const CopiesBody = Type.Object({ ...fields, copy: Type.Optional(Type.Array(serial)) });
   for (const [path, decide] of [
     [PATHS.release, releaseCopies],
     [PATHS.discard, discardCopies],
