@@ -1,5 +1,6 @@
 import { sum } from 'd3-array';
 import { asksForConflicts } from '../archive/bases/open-series.ts';
+import { MAY_BE_FORGED } from '../archive/phrases/authenticity.ts';
 import { formatCount } from '../archive/phrases/count.ts';
 import { describeSilence } from '../archive/phrases/silence.ts';
 import { parseProjectName } from '../archive/phrases/project.ts';
@@ -24,13 +25,13 @@ const PAGE_SIZE = 200;
 const DEFAULT_LIMIT_FOR_PEOPLE = 50;
 
 function describeSeries(series: TriageRow): string[] {
-  const { title, version, from, waiting, key } = series;
+  const { title, version, from, waiting, key, isSuspect } = series;
   const turn =
     waiting &&
     `${headingOfTurn(waiting)} since ${waiting.since?.slice(0, 10) ?? 'an unknown date'}: ${waiting.reason}`;
   return [
     title || '(no subject)',
-    `  ${[`v${version}`, describeSize(series), from.name ?? from.email].filter(Boolean).join(' · ')}`,
+    `  ${[`v${version}`, describeSize(series), from.name ?? from.email, isSuspect && MAY_BE_FORGED].filter(Boolean).join(' · ')}`,
     `  ${turn}`,
     `  ${key}`,
   ];

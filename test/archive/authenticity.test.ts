@@ -177,6 +177,7 @@ test('a suspect series is announced as such, and takes effect when a maintainer 
     expect(await (await site.call(`/dev/${path}`)).text()).toContain('may be forged');
   for (const path of ['?view=all', '?q=is:reply', 'r@example.org/T/'])
     expect(await (await site.call(`/dev/${path}`)).text()).toContain('>suspect<');
+  expect(await (await site.call('/dev/s1@example.org/')).text()).toMatch(/class="tree".*>suspect</s);
   expect(await site.find('is:series is:verified')).toEqual(['s0@example.org']);
 
   const confirm = async (id) => {

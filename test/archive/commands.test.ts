@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { readReply } from '../../src/archive/commands/read-reply.ts';
+import { addWatch } from '../../src/archive/contributors/watches.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
@@ -213,4 +214,14 @@ describe('an unverified sender', () => {
     expect(await states()).toEqual(['new', 'new']);
     await site.signIn('max@example.org');
   });
+});
+
+test('mail about a suspect series says that it may be forged', async () => {
+  await command('real', ADA, 'Hello');
+  await addWatch(site.store, 'max@example.org', { kind: 'search', what: 'is:suspect', format: 'mail' });
+  await addWatch(site.store, 'max@example.org', { kind: 'path', what: 'doc/', format: 'digest' });
+  await deliver(patch('forged', '[PATCH] doc: tell', { path: 'doc/a.txt', date: ago(0) }));
+  expect(await site.work()).toMatchObject([{ subject: expect.stringContaining('(may be forged) New mail') }]);
+  await site.set('webhooks', { next_digest: Date.now() });
+  expect((await site.work())[0].text).toContain('from Ada Lovelace (may be forged)');
 });

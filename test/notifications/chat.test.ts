@@ -18,6 +18,7 @@ function lineOf(type, text) {
   const data = {
     subject: text,
     from: person,
+    authenticity: { result: 'unverified' },
     by: text,
     delegate: text,
     context: text,

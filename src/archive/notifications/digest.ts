@@ -1,5 +1,6 @@
 import { sum } from 'd3-array';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { MAY_BE_FORGED } from '../phrases/authenticity.ts';
 import { formatCount } from '../phrases/count.ts';
 import { PARTY_HEADINGS } from '../read/series-phrases.ts';
 import { readQueueOverview, TURNS } from '../search/queue-overview.ts';
@@ -16,10 +17,10 @@ export interface DigestLinks {
 }
 
 function describeSeries(row: TriageRow, links: DigestLinks): string[] {
-  const { title, version, patchCount, from, waiting } = row;
+  const { title, version, patchCount, from, waiting, isSuspect } = row;
   return [
     `* ${oneLine(title) || '(no subject)'}`,
-    `  v${version}, ${formatCount(patchCount, 'patch', 'patches')}, from ${oneLine(nameOf(from))}`,
+    `  v${version}, ${formatCount(patchCount, 'patch', 'patches')}, from ${oneLine(nameOf(from))}${isSuspect ? ` (${MAY_BE_FORGED})` : ''}`,
     `  Since ${waiting?.since?.slice(0, 10) ?? 'an unknown date'}: ${oneLine(waiting?.reason ?? '')}`,
     `  ${links.series(row)}`,
     '',

@@ -2,6 +2,7 @@
 import type { Person } from '../../mail/person.ts';
 import type { EventType } from '../../store/durable-schema.ts';
 import type { ArchiveEvent } from '../events/read.ts';
+import { MAY_BE_FORGED } from '../phrases/authenticity.ts';
 import { formatCount } from '../phrases/count.ts';
 
 /** Shows text that a stranger chose, in a way that suits where it goes. */
@@ -56,5 +57,6 @@ const HEADLINES: Record<EventType, (data: ArchiveEvent['data'], quote: Quote) =>
 
 /** One line, such as "New patch from Ada: [PATCH] port: count the ports". */
 export function describeEvent({ type, data }: ArchiveEvent, quote: Quote): string {
-  return `${HEADLINES[type](data, quote)}: ${quote(data.subject || data.title || '(no subject)')}`;
+  const warning = data.authenticity.result === 'suspect' ? `(${MAY_BE_FORGED}) ` : '';
+  return `${warning}${HEADLINES[type](data, quote)}: ${quote(data.subject || data.title || '(no subject)')}`;
 }

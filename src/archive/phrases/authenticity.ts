@@ -5,5 +5,8 @@ export const VERIFIED_BY = {
   maintainer: 'confirmed by a maintainer',
 };
 
+/** The mark of a suspect mail in a line of text, whose reader may not know the word. */
+export const MAY_BE_FORGED = 'may be forged';
+
 export const WHY_SUSPECT =
   "this sender's mail otherwise verifies, and this one does not, so it may be forged";

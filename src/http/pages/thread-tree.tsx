@@ -40,7 +40,8 @@ export function ThreadTree({ entries, current, links, hrefOf }: TreeProps) {
           : (mail.subject ?? NO_SUBJECT);
         const person = !repeatsSubject && PersonLink({ person: mail.from, links });
         const line = markup`<span class="line"><a href="${hrefOf(entry, first + offset)}">${name}</a> ${person}</span>`;
-        const badges = mail.kind === 'patch' && PatchBadges({ mail });
+        const badges =
+          (mail.kind === 'patch' || mail.authenticity?.result === 'suspect') && PatchBadges({ mail });
         return (
           <li
             class={`d${Math.min(mail.depth, DEEPEST_INDENT)}`}
