@@ -245,6 +245,7 @@ describe('a watch', () => {
   test('on a path tells of new series, and one on a search of new mail', async () => {
     const ada = await site.signIn(ADA);
     await watch(ada, 'path', 'doc/');
+    expect((await ada.get('/all/?q=xylophone')).body).toContain('name="what" value="xylophone"');
     await watch(ada, 'search', 'xylophone');
     await arrive(patch('in', '[PATCH] doc: tell', { path: 'doc/a.txt' }), patch('out', '[PATCH] out: mend'));
     await arrive(reply('r', 'b', 'A xylophone?'), reply('no', 'in'));

@@ -5,6 +5,7 @@ import { highlight, termFinder, type Finder } from '../../query/highlight.ts';
 import { isRanked, parseRankedQuery, toExactQuery } from '../../query/ranked-query.ts';
 import { ALL_LISTS, linksOf, type Links } from '../links.ts';
 import { Badge, DateTime, Highlighted, NextPageLink, NO_SUBJECT, PersonLink } from './components.tsx';
+import { WatchSearchForm } from './contributors/forms.tsx';
 import { FilterControls } from './filter-controls.tsx';
 import { Hints, NamedPeople } from './hints.tsx';
 import { Layout } from './layout.tsx';
@@ -77,6 +78,7 @@ export function discussionsPage(links: Links, q: string, { items, next, hints }:
         links={links}
       />
       <FilterControls q={q} view={VIEW} />
+      <WatchSearchForm q={exact} list={links.list} />
       <p class="meta">
         <strong>{isRanked(query) ? 'best first' : 'latest first'}</strong>
         {' · '}
