@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { readReply } from '../../src/archive/commands/read-reply.ts';
@@ -9,7 +10,7 @@ import { extract } from '../../src/archive/parse/extract.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { addRepository } from '../../src/archive/repositories/repositories.ts';
 import { syncRepository } from '../../src/archive/repositories/sync.ts';
-import { readHistory, undo } from '../../src/archive/tracking/history.ts';
+import { lastActionId, readHistory, undo } from '../../src/archive/tracking/history.ts';
 import { resumeFromBackup } from '../../src/store/admin/restored.ts';
 import { DAY_MS, HOUR_MS } from '../../src/store/time.ts';
 import { ADA, BOB, CAROL, patch, reply, series } from '../assemble/traffic.ts';
@@ -224,4 +225,20 @@ test('mail about a suspect series says that it may be forged', async () => {
   expect(await site.work()).toMatchObject([{ subject: expect.stringContaining('(may be forged) New mail') }]);
   await site.set('webhooks', { next_digest: Date.now() });
   expect((await site.work())[0].text).toContain('from Ada Lovelace (may be forged)');
+});
+
+test('the button that confirms a suspect mail answers once that has taken effect', async () => {
+  await command('real', ADA, 'Hello');
+  await deliver(say('away', ADA, 'From another server'));
+  const { token } = await createToken(site.store, 'grace', ['state']);
+  const grace = site.client();
+  await grace.get('/_/sign-in');
+  await grace.post('/_/sign-in', { token });
+  expect((await grace.get('/dev/away@example.org/')).body).toContain('may be forged');
+  const lastAction = await lastActionId(site.store.read);
+  const worker = sleep(300).then(() => indexAllPending(site.store, extract));
+  await grace.post('/_/confirm', { mail: 'away@example.org', verdict: 'confirmed', lastAction });
+  const { body } = await grace.get('/dev/away@example.org/');
+  await worker;
+  expect(body).toContain('confirmed by a maintainer');
 });

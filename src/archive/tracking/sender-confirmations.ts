@@ -1,9 +1,14 @@
 // A maintainer's word that a suspect mail is its sender's own.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setStanding } from '../../store/authenticity/verifications.ts';
-import { loadRows } from '../../store/index/messages.ts';
-import { indexLater } from '../../store/ingest/pending.ts';
-import { bit, type MessageRow } from '../../store/schema.ts';
-import { loadLatestAnnotations, type AnnotationValue } from '../../store/tracking/annotations.ts';
+import { findByMessageIds, loadRows } from '../../store/index/messages.ts';
+import { hasPending, indexLater } from '../../store/ingest/pending.ts';
+import { bit, type Database, type MessageRow } from '../../store/schema.ts';
+import {
+  loadAnnotations,
+  loadLatestAnnotations,
+  type AnnotationValue,
+} from '../../store/tracking/annotations.ts';
 import type { Verdict } from '../../store/durable-schema.ts';
 import { BadInput } from '../errors.ts';
 import { toIso } from '../phrases/time.ts';
@@ -27,6 +32,19 @@ async function judgeAgain({ db }: Action, all: MessageRow[]): Promise<void> {
     db,
     mails.map(({ id }) => ({ raw: id, isNews: false })),
   );
+}
+
+const WAIT = { everyMs: 25, atMostMs: 3000 };
+
+/** Waits a little for the workers, if an action or its undo was about who sent a mail. */
+export async function untilJudgedAgain(db: Database, action: number): Promise<void> {
+  const rows = await loadAnnotations(db, 'sender_confirmations', { actions: [action] });
+  const mails = await findByMessageIds(
+    db,
+    rows.map(({ message_id }) => message_id),
+  );
+  const [raws, end] = [mails.map(({ id }) => id), Date.now() + WAIT.atMostMs];
+  while (Date.now() < end && (await hasPending(db, raws))) await sleep(WAIT.everyMs);
 }
 
 const describe = ({ sender, is_confirmed }: Value) =>

@@ -14,6 +14,13 @@ export async function hasBacklog(db: Database): Promise<boolean> {
   return (await db.selectFrom('pending').select('raw').limit(1).execute()).length > 0;
 }
 
+export async function hasPending(db: Database, raws: number[]): Promise<boolean> {
+  const rows = await inChunks(raws, (chunk) =>
+    db.selectFrom('pending').select('raw').where('raw', 'in', chunk),
+  );
+  return rows.length > 0;
+}
+
 /** Tells for how many seconds mail has waited while none was indexed. Without a backlog, this is 0. */
 export async function readBacklogIdleSeconds(db: Database, now: number): Promise<number> {
   if (!(await hasBacklog(db))) return 0;

@@ -7,6 +7,7 @@ import type { DelegateChoice } from '../../../archive/tracking/delegations.ts';
 import { undo } from '../../../archive/tracking/history.ts';
 import { moveSeries } from '../../../archive/tracking/projects.ts';
 import { requestRetest } from '../../../archive/tracking/retests.ts';
+import { untilJudgedAgain } from '../../../archive/tracking/sender-confirmations.ts';
 import { triage } from '../../../archive/tracking/triage.ts';
 import { STATES } from '../../../query/tree.ts';
 import type { Context, Server } from '../../context.ts';
@@ -81,6 +82,13 @@ function writeRoutes(server: Server, context: Context): void {
     },
   );
 
+  /** Or the next page would still call a confirmed mail suspect. */
+  async function onceInEffect<Done extends { action: number | null }>(done: Done): Promise<Done> {
+    context.dispatcher.wake();
+    if (done.action !== null) await untilJudgedAgain(store.read, done.action);
+    return done;
+  }
+
   const ConfirmBody = Type.Object({
     ...writeFields,
     mail: messageIds,
@@ -89,7 +97,7 @@ function writeRoutes(server: Server, context: Context): void {
   });
   server.post(PATHS.confirm, { ...options, schema: { body: ConfirmBody } }, ({ body, actor: by }, reply) =>
     submit(reply, context, body, undefined, () =>
-      confirmReview(store, body.mail[0] ?? '', { ...body, by }, body),
+      confirmReview(store, body.mail[0] ?? '', { ...body, by }, body).then(onceInEffect),
     ),
   );
 
@@ -110,7 +118,7 @@ function writeRoutes(server: Server, context: Context): void {
   const UndoBody = Type.Object({ ...writeFields, action: actionNumber });
   server.post(PATHS.undo, { ...options, schema: { body: UndoBody } }, ({ body, actor }, reply) =>
     submit(reply, context, body, undefined, () =>
-      undo(store, body.action, actor, { ...body, leavesUnseen: true }).then(() => body),
+      undo(store, body.action, actor, { ...body, leavesUnseen: true }).then(() => onceInEffect(body)),
     ),
   );
 }
