@@ -150,6 +150,7 @@ test('a signed mail commands once, however it is sent again', async () => {
 test('a signature that leaves out which mail is answered is not enough', async () => {
   await deliver(dns.sign(say('m', MAX, 'pw-bot: reject'), { headerList: 'from:subject:date:message-id' }));
   expect(await site.work()).toMatchObject([{ recipients: ['max@example.org'] }]);
+  expect((await site.client().get('/dev/m@example.org/')).body).toMatch(/verified by.*nothing proves/s);
   expect(await states()).toEqual(['new', 'new']);
 });
 

@@ -15,6 +15,7 @@ import { readProof } from '../authenticity/proof.ts';
 import { askForLink } from '../contributors/links.ts';
 import { TooMany } from '../errors.ts';
 import { readViews, type ViewParser } from '../parse/views.ts';
+import { UNPROVEN } from '../phrases/authenticity.ts';
 import { carryOutCommands, findRefusal } from './carry-out.ts';
 
 /** A command waits this long for DNS, and for the patch that it answers. */
@@ -48,7 +49,7 @@ async function judgeSender(
     return { status: 'ready', reason: null };
   return sendsMail && isPlainAddress(row.sender)
     ? { status: 'unconfirmed', reason: null }
-    : refused('its sender is not verified, and the archive cannot mail a link to confirm it');
+    : refused(`${UNPROVEN}, and the archive cannot mail a link to confirm it`);
 }
 
 /** Stores a reply's commands. Returns false if it is too early to judge them. */

@@ -1,6 +1,7 @@
 import { loadCommands } from '../../store/contributors/commands.ts';
 import type { Database } from '../../store/schema.ts';
 import { LIFETIME_MS } from '../contributors/links.ts';
+import { UNPROVEN } from '../phrases/authenticity.ts';
 
 export const COMMAND_STATUSES = ['waiting', 'unconfirmed', 'done', 'refused'] as const;
 
@@ -25,7 +26,7 @@ export async function readCommandRecords(
       target,
       action,
       ...(status === 'unconfirmed' && created + LIFETIME_MS.command <= now
-        ? { status: 'refused', reason: 'its sender is not verified, and did not confirm it in time' }
+        ? { status: 'refused', reason: `${UNPROVEN}, and they did not confirm it in time` }
         : { status: status === 'ready' ? 'waiting' : status, reason }),
     }),
   );

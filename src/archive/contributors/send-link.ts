@@ -13,6 +13,7 @@ import { mailedUrl } from '../notifications/mailed-urls.ts';
 import { linkUnsubscribeUrl } from '../notifications/unsubscribe.ts';
 import { hasPosted } from '../people/contributors.ts';
 import { isListAddress } from '../people/list-address.ts';
+import { UNPROVEN } from '../phrases/authenticity.ts';
 import { hasRoomFor, LIFETIME_MS } from './links.ts';
 
 /** This is longer than a mail may take to be sent, so that one is not sent twice. */
@@ -55,7 +56,7 @@ async function giveUp(db: Database, link: LinkRow, reason: string): Promise<unde
       if (command.status === 'unconfirmed')
         await advanceCommand(db, command, {
           status: 'refused',
-          reason: `its sender is not verified, and ${reason}`,
+          reason: `${UNPROVEN}, and ${reason}`,
         });
 }
 

@@ -10,3 +10,6 @@ export const MAY_BE_FORGED = 'may be forged';
 
 export const WHY_SUSPECT =
   "this sender's mail otherwise verifies, and this one does not, so it may be forged";
+
+/** Why a command needs a link. Its mail may well be verified, by a signature that leaves out what it answers. */
+export const UNPROVEN = 'nothing proves that its sender gave it';

@@ -1,9 +1,10 @@
 import type { CommandRecord } from '../../../archive/commands/records.ts';
+import { UNPROVEN } from '../../../archive/phrases/authenticity.ts';
 import type { Links } from '../../links.ts';
 
 const OUTCOMES: Record<CommandRecord['status'], string> = {
   waiting: 'is about to be carried out',
-  unconfirmed: 'waits for its sender, who is not verified, to confirm it by a mailed link',
+  unconfirmed: `waits to be confirmed by a mailed link, since ${UNPROVEN}`,
   done: 'was carried out',
   refused: 'was refused',
 };
