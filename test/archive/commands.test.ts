@@ -196,7 +196,6 @@ describe('an unverified sender', () => {
     await deliver(say('late', ADA, 'patchtrail: withdraw'), say('other', BOB, 'patchtrail: withdraw'));
     const [mail, ...others] = await site.work();
     expect(others).toEqual([]);
-    await site.set('mailed_links', { sent: Date.now() - DAY_MS });
     await site.set('mail_commands', { created: Date.now() - DAY_MS });
     expect((await site.client().open(linkIn(mail))).statusCode).toBe(404);
     await deliver(say('mute', MAX, 'pw-bot: reject'));

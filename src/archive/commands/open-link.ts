@@ -12,6 +12,7 @@ import { Forbidden } from '../errors.ts';
 import { loadAddressesOf } from '../people/contributors.ts';
 import { inTransaction } from '../transaction.ts';
 import { carryOutCommands } from './carry-out.ts';
+import { readCommandRecords } from './records.ts';
 
 export interface Opening {
   key: string;
@@ -27,6 +28,11 @@ export async function inspectLink(
   now = Date.now(),
 ): Promise<LinkRow> {
   const link = await requireLink(db, key, now);
+  // A link that was sent late outlasts its commands, whose page by then says that they were refused.
+  if (link.purpose === 'command') {
+    const commands = await readCommandRecords(db, link.subject, now);
+    if (!commands.some(({ status }) => status === 'unconfirmed')) throw deadLink();
+  }
   const current = await resumeSession(db, session, now);
   if (link.session !== null) {
     if (!current || link.session !== hashSecret(session))
