@@ -1,6 +1,7 @@
 import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
+import { tie } from '../../src/archive/contributors/addresses.ts';
 import { inviteUser } from '../../src/archive/contributors/sign-in.ts';
 import { WATCH_LIMITS } from '../../src/archive/contributors/watches.ts';
 import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhooks.ts';
@@ -281,6 +282,14 @@ describe('a watch', () => {
     expect((await clickOnce(stop)).body).toContain('You are unsubscribed');
     await arrive(reply('r2', 'a1'));
     expect([await site.work(), await watches()]).toMatchObject([[], [{ series: 'b@example.org' }]]);
+  });
+
+  test('of an address that its owner removes moves to the one that is signed in', async () => {
+    await watch(await site.signIn('bob@example.org'), 'search', 'xylophone');
+    await site.store.write((db) => tie(db, ADA, 'bob@example.org'));
+    await (await site.signIn(ADA)).post('/_/address/remove', { email: 'bob@example.org' });
+    await arrive(reply('r', 'b', 'A xylophone?'));
+    expect(await site.work()).toMatchObject([{ recipients: [ADA] }]);
   });
 
   test("that the operator set up is disabled by its mail's link", async () => {

@@ -1,5 +1,6 @@
 // An address that a contributor confirms becomes an alias, like those of a .mailmap.
 import type { Store } from '../../store/dialect/dialect.ts';
+import { updateWebhook } from '../../store/events/webhooks.ts';
 import { loadAliasPairs } from '../../store/index/aliases.ts';
 import type { Database } from '../../store/schema.ts';
 import { BadInput, NotFound } from '../errors.ts';
@@ -7,6 +8,7 @@ import { replaceAliases } from '../people/aliases.ts';
 import { FROM_CONTRIBUTORS, loadAddressesOf } from '../people/contributors.ts';
 import { inTransaction } from '../transaction.ts';
 import { askForLink, parseRecipient } from './links.ts';
+import { listWatches } from './watches.ts';
 
 export const MAX_ADDRESSES = 10;
 
@@ -39,15 +41,19 @@ export async function listAddresses(db: Database, own: string) {
   return (await loadAddressesOf(db, own)).map((address) => ({ address, isTied: tied.has(address) }));
 }
 
+/** The watches of an address that goes move to `own`, or they would go on where their owner can no longer see them. */
 export function untie(store: Store, own: string, address: string): Promise<void> {
   return inTransaction(store, async ({ db }) => {
     if (!(await loadAddressesOf(db, own)).includes(address))
       throw new NotFound('this is none of your addresses');
-    const pairs = await loadAliasPairs(db, FROM_CONTRIBUTORS);
+    const [watches, pairs] = [await listWatches(db, own), await loadAliasPairs(db, FROM_CONTRIBUTORS)];
     await replaceAliases(
       db,
       FROM_CONTRIBUTORS,
       pairs.filter((pair) => !pair.includes(address)),
     );
+    const kept = await loadAddressesOf(db, own);
+    for (const { id, owner } of watches)
+      if (!kept.includes(owner ?? own)) await updateWebhook(db, id, { owner: own, url: `mailto:${own}` });
   });
 }
