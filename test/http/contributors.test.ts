@@ -314,6 +314,7 @@ describe('a watch', () => {
       ['series', 'none@example.org', 'none@example.org'],
       ['path', ' ', 'a path to watch'],
       ['search', 'a (b', 'never closed'],
+      ['search', 'is:open', 'such as &quot;is:open'],
       ['search', 'a*', 'at least 4 letters'],
     ])
       expect((await watch(ada, kind, what)).body).toContain(cause);

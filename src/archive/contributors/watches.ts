@@ -70,7 +70,7 @@ function requireCheap(query: string): string {
     throw new BadInput(`expected a search of at most ${WATCH_LIMITS.terms} terms, got ${terms.length}`);
   if (!terms.every(isCheap))
     throw new BadInput(
-      `a watch can search for words, senders, files, lists, projects, states and kinds of mail, with at least ${MIN_WORD_START} letters before a "*"; the search's Atom feed takes any other term`,
+      `a watch can search for words, senders, files, lists, projects, "state:" and kinds of mail, with at least ${MIN_WORD_START} letters before a "*"; the search's Atom feed takes any other term, such as "is:open"`,
     );
   return query;
 }
