@@ -1,14 +1,16 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { reindex } from '../../src/archive/admin/reindex.ts';
 import { readReply } from '../../src/archive/commands/read-reply.ts';
+import { addWatch } from '../../src/archive/contributors/watches.ts';
 import { indexAllPending } from '../../src/archive/index/pipeline.ts';
 import { hideMail, unhideMail } from '../../src/archive/moderation/hide.ts';
 import { extract } from '../../src/archive/parse/extract.ts';
 import { requireMail } from '../../src/archive/read/mail.ts';
 import { addRepository } from '../../src/archive/repositories/repositories.ts';
 import { syncRepository } from '../../src/archive/repositories/sync.ts';
-import { readHistory, undo } from '../../src/archive/tracking/history.ts';
+import { lastActionId, readHistory, undo } from '../../src/archive/tracking/history.ts';
 import { resumeFromBackup } from '../../src/store/admin/restored.ts';
 import { DAY_MS, HOUR_MS } from '../../src/store/time.ts';
 import { ADA, BOB, CAROL, patch, reply, series } from '../assemble/traffic.ts';
@@ -148,6 +150,7 @@ test('a signed mail commands once, however it is sent again', async () => {
 test('a signature that leaves out which mail is answered is not enough', async () => {
   await deliver(dns.sign(say('m', MAX, 'pw-bot: reject'), { headerList: 'from:subject:date:message-id' }));
   expect(await site.work()).toMatchObject([{ recipients: ['max@example.org'] }]);
+  expect((await site.client().get('/dev/m@example.org/')).body).toMatch(/verified by.*nothing proves/s);
   expect(await states()).toEqual(['new', 'new']);
 });
 
@@ -193,7 +196,6 @@ describe('an unverified sender', () => {
     await deliver(say('late', ADA, 'patchtrail: withdraw'), say('other', BOB, 'patchtrail: withdraw'));
     const [mail, ...others] = await site.work();
     expect(others).toEqual([]);
-    await site.set('mailed_links', { sent: Date.now() - DAY_MS });
     await site.set('mail_commands', { created: Date.now() - DAY_MS });
     expect((await site.client().open(linkIn(mail))).statusCode).toBe(404);
     await deliver(say('mute', MAX, 'pw-bot: reject'));
@@ -213,4 +215,30 @@ describe('an unverified sender', () => {
     expect(await states()).toEqual(['new', 'new']);
     await site.signIn('max@example.org');
   });
+});
+
+test('mail about a suspect series says that it may be forged', async () => {
+  await command('real', ADA, 'Hello');
+  await addWatch(site.store, 'max@example.org', { kind: 'search', what: 'is:suspect', format: 'mail' });
+  await addWatch(site.store, 'max@example.org', { kind: 'path', what: 'doc/', format: 'digest' });
+  await deliver(patch('forged', '[PATCH] doc: tell', { path: 'doc/a.txt', date: ago(0) }));
+  expect(await site.work()).toMatchObject([{ subject: expect.stringContaining('(may be forged) New mail') }]);
+  await site.set('webhooks', { next_digest: Date.now() });
+  expect((await site.work())[0].text).toContain('from Ada Lovelace (may be forged)');
+});
+
+test('the button that confirms a suspect mail answers once that has taken effect', async () => {
+  await command('real', ADA, 'Hello');
+  await deliver(say('away', ADA, 'From another server'));
+  const { token } = await createToken(site.store, 'grace', ['state']);
+  const grace = site.client();
+  await grace.get('/_/sign-in');
+  await grace.post('/_/sign-in', { token });
+  expect((await grace.get('/dev/away@example.org/')).body).toContain('may be forged');
+  const lastAction = await lastActionId(site.store.read);
+  const worker = sleep(300).then(() => indexAllPending(site.store, extract));
+  await grace.post('/_/confirm', { mail: 'away@example.org', verdict: 'confirmed', lastAction });
+  const { body } = await grace.get('/dev/away@example.org/');
+  await worker;
+  expect(body).toContain('confirmed by a maintainer');
 });

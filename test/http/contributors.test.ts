@@ -1,6 +1,7 @@
 import { createToken, revokeToken } from '../../src/archive/access/tokens.ts';
 import { removeMail } from '../../src/archive/admin/remove.ts';
 import { readStatus } from '../../src/archive/admin/status.ts';
+import { tie } from '../../src/archive/contributors/addresses.ts';
 import { inviteUser } from '../../src/archive/contributors/sign-in.ts';
 import { WATCH_LIMITS } from '../../src/archive/contributors/watches.ts';
 import { addWebhook, listWebhooks } from '../../src/archive/notifications/webhooks.ts';
@@ -245,6 +246,7 @@ describe('a watch', () => {
   test('on a path tells of new series, and one on a search of new mail', async () => {
     const ada = await site.signIn(ADA);
     await watch(ada, 'path', 'doc/');
+    expect((await ada.get('/all/?q=xylophone')).body).toContain('name="what" value="xylophone"');
     await watch(ada, 'search', 'xylophone');
     await arrive(patch('in', '[PATCH] doc: tell', { path: 'doc/a.txt' }), patch('out', '[PATCH] out: mend'));
     await arrive(reply('r', 'b', 'A xylophone?'), reply('no', 'in'));
@@ -282,6 +284,14 @@ describe('a watch', () => {
     expect([await site.work(), await watches()]).toMatchObject([[], [{ series: 'b@example.org' }]]);
   });
 
+  test('of an address that its owner removes moves to the one that is signed in', async () => {
+    await watch(await site.signIn('bob@example.org'), 'search', 'xylophone');
+    await site.store.write((db) => tie(db, ADA, 'bob@example.org'));
+    await (await site.signIn(ADA)).post('/_/address/remove', { email: 'bob@example.org' });
+    await arrive(reply('r', 'b', 'A xylophone?'));
+    expect(await site.work()).toMatchObject([{ recipients: [ADA] }]);
+  });
+
   test("that the operator set up is disabled by its mail's link", async () => {
     await addWebhook(site.store, { url: 'mailto:max@example.org', events: ['message.received'] });
     await arrive(reply('r', 'a1'));
@@ -304,6 +314,7 @@ describe('a watch', () => {
       ['series', 'none@example.org', 'none@example.org'],
       ['path', ' ', 'a path to watch'],
       ['search', 'a (b', 'never closed'],
+      ['search', 'is:open', 'such as &quot;is:open'],
       ['search', 'a*', 'at least 4 letters'],
     ])
       expect((await watch(ada, kind, what)).body).toContain(cause);
