@@ -11,6 +11,7 @@ import { requireMail } from '../../src/archive/read/mail.ts';
 import { addRepository } from '../../src/archive/repositories/repositories.ts';
 import { syncRepository } from '../../src/archive/repositories/sync.ts';
 import { lastActionId, readHistory, undo } from '../../src/archive/tracking/history.ts';
+import { addCheck } from '../../src/archive/tracking/checks.ts';
 import { resumeFromBackup } from '../../src/store/admin/restored.ts';
 import { DAY_MS, HOUR_MS } from '../../src/store/time.ts';
 import { ADA, BOB, CAROL, patch, reply, series } from '../assemble/traffic.ts';
@@ -84,6 +85,13 @@ test("a token's address sets states, delegates and asks for a retest, in the ord
   expect((await historyOf('a2')).map(({ by, kind }) => `${by} ${kind}`)).toEqual(
     ['state', 'state', 'delegate', 'retest'].map((kind) => `max ${kind}`),
   );
+});
+
+test('a retest names a context only if a check of the series has it', async () => {
+  await addCheck(site.store, { messageId: 'a2@example.org' }, { context: 'build', state: 'fail' }, 'ci');
+  await command('m', MAX, 'patchtrail: retest build\npatchtrail: retest please, the runner was down');
+  const retests = (await site.events()).filter(({ type }) => type.includes('retest'));
+  expect(retests.map(({ data }) => data.retest.context)).toEqual(['build', null]);
 });
 
 test('MAINTAINERS lets a maintainer command the patches in their files, and a reviewer none', async () => {

@@ -2,6 +2,7 @@
 import { STATES } from '../../query/tree.ts';
 import { advanceCommand, loadCommands, type CommandRow } from '../../store/contributors/commands.ts';
 import type { Store } from '../../store/dialect/dialect.ts';
+import { loadPatchResults } from '../../store/tracking/checks.ts';
 import { replaceSeries, withdrawSeries } from '../contributors/own-series.ts';
 import { BadInput, Forbidden, NotFound, Unprocessable } from '../errors.ts';
 import { requireMail } from '../read/mail.ts';
@@ -31,13 +32,15 @@ async function perform(
     );
   if (verb === 'replaced-by') return replaceSeries(store, target, argument, { address, vet }, { dryRun });
 
-  const { targets, ...maintainer } = await requireMaintainer(
-    store.read,
-    address,
-    await requireMail(store.read, target),
-  );
+  const row = await requireMail(store.read, target);
+  const { targets, ...maintainer } = await requireMaintainer(store.read, address, row);
   const by = { ...maintainer, vet };
-  if (verb === 'retest') return requestRetest(store, target, { context: argument }, by, { dryRun });
+  if (verb === 'retest') {
+    // Any other words, such as "please", would name a context that no CI system has.
+    const checks = await loadPatchResults(store.read, [row.series ?? row.id]);
+    const context = checks.some((check) => check.context === argument) ? argument : null;
+    return requestRetest(store, target, { context }, by, { dryRun });
+  }
   const change =
     verb === 'delegate'
       ? { delegate: argument === 'none' ? null : argument, note: 'By mail' }
