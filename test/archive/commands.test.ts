@@ -91,7 +91,7 @@ test('a retest names a context only if a check of the series has it', async () =
   await addCheck(site.store, { messageId: 'a2@example.org' }, { context: 'build', state: 'fail' }, 'ci');
   await command('m', MAX, 'patchtrail: retest build\npatchtrail: retest please, the runner was down');
   const retests = (await site.events()).filter(({ type }) => type.includes('retest'));
-  expect(retests.map(({ data }) => data.retest.context)).toEqual(['build', null]);
+  expect(retests.map(({ data }) => data.context)).toEqual(['build', null]);
 });
 
 test('MAINTAINERS lets a maintainer command the patches in their files, and a reviewer none', async () => {
