@@ -120,8 +120,8 @@ describe('remove', () => {
     expect(await describePerson(archive.store, { email: 'zquirk@example.org' })).toBeNull();
     const tables: any = await dump(archive);
     expect([tables.raw_mails.length, tables.outbox.length]).toEqual([3, 0]);
-    const { PATCHTRAIL_DATA: folder } = archive.settings;
-    const files = folder
+    const { PATCHTRAIL_DATA: folder, DATABASE_URL } = archive.settings;
+    const files = !DATABASE_URL
       ? ['', '-wal'].map((end) => readFileSync(`${folder}/archive.sqlite${end}`, 'latin1'))
       : [];
     expect([JSON.stringify(tables), ...files].join()).not.toMatch(/ylophone|quirk|oops@/i);

@@ -15,7 +15,10 @@ test("the daemon carries out an invited maintainer's signed command, and mails a
   const run = async (line, input?) =>
     expect(await patchtrail(line.split(' '), { env, input })).toMatchObject({ status: 0 });
   const say = (id, from, body) =>
-    `List-Id: <dev.example.org>\n${reply(id, 'p', body, { from, date: new Date().toUTCString() }).toString()}`;
+    Buffer.concat([
+      Buffer.from('List-Id: <dev.example.org>\n'),
+      reply(id, 'p', body, { from, date: new Date().toUTCString() }),
+    ]);
   await run('import --list dev -', patch('p', '[PATCH] port: count'));
   await run('token invite max --email max@example.org');
   const daemon = await scene.daemon(env);

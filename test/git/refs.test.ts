@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createToken } from '../../src/archive/access/tokens.ts';
@@ -165,6 +165,7 @@ test('the ref of a series holds the dependencies that have not landed', async ()
 
 test('a series has its base where no commits can be kept, and its ref once they can', async () => {
   const folder = join(project.store.dataFolder, 'series');
+  mkdirSync(project.store.dataFolder, { recursive: true });
   // Permissions would not stop root.
   writeFileSync(folder, '');
   await project.add([project.patch('tx', 'port: count', CHANGE)]);
