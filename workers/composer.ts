@@ -31,9 +31,12 @@ export function createComposer(
 ): RequestComposer {
   return async (row, webhook) => {
     if (isPrivate && webhook.owner !== null) return undefined;
-    const unsubscribe = await webhookUnsubscribeUrl(store, origin, webhook);
     // The time keeps ids apart in an archive that was brought back from a copy of its files.
     const id = `evt_${archiveId.slice(0, 8)}_${row.created.toString(36)}_${row.id}`;
+    if (row.type === 'thanks')
+      return readThanks(store.read, id, row.message_id, linksOf(thankingListOf(webhook), origin).series);
+
+    const unsubscribe = await webhookUnsubscribeUrl(store, origin, webhook);
     if (row.type === 'digest' && webhook.series !== null) {
       const period = { since: Math.max(webhook.created, row.created - DAY_MS), until: row.created };
       const urlOf = (event: ArchiveEvent) => toPayload(event, origin).data.url;
@@ -48,9 +51,6 @@ export function createComposer(
       });
       return digest && toMail(id, webhook.id, digest, unsubscribe);
     }
-
-    if (row.type === 'thanks')
-      return readThanks(store.read, id, row.message_id, linksOf(thankingListOf(webhook), origin).series);
 
     const event = await readEvent(store.read, row, parser);
     if (!event) return undefined;

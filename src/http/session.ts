@@ -4,8 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SESSION_MS, type Session } from '../archive/access/sessions.ts';
 import { hasScope, listTokens } from '../archive/access/tokens.ts';
 import { findBundle } from '../archive/bundles/read.ts';
-import { listWatches } from '../archive/contributors/watches.ts';
-import { loadAddressesOf } from '../archive/people/contributors.ts';
+import { readContributor } from '../archive/contributors/watches.ts';
 import { actorName } from '../archive/phrases/actor.ts';
 import { lastActionId, readOwnAction } from '../archive/tracking/history.ts';
 import type { TokenScope } from '../store/durable-schema.ts';
@@ -71,9 +70,7 @@ export async function attachViewer(
     email: token?.email ?? address,
     lists: token ? token.lists : [],
     hasToken: !!token,
-    contributor: address
-      ? { address, addresses: await loadAddressesOf(db, address), watches: await listWatches(db, address) }
-      : null,
+    contributor: address ? await readContributor(db, address) : null,
     canTriage: may('state'),
     canModerate: may('moderate'),
     isAdmin: may('admin'),

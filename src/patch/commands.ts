@@ -47,7 +47,8 @@ export function readCommands({ kind, sections: [body], mail }: Analysis): MailCo
     const line = whole.slice(0, MAX_LINE_LENGTH).toWellFormed();
     if (commands.size === MAX_COMMANDS || END_OF_OWN_TEXT.test(line) || opensUnmarkedQuote(lines, at)) break;
     const [, words] = COMMAND.exec(line.trimEnd()) ?? [];
-    if (words) commands.set(JSON.stringify(toCommand(words)), toCommand(words));
+    const command = words && toCommand(words);
+    if (command) commands.set(JSON.stringify(command), command);
   }
   return [...commands.values()];
 }

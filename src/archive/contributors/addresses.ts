@@ -8,7 +8,7 @@ import { replaceAliases } from '../people/aliases.ts';
 import { FROM_CONTRIBUTORS, loadAddressesOf } from '../people/contributors.ts';
 import { inTransaction } from '../transaction.ts';
 import { askForLink, parseRecipient } from './links.ts';
-import { listWatches } from './watches.ts';
+import { readContributor } from './watches.ts';
 
 const MAX_ADDRESSES = 10;
 
@@ -44,9 +44,9 @@ export async function listAddresses(db: Database, own: string) {
 /** The watches of an address that goes move to `own`, or they would go on where their owner can no longer see them. */
 export function untie(store: Store, own: string, address: string): Promise<void> {
   return inTransaction(store, async ({ db }) => {
-    if (!(await loadAddressesOf(db, own)).includes(address))
-      throw new NotFound('this is none of your addresses');
-    const [watches, pairs] = [await listWatches(db, own), await loadAliasPairs(db, FROM_CONTRIBUTORS)];
+    const { addresses, watches } = await readContributor(db, own);
+    if (!addresses.includes(address)) throw new NotFound('this is none of your addresses');
+    const pairs = await loadAliasPairs(db, FROM_CONTRIBUTORS);
     await replaceAliases(
       db,
       FROM_CONTRIBUTORS,

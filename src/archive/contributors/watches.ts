@@ -49,6 +49,7 @@ export interface NewWatch {
   format: (typeof WATCH_FORMATS)[number];
 }
 
+/** A test of a whole series stays one term, which is not cheap. */
 function termsOf(query: Query): Query[] {
   if (query.type === 'and' || query.type === 'or') return query.parts.flatMap(termsOf);
   return query.type === 'not' ? termsOf(query.part) : [query];
@@ -91,17 +92,27 @@ async function toFilter(db: Database, { kind, what: typed, format }: NewWatch) {
 
 export type Watch = Pick<WebhookRow, 'id' | 'owner' | 'format' | 'series' | 'query'>;
 
-/** The watches of a person, under all their addresses. */
-export async function listWatches(db: Database, address: string): Promise<Watch[]> {
-  const rows = await loadWatches(db, await loadAddressesOf(db, address));
-  return rows.map(({ id, owner, format, series, query }) => ({ id, owner, format, series, query }));
+/** Someone whose address a mailed link has proven. */
+export interface Contributor {
+  address: string;
+  /** That one, and its aliases. */
+  addresses: string[];
+  /** Those under all the addresses. */
+  watches: Watch[];
+}
+
+export async function readContributor(db: Database, address: string): Promise<Contributor> {
+  const addresses = await loadAddressesOf(db, address);
+  const rows = await loadWatches(db, addresses);
+  const watches = rows.map(({ id, owner, format, series, query }) => ({ id, owner, format, series, query }));
+  return { address, addresses, watches };
 }
 
 /** Watching the same thing again changes nothing. */
 export function addWatch(store: Store, address: string, watch: NewWatch): Promise<void> {
   return inTransaction(store, async (tx) => {
     const { series, query, events } = await toFilter(tx.db, watch);
-    const own = await listWatches(tx.db, address);
+    const { watches: own } = await readContributor(tx.db, address);
     if (own.some((each) => each.series === series && each.query === query && each.format === watch.format))
       return;
     if (own.length >= WATCH_LIMITS.perPerson)
@@ -122,7 +133,7 @@ export function addWatch(store: Store, address: string, watch: NewWatch): Promis
 
 export function stopWatch(store: Store, address: string, id: number): Promise<void> {
   return inTransaction(store, async ({ db }) => {
-    if (!(await listWatches(db, address)).some((watch) => watch.id === id))
+    if (!(await readContributor(db, address)).watches.some((watch) => watch.id === id))
       throw new NotFound('you have no such watch');
     await deleteWebhook(db, id);
   });

@@ -1,10 +1,10 @@
 import type { listAddresses } from '../../../archive/contributors/addresses.ts';
-import { WATCH_LIMITS } from '../../../archive/contributors/watches.ts';
+import { WATCH_LIMITS, type Contributor } from '../../../archive/contributors/watches.ts';
 import { ownWorkQuery } from '../../../archive/read/people.ts';
 import type { Titles } from '../../../archive/read/titles.ts';
 import { ALL_LISTS, linksOf } from '../../links.ts';
 import { Choice, PostForm } from '../triage/forms.tsx';
-import { PATHS, type Contributor } from '../triage/viewer.ts';
+import { PATHS } from '../triage/viewer.ts';
 import { StopButton, WatchButtons } from './forms.tsx';
 
 export type Addresses = Awaited<ReturnType<typeof listAddresses>>;

@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Watch } from '../../../archive/contributors/watches.ts';
+import type { Contributor } from '../../../archive/contributors/watches.ts';
 import type { OwnAction } from '../../../archive/tracking/history.ts';
 import { pathTo } from '../../base-path.ts';
 
@@ -8,14 +8,6 @@ interface User {
   name: string;
   /** Null means all lists. */
   lists: string[] | null;
-}
-
-/** Someone whose address a mailed link has proven. */
-export interface Contributor {
-  address: string;
-  /** That one, and its aliases. */
-  addresses: string[];
-  watches: Watch[];
 }
 
 /** The signed-in user. It is plain data, since it travels to the process that renders the page. */
